@@ -1,0 +1,131 @@
+"""Movement outside the rules: doorways, ladders, bridges and passages."""
+
+from .events import Door
+from .places import NUMBERED_BY, show, show_square, stand, switch_world, worlds
+from .rules import first_room, room_target, way_out
+from .settings import (
+    EXITS,
+    castle_id,
+    castle_rooms,
+    hatch_key,
+    house_count,
+    house_number,
+    read,
+    read_whole,
+    room_number,
+    room_suffix,
+    tent_count,
+)
+
+BRIDGES = ((3, 4), (1, 2), (5, 6), (1, 4), (3, 2))
+BELOW = {1: 5, 2: 6, 3: 1, 4: 2}
+GROUND = ("treehouse", None)
+
+
+def doors(state):
+    """Each door that can be taken from the shown place, with the (kind, number) that it leads to."""
+    match read(state, "kind"):
+        case "castle":
+            return {Door("gate"): castle_place(1)}
+        case "castleroom":
+            return {door: castle_place(room) for door, room in _room_doors(state).items() if room >= 0}
+        case "treehouse":
+            houses = {Door("house", h): _tree_place(h) for h in range(1, house_count(state) + 1)}
+            return houses | {Door("top"): _tree_place(0)} | _ladders_from(state, GROUND)
+        case "treeroom" | "treetop":
+            return _tree_room_doors(state)
+        case "campsite":
+            return {Door("tent", n): ("tent", n) for n in range(1, tent_count(state) + 1)}
+        case "livingroom":
+            return {Door("out"): (read(state, "livingOut"), None)}
+        case "hutroom":
+            return {Door("out"): ("hutcenter" if read(state, "hutCenter") else "hut", None)}
+        case "hutcenter":
+            return {Door("out"): ("hut", None)}
+    return {}
+
+
+def castle_place(room):
+    return ("castleroom", room) if room else ("castle", None)
+
+
+def _room_doors(state):
+    rooms, n, room = castle_rooms(state), room_number(state), room_suffix(state)
+    exits, out = EXITS[rooms[n - 1]], way_out(state)
+    found = {}
+    if most := {"side": 4, "spiral": 4, "long": 6, "hall": 8}.get(exits):
+        for j in range(1, read_whole(state, f"castleHallDoors{room}", 0, most) + 1):
+            target = room_target(read(state, f"castleHallDoor{n}_{j}{castle_id(state)}"), rooms)
+            if exits == "hall" or target != out:
+                found[Door("side", j)] = target
+    if exits in ("trap", "all", "hall"):
+        found[Door("back")] = room_target(read(state, f"castleBack{room}"), rooms)
+    if exits == "long":
+        found[Door("far")] = room_target(read(state, f"castleFar{room}"), rooms)
+    if exits == "hall":
+        end = read(state, f"castleHallEnd{room}")
+        found[Door("stairs")] = room_target(first_room(rooms, "spiral") if end == "auto" else end, rooms)
+    if exits == "all":
+        for other, kind in enumerate(rooms, 1):
+            if other not in (n, out) and EXITS[kind] != "ladder":
+                found[Door("arch", other)] = other
+    return found
+
+
+def _tree_place(house):
+    return ("treeroom", house) if house else ("treetop", None)
+
+
+def _ladders_from(state, place):
+    houses = house_count(state)
+    feet = {0: _tree_place(4 if houses >= 4 else 2 if houses >= 2 else 1)}
+    for house in range(1, read_whole(state, "ladders", 0, houses) + 1):
+        feet[house] = _tree_place(BELOW[house]) if house in BELOW and BELOW[house] <= houses else GROUND
+    found = {}
+    for house, foot in feet.items():
+        if read(state, hatch_key(house)):
+            continue
+        if place == foot:
+            found[Door("up", house)] = _tree_place(house)
+        if place == _tree_place(house):
+            found[Door("down")] = foot
+    return found
+
+
+def _tree_room_doors(state):
+    house = house_number(state)
+    found = _ladders_from(state, _tree_place(house))
+    standing = [pair for pair in BRIDGES if max(pair) <= house_count(state)]
+    for pair in standing[: read_whole(state, "bridges", 0, len(BRIDGES))]:
+        if house in pair:
+            other = sum(pair) - house
+            found[Door("bridge", other)] = _tree_place(other)
+    if (back := read(state, f"treeBack{house}" if house else "treetopBack")) != "none":
+        found[Door("back")] = (back, None)
+    return found
+
+
+def _far_end(state, dest):
+    """The things where a passage's `dest` points, or None if that world or square is gone."""
+    world = worlds(state).get(dest.get("world") or state["world"].get("id"))
+    if world is None:
+        return None
+    if "off" in dest:
+        return world.get("off", {}).get(dest["off"], [])
+    cell = world["cells"].get(dest.get("key"))
+    return cell and cell.get("things", [])
+
+
+def take_passage(state, passage):
+    dest = passage.get("dest")
+    there = _far_end(state, dest) if dest else None
+    twin = next((t for t in there or () if "twin" in passage and t.get("uid") == passage["twin"]), None)
+    if twin is None:
+        show(state, passage.get("to", "cave") if there is None else dest["kind"])
+        return
+    switch_world(state, dest["world"] or state["world"].get("id"))
+    if "off" in dest:
+        show(state, dest["kind"], dest.get(NUMBERED_BY.get(dest["kind"])), dest.get("from"))
+    else:
+        show_square(state, dest["key"])
+    stand(state, twin["x"], twin["z"] - 290)
