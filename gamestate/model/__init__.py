@@ -1,0 +1,1 @@
+"""Data only: values, records, events, commands, changes and errors."""

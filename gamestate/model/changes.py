@@ -1,0 +1,138 @@
+"""One difference between two worlds."""
+
+import json
+from enum import Enum
+from typing import Any, Final, Literal, TypeAlias
+
+import msgspec
+
+from gamestate.model.message import Message
+from gamestate.model.plain import message_to_json, setting_to_json
+from gamestate.model.records import Carried, Instance, Open, Placed, PlaceState, SetAside, Way
+from gamestate.model.values import FrozenList, same
+from symbols import Symbol
+
+
+class _Absent(Enum):
+    ABSENT = "absent"
+
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+    def __bool__(self) -> bool:
+        return False
+
+
+ABSENT: Final = _Absent.ABSENT
+"""The old value of what is new, and the new value of what is gone. (None is a value like any other.)"""
+
+Part: TypeAlias = Literal[
+    "record",
+    "template",
+    "where",
+    "way",
+    "setting",
+    "order",
+    "world",
+    "defaults",
+    "counter",
+    "retired",
+    "waiting",
+]
+
+
+class Change(msgspec.Struct, frozen=True):
+    """One `part` of what is at `address` went from `old` to `new`. docs/reference.md lists the parts.
+
+    >>> print(Change(Symbol("house(1)(hatch)"), "setting", "open", False, True))
+    house(1)(hatch): open false → true
+    """
+
+    address: Symbol
+    part: Part
+    name: str
+    old: Any
+    new: Any
+    inherited: bool = False  # the new value of a setting is not the record's own
+
+    @property
+    def is_bookkeeping(self) -> bool:
+        """Whether this is a change that a player never sees: to a counter, the dice or the waiting commands."""
+        return self.part in ("counter", "retired", "waiting") or (self.part, self.name) == ("world", "draws")
+
+    def to_json(self) -> dict[str, Any]:
+        """JSON data. `old` or `new` is left out where it is absent."""
+        sides = {
+            side: _to_json(value)
+            for side, value in (("old", self.old), ("new", self.new))
+            if value is not ABSENT
+        }
+        return {"address": self.address.printed, "part": self.part, "name": self.name, **sides}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Change) and same(
+            msgspec.structs.astuple(self), msgspec.structs.astuple(other)
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.address, self.part, self.name))
+
+    def __str__(self) -> str:
+        if self.part == "record" and (self.old is ABSENT or self.new is ABSENT):
+            return f"{self.address}: " + ("removed" if self.new is ABSENT else f"made, {describe(self.new)}")
+        label = self.name if self.part in ("setting", "world") else f"{self.part} {self.name}".rstrip()
+        return f"{self.address}: {label} {describe(self.old)} → {describe(self.new)}"
+
+
+def describe(value: Any) -> str:
+    """A setting, a `Where`, a way or a record, in a few words."""
+    match value:
+        case _Absent():
+            return "(none)"
+        case Symbol() | Placed():
+            return str(value.at if isinstance(value, Placed) else value)
+        case Carried(by):
+            return f"carried by {by}"
+        case SetAside():
+            return "set aside"
+        case Way(_, to, via):
+            return str(to) if isinstance(via, Open) else f"{to} via {via}"
+        case Instance():
+            return f"{value.template}, {'at ' * isinstance(value.where, Placed)}{describe(value.where)}"
+        case PlaceState():
+            return value.template
+        case dict():
+            return "{" + ", ".join(f"{describe(key)}: {describe(item)}" for key, item in value.items()) + "}"
+    if type(value) is FrozenList:
+        return f"[{', '.join(map(describe, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def record_to_json(record: PlaceState | Instance) -> dict[str, Any]:
+    """A place (without `owns`) or an instance as JSON data."""
+    data: dict[str, Any] = {"id": record.id.printed, "template": record.template}
+    match record:
+        case PlaceState():
+            data["ways"] = {way.dir: _way_to_json(way) for way in record.ways}
+        case Instance(where=Placed(at)):
+            data["at"] = at.printed
+        case Instance(where=Carried(by)):
+            data["carried_by"] = by.printed
+        case _:
+            data["set_aside"] = True
+    return data | {"settings": {name: setting_to_json(value) for name, value in record.settings.items()}}
+
+
+def _way_to_json(way: Way) -> object:
+    if isinstance(way.via, Open):
+        return way.to.printed
+    return {"to": way.to.printed, type(way.via).__name__.lower(): way.via.id.printed}
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, PlaceState | Instance):
+        return record_to_json(value)
+    return message_to_json(value) if isinstance(value, Message) else setting_to_json(value)

@@ -1,0 +1,127 @@
+"""What a rule asks for: the only way that a world changes."""
+
+from typing import Any
+
+from gamestate.model.events import Event
+from gamestate.model.message import Address, Message
+from gamestate.model.records import OPEN, Via, Where
+from symbols import Symbol
+
+
+class Cmd(Message):
+    """Any command."""
+
+
+class Say(Cmd):
+    """Add a line to `step.said`."""
+
+    text: str
+
+
+class Flip(Cmd):
+    """Negate the setting `on`."""
+
+    id: Address
+
+
+class Swing(Cmd):
+    """Set the setting `open`."""
+
+    id: Address
+    open: bool
+
+
+class Set(Cmd):
+    """Set any setting of a place, an instance or `GAME`."""
+
+    id: Address
+    name: str
+    value: Any
+
+
+class Unset(Cmd):
+    """Drop a record's own setting, so that its template's default shows again."""
+
+    id: Address
+    name: str
+
+
+class Move(Cmd):
+    """Move an instance. Its id stays."""
+
+    id: Address
+    where: Where
+
+
+class Go(Cmd):
+    """Move the actor to a place, and raise `Arrive`."""
+
+    place: Address
+
+
+class Make(Cmd):
+    """Make an instance, at an address or any `Where`. Without `id`, it takes the next number there."""
+
+    template: str
+    at: Symbol | str | Where
+    settings: Any = None
+    id: Symbol | str | None = None
+
+
+class Remove(Cmd):
+    """Remove an empty place or instance. Its id is never used again."""
+
+    id: Address
+
+
+class MakePlace(Cmd):
+    """Add a place."""
+
+    id: Address
+    template: str
+    settings: Any = None
+
+
+class SetWay(Cmd):
+    """Give a place its way in one direction, or take it away with `to=None`."""
+
+    place: Address
+    dir: str
+    to: Symbol | str | None
+    via: Via = OPEN
+
+
+class Define(Cmd):
+    """Define a template, or replace its default settings."""
+
+    template: str
+    settings: Any = None
+
+
+class Retemplate(Cmd):
+    """Give a record another template. Its id and its own settings stay."""
+
+    id: Address
+    template: str
+
+
+class PlayAs(Cmd):
+    """Make a person the friend."""
+
+    person: Address
+
+
+class Emit(Cmd):
+    """Run another event in this step, on the world as it is by then."""
+
+    event: Event
+    actor: Symbol | str | None = None
+
+
+class Wait(Cmd):
+    """Hold the rest of this list in the world until `Tick`s pass `ms` milliseconds."""
+
+    ms: int
+
+
+COMMANDS: tuple[type[Cmd], ...] = tuple(Cmd.__subclasses__())

@@ -1,0 +1,63 @@
+"""Every error of ours, apart from `SymbolError`."""
+
+
+class GameStateError(Exception):
+    """The base of every error that gamestate raises."""
+
+
+class Refused(GameStateError):
+    """An event was turned down. The message is meant for the player."""
+
+
+class UnknownAddress(GameStateError, KeyError):
+    """Nothing has this address."""
+
+    __str__ = Exception.__str__  # KeyError would put the sentence in quotes
+
+
+class SettingError(GameStateError, ValueError):
+    """A value that could not be saved was written to a setting."""
+
+
+class MessageError(GameStateError, ValueError):
+    """An event or a command is of an unknown type, or has a field of the wrong type."""
+
+
+class WorldError(GameStateError):
+    """A write would leave the world unsound, or a read asks for something that the world lacks."""
+
+
+class PatchError(GameStateError):
+    """Changes do not fit the world that they were applied to."""
+
+
+class RuleError(GameStateError):
+    """A rule failed, or gave a command that cannot apply."""
+
+
+class LimitError(RuleError):
+    """A step went past the limit on commands, or on events within events."""
+
+
+class SaveError(GameStateError):
+    """Data is not a save, is damaged, or cannot be read by this version."""
+
+
+class UpgradeError(SaveError):
+    """A save could not be brought to the game's version."""
+
+
+class FileError(SaveError, OSError):
+    """The system could not read or write a file."""
+
+
+class MissingFile(FileError, FileNotFoundError):
+    """There is no file at that path."""
+
+
+class StoreError(GameStateError):
+    """A store could not do what was asked. Its world still agrees with its log."""
+
+
+class Conflict(StoreError):
+    """Another writer moved first."""

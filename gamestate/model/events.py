@@ -1,0 +1,54 @@
+"""What happens to a game: the input of a rule."""
+
+from typing import ClassVar
+
+from gamestate.model.message import Address, Message
+
+
+class Event(Message):
+    """Subclass this to declare an event. Its subject is its first `Symbol` field, if it has one.
+
+    >>> from gamestate import Symbol
+    >>> class Take(Event):
+    ...     thing: Symbol
+    >>> Take("house(hall).lamp(1)")
+    Take(thing=Symbol('house(hall)(lamp(1))'))
+
+    Set `reach = False` in the class to let it name what is out of the actor's reach.
+    """
+
+    reach: ClassVar[bool] = True
+
+
+class Pull(Event):
+    """A lever, a hatch or anything else is pulled."""
+
+    thing: Address
+
+
+class Fall(Event):
+    """The actor falls into a pit."""
+
+    pit: Address
+
+
+class Leave(Event):
+    """The actor leaves a place by one of its ways."""
+
+    place: Address
+    dir: str
+
+
+class Arrive(Event):
+    """Raised by `Go`. It needs no rule."""
+
+    place: Address
+
+
+class Tick(Event):
+    """Time passes: the clock moves on, and waiting commands that are due run. It needs no rule."""
+
+    ms: int
+
+
+BUILT_IN_EVENTS: tuple[type[Event], ...] = (Pull, Fall, Leave, Arrive, Tick)

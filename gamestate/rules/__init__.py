@@ -1,0 +1,1 @@
+"""Choosing a rule for an event, and running a step."""

@@ -1,0 +1,46 @@
+"""The events worth trying for an actor, before asking the rules which they would accept."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from itertools import product
+from typing import Any, Literal, get_args, get_origin
+
+from gamestate.model.events import Arrive, Event, Leave
+from gamestate.model.message import fields_of
+from gamestate.rules.choosing import Chooser, Choosers
+from gamestate.rules.reach import reachable
+from gamestate.state.rows import Row
+from gamestate.state.table import Table
+from symbols.symbol import trusted
+
+
+def candidates(
+    table: Table, actor: str | None, events: Iterable[type[Event]], choosers: Choosers
+) -> Iterator[Event]:
+    """Each way out, then each event with every filling of its fields that can be listed."""
+    near = list(reachable(table, table.row(actor))) if actor else []
+    for place in near[:1]:
+        yield from (Leave(trusted(place.id), direction) for direction in place.shape.dirs)
+    for event in events:
+        chooser = choosers[event]
+        if chooser.rules and not issubclass(event, Arrive):
+            fields = [field for field in fields_of(event) if field.required]
+            options = [_options(field.type, near, chooser, field.name) for field in fields]
+            for values in product(*options):
+                yield event(**{field.name: value for field, value in zip(fields, values, strict=True)})
+
+
+def _options(annotation: Any, near: list[Row], chooser: Chooser, name: str) -> Sequence[Any]:
+    if name in chooser.addresses:
+        is_subject = name == chooser.addresses[0]
+        return [trusted(row.id) for row in near if not is_subject or _has_rules(chooser, row.shape.template)]
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)
+    if isinstance(annotation, type) and issubclass(annotation, Enum):
+        return list(annotation)
+    return (False, True) if annotation is bool else ()
+
+
+def _has_rules(chooser: Chooser, template: str) -> bool:
+    chain = chooser.chains.get(template) or chooser.learn(template)
+    return bool(chain.anywhere or chain.located)

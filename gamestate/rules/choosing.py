@@ -1,0 +1,106 @@
+"""A registered rule, and the order in which rules are tried."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from gamestate.model.commands import Cmd, Go
+from gamestate.model.errors import MessageError, Refused
+from gamestate.model.events import Event, Leave
+from gamestate.model.message import alternatives, fields_of
+from gamestate.model.records import Open
+from gamestate.rules.globals import Globals
+from gamestate.state.rows import Row
+from gamestate.state.table import Table
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.syntax import cached_heads, heads
+
+OnEvent = Callable[[Any, Globals, Any], Sequence[Cmd] | None]
+View = Callable[[World, Any], Any]
+
+
+class Rule(msgspec.Struct, frozen=True):
+    """One registration of a function. Several may share a name, and are then replaced together."""
+
+    name: str
+    event: type[Event]
+    template: str | None
+    at: str | None
+    view: View | None
+    on_event: OnEvent
+
+
+def follow_way(world: World, g: Globals, e: Leave) -> list[Cmd]:
+    """The last rule for `Leave`: take the way, if it is passable."""
+    way = world.way(e.place, e.dir)
+    if way is None:
+        raise Refused(f"There is no way {e.dir} from here.")
+    if world.passable(way):
+        return [Go(way.to)]
+    if isinstance(way.via, Open) or way.to not in world.places:
+        raise Refused(f"The way {e.dir} leads nowhere.")
+    raise Refused(f"The way {e.dir} is shut by {way.via.id}.")
+
+
+_FOLLOW_WAY = Rule("follow_way", Leave, None, None, None, follow_way)
+
+
+class Chain(msgspec.Struct, frozen=True):
+    """The rules for one type of event and one template of subject, each with its rank: lower goes first."""
+
+    anywhere: tuple[Rule, ...]
+    ranks: tuple[tuple[int, int], ...]
+    located: dict[str, list[tuple[tuple[int, int], Rule]]]
+
+    def at(self, table: Table, place: Row | None) -> Sequence[Rule]:
+        """The rules to try in a place: those for it or a place that owns it, for its templates, then the rest."""
+        if place is None:
+            return self.anywhere
+        owners = [key for key in heads(place.id) if key in self.located and table.get(key) is not None]
+        keys = dict.fromkeys([*owners, *cached_heads(place.shape.template)])
+        ranked = [pair for key in keys for pair in self.located.get(key, ())]
+        ranked += zip(self.ranks, self.anywhere, strict=True)
+        return [rule for _, rule in sorted(ranked, key=lambda pair: pair[0])]
+
+
+class Chooser:
+    """Finds the rules for one type of event, and remembers them by the subject's template."""
+
+    def __init__(self, event: type[Event], rules: Sequence[Rule]) -> None:
+        self._event = event
+        self.rules = [rule for rule in rules if issubclass(event, rule.event)]
+        self.addresses = tuple(field.name for field in fields_of(event) if Symbol in alternatives(field.type))
+        self.chains: dict[str | None, Chain] = {}
+
+    def learn(self, template: str | None) -> Chain:
+        templates = [*(cached_heads(template) if template else ()), None]
+        ranked = [
+            ((self._event.__mro__.index(rule.event), templates.index(rule.template)), rule)
+            for rule in self.rules
+            if rule.template in templates
+        ]
+        ranked.sort(key=lambda pair: pair[0])
+        if issubclass(self._event, Leave):
+            ranked.append(((len(self._event.__mro__), 0), _FOLLOW_WAY))
+        anywhere = [pair for pair in ranked if pair[1].at is None]
+        chain = Chain(tuple(rule for _, rule in anywhere), tuple(rank for rank, _ in anywhere), {})
+        for rank, rule in ranked:
+            if rule.at is not None:
+                chain.located.setdefault(rule.at, []).append((rank, rule))
+        self.chains[template] = chain
+        return chain
+
+
+class Choosers(dict[type[Event], Chooser]):
+    """A chooser for each type of event, made when first needed."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+
+    def __missing__(self, event: type[Event]) -> Chooser:
+        if not issubclass(event, Event):
+            raise MessageError(f"a step takes an Event, not a {event.__name__}")
+        self[event] = Chooser(event, self._rules)
+        return self[event]

@@ -1,0 +1,131 @@
+"""A game's rules: registering them, stepping with them, and swapping one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from gamestate.model.errors import Refused, RuleError
+from gamestate.model.events import Event
+from gamestate.rules.candidates import candidates
+from gamestate.rules.choosing import Choosers, OnEvent, Rule, View
+from gamestate.rules.running import Run, actor_of
+from gamestate.rules.step import Step
+from gamestate.state.draft import Draft
+from gamestate.state.suggest import suggestion
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.symbol import printed_form, trusted
+
+F = TypeVar("F", bound=OnEvent)
+Offer = Callable[[World, Symbol], Iterable[Event]]
+
+
+class Rules:
+    """Pure functions from events to commands. Iterating gives each registered `Rule`.
+
+    >>> from gamestate import Flip, Pull, WorldBuilder
+    >>> rules = Rules()
+    >>> @rules.on(Pull, "lamp")
+    ... def switch(world, g, e):
+    ...     return [Flip(e.thing)]
+    >>> builder = WorldBuilder()
+    >>> lamp = builder.make("lamp", at=builder.place("house(hall)", "room"), settings={"on": False})
+    >>> print(*rules.step(builder.build(), Pull(lamp)).changes)
+    house(hall)(lamp(1)): on false → true
+    """
+
+    def __init__(self, rules: Iterable[Rule] = (), offers: Iterable[Offer] = ()) -> None:
+        self._rules: list[Rule] = []
+        self._choosers = Choosers(self._rules)
+        self.offers = list(offers)
+        self.events: tuple[type[Event], ...] = ()  # the classes that have rules
+        for rule in rules:
+            self._add(rule)
+
+    def on(
+        self,
+        event: type[Event],
+        template: Symbol | str | None = None,
+        *,
+        at: Symbol | str | None = None,
+        view: View | None = None,
+        name: str | None = None,
+    ) -> Callable[[F], F]:
+        """Register `on_event(state, globals, event)` for an event whose subject is of `template`.
+
+        `at` narrows it to a place, or a template of place. `state` is `view(world, event)`, or else the world.
+        """
+        if not (isinstance(event, type) and issubclass(event, Event)):
+            raise RuleError(f"rules.on takes a subclass of Event, not {event!r}")
+        subject, place = (None if text is None else printed_form(text) for text in (template, at))
+
+        def register(on_event: F) -> F:
+            called = name or str(getattr(on_event, "__name__", type(on_event).__name__))
+            self._add(Rule(called, event, subject, place, view, on_event))
+            return on_event
+
+        return register
+
+    def offer(self, offer: Offer) -> Offer:
+        """Register `offer(world, actor)`, which lists events for `available` to try besides its own."""
+        self.offers.append(offer)
+        return offer
+
+    def replace(self, name: str, on_event: OnEvent, *, view: View | None = None) -> Rules:
+        """New rules, with another function under this name. Its events stay, and so does its view unless given."""
+        names = {rule.name for rule in self}
+        if name not in names:
+            raise RuleError(
+                f"no rule is named {name!r}{suggestion(name, names) or f'; there are {sorted(names)}'}"
+            )
+        swapped = (replace(r, on_event=on_event, view=view or r.view) if r.name == name else r for r in self)
+        return Rules(swapped, self.offers)
+
+    def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
+        """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
+        table = world.table
+        acting = actor_of(table, actor)
+        run = Run(self._choosers, self.events, Draft.of(table), [])
+        rule = run.event(world, event, acting, 0)
+        return Step(world, World(run.draft.commit()), event, acting, rule, run.log, run.dropped)
+
+    def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
+        """The step for each available event."""
+        acting = actor_of(world.table, actor)
+        offered = (
+            chain.from_iterable(offer(world, trusted(acting)) for offer in self.offers) if acting else ()
+        )
+        tried: set[tuple[type, str]] = set()
+        for event in chain(candidates(world.table, acting, self.events, self._choosers), offered):
+            if self.offers:
+                if (mark := (type(event), str(event))) in tried:
+                    continue
+                tried.add(mark)
+            with suppress(Refused):
+                yield self.step(world, event, actor)
+
+    def available(self, world: World, actor: Symbol | str | None = None) -> list[Event]:
+        """The events that would not be refused now. It costs what is in reach.
+
+        It tries each way out, and each event whose required fields are addresses, bools, enums or literals.
+        `offer` adds others. `Arrive` and `Tick` are not a player's to choose, and are left out.
+        """
+        return [step.event for step in self.steps(world, actor)]
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self._rules)
+
+    def _add(self, rule: Rule) -> None:
+        if rule.event not in self.events:
+            if any(known.__name__ == rule.event.__name__ for known in self.events):
+                raise RuleError(
+                    f"two classes of event are named {rule.event.__name__}, and saves know them by name"
+                )
+            self.events += (rule.event,)
+        self._rules.append(rule)
+        self._choosers.clear()

@@ -1,0 +1,40 @@
+"""The report of one event."""
+
+import msgspec
+
+from gamestate.model.changes import Change
+from gamestate.model.commands import Cmd, Say
+from gamestate.model.events import Event
+from gamestate.state.patching import diff
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.symbol import trusted
+
+
+class Step(msgspec.Struct, frozen=True):
+    """What an event did. `dropped` has a sentence for each waiting list that failed when it was due."""
+
+    before: World
+    after: World
+    event: Event
+    acted: str | None  # the actor's address, as text
+    rule: str | None  # the name of the rule that answered; a Tick may have none
+    log: list[tuple[str, Cmd]]  # each command that ran, in order, after the name of the rule that gave it
+    dropped: tuple[str, ...]
+
+    @property
+    def actor(self) -> Symbol | None:
+        return None if self.acted is None else trusted(self.acted)
+
+    @property
+    def commands(self) -> list[Cmd]:
+        """The commands that ran, those of emitted events and of waiting lists included."""
+        return [command for _, command in self.log]
+
+    @property
+    def changes(self) -> list[Change]:
+        return diff(self.before, self.after)
+
+    @property
+    def said(self) -> list[str]:
+        return [command.text for _, command in self.log if type(command) is Say]

@@ -1,0 +1,38 @@
+"""A world as bytes, and back."""
+
+from collections.abc import Mapping
+
+from gamestate.model.errors import SaveError
+from gamestate.saves.envelope import seal, unseal
+from gamestate.saves.reader import table_of
+from gamestate.saves.upgrading import Upgrades, upgrade
+from gamestate.saves.writer import body_of
+from gamestate.state.world import World
+
+
+def dumps(world: World, *, summary: Mapping[str, object] | None = None) -> bytes:
+    """A save. Equal worlds give equal bytes. `summary` is a small map that `peek` reads without the world.
+
+    >>> from gamestate import WorldBuilder
+    >>> world = WorldBuilder().build()
+    >>> loads(dumps(world)) == world
+    True
+    """
+    if not isinstance(world, World):
+        raise SaveError(f"only a World can be saved, not a {type(world).__name__}")
+    return seal(world.version, summary, body_of(world.table, keep_stamps=False))
+
+
+def checkpoint(world: World) -> bytes:
+    """A save that keeps the rows' own stamps, so that logged deltas still fit the world that `loads` gives."""
+    return seal(world.version, None, body_of(world.table, keep_stamps=True))
+
+
+def loads(
+    data: bytes | bytearray | memoryview, *, upgrades: Upgrades | None = None, version: int | None = None
+) -> World:
+    """The world in a save, upgraded as `upgrade` would. Records are decoded when they are first used."""
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise SaveError(f"a save is bytes, not {type(data).__name__}")
+    info, body = unseal(bytes(data))
+    return upgrade(World(table_of(info.version, body)), upgrades, version)

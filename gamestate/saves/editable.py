@@ -1,0 +1,279 @@
+"""A world as JSON that people can edit and diff, and back."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import msgspec
+
+from gamestate.model.changes import record_to_json
+from gamestate.model.errors import GameStateError, SaveError, WorldError
+from gamestate.model.plain import setting_from_json, setting_to_json
+from gamestate.model.values import MAX_INT, FrozenMap, freeze_setting, freeze_settings
+from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size
+from gamestate.saves.upgrading import Upgrades, upgrade
+from gamestate.state import invariants, minting, views, waiting
+from gamestate.state.draft import Draft
+from gamestate.state.effects import play_as
+from gamestate.state.rows import (
+    ASIDE,
+    CLOCK,
+    COUNTER,
+    DRAWS,
+    FRIEND,
+    GAME_KEY,
+    RETIRED,
+    WAITING,
+    Gate,
+    Kind,
+    Row,
+    sorted_dirs,
+    split_settings,
+)
+from gamestate.state.world import World
+from symbols import SymbolError
+from symbols.order import sort_key
+from symbols.parser import normalize
+from symbols.symbol import trusted
+
+_Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_INT)]
+_Settings = dict[str, Any]
+
+
+class _Strict(msgspec.Struct, forbid_unknown_fields=True):
+    """A misspelled key is an error, never a silent loss."""
+
+
+class _Way(_Strict):
+    to: str
+    door: str | None = None
+    shut: str | None = None
+
+
+class _Place(_Strict):
+    id: str
+    template: str
+    ways: dict[str, str | _Way] = {}
+    settings: _Settings = {}
+
+
+class _Instance(_Strict):
+    id: str
+    template: str
+    at: str | None = None
+    carried_by: str | None = None
+    set_aside: bool = False
+    settings: _Settings = {}
+
+
+class _Counter(_Strict):
+    last: str
+    removed: _Count = 0
+
+
+class _Waiting(_Strict):
+    due: _Count
+    commands: list[Any]
+    actor: str | None = None
+
+
+class _Document(_Strict):
+    gamestate: int
+    version: _Count
+    seed: _Count
+    templates: dict[str, _Settings]
+    places: list[_Place]
+    instances: list[_Instance]
+    summary: _Settings = {}
+    draws: _Count = 0
+    clock: _Count = 0
+    friend: str | None = None
+    game: _Settings = {}
+    counters: tuple[_Counter, ...] = ()
+    retired: tuple[str, ...] = ()
+    waiting: tuple[_Waiting, ...] = ()
+
+
+def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str:
+    """The same content as a save. Instances are listed by holder, in order of arrival.
+
+    >>> from gamestate import WorldBuilder
+    >>> world = WorldBuilder().build()
+    >>> from_json(to_json(world)) == world
+    True
+    """
+    table = world.table
+    rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
+    rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.stamp))
+    counters = [(COUNTER + name, table.get(COUNTER + name)) for name in table.facts(COUNTER)]
+    held = [(waiting.due_of(WAITING + name), table.get(WAITING + name)) for name in table.facts(WAITING)]
+    document = {
+        "gamestate": FORMAT,
+        "version": world.version,
+        **({"summary": _settings_to_json(freeze_settings("the summary", summary))} if summary else {}),
+        "seed": world.seed,
+        "draws": table.get(DRAWS),
+        "clock": world.clock,
+        "friend": table.get(FRIEND),
+        "game": _settings_to_json(world.own_settings(GAME_KEY)),
+        "templates": {name: _settings_to_json(defaults) for name, defaults in world.templates.items()},
+        "places": [_row_to_json(row) for row in rows if not row.holder],
+        "instances": [_row_to_json(row) for row in rows if row.holder],
+        "counters": [{"last": minting.last_id(key, kept[0]), "removed": kept[1]} for key, kept in counters],
+        "retired": list(table.facts(RETIRED)),
+        "waiting": [
+            {
+                "due": due,
+                "actor": entry["actor"] and str(entry["actor"]),
+                "commands": setting_to_json(entry["commands"]),
+            }
+            for due, entry in held
+        ],
+    }
+    return msgspec.json.format(msgspec.json.encode(document), indent=2).decode() + "\n"
+
+
+def from_json(text: str | bytes, *, upgrades: Upgrades | None = None, version: int | None = None) -> World:
+    """The world that `to_json` wrote, checked whole. An error gives the path of what is wrong."""
+    document = _parse(text)
+    draft = Draft.blank(document.seed, document.version)
+    draft.put(DRAWS, document.draws)
+    draft.put(CLOCK, document.clock)
+    with _at("game"):
+        game = draft.row(GAME_KEY)
+        draft.put(GAME_KEY, game.with_settings(*split_settings(GAME_KEY, _settings_from_json(document.game))))
+    spellings: dict[str, str] = {}
+    for name, defaults in document.templates.items():
+        with _at(f"templates[{name!r:.200}]"):
+            if spellings.setdefault(normalize(name), name) != name:
+                raise WorldError("that template is there twice")
+            draft.define(normalize(name), _settings_from_json(defaults))
+    paths = {}
+    records: Sequence[_Place | _Instance]
+    for section, records in (("places", document.places), ("instances", document.instances)):
+        for index, record in enumerate(records):
+            with _at(path := f"{section}[{index}]"):
+                paths[_add(draft, record)] = path
+    _add_bookkeeping(draft, document)
+    grounded: set[str] = set()
+    for key, path in paths.items():
+        with _at(path):
+            draft.require(invariants.row_fault(draft, draft.row(key), grounded))
+    if document.friend is not None:
+        with _at("friend"):
+            play_as(draft, normalize(document.friend))
+    draft.settle()
+    return upgrade(World(draft.commit()), upgrades, version)
+
+
+def json_info(text: str | bytes) -> SaveInfo:
+    document = _parse(text)
+    with _at("summary"):
+        return SaveInfo(
+            document.version, freeze_settings("the summary", _settings_from_json(document.summary))
+        )
+
+
+def _parse(text: str | bytes) -> _Document:
+    if not isinstance(text, str | bytes | bytearray):
+        raise SaveError(f"JSON is text, not {type(text).__name__}")
+    check_size(len(text))
+    try:
+        data = json.loads(
+            text.removeprefix("\ufeff") if isinstance(text, str) else text, object_pairs_hook=_unique
+        )
+    except (ValueError, RecursionError) as error:
+        raise SaveError(f"the text is not sound JSON: {error}") from None
+    if not isinstance(data, dict) or "gamestate" not in data:
+        raise SaveError(
+            'this JSON is not a gamestate save: it has no key "gamestate" at `$` (does it need migrating?)'
+        )
+    check_format(data["gamestate"])
+    try:
+        return msgspec.convert(data, _Document)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise SaveError(f"the save is unsound: {error}") from None
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        seen: set[str] = set()
+        twice = next(key for key, _ in pairs if key in seen or seen.add(key))  # type: ignore[func-returns-value]
+        raise ValueError(
+            f"the key {twice!r:.200} is there twice, in the object that starts {pairs[0]!r:.200}"
+        )
+    return members
+
+
+def _add(draft: Draft, record: _Place | _Instance) -> str:
+    kind, holder = _holding(record) if isinstance(record, _Instance) else ("place", "")
+    key, template = normalize(record.id), normalize(record.template)
+    row = draft.create(key, template, kind, holder, _settings_from_json(record.settings))
+    if isinstance(record, _Place) and record.ways:
+        dirs = sorted_dirs(tuple(record.ways))
+        tos, gates = zip(*(_link(record.ways[direction]) for direction in dirs), strict=True)
+        draft.put(key, row.with_ways(dirs, tos, gates))
+    return key
+
+
+def _holding(instance: _Instance) -> tuple[Kind, str]:
+    if (instance.at is not None) + (instance.carried_by is not None) + instance.set_aside != 1:
+        raise WorldError(f'{instance.id} needs exactly one of "at", "carried_by" and "set_aside": true')
+    if instance.at is not None:
+        return "placed", normalize(instance.at)
+    return ("aside", ASIDE) if instance.carried_by is None else ("carried", normalize(instance.carried_by))
+
+
+def _link(way: str | _Way) -> tuple[str, Gate]:
+    if isinstance(way, str):
+        return normalize(way), None
+    if way.door is not None and way.shut is not None:
+        raise WorldError(f'the way to {way.to} has both "door" and "shut"')
+    if way.door is not None:
+        return normalize(way.to), ("door", normalize(way.door))
+    return normalize(way.to), None if way.shut is None else ("shut", normalize(way.shut))
+
+
+def _add_bookkeeping(draft: Draft, document: _Document) -> None:
+    for index, counter in enumerate(document.counters):
+        with _at(f"counters[{index}]"):
+            numbered = minting.series_of(normalize(counter.last))
+            if numbered is None or counter.removed > numbered[1]:
+                raise WorldError(
+                    '"last" is an id that ends in a number, and "removed" is no higher than that'
+                )
+            highest, removed = minting.counter(draft, numbered[0])
+            draft.count(numbered[0], max(highest, numbered[1]), max(removed, counter.removed))
+    for index, key in enumerate(document.retired):
+        with _at(f"retired[{index}]"):
+            draft.put(RETIRED + normalize(key), True)
+    for index, held in enumerate(document.waiting):
+        with _at(f"waiting[{index}]"):
+            if not document.clock <= held.due < MAX_INT:
+                raise WorldError(f"it is due at {held.due}, and the clock is at {document.clock}")
+            actor = None if held.actor is None else trusted(normalize(held.actor))
+            entry = {"actor": actor, "commands": setting_from_json(held.commands)}
+            draft.put(waiting.next_key(draft, held.due), freeze_setting("a waiting list", "commands", entry))
+
+
+@contextmanager
+def _at(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (GameStateError, SymbolError) as error:
+        raise SaveError(f"the save is unsound: {error} - at `$.{path}`") from None
+
+
+def _row_to_json(row: Row) -> dict[str, Any]:
+    data = record_to_json(views.record(row, FrozenMap(row.own_settings()), ()))
+    return {key: value for key, value in data.items() if value}
+
+
+def _settings_to_json(settings: Mapping[str, Any]) -> _Settings:
+    return {name: setting_to_json(value) for name, value in settings.items()}
+
+
+def _settings_from_json(settings: _Settings) -> _Settings:
+    return {name: setting_from_json(value) for name, value in settings.items()}

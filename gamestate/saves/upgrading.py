@@ -1,0 +1,52 @@
+"""Brings a world from an older version of its game to the current one."""
+
+from collections.abc import Callable, Mapping
+
+from gamestate.model.errors import UpgradeError
+from gamestate.state.draft import Draft
+from gamestate.state.rows import VERSION
+from gamestate.state.world import World
+
+Upgrades = Mapping[int, Callable[[World], World]]
+
+
+def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None = None) -> World:
+    """Run `upgrades[n]`, which takes a world from version n to n + 1, for each n up to `version`.
+
+    `version` is one past the last step unless given. With neither, any version passes as it is.
+
+    >>> from gamestate import GAME, Set, WorldBuilder
+    >>> world = upgrade(WorldBuilder(version=1).build(), {1: lambda old: old.apply(Set(GAME, "score", 0))})
+    >>> world.version, world[GAME].settings
+    (2, {'score': 0})
+    """
+    upgrades = upgrades or {}
+    if not all(type(start) is int and callable(step) for start, step in upgrades.items()):
+        raise UpgradeError(
+            "upgrades maps each old version, a whole number, to a function from World to World"
+        )
+    if version is None:
+        version = max(upgrades) + 1 if upgrades else world.version
+    if world.version > version:
+        raise UpgradeError(
+            f"the save is from version {world.version} of the game, newer than this one, {version}"
+        )
+    steps = range(world.version, version)
+    if (missing := next((start for start in steps if start not in upgrades), None)) is not None:
+        raise UpgradeError(
+            f"the save is from version {world.version}, "
+            f"and the upgrade from version {missing} to {missing + 1} is missing"
+        )
+    for start in steps:
+        try:
+            world = upgrades[start](world)
+        except Exception as error:
+            raise UpgradeError(
+                f"the upgrade from version {start} failed: {type(error).__name__}: {error}"
+            ) from error
+        if not isinstance(world, World):
+            raise UpgradeError(f"the upgrade from version {start} gave {type(world).__name__}, not a World")
+        draft = Draft.of(world.table)
+        draft.put(VERSION, start + 1)
+        world = World(draft.commit())
+    return world

@@ -1,0 +1,1 @@
+"""The world's storage and its one write path. docs/architecture.md draws the layers."""

@@ -1,0 +1,126 @@
+"""Starts a world."""
+
+import os
+from collections.abc import Mapping
+
+from gamestate.model.errors import WorldError
+from gamestate.model.records import OPEN, Via, Where
+from gamestate.model.values import MAX_INT
+from gamestate.state.draft import Draft, checked_gate, series_at
+from gamestate.state.effects import destination, play_as
+from gamestate.state.rows import TEMPLATE, Gate, sorted_dirs
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.symbol import print_part, printed_form, trusted
+from symbols.syntax import within_limits
+
+Settings = Mapping[str, object] | None
+
+
+class WorldBuilder:
+    """Builds a first world. Without `seed`, its dice are seeded at random.
+
+    >>> builder = WorldBuilder(seed=1)
+    >>> hall, yard = builder.place("house(hall)", "room"), builder.place("house(yard)", "room")
+    >>> builder.way(hall, "N", yard, back="S")
+    >>> builder.play_as(builder.make("person", at=hall, name="ada"))
+    >>> builder.build().friend
+    Friend(id=Symbol('house(hall)(person(ada))'), at=Symbol('house(hall)'))
+    """
+
+    def __init__(self, seed: int | None = None, version: int = 1) -> None:
+        if seed is None:
+            seed = int.from_bytes(os.urandom(8))
+        if type(seed) is not int or type(version) is not int or not 0 <= version <= MAX_INT:
+            raise WorldError(f"the seed and the version are whole numbers, not {seed!r} and {version!r}")
+        self._draft = Draft.blank(seed & MAX_INT, version)
+        self._templates: dict[Symbol | str, str] = {}
+        # Ways are gathered by place, so that each place's row is rewritten once rather than for each way.
+        self._ways: dict[str, dict[str, str]] = {}
+        self._gates: dict[str, dict[str, Gate]] = {}
+
+    def template(self, template: Symbol | str, settings: Settings = None) -> None:
+        """Define a template, with default settings. One that is used without this has none of its own."""
+        self._draft.define(printed_form(template), settings)
+
+    def place(self, id: Symbol | str, template: Symbol | str, settings: Settings = None) -> Symbol:
+        """Add a place."""
+        key = printed_form(id)
+        self._draft.create(key, self._templates.get(template) or self._use(template), "place", "", settings)
+        self._ways[key] = {}
+        return trusted(key)
+
+    def way(
+        self, place: Symbol | str, dir: str, to: Symbol | str, back: str | None = None, via: Via = OPEN
+    ) -> None:
+        """Give a place its way in one direction. With `back`, `to` gets a way back, through the same `via`."""
+        start, end = printed_form(place), printed_form(to)
+        ways, gate = self._ways_of(start), None if via is OPEN else checked_gate(via)
+        if (
+            type(dir) is not str
+            or not dir.isascii()
+            or (back is not None and not (type(back) is str and back.isascii()))
+        ):
+            sorted_dirs((dir,) if back is None else (dir, back))  # refuses a direction that is no text
+        if back is not None:
+            self._ways_of(end)[back] = start
+        ways[dir] = end
+        if gate or self._gates:
+            for key, direction in ((start, dir), (end, back)):
+                if direction is not None and (gate or key in self._gates):
+                    self._gates.setdefault(key, {})[direction] = gate
+
+    def make(
+        self,
+        template: Symbol | str,
+        at: Symbol | str | Where,
+        name: str | int | Symbol | None = None,
+        settings: Settings = None,
+        id: Symbol | str | None = None,
+    ) -> Symbol:
+        """Add an instance. Its id is `id`, or else its holder's with its kind and its name or the next number."""
+        template = self._templates.get(template) or self._use(template)
+        kind, holder = destination(self._draft, template, at)
+        if id is not None:
+            id = printed_form(id)
+        elif name is not None:
+            start, end = series_at(holder, template)
+            id = within_limits(start + print_part(name) + end)
+        return trusted(self._draft.create(id, template, kind, holder, settings).id)
+
+    def set(self, id: Symbol | str, name: str, value: object) -> None:
+        """Set one setting of what is there already, or of `GAME`."""
+        self._draft.set(self._draft.row(printed_form(id)), name, value)
+
+    def play_as(self, person: Symbol | str) -> None:
+        """Choose the friend."""
+        play_as(self._draft, printed_form(person))
+
+    def build(self) -> World:
+        """The world so far. The builder may go on, and that world stays as it is."""
+        draft = self._draft
+        for gates in self._gates.values():
+            for gate in filter(None, gates.values()):
+                draft.row(gate[1])
+        # A place's own text for each address, so that all the ways to it share one.
+        shared = {key: key for key in self._ways}
+        for key, ways in self._ways.items():
+            if ways:
+                dirs, gated = sorted_dirs(tuple(ways)), self._gates.get(key)
+                tos = list(map(ways.__getitem__, dirs))
+                column = tuple(map(gated.get, dirs)) if gated else (None,) * len(dirs)
+                draft.recent[key] = draft.row(key).with_ways(dirs, tuple(map(shared.get, tos, tos)), column)
+        draft.settle()
+        return World(draft.snapshot())
+
+    def _use(self, template: Symbol | str) -> str:
+        printed = self._templates[template] = printed_form(template)
+        if self._draft.get(TEMPLATE + printed) is None:
+            self._draft.define(printed, None)
+        return printed
+
+    def _ways_of(self, key: str) -> dict[str, str]:
+        ways = self._ways.get(key)
+        if ways is None:
+            raise WorldError(f"{self._draft.row(key).id} is not a place, so it can have no ways")
+        return ways

@@ -1,0 +1,56 @@
+"""Which ids have been used, so that none is minted twice.
+
+Ids that differ only in their last number form a series. Most series are a short run from 1 with nothing
+removed; those need no counter, which spares a world one entry for each kind of thing in each place.
+"""
+
+from typing import Any
+
+from pyrsistent import pvector
+
+from gamestate.state.rows import COUNTER
+from gamestate.state.table import Table
+
+SHORT_RUN = 4
+_MOST_DIGITS = 18
+
+Series = tuple[str, str]
+"""The text before an id's number, and the text after it."""
+
+
+def series_of(key: str) -> tuple[Series, int] | None:
+    """The series and number of an id, unless it has a name instead."""
+    start, bracket, rest = key.rpartition("(")
+    digits = rest.rstrip(")")
+    if bracket and digits.isdigit() and digits != "0" and len(digits) <= _MOST_DIGITS:
+        return (start + bracket, rest[len(digits) :]), int(digits)
+    return None
+
+
+def counter_key(series: Series) -> str:
+    return f"{COUNTER}{series[0]}{series[1]}"
+
+
+def last_id(key: str, highest: int) -> str:
+    """The id with the highest number, in the series whose counter has this key."""
+    return f"({highest}".join(key.removeprefix(COUNTER).rsplit("(", 1))
+
+
+def counter(table: Table, series: Series) -> tuple[int, int]:
+    """The highest number minted in a series, and the highest removed."""
+    kept = table.get(counter_key(series))
+    return (_run(table, series), 0) if kept is None else (kept[0], kept[1])
+
+
+def counter_entry(table: Table, series: Series, highest: int, removed: int) -> Any:
+    """What to store for a counter: nothing, if the ids that are there imply it."""
+    implied = not removed and highest <= SHORT_RUN and _run(table, series) == highest
+    return None if implied else pvector((highest, removed))
+
+
+def _run(table: Table, series: Series) -> int:
+    start, end = series
+    length = 0
+    while length < SHORT_RUN and table.get(f"{start}{length + 1}{end}") is not None:
+        length += 1
+    return length

@@ -1,0 +1,30 @@
+"""Finds what a mistyped address may have meant."""
+
+from collections.abc import Iterable
+from heapq import nlargest
+from itertools import takewhile
+from operator import eq
+
+_LONGEST = 300  # difflib is quadratic in the length of what it compares
+
+
+def suggestion(wrong: str, candidates: Iterable[str]) -> str:
+    """The end of an error's sentence, naming up to three near candidates; empty if none is near."""
+    from difflib import SequenceMatcher  # only errors need it, so it stays out of start-up
+
+    folded = wrong.casefold()
+
+    def shared_ends(candidate: str) -> int:
+        other = candidate.casefold()
+        ends = sum(sum(takewhile(bool, map(eq, folded[::step], other[::step]))) for step in (1, -1))
+        return 2 * min(ends, len(folded), len(other)) - len(other)
+
+    def likeness(candidate: str) -> float:
+        return SequenceMatcher(None, folded[-_LONGEST:], candidate.casefold()[-_LONGEST:], False).ratio()
+
+    shortlist = nlargest(8, sorted(set(candidates)), key=shared_ends)
+    scored = nlargest(
+        3, ((likeness(candidate), candidate) for candidate in shortlist), key=lambda pair: pair[0]
+    )
+    near = [candidate for score, candidate in scored if score >= 0.6]
+    return f"; did you mean {' or '.join(near)}?" if near else ""
