@@ -1,0 +1,89 @@
+"""Finds the command that was asked for, runs it, and turns whatever goes wrong into a sentence."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+from gamestate import GameStateError, SymbolError
+from gamestate.cli.terminal import complain, prepare_streams, say
+
+OWN_COMMANDS = (
+    *("play", "show", "map", "check", "diff"),
+    *("log", "trace", "replay", "games", "prune", "delete"),
+    *("compare", "profile", "solve", "inspect"),
+)
+INTERRUPTED = 130
+
+
+def main(args: Sequence[str] | None = None) -> int:
+    """Run a command line, and give its exit status."""
+    prepare_streams()
+    args = list(sys.argv[1:] if args is None else args) or ["--help"]
+    try:
+        command = typer.main.get_command(_app(args[0]))
+        return int(command.main(args, "gamestate", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        asked = f" {args[0]}" if args[0] in _commands(args[0]) else ""
+        complain(f"gamestate: {error.format_message().rstrip('.')} (see gamestate{asked} --help)")
+        return error.exit_code
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except (GameStateError, SymbolError, OSError) as error:
+        complain(f"gamestate: {error}")
+        return 1
+    finally:
+        _drop_unwritable_output()
+
+
+def _app(wanted: str) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+    )
+    app.callback()(_options)
+    commands = _commands(wanted)
+    for name in [wanted] if wanted in commands else commands:  # only help and typos pay to import them all
+        app.command(name)(commands[name]())
+    return app
+
+
+def _commands(wanted: str) -> dict[str, Callable[[], Any]]:
+    """What imports each command. Other packages add theirs as entry points, which are slow to look up."""
+    own = {name: partial(_own_command, name) for name in OWN_COMMANDS}
+    if wanted in own:
+        return {**own}
+    from importlib.metadata import entry_points
+
+    return {point.name: point.load for point in entry_points(group="gamestate.commands")} | own
+
+
+def _own_command(name: str) -> Any:
+    return getattr(import_module(f"gamestate.cli.{name}"), name)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"gamestate {version('gamestate-store')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Play, read, check and compare the saves of any game that is built on gamestate."""
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes again as it exits, and would report a closed pipe or a full disk a second time."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
