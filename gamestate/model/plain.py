@@ -9,7 +9,7 @@ from gamestate.model.errors import MessageError
 from gamestate.model.events import BUILT_IN_EVENTS, Event
 from gamestate.model.message import Message, alternatives, fields_of
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut, Way
-from gamestate.model.values import MAX_DEPTH, FrozenList, freeze_setting
+from gamestate.model.values import MAX_DEPTH, MAX_FACT_DEPTH, FrozenList, freeze_setting
 from symbols import Symbol, SymbolError, parse_sym
 
 M = TypeVar("M", bound=Message)
@@ -37,7 +37,7 @@ def setting_to_json(value: Any) -> Any:
 
 def setting_from_json(data: Any, depth: int = 0) -> Any:
     """The value that `setting_to_json` wrote. Whether it can be a setting is checked when it is written."""
-    if depth > MAX_DEPTH + 8:
+    if depth > MAX_FACT_DEPTH:
         return data
     if isinstance(data, list):
         return [setting_from_json(item, depth + 1) for item in data]
@@ -106,6 +106,13 @@ def to_data(
 def from_data(data: object, base: type[M], events: Iterable[type[Event]], setting: Callable[[Any], Any]) -> M:
     """The message that `to_data` wrote. Only built-in classes and `events` are ever made."""
     return _read(data, (base,), (*events, *_BUILT_IN), setting, "$")  # type: ignore[no-any-return]
+
+
+def check_command(data: object) -> None:
+    """Refuse data that is no command. A game's own event, in an `Emit`, can be checked only by its rules."""
+    if isinstance(data, dict) and data.get("type") == "Emit" and isinstance(data.get("event"), dict):
+        data = data | {"event": {"type": "Tick", "ms": 0}}
+    from_data(data, Cmd, (), lambda value: value)
 
 
 def _key(field: str) -> str:

@@ -11,6 +11,7 @@ from gamestate.model.errors import SettingError
 from symbols import Symbol
 
 MAX_DEPTH = 64
+MAX_FACT_DEPTH = MAX_DEPTH + 8
 MAX_ITEMS = 4_000_000
 MIN_INT, MAX_INT = -(2**63), 2**63 - 1
 
@@ -44,13 +45,20 @@ class FrozenMap(dict[str, Any]):
 NO_SETTINGS = FrozenMap()
 
 
-def freeze_setting(address: object, name: object, value: object) -> Any:
+def freeze_setting(
+    address: object, name: object, value: object, depth: int = MAX_DEPTH, items: int = MAX_ITEMS
+) -> Any:
     """The frozen form of a value. What could not be saved is refused, by address and name."""
     try:
-        return _freeze(value, MAX_DEPTH, [MAX_ITEMS])
+        return _freeze(value, depth, [items])
     except _Unsavable as fault:
         path = "".join(f"[{part!r}]" for part in reversed(fault.path[-8:]))
         raise SettingError(f"{address}: the setting {name!r}{path} {fault}") from None
+
+
+def freeze_fact(name: str, value: object) -> Any:
+    """The frozen form of a structure that wraps settings: a template's defaults, or a waiting list."""
+    return freeze_setting("the world", name, value, MAX_FACT_DEPTH, 16 * MAX_ITEMS)
 
 
 def freeze_settings(address: object, settings: Mapping[str, object]) -> FrozenMap:

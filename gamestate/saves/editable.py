@@ -9,9 +9,9 @@ import msgspec
 
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, SaveError, WorldError
-from gamestate.model.plain import setting_from_json, setting_to_json
-from gamestate.model.values import MAX_INT, FrozenMap, freeze_setting, freeze_settings
-from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size
+from gamestate.model.plain import check_command, setting_from_json, setting_to_json
+from gamestate.model.values import MAX_INT, FrozenMap, freeze_fact
+from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size, freeze_summary
 from gamestate.saves.upgrading import Upgrades, upgrade
 from gamestate.state import invariants, minting, views, waiting
 from gamestate.state.draft import Draft
@@ -111,7 +111,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     document = {
         "gamestate": FORMAT,
         "version": world.version,
-        **({"summary": _settings_to_json(freeze_settings("the summary", summary))} if summary else {}),
+        **({"summary": _settings_to_json(freeze_summary(summary))} if summary else {}),
         "seed": world.seed,
         "draws": table.get(DRAWS),
         "clock": world.clock,
@@ -131,7 +131,9 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
             for due, entry in held
         ],
     }
-    return msgspec.json.format(msgspec.json.encode(document), indent=2).decode() + "\n"
+    data = msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
+    check_size(len(data))
+    return data.decode()
 
 
 def from_json(text: str | bytes, *, upgrades: Upgrades | None = None, version: int | None = None) -> World:
@@ -150,8 +152,11 @@ def from_json(text: str | bytes, *, upgrades: Upgrades | None = None, version: i
                 raise WorldError("that template is there twice")
             draft.define(normalize(name), _settings_from_json(defaults))
     paths = {}
-    records: Sequence[_Place | _Instance]
-    for section, records in (("places", document.places), ("instances", document.instances)):
+    sections: dict[str, Sequence[_Place | _Instance]] = {
+        "places": document.places,
+        "instances": document.instances,
+    }
+    for section, records in sections.items():
         for index, record in enumerate(records):
             with _at(path := f"{section}[{index}]"):
                 paths[_add(draft, record)] = path
@@ -170,9 +175,7 @@ def from_json(text: str | bytes, *, upgrades: Upgrades | None = None, version: i
 def json_info(text: str | bytes) -> SaveInfo:
     document = _parse(text)
     with _at("summary"):
-        return SaveInfo(
-            document.version, freeze_settings("the summary", _settings_from_json(document.summary))
-        )
+        return SaveInfo(document.version, freeze_summary(_settings_from_json(document.summary)))
 
 
 def _parse(text: str | bytes) -> _Document:
@@ -254,8 +257,11 @@ def _add_bookkeeping(draft: Draft, document: _Document) -> None:
             if not document.clock <= held.due < MAX_INT:
                 raise WorldError(f"it is due at {held.due}, and the clock is at {document.clock}")
             actor = None if held.actor is None else trusted(normalize(held.actor))
-            entry = {"actor": actor, "commands": setting_from_json(held.commands)}
-            draft.put(waiting.next_key(draft, held.due), freeze_setting("a waiting list", "commands", entry))
+            commands = setting_from_json(held.commands)
+            for command in commands:
+                check_command(command)
+            entry = {"actor": actor, "commands": commands}
+            draft.put(waiting.next_key(draft, held.due), freeze_fact("waiting", entry))
 
 
 @contextmanager

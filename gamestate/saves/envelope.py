@@ -9,7 +9,7 @@ import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.packing import pack, unpack
-from gamestate.model.values import freeze_settings
+from gamestate.model.values import FrozenMap, freeze_settings
 
 FORMAT = 1
 MAX_SIZE = 2**30
@@ -27,13 +27,17 @@ class SaveInfo(msgspec.Struct, frozen=True):
 
 
 def seal(version: int, summary: Mapping[str, object] | None, body: object) -> bytes:
-    heading = pack((version, freeze_settings("the summary", summary or {})))
-    if len(heading) > MAX_SUMMARY:
-        raise SettingError(f"a save's summary is at most {MAX_SUMMARY:,} bytes, not {len(heading):,}")
-    start = MAGIC + pack(FORMAT) + pack(heading)
+    start = MAGIC + pack(FORMAT) + pack(pack((version, freeze_summary(summary))))
     data = start + pack(crc32(start)) + pack(body)
     check_size(len(data) + _CHECKSUM_SIZE)
     return data + _checksum(data)
+
+
+def freeze_summary(summary: Mapping[str, object] | None) -> FrozenMap:
+    frozen = freeze_settings("the summary", summary or {})
+    if (size := len(pack(frozen))) > MAX_SUMMARY:
+        raise SettingError(f"a save's summary is at most {MAX_SUMMARY:,} bytes, not {size:,}")
+    return frozen
 
 
 def check_size(size: int) -> None:
@@ -68,7 +72,7 @@ def read_heading(data: bytes) -> tuple[SaveInfo, int]:
     check_format(format_)
     try:
         version, summary = msgspec.convert(unpack(heading), tuple[int, dict[str, Any]])
-        return SaveInfo(version, freeze_settings("the summary", summary)), len(MAGIC) + reader.tell()
+        return SaveInfo(version, freeze_summary(summary)), len(MAGIC) + reader.tell()
     except (msgspec.ValidationError, SettingError) as error:
         raise SaveError(f"the save's heading is unsound: {error}") from None
 

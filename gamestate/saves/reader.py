@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from operator import lt
@@ -13,7 +13,7 @@ import msgspec
 
 from gamestate.model.errors import GameStateError, SaveError
 from gamestate.model.packing import unpack
-from gamestate.model.values import all_plain, freeze_setting
+from gamestate.model.values import all_plain, freeze_fact, freeze_setting
 from gamestate.saves.writer import MOST_SHARED, PAGE
 from gamestate.state import invariants
 from gamestate.state.base import between, matching
@@ -167,7 +167,10 @@ class SavedBase:
         for number, (key, shape) in enumerate(zip(ids, shapes, strict=True), span.start):
             own = values[value_at : (value_at := value_at + len(shape.names))]
             if not plain:
-                own = tuple(_frozen(key, name, value) for name, value in zip(shape.names, own, strict=True))
+                own = tuple(
+                    _frozen(freeze_setting, key, name, value)
+                    for name, value in zip(shape.names, own, strict=True)
+                )
             if shape.kind == "place" and key != GAME_KEY and body.holder[number] < 0:
                 rows[key] = Row(key, shape, own, tos[to_at : (to_at := to_at + len(shape.dirs))], "", 0)
             else:
@@ -223,12 +226,12 @@ def _facts(raw: msgspec.Raw) -> dict[str, Any]:
         type(key) is str and value is not None for key, value in facts.items()
     ):
         raise _unsound("its facts are not a map of texts to values")
-    return {FACTS + key: _frozen("the facts", key, value) for key, value in facts.items()}
+    return {FACTS + key: _frozen(freeze_fact, key, value) for key, value in facts.items()}
 
 
-def _frozen(address: str, name: str, value: object) -> Any:
+def _frozen(freeze: Callable[..., Any], *arguments: object) -> Any:
     try:
-        return freeze_setting(address, name, value)
+        return freeze(*arguments)
     except GameStateError as error:
         raise _unsound(str(error)) from None
 

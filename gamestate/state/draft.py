@@ -10,7 +10,7 @@ from gamestate.model.commands import Cmd
 from gamestate.model.errors import WorldError
 from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Door, Open, Placed, Shut, Via, Where
-from gamestate.model.values import MAX_INT, check_name, freeze_setting, freeze_settings
+from gamestate.model.values import MAX_INT, check_name, freeze_fact, freeze_setting, freeze_settings
 from gamestate.state import invariants, minting, waiting
 from gamestate.state.base import BuiltBase
 from gamestate.state.fingerprint import fingerprint
@@ -183,7 +183,7 @@ class Draft(Table, eq=False, gc=False):
             held.append(to_data(command, lambda symbol: symbol, lambda setting: setting))
         if held:
             entry = {"actor": actor and trusted(actor), "commands": held}
-            self.recent[waiting.next_key(self, due)] = freeze_setting("a waiting list", "commands", entry)
+            self.recent[waiting.next_key(self, due)] = freeze_fact("waiting", entry)
 
     # These scan `recent`, which is small in a table but may be large in a draft.
 

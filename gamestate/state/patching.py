@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from pyrsistent import pvector
+
 from gamestate.model.changes import ABSENT, Change, describe
 from gamestate.model.errors import GameStateError, PatchError
 from gamestate.model.records import GAME, Instance
-from gamestate.model.values import FrozenMap, freeze_setting, same
+from gamestate.model.values import FrozenMap, freeze_fact, same
 from gamestate.state import invariants
 from gamestate.state.compare import changes_between, way_of
 from gamestate.state.draft import Draft, holding_of
@@ -83,7 +85,7 @@ def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
         )
     if change.part == "order":
         held = draft.held(ASIDE if change.address == GAME else key)
-        return freeze_setting(key, "order", [trusted(row.id) for row in held])
+        return pvector([trusted(row.id) for row in held])
     if change.part == "template":
         return row.shape.template
     if bool(row.holder) != (change.part == "where"):
@@ -99,9 +101,7 @@ def _is_default(start: Table, key: str, change: Change) -> bool:
 def _write(draft: Draft, key: str, change: Change) -> None:
     new = change.new
     if key >= FACTS:
-        draft.put(
-            key, None if new is ABSENT else str(new) if key == FRIEND else freeze_setting(key, "value", new)
-        )
+        draft.put(key, None if new is ABSENT else str(new) if key == FRIEND else freeze_fact(key, new))
     elif change.part == "record":
         draft.put(key, None if new is ABSENT else _row(draft, key, new))
         for way in getattr(new, "ways", ()):
