@@ -1,0 +1,89 @@
+"""A castle: its rooms, the doors between them, and a trap room's levers and pits."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from gamestate import Symbol
+from gamestate.dressup.layout.plan import Part, Plan, Role
+from gamestate.dressup.rooms.castle import read_out, way_out
+from gamestate.dressup.rooms.trap_room import wire
+from gamestate.dressup.templates import FIXTURES, room_template
+from gamestate.dressup.vocabulary import EXITS, PITS, ROCK_TONES, SIDES
+
+CASTLES = {
+    "N": ("king", "greenhouse", "trap", "dungeon1", "dungeon2"),
+    "M": ("greenhouse", "king"),
+    "D": ("king", "trap", "dungeon1"),
+}
+MAX_ROOMS = 13
+
+_ROOM = {"out": "auto", "doors": 3, "back": "none", "far": "none", "stairs": "auto"}
+_TRAP_ROOM = {"wiring": "normal", "lever_seed": 1, "boulders": True, "boulder_tone": ROCK_TONES[0]}
+_SIDE_DOORS = {"side": 4, "spiral": 4, "long": 6, "hall": 8}
+
+
+def room_styles(plan: Plan, name: str) -> list[str]:
+    """The style of each room of a castle, from room 1 on."""
+    usual = CASTLES[name] + ("king",) * MAX_ROOMS
+    rooms = plan.choices(Role("whole castle", name)).get("rooms", len(CASTLES[name]))
+    return [plan.choices(Role("castleroom", name, n + 1)).get("style", usual[n]) for n in range(rooms)]
+
+
+def add_castle(plan: Plan, square: Symbol, name: str) -> Symbol:
+    """Put castle N, M or D on a square, and give its address."""
+    styles = room_styles(plan, name)
+    castle = square.child("castle", name)
+    plan.add(castle, "castle", Role("whole castle", name), {"rooms": len(styles), "outside": square})
+    for number in range(1, len(styles) + 1):
+        add_room(plan, castle.child("room", number), castle, styles, number)
+    return castle
+
+
+def add_room(plan: Plan, id: Symbol, castle: Symbol, styles: Sequence[str], number: int) -> Part:
+    """Put one of a castle's rooms at an address, which may be a square of its own."""
+    style = styles[number - 1]
+    defaults = {"castle": castle, "number": number, **_ROOM, **(_TRAP_ROOM if style == "trap" else {})}
+    room = plan.add(id, room_template(style), Role("castleroom", str(castle.name), number), defaults)
+    room.settings.pop("style", None)  # the template says it
+    for dir, target in _exits(room.settings, styles, number):
+        if target in (0, "out"):
+            room.way(dir, castle.owner or castle)
+        elif isinstance(target, int) and 1 <= target <= len(styles) and target != number:
+            room.way(dir, castle.child("room", target))
+    if style == "trap":
+        _add_trap(plan, room)
+    return room
+
+
+def _exits(room: dict[str, Any], styles: Sequence[str], number: int) -> Iterator[tuple[str, object]]:
+    exits = EXITS[styles[number - 1]]
+    out = way_out(styles, number, read_out(room["out"]))
+    yield "out", out
+    usual = ["out", *range(2, 9)] if number == 1 else [other for other in range(1, 10) if other != number]
+    for door in range(1, min(room["doors"], _SIDE_DOORS.get(exits, 0)) + 1):
+        target = room.get(f"door_{door}", usual[door - 1])
+        if (0 if target == "out" else target) != out:
+            yield f"door {door}", target
+    if exits == "long":
+        yield "far", room["far"]
+    if exits in ("trap", "all", "hall"):
+        yield "back", room["back"]
+    if exits == "hall":
+        spiral = styles.index("spiral") + 1 if "spiral" in styles else None
+        yield "stairs", spiral if room["stairs"] == "auto" else room["stairs"]
+    if exits == "all":
+        for other, style in enumerate(styles, start=1):
+            if EXITS[style] != "ladder" and other != out:
+                yield f"arch {other}", other
+
+
+def _add_trap(plan: Plan, room: Part) -> None:
+    def add(template: str, kind: str, side: int | str, **defaults: object) -> Part:
+        role = room.role._replace(part=template, side=side)
+        return plan.add(room.id.child(kind, side), template, role, FIXTURES[template] | defaults, at=room.id)
+
+    up = {side: add("red_lever", "lever", side).settings["on"] for side in SIDES}
+    for side in SIDES:
+        add("blue_lever", "boulder_lever", side)
+    for number, side in zip(PITS, wire(room.settings["wiring"], room.settings["lever_seed"]), strict=True):
+        add("pit", "pit", number, open=up[side], boulder_seed=4 + number)

@@ -1,0 +1,69 @@
+"""A plan: places and fixtures as plain data, which can be built, or held against a world."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+import msgspec
+
+from gamestate import Symbol, Via, WorldBuilder
+from gamestate.model.records import OPEN
+
+
+class Role(NamedTuple):
+    """What a part is, apart from where: room 3 of castle N is one role, on however many squares."""
+
+    part: str
+    castle: str = ""
+    number: int | str = ""
+    side: int | str = ""
+
+
+Choices: TypeAlias = Callable[[Role], Mapping[str, Any]]
+"""The settings that a player chose for each role. What they leave out has the game's default."""
+
+
+class Part(msgspec.Struct):
+    """A place, or with `at` a fixture in one."""
+
+    id: Symbol
+    template: str
+    role: Role
+    settings: dict[str, Any]
+    at: Symbol | None = None
+    ways: dict[str, tuple[Symbol, Via]] = {}
+
+    def way(self, dir: str, to: Symbol, via: Via = OPEN) -> None:
+        self.ways[dir] = (to, via)
+
+
+class Plan:
+    """The parts under one square."""
+
+    def __init__(self, choices: Choices = lambda role: {}) -> None:
+        self.choices = choices
+        self.parts: list[Part] = []
+
+    def add(
+        self,
+        id: Symbol,
+        template: str,
+        role: Role,
+        defaults: Mapping[str, Any] | None = None,
+        at: Symbol | None = None,
+    ) -> Part:
+        part = Part(id, template, role, {**(defaults or {}), **self.choices(role)}, at)
+        self.parts.append(part)
+        return part
+
+    def build(self, builder: WorldBuilder) -> None:
+        """Make the places and fixtures. Ways come later, once every door that they name is made."""
+        for part in self.parts:
+            if part.at is None:
+                builder.place(part.id, part.template, settings=part.settings)
+            else:
+                builder.make(part.template, at=part.at, id=part.id, settings=part.settings)
+
+    def build_ways(self, builder: WorldBuilder) -> None:
+        for part in self.parts:
+            for dir, (to, via) in part.ways.items():
+                builder.way(part.id, dir, to, via=via)

@@ -1,0 +1,90 @@
+"""The castle's ways: where a pit drops you, and where a room's way out leads."""
+
+from collections.abc import Sequence
+from itertools import count, takewhile
+
+import msgspec
+
+from gamestate import Cmd, Fall, Globals, Go, Leave, PlaceState, Refused, Symbol, World
+from gamestate.dressup.grid import STEPS
+from gamestate.dressup.rooms.trap_room import is_covered, rewire
+from gamestate.dressup.templates import STYLES
+from gamestate.dressup.vocabulary import EXITS, Auto, Nowhere, Out, OutOfCastle, ToRoom
+
+
+class CastleState(msgspec.Struct, frozen=True):
+    """A castle's rooms from room 1 on, and the way out of the room that `here` is."""
+
+    here: Symbol
+    rooms: Sequence[PlaceState]
+    out: Out
+
+
+def castle_state(world: World, e: Fall | Leave) -> CastleState:
+    here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
+    castle = world.setting(here, "castle")
+    ids = (castle.child("room", number) for number in count(1)) if castle else ()
+    rooms = tuple(world.places[id] for id in takewhile(world.places.__contains__, ids))
+    return CastleState(here, rooms, read_out(world.setting(here, "out")))
+
+
+def castle(s: CastleState, g: Globals, e: Fall | Leave) -> list[Cmd] | None:
+    styles = [STYLES.get(room.template, "king") for room in s.rooms]
+    if isinstance(e, Fall):
+        return [Go(s.rooms[_dungeon(styles, g.world, e.pit) - 1].id)]
+    way = g.world.way(s.here, e.dir)
+    number = g.world.setting(s.here, "number")
+    if e.dir == "out" and number:
+        target = way_out(styles, number, s.out)
+        if target is None or target == number:
+            raise Refused("This room has no way out.")
+        to = s.rooms[target - 1].id if target else g.world.setting(s.rooms[0].settings["castle"], "outside")
+    elif e.dir in STEPS or way is None:
+        return None
+    else:
+        to = way.to
+    if way is not None and not g.world.passable(way):
+        return None
+    by_a_door = e.dir.partition(" ")[0] != "passage"
+    return [*(rewire(g, to) if by_a_door and STYLES.get(g.places[to].template) == "trap" else ()), Go(to)]
+
+
+def read_out(setting: object) -> Out:
+    """A room's `out` setting: "auto", "out", "none" or a room number."""
+    if isinstance(setting, int):
+        return ToRoom(setting)
+    return OutOfCastle() if setting == "out" else Nowhere() if setting == "none" else Auto()
+
+
+def way_out(styles: Sequence[str], number: int, out: Out) -> int | None:
+    """The room that a room's way out leads to: 0 for outside the castle, and None for nowhere.
+
+    >>> way_out(["king", "trap", "dungeon1"], 3, Auto())
+    2
+    """
+    exits = EXITS[styles[number - 1]] if 1 <= number <= len(styles) else "hall"
+    if exits == "hall":
+        return None
+    match out:
+        case OutOfCastle():
+            return 0
+        case ToRoom(room):
+            return room if 1 <= room <= len(styles) else None
+        case Nowhere() if exits in ("side", "long", "spiral"):
+            return None
+    if exits == "ladder" and "trap" in styles:
+        return styles.index("trap") + 1
+    return 0 if number == 1 else 1
+
+
+def _dungeon(styles: Sequence[str], world: World, pit: Symbol) -> int:
+    if not world.setting(pit, "there"):
+        raise Refused("There is no pit there.")
+    if not world.setting(pit, "open"):
+        raise Refused("The pit is shut.")
+    if is_covered(world, pit):
+        raise Refused("A boulder covers the pit.")
+    for style in ("dungeon1", "dungeon2") if pit.name == 1 else ("dungeon2", "dungeon1"):
+        if style in styles:
+            return styles.index(style) + 1
+    raise Refused("This castle has no dungeon to fall into.")

@@ -1,0 +1,117 @@
+"""A castle's trap room: red levers open its pits, and blue ones drop boulders on them."""
+
+from collections.abc import Mapping, Sequence
+from math import hypot
+from typing import Any
+
+import msgspec
+
+from gamestate import Cmd, Flip, Globals, Make, Pull, Refused, Remove, Set, Swing, Symbol, World
+from gamestate.dressup.dice import draw, new_seed
+from gamestate.dressup.vocabulary import PITS, ROCK_TONES, SIDES, Wiring
+
+PIT_X, PIT_Z, PIT_RADIUS = (-162, 162), 332, 76
+
+
+class Lever(msgspec.Struct, frozen=True):
+    id: Symbol
+    up: bool
+
+
+class Pit(msgspec.Struct, frozen=True):
+    id: Symbol
+    there: bool
+    covered: bool
+
+
+class TrapRoomState(msgspec.Struct, frozen=True):
+    """A trap room's red levers and its pits, each from left to right."""
+
+    here: Symbol
+    levers: Sequence[Lever]
+    wiring: Wiring
+    pits: Sequence[Pit]
+
+
+def trap_room_state(world: World, e: Pull) -> TrapRoomState:
+    here = e.thing.owner or e.thing
+    levers = (here.child("lever", side) for side in SIDES)
+    pits = (here.child("pit", number) for number in PITS)
+    return TrapRoomState(
+        here,
+        levers=tuple(Lever(id, up=world.setting(id, "on")) for id in levers),
+        wiring=Wiring(world.setting(here, "wiring")),
+        pits=tuple(Pit(id, world.setting(id, "there"), is_covered(world, id)) for id in pits),
+    )
+
+
+def trap_room(s: TrapRoomState, g: Globals, e: Pull) -> list[Cmd]:
+    sides = wire(s.wiring, g.world.setting(s.here, "lever_seed"))
+    wired = [pit for pit, side in zip(s.pits, sides, strict=True) if side == e.thing.name]
+    for lever in s.levers:
+        if lever.id == e.thing:
+            return [Flip(lever.id), *(Swing(pit.id, open=not lever.up) for pit in wired)]
+    pits = [pit for pit in wired if pit.there]
+    if any(pit.covered for pit in pits):
+        rocks = [rock for pit in pits for rock in _rocks_over(g.world, pit.id)]
+        return [Set(e.thing, "on", True), *map(Remove, rocks)]
+    if not pits and not g.world.setting(e.thing, "on"):
+        raise Refused("That lever is down already, and works no pit.")
+    return [Set(e.thing, "on", False), *_drop_boulders(s, g, pits)]
+
+
+def wire(wiring: str, seed: float) -> tuple[str, ...]:
+    """The side of the levers that work each pit.
+
+    >>> wire(Wiring.Reversed, 1), wire(Wiring.Random, 7)
+    (('R', 'L'), ('L', 'L'))
+    """
+    if wiring == Wiring.Random:
+        return tuple(SIDES[draw(seed, index) >= 0.5] for index in (0, 1))
+    return SIDES[::-1] if wiring == Wiring.Reversed else SIDES
+
+
+def rewire(g: Globals, room: Symbol) -> list[Cmd]:
+    """What coming in by a door does to a room with random wiring: a new seed, and the lids follow."""
+    world = g.world
+    if world.setting(room, "wiring") != Wiring.Random:
+        return []
+    seed = new_seed(g)
+    lids = [
+        Swing(room.child("pit", number), open=world.setting(room.child("lever", side), "on"))
+        for number, side in zip(PITS, wire(Wiring.Random, seed), strict=True)
+    ]
+    return [Set(room, "lever_seed", seed), *lids]
+
+
+def is_covered(world: World, pit: Symbol) -> bool:
+    return bool(world.setting(pit.owner or pit, "boulders") and _rocks_over(world, pit))
+
+
+def _rocks_over(world: World, pit: Symbol) -> list[Symbol]:
+    fallen = (id for id in world.contents(pit.owner or pit) if world.setting(id, "pit") == pit)
+    return [id for id in fallen if world.is_a(id, "rock") and _lies_on_its_pit(world[id].settings)]
+
+
+def _lies_on_its_pit(rock: Mapping[str, Any]) -> bool:
+    x, z, px, pz, radius = numbers = [*map(rock.get, ("x", "z", "px", "pz")), rock.get("prad") or 80]
+    return all(map(_is_number, numbers)) and hypot(x - px, (z - pz) / 0.6) < 0.4 * radius  # type: ignore[operator]
+
+
+def _drop_boulders(s: TrapRoomState, g: Globals, pits: Sequence[Pit]) -> list[Cmd]:
+    orders = (g.world.setting(id, "fallen") for id in g.world.contents(s.here))
+    fallen = max((order for order in orders if _is_number(order) and order < 2**53), default=0)
+    tone = g.world.setting(s.here, "boulder_tone")
+    commands: list[Cmd] = []
+    for order, pit in enumerate(pits, start=1):
+        index, seed = s.pits.index(pit), new_seed(g)
+        rock: dict[str, object] = {"x": PIT_X[index], "z": PIT_Z, "size": 220, "mirror": False}
+        rock |= {"pit": pit.id, "px": PIT_X[index], "pz": PIT_Z, "prad": PIT_RADIUS, "fallen": fallen + order}
+        rock["seed"] = seed * 7 + index
+        rock["tone"] = ROCK_TONES[int(draw(seed, index + 50) * 7)] if tone == "surprise" else tone
+        commands += [Set(pit.id, "boulder_seed", seed), Make("rock", at=s.here, settings=rock)]
+    return commands
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)

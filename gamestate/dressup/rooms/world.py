@@ -1,0 +1,64 @@
+"""The world's ways: which square a compass point leads to."""
+
+from collections.abc import Iterator, Mapping
+
+import msgspec
+
+from gamestate import Cmd, Globals, Go, Leave, PlaceState, Refused, Symbol, World
+from gamestate.dressup.grid import OPPOSITE, beside
+
+CLIFF = "place(waterfall)"
+"""Its north side is closed, whatever its ways say."""
+
+
+class Squares(Mapping[Symbol, PlaceState]):
+    """The squares of the world that `here` is in. Each is looked up only when asked for."""
+
+    __slots__ = ("_here", "_world")
+
+    def __init__(self, world: World, here: Symbol) -> None:
+        self._world = world
+        self._here = here
+
+    def __getitem__(self, id: Symbol | str) -> PlaceState:
+        place = self._world.places[id]
+        if not self._is_square(place.id):
+            raise KeyError(id)
+        return place
+
+    def __iter__(self) -> Iterator[Symbol]:
+        return filter(self._is_square, self._world.places)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _is_square(self, id: Symbol) -> bool:
+        return id.kind == "square" and id.owner is not None and self._here.is_within(id.owner)
+
+
+class WorldState(msgspec.Struct, frozen=True):
+    """The place being left, and its world's squares as a lazy mapping."""
+
+    here: Symbol
+    squares: Mapping[Symbol, PlaceState]
+
+
+def world_state(world: World, e: Leave) -> WorldState:
+    return WorldState(e.place, Squares(world, e.place))
+
+
+def world(s: WorldState, g: Globals, e: Leave) -> list[Cmd] | None:
+    back = OPPOSITE.get(e.dir)
+    if back is None:
+        return None
+    held = g.world
+    way = held.way(s.here, e.dir)
+    if way is None or (e.dir == "N" and held.is_a(s.here, CLIFF)):
+        raise Refused(f"There is no way {e.dir} from here.")
+    if not held.passable(way):
+        raise Refused(f"The way {e.dir} leads nowhere.")
+    closed = held.way(way.to, back) is None or (back == "N" and held.is_a(way.to, CLIFF))
+    # A link to another world is followed with or without a way back.
+    if closed and s.here.kind == "square" and way.to == beside(s.here, e.dir):
+        raise Refused(f"The square to the {e.dir} has no way in from this side.")
+    return [Go(way.to)]

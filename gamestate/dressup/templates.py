@@ -1,0 +1,83 @@
+"""Every template of the game, with its default settings."""
+
+from functools import lru_cache
+from typing import Any
+
+from gamestate import Call, Text, WorldBuilder
+from gamestate.dressup.vocabulary import EXITS, KINDS, ROCK_TONES
+
+COSTUMES = (
+    *("tiger", "cat", "lion", "bear", "falcon", "raccoon", "bobcat", "leopard", "eagle", "cheetah", "jaguar"),
+    *("moth", "falconsuit", "eaglesuit", "wolf", "deer", "dragon", "sasquatch", "witch", "fairy", "ghost"),
+    *("gnome", "wizard", "monk", "robin", "knight", "queen", "king", "robot", "cowgirl", "cowboy", "ninja"),
+    *("giraffe", "scuba", "diver"),
+)
+FRIEND = "person(friend)"
+
+ANY_THING = {"x": 0, "z": 350, "seed": 1, "size": 100, "mirror": False}
+THINGS: dict[str, dict[str, Any]] = {
+    "rock": {"tone": ROCK_TONES[0]},
+    "tree": {"h": 380, "leaves": "summer"},
+    "pine": {"tiers": 6},
+    "shell": {"shape": "scallop", "color": "#f8e1c7"},
+    "chest": {"open": False},
+    "kelp": {"color": "#2f8f4e"},
+    "coral": {"color": "#fde047"},
+    "starfish": {"color": "#fb923c"},
+    "seagrass": {"color": "#4caf50"},
+    "seafan": {"color": "#c084fc"},
+    "sealettuce": {"color": "#8bc34a"},
+    "seafish": {"color": "#ff9f1c", "bubbles": True},
+    "sign": {"text": ""},
+    "fencepiece": {},
+    "lever": {"on": False, "works": [], "does": "doors", "rock": ROCK_TONES[0], "knob": "auto"},
+    "trapdoor": {"open": False, "boulder": False, "shape": "circle", "spikes": True},
+    "passage": {"open": True, "style": "arch", "to": "cave"},  # the Door of the way that it makes
+}
+"""What players place, with the defaults that each has beyond `ANY_THING`."""
+
+FIXTURES: dict[str, dict[str, Any]] = {
+    "red_lever": {"on": False},
+    "blue_lever": {"on": True},
+    "pit": {"there": True, "open": False, "boulder_seed": 5},
+    "hatch": {"open": True},
+}
+"""What rooms are built with."""
+
+CONTAINERS = ("world", "castle")
+"""Places that only hold others. Nobody stands in one."""
+
+
+@lru_cache(maxsize=256)
+def place_template(kind: str) -> str:
+    return str(Call(Text("place"), Text(kind)))
+
+
+def room_template(style: str) -> str:
+    return f"place(castleroom)(style({style}))"
+
+
+def person_template(costume: str) -> str:
+    return f"person(costume({costume}))"
+
+
+STYLES = {room_template(style): style for style in EXITS}
+"""The style of each castle room template."""
+
+
+def new_builder(seed: int | None) -> WorldBuilder:
+    """A builder that knows the game's templates."""
+    builder = WorldBuilder(seed=seed, version=1)
+    for template in (
+        *CONTAINERS,
+        *map(place_template, KINDS),
+        *STYLES,
+        FRIEND,
+        *map(person_template, COSTUMES),
+    ):
+        builder.template(template)
+    for template, settings in FIXTURES.items():
+        builder.template(template, settings=settings)
+    for template, settings in THINGS.items():
+        builder.template(template, settings=ANY_THING | settings)
+    return builder
