@@ -1,0 +1,1 @@
+"""Small games, written against the public API alone."""
