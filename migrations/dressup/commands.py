@@ -1,0 +1,117 @@
+"""The `migrate` and `export` commands."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import track
+
+from gamestate import GameStateError, load, save
+from gamestate.cli.terminal import say
+from gamestate.saves.files import write_atomically
+from migrations.dressup.errors import LegacyError
+from migrations.dressup.exporting import export_save
+from migrations.dressup.importing import Imported, import_save
+
+Force = Annotated[bool, typer.Option("--force", "-f", help="Replace a file that is already there.")]
+
+
+class NotWritten(GameStateError):
+    """A command left a file alone, or could not finish with all of them."""
+
+
+def migrate(
+    old: Annotated[Path, typer.Argument(help="A save of the old dress-up game, or a folder of them.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The new save, or a folder. Default: beside the old."),
+    ] = None,
+    ids: Annotated[bool, typer.Option("--ids", help="List each old index beside its new id.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    force: Force = False,
+) -> None:
+    """Turn saves of the old dress-up game into gamestate saves, and report what was done."""
+    if not old.is_dir():
+        new = _target(old, output, ".gsave")
+        imported = _migrate_file(old, new, force)
+        say(
+            json.dumps(_data(old, new, imported, ids), indent=2)
+            if as_json
+            else _text(old, new, imported, ids)
+        )
+        return
+    files = sorted(file for file in old.rglob("*") if file.suffix.lower() == ".json" and not file.is_dir())
+    if not files:
+        raise NotWritten(f"{old} holds no .json file")
+    console = Console(stderr=True)
+    results, texts, errors, written = [], [], [], set()
+    for file in track(files, "Migrating", console=console, transient=True, disable=not console.is_terminal):
+        new = ((output or old) / file.relative_to(old)).with_suffix(".gsave")
+        try:
+            imported = _migrate_file(file, new, force and new not in written)
+        except GameStateError as error:
+            errors.append(str(error))
+            results.append({"from": str(file), "error": str(error)})
+        else:
+            written.add(new)
+            results.append(_data(file, new, imported, ids))
+            texts.append(_text(file, new, imported, ids))
+    summary = f"Migrated {len(written):,} of {len(files):,} saves."
+    say(json.dumps(results, indent=2) if as_json else "\n\n".join([*texts, summary]))
+    if errors:
+        raise NotWritten(
+            "\n  ".join([f"{len(errors):,} of {len(files):,} saves were not migrated:", *errors])
+        )
+
+
+def export(
+    path: Annotated[Path, typer.Argument(metavar="SAVE", help="A save of the dress-up game.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write. Default: beside the save.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    """Write a save in the old dress-up game's format, so that a player can go on there."""
+    old = _target(path, output, ".json")
+    document = export_save(load(path))
+    _make_room(path, old, force)
+    write_atomically(old, json.dumps(document, indent=2).encode() + b"\n")
+    say(f"{path} -> {old}")
+
+
+def _target(source: Path, output: Path | None, suffix: str) -> Path:
+    name = source.stem + suffix
+    return source.parent / name if output is None else output / name if output.is_dir() else output
+
+
+def _make_room(source: Path, target: Path, force: bool) -> None:
+    try:
+        if target.exists() and target.samefile(source):
+            raise NotWritten(f"{target} is the file being read: choose another with -o")
+        if target.exists() and not force:
+            raise NotWritten(f"{target} exists already: choose another with -o, or replace it with --force")
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise NotWritten(f"cannot write {target}: {error.strerror}") from None
+
+
+def _migrate_file(old: Path, new: Path, force: bool) -> Imported:
+    try:
+        imported = import_save(old)
+    except LegacyError as error:
+        raise LegacyError(f"{old}: {error}") from None
+    _make_room(old, new, force)
+    save(imported.world, new)
+    return imported
+
+
+def _data(old: Path, new: Path, imported: Imported, ids: bool) -> dict[str, Any]:
+    listed = [{"place": at, "index": i, "ids": list(map(str, new))} for (at, i), new in imported.ids.items()]
+    return {"from": str(old), "to": str(new), **imported.report.to_data()} | ({"ids": listed} if ids else {})
+
+
+def _text(old: Path, new: Path, imported: Imported, ids: bool) -> str:
+    listed = [f"{place}[{index}]  {id}" for (place, index), minted in imported.ids.items() for id in minted]
+    return "\n".join([f"{old} -> {new}", str(imported.report), *(listed if ids else ())])

@@ -1,0 +1,5 @@
+"""The old format on its own terms: reading it, checking it, and what the old game does to it."""
+
+from typing import Any, TypeAlias
+
+Json: TypeAlias = dict[str, Any]

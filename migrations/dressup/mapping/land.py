@@ -1,0 +1,180 @@
+"""One legacy world as plans: which places it has, and which of them show each old list of things."""
+
+import re
+from collections.abc import Iterator
+
+from gamestate import Symbol
+from gamestate.dressup import default_map
+from gamestate.dressup.grid import square_at
+from gamestate.dressup.layout.castles import add_castle, add_room, room_styles
+from gamestate.dressup.layout.plan import Part, Plan, Role
+from gamestate.dressup.layout.squares import add_place, add_square, castle_name
+from gamestate.dressup.layout.tree_houses import add_tree_room
+from gamestate.dressup.templates import place_template
+from migrations.dressup.legacy import Json
+from migrations.dressup.legacy.cells import position
+from migrations.dressup.legacy.shown import (
+    HOSTS,
+    NUMBERED_BY,
+    Home,
+    home_of,
+    nearest,
+    number_of,
+    place_key,
+    role_of,
+    square_of,
+    squares_by_kind,
+)
+from migrations.dressup.legacy.spellings import Chosen
+
+_NUMBERED_KEY = re.compile(r"castleroom:([NMD]):[0-9]+|(treeroom|tent):([1-6])")
+_DOORS = {"livingroom": ("out", "house"), "treeroom": ("back", "none"), "treetop": ("back", "none")}
+
+
+class Land:
+    """The importer builds these plans, and the exporter holds a world against them."""
+
+    def __init__(self, id: str, address: Symbol, data: Json, settings: Json) -> None:
+        self.id, self.address, self.data, self.cells = id, address, data, data["cells"]
+        self.cols, self.rows = data.get("cols", default_map.COLS), data.get("rows", default_map.ROWS)
+        self.plans: list[Plan] = []
+        self.squares: dict[str, Part] = {}
+        self.showing: dict[str, dict[str, Part]] = {}
+        """For each key of `off`, the places that show it, by their square ("" if they are elsewhere)."""
+        self.hosts: dict[Symbol, str] = {}
+        """The key of the square that each place or fixture on the map belongs to."""
+        self._settings, self._chosen = settings, Chosen(settings)
+        self._by_kind = squares_by_kind(self.cells)
+        self._addresses: dict[tuple[int, int], Symbol] = {}
+        self._elsewhere: dict[str, Part] = {}
+        self._doors: list[Part] = []
+        keys = sorted(self.cells, key=lambda key: position(key)[::-1])
+        start = data.get("start", "3,3")
+        self.start = start if start in self.cells else next(iter(keys), None)
+        # A castle room that is itself a square has doors into a castle, which must be planned first.
+        for key in sorted(keys, key=lambda key: self.cells[key]["kind"] == "castleroom"):
+            self._plan_square(key)
+
+    def parts(self) -> Iterator[Part]:
+        return (part for plan in self.plans for part in plan.parts)
+
+    def square_at(self, col: int, row: int) -> Symbol:
+        address = self._addresses.get((col, row))
+        return address or self._addresses.setdefault((col, row), square_at(self.address, col, row))
+
+    def is_on_map(self, col: int, row: int) -> bool:
+        return bool(col < self.cols and row < self.rows)
+
+    def choices(self, square: str | None) -> Chosen:
+        own = self.cells.get(square, {}).get("own")
+        return Chosen(self._settings, own) if own else self._chosen
+
+    def player(self, background: Json) -> Part:
+        """Where the player stands. One who is in no place yet stands at the start."""
+        home, at = home_of(background, self.data), square_of(self.data)
+        if home.key == "none" and (square := at or home.square or self.start):
+            return self.squares[square]
+        return self._place(home, at)
+
+    def find(self, kind: str, near: str | None) -> Part:
+        """Where a door to a kind of place leads, from a square."""
+        number = number_of(kind, self._settings)
+        square = nearest(self._by_kind.get((kind, number), {}), near)
+        return self._place(Home(square, place_key(role_of(kind, number, self.choices(near)))), near)
+
+    def places_showing(self, key: str) -> dict[str, Part]:
+        """The places that show an entry of `off`. What no square shows gets a place elsewhere."""
+        if key not in self.showing:
+            numbered = _NUMBERED_KEY.fullmatch(key)
+            if numbered and numbered[1]:
+                self.castle(numbered[1], None)
+            elif HOSTS.get(numbered[2] if numbered else key) == "treehouse" and not self._has("treehouse"):
+                self.elsewhere("treehouse")
+        if key not in self.showing:
+            self.elsewhere(key)
+        return self.showing[key]
+
+    def castle(self, name: str, near: str | None) -> Symbol:
+        """The nearest castle N, M or D, which stands elsewhere if no square shows it."""
+        first = place_key(Role("castleroom", name, 1))
+        if first not in self.showing:
+            self.elsewhere("castle")
+        if first not in self.showing:
+            gate, plan = self._elsewhere["castle"], Plan(self._chosen)
+            gate.way(f"castle {name}", add_castle(plan, gate.id, name).child("room", 1))
+            self._add(plan, None)
+        room = nearest(self.showing[first], near)
+        assert room is not None
+        return room.id.owner or room.id
+
+    def elsewhere(self, key: str) -> Part:
+        if key not in self._elsewhere:
+            id, plan = self.address.child("elsewhere", key), Plan(self._chosen)
+            numbered, kind = _NUMBERED_KEY.fullmatch(key), key.partition(":")[0]
+            if key in ("castle", "treehouse") and not self._has(key):
+                place = add_square(plan, id, key)
+            elif numbered and numbered[2]:
+                place = self._add_lone(plan, id, kind, int(numbered[3]))
+            elif kind in NUMBERED_BY:
+                place = plan.add(id, place_template(kind), Role(key + ":"))  # no room that the game can show
+            else:
+                place = self._add_lone(plan, id, key, None)
+            if self.start:
+                place.way("out", self.square_at(*position(self.start)))
+            self._elsewhere[key] = place
+            self._add(plan, None)
+            self.showing[key] = {"": place}
+        return self._elsewhere[key]
+
+    def unreachable(self, index: int, kind: str) -> Part:
+        """The place of a cell that was taken off the map."""
+        plan, id = Plan(), self.address.child("elsewhere", Symbol(f"unreachable({index + 1})"))
+        self.plans.append(plan)
+        return plan.add(id, place_template(kind), Role("unreachable:", number=index))
+
+    def add_doors(self) -> None:
+        """Give each door to a kind of place its way. That may add places, with doors of their own."""
+        for room in self._doors:
+            dir, usual = _DOORS[room.role.part]
+            if (kind := room.settings.get(dir, usual)) != "none":
+                room.way(dir, self.find(kind, self.hosts.get(room.id)).id)
+        self._doors.clear()
+
+    def _has(self, kind: str) -> bool:
+        return (kind, None) in self._by_kind
+
+    def _place(self, home: Home, near: str | None) -> Part:
+        place = self.squares[home.square] if home.square else nearest(self.places_showing(home.key), near)
+        assert place is not None
+        return place
+
+    def _plan_square(self, key: str) -> None:
+        cell, plan = self.cells[key], Plan(self.choices(key))
+        id, kind = self.square_at(*position(key)), cell["kind"]
+        number = number_of(kind, cell)
+        if kind == "castleroom":
+            name = castle_name(plan)
+            styles = room_styles(plan, name)
+            square = add_room(plan, id, self.castle(name, key), styles, min(number or 1, len(styles)))
+        elif kind in HOSTS:
+            square = self._add_lone(plan, id, kind, number)
+        else:
+            square = add_square(plan, id, kind)
+        self.squares[key] = square
+        self._add(plan, key)
+
+    def _add_lone(self, plan: Plan, id: Symbol, kind: str, number: int | None) -> Part:
+        if HOSTS.get(kind) == "treehouse":
+            return add_tree_room(plan, id, number or "top")
+        return add_place(plan, id, kind, number or "")
+
+    def _add(self, plan: Plan, square: str | None) -> None:
+        self.plans.append(plan)
+        for part in plan.parts:
+            if square:
+                self.hosts[part.id] = square
+            if part.at is None and part.role.part in _DOORS:
+                self._doors.append(part)
+        for part in plan.parts[1:]:  # the first is a square, a place elsewhere, or a castle as a whole
+            if part.at is None and part.template != "castle":
+                self.showing.setdefault(place_key(part.role), {})[square or ""] = part

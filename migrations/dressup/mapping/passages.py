@@ -1,0 +1,57 @@
+"""A cave passage: its twin becomes a symbol, and where it leads becomes a way."""
+
+from collections.abc import Callable
+
+from gamestate import Door, Symbol, Way, World
+from gamestate.dressup.layout.plan import Part
+from migrations.dressup.legacy import Json
+from migrations.dressup.legacy.shape import is_name
+from migrations.dressup.legacy.shown import nearest
+from migrations.dressup.mapping import KEPT, kept_by
+from migrations.dressup.mapping.land import Land
+from migrations.dressup.mapping.squares import Lands, square_part
+from migrations.dressup.report import Report, note
+
+Twins = Callable[[Part, str], Symbol | None]
+"""Finds the passage with a `uid` in a place."""
+
+
+def read_passage(
+    passage: Json, id: Symbol, place: Part, land: Land, lands: Lands, twins: Twins, report: Report
+) -> Json:
+    """Give the place its way through a passage, and give the settings that this changes in the passage."""
+    dest, uid = passage.get("dest") or {}, passage.get("twin")
+    is_valid, there = _far_end(dest, land, lands) if dest else (False, None)
+    twin = twins(there, uid) if there and isinstance(uid, str) else None
+    if twin is None:
+        if dest or uid:
+            report.dangling.append(note("a passage's other end is gone, so it leads to a kind of place", id))
+        kind = dest.get("kind", "none") if is_valid else passage.get("to", "cave")
+        there = land.find(kind, land.hosts.get(place.id)) if is_name(kind) and kind != "none" else None
+    kept = dict(passage.get(KEPT, {}))
+    if there and (twin or there is not place):
+        place.way(f"passage {id.name}", there.id, Door(id))
+        kept["way"] = [place.id, there.id]
+    if twin:
+        return {"twin": twin, KEPT: kept | {"twin": uid}}
+    return {KEPT: kept} if kept else {}
+
+
+def is_passage_way(world: World, place: Symbol, way: Way) -> bool:
+    """Whether a way is one that the importer gave to a passage. With the passage removed, it is shut."""
+    if not (isinstance(way.via, Door) and way.via.id.kind == "passage"):
+        return False
+    return way.via.id not in world or kept_by(world, way.via.id).get("way") == [place, way.to]
+
+
+def _far_end(dest: Json, land: Land, lands: Lands) -> tuple[bool, Part | None]:
+    """Whether a `dest` still names a world and a square, and the place there, if it has one."""
+    if "off" not in dest:
+        square = square_part(lands, dest, land)
+        return square is not None, square
+    id, key, square_key = dest.get("world") or land.id, dest["off"], dest.get("from")
+    far = lands.get(id) if isinstance(id, str) else None
+    if far is None or not isinstance(key, str):
+        return False, None
+    near = square_key if isinstance(square_key, str) and square_key in far.cells else None
+    return True, nearest(far.showing.get(key, {}), near)

@@ -1,0 +1,140 @@
+"""Things: a position in a list becomes an id, and each `uid` that names another thing becomes a symbol."""
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from gamestate import Call, Instance, Symbol, Text, World, thaw
+from gamestate.dressup.layout.plan import Part
+from gamestate.dressup.templates import ANY_THING, CONTAINERS, FIXTURES, THINGS
+from migrations.dressup.legacy import Json
+from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
+from migrations.dressup.report import Report, note
+
+# A thing of one of these kinds would be taken for something else, so its template is thing(kind).
+_RESERVED = {"person", "place", "thing", "game", *FIXTURES, *CONTAINERS}
+_DEFAULTS = {
+    kind: (ANY_THING | settings).keys() - {"open"} if kind == "passage" else (ANY_THING | settings).keys()
+    for kind, settings in THINGS.items()
+}
+
+
+def digest(things: list[Json]) -> str:
+    """Tells which copy of a shared list has changed, without keeping the list."""
+    return sha256(json.dumps(things, sort_keys=True).encode()).hexdigest()[:24]
+
+
+@lru_cache(maxsize=256)
+def thing_template(kind: str) -> str:
+    return str(Call(Text("thing"), Text(kind)) if kind in _RESERVED else Text(kind))
+
+
+def thing_settings(thing: Json, place: Part) -> Json:
+    """A thing's settings. Those that name other things are filled in once all are made."""
+    settings = thing.copy()
+    kind, kept = settings.pop("kind"), Json()
+    if kind in _DEFAULTS and not _DEFAULTS[kind] <= settings.keys():
+        kept["absent"] = sorted(_DEFAULTS[kind] - settings.keys())
+    if KEPT in settings:
+        kept["rest"] = {KEPT: settings.pop(KEPT)}
+    if (
+        kind == "rock"
+        and "pit" in settings
+        and "wiring" in place.settings
+        and place.template.endswith("(trap))")
+    ):
+        names = [_pit_name(place.role.castle, place.role.number, pit) for pit in (1, 2)]
+        if settings["pit"] in names:
+            settings["pit"] = place.id.child("pit", names.index(settings["pit"]) + 1)
+    if kept:
+        settings[KEPT] = kept
+    return settings
+
+
+def by_uid(things: list[Json], ids: list[Symbol], kind: str) -> dict[str, list[Symbol]]:
+    found: dict[str, list[Symbol]] = {}
+    for thing, id in zip(things, ids, strict=True):
+        if thing["kind"] == kind and isinstance(thing.get("uid"), str):
+            found.setdefault(thing["uid"], []).append(id)
+    return found
+
+
+def lever_settings(lever: Json, id: Symbol, doors: Mapping[str, list[Symbol]], report: Report) -> Json:
+    """The doors that a lever works. The `uid` of one that is gone is kept, and names nothing."""
+    pairs = [[uid, doors.get(uid, []) if isinstance(uid, str) else []] for uid in lever["works"]]
+    for uid, named in pairs:
+        if not named:
+            report.dangling.append(note(f"a lever works the trap door {uid!s:.40}, which is gone", id))
+    works = dict.fromkeys(door for _, named in pairs for door in named)
+    return {"works": list(works), KEPT: lever.get(KEPT, {}) | {"works": pairs}}
+
+
+class ThingWriter:
+    """Writes instances as old things."""
+
+    def __init__(self, world: World, parts: Mapping[Symbol, Part], faults: Faults) -> None:
+        self._world, self._parts, self._faults = world, parts, faults
+        named = [world.setting(id, "twin") for id in world.find("passage")]
+        for lever in world.find("lever"):
+            named += works if isinstance(works := thaw(world.setting(lever, "works")), list) else []
+        self._named = {id for id in named if isinstance(id, Symbol)}
+
+    def write(self, thing: Instance) -> Json:
+        id, settings, kept = thing.id, thing.settings, kept_by(self._world, thing.id)
+        kind, own = self._kind(thing), self._world.own_settings(id)
+        unwritten = {*kept.get("absent", ()), *["open"] * (kind == "passage")} - own.keys()
+        members = self._references(id, kind, settings, kept)
+        members = as_members(id, settings, self._faults, skip=unwritten | members.keys()) | members
+        if "works" in unwritten:
+            members.pop("works", None)
+        if id in self._named and kind in ("trapdoor", "passage"):
+            members.setdefault("uid", self._uid(id))
+        if "kind" in members:
+            self._faults.append((id, "has the setting 'kind', a name that the old format uses"))
+        return {"kind": kind, **kept.get("rest", {}), **members}
+
+    def _kind(self, thing: Instance) -> str:
+        template = Symbol(thing.template)
+        kind = template.name if template.kind == "thing" else template.kind
+        if not isinstance(kind, str) or thing_template(kind) != thing.template:
+            self._faults.append((thing.id, f"has the template {template}, which is no kind of placed thing"))
+        return str(kind)
+
+    def _references(self, id: Symbol, kind: str, settings: Mapping[str, Any], kept: Json) -> Json:
+        if kind == "lever" and isinstance(works := thaw(settings.get("works")), list):
+            if not all(isinstance(door, Symbol) for door in works):
+                self._faults.append((id, "works something that is not an address"))
+                return {"works": []}
+            return {"works": self._works(works, kept.get("works", ()))}
+        if kind == "passage" and isinstance(twin := settings.get("twin"), Symbol):
+            return {"twin": self._uid(twin, kept.get("twin"))}
+        if kind == "rock" and isinstance(pit := settings.get("pit"), Symbol) and pit in self._parts:
+            role = self._parts[pit].role
+            if role.part == "pit":
+                return {"pit": _pit_name(role.castle, role.number, int(role.side))}
+        return {}
+
+    def _works(self, works: list[Symbol], pairs: Any) -> list[Any]:
+        wired, known = set(works), {door for _, doors in pairs for door in doors}
+        uids = []
+        for uid, doors in pairs:
+            if still := [door for door in doors if door in wired]:
+                uids.append(self._uid(still[0], uid))
+            elif not doors:
+                uids.append(uid)
+        return uids + [self._uid(door) for door in works if door not in known]
+
+    def _uid(self, id: Symbol, had: Any = None) -> Any:
+        """A thing's `uid`: its own, or the one that it had until it was removed, or else a new one."""
+        uid = self._world.setting(id, "uid") if id in self._world else had
+        return (
+            uid
+            if isinstance(uid, str)
+            else ("p" if id.kind == "passage" else "d") + digest([{"": str(id)}])[:6]
+        )
+
+
+def _pit_name(castle: str, room: int | str, pit: int) -> str:
+    return f"{castle}:{room}:{pit - 1}"

@@ -1,0 +1,88 @@
+"""A legacy world's own members, and the `world(…)` place that stands for it."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from gamestate import Call, Symbol, Text, World, same
+from gamestate.dressup.grid import GridError, square_position
+from migrations.dressup.legacy import Json
+from migrations.dressup.legacy.cells import position
+from migrations.dressup.legacy.escaping import MARK
+from migrations.dressup.legacy.shape import is_name
+from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
+from migrations.dressup.mapping.land import Land
+
+MAX_SIDE = 12
+
+
+def free_id(prefix: str, taken: Collection[str]) -> str:
+    """The first id if it is free, and otherwise one past the highest.
+
+    >>> free_id("w", ["w2"]), free_id("w", ["w1", "w4"])
+    ('w1', 'w5')
+    """
+    numbers = (int(id[1:]) for id in taken if re.fullmatch(f"{prefix}[0-9]+", id))
+    return f"{prefix}{max(numbers) + 1 if f'{prefix}1' in taken else 1}"
+
+
+def name_worlds(worlds: dict[str, Json]) -> dict[str, Symbol]:
+    """Each world's address: its name, or its id where the name is missing or taken. Older worlds go first."""
+    names: dict[str, str] = {}
+    for id in sorted(worlds, key=lambda id: (len(id), id)):
+        name = worlds[id].get("name", "start" if id == "w1" and not worlds[id].get("id") else "")
+        usable = is_name(name) and name and not name.startswith(MARK) and name not in worlds
+        names[name if usable and name not in names else id] = id
+    return {id: Call(Text("world"), Text(name)) for name, id in names.items()}
+
+
+def world_settings(land: Land, digests: dict[str, str]) -> Json:
+    data = land.data
+    members = {key: value for key, value in data.items() if key != "cells"}
+    if "off" in data:
+        members["off"] = {key: [] for key, things in data["off"].items() if not things}
+    if "unreachable" in data:
+        members["unreachable"] = []
+    settings = {"cols": land.cols, "rows": land.rows} | ({"name": data["name"]} if "name" in data else {})
+    if land.start:
+        settings["start"] = land.square_at(*position(land.start))
+    return settings | {KEPT: {"id": land.id, "members": members, "shared": digests, "was": settings}}
+
+
+def square_key(square: object, world: Symbol) -> str | None:
+    """The old key of an address, if it is that of a square of this world."""
+    if isinstance(square, Symbol) and square.kind == "square" and square.owner == world:
+        try:
+            return "{},{}".format(*square_position(square))
+        except GridError:
+            pass
+    return None
+
+
+def world_ids(world: World, addresses: Iterable[Symbol]) -> dict[Symbol, str]:
+    """The id that each world had, or a new one."""
+    ids = {address: kept_by(world, address).get("id") for address in addresses}
+    for address in sorted(ids, key=lambda address: address.name != "start"):
+        ids[address] = ids[address] or free_id("w", [id for id in ids.values() if id])
+    return {address: str(id) for address, id in ids.items()}
+
+
+def world_members(world: World, address: Symbol, id: str, faults: Faults) -> Json:
+    """A legacy world as yet without cells: its kept members, with live settings laid over them."""
+    kept, settings = kept_by(world, address), world.own_settings(address)
+    data: Json = kept.get("members", {"id": id, "name": str(address.name)})
+    was = kept.get("was", {})
+    for name, value in as_members(address, settings, faults, skip=["start"]).items():
+        if name not in ("cols", "rows", "name"):
+            faults.append((address, f"has the setting {name!r}"))
+        elif name not in was or not same(value, was[name]):
+            if name != "name" and not (type(value) is int and 1 <= value <= MAX_SIDE):
+                faults.append((address, f"has {value!r} {name}, where the old game allows 1 to {MAX_SIDE}"))
+            else:
+                data[name] = value
+    if not kept and not ("cols" in settings and "rows" in settings):
+        faults.append((address, "needs the settings cols and rows"))
+    if settings.get("start") != was.get("start"):
+        data["start"] = square_key(settings.get("start"), address)
+        if data["start"] is None:
+            faults.append((address, "has a start that is not one of its squares"))
+    return data | {"cells": {}}
