@@ -37,6 +37,7 @@ from gamestate.model.errors import (
     WorldError,
 )
 from gamestate.model.events import Arrive, Event, Fall, Leave, Pull, Tick
+from gamestate.model.message import Address
 from gamestate.model.plain import command_from_json, event_from_json, message_to_json
 from gamestate.model.records import (
     GAME,
@@ -59,7 +60,7 @@ from gamestate.rules.step import Step
 from gamestate.saves.binary import dumps, loads
 from gamestate.saves.editable import from_json, to_json
 from gamestate.saves.slots import load, peek, save
-from gamestate.saves.upgrading import upgrade
+from gamestate.saves.upgrading import Upgrades, upgrade
 from gamestate.state.builder import WorldBuilder
 from gamestate.state.patching import diff, patch
 from gamestate.state.world import World
@@ -68,6 +69,7 @@ from symbols import Call, Num, Symbol, SymbolError, Text, parse_sym, print_sym
 __all__ = [
     "ABSENT",
     "GAME",
+    "Address",
     "Arrive",
     "Call",
     "Carried",
@@ -120,6 +122,7 @@ __all__ = [
     "UnknownAddress",
     "Unset",
     "UpgradeError",
+    "Upgrades",
     "Via",
     "Wait",
     "Way",

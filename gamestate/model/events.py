@@ -14,10 +14,12 @@ class Event(Message):
     >>> Take("house(hall).lamp(1)")
     Take(thing=Symbol('house(hall)(lamp(1))'))
 
-    Set `reach = False` in the class to let it name what is out of the actor's reach.
+    Set `reach = False` in the class to let it name what is out of the actor's reach. Set `chosen = False`
+    for an event that only the game raises: `rules.available` and `rules.read_event` then leave it out.
     """
 
     reach: ClassVar[bool] = True
+    chosen: ClassVar[bool] = True
 
 
 class Pull(Event):
@@ -42,12 +44,14 @@ class Leave(Event):
 class Arrive(Event):
     """Raised by `Go`. It needs no rule."""
 
+    chosen = False
     place: Address
 
 
 class Tick(Event):
     """Time passes: the clock moves on, and waiting commands that are due run. It needs no rule."""
 
+    chosen = False
     ms: int
 
 

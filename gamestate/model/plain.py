@@ -70,6 +70,11 @@ def event_from_json(data: object, events: Iterable[type[Event]] = ()) -> Event:
     return from_data(data, Event, events, setting_from_json)
 
 
+def event_among(data: object, events: tuple[type[Event], ...]) -> Event:
+    """As `event_from_json`, but with no class besides these."""
+    return _read(data, (Event,), events, setting_from_json, "$")  # type: ignore[no-any-return]
+
+
 def command_from_json(data: object, events: Iterable[type[Event]] = ()) -> Cmd:
     """The command that `message_to_json` wrote. `events` lists the game's own events, for `Emit`."""
     return from_data(data, Cmd, events, setting_from_json)

@@ -5,7 +5,7 @@ from enum import Enum
 from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
-from gamestate.model.events import Arrive, Event, Leave
+from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
 from gamestate.rules.choosing import Chooser, Choosers
 from gamestate.rules.reach import reachable
@@ -23,7 +23,7 @@ def candidates(
         yield from (Leave(trusted(place.id), direction) for direction in place.shape.dirs)
     for event in events:
         chooser = choosers[event]
-        if chooser.rules and not issubclass(event, Arrive):
+        if chooser.rules and event.chosen:
             fields = [field for field in fields_of(event) if field.required]
             options = [_options(field.type, near, chooser, field.name) for field in fields]
             for values in product(*options):

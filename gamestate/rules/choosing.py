@@ -7,7 +7,7 @@ import msgspec
 
 from gamestate.model.commands import Cmd, Go
 from gamestate.model.errors import MessageError, Refused
-from gamestate.model.events import Event, Leave
+from gamestate.model.events import Event, Leave, Tick
 from gamestate.model.message import alternatives, fields_of
 from gamestate.model.records import Open
 from gamestate.rules.globals import Globals
@@ -34,11 +34,11 @@ class Rule(msgspec.Struct, frozen=True):
 
 def follow_way(world: World, g: Globals, e: Leave) -> list[Cmd]:
     """The last rule for `Leave`: take the way, if it is passable."""
+    if to := world.leads(e.place, e.dir):
+        return [Go(to)]
     way = world.way(e.place, e.dir)
     if way is None:
         raise Refused(f"There is no way {e.dir} from here.")
-    if world.passable(way):
-        return [Go(way.to)]
     if isinstance(way.via, Open) or way.to not in world.places:
         raise Refused(f"The way {e.dir} leads nowhere.")
     raise Refused(f"The way {e.dir} is shut by {way.via.id}.")
@@ -72,6 +72,7 @@ class Chooser:
         self._event = event
         self.rules = [rule for rule in rules if issubclass(event, rule.event)]
         self.addresses = tuple(field.name for field in fields_of(event) if Symbol in alternatives(field.type))
+        self.is_tick = issubclass(event, Tick)
         self.chains: dict[str | None, Chain] = {}
 
     def learn(self, template: str | None) -> Chain:

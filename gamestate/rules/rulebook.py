@@ -10,7 +10,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from gamestate.model.errors import Refused, RuleError
-from gamestate.model.events import Event
+from gamestate.model.events import Event, Leave
+from gamestate.model.plain import event_among
 from gamestate.rules.candidates import candidates
 from gamestate.rules.choosing import Choosers, OnEvent, Rule, View
 from gamestate.rules.running import Run, actor_of
@@ -113,9 +114,18 @@ class Rules:
         """The events that would not be refused now. It costs what is in reach.
 
         It tries each way out, and each event whose required fields are addresses, bools, enums or literals.
-        `offer` adds others. `Arrive` and `Tick` are not a player's to choose, and are left out.
+        `offer` adds others. Events that are not `chosen`, such as `Arrive` and `Tick`, are left out.
         """
         return [step.event for step in self.steps(world, actor)]
+
+    def read_event(self, data: object) -> Event:
+        """The event in JSON data from a player. Only one that a player may choose is accepted.
+
+        >>> Rules().read_event({"type": "Tick", "ms": 1000})
+        Traceback (most recent call last):
+        gamestate.model.errors.MessageError: $: unknown type 'Tick'; expected one of Leave
+        """
+        return event_among(data, (Leave, *(event for event in self.events if event.chosen)))
 
     def __iter__(self) -> Iterator[Rule]:
         return iter(self._rules)

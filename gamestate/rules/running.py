@@ -1,7 +1,7 @@
 """Runs one step: the event, the events that it raises, and the commands that fall due."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -62,8 +62,8 @@ class Run(msgspec.Struct, gc=False):
                     if acting.holder != row.id and not in_reach(table, acting, row):
                         raise Refused(f"{address} is out of reach.")
                 subject = subject or row
-        if isinstance(event, Tick):
-            self._pass_time(event.ms, depth)
+        if chooser.is_tick:
+            self._pass_time(cast(Tick, event).ms, depth)
             world = World(self.draft.snapshot())
             table = world.table
         template = None if subject is None else subject.shape.template
@@ -89,7 +89,7 @@ class Run(msgspec.Struct, gc=False):
                 return rule.name
             if g.spent:
                 world = World(self.draft.snapshot())
-        if isinstance(event, Tick) or (depth and isinstance(event, Arrive)):
+        if chooser.is_tick or (depth and isinstance(event, Arrive)):
             return None
         raise Refused(f"Nothing happens: no rule answers {event}.")
 

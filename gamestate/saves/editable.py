@@ -24,7 +24,6 @@ from gamestate.state.rows import (
     FRIEND,
     GAME_KEY,
     RETIRED,
-    WAITING,
     Gate,
     Kind,
     Row,
@@ -107,7 +106,6 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
     rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.stamp))
     counters = [(COUNTER + name, table.get(COUNTER + name)) for name in table.facts(COUNTER)]
-    held = [(waiting.due_of(WAITING + name), table.get(WAITING + name)) for name in table.facts(WAITING)]
     document = {
         "gamestate": FORMAT,
         "version": world.version,
@@ -124,11 +122,11 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "retired": list(table.facts(RETIRED)),
         "waiting": [
             {
-                "due": due,
-                "actor": entry["actor"] and str(entry["actor"]),
-                "commands": setting_to_json(entry["commands"]),
+                "due": held.due,
+                "actor": held.actor and str(held.actor),
+                "commands": setting_to_json(held.commands),
             }
-            for due, entry in held
+            for held in world.waiting
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"

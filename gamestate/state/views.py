@@ -14,6 +14,7 @@ from gamestate.model.records import Instance, PlaceState
 from gamestate.state.invariants import is_person
 from gamestate.state.rows import FACTS, Row
 from gamestate.state.table import Table
+from gamestate.state.waiting import due_of
 from symbols import Symbol
 from symbols.order import sort_key
 from symbols.symbol import printed_form, trusted
@@ -42,6 +43,18 @@ class Friend(msgspec.Struct, frozen=True):
 
     id: Symbol
     at: Symbol
+
+
+class Waiting(msgspec.Struct, frozen=True):
+    """Commands that run when the clock reaches `due`. Each is a map of its "type" and its fields."""
+
+    due: int
+    actor: Symbol | None
+    commands: Sequence[Mapping[str, Any]]
+
+
+def waiting_list(table: Table, key: str) -> Waiting:
+    return Waiting(due_of(key) or 0, **table.get(key))
 
 
 class Owns(Sequence[Symbol]):

@@ -10,7 +10,7 @@ import msgspec
 
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import GameStateError, WorldError
-from gamestate.model.records import Door, Instance, Open, PlaceState, Way
+from gamestate.model.records import Instance, PlaceState, Way
 from gamestate.model.values import FrozenMap, symbols_in
 from gamestate.state import invariants, views
 from gamestate.state.base import BuiltBase
@@ -18,7 +18,19 @@ from gamestate.state.compare import changes_between
 from gamestate.state.draft import Draft
 from gamestate.state.effects import perform
 from gamestate.state.fingerprint import fingerprint
-from gamestate.state.rows import ASIDE, CLOCK, FACTS, FRIEND, SEED, TEMPLATE, VERSION, Row
+from gamestate.state.rows import (
+    ASIDE,
+    CLOCK,
+    FACTS,
+    FRIEND,
+    SEED,
+    TEMPLATE,
+    VERSION,
+    WAITING,
+    Gate,
+    Row,
+    gate_of,
+)
 from gamestate.state.settled import Settled
 from gamestate.state.table import Table
 from symbols import Symbol
@@ -107,6 +119,11 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         """The milliseconds that `Tick`s have passed."""
         return self.table.get(CLOCK)  # type: ignore[no-any-return]
 
+    @property
+    def waiting(self) -> list[views.Waiting]:
+        """The lists of commands that wait for the clock, soonest first."""
+        return [views.waiting_list(self.table, WAITING + name) for name in self.table.facts(WAITING)]
+
     def setting(self, address: Symbol | str, name: str, default: Any = None) -> Any:
         """One setting, without building the whole record."""
         return self.table.setting(self.table.row(printed_form(address)), name, default)
@@ -120,14 +137,24 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         row = self.table.row(printed_form(place))
         return row.way(row.shape.dirs.index(dir)) if dir in row.shape.dirs else None
 
+    def has_way(self, place: Symbol | str, dir: str) -> bool:
+        """Whether a place has a way in one direction, passable or not."""
+        return dir in self.table.row(printed_form(place)).shape.dirs
+
+    def leads(self, place: Symbol | str, dir: str) -> Symbol | None:
+        """The place that one can walk to in a direction now; None if there is no way, or it is not passable."""
+        table = self.table
+        row = table.row(printed_form(place))
+        dirs = row.shape.dirs
+        if dir in dirs:
+            index = dirs.index(dir)
+            if _passable(table, row.tos[index], row.shape.gates[index]):
+                return trusted(row.tos[index])
+        return None
+
     def passable(self, way: Way) -> bool:
         """Whether a way leads to a place and is not blocked."""
-        if isinstance(way.via, Door):
-            door = self.table.get(way.via.id.printed)
-            unblocked = door is not None and self.table.setting(door, "open") is True
-        else:
-            unblocked = isinstance(way.via, Open)
-        return unblocked and way.to in self.places
+        return _passable(self.table, way.to.printed, gate_of(way.via))
 
     def contents(self, address: Symbol | str) -> list[Symbol]:
         """The things and people directly in a place or an instance, or carried by a person, as they arrived."""
@@ -214,6 +241,15 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
 def _unpickled(entries: dict[str, Any], arrivals: int) -> World:
     return World(Table({}, Settled.on(BuiltBase(entries)), arrivals))
+
+
+def _passable(table: Table, to: str, gate: Gate) -> bool:
+    if gate is not None:
+        door = table.get(gate[1])
+        if gate[0] == "shut" or door is None or table.setting(door, "open") is not True:
+            return False
+    place = table.get(to)
+    return place is not None and place.shape.kind == "place"
 
 
 def _is_inside(table: Table, row: Row, area: str) -> bool:

@@ -136,6 +136,18 @@ def test_available_fills_fields_and_tries_what_is_offered():
     assert rules.available(WORLD) == [Leave(HALL, "N"), Turn(LAMP, "left"), Shout(BO)]
 
 
+def test_an_event_that_only_the_game_raises_is_neither_offered_nor_read_from_a_player():
+    class EndTurn(Event):
+        chosen = False
+
+    rules = answering(EndTurn, [])
+    rules.on(Ping)(lambda world, g, e: [Emit(EndTurn())])
+    assert rules.available(WORLD) == [Leave(HALL, "N"), rules.read_event({"type": "Ping"})]
+    for data in ({"type": "EndTurn"}, {"type": "Arrive", "place": str(HALL)}):
+        with pytest.raises(gs.MessageError, match="expected one of Leave, Ping"):
+            rules.read_event(data)
+
+
 def test_an_emitted_event_sees_the_world_as_it_is_by_then():
     rules = answering(Pull, [Flip(LAMP), Emit(Ping(), actor=BO), Flip(LAMP), Say("done")])
     rules.on(Ping)(lambda world, g, e: [Say(f"{g.actor.name} {world.setting(LAMP, 'on')}")])
@@ -210,6 +222,7 @@ def test_waiting_commands_run_in_order_when_ticks_pass_them_even_across_a_save()
     rules.on(Shout)(lambda world, g, e: [Say(f"c at {world.clock}")])
     step = rules.step(WORLD, Pull(LAMP))
     world = gs.from_json(gs.to_json(step.after.apply(Wait(100), Say("b2")).apply(Wait(150), Say("b3"))))
+    assert [(held.due, held.actor) for held in world.waiting] == [(100, ADA), (100, ADA), (150, ADA)]
     early = rules.step(world, Tick(99))
     late = rules.step(gs.loads(gs.dumps(early.after)), Tick(500))
     assert (step.said, early.said, late.said) == (["a"], [], ["b", "b2", "b3", "c at 200"])
