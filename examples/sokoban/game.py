@@ -77,11 +77,11 @@ rules = Rules()
 
 @rules.on(Leave)
 def push(world: World, g: Globals, e: Leave) -> list[Cmd] | None:
-    ahead = world.way(e.place, e.dir)
-    crate = ahead and crate_on(world, ahead.to)
+    ahead = world.leads(e.place, e.dir)
+    crate = ahead and crate_on(world, ahead)
     if not ahead or not crate:
         return None  # the built-in rule walks, or refuses at a wall
-    beyond = world.way(ahead.to, e.dir)
-    if not beyond or crate_on(world, beyond.to):
+    beyond = world.leads(ahead, e.dir)
+    if not beyond or crate_on(world, beyond):
         raise Refused("The crate will not move.")
-    return [Move(crate, Placed(beyond.to)), Go(ahead.to)]
+    return [Move(crate, Placed(beyond)), Go(ahead)]
