@@ -1,5 +1,6 @@
 """The base of events and commands: frozen records whose fields are checked when they are made."""
 
+import reprlib
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
@@ -24,12 +25,23 @@ if TYPE_CHECKING:
 else:
     Address = Symbol
 
+_brief = reprlib.Repr()
+_brief.maxlevel, _brief.maxstring, _brief.maxother = 3, 200, 200
+
 # A field's name, the classes that pass as they are, and what converts or refuses any other value.
 _Check = tuple[str, Any, Callable[[Any], Any]]
 
 
 @dataclass_transform(frozen_default=True)
-class Message(msgspec.Struct, frozen=True):
+class Message(
+    msgspec.Struct,
+    frozen=True,
+    tag_field="type",
+    tag=lambda name: name.rpartition(".")[2],
+    rename={"type": "type_"},
+):
+    """The tags make msgspec encode a message in the form that `plain.to_data` gives, for the log."""
+
     _checks: ClassVar[tuple[_Check, ...] | None] = None
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -47,9 +59,10 @@ class Message(msgspec.Struct, frozen=True):
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
         shown = (
-            str(value) if isinstance(value, Symbol | Message | Enum) else repr(value) for value in values
+            str(value) if isinstance(value, Symbol | Message | Enum) else _brief.repr(value)
+            for value in values
         )
-        return f"{type(self).__name__}({', '.join(text[:400] for text in shown)})"
+        return f"{type(self).__name__}({', '.join(shown)})"
 
 
 _FIELDS = "_resolved_fields"

@@ -5,7 +5,8 @@ from typing import Any
 import msgpack
 import msgspec
 
-from gamestate.model.errors import SaveError
+from gamestate.model.errors import SaveError, SettingError
+from gamestate.model.values import FrozenList
 from symbols import Symbol, parse_sym
 
 SYMBOL_EXT = 1
@@ -27,11 +28,11 @@ def unpack(data: bytes | memoryview) -> Any:
 
 
 def _encode_other(value: Any) -> Any:
-    return (
-        msgspec.msgpack.Ext(SYMBOL_EXT, value.printed.encode())
-        if isinstance(value, Symbol)
-        else value.tolist()
-    )
+    if isinstance(value, Symbol):
+        return msgspec.msgpack.Ext(SYMBOL_EXT, value.printed.encode())
+    if type(value) is FrozenList:
+        return value.tolist()
+    raise SettingError(f"a {type(value).__name__} cannot be saved")
 
 
 def _decode_symbol(code: int, data: bytes) -> Symbol:

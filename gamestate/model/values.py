@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from pyrsistent import PVector, pvector
 
 from gamestate.model.errors import SettingError
-from symbols import Symbol
+from symbols import Call, Num, Symbol, Text
 
 MAX_DEPTH = 64
 MAX_FACT_DEPTH = MAX_DEPTH + 8
@@ -78,16 +78,21 @@ def check_name(address: object, name: object) -> str:
         raise SettingError(f"{address}: the name {name!r} {fault}") from None
 
 
-def all_plain(values: Iterable[object]) -> bool:
+def all_plain(values: Iterable[Any]) -> bool:
     """Whether every value is a scalar that freezing would leave as it is. Much faster than freezing each."""
     for value in values:
         kind = type(value)
         if kind is int:
-            if not MIN_INT <= value <= MAX_INT:  # type: ignore[operator]
+            if not MIN_INT <= value <= MAX_INT:
                 return False
-        elif not (kind is bool or (kind is str and value.isascii()) or (kind is float and isfinite(value))):  # type: ignore[attr-defined, arg-type]
+        elif not (
+            (kind is str and value.isascii()) or kind in _ALWAYS_PLAIN or (kind is float and isfinite(value))
+        ):
             return False
     return True
+
+
+_ALWAYS_PLAIN = {bool, type(None), Call, Num, Text}
 
 
 def thaw(value: Any) -> Any:
@@ -160,6 +165,8 @@ def _freeze(value: object, depth: int, room: list[int]) -> Any:
     frozen: Any
     try:
         if isinstance(value, Mapping):
+            if all_plain(value.values()) and all(type(key) is str and key.isascii() for key in value):
+                return FrozenMap(sorted(value.items()))
             frozen = {}
             for key in value:
                 frozen[_text(key, "has a key that ")] = _freeze(value[key], depth - 1, room)

@@ -30,6 +30,15 @@ def candidates(
                 yield event(**{field.name: value for field, value in zip(fields, values, strict=True)})
 
 
+def distinct(events: Iterable[Event]) -> Iterator[Event]:
+    seen: dict[str, list[Event]] = {}  # by text, since an event with a list in it has no hash
+    for event in events:
+        alike = seen.setdefault(str(event), [])
+        if event not in alike:
+            alike.append(event)
+            yield event
+
+
 def _options(annotation: Any, near: list[Row], chooser: Chooser, name: str) -> Sequence[Any]:
     if name in chooser.addresses:
         is_subject = name == chooser.addresses[0]

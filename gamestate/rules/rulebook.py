@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from gamestate.model.errors import Refused, RuleError
 from gamestate.model.events import Event, Leave
 from gamestate.model.plain import event_among
-from gamestate.rules.candidates import candidates
+from gamestate.rules.candidates import candidates, distinct
 from gamestate.rules.choosing import Choosers, OnEvent, Rule, View
 from gamestate.rules.running import Run, actor_of
 from gamestate.rules.step import Step
@@ -95,18 +95,17 @@ class Rules:
         rule = run.event(world, event, acting, 0)
         return Step(world, World(run.draft.commit()), event, acting, rule, run.log, run.dropped)
 
+    def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
+        """The events that `available` tries, each once."""
+        acting = actor_of(world.table, actor)
+        events = candidates(world.table, acting, self.events, self._choosers)
+        if not (self.offers and acting):
+            return events
+        return distinct(chain(events, *(offer(world, trusted(acting)) for offer in self.offers)))
+
     def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
         """The step for each available event."""
-        acting = actor_of(world.table, actor)
-        offered = (
-            chain.from_iterable(offer(world, trusted(acting)) for offer in self.offers) if acting else ()
-        )
-        tried: set[tuple[type, str]] = set()
-        for event in chain(candidates(world.table, acting, self.events, self._choosers), offered):
-            if self.offers:
-                if (mark := (type(event), str(event))) in tried:
-                    continue
-                tried.add(mark)
+        for event in self.candidates(world, actor):
             with suppress(Refused):
                 yield self.step(world, event, actor)
 

@@ -25,7 +25,9 @@ from symbols.parser import PLAIN
 from symbols.syntax import MAX_LENGTH
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
-_IdPage = tuple[list[Annotated[int, msgspec.Meta(ge=0, le=MOST_SHARED)]], list[str]]
+_IdPage = tuple[
+    Annotated[str, msgspec.Meta(max_length=MOST_SHARED)], Annotated[list[str], msgspec.Meta(max_length=PAGE)]
+]
 _all_plain_ids = re.compile(rf"(?:{PLAIN} )*+").fullmatch
 
 
@@ -129,16 +131,14 @@ class SavedBase:
         return groups
 
     def _id(self, number: int) -> str:
-        page, at = divmod(number, PAGE)
-        return (self._id_pages.get(page) or self._ids(page))[at]
+        page = number // PAGE
+        return (self._id_pages.get(page) or self._ids(page))[number % PAGE]
 
     def _ids(self, page: int) -> tuple[str, ...]:
         if page not in self._id_pages:
-            body, key = self._body, ""
-            ids = [
-                key := key[:shared] + rest
-                for shared, rest in zip(*_decode(body.ids[page], _IdPage), strict=False)
-            ]
+            body = self._body
+            start, rests = _decode(body.ids[page], _IdPage)
+            ids = [start + rest for rest in rests]
             bounded = [*ids, *(body.first[page + 1 : page + 2] or [FACTS])]
             if len(ids) != min(PAGE, len(body.shape) - page * PAGE) or ids[0] != body.first[page]:
                 raise _unsound(f"the page of {body.first[page]!r:.200} has the wrong ids")
@@ -186,7 +186,8 @@ class SavedBase:
             case (tuple() as values, tuple() as tos) if (len(values), len(tos)) == lengths:
                 count = len(self._body.shape)
                 _require_addresses([to for to in tos if type(to) is not int or not 0 <= to < count])
-                return values, tuple([self._id(to) if type(to) is int else to for to in tos])
+                ids = {page: self._ids(page) for page in {to // PAGE for to in tos if type(to) is int}}
+                return values, tuple([ids[to // PAGE][to % PAGE] if type(to) is int else to for to in tos])
         raise _unsound(f"the page of {self._body.first[page]} has the wrong number of values or ways")
 
     def _holder(self, number: int, key: str, shape: Shape) -> str:
@@ -194,6 +195,8 @@ class SavedBase:
         at = body.holder[number]
         if (at >= 0) != (shape.kind in ("placed", "carried")) or (shape.kind == "game") != (key == GAME_KEY):
             raise _unsound(f"{key} has a holder or an address that does not suit its kind, {shape.kind}")
+        if shape.kind != "game" and not body.rank[number]:
+            raise _unsound(f"{key} has no rank")
         if at < 0:
             return ASIDE if shape.kind == "aside" else ""
         holder, outer = self._id(at), body.shapes[body.shape[at]]

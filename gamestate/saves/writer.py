@@ -1,71 +1,69 @@
 """A table as the body of a save: columns, and pages that can be decoded one at a time."""
 
-from bisect import bisect_left
-from itertools import chain, compress, count, repeat
-from operator import attrgetter
+from collections import defaultdict
+from itertools import compress, count, repeat, takewhile
+from operator import eq
 from typing import Any
 
 import msgspec
 
 from gamestate.model.packing import pack
-from gamestate.state.rows import FACTS, VERSION, Row
+from gamestate.state.rows import FACTS, VERSION, Row, Shape
 from gamestate.state.table import Table
 
 PAGE = 128
 MOST_SHARED = 255  # bounds how far a small file can swell when its ids are spelled out
 
-_SHAPE, _VALUES, _TOS, _HOLDER, _STAMP = map(attrgetter, ("shape", "values", "tos", "holder", "stamp"))
-
 
 def body_of(table: Table, keep_stamps: bool) -> dict[str, Any]:
     entries = table.whole()
-    keys = list(table.keys())
-    ids, facts = keys[: (split := bisect_left(keys, FACTS))], keys[split:]
-    rows: list[Row] = list(map(entries.__getitem__, ids))
+    ids = list(table.keys("", FACTS))
     numbers = dict(zip(ids, count()))
-    shapes = list(map(_SHAPE, rows))
-    shape_numbers = dict(zip(dict.fromkeys(shapes), count()))
-    holders = list(map(_HOLDER, rows))
-    holder_numbers = list(map(numbers.get, holders, repeat(-1)))
-    stamps = list(map(_STAMP, rows))
-    starts = range(0, len(ids), PAGE)
+    shapes: dict[Shape, int] = defaultdict(count().__next__)
+    shape_column: list[int] = []
+    holders: list[int] = []
+    stamps: list[int] = []
+    id_pages, row_pages = [], []
+    # A page at a time, so that each row is fetched from memory once.
+    for start in range(0, len(ids), PAGE):
+        page = ids[start : start + PAGE]
+        rows: list[Row] = list(map(entries.__getitem__, page))
+        shape_column += [shapes[row.shape] for row in rows]
+        holders += [numbers.get(row.holder, -1) for row in rows]
+        stamps += [row.stamp for row in rows]
+        id_pages.append(_id_page(page))
+        row_pages.append(_row_page(rows, numbers))
     return {
-        "facts": {key.removeprefix(FACTS): entries[key] for key in facts if key != VERSION},
-        "shapes": list(shape_numbers),
-        "shape": list(map(shape_numbers.__getitem__, shapes)),
-        "holder": holder_numbers,
-        "rank": stamps if keep_stamps else _ranks(holders, holder_numbers, stamps),
+        "facts": {key.removeprefix(FACTS): entries[key] for key in table.keys(FACTS) if key != VERSION},
+        "shapes": list(shapes),
+        "shape": shape_column,
+        "holder": holders,
+        "rank": stamps if keep_stamps else _ranks(holders, stamps),
         "first": ids[::PAGE],
-        "ids": [_id_page(ids[start : start + PAGE]) for start in starts],
-        "rows": [_row_page(rows[start : start + PAGE], numbers) for start in starts],
+        "ids": id_pages,
+        "rows": row_pages,
     }
 
 
-def _ranks(holders: list[str], numbers: list[int], stamps: list[int]) -> list[int]:
+def _ranks(holders: list[int], stamps: list[int]) -> list[int]:
     """Each instance's place in line at its holder. Unlike stamps, these are the same in equal worlds."""
     ranks, taken = [0] * len(stamps), [0] * (len(stamps) + 1)
-    for row in sorted(compress(count(), holders), key=stamps.__getitem__):
-        holder = numbers[row]
-        ranks[row] = rank = taken[holder]
-        taken[holder] = rank + 1
+    for row in sorted(compress(count(), stamps), key=stamps.__getitem__):
+        holder = holders[row]
+        ranks[row] = taken[holder] = taken[holder] + 1
     return ranks
 
 
 def _id_page(ids: list[str]) -> msgspec.Raw:
-    """Each id as the length of the owner that it shares with the id before, and the rest of its text."""
-    shared, rests, last = [], [], ""
-    for key in ids:
-        length = key.rfind(")(", 0, MOST_SHARED) + 1
-        if key[:length] not in last[:length]:
-            length = 0
-        shared.append(length)
-        rests.append(key[length:])
-        last = key
-    return msgspec.Raw(pack((shared, rests)))
+    """The start that sorted ids share, which is what the first and last share, and the rest of each."""
+    start = ids[0][: sum(takewhile(bool, map(eq, ids[0][:MOST_SHARED], ids[-1])))]
+    return msgspec.Raw(pack((start, list(map(str.removeprefix, ids, repeat(start))))))
 
 
 def _row_page(rows: list[Row], numbers: dict[str, int]) -> msgspec.Raw:
-    tos = list(chain.from_iterable(map(_TOS, rows)))
-    return msgspec.Raw(
-        pack((list(chain.from_iterable(map(_VALUES, rows))), list(map(numbers.get, tos, tos))))
-    )
+    values: list[Any] = []
+    tos: list[str] = []
+    for row in rows:
+        values += row.values
+        tos += row.tos
+    return msgspec.Raw(pack((values, list(map(numbers.get, tos, tos)))))

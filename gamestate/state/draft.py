@@ -56,7 +56,7 @@ class Draft(Table, eq=False, gc=False):
     def blank(seed: int, version: int) -> Draft:
         game = Row(GAME_KEY, shape_of("game", GAME_KEY, ()), (), (), "", 0)
         facts = {GAME_KEY: game, VERSION: version, SEED: seed, DRAWS: 0, CLOCK: 0}
-        return Draft(facts, Settled.on(BuiltBase({GAME_KEY: game})), 0)
+        return Draft(facts, Settled.on(BuiltBase({GAME_KEY: game})), 1)
 
     def commit(self) -> Table:
         """The finished table. The draft must not be written again."""

@@ -55,7 +55,9 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     values: tuple[Any, ...]  # its own settings, beside shape.names
     tos: tuple[str, ...]  # where its ways lead, beside shape.dirs
     holder: str  # empty for a place
-    stamp: int  # orders the arrivals at one holder; only that order is part of a world's value
+    stamp: (
+        int  # from 1, or 0 for a place; of stamps, only their order at one holder is part of a world's value
+    )
 
     def own_settings(self) -> dict[str, Any]:
         return dict(zip(self.shape.names, self.values, strict=True))

@@ -55,6 +55,7 @@ def test_what_could_not_be_saved_is_refused_when_written(make):
     ):
         with pytest.raises(SettingError, match=r"lamp.*'odd'"):
             WORLD.apply(command)
+        assert len(str(command)) < 2000
 
 
 def test_a_setting_is_frozen_deeply_when_written():

@@ -82,8 +82,8 @@ def number_of(address):
 
 
 def with_duplicate_id(body):
-    for column in body["ids"][0]:
-        column[number_of(KEY) + 1] = column[number_of(KEY)]
+    rests = body["ids"][0][1]
+    rests[number_of(KEY) + 1] = rests[number_of(KEY)]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def with_duplicate_id(body):
         (lambda body: body["facts"].pop("clock"), "clock is missing"),
         (lambda body: body["facts"].update(friend=str(KEY)), "must be a person"),
         (lambda body: body["rows"][0][0].__setitem__(0, float("nan")), "finite"),
-        (lambda body: body["ids"][0][1].__setitem__(-1, "(zebra(1)"), "not an address"),
+        (lambda body: body["ids"][0][1].__setitem__(-1, "zebra("), "not an address"),
     ],
 )
 def test_a_forged_save_is_refused_by_first_use(change, words):
