@@ -1,0 +1,163 @@
+"""Loads a game from a module or a file, and again whenever it is saved."""
+
+import os
+import re
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from gamestate.model.events import Event
+from gamestate.model.message import fields_of
+from gamestate.model.plain import event_from_json, message_to_json
+from gamestate.rules.rulebook import Rules
+from gamestate.rules.step import Step
+from gamestate.state.suggest import suggestion
+from gamestate.state.world import World
+from gamestate.tools.errors import LoadError
+from gamestate.tools.importing import Sources, imported
+from symbols import Symbol
+
+_SPEC = re.compile(r"(.*?)(?::\s*([^\W\d]\w*))?", re.DOTALL)
+
+
+class Game(msgspec.Struct, frozen=True):
+    """A game's rules, and what its module has beside them. `names` is all that the module defines."""
+
+    rules: Rules
+    start: Callable[[], World] | None = None
+    upgrades: Mapping[int, Callable[[World], World]] | None = None
+    names: Mapping[str, Any] = {}
+
+
+def load_game(spec: str | os.PathLike[str]) -> Game:
+    """Load `module`, `module:name`, `file.py`, `file.py:name`, or a program that speaks the rule protocol.
+
+    The name defaults to `rules`. Loading runs the code. A failure is a `LoadError` that names its line.
+
+    >>> sorted({rule.name for rule in load_game("gamestate.dressup").rules})
+    ['castle', 'square', 'trap_room', 'tree_room', 'world']
+    """
+    return _load(os.fspath(spec), {})
+
+
+def load_function(spec: str) -> Callable[..., Any]:
+    """The function at `module:name` or `file.py:name`."""
+    target, name = _split(spec)
+    return _from_module(target, {}, lambda names: named(names, name or "", spec, callable, "a function"))  # type: ignore[no-any-return]
+
+
+class Reloader:
+    """Holds the last game that loaded from `spec`. It watches that file, and the game's files that it imports."""
+
+    def __init__(self, spec: str | os.PathLike[str]) -> None:
+        self.spec = os.fspath(spec)
+        self.error: LoadError | None = None  # why the latest save is not the one in use
+        self._sources: Sources = {}
+        self.game = _load(self.spec, self._sources)
+
+    def poll(self) -> str | None:
+        """Load again if a file has changed, and give a sentence to show. It costs a read of each file."""
+        now = {path: _contents(path) for path in self._sources}
+        if now == self._sources:
+            return None
+        try:
+            self.game, self.error = _load(self.spec, now), None
+        except LoadError as error:
+            self.error = error
+            return f"{error}. The last good rules stay."
+        finally:
+            self._sources = now
+        return f"Reloaded {self.spec}."
+
+
+def as_known(event: Event, events: Iterable[type[Event]]) -> Event:
+    """The event as one of these classes, if one has its name: each load of a game declares its own."""
+    kind = type(event)
+    for known in events:
+        if known is not kind and known.__name__ == kind.__name__:
+            return event_from_json(message_to_json(event), events)
+    return event
+
+
+def named(names: Mapping[str, Any], name: str, where: object, fits: Callable[[Any], bool], noun: str) -> Any:
+    """What a module has under a name, if it is of the right kind."""
+    if name not in names:
+        fitting = [other for other, value in names.items() if fits(value) and not other.startswith("_")]
+        hint = suggestion(name, fitting) or (f"; it has {', '.join(fitting[:8])}" if fitting else "")
+        raise LoadError(f"{where} does not define {noun} named {name!r}{hint}")
+    if not fits(names[name]):
+        raise LoadError(f"{name} in {where} is a {type(names[name]).__name__}, not {noun}")
+    return names[name]
+
+
+class _LoadedRules(Rules):
+    """Rules that also answer the events of an earlier load, which a history or a page may still hold."""
+
+    def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
+        known = event if type(event) in self.events else as_known(event, self.events)
+        return super().step(world, known, actor)
+
+
+def _load(spec: str, sources: Sources) -> Game:
+    target, name = _split(spec)
+
+    def game_in(names: Mapping[str, Any]) -> Game:
+        rules = named(names, name or "rules", target, lambda value: isinstance(value, Rules), "Rules")
+        for event in rules.events:
+            fields_of(event)  # resolved now, while the names that it uses are this load's
+        start = named(names, "new_world", target, callable, "a function") if "new_world" in names else None
+        upgrades = names.get("upgrades")  # it may also be a module, which holds them under the same name
+        upgrades = getattr(upgrades, "upgrades", upgrades)
+        return Game(
+            _LoadedRules(rules, rules.offers),
+            start,
+            upgrades if isinstance(upgrades, Mapping) else None,
+            names,
+        )
+
+    return _from_module(target, sources, game_in)  # type: ignore[no-any-return]
+
+
+def _split(spec: str) -> tuple[Path | str, str | None]:
+    """A file or a module's name, and the name within it."""
+    target, name = _SPEC.fullmatch(spec.strip()).groups()  # type: ignore[union-attr]
+    path = Path(os.path.abspath(os.path.expanduser(target)))
+    is_module = all(part.isidentifier() for part in target.split("."))
+    if not is_module and os.path.isfile(path / "__init__.py"):
+        return path / "__init__.py", name
+    if os.path.isfile(path):
+        return path, name
+    if is_module and path.suffix.lower() not in (".py", ".js", ".mjs", ".cjs"):
+        return target, name
+    raise LoadError(f"cannot load {target!r}: there is no such file")
+
+
+def _from_module(target: Path | str, sources: Sources, take: Callable[[Mapping[str, Any]], Any]) -> Any:
+    try:
+        with imported(target, sources) as module:
+            return take(vars(module))
+    except LoadError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise LoadError(_located(error, target, sources)) from error
+
+
+def _located(error: BaseException, target: Path | str, sources: Sources) -> str:
+    """The error, after the last line of the game's own that led to it."""
+    lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    message = str(error)
+    if isinstance(error, SyntaxError):
+        lines.append((error.filename or "", error.lineno))
+        message = error.msg
+    own = [f"{file}, line {line}" for file, line in lines if line and Path(file) in sources]
+    return f"cannot load {own[-1] if own else target}: {type(error).__name__}: {message.rstrip('.')}"
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:  # an editor may remove the file for a moment as it saves
+        return b""

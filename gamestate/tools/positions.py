@@ -1,0 +1,89 @@
+"""A world as a search meets it: how it was reached, and what `world.key()` leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+
+import msgspec
+
+from gamestate.model.events import Event
+from gamestate.model.packing import pack
+from gamestate.rules.step import Step
+from gamestate.state.rows import DRAWS, FACTS, FRIEND, WAITING, Row
+from gamestate.state.table import Table
+from gamestate.state.waiting import due_of
+from gamestate.state.world import World
+
+
+class Position(msgspec.Struct, frozen=True, eq=False):
+    world: World
+    parent: Position | None
+    event: Event | None
+    waiting: tuple[str, ...]  # the keys of the waiting lists, soonest first
+    piles: Mapping[
+        str, tuple[str, ...]
+    ]  # the order of arrival at each holder that things have come to or left
+
+    @staticmethod
+    def first(world: World) -> Position:
+        return Position(world, None, None, tuple(WAITING + key for key in world.table.facts(WAITING)), {})
+
+    def after(self, step: Step) -> Position:
+        """The position that a step leads to. It costs what changed."""
+        table, waiting, piles = step.after.table, self.waiting, self.piles
+        for key, old, new in self.world.table.delta(table):
+            if key < FACTS:
+                if not (old and new and old.stamp == new.stamp) and key != table.get(FRIEND):
+                    holders = {row.holder for row in (old, new) if row and row.holder}
+                    piles = {**piles, **{holder: _pile(table, holder) for holder in holders}}
+            elif key.startswith(WAITING):
+                waiting = tuple(sorted({*waiting, key} if new else {*waiting} - {key}))
+        return Position(step.after, self, step.event, waiting, piles)
+
+    def mark(self, with_clock: bool) -> Hashable:
+        """Equal for positions with the same future, if the order of arrival plays no part."""
+        world, table = self.world, self.world.table
+        waiting = tuple([(self.time_to(key), pack(table.get(key))) for key in self.waiting])
+        return world.key(), table.get(DRAWS), waiting, with_clock and world.clock
+
+    def order(self, start: World) -> Hashable:
+        """Equal for positions with the same mark whose things also arrived in the same order."""
+        piles = self.piles.items()
+        return frozenset(
+            [pile for holder, pile in piles if len(pile) > 1 and pile != _pile(start.table, holder)]
+        )
+
+    def time_to(self, waiting: str) -> int:
+        return (due_of(waiting) or 0) - self.world.clock
+
+    def place(self) -> Row | None:
+        """Where the friend is."""
+        table = self.world.table
+        friend = table.get(FRIEND)
+        return table.place_of(table.get(friend)) if friend else None
+
+    def news(self, start: World) -> Iterator[Hashable]:
+        """A token for each record that is not as it was at the start, leaving aside where the friend is."""
+        friend = self.world.table.get(FRIEND)
+        for key, old, new in start.table.delta(self.world.table):
+            if key < FACTS and new is None:
+                yield key
+            elif key < FACTS and (old is None or _state(old, friend) != _state(new, friend)):
+                yield key, _state(new, friend)
+
+    def trace(self) -> list[Event]:
+        """The events that lead here from the start."""
+        events, position = [], self
+        while position.parent is not None and position.event is not None:
+            events.append(position.event)
+            position = position.parent
+        return events[::-1]
+
+
+def _pile(table: Table, holder: str) -> tuple[str, ...]:
+    friend = table.get(FRIEND)
+    return tuple([row.id for row in table.held(holder) if row.id != friend])
+
+
+def _state(row: Row, friend: str | None) -> Hashable:
+    return row.shape, pack(row.values), row.tos, row.id == friend or row.holder

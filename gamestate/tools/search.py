@@ -1,0 +1,190 @@
+"""The one search behind solve, compare, survey and profile: every available event, in every position it leads to."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from gamestate.model.errors import GameStateError, Refused
+from gamestate.model.events import Event, Leave, Tick
+from gamestate.rules.candidates import candidates
+from gamestate.rules.choosing import Rule
+from gamestate.rules.globals import Globals
+from gamestate.rules.rulebook import Rules
+from gamestate.rules.running import actor_of
+from gamestate.rules.step import Step
+from gamestate.state.world import World
+from gamestate.tools.frontier import Frontier
+from gamestate.tools.loading import as_known
+from gamestate.tools.positions import Position
+from symbols.symbol import trusted
+
+TICK = 1000
+_MOST_MOMENTS = 8  # how many moments at which commands fall due one Tick may pass
+_ORDERS_SAMPLED = 2
+
+Outcome = Step | GameStateError
+
+
+class Trial(msgspec.Struct, frozen=True):
+    """One event, tried in one position. `found` is where it led, unless the search has been there."""
+
+    position: Position
+    event: Event
+    outcomes: list[Outcome]  # under each set of rules
+    found: Position | None
+
+    def trace(self) -> list[Event]:
+        return [*self.position.trace(), self.event]
+
+
+class Search:
+    """Iterating gives each `Trial`. The first set of rules leads; any others are tried beside it.
+
+    Positions differ by `world.key()`, the dice and the waiting commands. The clock and the order of arrival would
+    multiply them, mostly for nothing, so they count only once they are seen to matter: when a rule reads the clock,
+    or two orders of one position lead to different things. The search then starts over.
+    """
+
+    def __init__(self, world: World, *rule_sets: Rules, tick: int = TICK, skim: bool = False) -> None:
+        self.expanded = 0  # positions in which every event has been tried
+        self.called: set[str] = set()  # the names of the rules that have been asked
+        self.outdated = False  # it is about to start over
+        self._start, self._tick, self._skim = world, tick, skim
+        self._clocked = self._ordered = self._roaming = False
+        self._watched = self._watching_class()
+        self._rule_sets = [Rules(map(self._watching, rules), rules.offers) for rules in rule_sets]
+        self._ticks = any(issubclass(Tick, rule.event) for rule in chain(*rule_sets))
+        self._begin()
+
+    def roam(self) -> None:
+        """From now on, favour what is new over what is near."""
+        if not self._roaming:
+            self._roaming = True
+            self._frontier.roam()
+
+    def watched(self, world: World) -> World:
+        """The world, for code whose reading of the clock the search must know of."""
+        return self._watched(world.table)
+
+    def __iter__(self) -> Iterator[Trial]:
+        while self._frontier or self.outdated:
+            if self.outdated:
+                self._begin()
+            position, first_here = self._frontier.pop()
+            if first_here and self._skim and (onward := self._ways_onward(position)) is not None:
+                yield from (self._trial(position, event, set()) for event in onward)
+                self._frontier.defer(position)
+                continue
+            leads_to: set[Hashable] = set()
+            for event in self._events(position):
+                yield self._trial(position, event, leads_to)
+            self.expanded += 1
+            if not self._ordered:
+                future = hash(frozenset(leads_to))
+                if self._futures.setdefault(position.mark(self._clocked), future) != future:
+                    self._ordered = self.outdated = True
+
+    def _begin(self) -> None:
+        self.outdated = False
+        self._orders: dict[Hashable, tuple[Hashable, ...]] = {}
+        self._futures: dict[Hashable, int] = {}
+        self._frontier = Frontier(self._start)
+        if self._roaming:
+            self._frontier.roam()
+        self._admit(Position.first(self._start), set())
+
+    def _trial(self, position: Position, event: Event, leads_to: set[Hashable]) -> Trial:
+        outcomes = [_outcome(rules, position.world, event) for rules in self._rule_sets]
+        found = self._admit(position.after(outcomes[0]), leads_to) if isinstance(outcomes[0], Step) else None
+        return Trial(position, event, outcomes, found)
+
+    def _admit(self, position: Position, marks: set[Hashable]) -> Position | None:
+        mark, order = position.mark(self._clocked), position.order(self._start)
+        marks.add(mark)
+        if self._ordered:
+            mark = mark, order
+        orders = self._orders.get(mark, ())
+        if order in orders:
+            return None
+        if len(orders) < _ORDERS_SAMPLED:
+            self._orders[mark] = (*orders, order)
+            self._frontier.push(position)
+        return position
+
+    def _events(self, position: Position) -> Sequence[Event]:
+        world, (leader, *others) = self.watched(position.world), self._rule_sets
+        events = list(_candidates(leader, world))
+        for event in (
+            as_known(event, leader.events) for rules in others for event in _candidates(rules, world)
+        ):
+            if event not in events:
+                events.append(event)
+        if not any(isinstance(event, Tick) for event in events):  # a game that offers Ticks knows best
+            spans = [*self._moments(position), *[self._tick] * (self._ticks or self._clocked)]
+            events += map(Tick, dict.fromkeys(spans))
+        return events
+
+    def _moments(self, position: Position) -> Iterator[int]:
+        """The times from now at which waiting commands run, and the last moment before any does."""
+        ahead, passed = position, 0
+        for _ in range(_MOST_MOMENTS):
+            if not ahead.waiting:
+                break
+            span = ahead.time_to(ahead.waiting[0])
+            yield (passed := passed + span)
+            step = _outcome(self._rule_sets[0], ahead.world, Tick(span))
+            if not isinstance(step, Step):
+                break
+            ahead = ahead.after(step)
+        if position.waiting and (span := position.time_to(position.waiting[0])) > 1:
+            yield span - 1
+
+    def _ways_onward(self, position: Position) -> list[Event] | None:
+        """The ways to places not met yet, if there is nothing else here. On a big grid they are one in eight."""
+        place, table = position.place(), position.world.table
+        if place is None or len(list(table.holding(place.id))) > 1:
+            return None
+        ways = zip(place.shape.dirs, place.tos, strict=True)
+        return [Leave(trusted(place.id), way) for way, to in ways if not self._frontier.has_met(to)]
+
+    def _watching_class(self) -> type[World]:
+        search = self
+
+        class Watched(World, frozen=True):
+            @property
+            def clock(self) -> int:
+                if not search._clocked:
+                    search._clocked = search.outdated = True
+                return super().clock
+
+        return Watched
+
+    def _watching(self, rule: Rule) -> Rule:
+        def on_event(world: World, g: Globals, event: Event) -> Any:
+            self.called.add(rule.name)
+            g.world = world = self._watched(world.table)
+            return rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
+
+        return replace(rule, view=None, on_event=on_event)
+
+
+def failure_of(outcome: Outcome) -> GameStateError | None:
+    """The error, if a rule failed. A refusal is no failure."""
+    return None if isinstance(outcome, Step | Refused) else outcome
+
+
+def _outcome(rules: Rules, world: World, event: Event) -> Outcome:
+    try:
+        return rules.step(world, as_known(event, rules.events))
+    except GameStateError as error:
+        return error
+
+
+def _candidates(rules: Rules, world: World) -> Iterator[Event]:
+    actor = actor_of(world.table, None)
+    yield from candidates(world.table, actor, rules.events, rules._choosers)
+    for offer in rules.offers if actor else ():
+        yield from offer(world, trusted(actor or ""))

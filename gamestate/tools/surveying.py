@@ -1,0 +1,71 @@
+"""Finds the places that no walk reaches, and the ways that lead nowhere."""
+
+import msgspec
+
+from gamestate.model.records import Way
+from gamestate.rules.rulebook import Rules
+from gamestate.state.rows import Row
+from gamestate.state.views import in_order
+from gamestate.state.world import World
+from gamestate.tools.search import Search, failure_of
+from symbols import Symbol
+from symbols.syntax import heads
+
+_PATIENCE = 2_000
+_MOST_PATIENCE = 20_000
+_MOST_FAILURES = 20
+
+
+class Survey(msgspec.Struct, frozen=True):
+    """What a survey found. Unless it is `complete`, a longer search might yet reach some of `unreached`."""
+
+    reached: int
+    unreached: list[Symbol]
+    nowhere: list[tuple[Symbol, Way]]  # each way that leads nowhere, after the place that has it
+    failures: list[str]  # the first errors of rules, each of which blocked one event
+    complete: bool
+    positions: int
+
+
+def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
+    """Play from the friend's position, opening doors and pulling levers, until every place has been reached.
+
+    It gives up after `budget` positions in a row with no new place: by default 2,000 and one for each place, up
+    to 20,000. A place that only groups others, with no way in or out, is not expected to be reached.
+
+    >>> from gamestate.dressup import grid_world, rules
+    >>> found = survey(grid_world(3, 3), rules)
+    >>> found.reached, found.unreached, found.complete
+    (9, [], True)
+    """
+    places = {
+        key: row for key, row in world.table.whole().items() if type(row) is Row and row.shape.kind == "place"
+    }
+    left = _destinations(places)
+    expected = len(left)
+    if budget is None:
+        budget = min(_PATIENCE + expected, _MOST_PATIENCE)
+    if world.has_friend:
+        left.discard(world.friend.at.printed)
+    search, failures, last_find, complete = Search(world, rules, skim=True), dict[str, None](), 0, True
+    search.roam()
+    for trial in search if left else ():
+        if (error := failure_of(trial.outcomes[0])) and len(failures) < _MOST_FAILURES:
+            failures[str(error)] = None
+        if trial.found and (place := trial.found.place()) and place.id in left:
+            left.remove(place.id)
+            last_find = search.expanded
+        if not left or search.expanded - last_find >= budget:
+            complete = not left
+            break
+    lost = in_order(key for key, row in places.items() if not all(map(places.__contains__, row.tos)))
+    nowhere = [(id, way) for id in lost for way in world.places[id].ways if way.to.printed not in places]
+    complete = complete and not (failures and left)
+    return Survey(expected - len(left), in_order(left), nowhere, list(failures), complete, search.expanded)
+
+
+def _destinations(places: dict[str, Row]) -> set[str]:
+    wayless = {key for key, row in places.items() if not row.tos}
+    if wayless:
+        wayless.difference_update(*(row.tos for row in places.values()))
+    return places.keys() - {head for key in places if wayless for head in heads(key)[1:] if head in wayless}
