@@ -7,7 +7,7 @@ import msgspec
 from gamestate import Cmd, Globals, Go, Leave, PlaceState, Refused, Symbol, World
 from gamestate.dressup.grid import OPPOSITE, beside
 
-CLIFF = "place(waterfall)"
+CLIFF = Symbol("place(waterfall)")
 """Its north side is closed, whatever its ways say."""
 
 
@@ -52,13 +52,13 @@ def world(s: WorldState, g: Globals, e: Leave) -> list[Cmd] | None:
     if back is None:
         return None
     held = g.world
-    way = held.way(s.here, e.dir)
-    if way is None or (e.dir == "N" and held.is_a(s.here, CLIFF)):
-        raise Refused(f"There is no way {e.dir} from here.")
-    if not held.passable(way):
+    to = held.leads(s.here, e.dir)
+    if to is None and held.has_way(s.here, e.dir):
         raise Refused(f"The way {e.dir} leads nowhere.")
-    closed = held.way(way.to, back) is None or (back == "N" and held.is_a(way.to, CLIFF))
+    if to is None or (back == "S" and held.is_a(s.here, CLIFF)):
+        raise Refused(f"There is no way {e.dir} from here.")
+    closed = not held.has_way(to, back) or (back == "N" and held.is_a(to, CLIFF))
     # A link to another world is followed with or without a way back.
-    if closed and s.here.kind == "square" and way.to == beside(s.here, e.dir):
+    if closed and s.here.kind == "square" and to == beside(s.here, e.dir):
         raise Refused(f"The square to the {e.dir} has no way in from this side.")
-    return [Go(way.to)]
+    return [Go(to)]
