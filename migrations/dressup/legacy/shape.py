@@ -43,6 +43,7 @@ def check(document: Document) -> None:
     _world(here, document.path("world"))
     for world, path in _others(document, "worldsAway", here.get("id")):
         _world(world, path)
+        _expect(world.get("cells"), (dict,), (*path, "cells"))
     person = state.get("person", {})
     _members(person, {"id": (str,)}, document.path("person"))
     _name(person.get("id", ""), document.path("person", "id"))

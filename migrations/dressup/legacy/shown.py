@@ -84,15 +84,10 @@ def reconcile(background: Json, world: Json) -> str | None:
     """Make the two copies equal, as loading the page does. Says which won, if they differed."""
     home = home_of(background, world)
     overwrote = not world.get("at") and _copy_to_home(background, world, home)
-    differed = "things" in background
-    differed &= copy_from_home(background, world, home)
+    if not copy_from_home(background, world, home) and not overwrote:
+        return None
     winner = "background" if overwrote else "its home"
-    where = home.square or home.key
-    return (
-        f"the two copies of the shown place ({where}) differed, and {winner} won"
-        if overwrote or differed
-        else None
-    )
+    return f"the two copies of the shown place ({home.square or home.key}) differed, and {winner} won"
 
 
 def copy_from_home(background: Json, world: Json, home: Home, arriving: bool = False) -> bool:

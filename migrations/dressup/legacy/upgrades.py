@@ -19,7 +19,7 @@ def upgrade(state: Json) -> list[str]:
         state["world"] = _default_world() | state.get("world", {})
         done.append("the save has no map, so it gets the default world")
     for world in (state["world"], *state.get("worldsAway", {}).values()):
-        for cell in (*world.setdefault("cells", {}).values(), *world.get("unreachable", ())):
+        for cell in (*world["cells"].values(), *world.get("unreachable", ())):
             done += _cross_things(cell)
             if not isinstance(cell.get("things", []), list):
                 cell["things"] = []

@@ -43,7 +43,7 @@ class Land:
         """For each key of `off`, the places that show it, by their square ("" if they are elsewhere)."""
         self.hosts: dict[Symbol, str] = {}
         """The key of the square that each place or fixture on the map belongs to."""
-        self._settings, self._chosen = settings, Chosen(settings)
+        self.settings, self._chosen = settings, Chosen(settings)
         self._by_kind = squares_by_kind(self.cells)
         self._addresses: dict[tuple[int, int], Symbol] = {}
         self._elsewhere: dict[str, Part] = {}
@@ -67,7 +67,7 @@ class Land:
 
     def choices(self, square: str | None) -> Chosen:
         own = self.cells.get(square, {}).get("own")
-        return Chosen(self._settings, own) if own else self._chosen
+        return Chosen(self.settings, own) if own else self._chosen
 
     def player(self, background: Json) -> Part:
         """Where the player stands. One who is in no place yet stands at the start."""
@@ -78,7 +78,7 @@ class Land:
 
     def find(self, kind: str, near: str | None) -> Part:
         """Where a door to a kind of place leads, from a square."""
-        number = number_of(kind, self._settings)
+        number = number_of(kind, self.settings)
         square = nearest(self._by_kind.get((kind, number), {}), near)
         return self._place(Home(square, place_key(role_of(kind, number, self.choices(near)))), near)
 

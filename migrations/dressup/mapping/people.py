@@ -49,8 +49,9 @@ def write_people(world: World, state: Json, lands: Lands, faults: Faults) -> Non
         members = {**({"id": id} if swapped else {}), **members, **kept.get("rest", {})}
         if playing:
             state |= (look or {}) | ({"person": members} if members else {})
-            place = kept.get("place") or {}
-            state["background"] |= {f"fig{axis.upper()}": place[axis] for axis in "xy" if axis in place}
+            for axis in "xy":
+                if axis in (kept.get("place") or ()):
+                    state.setdefault("background", {})[f"fig{axis.upper()}"] = kept["place"][axis]
         else:
             members |= {} if look is None else {"look": look}
             state.setdefault("peopleAway", {})[id] = members | _place(person, kept, swapped, lands, faults)

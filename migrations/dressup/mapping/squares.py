@@ -101,6 +101,8 @@ def write_ways(world: World, lands: Lands, land: Land, key: str, faults: Faults)
     kept, links = kept_by(world, id), cell.get("links", {})
     if not land.is_on_map(col, row) and not kept.get("off_map"):
         faults.append((id, f"lies outside its world's {land.cols} columns and {land.rows} rows"))
+    for name in world.own_settings(id).keys() & way_keys(cell["kind"]):
+        faults.append((id, f"has the setting {name!r}, a name that the old format uses"))
     dirs = []
     for dir, (across, down) in STEPS.items():
         way, named = world.way(id, dir), named_square(lands, links.get(dir))

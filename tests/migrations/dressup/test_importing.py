@@ -1,0 +1,204 @@
+import copy
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+
+from gamestate import Door, Leave, Placed, Pull, Remove, SetAside, Symbol, dumps
+from gamestate.dressup import default_world, rules
+from migrations.dressup import LegacyError, import_save, importing
+from tests.dressup.walking import places_reached
+from tests.legacy.older import older_forms, unequal_copies
+from tests.legacy.played import played_saves
+from tests.legacy.saves import cell, containers, fallen_rock, lever, passage, save, thing, trapdoor, world
+
+from .trips import assert_same, exported, round_trip, square
+
+OLDER = older_forms() | unequal_copies()
+EXAMPLE = Path(__file__).parents[3] / "examples" / "legacy-save.json"
+
+
+def row(*cells, **fields):
+    return world({f"{col},0": each for col, each in enumerate(cells)}, **fields)
+
+
+@settings(max_examples=60)
+@given(played_saves())
+def test_a_played_save_comes_back_exactly_and_is_not_touched(document):
+    before = copy.deepcopy(document)
+    assert_same(before, round_trip(document))
+    assert_same(before, document)
+
+
+def test_the_old_games_own_files_come_back_exactly(shared):
+    for path in (shared / "data" / "world-default.json", *(shared / "data" / "saves").glob("*.json")):
+        assert_same(json.loads(path.read_text()), round_trip(path))
+
+
+def test_the_default_worlds_things_get_the_published_addresses(shared):
+    published = json.loads((shared / "data" / "published-world.json").read_text())["addresses"]["things"]
+    imported = import_save(shared / "data" / "world-default.json")
+    assert sorted(str(id) for ids in imported.ids.values() for id in ids) == sorted(published)
+    assert dumps(imported.world) == dumps(import_save(shared / "data" / "world-default.json").world)
+
+
+def test_a_save_with_no_world_gets_the_default_one_and_a_player_at_its_start():
+    imported, default = import_save({"background": {"kind": "none"}}).world, default_world()
+    assert imported.friend.at == square("D4")
+    assert list(imported) == list(default)
+    assert all(imported.places[id].ways == place.ways for id, place in default.places.items())
+
+
+def test_the_default_world_here_is_the_old_games(shared):
+    old = json.loads((shared / "data" / "world-default.json").read_text())
+    assert_same(old, round_trip({"background": {}})["world"])
+    assert_same(old["cells"], exported(default_world())["state"]["world"]["cells"])
+
+
+@pytest.mark.parametrize("name", OLDER)
+def test_an_older_form_comes_back_as_the_old_game_would_load_it(name):
+    old, loaded = OLDER[name]
+    assert_same(loaded, round_trip(old))
+    assert bool(import_save(old).report.upgraded) == (old != loaded)
+
+
+@pytest.mark.parametrize("container", containers({}))
+def test_every_container_gives_the_same_records(container):
+    state = save(row(cell("forest", things=[thing("rock")])))
+    assert list(import_save(containers(state)[container]).world) == list(import_save(state).world)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_file_is_read_in_any_of_jsons_encodings(encoding, tmp_path):
+    state = save(row(cell("forest", name="Zoë’s")))
+    (tmp_path / "old.json").write_text(json.dumps(state, ensure_ascii=False), encoding=encoding)
+    assert_same(state, round_trip(tmp_path / "old.json"))
+
+
+def test_the_shown_places_things_are_counted_once():
+    imported = import_save(
+        save(row(cell("house"), off={"livingroom": [lever()]}), inside=("livingroom", None))
+    )
+    assert imported.ids == {("livingroom", 0): [square("A1").child("livingroom").child("lever", 1)]}
+    assert imported.report.things == 1
+
+
+def test_shared_things_and_settings_are_copied_to_each_place_that_showed_them():
+    castles = cell("castle"), cell("castle"), cell("castle", own={"castleLeverL_3N": None})
+    state = save(
+        row(*castles, off={"castleroom:N:3": [fallen_rock("N:3:1")]}), settings={"castleLeverL_3N": False}
+    )
+    imported = import_save(state)
+    rooms = [square(name).child("castle", "N").child("room", 3) for name in ("A1", "B1", "C1")]
+    assert imported.ids["castleroom:N:3", 0] == [room.child("rock", 1) for room in rooms]
+    assert [imported.world.setting(room.child("lever", "L"), "on") for room in rooms] == [True, True, False]
+    assert all(imported.world.setting(room.child("rock", 1), "pit") == room.child("pit", 2) for room in rooms)
+    assert tuple(map(str, rooms)) in [note.addresses for note in imported.report.copied]
+
+
+def test_numbered_parts_that_are_not_rooms_belong_to_the_castle():
+    keys = {"castleCat3FurN": "#111111", "castleBones4Ndungeon1": 7, "castleHallDoor2_1N": "5"}
+    imported, castle = (
+        import_save(save(row(cell("castle")), settings=keys)).world,
+        square("A1").child("castle", "N"),
+    )
+    assert imported.setting(castle, "cat_3_fur") == "#111111"
+    assert imported.setting(castle.child("room", 4), "bones_dungeon1") == 7
+    assert imported.setting(castle.child("room", 2), "door_1") == 5
+
+
+@pytest.mark.parametrize("key", ["castleroom:M:2", "castleroom:N:9", "tent:3", "treeroom:2", "hutbed", "a(b"])
+def test_what_no_square_shows_goes_elsewhere(key):
+    state = save(row(cell("castle"), cell("campsite"), off={key: [thing("rock")]}))
+    [rock] = import_save(state).ids[key, 0]
+    assert str(rock).startswith("world(start)(elsewhere(")
+    assert_same(state, round_trip(state))
+
+
+def test_an_inside_on_the_map_is_a_square_whose_rule_works():
+    state = save(row(cell("castleroom", castleRoom=3), cell("castle")))
+    step = rules.step(import_save(state).world, Pull(square("A1").child("lever", "R")))
+    assert exported(step.after)["background"]["castleLeverR_3N"] is False
+
+
+def test_a_world_is_named_by_its_name_or_else_its_id():
+    names = {"w2": "moon", "w3": "moon", "w4": "", "w5": "w2", "w6": "half \ud83d"}
+    away = [row(cell("sea"), id=id, name=name) for id, name in names.items()]
+    imported = import_save(save(row(cell("forest")), away=away)).world
+    assert {id.name for id in imported.find("world")} == {"start", "moon", "w3", "w4", "w5", "w6"}
+
+
+def test_deleting_a_thing_changes_the_meaning_of_no_other():
+    imported = import_save(
+        save(row(cell("forest", things=[trapdoor("da"), trapdoor("db"), lever("dx", "db")])))
+    )
+    first, second, pulled = (imported.ids["0,0", index][0] for index in range(3))
+    assert list(imported.world.setting(pulled, "works")) == [second]
+    assert [note.addresses for note in imported.report.dangling] == [(str(pulled),)]
+    after = rules.step(imported.world.apply(Remove(first)), Pull(pulled)).after
+    assert_same(
+        [trapdoor("db", open=True), lever("dx", "db", on=True)], exported(after)["background"]["things"]
+    )
+
+
+def test_linked_passages_are_ways_and_name_each_other():
+    near = passage(
+        uid="pa", twin="pb", dest={"world": "w1", "off": "underwater", "kind": "underwater", "from": "2,0"}
+    )
+    far = passage(uid="pb", twin="pa", dest={"world": "w1", "key": "0,0", "kind": "forest"})
+    state = save(row(cell("forest", things=[near]), cell("lake"), cell("lake"), off={"underwater": [far]}))
+    imported, mouth, deep = (
+        import_save(state).world,
+        square("A1").child("passage", 1),
+        square("C1").child("underwater"),
+    )
+    assert imported.setting(mouth, "twin") == deep.child("passage", 1)
+    assert imported.way(square("A1"), "passage 1").via == Door(mouth)
+    assert rules.step(imported, Leave(square("A1"), "passage 1")).after.friend.at == deep
+    assert rules.available(imported.apply(Remove(mouth))) == []
+
+
+def test_other_people_stand_on_their_squares_or_are_set_aside():
+    state = save(row(cell("forest"), cell("sea")))
+    places = {
+        "p2": {"world": "w1", "key": "1,0", "x": 1, "y": 2},
+        "p3": None,
+        "p4": {"world": "w9", "key": "0,0"},
+    }
+    state["peopleAway"] = {
+        id: {"id": id, "look": {"costume": {"kind": "ninja"}}, "place": at} for id, at in places.items()
+    }
+    imported = import_save(state)
+    people = [imported.world[f"person({id})"] for id in places]
+    assert [person.where for person in people] == [Placed(square("B1")), SetAside(), SetAside()]
+    assert {person.template for person in people} == {"person(costume(ninja))"}
+    assert [note.addresses for note in imported.report.dangling] == [("person(p4)",)]
+
+
+@pytest.mark.parametrize("kind", ["person", "hatch", "pit", "place", "world", "house", "3", "", "a(b)"])
+def test_a_thing_of_any_kind_is_only_a_thing(kind):
+    state = save(row(cell("treehouse", things=[thing(kind, legacy=1)])))
+    imported = import_save(state).world
+    assert imported.find("person") == [Symbol("person(p1)")]
+    assert all(isinstance(event, Leave) for event in rules.available(imported))
+    assert_same(state, round_trip(state))
+
+
+def test_the_report_lists_edited_scripts_and_later_members_as_unread():
+    state = save(row(cell("forest"))) | {"scripts": {"on": True, "rooms": {"TrapRoom": "…"}}, "backpack": []}
+    report = import_save(state).report
+    assert "TrapRoom" in str(report)
+    assert "backpack" in json.dumps(report.to_data()["kept"])
+
+
+def test_every_place_on_the_examples_maps_can_be_walked_to():
+    imported = import_save(EXAMPLE).world
+    assert places_reached(imported) == {id for id in imported.find("place") if id.kind != "elsewhere"}
+    assert_same(json.loads(EXAMPLE.read_text(encoding="utf-8")), exported(imported))
+
+
+def test_too_many_shared_copies_are_refused_before_any_is_made(monkeypatch):
+    monkeypatch.setattr(importing, "MAX_THINGS", 5)
+    with pytest.raises(LegacyError, match="over 5 things"):
+        import_save(row(cell("lake"), cell("lake"), off={"underwater": [thing("kelp")] * 3}))

@@ -1,0 +1,24 @@
+"""Taking a save there and back."""
+
+from gamestate import Symbol, dumps, loads
+from migrations.dressup import export_save, import_save
+from tests.legacy.comparing import differences
+
+
+def exported(world):
+    """The export of a world that has been through a save of our own."""
+    world = loads(dumps(world))
+    assert world.check() == []
+    return export_save(world)
+
+
+def round_trip(document):
+    return exported(import_save(document).world)
+
+
+def assert_same(expected, actual):
+    assert differences(expected, actual) == []
+
+
+def square(name, world="start"):
+    return Symbol(f"world({world})(square({name}))")
