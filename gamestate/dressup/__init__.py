@@ -16,6 +16,8 @@ from gamestate.dressup.rulebook import RuleState, rules
 from gamestate.dressup.vocabulary import Auto, Dir, Nowhere, Out, OutOfCastle, ToRoom, Wiring
 from gamestate.dressup.worlds import default_world, grid_world
 
+new_world = default_world  # the name by which the command line finds any game's start
+
 __all__ = [
     "Auto",
     "CastleState",
@@ -32,6 +34,7 @@ __all__ = [
     "WorldState",
     "default_world",
     "grid_world",
+    "new_world",
     "rules",
     "square_name",
     "square_position",
