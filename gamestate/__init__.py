@@ -1,5 +1,6 @@
 """A game's whole state as one immutable value, with undo, replay and safe saves."""
 
+from gamestate.history import Store, Trace, replay
 from gamestate.model.changes import ABSENT, Change
 from gamestate.model.commands import (
     Cmd,
@@ -113,12 +114,14 @@ __all__ = [
     "SettingError",
     "Shut",
     "Step",
+    "Store",
     "StoreError",
     "Swing",
     "Symbol",
     "SymbolError",
     "Text",
     "Tick",
+    "Trace",
     "UnknownAddress",
     "Unset",
     "UpgradeError",
@@ -142,6 +145,7 @@ __all__ = [
     "patch",
     "peek",
     "print_sym",
+    "replay",
     "same",
     "save",
     "thaw",

@@ -1,0 +1,60 @@
+"""Imports go one way."""
+
+import ast
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+# "gamestate" is the package's own __init__, which gathers the public names of the parts before it.
+ORDER = [
+    "symbols",
+    *(f"gamestate.{part}" for part in ("model", "state", "rules", "saves", "history")),
+    "gamestate",
+    *(f"gamestate.{part}" for part in ("tools", "dressup", "inspector", "cli", "__main__")),
+    "migrations",
+]
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in ("symbols", "gamestate", "migrations")
+    for path in (ROOT / package).rglob("*.py")
+}
+
+
+def imports_of(module):
+    found = set()
+    for node in ast.walk(ast.parse(FILES[module].read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{module} has a relative import"
+            names = {f"{node.module}.{alias.name}" for alias in node.names}
+            found |= {name if name in FILES else node.module for name in names}
+    return found
+
+
+IMPORTS = {module: imports_of(module) for module in FILES}
+OURS = {module: imported & FILES.keys() for module, imported in IMPORTS.items()}
+
+
+def rank(module):
+    parts = module.split(".")
+    return ORDER.index(".".join(parts[:2]) if parts[0] == "gamestate" else parts[0])
+
+
+def test_each_part_imports_only_from_those_above_it():
+    assert [(module, other) for module, others in OURS.items() for other in others if rank(other) > rank(module)] == []
+
+
+def test_no_modules_import_each_other():
+    assert len(list(TopologicalSorter(OURS).static_order())) == len(FILES)
+
+
+def test_the_native_map_is_imported_in_one_module():
+    assert [module for module, imported in IMPORTS.items() if "rpds" in imported] == ["gamestate.state.settled"]
+
+
+def test_importing_the_library_loads_no_interface_and_no_game():
+    loaded = subprocess.check_output([sys.executable, "-c", "import gamestate, sys; print(*sys.modules)"], cwd=ROOT, text=True)
+    assert not {"typer", "rich", "flask", "psycopg", "migrations", "gamestate.dressup", "gamestate.tools"} & set(loaded.split())
