@@ -1,0 +1,19 @@
+"""Undo, branches, traces, and a store that loses no move in a crash."""
+
+from gamestate.history.databases import is_database
+from gamestate.history.entries import Entry, UnknownEvent, Upgraded
+from gamestate.history.lines import Line
+from gamestate.history.store import Store
+from gamestate.history.trace import Difference, Trace, replay
+
+__all__ = [
+    "Difference",
+    "Entry",
+    "Line",
+    "Store",
+    "Trace",
+    "UnknownEvent",
+    "Upgraded",
+    "is_database",
+    "replay",
+]

@@ -1,0 +1,170 @@
+"""A start world and the events played on it, for a bug report, and `replay`, which reruns them."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+
+from gamestate.history.entries import At, event_of, known_events, logged
+from gamestate.history.records import read_record
+from gamestate.history.timeline import Timeline
+from gamestate.model.changes import Change
+from gamestate.model.errors import GameStateError, MessageError, Refused, SaveError
+from gamestate.model.events import Event
+from gamestate.model.packing import pack, unpack
+from gamestate.rules.rulebook import Rules
+from gamestate.saves.binary import dumps, loads
+from gamestate.saves.files import StrPath, read_file, write_atomically
+from gamestate.state.patching import diff
+from gamestate.state.world import World
+from symbols import Symbol, SymbolError
+
+FORMAT = 1
+MAX_SIZE = 2**28  # once expanded
+_MAGIC = b"\x93" + pack("gamestate trace")  # an array of three, and the first of them
+
+
+class TracedChange(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    address: str
+    what: str  # its part and name
+    sides: str  # the old and the new value, as JSON, which tells 1 from 1.0 and true
+
+
+class TracedStep(msgspec.Struct, frozen=True, array_like=True):
+    event: dict[str, Any]
+    actor: str | None
+    said: tuple[str, ...]
+    changes: tuple[TracedChange, ...]
+
+
+class Trace(msgspec.Struct, frozen=True):
+    """A start world, and each event played from it with what it said and changed. `store.trace()` makes one."""
+
+    start: World
+    steps: tuple[TracedStep, ...]
+    first: int = 0  # the store's position at `start`
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __repr__(self) -> str:
+        return f"<Trace: {len(self):,} steps>"
+
+    def save(self, path: StrPath) -> None:
+        """Write the trace as one compressed file."""
+        body = pack((dumps(self.start), self.steps, self.first))
+        if len(body) > MAX_SIZE:
+            raise SaveError(f"a trace is at most {MAX_SIZE:,} bytes before compression: trace fewer steps")
+        write_atomically(path, _MAGIC + pack(FORMAT) + pack(zlib.compress(body)))
+
+    @staticmethod
+    def load(path: StrPath) -> Trace:
+        data = read_file(path)
+        try:
+            if not data.startswith(_MAGIC):
+                raise SaveError("this is not a gamestate trace")
+            _, format_, body = unpack(data)
+            if type(format_) is not int or format_ != FORMAT:
+                raise SaveError(
+                    f"the trace has format {format_!r:.40}, and this gamestate reads format {FORMAT}"
+                )
+            expander = zlib.decompressobj()
+            body = expander.decompress(body, MAX_SIZE)
+            if not expander.eof:
+                raise SaveError(f"the trace is cut short, or holds over {MAX_SIZE:,} bytes")
+            start, steps, first = msgspec.convert(unpack(body), tuple[bytes, tuple[TracedStep, ...], int])
+            return Trace(loads(start), steps, first)
+        except (zlib.error, TypeError, msgspec.ValidationError) as error:
+            raise SaveError(f"{os.fspath(path)}: the trace is damaged: {error}") from None
+        except SaveError as error:
+            raise SaveError(f"{os.fspath(path)}: {error}") from None
+
+
+class Difference(msgspec.Struct, frozen=True):
+    """Where a replay first left its trace. `address` is None if only what was said differs."""
+
+    step: int
+    event: Event
+    address: Symbol | None
+    recorded: str
+    replayed: str
+
+    def __str__(self) -> str:
+        at = "" if self.address is None else f" at {self.address}"
+        return f"step {self.step}, {self.event}, differs{at}: recorded {self.recorded}; now {self.replayed}"
+
+
+def replay(trace: Trace, rules: Rules) -> Difference | None:
+    """Rerun a trace's events with these rules. Gives the first difference, or None if there is none.
+
+    >>> from gamestate import Rules, Store, Tick, WorldBuilder
+    >>> store = Store(WorldBuilder().build(), Rules())
+    >>> _ = store.dispatch(Tick(16))
+    >>> print(replay(store.trace(), store.rules))
+    None
+    """
+    world, known = trace.start, known_events(rules.events)
+    for number, traced in enumerate(trace.steps, trace.first + 1):
+        try:
+            event = event_of(traced.event, known)
+        except MessageError as error:
+            cause = traced.event.get("$unrecorded") or f"{error}. Are these the game's rules?"
+            raise MessageError(f"the event of step {number} cannot be replayed: {cause}") from None
+        try:
+            step = rules.step(world, event, traced.actor)
+        except (GameStateError, SymbolError) as error:
+            old = next(iter(traced.changes), None)
+            outcome = f"{'refused' if isinstance(error, Refused) else 'an error'}: {error}"
+            return Difference(number, event, Symbol(old.address) if old else None, _told(old), outcome)
+        if (changes := _traced(step.changes)) != traced.changes:
+            return Difference(number, event, *_first_difference(traced.changes, changes))
+        if tuple(step.said) != traced.said:
+            return Difference(number, event, None, f"saying {list(traced.said)}", f"saying {step.said}")
+        world = step.after
+    return None
+
+
+def trace_of(timeline: Timeline, at: At, start: int) -> Trace:
+    def steps(before: World) -> Iterator[TracedStep]:
+        for number in range(start + 1, timeline.head.position + 1):
+            record, after = read_record(timeline.record(number)), at(number)
+            commands = (logged(data) for _, data in record.log)
+            said = tuple(data["text"] for data in commands if data["type"] == "Say" and "text" in data)
+            yield TracedStep(logged(record.event), record.actor, said, _traced(diff(before, after)))
+            before = after
+
+    world = at(start)
+    return Trace(world, tuple(steps(world)), start)
+
+
+def _traced(changes: list[Change]) -> tuple[TracedChange, ...]:
+    def traced(data: dict[str, Any]) -> TracedChange:
+        sides = (
+            json.dumps(data[side], ensure_ascii=False) if side in data else "(none)"
+            for side in ("old", "new")
+        )
+        return TracedChange(data["address"], f"{data['part']} {data['name']}".rstrip(), " → ".join(sides))
+
+    return tuple(traced(change.to_json()) for change in changes)
+
+
+def _first_difference(
+    recorded: tuple[TracedChange, ...], replayed: tuple[TracedChange, ...]
+) -> tuple[Symbol, str, str]:
+    was, now = ({(change.address, change.what): change for change in side} for side in (recorded, replayed))
+    # What a player would see explains more than the dice or a counter, which are all at GAME.
+    for spot in sorted(was | now, key=lambda spot: spot[0] == "game"):
+        if was.get(spot) != now.get(spot):
+            return Symbol(spot[0]), _told(was.get(spot)), _told(now.get(spot))
+    old = next(old for old, new in zip_longest(recorded, replayed) if old != new)
+    return Symbol(old.address), f"{_told(old)}, in this turn of arrival", "it arrives in another order"
+
+
+def _told(change: TracedChange | None) -> str:
+    return "no change" if change is None else f"{change.what} {change.sides}"
