@@ -68,7 +68,7 @@ class _Instance(_Strict):
 
 class _Counter(_Strict):
     last: str
-    removed: _Count = 0
+    spent: _Count = 0
 
 
 class _Waiting(_Strict):
@@ -118,7 +118,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "templates": {name: _settings_to_json(defaults) for name, defaults in world.templates.items()},
         "places": [_row_to_json(row) for row in rows if not row.holder],
         "instances": [_row_to_json(row) for row in rows if row.holder],
-        "counters": [{"last": minting.last_id(key, kept[0]), "removed": kept[1]} for key, kept in counters],
+        "counters": [{"last": minting.last_id(key, kept[0]), "spent": kept[1]} for key, kept in counters],
         "retired": list(table.facts(RETIRED)),
         "waiting": [
             {
@@ -241,12 +241,10 @@ def _add_bookkeeping(draft: Draft, document: _Document) -> None:
     for index, counter in enumerate(document.counters):
         with _at(f"counters[{index}]"):
             numbered = minting.series_of(normalize(counter.last))
-            if numbered is None or counter.removed > numbered[1]:
-                raise WorldError(
-                    '"last" is an id that ends in a number, and "removed" is no higher than that'
-                )
-            highest, removed = minting.counter(draft, numbered[0])
-            draft.count(numbered[0], max(highest, numbered[1]), max(removed, counter.removed))
+            if numbered is None or counter.spent > numbered[1]:
+                raise WorldError('"last" is an id that ends in a number, and "spent" is no higher than that')
+            highest, spent = minting.counter(draft, numbered[0])
+            draft.count(numbered[0], max(highest, numbered[1]), max(spent, counter.spent))
     for index, key in enumerate(document.retired):
         with _at(f"retired[{index}]"):
             draft.put(RETIRED + normalize(key), True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NoReturn
+from typing import Any
 
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import WorldError
@@ -101,36 +101,47 @@ class Draft(Table, eq=False, gc=False):
         """Add a record. Without a key, it takes the next number of its kind under its holder."""
         if key is None:
             series = series_at(holder, template)
-            highest, removed = minting.counter(self, series)
+            highest, spent = minting.counter(self, series)
             key, number = within_limits(f"{series[0]}{highest + 1}{series[1]}"), highest + 1
         elif numbered := minting.series_of(key):
             series, number = numbered
-            highest, removed = minting.counter(self, series)
+            highest, spent = minting.counter(self, series)
         else:
-            number, removed = 0, self.get(RETIRED + key) or -1
-        if number <= removed or self.get(key) is not None:
-            self._refuse_id(key)
+            number, spent = 0, -1
+        if self.get(key) is not None:
+            raise WorldError(f"{key} exists already")
+        if number <= spent or self.get(RETIRED + key):
+            raise WorldError(f"{key} was removed, and no id is used twice")
         names, values = split_settings(key, settings)
         row = Row(key, shape_of(kind, template, names), values, (), holder, self.arrivals if holder else 0)
         self.recent[key] = row
         self.arrivals += 1
         if number:
-            self.count(series, max(highest, number), removed)
+            self.count(series, max(highest, number), number if number == spent + 1 else spent)
         return row
 
-    def count(self, series: minting.Series, highest: int, removed: int) -> None:
-        key, entry = minting.counter_key(series), minting.counter_entry(self, series, highest, removed)
+    def count(self, series: minting.Series, highest: int, spent: int) -> None:
+        """Write a series' counter. `spent` moves on over the ids that have been made, which it then covers."""
+        while spent < highest:
+            key = f"{series[0]}{spent + 1}{series[1]}"
+            if self.get(RETIRED + key):
+                self.recent[RETIRED + key] = None
+            elif self.get(key) is None:
+                break
+            spent += 1
+        key, entry = minting.counter_key(series), minting.counter_entry(self, series, highest, spent)
         if entry is not None or self.get(key) is not None:
             self.recent[key] = entry
 
     def remove(self, row: Row) -> None:
         """Remove a record, and retire its id."""
-        if numbered := minting.series_of(row.id):
-            highest, removed = minting.counter(self, numbered[0])
-            self.count(numbered[0], highest, max(removed, numbered[1]))
-        else:
-            self.recent[RETIRED + row.id] = True
+        numbered = minting.series_of(row.id)
+        highest, spent = minting.counter(self, numbered[0]) if numbered else (0, 0)
         self.recent[row.id] = None
+        if numbered is None or numbered[1] > spent:
+            self.recent[RETIRED + row.id] = True
+        if numbered:
+            self.count(numbered[0], highest, spent)
 
     def move(self, row: Row, kind: Kind, holder: str) -> Row:
         """Make an instance the latest arrival at a holder."""
@@ -197,13 +208,6 @@ class Draft(Table, eq=False, gc=False):
         if len(self.recent) > 4 * MOST_RECENT:
             self.settle()
         return self
-
-    def _refuse_id(self, key: str) -> NoReturn:
-        if self.get(key) is not None:
-            raise WorldError(f"{key} exists already")
-        raise WorldError(
-            f"{key} cannot be made: that id, or a later one of its kind there, was removed, and no id is used twice"
-        )
 
 
 def series_at(holder: str, template: str) -> minting.Series:

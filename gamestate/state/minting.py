@@ -1,6 +1,8 @@
 """Which ids have been used, so that none is minted twice.
 
-Ids that differ only in their last number form a series. Most series are a short run from 1 with nothing
+Ids that differ only in their last number form a series. Its counter is [highest, spent]: the highest number
+given out, and the number up to which every one has been made. Only a removed id that this does not cover, a
+named one or one above a skipped number, is listed as retired. Most series are a short run from 1 with nothing
 removed; those need no counter, which spares a world one entry for each kind of thing in each place.
 """
 
@@ -8,7 +10,7 @@ from typing import Any
 
 from pyrsistent import pvector
 
-from gamestate.state.rows import COUNTER
+from gamestate.state.rows import COUNTER, RETIRED
 from gamestate.state.table import Table
 
 SHORT_RUN = 4
@@ -37,15 +39,25 @@ def last_id(key: str, highest: int) -> str:
 
 
 def counter(table: Table, series: Series) -> tuple[int, int]:
-    """The highest number minted in a series, and the highest removed."""
+    """The highest number of a series, and the number up to which it is spent."""
     kept = table.get(counter_key(series))
-    return (_run(table, series), 0) if kept is None else (kept[0], kept[1])
+    if kept is None:
+        return (run := _run(table, series)), run
+    return kept[0], kept[1]
 
 
-def counter_entry(table: Table, series: Series, highest: int, removed: int) -> Any:
+def is_spent(table: Table, key: str) -> bool:
+    """Whether an id has been made, whether or not it is still there."""
+    if table.get(key) is not None or table.get(RETIRED + key) is not None:
+        return True
+    numbered = series_of(key)
+    return numbered is not None and numbered[1] <= counter(table, numbered[0])[1]
+
+
+def counter_entry(table: Table, series: Series, highest: int, spent: int) -> Any:
     """What to store for a counter: nothing, if the ids that are there imply it."""
-    implied = not removed and highest <= SHORT_RUN and _run(table, series) == highest
-    return None if implied else pvector((highest, removed))
+    implied = spent == highest <= SHORT_RUN and _run(table, series) == highest
+    return None if implied else pvector((highest, spent))
 
 
 def _run(table: Table, series: Series) -> int:

@@ -28,8 +28,8 @@ DRAWS: Final = "~draws"
 CLOCK: Final = "~clock"
 FRIEND: Final = "~friend"  # an address, as text; absent until someone is played
 TEMPLATE: Final = "~defaults:"  # + template: its default settings
-COUNTER: Final = "~counter:"  # + series: [the highest number minted, the highest removed]
-RETIRED: Final = "~retired:"  # + a removed id that has no number: True
+COUNTER: Final = "~counter:"  # + series: [highest, spent], as minting.py explains
+RETIRED: Final = "~retired:"  # + a removed id that no counter covers: True
 WAITING: Final = "~waiting:"  # + due time and place in line: {"actor", "commands"}
 END: Final = "\x7f"  # after every key
 

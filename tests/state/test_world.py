@@ -4,6 +4,8 @@ import pickle
 import weakref
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gamestate as gs
 from gamestate import (
@@ -48,6 +50,40 @@ def test_a_removed_name_is_never_rebound():
     with pytest.raises(WorldError, match="removed"):
         world.apply(Make("person", YARD, id=BO))
     assert f"{LAMP}: owner names {BO}, where nothing is" in world.dangling()
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["named", "next", "remove", "reload"]), st.integers(1, 7)), max_size=25
+    )
+)
+def test_an_id_can_be_made_exactly_if_it_never_was(actions):
+    world, made = WORLD, set()
+    for action, number in actions:
+        id = YARD.child("lamp", number)
+        if action == "reload":
+            world, saved = gs.from_json(gs.to_json(world)), world
+            assert world == saved
+        elif action == "remove":
+            world = world.apply(*[Remove(id)] * (id in world))
+        elif action == "next":
+            made.add(max(made, default=0) + 1)
+            world = world.apply(Make("lamp", YARD))
+            assert world.contents(YARD)[-1].name == max(made)
+        elif number in made:
+            with pytest.raises(WorldError):
+                world.apply(Make("lamp", YARD, id=id))
+        else:
+            world = world.apply(Make("lamp", YARD, id=id))
+            made.add(number)
+        assert world.check() == []
+
+
+def test_making_and_removing_for_ever_leaves_nothing_behind():
+    world = crowded(1)
+    for number in range(2, 500):
+        world = world.apply(Make("lamp", YARD), Remove(YARD.child("lamp", number)))
+    assert len(gs.dumps(world)) < len(gs.dumps(crowded(1))) + 50 and len(world.table.settled.changed) < 10
 
 
 def test_places_and_instances_share_a_counter():
