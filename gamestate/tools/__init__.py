@@ -1,7 +1,34 @@
 """Tools for rule authors: loading and reloading, other languages, compare, profile, solve and survey."""
 
+from gamestate.tools.comparing import Agreement, Difference, compare
 from gamestate.tools.errors import LoadError, OutOfBudget, ProcessError
+from gamestate.tools.foreign.protocol import RuleProcess
 from gamestate.tools.loading import Game, Reloader, load_game
+from gamestate.tools.profiling import Profile, profile
+from gamestate.tools.solving import solve
+from gamestate.tools.source import Source, sources
 from gamestate.tools.surveying import Survey, survey
+from gamestate.tools.timing import Profiler, RuleTimes, Spread
 
-__all__ = ["Game", "LoadError", "OutOfBudget", "ProcessError", "Reloader", "Survey", "load_game", "survey"]
+__all__ = [
+    "Agreement",
+    "Difference",
+    "Game",
+    "LoadError",
+    "OutOfBudget",
+    "ProcessError",
+    "Profile",
+    "Profiler",
+    "Reloader",
+    "RuleProcess",
+    "RuleTimes",
+    "Source",
+    "Spread",
+    "Survey",
+    "compare",
+    "load_game",
+    "profile",
+    "solve",
+    "sources",
+    "survey",
+]

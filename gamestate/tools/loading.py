@@ -3,23 +3,24 @@
 import os
 import re
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from gamestate.model.events import Event
+from gamestate.model.errors import RuleError
 from gamestate.model.message import fields_of
-from gamestate.model.plain import event_from_json, message_to_json
 from gamestate.rules.rulebook import Rules
-from gamestate.rules.step import Step
 from gamestate.state.suggest import suggestion
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError
+from gamestate.tools.foreign.protocol import RuleProcess
 from gamestate.tools.importing import Sources, imported
-from symbols import Symbol
+from gamestate.tools.namesakes import LoadedRules
 
+_NODE = (".js", ".mjs", ".cjs")
 _SPEC = re.compile(r"(.*?)(?::\s*([^\W\d]\w*))?", re.DOTALL)
 
 
@@ -35,7 +36,8 @@ class Game(msgspec.Struct, frozen=True):
 def load_game(spec: str | os.PathLike[str]) -> Game:
     """Load `module`, `module:name`, `file.py`, `file.py:name`, or a program that speaks the rule protocol.
 
-    The name defaults to `rules`. Loading runs the code. A failure is a `LoadError` that names its line.
+    The name defaults to `rules`; after a program, it picks one rule. Loading runs the code. A failure is a
+    `LoadError` that names its line.
 
     >>> sorted({rule.name for rule in load_game("gamestate.dressup").rules})
     ['castle', 'square', 'trap_room', 'tree_room', 'world']
@@ -73,15 +75,6 @@ class Reloader:
         return f"Reloaded {self.spec}."
 
 
-def as_known(event: Event, events: Iterable[type[Event]]) -> Event:
-    """The event as one of these classes, if one has its name: each load of a game declares its own."""
-    kind = type(event)
-    for known in events:
-        if known is not kind and known.__name__ == kind.__name__:
-            return event_from_json(message_to_json(event), events)
-    return event
-
-
 def named(names: Mapping[str, Any], name: str, where: object, fits: Callable[[Any], bool], noun: str) -> Any:
     """What a module has under a name, if it is of the right kind."""
     if name not in names:
@@ -93,17 +86,13 @@ def named(names: Mapping[str, Any], name: str, where: object, fits: Callable[[An
     return names[name]
 
 
-class _LoadedRules(Rules):
-    """Rules that also answer the events of an earlier load, which a history or a page may still hold."""
-
-    def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
-        known = event if type(event) in self.events else as_known(event, self.events)
-        return super().step(world, known, actor)
-
-
 def _load(spec: str, sources: Sources) -> Game:
     target, name = _split(spec)
+    is_python = isinstance(target, str) or target.suffix.lower() == ".py"
+    return _python_game(target, name, sources) if is_python else _foreign_game(Path(target), name, sources)
 
+
+def _python_game(target: Path | str, name: str | None, sources: Sources) -> Game:
     def game_in(names: Mapping[str, Any]) -> Game:
         rules = named(names, name or "rules", target, lambda value: isinstance(value, Rules), "Rules")
         for event in rules.events:
@@ -112,13 +101,34 @@ def _load(spec: str, sources: Sources) -> Game:
         upgrades = names.get("upgrades")  # it may also be a module, which holds them under the same name
         upgrades = getattr(upgrades, "upgrades", upgrades)
         return Game(
-            _LoadedRules(rules, rules.offers),
+            LoadedRules(rules, rules.offers),
             start,
             upgrades if isinstance(upgrades, Mapping) else None,
             names,
         )
 
     return _from_module(target, sources, game_in)  # type: ignore[no-any-return]
+
+
+def _foreign_game(file: Path, name: str | None, sources: Sources) -> Game:
+    """The game that the program names in its greeting, with the program's rules in place of its own."""
+    sources[file] = _contents(file)
+    if file.suffix.lower() not in _NODE and not os.access(file, os.X_OK):
+        raise LoadError(
+            f"cannot load {file}: rules are in Python, in JavaScript, or in a file that is executable"
+        )
+    try:
+        process = RuleProcess(["node", file] if file.suffix.lower() in _NODE else [file])
+        for other in map(file.parent.joinpath, process.greeting.files):
+            sources.setdefault(other, _contents(other))
+        if (base := process.greeting.game) is None:
+            raise RuleError('its greeting names no "game" to take the views from')
+        beside = file.parent / base
+        game = _python_game(*_split(str(beside) if base.partition(":")[0].endswith(".py") else base), sources)
+        rules = process.over(game.rules, *filter(None, [name]))
+    except RuleError as error:
+        raise LoadError(_located_in_output(str(error), file)) from None
+    return replace(game, rules=LoadedRules(rules, rules.offers))
 
 
 def _split(spec: str) -> tuple[Path | str, str | None]:
@@ -130,7 +140,7 @@ def _split(spec: str) -> tuple[Path | str, str | None]:
         return path / "__init__.py", name
     if os.path.isfile(path):
         return path, name
-    if is_module and path.suffix.lower() not in (".py", ".js", ".mjs", ".cjs"):
+    if is_module and path.suffix.lower() not in (".py", *_NODE):
         return target, name
     raise LoadError(f"cannot load {target!r}: there is no such file")
 
@@ -138,7 +148,7 @@ def _split(spec: str) -> tuple[Path | str, str | None]:
 def _from_module(target: Path | str, sources: Sources, take: Callable[[Mapping[str, Any]], Any]) -> Any:
     try:
         with imported(target, sources) as module:
-            return take(vars(module))
+            return take({name: value for name, value in vars(module).items() if not name.startswith("__")})
     except LoadError:
         raise
     except (Exception, SystemExit) as error:
@@ -154,6 +164,14 @@ def _located(error: BaseException, target: Path | str, sources: Sources) -> str:
         message = error.msg
     own = [f"{file}, line {line}" for file, line in lines if line and Path(file) in sources]
     return f"cannot load {own[-1] if own else target}: {type(error).__name__}: {message.rstrip('.')}"
+
+
+def _located_in_output(output: str, file: Path) -> str:
+    """The first `path:line` in the program's folder, and the first error, where its output has them."""
+    line = re.search(rf"({re.escape(str(file.resolve().parent))}[^:\n]*):(\d+)", output)
+    error = re.search(r"^\w*Error\b.*", output, re.MULTILINE)
+    where = f"{line[1]}, line {line[2]}" if line else file
+    return f"cannot load {where}: {(error[0] if error else output).rstrip().rstrip('.')}"
 
 
 def _contents(path: Path) -> bytes:

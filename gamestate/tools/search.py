@@ -1,6 +1,6 @@
 """The one search behind solve, compare, survey and profile: every available event, in every position it leads to."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -9,15 +9,13 @@ from msgspec.structs import replace
 
 from gamestate.model.errors import GameStateError, Refused
 from gamestate.model.events import Event, Leave, Tick
-from gamestate.rules.candidates import candidates
 from gamestate.rules.choosing import Rule
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
-from gamestate.rules.running import actor_of
 from gamestate.rules.step import Step
 from gamestate.state.world import World
 from gamestate.tools.frontier import Frontier
-from gamestate.tools.loading import as_known
+from gamestate.tools.namesakes import as_known
 from gamestate.tools.positions import Position
 from symbols.symbol import trusted
 
@@ -26,6 +24,7 @@ _MOST_MOMENTS = 8  # how many moments at which commands fall due one Tick may pa
 _ORDERS_SAMPLED = 2
 
 Outcome = Step | GameStateError
+Run = Callable[[Rules, World, Event], Step]
 
 
 class Trial(msgspec.Struct, frozen=True):
@@ -48,11 +47,13 @@ class Search:
     or two orders of one position lead to different things. The search then starts over.
     """
 
-    def __init__(self, world: World, *rule_sets: Rules, tick: int = TICK, skim: bool = False) -> None:
+    def __init__(
+        self, world: World, *rule_sets: Rules, tick: int = TICK, skim: bool = False, run: Run = Rules.step
+    ) -> None:
         self.expanded = 0  # positions in which every event has been tried
         self.called: set[str] = set()  # the names of the rules that have been asked
         self.outdated = False  # it is about to start over
-        self._start, self._tick, self._skim = world, tick, skim
+        self._start, self._tick, self._skim, self._run = world, tick, skim, run
         self._clocked = self._ordered = self._roaming = False
         self._watched = self._watching_class()
         self._rule_sets = [Rules(map(self._watching, rules), rules.offers) for rules in rule_sets]
@@ -97,9 +98,15 @@ class Search:
         self._admit(Position.first(self._start), set())
 
     def _trial(self, position: Position, event: Event, leads_to: set[Hashable]) -> Trial:
-        outcomes = [_outcome(rules, position.world, event) for rules in self._rule_sets]
+        outcomes = [self._outcome(rules, position.world, event) for rules in self._rule_sets]
         found = self._admit(position.after(outcomes[0]), leads_to) if isinstance(outcomes[0], Step) else None
         return Trial(position, event, outcomes, found)
+
+    def _outcome(self, rules: Rules, world: World, event: Event) -> Outcome:
+        try:
+            return self._run(rules, world, as_known(event, rules.events))
+        except GameStateError as error:
+            return error
 
     def _admit(self, position: Position, marks: set[Hashable]) -> Position | None:
         mark, order = position.mark(self._clocked), position.order(self._start)
@@ -116,9 +123,9 @@ class Search:
 
     def _events(self, position: Position) -> Sequence[Event]:
         world, (leader, *others) = self.watched(position.world), self._rule_sets
-        events = list(_candidates(leader, world))
+        events = list(leader.candidates(world))
         for event in (
-            as_known(event, leader.events) for rules in others for event in _candidates(rules, world)
+            as_known(event, leader.events) for rules in others for event in rules.candidates(world)
         ):
             if event not in events:
                 events.append(event)
@@ -135,7 +142,7 @@ class Search:
                 break
             span = ahead.time_to(ahead.waiting[0])
             yield (passed := passed + span)
-            step = _outcome(self._rule_sets[0], ahead.world, Tick(span))
+            step = self._outcome(self._rule_sets[0], ahead.world, Tick(span))
             if not isinstance(step, Step):
                 break
             ahead = ahead.after(step)
@@ -174,17 +181,3 @@ class Search:
 def failure_of(outcome: Outcome) -> GameStateError | None:
     """The error, if a rule failed. A refusal is no failure."""
     return None if isinstance(outcome, Step | Refused) else outcome
-
-
-def _outcome(rules: Rules, world: World, event: Event) -> Outcome:
-    try:
-        return rules.step(world, as_known(event, rules.events))
-    except GameStateError as error:
-        return error
-
-
-def _candidates(rules: Rules, world: World) -> Iterator[Event]:
-    actor = actor_of(world.table, None)
-    yield from candidates(world.table, actor, rules.events, rules._choosers)
-    for offer in rules.offers if actor else ():
-        yield from offer(world, trusted(actor or ""))

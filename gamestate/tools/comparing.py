@@ -1,0 +1,109 @@
+"""Holds two sets of rules equal, over the positions that play can reach."""
+
+from itertools import chain
+from typing import Self
+
+from gamestate.model.errors import Refused
+from gamestate.model.events import Event
+from gamestate.rules.rulebook import Rules
+from gamestate.rules.step import Step
+from gamestate.state.world import World
+from gamestate.tools.search import TICK, Outcome, Search, Trial, failure_of
+
+BUDGET = 10_000
+
+
+class Agreement(int):
+    """The number of cases, all alike. A case is one event in one position.
+
+    Only if it is `complete` was every reachable position tried. `unreached` names the rules that were never
+    asked, and `failed` counts the cases in which both sides failed.
+    """
+
+    equal = True
+    trace = None
+    complete: bool
+    unreached: list[str]
+    failed: int
+
+    def __new__(
+        cls, cases: int, complete: bool = False, unreached: list[str] | None = None, failed: int = 0
+    ) -> Self:
+        self = super().__new__(cls, cases)
+        self.complete, self.unreached, self.failed = complete, unreached or [], failed
+        return self
+
+    @property
+    def cases(self) -> int:
+        return int(self)
+
+    def __repr__(self) -> str:
+        return f"Agreement(cases={self.cases}, complete={self.complete}, unreached={self.unreached})"
+
+    __str__ = int.__repr__
+
+
+class Difference(list[Event]):
+    """The events from the start. On the last, the rules gave `a` and `b`: each a `Step`, a refusal or an error.
+
+    It is the shortest such trace unless `shortest` is false, which means that the budget was too small to be sure.
+    """
+
+    equal = False
+
+    def __init__(self, trial: Trial, cases: int, shortest: bool) -> None:
+        super().__init__(trial.trace())
+        self.a, self.b = trial.outcomes
+        self.cases, self.shortest = cases, shortest
+
+    @property
+    def trace(self) -> list[Event]:
+        return list(self)
+
+
+def compare(
+    rules_a: Rules, rules_b: Rules, world: World, *, budget: int = BUDGET, tick: int = TICK
+) -> Agreement | Difference:
+    """Run both rules over reachable positions: the number of cases, or the shortest trace on which they differ.
+
+    They agree if they give the same world and say the same, or refuse in the same words. Half of the `budget` of
+    positions goes to the nearest, and the rest to those that are far away or unlike any before.
+
+    >>> from gamestate.dressup import grid_world, rules
+    >>> compare(rules, rules, grid_world(1, 2)).complete
+    True
+    >>> print(*compare(rules, rules.replace("world", lambda s, g, e: []), grid_world(2, 1)))
+    Leave(world(start)(square(B1)), 'W')
+    """
+    search = Search(world, rules_a, rules_b, tick=tick)
+    found = _first_difference(search, budget, near=(budget + 1) // 2)
+    if isinstance(found, Difference) and not found.shortest:
+        # What roaming found may have a shorter form, which a nearest-first search with a full budget may reach.
+        nearer = _first_difference(Search(world, rules_a, rules_b, tick=tick), budget, near=budget)
+        return nearer if isinstance(nearer, Difference) else found
+    if isinstance(found, Agreement):
+        found.unreached = sorted({rule.name for rule in chain(rules_a, rules_b)} - search.called)
+    return found
+
+
+def _first_difference(search: Search, budget: int, near: int) -> Agreement | Difference:
+    cases = failed = 0
+    for trial in search:
+        if search.expanded >= budget:
+            return Agreement(cases, False, failed=failed)
+        if search.expanded >= near:
+            search.roam()
+        cases += 1
+        a, b = trial.outcomes
+        if not _alike(a, b) and not search.outdated:
+            return Difference(trial, cases, shortest=search.expanded <= near)
+        failed += failure_of(a) is not None
+    return Agreement(cases, True, failed=failed)
+
+
+def _alike(a: Outcome, b: Outcome) -> bool:
+    if isinstance(a, Step) and isinstance(b, Step):
+        return a.said == b.said and len(a.dropped) == len(b.dropped) and a.after == b.after
+    if isinstance(a, Refused) and isinstance(b, Refused):
+        return str(a) == str(b)
+    return failure_of(a) is not None and failure_of(b) is not None

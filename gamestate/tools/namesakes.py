@@ -1,0 +1,25 @@
+"""Each load of a game declares its event classes anew, so the tools know an event by its name."""
+
+from collections.abc import Sequence
+
+from gamestate.model.events import Event
+from gamestate.model.plain import event_from_json, message_to_json
+from gamestate.rules.rulebook import Rules
+from gamestate.rules.step import Step
+from gamestate.state.world import World
+from symbols import Symbol
+
+
+def as_known(event: Event, events: Sequence[type[Event]]) -> Event:
+    """The event as one of these classes, if one has its name."""
+    kind = type(event)
+    if kind not in events and any(known.__name__ == kind.__name__ for known in events):
+        return event_from_json(message_to_json(event), events)
+    return event
+
+
+class LoadedRules(Rules):
+    """Rules that also answer the events of an earlier load, which a history or a page may still hold."""
+
+    def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
+        return super().step(world, as_known(event, self.events), actor)

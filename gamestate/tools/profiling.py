@@ -1,0 +1,104 @@
+"""Plays a game to time its rules."""
+
+import gc
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
+from time import monotonic
+
+from gamestate.model.errors import Refused
+from gamestate.model.events import Event
+from gamestate.rules.rulebook import Rules
+from gamestate.rules.step import Step
+from gamestate.state.world import World
+from gamestate.tools.namesakes import as_known
+from gamestate.tools.search import Search, failure_of
+from gamestate.tools.timing import Profiler, RuleTimes, Stopwatch
+
+STEPS = 5_000
+SECONDS = 10.0
+_ATTEMPTS = 3
+
+
+class Profile(dict[str, RuleTimes]):
+    """The times of each rule that was called, by name. `unreached` names the others."""
+
+    unreached: list[str]
+
+    def misses(self, fps: float) -> list[str]:
+        """The rules whose worst call, view and apply included, took longer than one frame."""
+        return [name for name, times in self.items() if times.total.worst * fps > 1000]
+
+
+def profile(
+    world: World,
+    rules: Rules,
+    events: Iterable[Event] | None = None,
+    *,
+    steps: int = STEPS,
+    seconds: float = SECONDS,
+) -> Profile:
+    """Time each rule over these events, played in order, or else over a search of up to `steps` and `seconds`.
+
+    >>> from gamestate.dressup import grid_world, rules
+    >>> times = profile(grid_world(8, 8), rules, steps=100)
+    >>> times["world"].calls, times.unreached
+    (100, ['castle', 'square', 'trap_room', 'tree_room'])
+    """
+    profiler = Profiler(rules)
+
+    timed_step = partial(_timed_step, profiler)
+    if events is None:
+        search, deadline = Search(world, profiler.rules, run=timed_step), monotonic() + seconds
+        search.roam()
+        for trial in islice(search, steps):
+            if error := failure_of(trial.outcomes[0]):
+                raise error
+            if monotonic() > deadline:
+                break
+    for event in events or ():
+        with suppress(Refused):
+            world = timed_step(profiler.rules, world, as_known(event, rules.events)).after
+    times = Profile(profiler.report())
+    times.unreached = sorted({rule.name for rule in rules} - times.keys())
+    return times
+
+
+def _timed_step(profiler: Profiler, rules: Rules, world: World, event: Event) -> Step:
+    outcome: Step | Refused
+    for _ in range(_ATTEMPTS):
+        watch, before = Stopwatch(), _preemptions()
+        try:
+            with _uncollected():
+                outcome = watch.step(rules, world, event)
+        except Refused as refusal:
+            outcome = refusal
+        if _preemptions() == before:
+            break
+    profiler.record(watch.calls)
+    if isinstance(outcome, Refused):
+        raise outcome
+    return outcome
+
+
+def _preemptions() -> int:
+    """How often the system has paused this process for another. A step that it paused is timed again."""
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_nivcsw
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Most of what the collector would walk is the search's, so its pauses are not a rule's to answer for."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
