@@ -25,6 +25,15 @@ from gamestate import (
     World,
     WorldBuilder,
 )
+from migrations import (
+    add_default,
+    compose,
+    remove_place,
+    rename_address,
+    rename_setting,
+    rename_template,
+    split_place,
+)
 
 # The clock counts turns. Every action emits this, so the house moves within the player's own step, and
 # one undo takes back both.
@@ -81,6 +90,24 @@ def new_world(seed: int | None = None) -> World:
     return b.build()
 
 
+upgrades = {
+    1: compose(
+        rename_address("house(basement)", "house(cellar)"),
+        rename_template("item(potion)", "item(antidote)"),
+        rename_setting("hp", "health", template="person"),
+        add_default(GAME, "wanderer", Symbol("house(kitchen)(person(1))")),  # the butler used to stand still
+        split_place(
+            "house(kitchen)",
+            "house(pantry)",
+            things=["item(antidote)"],
+            link=("east", "west"),
+            settings={"text": "A narrow pantry."},
+        ),
+        remove_place("house(porch)", into="house(hall)"),
+    ),
+}
+
+
 def won(world: World) -> bool:
     return any(world.is_a(thing, "item(crown)") for thing in world.contents(world.friend.id))
 
@@ -91,10 +118,12 @@ def noun(world: World, thing: Symbol) -> str:
     return str(template.name or template.kind)
 
 
-def visible(world: World, holder: Symbol) -> list[Symbol]:
-    """What is in a holder, and in the open containers there."""
-    things = [thing for thing in world.contents(holder) if thing != world.friend.id]
-    return things + [inner for box in things if world.setting(box, "open") for inner in visible(world, box)]
+def visible(world: World, room: Symbol) -> list[Symbol]:
+    """What is in a room and its open containers, and the doors of its ways."""
+    things = [thing for thing in world.contents(room) if thing != world.friend.id]
+    inside = [inner for box in things if world.setting(box, "open") for inner in world.contents(box)]
+    doors = [way.via.id for way in world.places[room].ways if isinstance(way.via, Door)]
+    return list(dict.fromkeys(things + inside + doors))
 
 
 def describe(world: World, room: Symbol) -> str:
@@ -113,8 +142,7 @@ rules = Rules()
 
 @rules.on(Leave)
 def locked_way(world: World, g: Globals, e: Leave) -> None:
-    way = world.way(e.place, e.dir)
-    if way and not world.passable(way):
+    if world.has_way(e.place, e.dir) and not world.leads(e.place, e.dir):
         raise Refused("The door is locked.")
 
 
