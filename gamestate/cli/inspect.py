@@ -1,0 +1,63 @@
+"""`gamestate inspect`: a page in the browser that shows a game, plays it and scrubs through its history."""
+
+import sys
+import webbrowser
+from contextlib import closing
+from importlib.util import find_spec
+from threading import Thread
+from typing import Annotated
+
+import typer
+
+from gamestate.cli.arguments import (
+    DEFAULT_GAME,
+    DEFAULT_SLOT,
+    CommandError,
+    OptionalSource,
+    SlotOption,
+    new_world,
+)
+from gamestate.cli.terminal import say
+
+RuleSets = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rules",
+        metavar="RULES",
+        help="The game, as module:name or a file. Repeat it to switch between rule sets. Default: the dress-up game.",
+    ),
+]
+Port = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="The port on 127.0.0.1. 0 picks a free one.")
+]
+Browser = Annotated[bool, typer.Option(help="Open the page in a browser, if this is a terminal.")]
+
+
+def inspect(
+    source: OptionalSource = None,
+    port: Port = 8642,
+    rules: RuleSets = None,
+    game: SlotOption = DEFAULT_SLOT,
+    browser: Browser = True,
+) -> None:
+    """Show and play a game in the browser. Nothing is written until you press Save."""
+    if find_spec("flask") is None:
+        raise CommandError("the inspector needs Flask: pip install 'gamestate-store[inspect]'")
+    from gamestate.inspector.server import LOOPBACK, listen
+    from gamestate.inspector.session import RuleSet, Session
+    from gamestate.inspector.sources import new_source, open_source
+
+    rule_sets = [RuleSet(spec) for spec in rules or [DEFAULT_GAME]]
+    first = rule_sets[0].game
+    opened = new_source(new_world(first), first) if source is None else open_source(source, first, game)
+    with closing(opened):
+        try:
+            server = listen(Session(opened, rule_sets), port)
+        except OSError as error:
+            raise CommandError(f"cannot listen on port {port} ({error.strerror}): try --port 0") from None
+        url = f"http://{LOOPBACK}:{server.port}/"
+        say(f"Inspecting {opened.name or 'a new world'} at {url}")
+        say(f"Save writes to {opened.target}. Press Ctrl+C to stop.", "faint")
+        if browser and sys.stdout.isatty():
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers wait for the page
+        server.serve_forever()

@@ -1,0 +1,116 @@
+"""What the map draws: a window on a grid of squares, or the places near one, laid out by their ways."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from gamestate import Symbol, World
+from gamestate.dressup.grid import GridError, square_at, square_position
+from gamestate.inspector.layout import lay_out
+from gamestate.state.invariants import is_person
+from gamestate.state.rows import FACTS, FRIEND, Row
+from gamestate.state.table import Table
+from symbols.symbol import trusted
+from symbols.syntax import heads
+
+MOST_PLACES = 200
+MOST_WAYS = 24
+MOST_COUNTED = 100
+SCAN = 2_000
+
+
+def focus_of(world: World, address: str | None) -> str | None:
+    """The place that an address is in, or else the friend's."""
+    wanted = address or world.table.get(FRIEND)
+    place = world.place_of(wanted) if wanted else None
+    return place and place.printed
+
+
+def square_around(world: World, place: str) -> Symbol | None:
+    """The square of a grid that a place is or lies within, or the first square of the grid that it is."""
+    squares = world.table.keys(f"{place}(square(", f"{place}(square)", 1)
+    for head in map(trusted, chain(heads(place), squares)):
+        if head.kind == "square" and head.owner is not None and head in world.places:
+            with suppress(GridError):
+                square_position(head)
+                return head
+    return None
+
+
+def grid(
+    world: World, square: Symbol, cols: int, rows: int, col: int | None, row: int | None
+) -> dict[str, Any]:
+    """The squares in a window of the grid that `square` is in, centred on a column and row or else on it."""
+    table, owner = world.table, square.owner or square
+    if col is None or row is None:
+        col, row = square_position(square)
+    left, top = col - cols // 2, row - rows // 2
+    cells = ((x, y) for y in range(max(top, 0), top + rows) for x in range(max(left, 0), left + cols))
+    squares = ((table.get(square_at(owner, *cell).printed), cell) for cell in cells)
+    size = [world.setting(owner, name) for name in ("cols", "rows")] if owner in world else [None]
+    return {
+        "kind": "grid",
+        "of": owner.printed,
+        "size": size if all(type(side) is int and side > 0 for side in size) else None,
+        "centre": [col, row],
+        "places": [_drawn(world, place, cell) for place, cell in squares if _is_place(place)],
+    }
+
+
+def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, Any]:
+    """Up to MOST_PLACES places: those that `focus` leads to, nearest first, and then any others."""
+    table = world.table
+    others = table.under(within.printed, SCAN) if within else table.keys("", FACTS, SCAN)
+    near = list(islice(_walk(table, chain([focus] if focus else [], others), within), MOST_PLACES + 1))
+    places = {row.id: row for row in near[:MOST_PLACES]}
+    cells = lay_out({key: _ways(row) for key, row in places.items()})
+    return {
+        "kind": "graph",
+        "of": within and within.printed,
+        "partial": len(near) > MOST_PLACES or (not within and len(places) < len(world.places)),
+        "places": [_drawn(world, places[key], cell) for key, cell in cells.items()],
+    }
+
+
+def _walk(table: Table, starts: Iterator[str], within: Symbol | None) -> Iterator[Row]:
+    seen = set()
+    for start in starts:
+        queue = [start]
+        for key in queue:
+            row = table.get(key)
+            if key not in seen and _is_place(row) and (not within or trusted(key).is_within(within)):
+                seen.add(key)
+                queue += row.tos[:MOST_WAYS]
+                yield row
+
+
+def _is_place(row: Row | None) -> bool:
+    return row is not None and row.shape.kind == "place"
+
+
+def _ways(row: Row) -> list[tuple[str, str]]:
+    return list(islice(zip(row.shape.dirs, row.tos, strict=True), MOST_WAYS))
+
+
+def _drawn(world: World, row: Row, cell: tuple[int, int]) -> dict[str, Any]:
+    held = list(islice(world.table.holding(row.id), MOST_COUNTED))
+    people = sum(is_person(other.shape) for other in held)
+    return {
+        "id": row.id,
+        "template": row.shape.template,
+        "col": cell[0],
+        "row": cell[1],
+        "things": len(held) - people,
+        "people": people,
+        "ways": [[dir, to, way_state(world, row, index)] for index, (dir, to) in enumerate(_ways(row))],
+    }
+
+
+def way_state(world: World, row: Row, index: int) -> str:
+    """`open`, `door` (one that is open), `shut` or `nowhere`."""
+    if not _is_place(world.table.get(row.tos[index])):
+        return "nowhere"
+    if row.shape.gates[index] is None:
+        return "open"
+    return "door" if world.passable(row.way(index)) else "shut"

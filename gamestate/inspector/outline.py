@@ -1,0 +1,85 @@
+"""Whatever a view gives, as JSON data of bounded size."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from itertools import islice
+from math import isfinite
+from typing import Any
+
+import msgspec
+
+from gamestate import Symbol, World
+from gamestate.model.plain import setting_to_json
+from gamestate.model.values import FrozenList
+
+MOST_ITEMS = 50
+MOST_VALUES = 2_000
+MOST_DEPTH = 12
+MOST_TEXT = 2_000
+
+
+def outline(value: object) -> Any:
+    """A value in the JSON form of settings, with `$type` on records and `$more` for what is left out.
+
+    Lazy collections are named and never read, because reading one may cost the whole world.
+
+    >>> from gamestate import Pull
+    >>> outline([Pull("lamp(1)"), range(10**9)])
+    [{'$type': 'Pull', 'thing': {'$symbol': 'lamp(1)'}}, {'$opaque': 'range'}]
+    """
+    return _outline(value, MOST_DEPTH, [MOST_VALUES])
+
+
+def addresses_in(value: object) -> Iterator[str]:
+    """Every symbol in an event, a command or a change: in JSON, they cannot be told from other texts."""
+    if isinstance(value, Symbol):
+        yield value.printed
+    elif isinstance(value, msgspec.Struct):
+        yield from addresses_in(msgspec.structs.astuple(value))
+    elif isinstance(value, list | tuple | FrozenList):
+        for item in value:
+            yield from addresses_in(item)
+
+
+def _outline(value: Any, depth: int, room: list[int]) -> Any:
+    room[0] -= 1
+    if isinstance(value, Enum):
+        return {"$opaque": f"{type(value).__name__}.{value.name}"}
+    if isinstance(value, str):
+        return value[:MOST_TEXT] + "…" * (len(value) > MOST_TEXT)
+    if value is None or isinstance(value, int | Symbol) or (isinstance(value, float) and isfinite(value)):
+        return setting_to_json(value)
+    if isinstance(value, World | float):
+        return {"$opaque": repr(value)}
+    fields = _fields(value)
+    if depth == 0 or not (
+        fields is not None or isinstance(value, dict | list | tuple | set | frozenset | FrozenList)
+    ):
+        return {"$opaque": type(value).__name__}
+    if fields is not None:
+        return {"$type": type(value).__name__} | _entries(fields, depth, room)
+    if isinstance(value, dict):
+        return _entries(value, depth, room)
+    items = [_outline(item, depth - 1, room) for item in _first(value, room)]
+    return items + [{"$more": len(value) - len(items)}] * (len(items) < len(value))
+
+
+def _fields(value: Any) -> dict[str, Any] | None:
+    if isinstance(value, msgspec.Struct) and not isinstance(value, World):
+        return msgspec.structs.asdict(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+    return value._asdict() if isinstance(value, tuple) and hasattr(value, "_asdict") else None
+
+
+def _entries(entries: dict[Any, Any], depth: int, room: list[int]) -> dict[str, Any]:
+    shown = {
+        "$" * str(key).startswith("$") + str(key): _outline(item, depth - 1, room)
+        for key, item in _first(entries.items(), room)
+    }
+    return shown | ({"$more": len(entries) - len(shown)} if len(shown) < len(entries) else {})
+
+
+def _first(items: Iterable[Any], room: list[int]) -> Iterator[Any]:
+    return (item for item in islice(items, MOST_ITEMS) if room[0] > 0)

@@ -1,0 +1,94 @@
+"""What each request may hold. Anything else is a 400 that names the field."""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from flask import request
+from werkzeug.exceptions import BadRequest
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+Coordinate = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
+Side = Annotated[int, msgspec.Meta(ge=1, le=40)]
+
+
+class Empty(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Paged(Empty, kw_only=True):
+    start: Count = msgspec.field(default=0, name="from")
+
+
+class OfRecord(Paged):
+    id: str
+
+
+class Tree(Empty):
+    under: str = ""
+    start: str = msgspec.field(default="", name="from")
+
+
+class Search(Empty):
+    q: Annotated[str, msgspec.Meta(max_length=500)]
+    start: str = msgspec.field(default="", name="from")
+
+
+class Map(Empty):
+    at: str | None = None
+    inside: bool = False
+    cols: Side = 15
+    rows: Side = 15
+    col: Coordinate | None = None
+    row: Coordinate | None = None
+
+
+class Events(Paged):
+    at: str | None = None
+    actor: str | None = None
+
+
+class Preview(Events):
+    event: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
+
+
+class Steps(Paged):
+    count: Annotated[int, msgspec.Meta(ge=0, le=200)] = 50
+
+
+class Source(Empty):
+    rule: str
+
+
+class Dispatch(Empty):
+    event: dict[str, Any]
+    actor: str | None = None
+    expect: Count | None = None
+
+
+class Goto(Empty):
+    step: Count
+
+
+class Switch(Empty):
+    line: str
+
+
+class UseRules(Empty):
+    rule_set: Count
+
+
+class Save(Empty):
+    overwrite: bool = False
+
+
+R = TypeVar("R", bound=Empty)
+
+
+def read(shape: type[R]) -> R:
+    """The body of a POST, or else the query."""
+    try:
+        if request.method == "POST":
+            return msgspec.json.decode(request.get_data() or b"{}", type=shape)
+        return msgspec.convert(request.args.to_dict(), shape, strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BadRequest(f"The request is malformed: {error}") from None

@@ -1,0 +1,48 @@
+// Shortcuts, and the dialog that lists them.
+
+import { byId, fill, html } from "./dom.js";
+import { pressNumber, walk } from "./events.js";
+import { save, useRules } from "./header.js";
+import { findFriend, toggleInside, zoom } from "./map.js";
+import { session } from "./session.js";
+import { redo, undo } from "./timeline.js";
+
+const POINTS = { q: "NW", w: "N", e: "NE", a: "W", d: "E", z: "SW", s: "S", c: "SE" };
+const dialog = byId("keys");
+
+const SHORTCUTS = [
+  ["wasd", "Walk north, west, south or east", (key) => walk(POINTS[key])],
+  ["qezc", "Walk diagonally", (key) => walk(POINTS[key])],
+  ["123456789", "Play a numbered event", (key) => pressNumber(Number(key))],
+  ["[]", "Undo, redo", (key) => (key === "[" ? undo() : redo())],
+  ["t", "Go to the timeline, then scrub with the arrows", () => byId("scrub").focus()],
+  ["m", "Go to the map, then choose with the arrows or pan with Shift", () => byId("map").focus()],
+  ["+-", "Zoom", (key) => zoom(key === "+" ? 1.25 : 0.8)],
+  ["f", "Choose the friend's place", findFriend],
+  ["i", "Look inside a square, or back at the grid", toggleInside],
+  ["/", "Search", () => (byId("search").focus(), byId("search").select())],
+  ["r", "Switch to the next rule set", () => useRules((session.state.rule_set + 1) % session.state.rule_sets.length)],
+  ["?", "Show these keys", () => dialog.showModal()],
+];
+
+const row = (keys, meaning) => [html("dt", {}, keys.map((key) => html("kbd", {}, key))), html("dd", {}, meaning)];
+fill(
+  dialog.querySelector("dl"),
+  SHORTCUTS.map(([keys, meaning]) => row(keys.length > 4 ? [`${keys[0]}–${keys.at(-1)}`] : [...keys], meaning)),
+  row(["Ctrl", "s"], "Save"),
+  row(["Esc"], "Leave a text box"),
+);
+byId("show-keys").addEventListener("click", () => dialog.showModal());
+
+addEventListener("keydown", (event) => {
+  const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  const isTyping = event.target.matches("select, input:not([type=range])");
+  if (dialog.open || !session.state) return;
+  if (isTyping && event.key === "Escape") return event.target.blur();
+  const shortcut = event.key.length === 1 && SHORTCUTS.find(([keys]) => keys.includes(event.key))?.[2];
+  const run = isCommand ? event.key === "s" && !event.altKey && save : !isTyping && shortcut;
+  if (run) {
+    event.preventDefault();
+    if (!event.repeat || document.body.ariaBusy !== "true") run(event.key); // a held key stops when it is let go
+  }
+});

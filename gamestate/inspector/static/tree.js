@@ -1,0 +1,126 @@
+// The address tree, and its search.
+
+import { get, latestOnly } from "./api.js";
+import { byId, fill, hint, html, span } from "./dom.js";
+import { choose, session, watch } from "./session.js";
+import { terrainOf } from "./terrain.js";
+import { hrefOf, lastStep, lastWord, stepsOf } from "./values.js";
+
+const tree = byId("tree");
+const search = byId("search");
+const opened = new Map([["", ""]]); // each open node, and the child that its page starts from
+let opening = []; // the nodes that were opened only to show the chosen address
+let revealed = null;
+let foundFrom = "";
+
+function item({ id, kind, template, leaf = true }, level, label) {
+  const isOpen = opened.has(id);
+  const twist = (event) => (event.preventDefault(), toggle(id));
+  const attributes = {
+    role: "treeitem", href: hrefOf(id), title: id, tabindex: -1, "data-key": id, vars: { level },
+    "aria-level": level + 1, "aria-selected": String(id === session.chosen), "aria-expanded": !leaf && String(isOpen),
+  };
+  return html(
+    "a", attributes,
+    html("span", { class: "twisty", onclick: leaf ? null : twist }),
+    html("span", { class: `dot ${kind}`, vars: { hue: terrainOf(template ?? "").hue } }),
+    span("clipped", label),
+    id === session.state.friend?.at && span("here", "friend"),
+    template && !lastStep(id).startsWith(template) && span("faint clipped template", lastWord(template)),
+  );
+}
+
+function pager(label, level, key, turn) {
+  const onclick = () => (turn(), draw());
+  return html("button", { role: "treeitem", class: "more", tabindex: -1, "data-key": key, vars: { level }, onclick }, label);
+}
+
+async function branch(under, level) {
+  const page = await get("tree", { under, from: opened.get(under) });
+  const rows = page.nodes.map(async (node) => [
+    item(node, level, lastStep(node.id)),
+    !node.leaf && opened.has(node.id) && (await branch(node.id, level + 1)),
+  ]);
+  return [
+    page.from && pager("Back to the first", level, `first ${under}`, () => opened.set(under, "")),
+    await Promise.all(rows),
+    page.next && pager("Next page", level, `next ${under}`, () => opened.set(under, page.next)),
+  ].filter(Boolean);
+}
+
+async function results(query) {
+  const found = [];
+  let next = foundFrom;
+  do {
+    const page = await get("search", { q: query, from: next });
+    found.push(...page.found);
+    next = page.next;
+    const rows = found.map((node) => item(node, 0, stepsOf(node.id).slice(-3).join(".")));
+    const from = next;
+    const unfinished = next && found.length < 100;
+    const last = unfinished ? hint("Searching…") : next && pager("Next page", 0, "next", () => (foundFrom = from));
+    fill(tree, rows, last, !next && !found.length && hint("Nothing matches."));
+  } while (next && found.length < 100 && query === search.value.trim());
+}
+
+const draw = latestOnly(async () => {
+  const query = search.value.trim();
+  await (query ? results(query) : branch("", 0).then((rows) => fill(tree, rows)));
+  const current = tree.querySelector(":focus") ?? tree.querySelector("[aria-selected=true]") ?? tree.firstElementChild;
+  current?.setAttribute("tabindex", 0);
+});
+
+function toggle(id) {
+  if (!opened.delete(id)) opened.set(id, "");
+  opening = opening.filter((other) => other !== id);
+  draw();
+}
+
+watch(async () => {
+  const lineage = session.about.lineage ?? [];
+  const isNew = session.chosen !== revealed;
+  if (isNew) {
+    const listed = (id) => tree.querySelector(`[data-key="${CSS.escape(id)}"]`) && !search.value;
+    opening.filter((id) => !lineage.includes(id)).forEach((id) => opened.delete(id));
+    opening = lineage.filter((id) => opening.includes(id) || !opened.has(id));
+    lineage.forEach((id, level) => listed(id) && opened.has(lineage[level - 1] ?? "") || opened.set(lineage[level - 1] ?? "", id));
+    if (lineage.length && !opened.has(session.chosen)) opened.set(session.chosen, "");
+    revealed = session.chosen;
+  }
+  await draw();
+  if (isNew) tree.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+});
+
+search.addEventListener("input", () => {
+  foundFrom = "";
+  tree.scrollTop = 0;
+  draw();
+});
+
+search.addEventListener("keydown", async (event) => {
+  if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+  event.preventDefault();
+  await draw();
+  const first = tree.querySelector("a");
+  first?.focus();
+  if (first && event.key === "Enter") choose(first.dataset.key);
+});
+
+tree.addEventListener("keydown", (event) => {
+  const items = [...tree.querySelectorAll("[role=treeitem]")];
+  const row = event.target;
+  const at = items.indexOf(row);
+  const parent = items.slice(0, at).findLast((other) => Number(other.ariaLevel ?? Infinity) < Number(row.ariaLevel));
+  const moves = {
+    ArrowDown: () => items[at + 1]?.focus(),
+    ArrowUp: () => (items[at - 1] ?? search).focus(),
+    ArrowRight: () => (row.ariaExpanded === "false" ? toggle(row.dataset.key) : items[at + 1]?.focus()),
+    ArrowLeft: () => (row.ariaExpanded === "true" ? toggle(row.dataset.key) : parent?.focus()),
+    Home: () => items[0].focus(),
+    End: () => items.at(-1).focus(),
+  };
+  if (moves[event.key] && !event.altKey) {
+    event.preventDefault();
+    moves[event.key]();
+  }
+});

@@ -1,0 +1,31 @@
+// What each rule would be given for an event, and what would come of it. Nothing is played.
+
+import { latestOnly, post } from "./api.js";
+import { byId, fill, hint, html, span } from "./dom.js";
+import { drawRules } from "./rules.js";
+import { session } from "./session.js";
+import { effects, message, value } from "./values.js";
+
+function call({ rule, outcome, view }) {
+  return [
+    html("h3", {}, span("rule-name", rule), span(`tag ${outcome}`, outcome)),
+    view !== undefined && html("div", { class: "code" }, value(view)),
+  ];
+}
+
+export const preview = latestOnly(async (trial, times) => {
+  fill(byId("view-title"), trial && message(trial.event, trial.addresses));
+  if (!trial) {
+    fill(byId("view"), hint("Point at an event to see what its rule is given."));
+    return drawRules(times);
+  }
+  const load = (from) => post("preview", { event: trial.event, at: session.place, from });
+  const tried = await load(0);
+  fill(
+    byId("view"),
+    tried.reason && html("p", { class: `reason ${tried.outcome}` }, tried.reason),
+    tried.calls.map(call),
+    tried.effects && effects(tried.effects, async (from) => (await load(from)).effects),
+  );
+  await drawRules(times, (tried.calls.find(({ outcome }) => outcome !== "passed") ?? tried.calls[0])?.rule);
+});
