@@ -8,18 +8,21 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from gamestate import GameStateError, load, save
+from gamestate import GameStateError, save
+from gamestate.cli.arguments import (
+    DEFAULT_SLOT,
+    CommandError,
+    ForceOption,
+    JsonOption,
+    SlotOption,
+    game_for,
+    world_for,
+)
 from gamestate.cli.terminal import say
 from gamestate.saves.files import write_atomically
 from migrations.dressup.errors import LegacyError
 from migrations.dressup.exporting import export_save
 from migrations.dressup.importing import Imported, import_save
-
-Force = Annotated[bool, typer.Option("--force", "-f", help="Replace a file that is already there.")]
-
-
-class NotWritten(GameStateError):
-    """A command left a file alone, or could not finish with all of them."""
 
 
 def migrate(
@@ -29,8 +32,8 @@ def migrate(
         typer.Option("--output", "-o", help="The new save, or a folder. Default: beside the old."),
     ] = None,
     ids: Annotated[bool, typer.Option("--ids", help="List each old index beside its new id.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-    force: Force = False,
+    as_json: JsonOption = False,
+    force: ForceOption = False,
 ) -> None:
     """Turn saves of the old dress-up game into gamestate saves, and report what was done."""
     if not old.is_dir():
@@ -44,7 +47,7 @@ def migrate(
         return
     files = sorted(file for file in old.rglob("*") if file.suffix.lower() == ".json" and not file.is_dir())
     if not files:
-        raise NotWritten(f"{old} holds no .json file")
+        raise CommandError(f"{old} holds no .json file")
     console = Console(stderr=True)
     results, texts, errors, written = [], [], [], set()
     for file in track(files, "Migrating", console=console, transient=True, disable=not console.is_terminal):
@@ -61,21 +64,24 @@ def migrate(
     summary = f"Migrated {len(written):,} of {len(files):,} saves."
     say(json.dumps(results, indent=2) if as_json else "\n\n".join([*texts, summary]))
     if errors:
-        raise NotWritten(
+        raise CommandError(
             "\n  ".join([f"{len(errors):,} of {len(files):,} saves were not migrated:", *errors])
         )
 
 
 def export(
-    path: Annotated[Path, typer.Argument(metavar="SAVE", help="A save of the dress-up game.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="SAVE", help="A save, its JSON form, or a SQLite database.")
+    ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write. Default: beside the save.")
     ] = None,
-    force: Force = False,
+    slot: SlotOption = DEFAULT_SLOT,
+    force: ForceOption = False,
 ) -> None:
     """Write a save in the old dress-up game's format, so that a player can go on there."""
     old = _target(path, output, ".json")
-    document = export_save(load(path))
+    document = export_save(world_for(str(path), game_for(None), slot))
     _make_room(path, old, force)
     write_atomically(old, json.dumps(document, indent=2).encode() + b"\n")
     say(f"{path} -> {old}")
@@ -89,12 +95,12 @@ def _target(source: Path, output: Path | None, suffix: str) -> Path:
 def _make_room(source: Path, target: Path, force: bool) -> None:
     try:
         if target.exists() and target.samefile(source):
-            raise NotWritten(f"{target} is the file being read: choose another with -o")
+            raise CommandError(f"{target} is the file being read: choose another with -o")
         if target.exists() and not force:
-            raise NotWritten(f"{target} exists already: choose another with -o, or replace it with --force")
+            raise CommandError(f"{target} exists already: choose another with -o, or replace it with --force")
         target.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise NotWritten(f"cannot write {target}: {error.strerror}") from None
+        raise CommandError(f"cannot write {target}: {error.strerror}") from None
 
 
 def _migrate_file(old: Path, new: Path, force: bool) -> Imported:

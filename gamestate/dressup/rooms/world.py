@@ -21,8 +21,8 @@ class Squares(Mapping[Symbol, PlaceState]):
         self._here = here
 
     def __getitem__(self, id: Symbol | str) -> PlaceState:
-        place = self._world.places[id]
-        if not self._is_square(place.id):
+        place: PlaceState | None = self._world.places.get(id)
+        if place is None or not self._is_square(place.id):
             raise KeyError(id)
         return place
 

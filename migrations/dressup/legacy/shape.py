@@ -8,6 +8,7 @@ from typing import Any
 from migrations.dressup.errors import Path, fault_at
 from migrations.dressup.legacy import Json
 from migrations.dressup.legacy.documents import Document
+from migrations.dressup.legacy.escaping import MARK
 
 MAX_NAME = 100
 SQUARE_KEY = re.compile(r"(0|[1-9][0-9]{0,5}),(0|[1-9][0-9]{0,5})")
@@ -15,7 +16,7 @@ SQUARE_KEY = re.compile(r"(0|[1-9][0-9]{0,5}),(0|[1-9][0-9]{0,5})")
 _Members = dict[str, tuple[type, ...]]
 _STATE: _Members = dict.fromkeys(("world", "worldsAway", "person", "peopleAway", "background"), (dict,))
 _WORLD: _Members = {
-    **dict.fromkeys(("cols", "rows"), (int,)),
+    **dict.fromkeys(("cols", "rows"), (int, float)),
     **dict.fromkeys(("cells", "off", "tpl"), (dict,)),
     **dict.fromkeys(("id", "at", "applied", "start"), (str, NoneType)),
     "unreachable": (list,),
@@ -27,7 +28,7 @@ _THINGS: dict[str, _Members] = {
     "passage": {"dest": (dict, NoneType)},
 }
 _PERSON: _Members = {"id": (str,), "look": (dict,), "place": (dict, NoneType)}
-_NOUNS = {dict: "an object", list: "a list", str: "text", int: "a whole number", bool: "true or false"}
+_NOUNS = {dict: "an object", list: "a list", str: "text", int: "a number", bool: "true or false"}
 
 
 def is_name(value: object) -> bool:
@@ -118,4 +119,6 @@ def _name(value: object, path: Path) -> None:
 def _expect(value: object, types: tuple[type, ...], path: Path) -> None:
     if type(value) not in types:
         found = "missing or null" if value is None else _NOUNS.get(type(value), "a number")
+        if isinstance(value, str) and value.startswith(MARK):
+            found = f"{value.removeprefix(MARK):.30}"
         raise fault_at(path, f"should be {_NOUNS[types[0]]}, but is {found}")

@@ -25,7 +25,9 @@ from migrations.dressup.legacy.shown import (
     square_of,
     squares_by_kind,
 )
-from migrations.dressup.legacy.spellings import Chosen
+from migrations.dressup.legacy.spellings import Chosen, whole
+
+UNSHOWN = "no place that the old game can show"
 
 _NUMBERED_KEY = re.compile(r"castleroom:([NMD]):[0-9]+|(treeroom|tent):([1-6])")
 _DOORS = {"livingroom": ("out", "house"), "treeroom": ("back", "none"), "treetop": ("back", "none")}
@@ -36,7 +38,8 @@ class Land:
 
     def __init__(self, id: str, address: Symbol, data: Json, settings: Json) -> None:
         self.id, self.address, self.data, self.cells = id, address, data, data["cells"]
-        self.cols, self.rows = data.get("cols", default_map.COLS), data.get("rows", default_map.ROWS)
+        self.cols = whole(data.get("cols", default_map.COLS), 0, 10**6) or 0
+        self.rows = whole(data.get("rows", default_map.ROWS), 0, 10**6) or 0
         self.plans: list[Plan] = []
         self.squares: dict[str, Part] = {}
         self.showing: dict[str, dict[str, Part]] = {}
@@ -63,7 +66,7 @@ class Land:
         return address or self._addresses.setdefault((col, row), square_at(self.address, col, row))
 
     def is_on_map(self, col: int, row: int) -> bool:
-        return bool(col < self.cols and row < self.rows)
+        return col < self.cols and row < self.rows
 
     def choices(self, square: str | None) -> Chosen:
         own = self.cells.get(square, {}).get("own")
@@ -116,7 +119,7 @@ class Land:
             elif numbered and numbered[2]:
                 place = self._add_lone(plan, id, kind, int(numbered[3]))
             elif kind in NUMBERED_BY:
-                place = plan.add(id, place_template(kind), Role(key + ":"))  # no room that the game can show
+                place = plan.add(id, place_template(kind), Role(UNSHOWN))
             else:
                 place = self._add_lone(plan, id, key, None)
             if self.start:
@@ -130,7 +133,7 @@ class Land:
         """The place of a cell that was taken off the map."""
         plan, id = Plan(), self.address.child("elsewhere", Symbol(f"unreachable({index + 1})"))
         self.plans.append(plan)
-        return plan.add(id, place_template(kind), Role("unreachable:", number=index))
+        return plan.add(id, place_template(kind), Role(UNSHOWN))
 
     def add_doors(self) -> None:
         """Give each door to a kind of place its way. That may add places, with doors of their own."""

@@ -5,7 +5,7 @@ from migrations.dressup.legacy import Json
 from migrations.dressup.legacy.own import apply_own
 from migrations.dressup.legacy.shown import NUMBERED_BY, copy_from_home, home_of, number_of, place_key
 from migrations.dressup.mapping import Faults
-from migrations.dressup.mapping.land import Land
+from migrations.dressup.mapping.land import UNSHOWN, Land
 from migrations.dressup.mapping.shared import Change, write_changes
 
 
@@ -36,7 +36,7 @@ def write_player(
         for key in absent if applied is None else ():
             del data[key]
     home = home_of(background, data)
-    if moved and (place.role.part.endswith(":") or not (home.square or home.key == place_key(place.role))):
+    if moved and (place.role.part == UNSHOWN or not (home.square or home.key == place_key(place.role))):
         faults.append((place.id, "holds the friend, but the old game cannot show it"))
     copy_from_home(background, data, home, arriving=moved)
     return background

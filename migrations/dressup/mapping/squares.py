@@ -7,7 +7,7 @@ from gamestate import Call, Open, Shut, Symbol, Text, World, same
 from gamestate.dressup.grid import STEPS
 from gamestate.dressup.layout.plan import Part
 from migrations.dressup.legacy import Json
-from migrations.dressup.legacy.cells import position, read_ways, spell_ways, way_keys
+from migrations.dressup.legacy.cells import CROSSINGS, position, read_ways, spell_ways, way_keys
 from migrations.dressup.legacy.shape import SQUARE_KEY
 from migrations.dressup.legacy.shown import NUMBERED_BY
 from migrations.dressup.legacy.spellings import spellings
@@ -55,7 +55,7 @@ def read_square(lands: Lands, land: Land, key: str, report: Report) -> None:
     kind, kept = cell["kind"], Json()
     dirs = read_ways(kind, cell)
     spelled = {name: cell[name] for name in way_keys(kind) if name in cell}
-    if not same(spelled, spell_ways(kind, dirs)):
+    if spelled != (usual := spell_ways(kind, dirs)) or (kind in CROSSINGS and not same(spelled, usual)):
         kept["spelled"] = spelled
     if not land.is_on_map(col, row):
         kept["off_map"] = True

@@ -8,17 +8,14 @@ from typing import Any
 
 from gamestate import Call, Instance, Symbol, Text, World, thaw
 from gamestate.dressup.layout.plan import Part
-from gamestate.dressup.templates import ANY_THING, CONTAINERS, FIXTURES, THINGS
+from gamestate.dressup.templates import ANY_THING, CONTAINERS, FIXTURES, STYLES, THINGS
 from migrations.dressup.legacy import Json
 from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
 from migrations.dressup.report import Report, note
 
 # A thing of one of these kinds would be taken for something else, so its template is thing(kind).
 _RESERVED = {"person", "place", "thing", "game", *FIXTURES, *CONTAINERS}
-_DEFAULTS = {
-    kind: (ANY_THING | settings).keys() - {"open"} if kind == "passage" else (ANY_THING | settings).keys()
-    for kind, settings in THINGS.items()
-}
+_DEFAULTS = {kind: (ANY_THING | settings).keys() for kind, settings in THINGS.items()}
 
 
 def digest(things: list[Json]) -> str:
@@ -39,12 +36,7 @@ def thing_settings(thing: Json, place: Part) -> Json:
         kept["absent"] = sorted(_DEFAULTS[kind] - settings.keys())
     if KEPT in settings:
         kept["rest"] = {KEPT: settings.pop(KEPT)}
-    if (
-        kind == "rock"
-        and "pit" in settings
-        and "wiring" in place.settings
-        and place.template.endswith("(trap))")
-    ):
+    if kind == "rock" and "pit" in settings and STYLES.get(place.template) == "trap":
         names = [_pit_name(place.role.castle, place.role.number, pit) for pit in (1, 2)]
         if settings["pit"] in names:
             settings["pit"] = place.id.child("pit", names.index(settings["pit"]) + 1)

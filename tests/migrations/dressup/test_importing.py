@@ -202,3 +202,9 @@ def test_too_many_shared_copies_are_refused_before_any_is_made(monkeypatch):
     monkeypatch.setattr(importing, "MAX_THINGS", 5)
     with pytest.raises(LegacyError, match="over 5 things"):
         import_save(row(cell("lake"), cell("lake"), off={"underwater": [thing("kelp")] * 3}))
+
+
+def test_a_square_outside_its_worlds_size_cannot_be_entered():
+    state = save(row(cell("forest", ["E"]), cell("sea", ["W"]), cols=1.0))
+    assert rules.available(import_save(state).world) == []
+    assert_same(state, round_trip(state))
