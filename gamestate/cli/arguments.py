@@ -1,5 +1,7 @@
 """The arguments that commands share, and the functions that turn them into games, worlds and stores."""
 
+import os
+import re
 from typing import Annotated
 
 import typer
@@ -10,6 +12,7 @@ from gamestate.tools.loading import Game, load_game
 
 DEFAULT_GAME = "gamestate.dressup"
 DEFAULT_SLOT = "default"
+_DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 
 _SOURCE = "A save, its JSON form, or a database."
 Source = Annotated[str, typer.Argument(metavar="SAVE", help=_SOURCE, show_default=False)]
@@ -27,6 +30,7 @@ RulesOption = Annotated[
 ]
 SlotOption = Annotated[str, typer.Option("--game", metavar="NAME", help="Which game in a database.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")]
 ForceOption = Annotated[bool, typer.Option("--force", "-f", help="Replace a file that is already there.")]
 
 
@@ -39,14 +43,48 @@ def game_for(spec: str | None) -> Game:
     return load_game(spec or DEFAULT_GAME)
 
 
+def lacks_its_rules(world: World, spec: str | None) -> bool:
+    """Whether another game's world has got the dress-up rules, for want of `--rules`."""
+    return spec is None and "place(castleroom)" not in world.templates
+
+
 def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT) -> World:
     """The world in a save of either form or in a database, or else the game's new world. Nothing is written."""
     if source is None:
         return new_world(game)
     if not is_database(source):
         return load(source, upgrades=game.upgrades)
-    with Store.open(source, game.rules, game=slot) as store:
+    with store_for(source, game, slot) as store:
         return upgrade(store.world, game.upgrades)
+
+
+def store_for(database: str, game: Game, slot: str = DEFAULT_SLOT) -> Store:
+    """A game that is in a database already, as it stands there. With no `--game`, an only game will do."""
+    require_database(database)
+    if slot == DEFAULT_SLOT and len(games := Store.games(database)) == 1:
+        slot = games[0]
+    return Store.open(database, game.rules, game=slot)
+
+
+def require_database(name: str) -> None:
+    if os.path.isfile(name) and not names_database(name):
+        raise CommandError(f"{name} is not a database, and only a database keeps games with their history")
+
+
+def names_database(name: str) -> bool:
+    """Whether this is a database, or the name for a new one."""
+    is_vacant = not (os.path.exists(name) and os.path.getsize(name))
+    return is_database(name) or (is_vacant and name.lower().endswith(_DATABASE_ENDINGS))
+
+
+def name_of(source: str) -> str:
+    """A file's name, or a URL without the parts that may hold a password.
+
+    >>> name_of("postgresql://ada:secret@localhost/games?password=secret")
+    'postgresql://localhost/games'
+    """
+    scheme, mark, rest = source.partition("://")
+    return scheme + mark + re.sub(r"(?i)password=[^&]*", "", rest).rpartition("@")[2].partition("?")[0]
 
 
 def new_world(game: Game) -> World:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import os
 import re
 import sys
@@ -31,6 +32,11 @@ def say_all(lines: Iterable[object], style: Style | None = None) -> None:
     rest = iter(lines)
     while batch := list(islice(rest, 500)):
         say("\n".join(map(str, batch)), style)
+
+
+def say_json(text: str) -> None:
+    """Print JSON in ASCII, which means the same on any terminal."""
+    say(re.sub("[^\x00-\x7f]+", lambda match: json.dumps(match[0])[1:-1], text))
 
 
 def complain(text: object) -> None:

@@ -1,0 +1,32 @@
+"""`gamestate diff`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+import gamestate
+from gamestate.cli.arguments import DEFAULT_SLOT, JsonOption, RulesOption, SlotOption, game_for, world_for
+from gamestate.cli.terminal import say_all, say_json
+
+
+def diff(
+    a: Annotated[str, typer.Argument(metavar="A", help="The older save or database.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The newer one.")],
+    as_json: JsonOption = False,
+    exit_code: Annotated[bool, typer.Option("--exit-code", help="Exit with 1 if they differ.")] = False,
+    rules: RulesOption = None,
+    slot: SlotOption = DEFAULT_SLOT,
+    slot_b: Annotated[
+        str | None, typer.Option("--game-b", metavar="NAME", help="Which game in B, if not the same.")
+    ] = None,
+) -> None:
+    """List the changes from one save to another, by address."""
+    game = game_for(rules)
+    changes = gamestate.diff(world_for(a, game, slot), world_for(b, game, slot_b or slot))
+    if as_json:
+        say_json(json.dumps([change.to_json() for change in changes], indent=2))
+    else:
+        say_all(changes or ["No differences."])
+    if changes and exit_code:
+        raise typer.Exit(1)

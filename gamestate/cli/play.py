@@ -1,0 +1,130 @@
+"""`gamestate play`."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from typing import Annotated
+
+import typer
+
+from gamestate import GameStateError, Symbol, SymbolError
+from gamestate.cli.arguments import (
+    DEFAULT_SLOT,
+    CommandError,
+    OptionalSource,
+    RulesOption,
+    SlotOption,
+    game_for,
+    lacks_its_rules,
+    name_of,
+    names_database,
+    new_world,
+    world_for,
+)
+from gamestate.cli.keyboard import Keyboard
+from gamestate.cli.terminal import complain, say
+from gamestate.cli.textgame.keeping import Keeper
+from gamestate.cli.textgame.session import Session
+from gamestate.history import Store, is_database
+from gamestate.tools.loading import Game, Reloader
+
+
+def play(
+    source: OptionalSource = None,
+    rules: RulesOption = None,
+    slot: SlotOption = DEFAULT_SLOT,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="SAVE", help="What a new game in a database starts from.")
+    ] = None,
+    actor: Annotated[
+        str | None, typer.Option("--as", metavar="ADDRESS", help="Whom to play. Default: the friend.")
+    ] = None,
+) -> None:
+    """Play as a text game, from the keyboard or a pipe. In a database, every move is kept as it is made."""
+    reloader = Reloader(rules) if rules else None
+    game, keyboard = reloader.game if reloader else game_for(None), Keyboard()
+    in_database = source is not None and names_database(source)
+    if start and not in_database:
+        raise CommandError(
+            "--from starts a new game in a database, as in: gamestate play games.db --from SAVE"
+        )
+    with (
+        _open(source, game, slot, start)
+        if source and in_database
+        else Store(world_for(source, game), game.rules) as store
+    ):
+        keeper = Keeper(store, keyboard, None if in_database else source, durable=in_database)
+        session = Session(store, keeper, store.world.instances[Symbol(actor)].id if actor else None)
+        if lacks_its_rules(store.world, rules):
+            say("This is not a dress-up world: name its game with --rules, or you can only walk.", "warning")
+        with _rescuing(keeper) if keyboard.is_terminal else nullcontext():
+            failed = _run(session, keyboard, reloader)
+    if failed and not keyboard.is_terminal:
+        raise typer.Exit(1)
+
+
+def _open(database: str, game: Game, slot: str, start: str | None) -> Store:
+    games = Store.games(database) if is_database(database) else []
+    is_new = slot not in games
+    if start and not is_new:
+        raise CommandError(
+            f"{name_of(database)} has a game named {slot!r} already: choose another with --game"
+        )
+    world = (world_for(start, game) if start else new_world(game)) if is_new else None
+    store = Store.open(database, game.rules, game=slot, start=world, upgrades=game.upgrades)
+    say(
+        f"{'Started' if is_new else 'Playing'} the game {slot!r} in {name_of(database)}. Every move is kept.",
+        "faint",
+    )
+    if is_new and games:
+        say(
+            f"It also has {', '.join(games[:8])}{' and more' * (len(games) > 8)}: choose one with --game.",
+            "faint",
+        )
+    return store
+
+
+def _run(session: Session, keyboard: Keyboard, reloader: Reloader | None) -> bool:
+    """Play to the end. Gives whether anything failed, which a refused move has not."""
+    keyboard.complete_from(session.completions)
+    session.look()
+    if keyboard.is_terminal:
+        say("Type a number or a phrase. `help` lists the rest.", "faint")
+    failed = False
+    while not session.is_over:
+        line = keyboard.next_line()
+        try:
+            if line is None:
+                session.quit()
+                continue
+            if reloader and (news := reloader.poll()):
+                complain(news) if reloader.error else say(news, "faint")
+                session.store.rules = reloader.game.rules
+            session.answer(line)
+        except (GameStateError, SymbolError) as error:
+            complain(f"gamestate: {error}")
+            failed = True
+        except KeyboardInterrupt:
+            if not keyboard.is_terminal:
+                raise
+            say("\nInterrupted.", "warning")
+    return failed
+
+
+@contextmanager
+def _rescuing(keeper: Keeper) -> Iterator[None]:
+    """Keep unsaved play when the terminal closes, the process is told to stop, or anything else ends the game."""
+    stops = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+    with ExitStack() as restoring:
+        for stop in stops:
+            restoring.callback(
+                signal.signal, stop, signal.signal(stop, lambda number, _: sys.exit(128 + number))
+            )
+        try:
+            yield
+        except BaseException:
+            for stop in stops:
+                signal.signal(stop, signal.SIG_IGN)  # a closing terminal sends more than one
+            keeper.rescue()
+            raise

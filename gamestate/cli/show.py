@@ -1,0 +1,60 @@
+"""`gamestate show`."""
+
+import json
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from gamestate import PlaceState, Symbol, World, to_json
+from gamestate.cli.arguments import (
+    DEFAULT_SLOT,
+    JsonOption,
+    RulesOption,
+    SlotOption,
+    Source,
+    game_for,
+    world_for,
+)
+from gamestate.cli.records import record_lines, summary, tree_lines
+from gamestate.cli.terminal import say, say_all, say_json
+from gamestate.model.changes import record_to_json
+
+_MOST_ON_SCREEN, _MOST_IN_A_PIPE = 1_000, 20_000
+
+
+def show(
+    source: Source,
+    address: Annotated[str | None, typer.Argument(metavar="[ADDRESS]", help="One place or instance.")] = None,
+    tree: Annotated[bool, typer.Option("--tree", help="List all that is under the address.")] = False,
+    whole: Annotated[bool, typer.Option("--all", help="Cut no long list short.")] = False,
+    as_json: JsonOption = False,
+    rules: RulesOption = None,
+    slot: SlotOption = DEFAULT_SLOT,
+) -> None:
+    """Print a save as a tree of addresses, or one record in full."""
+    root = None if address is None else Symbol(address)
+    world = world_for(source, game_for(rules), slot)
+    if root and not (tree and next(world.table.under(root.printed), None)) and root not in world:
+        raise world.table.unknown(root.printed)
+    if as_json and root is None:
+        say_json(to_json(world).rstrip())
+    elif as_json and root:
+        data = [_data(world, id) for id in world.under(root)] if tree else _data(world, root)
+        say_json(json.dumps(data, indent=2))
+    elif root and not tree:
+        say_all(record_lines(world, root, whole=whole))
+    else:
+        if root is None:
+            say(summary(world), "title")
+        say_all(
+            tree_lines(
+                world, root, None if whole else _MOST_ON_SCREEN if sys.stdout.isatty() else _MOST_IN_A_PIPE
+            )
+        )
+
+
+def _data(world: World, address: Symbol) -> dict[str, Any]:
+    record = world[address]
+    owns = {"owns": list(map(str, record.owns))} if isinstance(record, PlaceState) else {}
+    return record_to_json(record) | owns | {"contents": list(map(str, world.contents(address)))}

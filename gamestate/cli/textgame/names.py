@@ -1,0 +1,124 @@
+"""What a player may call the things in reach, and what we call them back."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from gamestate import Symbol, SymbolError, World, parse_sym
+from gamestate.rules.reach import reachable
+from symbols.symbol import trusted
+
+_WORD = re.compile(r"[^\W\d_]+|(?<![^\s(])-\d+|\d+")
+_CAPITAL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_SHORT = {word: word[0] for word in ("north", "east", "south", "west", "up", "down", "left", "right")}
+_SHORT |= {"northeast": "ne", "southeast": "se", "southwest": "sw", "northwest": "nw"}
+_SHORT |= {"inside": "in", "outside": "out"}
+_SELF = (["me"], ["myself"], ["self"])
+
+
+def words(text: str) -> list[str]:
+    """The words and numbers of a name, without case or punctuation.
+
+    >>> words("boulder_lever(L)"), words("Pit 1")
+    (['boulder', 'lever', 'l'], ['pit', '1'])
+    """
+    return _WORD.findall(text.casefold())
+
+
+def loose_words(text: str) -> list[str]:
+    """As `words`, with each direction spelled one way.
+
+    >>> loose_words("left lever"), loose_words("North")
+    (['l', 'lever'], ['n'])
+    """
+    return [_SHORT.get(word, word) for word in words(text)]
+
+
+def direction(text: str) -> str:
+    """One spelling for all the ways to write a direction.
+
+    >>> {direction(text) for text in ("NE", "north-east", "North East", "northeast")}
+    {'ne'}
+    """
+    return "".join(loose_words(text)) or text
+
+
+def verb_of(event: type) -> list[str]:
+    """The words of an event's name: "pick" and "up" for `PickUp`."""
+    return words(_CAPITAL.sub(" ", event.__name__))
+
+
+def last_step(address: Symbol) -> str:
+    """`lever(L)` for `castle(N)(room(3))(lever(L))`."""
+    owner = address.owner
+    return address.printed[len(owner.printed) + 1 : -1] if owner else address.printed
+
+
+def best_matches(phrase: str, named: Mapping[Symbol, str]) -> list[Symbol]:
+    """The addresses that a phrase fits best. Each comes with more words that describe it."""
+    ranks = {address: _rank(phrase, address, more) for address, more in named.items()}
+    best = max(ranks.values(), default=0)
+    return [address for address, rank in ranks.items() if best and rank == best]
+
+
+def _rank(phrase: str, address: Symbol, more: str) -> int:
+    step = last_step(address)
+    typed, own = words(phrase), words(step)
+    if phrase == step:
+        return 5
+    if not typed:
+        return 0
+    # So `lever L` is lever(L) rather than boulder_lever(L), and `room 3 lever L` is the one in room 3.
+    if len(typed) >= len(own) and words(address.printed)[-len(typed) :] == typed:
+        return 4
+    if typed == words(address.kind) or sorted(loose_words(phrase)) == sorted(loose_words(step)):
+        return 3
+    return 2 if set(loose_words(phrase)) <= set(loose_words(f"{step} {more}")) else 0
+
+
+class Names:
+    """The things in one actor's reach, in one world."""
+
+    def __init__(self, world: World, actor: Symbol | None) -> None:
+        table = world.table
+        rows = reachable(table, table.row(actor.printed)) if actor else ()
+        self._world, self._actor = world, actor
+        self._more = {
+            trusted(row.id): f"{row.shape.template} {table.setting(row, 'name', '')}" for row in rows
+        }
+        self._texts = [f"{address} {more}".casefold() for address, more in self._more.items()]
+        self._found: dict[str, list[Symbol]] = {}
+        self.near: Sequence[Symbol] = list(self._more)
+
+    def find(self, phrase: str) -> list[Symbol]:
+        """What a phrase may mean. A full address means itself, in reach or not."""
+        if phrase not in self._found:
+            self._found[phrase] = self._search(phrase)
+        return self._found[phrase]
+
+    def label(self, address: Symbol) -> str:
+        """A short name that `find` reads back as this address alone."""
+        if address not in self._more:
+            return address.printed
+        step, sort = last_step(address), Symbol(self._world[address].template).name
+        numbered = isinstance(sort, str) and isinstance(address.name, int)
+        names = [*([str(sort), f"{sort} {address.name}"] if numbered else ()), step]
+        if address.owner:
+            names.append(f"{last_step(address.owner)}.{step}")
+        return next((name for name in names if self.find(name) == [address]), address.printed)
+
+    def _search(self, phrase: str) -> list[Symbol]:
+        with suppress(SymbolError):
+            if "(" in phrase and (address := parse_sym(phrase)) in self._world:
+                return [address]
+        if self._actor and words(phrase) in _SELF:
+            return [self._actor]
+        # Ranking is slow beside a search for text, which rules out most of a crowd.
+        likely = list(zip(self._more, self._texts, strict=True))
+        for word in words(phrase):
+            if word not in _SHORT:
+                likely = [pair for pair in likely if word in pair[1]]
+        found = best_matches(phrase, {address: self._more[address] for address, _ in likely})
+        with suppress(SymbolError):
+            return found or [parse_sym(phrase)] * (phrase in self._world)
+        return found

@@ -1,0 +1,114 @@
+"""One moment of play: where the actor is, and what they could do there."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from functools import cached_property
+from itertools import islice
+
+import msgspec
+
+from gamestate import Event, GameStateError, Leave, Refused, RuleError, Rules, Symbol, Tick, World
+from gamestate.cli.textgame.names import Names, verb_of
+from gamestate.model.message import fields_of
+from gamestate.rules.candidates import candidates
+from gamestate.rules.choosing import Choosers
+from gamestate.rules.rulebook import Offer
+
+LINKS = frozenset(
+    {"on", "onto", "with", "to", "in", "into", "at", "from", "for", "about", "under", "and", "as"}
+)
+MOST_OF_A_KIND = 24
+_EFFORT = 100_000  # tries, times the things in reach: a rule may read them all each time
+
+
+class Actions(msgspec.Struct):
+    """What can be done. In a crowd it is a sample, and says so."""
+
+    events: list[Event] = []
+    is_sample: bool = False
+    faults: list[str] = []
+
+
+class Scene:
+    def __init__(self, world: World, rules: Rules, actor: Symbol | None) -> None:
+        self.world, self.rules = world, rules
+        actor = actor or (world.friend.id if world.has_friend else None)
+        self.actor = actor if actor in world else None
+        self.place = world.place_of(self.actor) if self.actor else None
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.world, self.actor)
+
+    @property
+    def most_tries(self) -> int:
+        """How many events of one kind can be tried without keeping the player waiting."""
+        return max(8, _EFFORT // max(20, len(self.names.near)))
+
+    def refusal(self, event: Event) -> str | None:
+        """Why the rules would turn an event down, if they would."""
+        try:
+            self.rules.step(self.world, event, self.actor)
+        except Refused as refused:
+            return str(refused)
+        return None
+
+    @cached_property
+    def actions(self) -> Actions:
+        """As `rules.available`, but with a bound on the work for each kind of event."""
+        found = Actions()
+        for kind in self._kinds():
+            try:
+                self._sample(iter(kind), found)
+            except GameStateError as error:
+                found.faults.append(str(error))
+        return found
+
+    def phrase(self, event: Event) -> str:
+        """An event as a player would type it."""
+        if type(event) is Leave:
+            return f"go {event.dir}"
+        if type(event) is Tick:
+            return f"wait {event.ms}"
+        verb, parts = verb_of(type(event)), list[str]()
+        # `UseOn` reads as "use this on that".
+        fields = [f for f in fields_of(type(event)) if f.required or getattr(event, f.name) != f.default]
+        link = verb.pop() if len(verb) > 1 and len(fields) > 1 and verb[-1] in LINKS else "on"
+        for field in fields:
+            value = getattr(event, field.name)
+            if parts and isinstance(value, Symbol):
+                parts.append(field.name if field.name in LINKS else link)
+            parts.append(self._value(value))
+        return " ".join(verb + parts)
+
+    def _value(self, value: object) -> str:
+        if isinstance(value, Symbol):
+            return self.names.label(value)
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return value.name.lower() if isinstance(value, Enum) else str(value)
+
+    def _kinds(self) -> Iterator[Iterable[Event]]:
+        world, choosers = self.world, Choosers(list(self.rules))
+        actor = self.actor.printed if self.actor else None
+        ways = len(world.places[self.place].ways) if self.place else 0
+        for way in candidates(world.table, actor, (), choosers):
+            yield [way]
+        for kind in self.rules.events:
+            if kind is not Leave:
+                yield islice(candidates(world.table, actor, [kind], choosers), ways, None)
+        if self.actor:
+            yield from (self._offered(offer, self.actor) for offer in self.rules.offers)
+
+    def _offered(self, offer: Offer, actor: Symbol) -> Iterator[Event]:
+        try:
+            yield from offer(self.world, actor)
+        except Exception as error:
+            raise RuleError(f"an offer of events failed: {type(error).__name__}: {error}") from error
+
+    def _sample(self, events: Iterator[Event], found: Actions) -> None:
+        allowed = (
+            e for e in islice(events, self.most_tries) if e not in found.events and self.refusal(e) is None
+        )
+        found.events += islice(allowed, MOST_OF_A_KIND)
+        found.is_sample |= next(events, None) is not None

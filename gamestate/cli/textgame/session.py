@@ -1,0 +1,217 @@
+"""Answers each line of a game in play."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+
+from gamestate import Conflict, Event, Refused, Symbol, Tick, diff
+from gamestate.cli.drawing import map_lines
+from gamestate.cli.entries import entry_lines
+from gamestate.cli.records import record_lines
+from gamestate.cli.terminal import counted, say, say_all
+from gamestate.cli.textgame import reading, telling
+from gamestate.cli.textgame.keeping import Keeper
+from gamestate.cli.textgame.scene import Scene
+from gamestate.history import Store
+from gamestate.model.message import fields_of
+from gamestate.state.suggest import suggestion
+
+HELP = """\
+3                    Do what the list numbers 3.
+go north, n, go in   Take a way, by its direction or by where it leads.
+look [THING]         See this place and what you can do, or one record in full.
+inventory, map       See what you carry, or the places around you.
+wait [MS]            Let time pass: 1000 ms unless you say, or as in `wait 2s`.
+undo [N], redo [N]   Take moves back, or make them again.
+why THING [SETTING]  See the step, event and rule that last changed it.
+log                  See the latest steps.
+save [FILE]          Save. `save! FILE` replaces a file that is there.
+trace FILE           Write the start and every event, for `gamestate replay`.
+quit                 Leave."""
+
+_SYNONYMS = {
+    "go": ("walk", "move", "climb"),
+    "look": ("l", "x", "examine", "show"),
+    "inventory": ("i", "inv"),
+    "map": ("m",),
+    "wait": ("z", "tick"),
+    "log": ("history",),
+    "help": ("h", "?"),
+    "quit": ("q", "exit"),
+}
+_ALIASES = {alias: verb for verb, aliases in _SYNONYMS.items() for alias in aliases}
+_RESERVED = ("save", "save!", "trace", "trace!", "undo", "redo", "quit", "help")
+_DURATION = re.compile(r"(?:for )?(\d{1,15}(?:\.\d{1,3})?) ?(ms|milliseconds?|s|secs?|seconds?)?")
+_LOGGED = 10
+
+
+class Session:
+    def __init__(self, store: Store, keeper: Keeper, actor: Symbol | None) -> None:
+        self.store, self._keeper, self._actor = store, keeper, actor
+        self._scene = Scene(store.world, store.rules, actor)
+        self._listed: Sequence[Event] = ()  # what the numbers on the screen stand for
+        self.is_over = False
+        self._verbs: dict[str, Callable[[str], None]] = {
+            "go": lambda rest: self._do(reading.read_way(self.scene, rest)),
+            "enter": lambda rest: self._verbs["go"](rest or "in"),
+            "leave": lambda rest: self._verbs["go"](rest or "out"),
+            "look": self.look,
+            "inventory": lambda rest: telling.tell_carried(self.scene),
+            "map": self._map,
+            "wait": self._wait,
+            "undo": lambda rest: self._travel("undo", rest),
+            "redo": lambda rest: self._travel("redo", rest),
+            "why": self._why,
+            "log": self._log,
+            "save": keeper.save,
+            "save!": lambda rest: keeper.save(rest, force=True),
+            "trace": keeper.trace,
+            "trace!": lambda rest: keeper.trace(rest, force=True),
+            "help": self._help,
+            "quit": self.quit,
+        }
+
+    @property
+    def scene(self) -> Scene:
+        if self._scene.world is not self.store.world or self._scene.rules is not self.store.rules:
+            self._scene = Scene(self.store.world, self.store.rules, self._actor)
+        return self._scene
+
+    def answer(self, line: str) -> None:
+        """Act on a line. What the game turns down is told to the player; other errors are raised."""
+        before = self.scene
+        try:
+            self._obey(line)
+        except reading.Ambiguous as question:
+            say(question, "warning")
+            telling.tell_choices(self.scene, question.events)
+            if question.has_more:
+                say("  There are more: give a fuller name.", "faint")
+            self._listed = question.events
+        except Refused as refusal:
+            say(refusal, "warning")
+        except Conflict:
+            self._catch_up()
+            say("Your move was not made, because of that. Make it again if you still want to.", "warning")
+        else:
+            if self.scene is not before:
+                self._show_news(before)
+
+    def _catch_up(self) -> None:
+        """Show what other writers have done to a game in a database."""
+        before, revision = self.scene, self.store.revision
+        self.store.refresh()
+        if self.store.revision != revision:
+            say("Another player has moved:", "warning")
+            telling.tell_changes(diff(before.world, self.store.world))
+            self._show_news(before)
+
+    def look(self, rest: str = "") -> None:
+        if rest.lower() in ("", "around", "here"):
+            self.store.refresh()
+            telling.tell_place(self.scene)
+            self._list_actions()
+        else:
+            say_all(record_lines(self.store.world, reading.find_thing(self.scene, rest.split())))
+
+    def quit(self, rest: str = "") -> None:
+        self.is_over = self._keeper.may_leave()
+
+    def completions(self) -> Iterator[str]:
+        yield from map(self.scene.phrase, self.scene.actions.events)
+        yield from self._verbs
+
+    def _obey(self, line: str) -> None:
+        scene, tokens = self.scene, line.split()
+        word, rest = tokens[0].casefold(), line[len(tokens[0]) :].strip()
+        named = reading.named_events(scene, tokens) if word not in _RESERVED else []
+        verb = self._verbs.get(_ALIASES.get(word, word))
+        if verb:  # a game's own Look(thing) answers `look lamp`, and leaves `look` to us
+            named = [
+                (kind, more) for kind, more in named if bool(more) == any(f.required for f in fields_of(kind))
+            ]
+        if re.fullmatch(r"[0-9]{1,9}\.?", line):
+            self._do(self._numbered(int(line.rstrip("."))))
+        elif named:
+            self._do(reading.read_event(scene, named))
+        elif word not in _RESERVED and reading.is_direction(scene, line):
+            self._verbs["go"](line)
+        elif verb:
+            verb(rest)
+        else:
+            near = suggestion(word, [*self._verbs, *reading.own_verbs(scene)])
+            raise Refused(
+                f'I don\'t know "{tokens[0]:.80}"{near or ". Try `help`, or `look` for what you can do."}'
+            )
+
+    def _numbered(self, number: int) -> Event:
+        if not 1 <= number <= len(self._listed):
+            raise Refused(f"The list has no number {number}: `look` shows it again.")
+        say(f"({self.scene.phrase(self._listed[number - 1])})", "faint")
+        return self._listed[number - 1]
+
+    def _do(self, event: Event) -> None:
+        step = self.store.dispatch(event, actor=self._actor)
+        say_all(step.said)
+        say_all(step.dropped, "warning")
+        changes = step.changes
+        telling.tell_changes(changes)
+        if not step.said and all(change.is_bookkeeping for change in changes):
+            say("Nothing changes.")
+
+    def _show_news(self, before: Scene) -> None:
+        if self.scene.place != before.place:
+            say()
+            self.look()
+        elif list(map(str, self.scene.actions.events)) != list(map(str, self._listed)):
+            self._list_actions()
+
+    def _list_actions(self) -> None:
+        telling.tell_actions(self.scene)
+        self._listed = self.scene.actions.events
+
+    def _map(self, rest: str) -> None:
+        if self.scene.place is None:
+            raise Refused("You are in no place, so there is nothing to draw.")
+        say_all(map_lines(self.store.world, self.scene.place, self.scene.place))
+
+    def _wait(self, rest: str) -> None:
+        found = _DURATION.fullmatch(rest.lower().replace(",", "") or "1000")
+        if not found:
+            raise Refused("Wait how long? Try `wait 500`, in milliseconds, or `wait 2s`.")
+        self._do(Tick(round(Decimal(found[1]) * (1000 if (found[2] or "ms")[0] == "s" else 1))))
+
+    def _travel(self, verb: str, rest: str) -> None:
+        store = self.store
+        if not re.fullmatch(r"([1-9][0-9]{0,8})?", rest):
+            raise Refused(f"Try `{verb}`, or `{verb} 3` for three moves.")
+        start, before = store.position, store.world
+        for _ in range(int(rest or 1)):
+            if not (store.can_undo if verb == "undo" else store.can_redo):
+                break
+            store.undo() if verb == "undo" else store.redo()
+        if not (count := abs(store.position - start)):
+            raise Refused(f"There is nothing to {verb}.")
+        moves = store.entry(max(start, store.position)).event if count == 1 else counted(count, "move")
+        say(f"{'Undid' if verb == 'undo' else 'Redid'} {moves}.")
+        telling.tell_changes(diff(before, store.world))
+
+    def _why(self, rest: str) -> None:
+        if not rest:
+            raise Refused("Why what? Name a thing and a setting, as in `why pit 1 open`.")
+        address, settings = reading.read_settings(self.scene, rest)
+        entries = [(name, entry) for name in settings if (entry := self.store.why(address, name))]
+        for name, entry in entries:
+            say(f"{address}: {name} was last changed by")
+            say_all(entry_lines(entry))
+        if not entries:
+            what = f"{settings[0]} of" if len(settings) == 1 else "a setting of"
+            say(f"No step that this game remembers changed {what} {address}.")
+
+    def _log(self, rest: str) -> None:
+        steps = range(self.store.first + 1, self.store.position + 1)[-_LOGGED:]
+        say_all([line for step in steps for line in entry_lines(self.store.entry(step))] or ["No steps yet."])
+
+    def _help(self, rest: str) -> None:
+        say_all(map(reading.usage, reading.own_events(self.scene)))
+        say(HELP)
