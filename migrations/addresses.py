@@ -5,7 +5,7 @@ from gamestate.state import minting
 from gamestate.state.draft import Draft
 from gamestate.state.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_of
 from gamestate.state.table import Table
-from migrations.references import Rename, facts, rewrite_symbols, rows, template_names, was_removed
+from migrations.references import Rename, facts, rewrite_symbols, rows, template_names
 from migrations.steps import Upgrade, step_that
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
@@ -47,9 +47,9 @@ def rename_address(old: Symbol | str, new: Symbol | str) -> Upgrade:
             for name, value in facts(table, family).items():
                 if extends(name, was):
                     draft.put(family + name, None)
-                    if name != was:
-                        draft.put(family + rename(name, name), value)
-        _count(table, draft, was, now)
+                    draft.put(family + rename(name, name), value)
+        if minting.is_spent(table, was):
+            _count(table, draft, was, now)
         if friend := table.get(FRIEND):
             draft.put(FRIEND, rename(friend, "the friend"))
 
@@ -66,11 +66,13 @@ def _check(table: Table, was: str, now: str) -> None:
     if taken := next(table.under(now), None):
         raise UpgradeError(f"{taken} exists already")
     if _is_used(table, now):
-        raise UpgradeError(f"{now}, or an id under it, was removed, and no id is used twice")
+        raise UpgradeError(f"{now}, or an id under it, was removed or renamed, and no id is used twice")
 
 
 def _is_used(table: Table, key: str) -> bool:
-    return was_removed(table, key) or any(any(table.under(family + key)) for family in ("", COUNTER, RETIRED))
+    return minting.is_spent(table, key) or any(
+        any(table.under(family + key)) for family in ("", COUNTER, RETIRED)
+    )
 
 
 def _renamed_row(row: Row, rename: Rename) -> Row:
@@ -90,13 +92,18 @@ def _renamed_row(row: Row, rename: Rename) -> Row:
 
 
 def _count(table: Table, draft: Draft, was: str, now: str) -> None:
-    """Bookkeeping for the two addresses themselves, whose series lie outside what was moved."""
-    removed = was_removed(table, was)
+    """Bookkeeping for the two ids themselves, whose series lie outside what was moved."""
+    counters = {}
+    if table.get(was) is None:
+        draft.put(RETIRED + now, True)
     if left := minting.series_of(was):
-        draft.count(left[0], *minting.counter(table, left[0]))  # its number is not minted again
+        series, number = left
+        counters[series] = minting.counter(table, series)
+        if number > counters[series][1]:
+            draft.put(RETIRED + was, True)  # a name is free to use again, but a number never is
     if joined := minting.series_of(now):
         series, number = joined
-        highest, gone = minting.counter(table, series)
-        draft.count(series, max(highest, number), max(gone, number * removed))
-    elif removed:
-        draft.put(RETIRED + now, True)
+        highest, spent = minting.counter(table, series)
+        counters[series] = max(highest, number), spent
+    for series, counter in counters.items():
+        draft.count(series, *counter)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 
 from gamestate import Symbol, UpgradeError, World
+from gamestate.state import minting
 from gamestate.state.draft import Draft
 from gamestate.state.rows import TEMPLATE, Row
 from gamestate.state.table import Table
-from migrations.references import Command, rewrite_commands, rewrite_symbols, rows, was_removed
+from migrations.references import Command, rewrite_commands, rewrite_symbols, rows
 from migrations.steps import Upgrade, step_that
 from symbols.symbol import printed_form, trusted
 from symbols.syntax import extends
@@ -90,7 +91,7 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
 
     def write(world: World, draft: Draft) -> None:
         table = world.table
-        if was_removed(table, key):
+        if key not in world and minting.is_spent(table, key):
             return
         _place(table, key)
         gone = {row.id: row for row in map(table.row, table.under(key)) if not row.holder}

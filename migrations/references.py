@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 from pyrsistent import pvector
 
 from gamestate.model.values import FrozenList, FrozenMap, freeze_fact
-from gamestate.state import minting
 from gamestate.state.draft import Draft
-from gamestate.state.rows import FACTS, RETIRED, TEMPLATE, WAITING, Row
+from gamestate.state.rows import FACTS, TEMPLATE, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.waiting import due_of
 from symbols import Symbol
@@ -42,13 +41,6 @@ def waiting_commands(table: Table) -> Iterator[Command]:
 def template_names(table: Table) -> set[str]:
     """The symbols that, in a setting, mean a template: those defined and their heads, unless a record has that id."""
     return {head for name in table.facts(TEMPLATE) for head in heads(name) if table.get(head) is None}
-
-
-def was_removed(table: Table, key: str) -> bool:
-    """Whether this id is one that may not be made again."""
-    if numbered := minting.series_of(key):
-        return table.get(key) is None and numbered[1] <= minting.counter(table, numbered[0])[1]
-    return table.get(RETIRED + key) is not None
 
 
 def rewrite_commands(draft: Draft, rewrite: Callable[[Command, str], Command | None]) -> None:

@@ -132,6 +132,15 @@ def test_a_version_1_save_plays_on_to_the_end():
     assert game.won(player.store.world)
 
 
+def test_a_version_1_database_is_upgraded_once(tmp_path):
+    path = tmp_path / "games.db"
+    Store.open(path, game.rules, start=load(VERSION_1)).close()
+    for _ in range(2):
+        with Store.open(path, game.rules, upgrades=game.upgrades) as store:
+            assert (store.world, store.position) == (load(VERSION_1, upgrades=game.upgrades), 1)
+            assert store.at(0) == load(VERSION_1)
+
+
 def test_a_save_from_a_later_version_is_refused(tmp_path):
     save(WorldBuilder(version=3).build(), path := tmp_path / "later.gsave")
     with pytest.raises(UpgradeError, match="newer"):

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,13 +82,31 @@ def test_two_addresses_swap_through_a_spare_name():
     assert sound(swap(swap(house()))) == house()
 
 
-@given(st.integers(1, 7), st.integers(1, 7), st.sampled_from(["coin", "gem"]), st.integers(8, 10))
-def test_neither_number_of_a_renamed_thing_is_minted_afterwards(count, which, kind, number):
-    world = house().apply(*[Make("lamp", at=YARD)] * count)
-    old, new = YARD.child("lamp", min(which, count)), YARD.child(kind, number)
-    world = sound(rename_address(old, new)(world)).apply(Make("lamp", at=YARD))
-    assert world.contents(YARD)[-1] == YARD.child("lamp", count + 1)
-    assert new in world
+NAMES = st.sampled_from([1, 2, 3, 4, 5, 6, "a", "b"])
+
+
+@given(st.lists(st.tuples(st.sampled_from(["make", "remove", "rename"]), NAMES, NAMES), max_size=14))
+def test_no_run_of_renames_lets_a_number_or_a_removed_name_be_used_twice(moves):
+    world, live, spent = house(), set(), set()
+    for verb, name, other in moves:
+        id, new = YARD.child("lamp", name), YARD.child("lamp", other)
+        if verb == "make" and name not in spent:
+            world = world.apply(Make("lamp", at=YARD, id=id))
+            live.add(name), spent.add(name)
+        elif verb == "remove" and name in live:
+            world = world.apply(Remove(id))
+            live.remove(name)
+        elif verb == "rename" and name in spent and other not in spent:
+            world = rename_address(id, new)(world)
+            live ^= {name, other} if name in live else set()
+            spent ^= {other} if isinstance(name, int) else {name, other}
+    sound(world)
+    for name in [1, 2, 3, 4, 5, 6, "a", "b"]:
+        id = YARD.child("lamp", name)
+        assert (id in world) == (name in live)
+        with pytest.raises(WorldError) if name in spent else nullcontext():
+            world.apply(Make("lamp", at=YARD, id=id))
+    assert world.apply(Make("lamp", at=YARD)).contents(YARD)[-1].name not in spent
 
 
 @pytest.mark.parametrize("old", [YARD.child("lamp", 1), YARD.child("lamp", "old")])
