@@ -39,7 +39,7 @@ class Symbol:
         Symbol('castle(N)(room(3))(hatch)')
         """
         step = print_name(kind) if name is None else f"{print_name(kind)}({print_part(name)})"
-        return trusted(within_limits(f"{self.printed}({step})"))
+        return trusted(within_limits(f"{self.printed}({step})", len(self.printed)))
 
     @property
     def owner(self) -> Symbol | None:
@@ -136,7 +136,8 @@ class Call(Symbol):
     def __new__(cls, head: Symbol, arg: Symbol) -> Call:
         if not (isinstance(head, Symbol) and isinstance(arg, Symbol)):
             raise SymbolError(f"Call takes two symbols, not {type(head).__name__} and {type(arg).__name__}")
-        return trusted(within_limits(f"{head.printed}({arg.printed})"))  # type: ignore[return-value]
+        printed = within_limits(f"{head.printed}({arg.printed})", len(head.printed))
+        return trusted(printed)  # type: ignore[return-value]
 
     @property
     def head(self) -> Symbol:

@@ -47,11 +47,13 @@ def read_name(printed: str) -> str:
     return json.loads(printed) if printed[0] == '"' else printed
 
 
-def within_limits(printed: str) -> str:
-    if len(printed) > 2 * MAX_DEPTH:
-        if len(printed) > MAX_LENGTH:
-            raise SymbolError(f"a symbol is at most {MAX_LENGTH:,} characters long, not {len(printed):,}")
-        if max(accumulate((c == "(") - (c == ")") for c in _masked(printed))) > MAX_DEPTH:
+def within_limits(printed: str, checked: int = 0) -> str:
+    """The text, unless it is too long or too deep. Its first `checked` characters are a sound symbol already."""
+    if len(printed) > MAX_LENGTH:
+        raise SymbolError(f"a symbol is at most {MAX_LENGTH:,} characters long, not {len(printed):,}")
+    if len(printed) - checked > 2 * MAX_DEPTH:
+        depths = accumulate((c == "(") - (c == ")") for c in _masked(printed[checked:]))
+        if max(depths) > MAX_DEPTH:
             raise SymbolError(f"a symbol's parentheses nest at most {MAX_DEPTH} deep")
     return printed
 

@@ -11,6 +11,7 @@ from gamestate.rules.choosing import Chooser, Choosers
 from gamestate.rules.reach import reachable
 from gamestate.state.rows import Row
 from gamestate.state.table import Table
+from symbols import Symbol
 from symbols.symbol import trusted
 
 
@@ -25,7 +26,9 @@ def candidates(
         chooser = choosers[event]
         if chooser.rules and event.chosen:
             fields = [field for field in fields_of(event) if field.required]
-            options = [_options(field.type, near, chooser, field.name) for field in fields]
+            if not all(field.name in chooser.addresses or _choices(field.type) for field in fields):
+                continue
+            options = [_choices(field.type) or _addresses(near, chooser, field.name) for field in fields]
             for values in product(*options):
                 yield event(**{field.name: value for field, value in zip(fields, values, strict=True)})
 
@@ -39,10 +42,14 @@ def distinct(events: Iterable[Event]) -> Iterator[Event]:
             yield event
 
 
-def _options(annotation: Any, near: list[Row], chooser: Chooser, name: str) -> Sequence[Any]:
-    if name in chooser.addresses:
-        is_subject = name == chooser.addresses[0]
-        return [trusted(row.id) for row in near if not is_subject or _has_rules(chooser, row.shape.template)]
+def _addresses(near: list[Row], chooser: Chooser, field: str) -> list[Symbol]:
+    templates = {row.shape.template for row in near}
+    if field == chooser.addresses[0]:
+        templates = {template for template in templates if _has_rules(chooser, template)}
+    return [trusted(row.id) for row in near if row.shape.template in templates]
+
+
+def _choices(annotation: Any) -> Sequence[Any]:
     if get_origin(annotation) is Literal:
         return get_args(annotation)
     if isinstance(annotation, type) and issubclass(annotation, Enum):

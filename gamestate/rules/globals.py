@@ -15,7 +15,7 @@ from gamestate.state.rows import DRAWS, SEED
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form, trusted
-from symbols.syntax import print_name, within_limits
+from symbols.syntax import print_name
 
 _MASK = 2**64 - 1
 
@@ -77,7 +77,7 @@ class Globals:
         series = (f"{printed_form(owner)}({print_name(kind)}(", "))")
         minted = self._spending().minted
         minted[series] = (minted.get(series) or minting.counter(self.world.table, series)[0]) + 1
-        return trusted(within_limits(f"{series[0]}{minted[series]}{series[1]}"))
+        return trusted(minting.id_in(series, minted[series]))
 
     def _spending(self) -> Spent:
         self.spent = self.spent or Spent(self.world, ())

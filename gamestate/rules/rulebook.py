@@ -17,6 +17,7 @@ from gamestate.rules.choosing import Choosers, OnEvent, Rule, View
 from gamestate.rules.running import Run, actor_of
 from gamestate.rules.step import Step
 from gamestate.state.draft import Draft
+from gamestate.state.rows import FRIEND
 from gamestate.state.suggest import suggestion
 from gamestate.state.world import World
 from symbols import Symbol
@@ -90,7 +91,7 @@ class Rules:
     def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
         """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
         table = world.table
-        acting = actor_of(table, actor)
+        acting = table.get(FRIEND) if actor is None else actor_of(table, actor)
         run = Run(self._choosers, self.events, Draft.of(table), [])
         rule = run.event(world, event, acting, 0)
         return Step(world, World(run.draft.commit()), event, acting, rule, run.log, run.dropped)

@@ -34,7 +34,7 @@ from gamestate.state.rows import (
 from gamestate.state.settled import Settled
 from gamestate.state.table import Table
 from symbols.symbol import trusted
-from symbols.syntax import cached_heads, within_limits
+from symbols.syntax import cached_heads
 
 MOST_RECENT = 8
 
@@ -102,7 +102,7 @@ class Draft(Table, eq=False, gc=False):
         if key is None:
             series = series_at(holder, template)
             highest, spent = minting.counter(self, series)
-            key, number = within_limits(f"{series[0]}{highest + 1}{series[1]}"), highest + 1
+            key, number = minting.id_in(series, highest + 1), highest + 1
         elif numbered := minting.series_of(key):
             series, number = numbered
             highest, spent = minting.counter(self, series)
@@ -123,7 +123,7 @@ class Draft(Table, eq=False, gc=False):
     def count(self, series: minting.Series, highest: int, spent: int) -> None:
         """Write a series' counter. `spent` moves on over the ids that have been made, which it then covers."""
         while spent < highest:
-            key = f"{series[0]}{spent + 1}{series[1]}"
+            key = minting.id_in(series, spent + 1)
             if self.get(RETIRED + key):
                 self.recent[RETIRED + key] = None
             elif self.get(key) is None:

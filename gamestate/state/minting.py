@@ -12,6 +12,7 @@ from pyrsistent import pvector
 
 from gamestate.state.rows import COUNTER, RETIRED
 from gamestate.state.table import Table
+from symbols.syntax import within_limits
 
 SHORT_RUN = 4
 _MOST_DIGITS = 18
@@ -27,6 +28,11 @@ def series_of(key: str) -> tuple[Series, int] | None:
     if bracket and digits.isdigit() and digits != "0" and len(digits) <= _MOST_DIGITS:
         return (start + bracket, rest[len(digits) :]), int(digits)
     return None
+
+
+def id_in(series: Series, number: int) -> str:
+    key = f"{series[0]}{number}{series[1]}"
+    return within_limits(key, len(key))  # a number adds no depth
 
 
 def counter_key(series: Series) -> str:

@@ -15,12 +15,15 @@ from gamestate.state.base import Base, BuiltBase
 from gamestate.state.rows import TEMPLATE, Row
 from gamestate.state.trail import Trail
 
+_REMEMBERED = 80
+_UNCHANGED: HashTrieMap[str, Any] = HashTrieMap()
 _NO_MEMBERS: HashTrieSet[str] = HashTrieSet()
 
 
 class Settled(msgspec.Struct, eq=False):
     base: Base
     changed: HashTrieMap[str, Any]  # None marks an entry of the base that is gone
+    entries: _Entries
     groups: HashTrieMap[
         str, HashTrieSet[str]
     ]  # by holder and by template: members that the base does not list
@@ -32,12 +35,14 @@ class Settled(msgspec.Struct, eq=False):
 
     @staticmethod
     def on(base: Base) -> Settled:
-        trail = Trail()
-        return Settled(base, HashTrieMap(), HashTrieMap(), base.places, base.instances, trail, _Order(trail))
+        trail, entries = Trail(), _Entries(base, _UNCHANGED)
+        return Settled(
+            base, _UNCHANGED, entries, HashTrieMap(), base.places, base.instances, trail, _Order(trail)
+        )
 
     def get(self, key: str) -> Any:
-        entry = self.changed.get(key, self)
-        return self._in_base(key) if entry is self else entry
+        """An entry or None, for a sweep that would only flush `entries`."""
+        return _look_up(self.base, self.changed, key)
 
     def merged(self, writes: dict[str, Any]) -> Settled:
         """This layer with `writes` laid over it. Costs what is written."""
@@ -61,7 +66,9 @@ class Settled(msgspec.Struct, eq=False):
                         groups = groups.insert(group, groups.get(group, _NO_MEMBERS).insert(key))
         places, instances = self.counts(writes)
         trail = Trail(tuple(writes), self.trail)
-        return Settled(self.base, changed, groups, places, instances, trail, self.order)
+        return Settled(
+            self.base, changed, _Entries(self.base, changed), groups, places, instances, trail, self.order
+        )
 
     def counts(self, writes: dict[str, Any]) -> tuple[int, int]:
         """How many places and instances there are, once `writes` are laid over this layer."""
@@ -99,8 +106,29 @@ class Settled(msgspec.Struct, eq=False):
         return key in self.changed and self._in_base(key) is None
 
     def _in_base(self, key: str) -> Any:
-        entry = self.base.entries.get(key)
-        return self.base.fetch(key) if entry is None else entry
+        return _look_up(self.base, _UNCHANGED, key)
+
+
+class _Entries(dict[str, Any]):
+    """A layer's entries by key, or None. It remembers the last few, since a step reads the same rows many times."""
+
+    __slots__ = ("_base", "_changed")
+
+    def __init__(self, base: Base, changed: HashTrieMap[str, Any]) -> None:
+        self._base, self._changed = base, changed
+
+    def __missing__(self, key: str) -> Any:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        entry = self[key] = _look_up(self._base, self._changed, key)
+        return entry
+
+
+def _look_up(base: Base, changed: HashTrieMap[str, Any], key: str) -> Any:
+    entry = changed.get(key, base)
+    if entry is base and (entry := base.entries.get(key)) is None:
+        return base.fetch(key)
+    return entry
 
 
 def _groups(entry: Any) -> tuple[str, ...]:

@@ -31,19 +31,11 @@ class Table(msgspec.Struct, eq=False, gc=False):
     arrivals: int  # above every stamp
 
     def get(self, key: str) -> Any:
-        """A row, a fact, or None. Every read comes through here, so it spells out the layers."""
-        if key in self.recent:
-            return self.recent[key]
-        settled = self.settled
-        entry = settled.changed.get(key, self)
-        if entry is self:
-            entry = settled.base.entries.get(key)
-            if entry is None:
-                return settled.base.fetch(key)
-        return entry
+        """A row, a fact, or None."""
+        return self.recent[key] if key in self.recent else self.settled.entries[key]
 
     def row(self, key: str) -> Row:
-        row: Row | None = self.get(key)
+        row: Row | None = self.recent[key] if key in self.recent else self.settled.entries[key]
         if row is None:
             raise self.unknown(key)
         return row

@@ -38,11 +38,22 @@ def in_order(keys: Iterable[str]) -> list[Symbol]:
     return list(map(trusted, sorted(keys, key=sort_key)))
 
 
-class Friend(msgspec.Struct, frozen=True):
+class Friend(msgspec.Struct, frozen=True, gc=False):
     """The person being played, and the place that they are in."""
 
-    id: Symbol
-    at: Symbol
+    _id: str
+    _at: str
+
+    @property
+    def id(self) -> Symbol:
+        return trusted(self._id)
+
+    @property
+    def at(self) -> Symbol:
+        return trusted(self._at)
+
+    def __repr__(self) -> str:
+        return f"Friend(id={self.id!r}, at={self.at!r})"
 
 
 class Waiting(msgspec.Struct, frozen=True):

@@ -98,7 +98,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         place = key and table.place_of(table.get(key))
         if not place:
             raise WorldError("nobody is being played in this world: choose a friend with play_as or PlayAs")
-        return views.Friend(trusted(key), trusted(place.id))
+        return views.Friend(key, place.id)
 
     @property
     def set_aside(self) -> list[Symbol]:
