@@ -1,6 +1,7 @@
 """Finds the command that was asked for, runs it, and turns whatever goes wrong into a sentence."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -33,8 +34,11 @@ def main(args: Sequence[str] | None = None) -> int:
         return error.exit_code
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
-    except (GameStateError, SymbolError, OSError) as error:
+    except (GameStateError, SymbolError) as error:
         complain(f"gamestate: {error}")
+        return 1
+    except OSError as error:
+        complain(f"gamestate: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
         return 1
     finally:
         _drop_unwritable_output()
@@ -47,7 +51,8 @@ def _app(wanted: str) -> typer.Typer:
     app.callback()(_options)
     commands = _commands(wanted)
     for name in [wanted] if wanted in commands else commands:  # only help and typos pay to import them all
-        app.command(name)(commands[name]())
+        command = commands[name]()
+        app.command(name, short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
     return app
 
 

@@ -17,7 +17,7 @@ _DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 _SOURCE = "A save, its JSON form, or a database."
 Source = Annotated[str, typer.Argument(metavar="SAVE", help=_SOURCE, show_default=False)]
 OptionalSource = Annotated[
-    str | None, typer.Argument(metavar="[SAVE]", help=f"{_SOURCE} Default: a new world.", show_default=False)
+    str | None, typer.Argument(metavar="SAVE", help=f"{_SOURCE} Default: a new world.", show_default=False)
 ]
 Database = Annotated[
     str, typer.Argument(metavar="DATABASE", help="A SQLite file, or a postgresql:// URL.", show_default=False)
@@ -90,4 +90,10 @@ def name_of(source: str) -> str:
 def new_world(game: Game) -> World:
     if game.start is None:
         raise CommandError("these rules come with no new_world(): name a save to start from")
-    return game.start()
+    try:
+        world = game.start()
+    except Exception as error:
+        raise CommandError(f"the game's new_world() failed: {type(error).__name__}: {error}") from error
+    if not isinstance(world, World):
+        raise CommandError(f"the game's new_world() gave a {type(world).__name__}, not a World")
+    return world

@@ -40,7 +40,7 @@ def map_lines(world: World, centre: Symbol, you: Symbol | None, size: int | None
     yield ""
     if you:
         yield f"@ you, at {you}"
-    yield "- | / \\ X ways    < > ^ v one way only    # shut"
+    yield "- | / \\ X ways    < > ^ v a way on one side only    # shut"
     if others := [way for way in world.places[centre].ways if not sheet.draws(centre, way.dir)]:
         yield f"Other ways from {centre}:"
         yield from (f"  {way.dir}  {way.to}" for way in others)

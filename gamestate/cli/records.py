@@ -12,6 +12,7 @@ from symbols.order import sort_key
 from symbols.symbol import trusted
 
 _MOST_LISTED = 50
+_LONGEST_SETTING = 400
 
 
 def summary(world: World) -> str:
@@ -20,16 +21,16 @@ def summary(world: World) -> str:
 
 
 def record_lines(world: World, address: Symbol, *, whole: bool = False) -> Iterator[str]:
-    """A record, with its long lists cut short unless `whole`."""
+    """A record, with its long lists and values cut short unless `whole`."""
     record = world[address]
     yield str(address)
     yield f"  template  {record.template}"
     if isinstance(record, Instance):
         yield f"  where     {describe(record.where)}"
     else:
-        yield from _section("ways", _aligned({way.dir: way for way in record.ways}), True)
+        yield from _section("ways", _aligned({way.dir: way for way in record.ways}, True), True)
         yield from _section("places", [id for id in record.owns if id in world.places], whole)
-    yield from _section("settings", _aligned(record.settings), True)
+    yield from _section("settings", _aligned(record.settings, whole), True)
     yield from _section("holds", world.contents(address), whole)
 
 
@@ -52,12 +53,17 @@ def _line(world: World, record: PlaceState | Instance) -> str:
     if isinstance(record, Instance) and not (record.id.owner and record.where == Placed(record.id.owner)):
         parts.append(f"{'at ' * isinstance(record.where, Placed)}{describe(record.where)}")
     settings = " ".join(f"{name}={describe(value)}" for name, value in world.own_settings(record.id).items())
-    return "  ".join([*parts, settings if len(settings) <= 60 else f"{settings[:59]}…"]).rstrip()
+    return "  ".join([*parts, _cut(settings, 60)]).rstrip()
 
 
-def _aligned(values: Mapping[str, Any]) -> list[str]:
+def _aligned(values: Mapping[str, Any], whole: bool) -> list[str]:
     width = min(20, max(map(len, values), default=0))
-    return [f"{name:{width}}  {describe(value)}" for name, value in values.items()]
+    lines = [f"{name:{width}}  {describe(value)}" for name, value in values.items()]
+    return lines if whole else [_cut(line, _LONGEST_SETTING) for line in lines]
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def _section(heading: str, items: Sequence[object], whole: bool) -> Iterator[str]:

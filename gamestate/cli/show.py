@@ -25,9 +25,9 @@ _MOST_ON_SCREEN, _MOST_IN_A_PIPE = 1_000, 20_000
 
 def show(
     source: Source,
-    address: Annotated[str | None, typer.Argument(metavar="[ADDRESS]", help="One place or instance.")] = None,
+    address: Annotated[str | None, typer.Argument(metavar="ADDRESS", help="One place or instance.")] = None,
     tree: Annotated[bool, typer.Option("--tree", help="List all that is under the address.")] = False,
-    whole: Annotated[bool, typer.Option("--all", help="Cut no long list short.")] = False,
+    whole: Annotated[bool, typer.Option("--all", help="Cut nothing short.")] = False,
     as_json: JsonOption = False,
     rules: RulesOption = None,
     slot: SlotOption = DEFAULT_SLOT,

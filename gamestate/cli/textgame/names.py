@@ -1,6 +1,7 @@
 """What a player may call the things in reach, and what we call them back."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -87,6 +88,7 @@ class Names:
             trusted(row.id): f"{row.shape.template} {table.setting(row, 'name', '')}" for row in rows
         }
         self._texts = [f"{address} {more}".casefold() for address, more in self._more.items()]
+        self._alike = Counter(self._more.values())
         self._found: dict[str, list[Symbol]] = {}
         self.near: Sequence[Symbol] = list(self._more)
 
@@ -102,7 +104,8 @@ class Names:
             return address.printed
         step, sort = last_step(address), Symbol(self._world[address].template).name
         numbered = isinstance(sort, str) and isinstance(address.name, int)
-        names = [*([str(sort), f"{sort} {address.name}"] if numbered else ()), step]
+        is_alone = self._alike[self._more[address]] == 1
+        names = [*[str(sort)] * is_alone, f"{sort} {address.name}", step] if numbered else [step]
         if address.owner:
             names.append(f"{last_step(address.owner)}.{step}")
         return next((name for name in names if self.find(name) == [address]), address.printed)
@@ -118,6 +121,9 @@ class Names:
         for word in words(phrase):
             if word not in _SHORT:
                 likely = [pair for pair in likely if word in pair[1]]
+            if word.isdecimal():
+                is_whole = re.compile(rf"(?<!\d){word}(?!\d)").search
+                likely = [pair for pair in likely if is_whole(pair[1])]
         found = best_matches(phrase, {address: self._more[address] for address, _ in likely})
         with suppress(SymbolError):
             return found or [parse_sym(phrase)] * (phrase in self._world)

@@ -17,6 +17,7 @@ from gamestate.model.message import alternatives, fields_of
 _FILLERS = LINKS | {"the", "a", "an", "my", "down", "through"}
 _COMPASS = {"n", "ne", "e", "se", "s", "sw", "w", "nw", "u", "d", "in", "out"}
 _BOOLS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+_NOTHING_FITS = "There is nothing here to do that with."
 _LONGEST_NAME = 24  # in words
 
 
@@ -150,7 +151,7 @@ def _choose(scene: Scene, events: Sequence[Event]) -> Event:
         raise Ambiguous(allowed)
     if not allowed:
         reasons = list(dict.fromkeys(map(str, refusals)))
-        raise Refused(" ".join(reasons) if len(reasons) < 3 else "There is nothing here to do that with.")
+        raise Refused(" ".join(reasons) if len(reasons) < 3 else _NOTHING_FITS)
     return allowed[0]
 
 
@@ -164,7 +165,7 @@ def _readings(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> Iterato
             return
         field = rest[0]
         if not tokens:
-            options = _unsaid(scene, field)
+            options = _unsaid(scene, kind, field)
             yield from (given | others for given in options for others in fill(rest[1:], tokens))
             return
         # A field takes as many words as it can, so that `use red key` is not read as two things.
@@ -181,11 +182,19 @@ def _readings(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> Iterato
             yield kind(**values)
 
 
-def _unsaid(scene: Scene, field: FieldInfo) -> list[dict[str, Any]]:
+def _unsaid(scene: Scene, kind: type[Event], field: FieldInfo) -> list[dict[str, Any]]:
     if not field.required:
         return [{}]
-    options = scene.names.near if Symbol in alternatives(field.type) else _choices(field.type).values()
-    return [{field.name: option} for option in options]
+    if Symbol not in alternatives(field.type):
+        return [{field.name: option} for option in _choices(field.type).values()]
+    templates = {rule.template for rule in scene.rules if issubclass(kind, rule.event)}
+    is_subject = field == next(other for other in fields_of(kind) if Symbol in alternatives(other.type))
+    return [
+        {field.name: thing}
+        for thing in scene.names.near
+        if not is_subject
+        or any(template is None or scene.world.is_a(thing, template) for template in templates)
+    ]
 
 
 def _values(scene: Scene, field: FieldInfo, tokens: Sequence[str], fillers: frozenset[str]) -> Sequence[Any]:
@@ -226,8 +235,10 @@ def _without_fillers(tokens: Sequence[str], fillers: frozenset[str]) -> str:
 
 def _no_reading(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> str:
     fields = fields_of(kind)
-    if not tokens or not fields or any(Symbol not in alternatives(field.type) for field in fields):
+    if not fields or any(Symbol not in alternatives(field.type) for field in fields):
         return f"I can't read that. Try: {usage(kind)}"
+    if not tokens:
+        return _NOTHING_FITS
     if len(fields) == 1:
         return _not_here(scene, _without_fillers(tokens, _FILLERS))
     return f'I don\'t see all of "{" ".join(tokens):.200}" here. Try: {usage(kind)}'

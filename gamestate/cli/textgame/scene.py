@@ -9,6 +9,7 @@ import msgspec
 
 from gamestate import Event, GameStateError, Leave, Refused, RuleError, Rules, Symbol, Tick, World
 from gamestate.cli.textgame.names import Names, verb_of
+from gamestate.history import UnknownEvent
 from gamestate.model.message import fields_of
 from gamestate.rules.candidates import candidates
 from gamestate.rules.choosing import Choosers
@@ -18,7 +19,7 @@ LINKS = frozenset(
     {"on", "onto", "with", "to", "in", "into", "at", "from", "for", "about", "under", "and", "as"}
 )
 MOST_OF_A_KIND = 24
-_EFFORT = 100_000  # tries, times the things in reach: a rule may read them all each time
+_EFFORT = 50_000  # tries, times the things in reach: a rule may read them all each time
 
 
 class Actions(msgspec.Struct):
@@ -43,7 +44,7 @@ class Scene:
     @property
     def most_tries(self) -> int:
         """How many events of one kind can be tried without keeping the player waiting."""
-        return max(8, _EFFORT // max(20, len(self.names.near)))
+        return max(5, _EFFORT // max(20, len(self.names.near)))
 
     def refusal(self, event: Event) -> str | None:
         """Why the rules would turn an event down, if they would."""
@@ -68,6 +69,8 @@ class Scene:
         """An event as a player would type it."""
         if type(event) is Leave:
             return f"go {event.dir}"
+        if isinstance(event, UnknownEvent):
+            return str(event)
         if type(event) is Tick:
             return f"wait {event.ms}"
         verb, parts = verb_of(type(event)), list[str]()
@@ -95,7 +98,7 @@ class Scene:
         for way in candidates(world.table, actor, (), choosers):
             yield [way]
         for kind in self.rules.events:
-            if kind is not Leave:
+            if kind.chosen and kind is not Leave:
                 yield islice(candidates(world.table, actor, [kind], choosers), ways, None)
         if self.actor:
             yield from (self._offered(offer, self.actor) for offer in self.rules.offers)

@@ -192,7 +192,9 @@ class Session:
             store.undo() if verb == "undo" else store.redo()
         if not (count := abs(store.position - start)):
             raise Refused(f"There is nothing to {verb}.")
-        moves = store.entry(max(start, store.position)).event if count == 1 else counted(count, "move")
+        step = max(start, store.position)
+        phrase = Scene(store.at(step - 1), store.rules, self._actor).phrase(store.entry(step).event)
+        moves = f'"{phrase}"' if count == 1 else counted(count, "move")
         say(f"{'Undid' if verb == 'undo' else 'Redid'} {moves}.")
         telling.tell_changes(diff(before, store.world))
 
