@@ -46,6 +46,7 @@ class Database:
     blob: str
     begin_read: str
     begin_write: str  # waits for, then shuts out, other writers of the game whose id fills the braces
+    after_writers = ""  # ends a SELECT that must wait for a write still in flight
     has_tables: str
     _errors: Any
     _connection: Any = None
@@ -143,6 +144,7 @@ class Postgres(Database):
     blob = "BYTEA"
     begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ"
     begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({})"
+    after_writers = " FOR SHARE"
     has_tables = "SELECT 1 WHERE to_regclass('gamestate_pages') IS NOT NULL"
 
     def __init__(self, url: str, synchronous: bool) -> None:

@@ -10,25 +10,27 @@ from gamestate.history.parts import Values, with_values
 from gamestate.history.records import parts_of
 from gamestate.history.sql import SqlLog
 from gamestate.history.timeline import CHUNK, Head, Timeline
-from gamestate.model.errors import StoreError
 from gamestate.model.packing import pack, unpack
 from gamestate.saves.binary import checkpoint, loads
 from gamestate.state.world import World
 
-_read_head = msgspec.msgpack.Decoder(Head).decode
+_MOST_HEAD = 1900  # bytes; PostgreSQL moves a longer value out of its row
+_read_head = msgspec.msgpack.Decoder(tuple[Head, list[bytes]]).decode
 _read_anchor = msgspec.msgpack.Decoder(tuple[int, msgspec.Raw]).decode
 
 
 def create(log: SqlLog, world: World) -> None:
-    log.create(pack(Head()), {"save": checkpoint(world), "anchor": pack((0, {}))})
+    log.create(pack((Head(), ())), {"save": checkpoint(world), "anchor": pack((0, {}))})
 
 
 def read_timeline(log: SqlLog, data: bytes) -> Timeline:
-    head, slots = _read_head(data), log.scan("tail")
-    if missing := [slot for slot in range(head.length % CHUNK) if slot not in slots]:
-        raise StoreError(f"the history is damaged: its tail {missing[0]} is missing")
-    tail = [slots[slot] for slot in range(head.length % CHUNK)]
-    return Timeline(log, head, tail, list(map(parts_of, tail)), len(tail))
+    head, newest = _read_head(data)
+    timeline = Timeline(log, head, [], [], head.length % CHUNK - len(newest))
+    while len(timeline.tail) < timeline.stored:
+        timeline.tail += unpack(timeline.page("tail", len(timeline.tail)))
+    timeline.tail += newest
+    timeline.tail_parts += map(parts_of, timeline.tail)
+    return timeline
 
 
 def read_world(timeline: Timeline) -> World:
@@ -37,10 +39,12 @@ def read_world(timeline: Timeline) -> World:
 
 
 def write_timeline(log: SqlLog, timeline: Timeline) -> None:
-    for slot in range(timeline.stored, len(timeline.tail)):
-        log.put("tail", slot, timeline.tail[slot])
-    timeline.stored = len(timeline.tail)
-    log.advance(pack(timeline.head), timeline.rewritten)
+    """The newest steps ride along with the head, so that most moves are one statement and one page of disk."""
+    newest = timeline.tail[timeline.stored :]
+    if len(head := pack((timeline.head, newest))) > _MOST_HEAD:
+        log.put("tail", timeline.stored, pack(newest))
+        timeline.stored, head = len(timeline.tail), pack((timeline.head, ()))
+    log.advance(head, timeline.rewritten)
 
 
 def write_save(timeline: Timeline, world: World) -> None:

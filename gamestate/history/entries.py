@@ -104,7 +104,8 @@ def logged(data: msgspec.Raw) -> dict[str, Any]:
     try:
         return _listed(unpack(memoryview(data)))  # type: ignore[no-any-return]
     except GameStateError as error:
-        return {"type": "Unreadable", "$unrecorded": str(error)}
+        name = msgspec.msgpack.decode(data, type=dict[str, msgspec.Raw])["type"]
+        return {"type": msgspec.msgpack.decode(name), "$unrecorded": str(error)}
 
 
 def event_of(data: object, known: Iterable[type[Event]]) -> Event:

@@ -77,9 +77,15 @@ class Keeper:
         head = timeline.head
         if self.sql or self.closed or head.position != head.length or head.length % CHUNK == CHUNK - 1:
             self.write(partial(_log_step, step), grows=True)
-        else:  # no page is written, so nothing can fail halfway
-            self._live.append(_log_step(step, timeline))
-            self._publish(step.after, self.revision + 1)
+            return
+        # No page is written, so nothing can fail halfway.
+        parts = parts_between(step.before.table, step.after.table)
+        timeline.push(record_of(step, parts), parts)
+        self._live.append(step.after)
+        self.world = step.after
+        self.revision += 1
+        if self.subscribers:
+            self.subscribers.tell(step.before, step.after)
 
     def goto(self, position: int, world: World) -> None:
         def stand(timeline: Timeline) -> World:
@@ -121,6 +127,8 @@ class Keeper:
     def write(self, change: Callable[[Timeline], World | None], grows: bool = False) -> None:
         """Make one revision. `change` edits a copy of the timeline, and gives the world if that is new."""
         self.require_open()
+        if self.sql and self.sql.revision != self.revision:
+            raise Conflict("the last write was interrupted after it was kept: refresh() and retry")
         old, timeline = self.timeline.head, self.timeline.copy()
         log = timeline.log
         with log.writing():
@@ -144,7 +152,7 @@ class Keeper:
         self.require_open()
         if (log := self.sql) is None:
             return
-        epoch, position = log.epoch, self.timeline.head.position
+        epoch, position = log.epoch if log.revision == self.revision else None, self.timeline.head.position
         with log.reading() as head:
             if log.revision == self.revision:
                 return
@@ -167,11 +175,9 @@ class Keeper:
         if self.sql and not was_closed:
             try:
                 # Only the next opening's speed is at stake: every move is in the log already.
-                with suppress(StoreError):
+                with suppress(StoreError), self.sql.writing():
                     if self._wrote and durable.save_is_stale(self.timeline, self.world):
-                        with self.sql.writing():
-                            self.sql.require_latest()
-                            durable.write_save(self.timeline, self.world)
+                        durable.write_save(self.timeline, self.world)
             finally:
                 self.sql.database.close()
 

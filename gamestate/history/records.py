@@ -1,7 +1,6 @@
 """One step as the log holds it, and pages of such steps."""
 
 import zlib
-from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -40,8 +39,8 @@ def parts_of(record: bytes) -> Parts:
     return unpack(memoryview(read_record(record).parts))  # type: ignore[no-any-return]
 
 
-def page_of(records: Iterable[bytes]) -> bytes:
-    return compressed(pack(list(map(msgspec.Raw, records))))
+def page_of(records: list[bytes]) -> bytes:
+    return compressed(b"".join((b"\xdc", len(records).to_bytes(2), *records)))  # a msgpack array of them
 
 
 def records_in(page: bytes) -> list[bytes]:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 from zlib import crc32
 
 from gamestate.history.databases import Database
@@ -41,8 +42,9 @@ class SqlLog:
     def __init__(self, database: Database, name: str) -> None:
         self.database, self.name = database, name
         self.id = self.revision = self.epoch = 0
-        self._writer = _random_id()
-        self._advanced: tuple[int, int] | None = None
+        self._writer = _random_id()  # counts up, so that it marks one write of ours
+        self._unbegun = False  # in a write that has needed no transaction so far
+        self._advancing: tuple[int, int] | None = None
 
     def exists(self) -> bool:
         run = self.database.run
@@ -113,40 +115,50 @@ class SqlLog:
 
     def put(self, kind: str, number: int, data: bytes | None) -> None:
         if data is None:
-            self.database.run(_REMOVE, (self.id, kind, number))
+            self._run(_REMOVE, (self.id, kind, number))
         else:
-            self.database.run(_PUT, (self.id, kind, number, _checked(data)))
+            self._run(_PUT, (self.id, kind, number, _checked(data)))
 
     def advance(self, head: bytes, rewritten: bool) -> None:
         """The last write of a move: the next revision, if nobody else has made it."""
-        advanced = self.revision + 1, self.epoch + rewritten
-        if not self.database.run(_ADVANCE, (*advanced, self._writer, _checked(head), self.id, self.revision)):
+        self._writer += 1
+        self._advancing = self.revision + 1, self.epoch + rewritten
+        values = *self._advancing, self._writer, _checked(head), self.id, self.revision
+        if not self.database.run(_ADVANCE, values):
+            self._advancing = None
             raise self._stale()
-        self._advanced = advanced
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        self._advanced = None
+        self._unbegun, self._advancing = True, None
         try:
-            with self._transaction(self.database.begin_write.format(self.id)):
-                yield
-        except StoreError as error:
-            if self._advanced is None or not self._landed(error):
+            yield
+            if not self._unbegun:
+                self.database.run("COMMIT")
+        except BaseException as error:
+            if not self._unbegun:
+                self.database.roll_back()
+            if not (isinstance(error, StoreError) and self._advancing and self._landed(error)):
                 raise
-        if self._advanced is not None:
-            self.revision, self.epoch = self._advanced
+        finally:
+            self._unbegun = False
+        if self._advancing:
+            self.revision, self.epoch = self._advancing
+
+    def _run(self, sql: str, values: tuple[object, ...]) -> Any:
+        if self._unbegun:
+            self._unbegun = False
+            self.database.run(self.database.begin_write.format(self.id))
+            self.require_latest()
+        return self.database.run(sql, values)
 
     def _landed(self, error: StoreError) -> bool:
-        """Whether a commit that failed took effect all the same, as when only its answer was lost."""
-        try:
-            with self._transaction(self.database.begin_write.format(self.id)):
-                rows = self.database.run(
-                    "SELECT revision, writer FROM gamestate_games WHERE id = ?", (self.id,)
-                )
+        """Whether a write that failed took effect all the same, as when only its answer was lost."""
+        with suppress(StoreError):
+            sql = "SELECT revision, writer FROM gamestate_games WHERE id = ?" + self.database.after_writers
+            rows = self.database.run(sql, (self.id,))
             if not rows or rows[0][0] <= self.revision + 1:
                 return bool(rows == [(self.revision + 1, self._writer)])
-        except StoreError:
-            pass
         raise StoreError(f"{error}. The move may have been kept: call refresh() to see") from None
 
     @contextmanager
@@ -160,7 +172,7 @@ class SqlLog:
             raise
 
     def _pages(self, sql: str, *wanted: object) -> dict[int, bytes]:
-        rows = self.database.run(sql, (*wanted, self.id, self.epoch))
+        rows = self._run(sql, (*wanted, self.id, self.epoch))
         if not rows:
             raise self._stale()
         return {number: self._unchecked(data) for number, data in rows if number is not None}
@@ -191,4 +203,4 @@ def _checked(data: bytes) -> bytes:
 
 def _random_id() -> int:
     """Random, so that a game made after a deletion is never taken for the old one."""
-    return int.from_bytes(os.urandom(8)) % (2**63 - 1) + 1
+    return int.from_bytes(os.urandom(8)) % 2**62 + 1

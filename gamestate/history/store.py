@@ -42,6 +42,8 @@ class Store:
     (0, 16, 0, 3)
     """
 
+    _origin: tuple[Store, int] | None = None  # for a copy: the original, and its revision then
+
     def __init__(self, world: World, rules: Rules, *, memory: int = MEMORY) -> None:
         _require("a store's world", world, World)
         _require("memory", memory, int)
@@ -290,7 +292,6 @@ class Store:
     def _start(self, keeper: Keeper, rules: Rules) -> None:
         _require("a store's rules", rules, Rules)
         self.rules, self._keeper, self._lock = rules, keeper, RLock()
-        self._origin: tuple[Store, int] | None = None
 
     def _open(self) -> Keeper:
         self._keeper.require_open()

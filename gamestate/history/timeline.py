@@ -8,9 +8,9 @@ read these spans.
 from __future__ import annotations
 
 from collections.abc import Iterator, Set
-from copy import copy
 
 import msgspec
+from msgspec.structs import replace
 
 from gamestate.history.log import Log
 from gamestate.history.parts import Parts, Values, merged, values_after, values_before
@@ -47,14 +47,14 @@ class Timeline(msgspec.Struct, gc=False):
     head: Head
     tail: list[bytes]
     tail_parts: list[Parts]
-    stored: int = 0  # how much of the tail a database has
+    stored: int = 0  # how much of the tail a database has in pages
     rewritten: bool = False  # whether pages have gone that other readers may still expect
     cached: tuple[int, list[bytes]] = (-1, [])  # the chunk read last
 
     def copy(self) -> Timeline:
         """A timeline to change in a write that may fail."""
         tail, parts = self.tail.copy(), self.tail_parts.copy()
-        return Timeline(self.log, copy(self.head), tail, parts, self.stored, False, self.cached)
+        return Timeline(self.log, replace(self.head), tail, parts, self.stored, False, self.cached)
 
     def become(self, other: Timeline) -> None:
         """Take on the whole history of a timeline in another log."""
@@ -63,7 +63,11 @@ class Timeline(msgspec.Struct, gc=False):
             for number in mine | theirs:
                 if mine.get(number) != theirs.get(number):
                     self.log.put(kind, number, theirs.get(number))
-        self.head, self.tail, self.tail_parts = copy(other.head), other.tail.copy(), other.tail_parts.copy()
+        self.head, self.tail, self.tail_parts = (
+            replace(other.head),
+            other.tail.copy(),
+            other.tail_parts.copy(),
+        )
         self.stored, self.rewritten, self.cached = 0, True, (-1, [])
 
     @property
@@ -115,7 +119,7 @@ class Timeline(msgspec.Struct, gc=False):
             self._drop_chunks(start, sealed)
             self.tail_parts, self.stored = list(map(parts_of, records)), 0
         self.tail, self.tail_parts = records[: length - start], self.tail_parts[: length - start]
-        self.stored, self.rewritten = min(self.stored, len(self.tail)), True
+        self.stored, self.rewritten = self.stored if self.stored <= len(self.tail) else 0, True
         head.position = head.length = length
         if head.floor > length:
             head.floor = self.last_touching({VERSION}, length) or 0
@@ -171,11 +175,11 @@ class Timeline(msgspec.Struct, gc=False):
         run: list[Parts] | None = self.tail_parts
         self.tail, self.tail_parts, self.stored = [], [], 0
         for size in _SIZES:
-            if size > CHUNK:
-                run = None if end % size else self._small_spans(end - size, size // FAN)
-            if run is None:
+            if end % size:
                 break
-            log.put(f"span{size}", end - size, compressed(pack(merged(run))))
+            if size > CHUNK:
+                run = run and self._small_spans(end - size, size // FAN)
+            log.put(f"span{size}", end - size, compressed(pack(merged(run))) if run else None)
 
     def _small_spans(self, start: int, size: int) -> list[Parts] | None:
         spans, room = [], MOST_MERGED

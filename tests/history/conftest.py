@@ -1,0 +1,80 @@
+import os
+from uuid import uuid4
+
+import pytest
+
+from gamestate import Store
+from tests.history.game import new_world, rules
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    url = os.environ.get("GAMESTATE_TEST_POSTGRES")
+    if not url:
+        pytest.skip("no PostgreSQL server: set GAMESTATE_TEST_POSTGRES to the URL of one")
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        yield url, connection
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    """The URL of an empty schema. Its connections have the schema's name as their application_name."""
+    url, connection = postgres_server
+    schema = f"test_{uuid4().hex}"
+    connection.execute(f"CREATE SCHEMA {schema}")
+    yield f"{url}{'&' if '?' in url else '?'}options=-csearch_path%3D{schema}&application_name={schema}"
+    connection.execute(f"DROP SCHEMA {schema} CASCADE")
+
+
+@pytest.fixture
+def sqlite(tmp_path):
+    return str(tmp_path / "games.db")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
+def anywhere(request):
+    """A database, or None for memory."""
+    return None if request.param == "memory" else request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def opened():
+    """Opens stores, in memory for None, and closes them afterwards."""
+    stores = []
+
+    def opened(database, start=None, rules=rules, **options):
+        start = start or new_world()
+        if database is None:
+            return Store(start, rules, **options)
+        stores.append(Store.open(database, rules, start=start, **{"synchronous": False} | options))
+        return stores[-1]
+
+    yield opened
+    for store in stores:
+        store.close()
+
+
+@pytest.fixture
+def store(opened, anywhere):
+    return opened(anywhere)
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    """Short games then cross every boundary that long ones do."""
+    from gamestate.history import durable, keeper, lines, timeline
+
+    for module in (durable, keeper, lines, timeline):
+        monkeypatch.setattr(module, "CHUNK", 2)
+    monkeypatch.setattr(timeline, "FAN", 2)
+    monkeypatch.setattr(timeline, "_SIZES", (2, 4, 8, 16))
+    monkeypatch.setattr(timeline, "KINDS", ("chunk", "shelf", "shelved", "span2", "span4", "span8", "span16"))
+    monkeypatch.setattr(timeline, "MOST_MERGED", 1500)
+    monkeypatch.setattr(keeper, "LIVE", 2)

@@ -1,0 +1,167 @@
+"""Kills, races, full disks and lost connections. GAMESTATE_TEST_KILLS sets how many kills (200 for a release)."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from itertools import count
+
+import pytest
+
+from gamestate import GAME, Conflict, Store, StoreError
+from gamestate.history.databases import Database, Postgres, Sqlite
+from gamestate.history.sql import SqlLog
+from tests.history.game import Count, play, rules, score
+
+
+def player(database, name, moves):
+    command = [sys.executable, "-m", "tests.history.player", database, name, str(moves)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+
+
+def test_no_acknowledged_move_is_lost_to_a_kill(database):
+    dice = random.Random(1)
+    for _ in range(int(os.environ.get("GAMESTATE_TEST_KILLS", 5))):
+        with player(database, "n", 10**9) as process:
+            process.stdin.write(b"\n")
+            printed = process.stdout.readline() + process.stdout.readline()
+            time.sleep(dice.random() * 0.05)
+            process.kill()
+            acknowledged = int((printed + process.stdout.read()).rpartition(b"\n")[0].split()[-1])
+        with Store.open(database, rules) as store:
+            assert acknowledged <= score(store.world) <= acknowledged + 1
+            assert store.length == score(store.world) and store.world.check() == []
+            assert score(store.at(earlier := dice.randrange(store.length))) == earlier
+
+
+def test_four_processes_make_a_thousand_moves_and_each_is_there_once(database):
+    with ExitStack() as running:
+        players = [running.enter_context(player(database, name, 250)) for name in "abcd"]
+        for process in players:
+            assert process.stdout.readline().strip() == b"0"
+        for process in players:
+            process.stdin.write(b"\n")
+        scores = {name: process.stdout.read().split() for name, process in zip("abcd", players, strict=True)}
+    assert [process.returncode for process in players] == [0] * 4
+    movers = {int(n): name for name, told in scores.items() for n in told}
+    with Store.open(database, rules) as store:
+        assert store.world[GAME].settings == {"score": 1000} | dict.fromkeys("abcd", 250)
+        assert {n: store.entry(n).event.by for n in range(1, store.length + 1)} == movers
+
+
+def test_a_full_disk_is_an_error_after_which_play_goes_on(opened, sqlite):
+    store = opened(sqlite)
+    store._keeper.sql.database.run("PRAGMA max_page_count = 1")  # as small as it can now be
+    with pytest.raises(StoreError, match="full"):
+        play(store, 5000)
+    assert (store.world, store.revision) == (opened(sqlite).world, opened(sqlite).revision)
+    assert play(store, 100)[-1] == opened(sqlite).world
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.parametrize("back", [0, 1, 66])
+def test_a_failure_at_any_statement_leaves_memory_agreeing_with_the_database(
+    opened, database, monkeypatch, when, back
+):
+    """`back` chooses a plain move, one that fills a chunk and branches, or one that cuts a chunk off."""
+    store, kind = opened(database), Postgres if "://" in database else Sqlite
+    play(store, 64 if back == 1 else 70, Count())
+    store.goto(store.position - back)
+    execute, driver = kind._execute, store._keeper.sql.database._errors
+
+    for failing in count():
+        calls, before = count(), score(store.world)
+
+        def flaky(*statement, calls=calls, failing=failing):
+            if next(calls) != failing:
+                return execute(*statement)
+            if when == "after":
+                execute(*statement)
+            raise (driver[0] if isinstance(driver, tuple) else driver)("the connection was lost")
+
+        with monkeypatch.context() as patched:
+            patched.setattr(kind, "_execute", flaky)
+            try:
+                moved = bool(store.dispatch(Count()))
+            except StoreError:
+                moved = False
+        with opened(database) as fresh:
+            assert score(store.world) == score(fresh.world) == before + moved
+            assert (store.revision, store.lines()) == (fresh.revision, fresh.lines())
+        if moved:
+            break
+    assert failing or when == "after"
+    assert score(store.at(1)) == 1
+
+
+def test_when_the_outcome_cannot_be_learned_the_error_says_so_and_no_move_is_made_twice(
+    opened, database, monkeypatch
+):
+    store, run, down = opened(database), Database.run, []
+
+    def last_words(self, *statement):
+        if not down:
+            down.append(run(self, *statement))
+        raise StoreError("the server is gone")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Database, "run", last_words)
+        with pytest.raises(StoreError, match="may have been kept"):
+            store.dispatch(Count())
+    with pytest.raises(StoreError, match="refresh"):
+        store.dispatch(Count())
+    assert score(store.refresh()) == 1
+
+
+def test_a_connection_that_the_server_dropped_is_an_error_and_is_then_made_again(
+    opened, postgres, postgres_server
+):
+    store = opened(postgres)
+    store.dispatch(Count())
+    postgres_server[1].execute(
+        "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name = %s",
+        (postgres.rpartition("=")[2],),
+    )
+    with pytest.raises(StoreError):
+        store.dispatch(Count())
+    assert score(store.world) == 1
+    assert score(store.dispatch(Count()).after) == score(opened(postgres).world) == 2
+
+
+def test_an_interrupt_just_after_a_commit_is_mended_by_a_refresh(opened, database, monkeypatch):
+    store, writing = opened(database), SqlLog.writing
+    play(store, 70, Count())
+    store.goto(2)
+
+    @contextmanager
+    def interrupted(log):
+        with writing(log):
+            yield
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(SqlLog, "writing", interrupted)
+        store.dispatch(Count("other"))
+    with pytest.raises(Conflict):
+        store.redo()
+    assert store.refresh() == opened(database).world and store.length == 3
+
+
+def test_a_move_in_doubt_is_not_mistaken_for_a_later_one_that_failed(opened, sqlite, monkeypatch):
+    store, run = opened(sqlite), Database.run
+    script = iter(["lose the answer", "fail", "fail"])
+
+    def flaky(*statement):
+        if (now := next(script, None)) is None:
+            return run(*statement)
+        if now == "lose the answer":
+            run(*statement)
+        raise StoreError("the server is gone")
+
+    monkeypatch.setattr(Database, "run", flaky)
+    for name in "ab":
+        with pytest.raises(StoreError):
+            store.dispatch(Count(name))
+    assert store.refresh()[GAME].settings == {"a": 1, "score": 1}

@@ -1,0 +1,57 @@
+from gamestate import GAME, Pull, Set
+from tests.history.game import Count, Run, running, score
+from tests.house import HALL, LAMP, YARD
+
+
+def test_a_subscriber_hears_the_changes_under_its_address_on_undo_and_redo_too(store):
+    hall, yard = [], []
+    store.subscribe("house.hall", lambda changes: hall.extend(change.new for change in changes))
+    store.subscribe(YARD, yard.append)
+    store.dispatch(Pull(LAMP))
+    store.dispatch(Count())
+    store.goto(0)
+    store.redo()
+    assert (hall, yard) == ([True, False, True], [])
+
+
+def test_unsubscribing_is_final_and_may_be_repeated(store):
+    heard = []
+    stop = store.subscribe(HALL, heard.append)
+    store.subscribe(HALL, heard.append)
+    stop()
+    stop()
+    store.dispatch(Pull(LAMP))
+    assert len(heard) == 1
+
+
+def test_subscribers_see_only_whole_steps(store):
+    seen = []
+    store.rules = running([Set(GAME, "score", 1), Set(GAME, "score", 2), Set(GAME, "lives", 3)])
+    store.subscribe(GAME, lambda changes: seen.append((len(changes), score(store.world), store.revision)))
+    store.dispatch(Run())
+    assert seen == [(2, 2, 1)]
+
+
+def test_a_subscriber_that_raises_harms_neither_the_store_nor_the_others(store, caplog):
+    heard = []
+    store.subscribe(None, lambda changes: 1 / 0)
+    store.subscribe(None, heard.append)
+    store.dispatch(Count())
+    assert (len(heard), score(store.world)) == (1, 1)
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_moves_made_by_a_subscriber_are_heard_in_order(store):
+    heard = []
+    store.subscribe(GAME, lambda changes: score(store.world) < 3 and store.dispatch(Count()))
+    store.subscribe(GAME, lambda changes: heard.append(changes[-1].new))
+    store.dispatch(Count())
+    assert heard == [1, 2, 3]
+
+
+def test_a_refresh_tells_of_what_other_writers_did(opened, database):
+    writer, watcher, heard = opened(database), opened(database), []
+    watcher.subscribe(LAMP, heard.extend)
+    step = writer.dispatch(Pull(LAMP))
+    watcher.refresh()
+    assert heard == step.changes

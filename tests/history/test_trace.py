@@ -1,0 +1,116 @@
+import os
+import subprocess
+import sys
+import zlib
+
+import pytest
+
+from gamestate import GAME, MessageError, Pull, Refused, Rules, SaveError, Say, Set, Store, Trace, replay
+from gamestate.history import trace as trace_module
+from gamestate.model.packing import pack
+from tests.history.game import Count, Note, new_world, play, rules
+from tests.house import LAMP
+
+
+@pytest.fixture
+def trace():
+    store = Store(new_world(), rules)
+    for event in (Count(), Count(), Pull(LAMP), Count()):
+        store.dispatch(event)
+    return store.trace()
+
+
+def test_a_saved_trace_replays(store, tmp_path):
+    play(store, 300)
+    store.undo()
+    store.trace().save(tmp_path / "bug.trace")
+    loaded = Trace.load(tmp_path / "bug.trace")
+    assert (len(loaded), loaded.start) == (299, new_world())
+    assert replay(loaded, rules) is None
+    assert (tmp_path / "bug.trace").stat().st_size < 299 * 60
+
+
+def refuse(world, g, e):
+    raise Refused("Stuck.")
+
+
+@pytest.mark.parametrize(
+    ("rule", "address", "words"),
+    [
+        (lambda world, g, e: [Say("Click.")], LAMP, "recorded setting on false → true; now no change"),
+        (lambda world, g, e: [Set(LAMP, "on", 1), Say("Click.")], LAMP, "now setting on false → 1"),
+        (lambda world, g, e: [Set(LAMP, "on", g.roll(1))], LAMP, "now setting on false → 1"),
+        (lambda world, g, e: [Set(LAMP, "on", True), Set(GAME, "x", 1)], GAME, "recorded no change"),
+        (lambda world, g, e: [Set(LAMP, "on", True)], None, "saying ['Click.']; now saying []"),
+        (refuse, LAMP, "refused: Stuck."),
+        (lambda world, g, e: 1 / 0, LAMP, "ZeroDivisionError"),
+    ],
+)
+def test_replay_names_the_first_step_and_address_that_differ(trace, rule, address, words):
+    difference = replay(trace, rules.replace("switch", rule))
+    assert (difference.step, difference.event, difference.address) == (3, Pull(LAMP), address)
+    assert words in str(difference)
+
+
+def test_a_trace_may_start_later_and_keeps_the_stores_numbers():
+    store = Store(new_world(), rules)
+    play(store, 5, Count())
+    trace = store.trace(start=3)
+    assert (len(trace), trace.start) == (2, store.at(3))
+    assert replay(trace, rules.replace("count", refuse)).step == 4
+
+
+def test_an_event_that_cannot_be_rebuilt_is_named(trace):
+    with pytest.raises(MessageError, match=r"step 1.*unknown type 'Count'"):
+        replay(trace, Rules())
+    store = Store(new_world(), rules)
+    store.dispatch(Note(object()))
+    with pytest.raises(MessageError, match=r"step 1.*cannot be saved"):
+        replay(store.trace(), rules)
+
+
+def test_traces_agree_across_processes_and_hash_seeds(tmp_path):
+    script = (
+        "import sys; from gamestate import *; from tests.history.game import *;"
+        "store = Store(new_world(), rules); play(store, 150); store.trace().save(sys.argv[1])"
+    )
+    for seed in "12":
+        subprocess.run(
+            [sys.executable, "-c", script, tmp_path / seed],
+            env=os.environ | {"PYTHONHASHSEED": seed},
+            check=True,
+        )
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+    assert replay(Trace.load(tmp_path / "1"), rules) is None
+
+
+def test_a_damaged_trace_is_refused_or_reads_the_same(trace, tmp_path):
+    path = tmp_path / "bug.trace"
+    trace.save(path)
+    data = path.read_bytes()
+    for at in range(len(data)):
+        path.write_bytes(data[:at])
+        with pytest.raises(SaveError, match=r"bug\.trace"):
+            Trace.load(path)
+        path.write_bytes(data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :])
+        try:
+            loaded = Trace.load(path)
+        except SaveError:
+            continue
+        assert loaded == trace  # zlib has a few bits of padding
+
+
+@pytest.mark.parametrize(
+    ("format_", "body", "words"),
+    [
+        (2, b"", "format 2"),
+        (1, 7, "damaged"),
+        (1, zlib.compress(pack([1])), "damaged"),
+        (1, zlib.compress(bytes(999)), "over"),
+    ],
+)
+def test_a_forged_newer_or_oversized_trace_is_refused(tmp_path, monkeypatch, format_, body, words):
+    monkeypatch.setattr(trace_module, "MAX_SIZE", 100)
+    (tmp_path / "t").write_bytes(pack(("gamestate trace", format_, body)))
+    with pytest.raises(SaveError, match=words):
+        Trace.load(tmp_path / "t")

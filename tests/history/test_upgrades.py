@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+
+from gamestate import GAME, Set, StoreError, UpgradeError, replay
+from gamestate.history import Upgraded
+from tests.history.game import Count, play, rules, score
+
+UPGRADES = {1: lambda world: world.apply(Set(GAME, "score", score(world) * 100))}
+
+
+@pytest.fixture
+def played(opened, database):
+    with opened(database) as store:
+        play(store, 3, Count())
+    return database
+
+
+def test_an_upgrade_is_a_logged_step_that_runs_once(opened, played):
+    for upgrades in (UPGRADES, {1: lambda world: 1 / 0}, None):
+        store = opened(played, upgrades=upgrades)
+        assert (store.world.version, score(store.world), store.revision) == (2, 300, 4)
+    assert store.why(GAME, "score").event == Upgraded(1, 2)
+
+
+def test_undo_stops_at_an_upgrade_and_older_steps_can_still_be_read(opened, played):
+    store = opened(played, upgrades=UPGRADES)
+    store.dispatch(Count())
+    assert len(store.trace()) == 1 and replay(store.trace(), rules) is None
+    assert score(store.undo()) == 300 and not store.can_undo
+    for back in (store.undo, lambda: store.goto(0)):
+        with pytest.raises(StoreError, match="step 4 upgraded"):
+            back()
+    assert (store.at(2).version, score(store.at(2)), store.entry(1).event) == (1, 2, Count())
+
+
+def test_steps_that_were_undone_stay_as_a_line_which_is_upgraded_when_switched_to(opened, played):
+    opened(played).undo()
+    assert score(opened(played, upgrades=UPGRADES).world) == 200
+    store = opened(played)
+    with pytest.raises(UpgradeError, match="upgrades="):
+        store.switch("main")
+    twin = store.copy()
+    with pytest.raises(UpgradeError):
+        twin.switch("main")
+    assert (twin.lines(), twin.at(1)) == (store.lines(), store.at(1))
+    store = opened(played, upgrades=UPGRADES)
+    assert (score(store.switch("main")), store.world.version, store.can_undo) == (300, 2, False)
+    assert (score(store.switch("line 2")), store.can_undo) == (200, False)
+    assert opened(played).world == store.world
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"upgrades": UPGRADES | {2: lambda world: 1 / 0}}, {"upgrades": UPGRADES, "version": 3}, {"version": 0}],
+)
+def test_a_failed_upgrade_leaves_the_database_untouched(opened, played, options):
+    data = None if "://" in played else Path(played).read_bytes()
+    with pytest.raises(UpgradeError):
+        opened(played, **options)
+    assert data is None or Path(played).read_bytes() == data
+    store = opened(played)
+    assert (store.world.version, score(store.world), store.revision) == (1, 3, 3)
+
+
+def test_a_start_of_an_older_version_is_upgraded_before_it_is_kept(opened, database):
+    store = opened(database, upgrades=UPGRADES)
+    assert (store.world.version, store.length) == (2, 0)
+
+
+def test_a_process_with_the_old_rules_is_not_handed_the_new_world(opened, played):
+    old = opened(played)
+    opened(played, upgrades=UPGRADES)
+    for _ in range(2):
+        with pytest.raises(UpgradeError, match="another process"):
+            old.refresh()
+    assert old.world.version == 1
+
+
+def test_a_move_made_during_an_upgrade_is_upgraded_too(opened, played):
+    other, moves = opened(played), [Count()]
+
+    def slow(world):
+        if moves:
+            other.dispatch(moves.pop())
+        return UPGRADES[1](world)
+
+    assert score(opened(played, upgrades={1: slow}).world) == 400
