@@ -45,7 +45,7 @@ STEPS = {"N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0)}
 
 
 def tile_at(x: int, y: int) -> Symbol:
-    return Symbol("level").child("column", x).child("row", y)
+    return Symbol("level").child("tile", f"x{x}y{y}")
 
 
 def new_world(level: str = LEVELS[0]) -> World:
