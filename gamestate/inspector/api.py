@@ -9,7 +9,6 @@ from flask import Blueprint
 from gamestate import Event, event_from_json
 from gamestate.inspector import addresses, maps, records, requests, steps, trials
 from gamestate.inspector.session import Session
-from gamestate.state.rows import FRIEND
 from symbols.parser import normalize
 
 Json = dict[str, Any]
@@ -35,8 +34,6 @@ def routes(session: Session) -> Blueprint:
 def state(session: Session, _: requests.Empty) -> Json:
     session.reload()
     store, world = session.store, session.store.world
-    friend = world.table.get(FRIEND)
-    place = friend and world.place_of(friend)
     return {
         "source": session.source.name,
         "saves_to": session.source.target,
@@ -48,7 +45,7 @@ def state(session: Session, _: requests.Empty) -> Json:
         "line": store.line,
         "can_undo": store.can_undo,
         "can_redo": store.can_redo,
-        "friend": friend and {"id": friend, "at": place and place.printed},
+        "friend": {"id": str(world.friend.id), "at": str(world.friend.at)} if world.has_friend else None,
         "clock": world.clock,
         "places": len(world.places),
         "instances": len(world.instances),
@@ -88,7 +85,8 @@ def map_(session: Session, asked: requests.Map) -> Json:
 
 def events(session: Session, asked: requests.Events) -> Json:
     world = trials.standing_at(session.store.world, asked.at)
-    listed = trials.events(world, session.store.rules, asked.actor, asked.start)
+    about = asked.about and normalize(asked.about)
+    listed = trials.events(world, session.store.rules, asked.actor, about, asked.start)
     return listed | {"imagined": world is not session.store.world}
 
 

@@ -9,7 +9,7 @@ from gamestate import Symbol, World
 from gamestate.dressup.grid import GridError, square_at, square_position
 from gamestate.inspector.layout import lay_out
 from gamestate.state.invariants import is_person
-from gamestate.state.rows import FACTS, FRIEND, Row
+from gamestate.state.rows import FACTS, Row
 from gamestate.state.table import Table
 from symbols.symbol import trusted
 from symbols.syntax import heads
@@ -22,9 +22,10 @@ SCAN = 2_000
 
 def focus_of(world: World, address: str | None) -> str | None:
     """The place that an address is in, or else the friend's."""
-    wanted = address or world.table.get(FRIEND)
-    place = world.place_of(wanted) if wanted else None
-    return place and place.printed
+    place = world.place_of(address) if address else None
+    if place is None and world.has_friend:
+        place = world.friend.at
+    return None if place is None else place.printed
 
 
 def square_around(world: World, place: str) -> Symbol | None:

@@ -11,12 +11,13 @@ import msgspec
 
 from gamestate import Symbol, World
 from gamestate.model.plain import setting_to_json
-from gamestate.model.values import FrozenList
+from gamestate.model.values import MAX_INT, MIN_INT, FrozenList
 
 MOST_ITEMS = 50
 MOST_VALUES = 2_000
 MOST_DEPTH = 12
 MOST_TEXT = 2_000
+_EAGER = (dict, list, tuple, set, frozenset, FrozenList)
 
 
 def outline(value: object) -> Any:
@@ -26,7 +27,7 @@ def outline(value: object) -> Any:
 
     >>> from gamestate import Pull
     >>> outline([Pull("lamp(1)"), range(10**9)])
-    [{'$type': 'Pull', 'thing': {'$symbol': 'lamp(1)'}}, {'$opaque': 'range'}]
+    [{'$type': 'Pull', 'thing': {'$symbol': 'lamp(1)'}}, {'$opaque': 'lazy range'}]
     """
     return _outline(value, MOST_DEPTH, [MOST_VALUES])
 
@@ -48,15 +49,16 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
         return {"$opaque": f"{type(value).__name__}.{value.name}"}
     if isinstance(value, str):
         return value[:MOST_TEXT] + "…" * (len(value) > MOST_TEXT)
+    if isinstance(value, int) and not MIN_INT <= value <= MAX_INT:
+        return {"$opaque": f"a number of {value.bit_length()} bits"}
     if value is None or isinstance(value, int | Symbol) or (isinstance(value, float) and isfinite(value)):
         return setting_to_json(value)
     if isinstance(value, World | float):
-        return {"$opaque": repr(value)}
+        return {"$opaque": "the whole world" if isinstance(value, World) else repr(value)}
     fields = _fields(value)
-    if depth == 0 or not (
-        fields is not None or isinstance(value, dict | list | tuple | set | frozenset | FrozenList)
-    ):
-        return {"$opaque": type(value).__name__}
+    if depth == 0 or (fields is None and not isinstance(value, _EAGER)):
+        is_lazy = depth > 0 and isinstance(value, Iterable)
+        return {"$opaque": "lazy " * is_lazy + type(value).__name__}
     if fields is not None:
         return {"$type": type(value).__name__} | _entries(fields, depth, room)
     if isinstance(value, dict):
@@ -66,11 +68,15 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
 
 
 def _fields(value: Any) -> dict[str, Any] | None:
-    if isinstance(value, msgspec.Struct) and not isinstance(value, World):
+    if isinstance(value, msgspec.Struct):
         return msgspec.structs.asdict(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
-    return value._asdict() if isinstance(value, tuple) and hasattr(value, "_asdict") else None
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return value._asdict()  # type: ignore[no-any-return]
+    if isinstance(value, Iterable) or callable(value) or not hasattr(value, "__dict__"):
+        return None
+    return {name: item for name, item in vars(value).items() if not name.startswith("_")}
 
 
 def _entries(entries: dict[Any, Any], depth: int, room: list[int]) -> dict[str, Any]:

@@ -45,10 +45,13 @@ class Map(Empty):
 class Events(Paged):
     at: str | None = None
     actor: str | None = None
+    about: str | None = None
 
 
-class Preview(Events):
-    event: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
+class Preview(Paged):
+    event: dict[str, Any]
+    at: str | None = None
+    actor: str | None = None
 
 
 class Steps(Paged):

@@ -4,7 +4,7 @@ import os
 from itertools import count
 from pathlib import Path
 
-from gamestate import Conflict, World, load, peek, save, upgrade
+from gamestate import Conflict, World, load, peek, save
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.files import StrPath

@@ -2,17 +2,26 @@
 
 from typing import Any
 
-from gamestate import Step, message_to_json
-from gamestate.history import Entry, Store
+from gamestate import Cmd, Event, GameStateError, Step, message_to_json
+from gamestate.history import Entry, Store, UnknownEvent
 from gamestate.inspector.outline import addresses_in
 
 PAGE = 100
 
 
+def message_json(message: Event | Cmd) -> dict[str, Any]:
+    """The JSON form of an event or a command. A step still counts if one has none, so that is only noted."""
+    try:
+        data = message_to_json(message)
+    except GameStateError as error:
+        return {"type": type(message).__name__, "$unrecorded": str(error)}
+    return {"type": message.name, **data["fields"]} if isinstance(message, UnknownEvent) else data
+
+
 def heading(entry: Entry) -> dict[str, Any]:
     return {
         "step": entry.step,
-        "event": message_to_json(entry.event),
+        "event": message_json(entry.event),
         "actor": entry.actor and str(entry.actor),
         "rule": entry.rule,
         "addresses": list(addresses_in(entry.event)),
@@ -24,7 +33,7 @@ def effects(step: Step | Entry, start: int = 0) -> dict[str, Any]:
     all_commands, all_changes = step.commands, step.changes
     commands, changes = all_commands[start : start + PAGE], all_changes[start : start + PAGE]
     return {
-        "commands": [message_to_json(command) for command in commands],
+        "commands": [message_json(command) for command in commands],
         "changes": [change.to_json() for change in changes],
         "said": step.said,
         "addresses": list(dict.fromkeys(addresses_in([step.event, commands, changes]))),

@@ -19,39 +19,44 @@ from gamestate import (
     Rules,
     Step,
     World,
-    message_to_json,
 )
 from gamestate.inspector.outline import addresses_in, outline
-from gamestate.inspector.steps import effects
+from gamestate.inspector.steps import effects, message_json
 from gamestate.rules.choosing import Rule
 from gamestate.rules.running import actor_of
 from gamestate.tools.timing import Profiler
 
 PAGE = 60
-PATIENCE = 0.1  # seconds of trying events, after which a page ends early
+PATIENCE = 0.15  # seconds of trying events, after which a page ends early
 MOST_CALLS = 20
 
 
 def standing_at(world: World, place: str | None) -> World:
     """The world as it would be with the friend in a place."""
-    if place is None or not world.has_friend or world.place_of(world.friend.id) == world.places[place].id:
+    if place is None or not world.has_friend or world.friend.at == world.places[place].id:
         return world
     return world.apply(Go(place))
 
 
-def events(world: World, rules: Rules, actor: str | None, start: int) -> dict[str, Any]:
-    """A page of the events that `available` would try, with the outcome of each and the times of their rules."""
-    actor_of(world.table, actor)
+def events(world: World, rules: Rules, actor: str | None, about: str | None, start: int) -> dict[str, Any]:
+    """A page of the events that `available` would try, with the outcome of each and the times of their rules.
+
+    With `about`, only those that name that address.
+    """
+    actor_of(world.table, actor)  # so that an unknown actor is not taken for a fault of the game's
     profiler, deadline = Profiler(rules), 0.0
     listed: list[dict[str, Any]] = []
     following = None
-    for event in islice(_candidates(world, rules, actor), start, None):
-        deadline = deadline or monotonic() + PATIENCE
-        if len(listed) == PAGE or (listed and monotonic() > deadline):
-            following = start + len(listed)
+    for number, event in enumerate(islice(_candidates(world, rules, actor), start, None), start):
+        if number == start:
+            deadline = monotonic() + PATIENCE
+        elif len(listed) == PAGE or monotonic() > deadline:
+            following = number
             break
-        _, outcome = _attempt(world, profiler.rules, event, actor)
-        listed.append({"event": message_to_json(event), "addresses": list(addresses_in(event))} | outcome)
+        addresses = list(addresses_in(event))
+        if about is None or about in addresses:
+            _, outcome = _attempt(world, profiler.rules, event, actor)
+            listed.append({"event": message_json(event), "addresses": addresses} | outcome)
     return {"events": listed, "times": msgspec.to_builtins(profiler.report()), "next": following}
 
 

@@ -13,17 +13,24 @@ function exactly(key, value, context) {
   return respelled ? JSON.rawJSON(context.source) : value;
 }
 
+export const parse = (text) => JSON.parse(text, exactly);
+
 async function request(path, options) {
   const response = await fetch(`/api/${path}`, options).catch(() => {
-    throw new ApiError({ type: "Unreachable", message: "The inspector has stopped. Start it again to go on." });
+    throw new ApiError({
+      type: "Unreachable",
+      message: "The inspector has stopped. Start it again to go on.",
+    });
   });
-  const data = JSON.parse(await response.text(), exactly);
+  const data = parse(await response.text());
   if (!response.ok) throw new ApiError(data.error);
   return data;
 }
 
 export function get(path, query = {}) {
-  return request(`${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`);
+  return request(
+    `${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`,
+  );
 }
 
 export function post(path, body = {}) {

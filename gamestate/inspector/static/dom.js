@@ -7,7 +7,8 @@ const present = (children) => children.flat(Infinity).filter((child) => child !=
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "vars") Object.entries(value).forEach(([key, v]) => element.style.setProperty(`--${key}`, v));
+    else if (name === "vars")
+      Object.entries(value).forEach(([key, v]) => element.style.setProperty(`--${key}`, v));
     else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
   }
   element.append(...present(children));

@@ -1,44 +1,68 @@
 // Turns the answer of /api/map into shapes. A cell is 100 units high.
 
+import { hrefOf, lastStep, lastWord, stepsOf } from "./addresses.js";
 import { svg } from "./dom.js";
 import { terrainOf } from "./terrain.js";
-import { hrefOf, lastStep, lastWord } from "./values.js";
 
 export const COMPASS = {
-  N: [0, -1], NE: [1, -1], E: [1, 0], SE: [1, 1], S: [0, 1], SW: [-1, 1], W: [-1, 0], NW: [-1, -1],
+  N: [0, -1],
+  NE: [1, -1],
+  E: [1, 0],
+  SE: [1, 1],
+  S: [0, 1],
+  SW: [-1, 1],
+  W: [-1, 0],
+  NW: [-1, -1],
 };
+
+/** The compass point that a direction spells, such as NE for `northeast`, or null. */
+export function pointOf(dir) {
+  const point = dir.toUpperCase().replace(/ORTH|OUTH|AST|EST/g, "");
+  return Object.hasOwn(COMPASS, point) ? point : null;
+}
 
 /** The size of a cell, and of the tile in it. Rooms stand apart, to leave space for the names of their ways. */
 export function sizesOf(map) {
-  const isCompass = ([dir]) => /^([nsew]|[ns][ew]|(north|south)?(east|west)?)$/i.test(dir);
-  const tight = map.kind === "grid" || (map.places.length > 12 && map.places.every(({ ways }) => ways.every(isCompass)));
-  return tight ? { tight, cell: [100, 100], tile: [80, 80] } : { tight, cell: [180, 140], tile: [108, 80] };
+  const tight =
+    map.kind === "grid" ||
+    (map.places.length > 12 && map.places.every(({ ways }) => ways.every(([dir]) => pointOf(dir))));
+  return tight ? { tight, cell: [100, 100], tile: [80, 80] } : { tight, cell: [200, 145], tile: [108, 80] };
 }
 
 const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
-function nameOf(place, isGrid) {
-  const step = lastStep(place.id);
-  return isGrid || /^[^()]+\([A-Za-z_"].+\)$/.test(step) ? lastWord(step) : step;
+/** `E4` for `square(E4)` and `room(3)` for `room(3)`; with its owner's name too, if another place is so called. */
+function nameOf({ id }, repeated) {
+  const step = lastStep(id);
+  if (repeated.get(step).length > 1) return stepsOf(id).slice(-2).map(lastWord).join(" · ");
+  return /^[^()]+\(-?\d+\)$/.test(step) ? step : lastWord(step);
 }
 
-function tile(place, map, { tight, cell, tile: [width, height] }, marks) {
+function tile(place, name, { tight, cell, tile: [width, height] }, marks) {
   const { hue, sketch } = terrainOf(place.template);
   const hasFriend = place.id === marks.friend;
   const [right, top] = [width / 2, -height / 2];
   const kind = lastWord(place.template);
-  const name = nameOf(place, map.kind === "grid");
   const attributes = {
-    href: hrefOf(place.id), tabindex: -1, vars: { hue }, "data-key": place.id,
+    href: hrefOf(place.id),
+    tabindex: -1,
+    vars: { hue },
+    "data-key": place.id,
     class: `place ${place.id === marks.chosen ? "chosen" : ""} ${hasFriend ? "with-friend" : ""}`,
     transform: `translate(${place.col * cell[0]} ${place.row * cell[1]})`,
   };
   const badge = (style, x, count) =>
-    svg("g", { class: style, transform: `translate(${x} ${top + 5})` },
+    svg(
+      "g",
+      { class: style, transform: `translate(${x} ${top + 5})` },
       svg("circle", { r: style === "friend" ? 14 : 11 }),
-      count ? svg("text", { y: 4 }, count >= 99 ? "99+" : count) : svg("path", { d: "M0-8a3.6 3.6 0 1 0 .01 0zM-7 8a7 7 0 0 1 14 0z" }));
+      count
+        ? svg("text", { y: 4 }, count >= 99 ? "99+" : count)
+        : svg("path", { d: "M0-8a3.6 3.6 0 1 0 .01 0zM-7 8a7 7 0 0 1 14 0z" }),
+    );
   return svg(
-    "a", attributes,
+    "a",
+    attributes,
     svg("title", {}, `${place.id}\n${place.template}`),
     svg("rect", { x: -right, y: top, width, height, rx: 14 }),
     svg("path", { class: "sketch", d: sketch, transform: "translate(0 -15) scale(1.15)" }),
@@ -52,31 +76,47 @@ function tile(place, map, { tight, cell, tile: [width, height] }, marks) {
 /** A way is drawn from its place to halfway, so that one with no way back shows as half a bridge. */
 function way(place, [dir, to, state], places, { tight, cell, tile: size }) {
   const target = places.get(to);
-  const [across, down] = target ? [target.col - place.col, target.row - place.row] : (COMPASS[dir] ?? [0, 0]);
+  const [across, down] = target
+    ? [target.col - place.col, target.row - place.row]
+    : (COMPASS[pointOf(dir)] ?? [0, 0]);
   const isNear = Math.max(Math.abs(across), Math.abs(down)) === 1;
   if ((!across && !down) || (tight && !isNear)) return null;
   const [x, y, dx, dy] = [place.col * cell[0], place.row * cell[1], across * cell[0], down * cell[1]];
-  const bend = isNear ? 0 : 0.3; // so that a long way passes beside the places between
-  const at = (t) => [x + dx * t + dy * bend * 2 * t * (1 - t) * side, y + dy * t - dx * bend * 2 * t * (1 - t) * side];
+  const bend = isNear ? 0 : 0.7; // so that a long way passes beside the places between
   const side = across > 0 || (!across && down > 0) ? 1 : -1;
+  const at = (t) => [
+    x + dx * t + dy * bend * side * t * (1 - t),
+    y + dy * t - dx * bend * side * t * (1 - t),
+  ];
   const oneWay = target && !tight && !target.ways.some(([, back]) => back === place.id);
-  const points = Array.from({ length: isNear ? 2 : 13 }, (_, n) => at((n / (isNear ? 1 : 12)) * (oneWay ? 1 : 0.5)));
+  const points = Array.from({ length: isNear ? 2 : 13 }, (_, n) =>
+    at((n / (isNear ? 1 : 12)) * (oneWay ? 1 : 0.5)),
+  );
   const edge = Math.min(size[0] / 2 / Math.abs(dx), size[1] / 2 / Math.abs(dy));
   const [labelX, labelY] = at(edge + (isNear ? (0.5 - edge) / 2 : 0.1));
   return {
-    state, path: `M${points.join("L")}`,
-    label: !tight && svg("text", { class: "dir", x: labelX, y: labelY + 4 }, clip(dir, 9)),
+    state,
+    path: `M${points.join("L")}`,
+    label:
+      !tight &&
+      String(COMPASS[pointOf(dir)]) !== String([across, down]) &&
+      svg("text", { class: "dir", x: labelX, y: labelY + 4 }, clip(dir, 9)),
   };
 }
 
 export function shapes(map, marks) {
   const sizes = sizesOf(map);
   const places = new Map(map.places.map((place) => [place.id, place]));
-  const ways = map.places.flatMap((place) => place.ways.map((entry) => way(place, entry, places, sizes))).filter(Boolean);
+  const ways = map.places
+    .flatMap((place) => place.ways.map((entry) => way(place, entry, places, sizes)))
+    .filter(Boolean);
+  const repeated = Map.groupBy(map.places, ({ id }) => lastStep(id));
   const paths = Object.entries(Object.groupBy(ways, ({ state }) => state));
   return [
-    paths.map(([state, group]) => svg("path", { class: `way ${state}`, d: group.map(({ path }) => path).join("") })),
-    map.places.map((place) => tile(place, map, sizes, marks)),
+    paths.map(([state, group]) =>
+      svg("path", { class: `way ${state}`, d: group.map(({ path }) => path).join("") }),
+    ),
+    map.places.map((place) => tile(place, nameOf(place, repeated), sizes, marks)),
     ways.map(({ label }) => label),
   ];
 }

@@ -5,13 +5,20 @@ import { act, inTurn, say, session, watch } from "./session.js";
 
 watch(() => {
   const { source, places, instances, clock, unsaved, saves_to, rule_sets, rule_set } = session.state;
-  const counts = [counted(places, "place"), counted(instances, "instance"), clock !== 0 && `${JSON.stringify(clock)} ms`];
+  const counts = [
+    counted(places, "place"),
+    counted(instances, "instance"),
+    clock !== 0 && `clock ${JSON.stringify(clock)} ms`,
+  ];
   document.title = `${unsaved ? "• " : ""}${source ?? "New world"} – gamestate inspector`;
   byId("source").textContent = source ?? "New world";
   byId("counts").textContent = counts.filter(Boolean).join(" · ");
   byId("save").title = `Save to ${saves_to} (Ctrl+S)`;
   byId("save").classList.toggle("primary", unsaved);
-  fill(byId("rule-set"), rule_sets.map(({ name }, index) => html("option", { selected: index === rule_set }, name)));
+  fill(
+    byId("rule-set"),
+    rule_sets.map(({ name }, index) => html("option", { selected: index === rule_set }, name)),
+  );
   const { notice, failed } = rule_sets.find((set) => set.failed) ?? {};
   Object.assign(byId("notice"), { textContent: notice ?? "", hidden: !failed });
   announce(rule_sets);

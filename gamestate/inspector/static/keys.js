@@ -21,14 +21,27 @@ const SHORTCUTS = [
   ["f", "Choose the friend's place", findFriend],
   ["i", "Look inside a square, or back at the grid", toggleInside],
   ["/", "Search", () => (byId("search").focus(), byId("search").select())],
-  ["r", "Switch to the next rule set", () => useRules((session.state.rule_set + 1) % session.state.rule_sets.length)],
+  [
+    "r",
+    "Switch to the next rule set",
+    () => useRules((session.state.rule_set + 1) % session.state.rule_sets.length),
+  ],
   ["?", "Show these keys", () => dialog.showModal()],
 ];
 
-const row = (keys, meaning) => [html("dt", {}, keys.map((key) => html("kbd", {}, key))), html("dd", {}, meaning)];
+const row = (keys, meaning) => [
+  html(
+    "dt",
+    {},
+    keys.map((key) => html("kbd", {}, key)),
+  ),
+  html("dd", {}, meaning),
+];
 fill(
   dialog.querySelector("dl"),
-  SHORTCUTS.map(([keys, meaning]) => row(keys.length > 4 ? [`${keys[0]}–${keys.at(-1)}`] : [...keys], meaning)),
+  SHORTCUTS.map(([keys, meaning]) =>
+    row(keys.length > 4 ? [`${keys[0]}–${keys.at(-1)}`] : [...keys], meaning),
+  ),
   row(["Ctrl", "s"], "Save"),
   row(["Esc"], "Leave a text box"),
 );
@@ -37,7 +50,7 @@ byId("show-keys").addEventListener("click", () => dialog.showModal());
 addEventListener("keydown", (event) => {
   const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   const isTyping = event.target.matches("select, input:not([type=range])");
-  if (dialog.open || !session.state) return;
+  if (document.querySelector("dialog[open]") || !session.state) return;
   if (isTyping && event.key === "Escape") return event.target.blur();
   const shortcut = event.key.length === 1 && SHORTCUTS.find(([keys]) => keys.includes(event.key))?.[2];
   const run = isCommand ? event.key === "s" && !event.altKey && save : !isTyping && shortcut;

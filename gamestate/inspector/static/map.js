@@ -1,10 +1,10 @@
 // The map's camera: fitting, panning, zooming and choosing. Of a grid, it asks only for the squares in sight.
 
+import { link } from "./addresses.js";
 import { get, latestOnly } from "./api.js";
 import { byId, fill, span, svg } from "./dom.js";
 import { shapes, sizesOf } from "./drawing.js";
 import { choose, session, watch } from "./session.js";
-import { link } from "./values.js";
 
 const canvas = byId("map");
 const overview = byId("overview");
@@ -21,7 +21,8 @@ function cellsInSight() {
 
 function aim() {
   const { cell } = sizesOf(map);
-  const least = map.kind === "grid" ? Math.max(canvas.clientWidth, canvas.clientHeight) / (MOST_CELLS - 3) / 100 : 0.15;
+  const least =
+    map.kind === "grid" ? Math.max(canvas.clientWidth, canvas.clientHeight) / (MOST_CELLS - 3) / 100 : 0.15;
   camera.scale = Math.min(Math.max(camera.scale, least), 1.6);
   const [cols, rows] = cellsInSight();
   const [left, top] = [camera.x - cols / 2, camera.y - rows / 2];
@@ -42,16 +43,15 @@ function aim() {
 /** Shows the whole map if it would be legible, and otherwise the chosen place. */
 function fit() {
   const { cell } = sizesOf(map);
-  const spans = ["col", "row"].map((axis, index) => {
-    const values = map.places.map((place) => place[axis]);
-    return map.size ? [Math.min(0, ...values), Math.max(map.size[index] - 1, ...values)] : [Math.min(...values), Math.max(...values)];
-  });
+  const spans = ["col", "row"].map((axis) =>
+    [Math.min, Math.max].map((end) => end(...map.places.map((place) => place[axis]))),
+  );
   const [cols, rows] = spans.map(([low, high]) => high - low + 1.2);
   const scale = Math.min(canvas.clientWidth / cols / cell[0], canvas.clientHeight / rows / cell[1], 1.1);
   const middle = spans.map(([low, high]) => (low + high) / 2);
   const focus = chosenPlace() ?? map.places[0];
-  const [x, y] = scale >= 0.4 ? middle : [focus.col, focus.row];
-  Object.assign(camera, { x, y, scale: scale >= 0.4 ? scale : 0.62 });
+  const [x, y] = scale >= 0.45 ? middle : [focus.col, focus.row];
+  Object.assign(camera, { x, y, scale: scale >= 0.45 ? scale : 0.62 });
 }
 
 /** The drawn place that is an address, or else the nearest that owns it. */
@@ -67,28 +67,37 @@ function isInSight({ col, row }) {
   return Math.abs(col - camera.x) <= cols / 2 - 0.5 && Math.abs(row - camera.y) <= rows / 2 - 0.5;
 }
 
-function request(centred) {
-  const [cols, rows] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
-    Math.min(Math.ceil(side / camera.scale / 100) + 3, MOST_CELLS));
-  const centre = centred ? {} : { col: Math.round(camera.x), row: Math.round(camera.y) };
-  return get("map", { at: session.place, inside: inside || null, cols, rows, ...centre });
+const request = (window) => get("map", { at: session.place, inside: inside || null, ...window });
+
+function windowInSight() {
+  const side = (pixels) => Math.min(Math.ceil(pixels / camera.scale / 100) + 3, MOST_CELLS);
+  const [col, row] = [camera.x, camera.y].map(Math.round);
+  return { col, row, cols: side(canvas.clientWidth), rows: side(canvas.clientHeight) };
 }
 
 const load = latestOnly(async () => {
-  const before = map;
-  const hasMoved = followed !== session.place;
+  const [before, hasMoved, asked] = [map, followed !== session.place, windowInSight()];
   followed = session.place;
-  map = await request(before?.kind !== "grid");
-  if (map.kind === "grid" && (map.of !== before?.of || (hasMoved && !chosenPlace()))) map = await request(true);
-  const [x, y, scale] = Object.values(camera);
+  map = await request(asked);
+  const isAnother = map.kind !== before?.kind || map.of !== before.of;
+  const isLost = map.kind === "grid" && (isAnother || (hasMoved && !chosenPlace()));
+  if (isLost) map = await request({ cols: 31, rows: 31 }); // centred on the chosen square
   const focus = chosenPlace();
-  if ((map.kind !== before?.kind || map.of !== before.of) && map.places.length) fit();
+  if (isAnother && map.places.length) fit();
   else if (hasMoved && focus && !isInSight(focus)) Object.assign(camera, { x: focus.col, y: focus.row });
   aim();
-  if (map.kind === "grid" && (x !== camera.x || y !== camera.y || scale !== camera.scale)) map = await request(false);
+  if (map.kind === "grid" && (isLost || JSON.stringify(asked) !== JSON.stringify(windowInSight())))
+    map = await request(windowInSight());
   fill(canvas, shapes(map, { chosen: chosenPlace()?.id, friend: drawnFor(session.state.friend?.at)?.id }));
-  const remark = map.partial ? `the nearest ${map.places.length} places` : !map.places.length && "no places here";
-  fill(byId("map-title"), map.of && link(map.of), map.size && span("faint", ` ${map.size.join(" × ")}`), remark && span("faint", ` ${remark}`));
+  const remark = map.partial
+    ? `the nearest ${map.places.length} places`
+    : !map.places.length && "no places here";
+  fill(
+    byId("map-title"),
+    map.of && link(map.of),
+    map.size && span("faint", ` ${map.size.join(" × ")}`),
+    remark && span("faint", ` ${remark}`),
+  );
   byId("inside").hidden = map.kind === "graph" && !map.of;
   byId("inside").ariaPressed = inside;
   byId("find-friend").disabled = !session.state.friend?.at;
@@ -119,7 +128,11 @@ byId("zoom-in").addEventListener("click", () => zoom(1.25));
 byId("zoom-out").addEventListener("click", () => zoom(0.8));
 byId("inside").addEventListener("click", toggleInside);
 byId("find-friend").addEventListener("click", findFriend);
-canvas.addEventListener("wheel", (event) => (event.preventDefault(), zoom(event.deltaY < 0 ? 1.1 : 1 / 1.1)), { passive: false });
+canvas.addEventListener(
+  "wheel",
+  (event) => (event.preventDefault(), zoom(event.deltaY < 0 ? 1.1 : 1 / 1.1)),
+  { passive: false },
+);
 
 canvas.addEventListener("pointerdown", (down) => {
   const start = { ...camera };
@@ -133,12 +146,15 @@ canvas.addEventListener("pointerdown", (down) => {
     }
   }
   addEventListener("pointermove", drag, { signal: dragging.signal });
-  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => dragging.abort(), { signal: dragging.signal });
+  for (const end of ["pointerup", "pointercancel"])
+    addEventListener(end, () => dragging.abort(), { signal: dragging.signal });
 });
 canvas.addEventListener("dragstart", (event) => event.preventDefault());
 
 overview.addEventListener("click", (event) => {
-  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(overview.getScreenCTM().inverse());
+  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+    overview.getScreenCTM().inverse(),
+  );
   move({ x, y });
 });
 
@@ -151,7 +167,8 @@ canvas.addEventListener("keydown", (event) => {
   if (event.shiftKey) return move({ x: camera.x + across * 4, y: camera.y + down * 4 });
   const from = chosenPlace() ?? { col: camera.x, row: camera.y };
   const ahead = ({ col, row }) => (col - from.col) * across + (row - from.row) * down;
-  const distance = (place) => ahead(place) + 2 * Math.abs((place.col - from.col) * down + (place.row - from.row) * across);
+  const distance = (place) =>
+    ahead(place) + 2 * Math.abs((place.col - from.col) * down + (place.row - from.row) * across);
   const [nearest] = map.places.filter((place) => ahead(place) > 0).sort((a, b) => distance(a) - distance(b));
   if (nearest) choose(nearest.id);
 });

@@ -1,8 +1,8 @@
 // What every panel shares: the store's state and the chosen address, and the ways to change them.
 
+import { hrefOf, standAt } from "./addresses.js";
 import { ApiError, get, latestOnly, post } from "./api.js";
 import { byId } from "./dom.js";
-import { hrefOf } from "./values.js";
 
 export const session = {
   state: null, // the answer of /api/state
@@ -40,7 +40,13 @@ export const refresh = latestOnly(async () => {
   if (signature === drawn) return;
   document.body.ariaBusy = true;
   const about = await get("record", { id: wanted }).catch((error) => ({ missing: error.message }));
-  Object.assign(session, { state, about, chosen: about.record?.id ?? wanted, place: about.place ?? at ?? null });
+  Object.assign(session, {
+    state,
+    about,
+    chosen: about.record?.id ?? wanted,
+    place: about.place ?? at ?? null,
+  });
+  standAt(session.place);
   drawn = signature;
   await Promise.all(panels.map((draw) => draw())).finally(() => (document.body.ariaBusy = false));
 });

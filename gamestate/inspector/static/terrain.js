@@ -1,6 +1,6 @@
 // A colour and a sketch for each template. Familiar words get fitting ones, and the rest a steady colour.
 
-import { lastWord } from "./values.js";
+import { lastWord } from "./addresses.js";
 
 // Sketches are strokes in a box from -12 to 12.
 const WAVES = "M-11-3q3-4 5.5 0t5.5 0t5.5 0t5.5 0M-11 5q3-4 5.5 0t5.5 0t5.5 0t5.5 0";
@@ -19,11 +19,17 @@ const FAMILIAR = [
   [/house|hut|home|living/, 15, "M-11 0l11-10l11 10M-8-2v12h16v-12M-2 10v-6h4v6"],
   [/cemetery|grave|dungeon/, 265, "M-7 10v-13a7 7 0 0 1 14 0v13M-11 10h22M0-4v9M-3-1h6"],
   [/crossing|path|road/, 38, "M0-11v22M-7-8h14l3 3l-3 3h-14z"],
+  [/goal|target|exit/, 45, "M0-10a10 10 0 1 0 .01 0M0-4a4 4 0 1 0 .01 0"],
+  [/tile|floor|cell$|square/, 215, "M0-5l5 5l-5 5l-5-5z"],
+  [/^(room|place)$/, 215],
 ];
 const ROOM = "M-7 10v-20h14v20M-11 10h22M3 0v2";
 
 export function terrainOf(template) {
   const word = template && lastWord(template).toLowerCase();
   const [, hue, sketch = ROOM] = FAMILIAR.find(([pattern]) => pattern.test(word)) ?? [];
-  return { hue: hue ?? [...word].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 200), sketch };
+  return {
+    hue: hue ?? [...word].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 200),
+    sketch,
+  };
 }

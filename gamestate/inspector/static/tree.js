@@ -1,10 +1,10 @@
 // The address tree, and its search.
 
+import { hrefOf, lastStep, lastWord, stepsOf } from "./addresses.js";
 import { get, latestOnly } from "./api.js";
 import { byId, fill, hint, html, span } from "./dom.js";
 import { choose, session, watch } from "./session.js";
 import { terrainOf } from "./terrain.js";
-import { hrefOf, lastStep, lastWord, stepsOf } from "./values.js";
 
 const tree = byId("tree");
 const search = byId("search");
@@ -17,11 +17,19 @@ function item({ id, kind, template, leaf = true }, level, label) {
   const isOpen = opened.has(id);
   const twist = (event) => (event.preventDefault(), toggle(id));
   const attributes = {
-    role: "treeitem", href: hrefOf(id), title: id, tabindex: -1, "data-key": id, vars: { level },
-    "aria-level": level + 1, "aria-selected": String(id === session.chosen), "aria-expanded": !leaf && String(isOpen),
+    role: "treeitem",
+    href: hrefOf(id),
+    title: id,
+    tabindex: -1,
+    "data-key": id,
+    vars: { level },
+    "aria-level": level + 1,
+    "aria-selected": String(id === session.chosen),
+    "aria-expanded": !leaf && String(isOpen),
   };
   return html(
-    "a", attributes,
+    "a",
+    attributes,
     html("span", { class: "twisty", onclick: leaf ? null : twist }),
     html("span", { class: `dot ${kind}`, vars: { hue: terrainOf(template ?? "").hue } }),
     span("clipped", label),
@@ -32,7 +40,11 @@ function item({ id, kind, template, leaf = true }, level, label) {
 
 function pager(label, level, key, turn) {
   const onclick = () => (turn(), draw());
-  return html("button", { role: "treeitem", class: "more", tabindex: -1, "data-key": key, vars: { level }, onclick }, label);
+  return html(
+    "button",
+    { role: "treeitem", class: "more", tabindex: -1, "data-key": key, vars: { level }, onclick },
+    label,
+  );
 }
 
 async function branch(under, level) {
@@ -58,7 +70,9 @@ async function results(query) {
     const rows = found.map((node) => item(node, 0, stepsOf(node.id).slice(-3).join(".")));
     const from = next;
     const unfinished = next && found.length < 100;
-    const last = unfinished ? hint("Searching…") : next && pager("Next page", 0, "next", () => (foundFrom = from));
+    const last = unfinished
+      ? hint("Searching…")
+      : next && pager("Next page", 0, "next", () => (foundFrom = from));
     fill(tree, rows, last, !next && !found.length && hint("Nothing matches."));
   } while (next && found.length < 100 && query === search.value.trim());
 }
@@ -66,7 +80,8 @@ async function results(query) {
 const draw = latestOnly(async () => {
   const query = search.value.trim();
   await (query ? results(query) : branch("", 0).then((rows) => fill(tree, rows)));
-  const current = tree.querySelector(":focus") ?? tree.querySelector("[aria-selected=true]") ?? tree.firstElementChild;
+  const current =
+    tree.querySelector(":focus") ?? tree.querySelector("[aria-selected=true]") ?? tree.firstElementChild;
   current?.setAttribute("tabindex", 0);
 });
 
@@ -83,7 +98,9 @@ watch(async () => {
     const listed = (id) => tree.querySelector(`[data-key="${CSS.escape(id)}"]`) && !search.value;
     opening.filter((id) => !lineage.includes(id)).forEach((id) => opened.delete(id));
     opening = lineage.filter((id) => opening.includes(id) || !opened.has(id));
-    lineage.forEach((id, level) => listed(id) && opened.has(lineage[level - 1] ?? "") || opened.set(lineage[level - 1] ?? "", id));
+    ["", ...lineage].slice(0, -1).forEach((owner, level) => {
+      if (!listed(lineage[level])) opened.set(owner, lineage[level]);
+    });
     if (lineage.length && !opened.has(session.chosen)) opened.set(session.chosen, "");
     revealed = session.chosen;
   }
@@ -110,7 +127,9 @@ tree.addEventListener("keydown", (event) => {
   const items = [...tree.querySelectorAll("[role=treeitem]")];
   const row = event.target;
   const at = items.indexOf(row);
-  const parent = items.slice(0, at).findLast((other) => Number(other.ariaLevel ?? Infinity) < Number(row.ariaLevel));
+  const parent = items
+    .slice(0, at)
+    .findLast((other) => Number(other.ariaLevel ?? Infinity) < Number(row.ariaLevel));
   const moves = {
     ArrowDown: () => items[at + 1]?.focus(),
     ArrowUp: () => (items[at - 1] ?? search).focus(),

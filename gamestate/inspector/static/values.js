@@ -1,29 +1,7 @@
-// How addresses, settings, events, commands and changes are shown.
+// How settings, events, commands and changes are shown.
 
+import { link, shortened } from "./addresses.js";
 import { gradually, html, more, span } from "./dom.js";
-
-/** The steps of an address: `a(1)(b(2))` has `a(1)` and `b(2)`. */
-export function stepsOf(address) {
-  const steps = [];
-  let depth = 0;
-  let start = 0;
-  for (const { 0: token, index } of address.matchAll(/"(?:[^"\\]|\\.)*"|[()]/g)) {
-    if (token === "(" && depth++ === 0 && steps.length) start = index + 1;
-    if (token === ")" && --depth === 0) steps.push(address.slice(start, steps.length ? index : index + 1));
-  }
-  return steps.length ? steps : [address];
-}
-
-export const lastStep = (address) => stepsOf(address).at(-1);
-
-/** The innermost word of a template or a step: `trap` for `place(castleroom)(style(trap))`. */
-export const lastWord = (symbol) => symbol.match(/("(?:[^"\\]|\\.)*"|[^()]+)\)*$/)[1].replace(/^"|"$/g, "");
-
-export const hrefOf = (address) => `#${encodeURIComponent(address)}`;
-
-export function link(address, text = lastStep(address)) {
-  return html("a", { class: "address", href: hrefOf(address), title: address, "data-key": address }, text);
-}
 
 /** A setting, or an outline of a view. `addresses` says which bare texts are addresses. */
 export function value(data, addresses = [], depth = 0) {
@@ -31,40 +9,60 @@ export function value(data, addresses = [], depth = 0) {
   if (data === null || typeof data !== "object" || JSON.isRawJSON?.(data)) {
     return span(typeof data === "boolean" ? `flag ${data}` : "number", JSON.stringify(data));
   }
-  if ("$symbol" in data) return link(data.$symbol);
+  if (typeof data.$symbol === "string") return link(data.$symbol);
   if ("$opaque" in data) return span("opaque", data.$opaque);
   const isList = Array.isArray(data);
   const left = (isList ? data.at(-1) : data)?.$more;
   const entries = Object.entries(data).filter(([key, item]) => !/^\$(type|more)$/.test(key) && !isGap(item));
   const name = (key) => !isList && [span("name", key.replace(/^\$\$/, "$")), " "];
-  const entry = ([key, item]) => html("div", { class: "entry" }, name(key), value(item, addresses, depth + 1));
+  const entry = ([key, item]) =>
+    html("div", { class: "entry" }, name(key), value(item, addresses, depth + 1));
   const body = () => [gradually(entries, entry), left && span("faint", `and ${left} more`)];
   const [opening, closing] = isList ? "[]" : data.$type ? "()" : "{}";
   const type = data.$type && span("type", data.$type);
   if (entries.length <= 4 && !left && entries.every(([, item]) => isLeaf(item))) {
-    const inline = entries.map(([key, item], index) => [index ? ", " : "", name(key), value(item, addresses)]);
+    const inline = entries.map(([key, item], index) => [
+      index ? ", " : "",
+      name(key),
+      value(item, addresses),
+    ]);
     return span("inline", type, opening, inline, closing);
   }
-  const summary = html("summary", {}, type, span("faint", type ? "" : opening + (entries.length + (left ?? 0)) + closing));
+  const summary = html(
+    "summary",
+    {},
+    type,
+    span("faint", type ? "" : opening + (entries.length + (left ?? 0)) + closing),
+  );
   const folder = html("details", { open: depth < 2 }, summary, depth < 2 && body());
-  if (depth >= 2) folder.addEventListener("toggle", () => folder.append(html("div", {}, body())), { once: true });
+  if (depth >= 2)
+    folder.addEventListener("toggle", () => folder.append(html("div", {}, body())), { once: true });
   return folder;
 }
 
 const isGap = (data) => data?.$more !== undefined && Object.keys(data).length === 1;
 const isLeaf = (data) =>
-  data === null || typeof data !== "object" || JSON.isRawJSON?.(data) || "$symbol" in data || "$opaque" in data;
+  data === null ||
+  typeof data !== "object" ||
+  JSON.isRawJSON?.(data) ||
+  "$symbol" in data ||
+  "$opaque" in data;
 
 function text(string) {
   const whole = () => span("text", JSON.stringify(string));
   if (string.length <= 500) return whole();
-  return span("text", JSON.stringify(string.slice(0, 500)), more("the rest", () => JSON.stringify(string.slice(500))));
+  return span(
+    "text",
+    JSON.stringify(string.slice(0, 500)),
+    more("the rest", () => JSON.stringify(string.slice(500))),
+  );
 }
 
 /** An event, a command, or where something is, as it is written in a rule. */
 export function message({ type, ...fields }, addresses) {
   const shown = Object.entries(fields).filter(([name, field]) => field !== null || name === "value");
-  const isMessage = (name, field) => field?.type && name !== "value" && name !== "settings";
+  const isMessage = (name, field) =>
+    typeof field?.type === "string" && name !== "value" && name !== "settings";
   const parts = shown.map(([name, field], index) => [
     index ? ", " : "",
     isMessage(name, field) ? message(field, addresses) : value(field, addresses, 2),
@@ -74,14 +72,24 @@ export function message({ type, ...fields }, addresses) {
 
 /** An event in a few plain words, for a button. */
 export function caption({ type, ...fields }, addresses) {
-  const word = (field) => (addresses.includes(field) ? lastStep(field) : field.length ? field : JSON.stringify(field));
-  const words = type === "Leave" ? [fields.dir] : Object.values(fields).filter((field) => field !== null).map(word);
+  function word(field) {
+    if (typeof field.$symbol === "string" || addresses.includes(field))
+      return shortened(field.$symbol ?? field);
+    return typeof field === "string" ? field : JSON.stringify(field);
+  }
+  const words =
+    type === "Leave"
+      ? [fields.dir]
+      : Object.values(fields)
+          .filter((field) => field !== null)
+          .map(word);
   return [span("type", type), " ", words.join(" ").slice(0, 200)];
 }
 
 export function change({ address, part, name, ...sides }, addresses) {
   const row = (...rest) => html("div", { class: "change" }, link(address), " ", rest);
-  if (part === "record") return row("new" in sides ? span("made", `made, ${sides.new.template}`) : span("gone", "removed"));
+  if (part === "record")
+    return row("new" in sides ? span("made", `made, ${sides.new.template}`) : span("gone", "removed"));
   const label = part === "setting" || part === "world" ? name : `${part} ${name}`.trim();
   function side(key) {
     if (!(key in sides)) return span("faint", "none");
@@ -95,13 +103,18 @@ export function change({ address, part, name, ...sides }, addresses) {
 export function effects(report, load) {
   function list(name, draw, page) {
     const rest = page.counts[name] - page.next;
-    const further = page.next != null && rest > 0 && more(`${rest} more`, async () => list(name, draw, await load(page.next)));
+    const further =
+      page.next != null &&
+      rest > 0 &&
+      more(`${rest} more`, async () => list(name, draw, await load(page.next)));
     return [page[name].map((item) => draw(item, page.addresses)), further];
   }
   const command = (item, addresses) => html("div", { class: "command" }, message(item, addresses));
   const section = (title, name, draw) => [
     html("h3", {}, title),
-    report.counts[name] ? html("div", { class: "code" }, list(name, draw, report)) : html("p", { class: "faint" }, "None"),
+    report.counts[name]
+      ? html("div", { class: "code" }, list(name, draw, report))
+      : html("p", { class: "faint" }, "None"),
   ];
   return [section("Commands", "commands", command), section("Changes", "changes", change)];
 }

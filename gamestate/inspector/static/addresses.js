@@ -1,0 +1,38 @@
+// Addresses: taking them apart, shortening them, and linking to them.
+
+import { html } from "./dom.js";
+
+/** The steps of an address: `a(1)(b(2))` has `a(1)` and `b(2)`. */
+export function stepsOf(address) {
+  const steps = [];
+  let depth = 0;
+  let start = 0;
+  for (const { 0: token, index } of address.matchAll(/"(?:[^"\\]|\\.)*"|[()]/g)) {
+    if (token === "(" && depth++ === 0 && steps.length) start = index + 1;
+    if (token === ")" && --depth === 0) steps.push(address.slice(start, steps.length ? index : index + 1));
+  }
+  return steps.length ? steps : [address];
+}
+
+export const lastStep = (address) => stepsOf(address).at(-1);
+
+/** The innermost word of a template or a step: `trap` for `place(castleroom)(style(trap))`. */
+export const lastWord = (symbol) => symbol.match(/("(?:[^"\\]|\\.)*"|[^()]+)\)*$/)[1].replace(/^"|"$/g, "");
+
+export const hrefOf = (address) => `#${encodeURIComponent(address)}`;
+
+let here = [];
+
+/** Sets the place from which addresses are shortened. */
+export const standAt = (place) => (here = place ? stepsOf(place) : []);
+
+/** The last step of an address, after the one before it unless that is on the way to the chosen place. */
+export function shortened(address) {
+  const steps = stepsOf(address);
+  const isNear = steps.slice(0, -1).every((step, index) => step === here[index]);
+  return steps.slice(isNear ? -1 : -2).join(".");
+}
+
+export function link(address, text = shortened(address)) {
+  return html("a", { class: "address", href: hrefOf(address), title: address, "data-key": address }, text);
+}

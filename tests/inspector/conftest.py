@@ -1,0 +1,51 @@
+import pytest
+
+pytest.importorskip("flask", reason="the inspector needs the `inspect` extra")
+
+from gamestate import save
+from gamestate.inspector import trials
+from gamestate.inspector.session import RuleSet, Session
+from gamestate.inspector.sources import open_source
+from tests.house import house
+from tests.inspector.client import RULES, Client
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A busy machine must not decide where a page of events ends."""
+    monkeypatch.setattr(trials, "PATIENCE", 60)
+
+
+@pytest.fixture
+def rules_file(tmp_path):
+    path = tmp_path / "house_rules.py"
+    path.write_text(RULES)
+    return path
+
+
+@pytest.fixture
+def session_on(tmp_path, rules_file):
+    """Opens a world, saved as game.gsave, or a file that is there already."""
+    sources = []
+
+    def session_on(what, *specs):
+        path = what if isinstance(what, type(tmp_path)) else tmp_path / "game.gsave"
+        if path is not what:
+            save(what, path)
+        rule_sets = [RuleSet(str(spec)) for spec in specs or [rules_file]]
+        sources.append(open_source(path, rule_sets[0].game, "default"))
+        return Session(sources[-1], rule_sets)
+
+    yield session_on
+    for source in sources:
+        source.close()
+
+
+@pytest.fixture
+def api_on(session_on):
+    return lambda *args: Client(session_on(*args))
+
+
+@pytest.fixture
+def api(api_on):
+    return api_on(house())
