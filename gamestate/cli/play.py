@@ -46,9 +46,7 @@ def play(
     game, keyboard = reloader.game if reloader else game_for(None), Keyboard()
     in_database = source is not None and names_database(source)
     if start and not in_database:
-        raise CommandError(
-            "--from starts a new game in a database, as in: gamestate play games.db --from SAVE"
-        )
+        raise CommandError("--from needs a database to play in: a URL, or a name that ends in .db")
     with (
         _open(source, game, slot, start)
         if source and in_database

@@ -1,6 +1,7 @@
 """Where a game in play is saved, and whether it has been."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any
@@ -61,6 +62,7 @@ class Keeper:
             self.save(next(name for name in names if not os.path.lexists(name)))
 
     def _write(self, verb: str, name: str, force: bool, write: Callable[[str], None]) -> str:
+        name = re.sub(r"(?i)^(as|to)\s+", "", name)
         path = os.path.expanduser(name[1:-1] if name[:1] in "'\"" and name[1:].endswith(name[:1]) else name)
         if not path:
             raise CommandError(f"nothing was written: name a file, as in `{verb} mine.g{verb}`")

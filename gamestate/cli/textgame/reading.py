@@ -15,7 +15,7 @@ from gamestate.cli.textgame.scene import LINKS, MOST_OF_A_KIND, Scene
 from gamestate.model.message import alternatives, fields_of
 
 _FILLERS = LINKS | {"the", "a", "an", "my", "down", "through"}
-_COMPASS = {"n", "ne", "e", "se", "s", "sw", "w", "nw", "u", "d", "in", "out"}
+_COMPASS = {"n", "ne", "e", "se", "s", "sw", "w", "nw"}
 _BOOLS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _NOTHING_FITS = "There is nothing here to do that with."
 _LONGEST_NAME = 24  # in words
@@ -68,26 +68,29 @@ def read_event(scene: Scene, named: Sequence[tuple[type[Event], Sequence[str]]])
     return _choose(scene, events)
 
 
-def read_way(scene: Scene, phrase: str) -> Event:
-    """The way that a phrase means, by its direction or by where it leads."""
+def read_way(scene: Scene, phrase: str, implied: str = "") -> Event:
+    """The way that a phrase means, by its direction or by where it leads.
+
+    `implied` is the direction meant by no phrase, or by the name of this place: "in", for `enter castle`.
+    """
     if scene.place is None:
         raise Refused("You are in no place, so there is nowhere to go.")
-    if not phrase:
-        raise Refused("Go where? Try: go north.")
     bare = _without_fillers(phrase.split(), _FILLERS)
     dirs = ways_named(scene, phrase) or ways_named(scene, bare) or _ways_to(scene, bare)
+    if implied and not dirs and (not bare or scene.place in scene.names.find(bare)):
+        return read_way(scene, implied)
+    if not bare:
+        raise Refused("Go where? Try: go north.")
     # With no such way, the rules still have their say: one may answer a `Leave` that no way backs.
     spelled = (
-        direction(phrase).upper()
-        if direction(phrase) in _COMPASS - {"u", "d", "in", "out"}
-        else phrase.lower()
+        direction(bare).upper() if direction(bare) in _COMPASS else bare.lower() if bare.isalpha() else bare
     )
     return _choose(scene, [Leave(scene.place, dir) for dir in dirs or [spelled]])
 
 
 def is_direction(scene: Scene, phrase: str) -> bool:
     """Whether a line with no verb is a way to go."""
-    return direction(phrase) in _COMPASS or bool(ways_named(scene, phrase))
+    return direction(phrase) in {*_COMPASS, "u", "d", "in", "out"} or bool(ways_named(scene, phrase))
 
 
 def ways_named(scene: Scene, phrase: str) -> list[str]:

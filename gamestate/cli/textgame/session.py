@@ -53,8 +53,8 @@ class Session:
         self.is_over = False
         self._verbs: dict[str, Callable[[str], None]] = {
             "go": lambda rest: self._do(reading.read_way(self.scene, rest)),
-            "enter": lambda rest: self._verbs["go"](rest or "in"),
-            "leave": lambda rest: self._verbs["go"](rest or "out"),
+            "enter": lambda rest: self._do(reading.read_way(self.scene, rest, "in")),
+            "leave": lambda rest: self._do(reading.read_way(self.scene, rest, "out")),
             "look": self.look,
             "inventory": lambda rest: telling.tell_carried(self.scene),
             "map": self._map,

@@ -25,7 +25,7 @@ def test_save_alone_writes_the_file_being_played_and_keeps_its_summary():
     assert (at("mine.gsave"), peek("mine.gsave").summary) == (E4, {"title": "Mine"})
 
 
-@pytest.mark.parametrize("typed", ["My Game.gsave", '"My Game.gsave"', "'My Game.gsave'"])
+@pytest.mark.parametrize("typed", ["My Game.gsave", "as My Game.gsave", '"My Game.gsave"', "'My Game.gsave'"])
 def test_a_name_keeps_its_case_and_spaces(typed):
     play(["e", f"save {typed}"])
     assert "My Game.gsave" in os.listdir()

@@ -70,6 +70,12 @@ def test_a_longer_name_means_the_other_lever(name):
     assert f"{TRAP}(boulder_lever(R)): on true → false" in play([*TO_TRAP, f"pull {name}"]).out
 
 
+def test_naming_this_place_enters_or_leaves_it():
+    assert f"→ {ROOM(1)}" in play(["e", "enter the castle"]).last_turn
+    assert f"→ {ROOM(1)}" in play([*TO_TRAP, "leave room 3"]).last_turn
+    assert "no way kitchen" in play(["e", "enter kitchen"]).last_turn
+
+
 def test_an_ambiguous_name_changes_nothing_and_lists_the_choices():
     turn = play([*TO_TRAP, "pull lever"]).last_turn
     assert "Which do you mean?\n   1. pull lever(L)\n   2. pull lever(R)\n" in turn
@@ -93,6 +99,8 @@ def test_the_one_reading_that_the_rules_accept_is_taken(line):
         (f"pull {TRAP}(lever(Q))", "did you mean"),
         ("go up", "There is no way up"),
         ("go", "Go where?"),
+        ("go to square(A1)", "There is no way square(A1)"),
+        ("fall", "nothing here to do that with"),
         ("lok", "did you mean look"),
         ("xyzzy", "Try `help`"),
         ("99", "no number 99"),
