@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from heapq import merge
 from itertools import islice
 from operator import attrgetter
@@ -121,13 +121,21 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def delta(self, other: Table) -> Delta:
         """The entries that differ, in no fixed order. Between nearby versions it costs what changed."""
-        written = () if self.settled is other.settled else self.settled.keys_to(other.settled)
-        if written is None:
-            a, b = self.whole(), other.whole()
-            pairs = ((key, a.get(key), b.get(key)) for key in a | b)
-        else:
-            pairs = ((key, self.get(key), other.get(key)) for key in {*written, *self.recent, *other.recent})
-        return [(key, old, new) for key, old, new in pairs if old is not new and not same_entry(old, new)]
+        keys: Iterable[str] = self.recent | other.recent
+        old_of: Callable[[str], Any] = self.get
+        new_of: Callable[[str], Any] = other.get
+        if self.settled is not other.settled:
+            if (written := self.settled.keys_to(other.settled)) is not None:
+                keys = {*keys, *written}
+            else:
+                a, b = self.whole(), other.whole()
+                keys, old_of, new_of = a | b, a.get, b.get
+        found = []
+        for key in keys:
+            old, new = old_of(key), new_of(key)
+            if old is not new and not same_entry(old, new):
+                found.append((key, old, new))
+        return found
 
     def _candidates(self, group: str) -> Iterator[Row]:
         recent = self.recent
