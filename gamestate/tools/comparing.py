@@ -96,7 +96,7 @@ def _first_difference(search: Search, budget: int, near: int) -> Agreement | Dif
         cases += 1
         a, b = trial.outcomes
         if not _alike(a, b) and not search.outdated:
-            return Difference(trial, cases, shortest=search.expanded <= near)
+            return Difference(trial, cases, shortest=not search.roaming)
         failed += failure_of(a) is not None
     return Agreement(cases, True, failed=failed)
 

@@ -1,6 +1,6 @@
 """The order in which a search takes up positions."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable
 
 from gamestate.state.world import World
@@ -57,8 +57,9 @@ class Frontier:
         if self._is_new({here}):
             return self._urgent
         news = list(position.news(self._start))
-        # The count favours gathering: a door may need every key at once.
-        new_here = self._is_new({(here, token) for token in (*news, len(news))})
+        # The counts favour gathering: a door may need every key at once.
+        counts = Counter(template for template, _, _ in news)
+        new_here = self._is_new({(here, token) for token in (*news, *counts.items(), len(news))})
         if self._is_new({(token,) for token in news}):
             return self._new_state
         return self._new_here if new_here else self._plain

@@ -1,6 +1,7 @@
 """Imports a game's own modules afresh, from their source: cached bytecode goes by size and whole seconds."""
 
 import importlib
+import linecache
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ class _SourceLoader(SourceFileLoader):
 
     def get_code(self, fullname: str) -> CodeType:
         source = self._sources[Path(self.path)] = self.get_data(self.path)
+        linecache.cache.pop(self.path, None)  # it, too, goes by size and time
         return self.source_to_code(source, self.path)
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import traceback
 from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -45,10 +46,13 @@ def load_game(spec: str | os.PathLike[str]) -> Game:
     return _load(os.fspath(spec), {})
 
 
-def load_function(spec: str) -> Callable[..., Any]:
-    """The function at `module:name` or `file.py:name`."""
+def load_function(spec: str, game: Game) -> Callable[..., Any]:
+    """A function of the game's by its name, or any at `module:name` or `file.py:name`. It fails as a `RuleError`."""
     target, name = _split(spec)
-    return _from_module(target, {}, lambda names: named(names, name or "", spec, callable, "a function"))  # type: ignore[no-any-return]
+    names = game.names if name is None else _from_module(target, {}, dict)
+    return _guarded(
+        _named(names, name or spec, "the game" if name is None else target, callable, "a function")
+    )
 
 
 class Reloader:
@@ -75,7 +79,7 @@ class Reloader:
         return f"Reloaded {self.spec}."
 
 
-def named(names: Mapping[str, Any], name: str, where: object, fits: Callable[[Any], bool], noun: str) -> Any:
+def _named(names: Mapping[str, Any], name: str, where: object, fits: Callable[[Any], bool], noun: str) -> Any:
     """What a module has under a name, if it is of the right kind."""
     if name not in names:
         fitting = [other for other, value in names.items() if fits(value) and not other.startswith("_")]
@@ -86,6 +90,18 @@ def named(names: Mapping[str, Any], name: str, where: object, fits: Callable[[An
     return names[name]
 
 
+def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def guarded(*args: Any, **named: Any) -> Any:
+        try:
+            return function(*args, **named)
+        except Exception as error:
+            name = getattr(function, "__name__", function)
+            raise RuleError(f"the function {name} failed: {type(error).__name__}: {error}") from error
+
+    return guarded
+
+
 def _load(spec: str, sources: Sources) -> Game:
     target, name = _split(spec)
     is_python = isinstance(target, str) or target.suffix.lower() == ".py"
@@ -94,15 +110,15 @@ def _load(spec: str, sources: Sources) -> Game:
 
 def _python_game(target: Path | str, name: str | None, sources: Sources) -> Game:
     def game_in(names: Mapping[str, Any]) -> Game:
-        rules = named(names, name or "rules", target, lambda value: isinstance(value, Rules), "Rules")
+        rules = _named(names, name or "rules", target, lambda value: isinstance(value, Rules), "Rules")
         for event in rules.events:
             fields_of(event)  # resolved now, while the names that it uses are this load's
-        start = named(names, "new_world", target, callable, "a function") if "new_world" in names else None
+        start = "new_world" in names and _guarded(_named(names, "new_world", target, callable, "a function"))
         upgrades = names.get("upgrades")  # it may also be a module, which holds them under the same name
         upgrades = getattr(upgrades, "upgrades", upgrades)
         return Game(
             LoadedRules(rules, rules.offers),
-            start,
+            start or None,
             upgrades if isinstance(upgrades, Mapping) else None,
             names,
         )

@@ -62,14 +62,14 @@ class Position(msgspec.Struct, frozen=True, eq=False):
         friend = table.get(FRIEND)
         return table.place_of(table.get(friend)) if friend else None
 
-    def news(self, start: World) -> Iterator[Hashable]:
-        """A token for each record that is not as it was at the start, leaving aside where the friend is."""
+    def news(self, start: World) -> Iterator[tuple[str, str, Hashable]]:
+        """The template, id and state of each record that is not as it was at the start. The friend may move."""
         friend = self.world.table.get(FRIEND)
         for key, old, new in start.table.delta(self.world.table):
             if key < FACTS and new is None:
-                yield key
+                yield old.shape.template, key, None
             elif key < FACTS and (old is None or _state(old, friend) != _state(new, friend)):
-                yield key, _state(new, friend)
+                yield new.shape.template, key, _state(new, friend)
 
     def trace(self) -> list[Event]:
         """The events that lead here from the start."""

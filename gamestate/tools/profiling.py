@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from inspect import unwrap
 from itertools import islice
 from time import monotonic
 
@@ -13,13 +14,15 @@ from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World
+from gamestate.tools.foreign.protocol import ForeignRule
 from gamestate.tools.namesakes import as_known
 from gamestate.tools.search import Search, failure_of
 from gamestate.tools.timing import Profiler, RuleTimes, Stopwatch
 
 STEPS = 5_000
 SECONDS = 10.0
-_ATTEMPTS = 3
+_ATTEMPTS = 4
+_SLOW = 2_000_000  # nanoseconds. A child's pauses cannot be counted, so any step this slow may hold one.
 
 
 class Profile(dict[str, RuleTimes]):
@@ -67,24 +70,31 @@ def profile(
 
 
 def _timed_step(profiler: Profiler, rules: Rules, world: World, event: Event) -> Step:
+    """Time one step. If the system may have paused it for other work, the best of a few attempts counts."""
     outcome: Step | Refused
-    for _ in range(_ATTEMPTS):
-        watch, before = Stopwatch(), _preemptions()
+    attempts: list[Stopwatch] = []
+    while len(attempts) < _ATTEMPTS:
+        attempts.append(watch := Stopwatch())
+        before = _preemptions()
         try:
             with _uncollected():
                 outcome = watch.step(rules, world, event)
         except Refused as refusal:
             outcome = refusal
-        if _preemptions() == before:
+        if _preemptions() == before and not (watch.total() > _SLOW and _has_child(profiler.rules)):
             break
-    profiler.record(watch.calls)
+    profiler.record(min(attempts, key=Stopwatch.total).calls)
     if isinstance(outcome, Refused):
         raise outcome
     return outcome
 
 
+def _has_child(rules: Rules) -> bool:
+    return any(isinstance(unwrap(rule.on_event), ForeignRule) for rule in rules)
+
+
 def _preemptions() -> int:
-    """How often the system has paused this process for another. A step that it paused is timed again."""
+    """How often the system has paused this process for another."""
     if sys.platform == "win32":
         return 0
     import resource

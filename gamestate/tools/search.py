@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from gamestate.model.errors import GameStateError, Refused
+from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Leave, Tick
 from gamestate.rules.choosing import Rule
 from gamestate.rules.globals import Globals
@@ -21,7 +21,8 @@ from symbols.symbol import trusted
 
 TICK = 1000
 _MOST_MOMENTS = 8  # how many moments at which commands fall due one Tick may pass
-_ORDERS_SAMPLED = 2
+_EVERY_ORDER = 2_000  # how many other orders of known positions are all tried,
+_ORDERS_SAMPLED = 2  # and after that, how many orders of each
 
 Outcome = Step | GameStateError
 Run = Callable[[Rules, World, Event], Step]
@@ -54,7 +55,7 @@ class Search:
         self.called: set[str] = set()  # the names of the rules that have been asked
         self.outdated = False  # it is about to start over
         self._start, self._tick, self._skim, self._run = world, tick, skim, run
-        self._clocked = self._ordered = self._roaming = False
+        self._clocked = self._ordered = self.roaming = False
         self._watched = self._watching_class()
         self._rule_sets = [Rules(map(self._watching, rules), rules.offers) for rules in rule_sets]
         self._ticks = any(issubclass(Tick, rule.event) for rule in chain(*rule_sets))
@@ -62,8 +63,8 @@ class Search:
 
     def roam(self) -> None:
         """From now on, favour what is new over what is near."""
-        if not self._roaming:
-            self._roaming = True
+        if not self.roaming:
+            self.roaming = True
             self._frontier.roam()
 
     def watched(self, world: World) -> World:
@@ -82,20 +83,23 @@ class Search:
             leads_to: set[Hashable] = set()
             for event in self._events(position):
                 yield self._trial(position, event, leads_to)
-            self.expanded += 1
-            if not self._ordered:
-                future = hash(frozenset(leads_to))
-                if self._futures.setdefault(position.mark(self._clocked), future) != future:
-                    self._ordered = self.outdated = True
+            self._finish(position, hash(frozenset(leads_to)))
 
     def _begin(self) -> None:
-        self.outdated = False
+        self.outdated, self._reorderings = False, 0
         self._orders: dict[Hashable, tuple[Hashable, ...]] = {}
         self._futures: dict[Hashable, int] = {}
         self._frontier = Frontier(self._start)
-        if self._roaming:
+        if self.roaming:
             self._frontier.roam()
         self._admit(Position.first(self._start), set())
+
+    def _finish(self, position: Position, future: int) -> None:
+        """Count a position, unless it is another order of one that has been counted and led to the same."""
+        if self._ordered or (mark := position.mark(self._clocked)) not in self._futures:
+            self.expanded += 1
+        if not self._ordered and self._futures.setdefault(mark, future) != future:
+            self._ordered = self.outdated = True
 
     def _trial(self, position: Position, event: Event, leads_to: set[Hashable]) -> Trial:
         outcomes = [self._outcome(rules, position.world, event) for rules in self._rule_sets]
@@ -116,16 +120,17 @@ class Search:
         orders = self._orders.get(mark, ())
         if order in orders:
             return None
-        if len(orders) < _ORDERS_SAMPLED:
+        self._reorderings += bool(orders)
+        if len(orders) < _ORDERS_SAMPLED or self._reorderings <= _EVERY_ORDER:
             self._orders[mark] = (*orders, order)
             self._frontier.push(position)
         return position
 
     def _events(self, position: Position) -> Sequence[Event]:
         world, (leader, *others) = self.watched(position.world), self._rule_sets
-        events = list(leader.candidates(world))
+        events = _candidates(leader, world)
         for event in (
-            as_known(event, leader.events) for rules in others for event in rules.candidates(world)
+            as_known(event, leader.events) for rules in others for event in _candidates(rules, world)
         ):
             if event not in events:
                 events.append(event)
@@ -176,6 +181,13 @@ class Search:
             return rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
 
         return replace(rule, view=None, on_event=on_event)
+
+
+def _candidates(rules: Rules, world: World) -> list[Event]:
+    try:
+        return list(rules.candidates(world))
+    except Exception as error:
+        raise RuleError(f"listing the available events failed: {type(error).__name__}: {error}") from error
 
 
 def failure_of(outcome: Outcome) -> GameStateError | None:

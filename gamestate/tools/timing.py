@@ -101,6 +101,9 @@ class Stopwatch:
                     self.overhead[_APPLY]
                 )
 
+    def total(self) -> int:
+        return sum(sum(spent) for _, spent in self.calls)
+
     def charge(self, account: list[int], phase: int) -> None:
         """From now on, time goes to this account."""
         now = perf_counter_ns()

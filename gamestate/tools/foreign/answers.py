@@ -17,6 +17,7 @@ from gamestate.model.records import Instance, PlaceState
 from gamestate.model.values import FrozenMap
 from gamestate.rules.globals import Globals
 from gamestate.state.suggest import suggestion
+from gamestate.state.views import Friend
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
@@ -67,6 +68,8 @@ def view_to_json(value: Any) -> Any:
             return value.printed
         case PlaceState() | Instance():
             return record_to_json(value)
+        case Friend():
+            return _fields(value, ("id", "at"))
         case Message():
             return message_to_json(value)
         case FrozenMap():

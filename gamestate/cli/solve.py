@@ -1,0 +1,63 @@
+"""`gamestate solve`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from gamestate import message_to_json
+from gamestate.cli.arguments import (
+    DEFAULT_SLOT,
+    CommandError,
+    JsonOption,
+    OptionalSource,
+    RulesOption,
+    SlotOption,
+    game_for,
+    world_for,
+)
+from gamestate.cli.compare import BudgetOption, TickOption
+from gamestate.cli.terminal import complain, counted, say, say_all, say_json
+from gamestate.tools import solving
+from gamestate.tools.errors import OutOfBudget
+from gamestate.tools.loading import load_function
+from gamestate.tools.search import TICK
+
+OUT_OF_BUDGET = 3
+
+
+def solve(
+    source: OptionalSource = None,
+    rules: RulesOption = None,
+    goal: Annotated[
+        str,
+        typer.Option(metavar="FUNCTION", help="A function of a world: a name in the game, or module:name."),
+    ] = "won",
+    reach: Annotated[
+        str | None, typer.Option(metavar="PLACE", help="Find the way to a place, rather than to a --goal.")
+    ] = None,
+    budget: BudgetOption = solving.BUDGET,
+    tick: TickOption = TICK,
+    as_json: JsonOption = False,
+    slot: SlotOption = DEFAULT_SLOT,
+) -> None:
+    """Find the shortest way to a goal. Exits with 1 if there is none, and with 3 if the budget runs out."""
+    game = game_for(rules)
+    world = world_for(source, game, slot)
+    if reach is None and goal == "won" and goal not in game.names:
+        raise CommandError("this game has no won(world): name a goal with --goal or --reach")
+    place = None if reach is None else world.places[reach].id
+    holds = load_function(goal, game) if place is None else lambda world: world.friend.at == place
+    try:
+        events = solving.solve(world, game.rules, holds, budget=budget, tick=tick)
+    except OutOfBudget as error:
+        complain(f"gamestate: {error}: raise --budget")
+        raise typer.Exit(OUT_OF_BUDGET) from None
+    if as_json:
+        say_json(json.dumps(events and list(map(message_to_json, events)), indent=2))
+    elif events:
+        say(f"Solved in {counted(len(events), 'event')}:", "title")
+        say_all(f"{number:>4}. {event}" for number, event in enumerate(events, 1))
+    else:
+        say("There is no solution." if events is None else "The goal holds already.")
+    raise typer.Exit(events is None)

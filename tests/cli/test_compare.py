@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from gamestate import save
+from gamestate.dressup import grid_world
+from tests.cli.running import run
+
+STUCK = """
+from gamestate import Say
+from gamestate.dressup import rules
+rules = rules.replace("trap_room", lambda s, g, e: [Say("\\x1b[2JStuck.")])
+"""
+
+
+@pytest.fixture(autouse=True)
+def stuck(folder):
+    (folder / "stuck.py").write_text(STUCK)
+
+
+def test_rules_that_agree_give_the_number_of_cases_and_what_was_not_reached():
+    save(grid_world(2, 2), "grid.gsave")
+    code, out, _ = run("compare", "gamestate.dressup", "stuck.py", "grid.gsave")
+    assert code == 0
+    assert "agree in all 12 cases" in out and "no case reached: castle, square, trap_room, tree_room" in out
+
+
+def test_a_search_that_was_cut_off_says_so():
+    args = ("compare", "gamestate.dressup", "gamestate.dressup", "--budget", 20)
+    assert "the budget of 20 positions ran out" in run(*args).out
+    assert json.loads(run(*args, "--json").out)["complete"] is False
+
+
+def test_rules_that_differ_give_the_trace_and_both_outcomes():
+    code, out, _ = run("compare", "stuck.py", "gamestate.dressup")
+    assert code == 1
+    assert out.startswith("The rules differ after 4 events:")
+    assert "stuck.py:\n  says: \\u001b[2JStuck.\n" in out and "on false → true" in out
+
+
+def test_a_difference_as_json_holds_the_events():
+    found = json.loads(run("compare", "gamestate.dressup", "stuck.py", "--json").out)
+    assert [event["type"] for event in found["trace"]] == ["Leave", "Leave", "Leave", "Pull"]
+
+
+def test_rules_that_do_not_load_are_reported_with_their_line(folder):
+    (folder / "broken.py").write_text("\n\ndef (")
+    assert run("compare", "gamestate.dressup", "broken.py").fails_with("broken.py, line 3")
