@@ -1,7 +1,7 @@
 """Undo, branches, traces, and a store that loses no move in a crash."""
 
 from gamestate.history.databases import is_database
-from gamestate.history.entries import Entry, UnknownEvent, Upgraded
+from gamestate.history.entries import Entry, Heading, UnknownEvent, Upgraded
 from gamestate.history.lines import Line
 from gamestate.history.store import Store
 from gamestate.history.trace import Difference, Trace, replay
@@ -9,6 +9,7 @@ from gamestate.history.trace import Difference, Trace, replay
 __all__ = [
     "Difference",
     "Entry",
+    "Heading",
     "Line",
     "Store",
     "Trace",

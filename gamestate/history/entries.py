@@ -42,32 +42,39 @@ class UnknownEvent(Event):
         return _shown({"type": self.name} | self.fields)
 
 
-class Entry(msgspec.Struct, frozen=True):
-    """One step of the current line. `step` counts from 1."""
+class Heading(msgspec.Struct, frozen=True):
+    """What one step of the current line was. `step` counts from 1."""
 
     step: int
     event: Event
     actor: Symbol | None
     rule: str | None
-    commands: list[c.Cmd]
-    changes: list[Change]
-    said: list[str]
 
     def __str__(self) -> str:
         return f"step {self.step}: {self.event}" + (f", by the rule {self.rule}" if self.rule else "")
 
 
+class Entry(Heading, frozen=True):
+    """A step's heading, and what it did."""
+
+    commands: list[c.Cmd]
+    changes: list[Change]
+    said: list[str]
+
+
+def heading_at(timeline: Timeline, events: Iterable[type[Event]], step: int) -> Heading:
+    record = read_record(timeline.record(step))
+    actor = None if record.actor is None else trusted(record.actor)
+    return Heading(step, _event(logged(record.event), known_events(events)), actor, record.rule)
+
+
 def entry_at(timeline: Timeline, at: At, events: Iterable[type[Event]], step: int) -> Entry:
-    record, known = read_record(timeline.record(step)), known_events(events)
-    commands = [command for _, data in record.log if (command := _command(logged(data), known))]
+    log, known = read_record(timeline.record(step)).log, known_events(events)
+    commands = [command for _, data in log if (command := _command(logged(data), known))]
+    said = [command.text for command in commands if type(command) is c.Say]
+    heading = heading_at(timeline, events, step)
     return Entry(
-        step,
-        _event(logged(record.event), known),
-        None if record.actor is None else trusted(record.actor),
-        record.rule,
-        commands,
-        diff(at(step - 1), at(step)),
-        [command.text for command in commands if type(command) is c.Say],
+        step, heading.event, heading.actor, heading.rule, commands, diff(at(step - 1), at(step)), said
     )
 
 

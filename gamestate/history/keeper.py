@@ -48,11 +48,8 @@ class Keeper:
             with log.reading() as head:
                 timeline = durable.read_timeline(log, head)
                 keeper = Keeper(timeline, durable.read_world(timeline), upgrader)
-            upgraded = upgrader(keeper.world)
             with suppress(Conflict):  # another process moved, or upgraded, first
-                if upgraded.version != keeper.world.version:
-                    keeper.write(partial(_log_upgrade, keeper.world, upgraded))
-                return keeper
+                return keeper._upgraded()
 
     def at(self, position: int) -> World:
         """A live world, or else one rebuilt from the nearer of the present and the world rebuilt last."""
@@ -108,12 +105,14 @@ class Keeper:
 
         self.write(switch)
 
-    def copy(self) -> Keeper:
+    def copy(self, upgrader: Upgrade | None) -> Keeper:
         """A keeper in memory with the same history. It forgets nothing, so that it can be written back."""
-        twin = Keeper(Timeline(MemoryLog(), Head(), [], []), self.world, self._upgrader, sys.maxsize)
+        twin = Keeper(
+            Timeline(MemoryLog(), Head(), [], []), self.world, upgrader or self._upgrader, sys.maxsize
+        )
         twin.timeline.become(self.timeline)
         twin.revision = self.revision
-        return twin
+        return twin._upgraded()
 
     def become(self, other: Keeper) -> None:
         def become(timeline: Timeline) -> World:
@@ -184,6 +183,12 @@ class Keeper:
     def require_open(self) -> None:
         if self.closed:
             raise StoreError("this store is closed")
+
+    def _upgraded(self) -> Keeper:
+        world = self._upgrader(self.world)
+        if world.version != self.world.version:
+            self.write(partial(_log_upgrade, self.world, world))
+        return self
 
     def _start_afresh(self, world: World | None = None) -> None:
         head = self.timeline.head

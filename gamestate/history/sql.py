@@ -178,7 +178,7 @@ class SqlLog:
         return {number: self._unchecked(data) for number, data in rows if number is not None}
 
     def _unchecked(self, data: object) -> bytes:
-        if type(data) is not bytes or data != _checked(body := data[4:]):
+        if type(data) is not bytes or data[:4] != crc32(body := data[4:]).to_bytes(4):
             raise StoreError(f"{self._label} is damaged: a checksum is wrong")
         return body
 

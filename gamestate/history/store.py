@@ -10,7 +10,7 @@ from typing import Self
 
 from gamestate.history import durable, lines, sql
 from gamestate.history.databases import database_at
-from gamestate.history.entries import Entry, entry_at, last_change
+from gamestate.history.entries import Entry, Heading, entry_at, heading_at, last_change
 from gamestate.history.keeper import Keeper
 from gamestate.history.lines import Line
 from gamestate.history.subscribers import Subscriber
@@ -191,6 +191,13 @@ class Store:
                 keeper.timeline, keeper.at, self.rules.events, self._within("step", n, self.first + 1)
             )
 
+    def heading(self, n: int) -> Heading:
+        """The event, actor and rule of step n. Unlike `entry`, it rebuilds no world."""
+        with self._lock:
+            return heading_at(
+                self._open().timeline, self.rules.events, self._within("step", n, self.first + 1)
+            )
+
     def why(self, id: Symbol | str, setting: str) -> Entry | None:
         """The step that last changed a setting, or None if no kept step did. "where" asks about a move.
 
@@ -253,11 +260,16 @@ class Store:
             self._keeper.refresh()
             return self.world
 
-    def copy(self) -> Store:
-        """A store in memory with the same history, to try things on. It costs the history's compressed size."""
+    def copy(self, *, upgrades: Upgrades | None = None, version: int | None = None) -> Store:
+        """A store in memory with the same history, to try things on. It costs the history's compressed size.
+
+        `upgrades` and `version` upgrade the copy alone.
+        """
+        wanted = upgrades is not None or version is not None
+        upgrader = partial(upgrade, upgrades=upgrades, version=version) if wanted else None
         with self._lock:
             twin = Store.__new__(Store)
-            twin._start(self._open().copy(), self.rules)
+            twin._start(self._open().copy(upgrader), self.rules)
             twin._origin = self, self.revision
             return twin
 

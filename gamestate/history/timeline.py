@@ -1,7 +1,7 @@
 """The steps of the current line, with an index that crosses any distance in a few reads.
 
 The newest steps are the tail. Each time it fills, it becomes a chunk, and its deltas are merged into a span.
-Every eight spans are merged into a longer one, while that stays small. Undo, `at`, `why` and reopening all
+Every four spans are merged into a longer one, while that stays small. Undo, `at`, `why` and reopening all
 read these spans.
 """
 
@@ -20,9 +20,9 @@ from gamestate.model.packing import pack, unpack
 from gamestate.state.rows import VERSION
 
 CHUNK = 64
-FAN = 8
-MOST_MERGED = 2**18  # bytes; it bounds the work that one move can set off
-_SIZES = tuple(CHUNK * FAN**level for level in range(8))
+FAN = 4
+MOST_MERGED = 2**17  # bytes; it bounds the work that one move can set off
+_SIZES = tuple(CHUNK * FAN**level for level in range(12))
 KINDS = ("chunk", "shelf", "shelved", *(f"span{size}" for size in _SIZES))
 
 
@@ -88,7 +88,7 @@ class Timeline(msgspec.Struct, gc=False):
         while until > self.head.first:
             for size in reversed(self._sizes(until, until - self.head.first, until)):
                 span = self._span(until - size, size)
-                if span is not None and parts.isdisjoint(span):
+                if span is not None and not _mentions(span, parts):
                     until -= size
                     break
             else:
@@ -142,7 +142,7 @@ class Timeline(msgspec.Struct, gc=False):
             for size in reversed(self._sizes(start, end - start, start + CHUNK)):
                 if (span := self._span(start, size)) is not None:
                     start += size
-                    yield span
+                    yield unpack(span)
                     break
             else:
                 start += 1
@@ -154,9 +154,9 @@ class Timeline(msgspec.Struct, gc=False):
             return []
         return [size for size in _SIZES if size <= most and not edge % size]
 
-    def _span(self, start: int, size: int) -> Parts | None:
+    def _span(self, start: int, size: int) -> bytes | None:
         data = self.log.get(f"span{size}", start)
-        return None if data is None else unpack(expanded(data))
+        return None if data is None else expanded(data)
 
     def _parts(self, step: int) -> Parts:
         sealed = self.sealed
@@ -184,8 +184,8 @@ class Timeline(msgspec.Struct, gc=False):
     def _small_spans(self, start: int, size: int) -> list[Parts] | None:
         spans, room = [], MOST_MERGED
         for at in range(start, start + FAN * size, size):
-            data = self.log.get(f"span{size}", at)
-            if data is None or len(data) > room or (room := room - len(data := expanded(data))) < 0:
+            data = self._span(at, size)
+            if data is None or (room := room - len(data)) < 0:
                 return None
             spans.append(data)
         return list(map(unpack, spans))
@@ -199,3 +199,8 @@ class Timeline(msgspec.Struct, gc=False):
             for size in _SIZES:
                 for at in range(start // size * size, min(end, self.sealed - size + 1), size):
                     self.log.put(f"span{size}", at, None)
+
+
+def _mentions(span: bytes, parts: Set[str]) -> bool:
+    """Searching the bytes rules out most spans without decoding them."""
+    return any(pack(part) in span for part in parts) and not parts.isdisjoint(unpack(span))

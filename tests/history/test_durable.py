@@ -7,7 +7,7 @@ import pytest
 
 from gamestate import Conflict, Pull, Rules, Store, StoreError, Tick, save
 from gamestate.history import is_database
-from gamestate.history.databases import Database
+from gamestate.history.databases import Database, database_at
 from tests.history.game import Count, Stir, new_world, play, rules, score
 from tests.house import LAMP, YARD, house
 
@@ -216,3 +216,11 @@ def test_no_error_shows_a_password(url, tmp_path):
         Store.games(url.format(tmp_path.as_posix()))  # a socket in an empty folder
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
     assert caught.value.__context__ is None
+
+
+@pytest.mark.parametrize("password", ["hun@ter2", "hun/ter2", "hun?ter2", "hun%40ter2", "hun:ter2"])
+def test_no_piece_of_a_badly_escaped_password_is_shown(password):
+    pytest.importorskip("psycopg")
+    database = database_at(f"postgresql://ada:{password}@db:5432/games")  # connects only when it is used
+    assert database.label == "postgresql://db:5432/games"
+    assert "ter2" not in database._scrubbed(f"cannot resolve {password[4:]}@db, from {password}")

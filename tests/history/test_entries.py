@@ -46,7 +46,7 @@ def test_an_entry_gives_back_the_step(store):
         entry = store.entry(n + 1)
         for field in ("event", "actor", "rule", "commands", "changes", "said"):
             assert getattr(entry, field) == getattr(step, field)
-    assert str(store.entry(2)) == "step 2: Stir(15), by the rule stir"
+    assert str(store.entry(2)) == str(store.heading(2)) == "step 2: Stir(15), by the rule stir"
 
 
 @pytest.mark.parametrize(

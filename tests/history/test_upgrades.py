@@ -86,3 +86,10 @@ def test_a_move_made_during_an_upgrade_is_upgraded_too(opened, played):
         return UPGRADES[1](world)
 
     assert score(opened(played, upgrades={1: slow}).world) == 400
+
+
+def test_a_copy_is_upgraded_alone_until_it_is_written_back(opened, played):
+    twin = opened(played).copy(upgrades=UPGRADES)
+    assert (score(twin.world), score(opened(played).world)) == (300, 3)
+    twin.write_back()
+    assert (score(opened(played).world), opened(played).can_undo) == (300, False)
