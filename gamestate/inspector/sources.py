@@ -64,7 +64,7 @@ class Database(Source):
     def __init__(self, path_or_url: StrPath, game: Game, slot: str) -> None:
         self._original = Store.open(path_or_url, game.rules, game=slot)
         label = database_at(path_or_url).label
-        store = self._original.copy()
+        store = self._original.copy(upgrades=game.upgrades)
         super().__init__(store, f"{slot} in {os.path.basename(label)}", f"the game {slot!r} in {label}")
 
     def close(self) -> None:

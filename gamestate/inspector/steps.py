@@ -3,7 +3,7 @@
 from typing import Any
 
 from gamestate import Cmd, Event, GameStateError, Step, message_to_json
-from gamestate.history import Entry, Store, UnknownEvent
+from gamestate.history import Entry, Heading, Store, UnknownEvent
 from gamestate.inspector.outline import addresses_in
 
 PAGE = 100
@@ -18,7 +18,7 @@ def message_json(message: Event | Cmd) -> dict[str, Any]:
     return {"type": message.name, **data["fields"]} if isinstance(message, UnknownEvent) else data
 
 
-def heading(entry: Entry) -> dict[str, Any]:
+def heading(entry: Heading) -> dict[str, Any]:
     return {
         "step": entry.step,
         "event": message_json(entry.event),
@@ -47,7 +47,7 @@ def window(store: Store, start: int, count: int) -> dict[str, Any]:
     start = max(start, store.first + 1)
     numbers = range(start, min(start + count, store.length + 1))
     return {
-        "steps": [heading(store.entry(n)) for n in numbers],
+        "steps": [heading(store.heading(n)) for n in numbers],
         "next": following(start, count, store.length + 1),
     }
 

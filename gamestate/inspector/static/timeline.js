@@ -111,7 +111,9 @@ watch(async () => {
 
 scrub.addEventListener("input", async () => {
   isScrubbing = true;
-  await goTo(scrub.valueAsNumber).finally(() => (isScrubbing = false));
+  await goTo(scrub.valueAsNumber);
+  isScrubbing = false;
+  scrub.value = session.state.position; // the store may have refused, as it does before an upgrade
 });
 byId("undo").addEventListener("click", undo);
 byId("redo").addEventListener("click", redo);
