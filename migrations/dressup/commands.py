@@ -15,7 +15,9 @@ from gamestate.cli.arguments import (
     ForceOption,
     JsonOption,
     SlotOption,
+    Source,
     game_for,
+    name_of,
     world_for,
 )
 from gamestate.cli.terminal import say
@@ -70,9 +72,7 @@ def migrate(
 
 
 def export(
-    path: Annotated[
-        Path, typer.Argument(metavar="SAVE", help="A save, its JSON form, or a SQLite database.")
-    ],
+    source: Source,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The file to write. Default: beside the save.")
     ] = None,
@@ -80,11 +80,14 @@ def export(
     force: ForceOption = False,
 ) -> None:
     """Write a save in the old dress-up game's format, so that a player can go on there."""
+    if "://" in source and output is None:
+        raise CommandError(f"{name_of(source)} is not in a folder: name the file to write with -o")
+    path = Path(name_of(source))
     old = _target(path, output, ".json")
-    document = export_save(world_for(str(path), game_for(None), slot))
+    document = export_save(world_for(source, game_for(None), slot))
     _make_room(path, old, force)
     write_atomically(old, json.dumps(document, indent=2).encode() + b"\n")
-    say(f"{path} -> {old}")
+    say(f"{name_of(source)} -> {old}")
 
 
 def _target(source: Path, output: Path | None, suffix: str) -> Path:
@@ -94,7 +97,7 @@ def _target(source: Path, output: Path | None, suffix: str) -> Path:
 
 def _make_room(source: Path, target: Path, force: bool) -> None:
     try:
-        if target.exists() and target.samefile(source):
+        if target.exists() and source.exists() and target.samefile(source):
             raise CommandError(f"{target} is the file being read: choose another with -o")
         if target.exists() and not force:
             raise CommandError(f"{target} exists already: choose another with -o, or replace it with --force")

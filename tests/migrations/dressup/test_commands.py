@@ -64,3 +64,9 @@ def test_a_failure_is_a_sentence_and_writes_nothing(run, tmp_path):
 def test_a_saves_text_cannot_drive_the_terminal(run, tmp_path):
     (tmp_path / "odd.json").write_text(json.dumps({"background": {}, "\x1b[2J": 1}))
     assert "\\u001b[2J" in run("migrate", "odd.json")[1]
+
+
+@pytest.mark.parametrize("options", [(), ("-o", "back.json")])
+def test_a_password_in_a_url_is_never_printed(run, tmp_path, options):
+    status, out, err = run("export", f"postgresql://ada:secret@/games?host={tmp_path}", *options)
+    assert status == 1 and "games" in err and "secret" not in out + err
