@@ -1,0 +1,50 @@
+"""The grid, and the walk over it, that every contender is given."""
+
+import random
+from collections.abc import Iterator
+from typing import Protocol
+
+from gamestate.dressup import square_name
+from gamestate.dressup.grid import OPPOSITE, STEPS
+
+UNDO_DEPTH = 1000
+
+__all__ = ["OPPOSITE", "UNDO_DEPTH", "Blocked", "Game", "middle", "squares", "walk"]
+
+
+class Game(Protocol):
+    """A move checks the way and the way back, moves the player and, where the store can, keeps undo."""
+
+    def move(self, dir: str) -> None: ...
+    def at(self) -> str: ...
+
+
+def address(col: int, row: int) -> str:
+    return f"world(start)(square({square_name(col, row)}))"
+
+
+def middle(side: int) -> str:
+    return address(side // 2, side // 2)
+
+
+def squares(side: int) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each square's address, and its way to every neighbour."""
+    names = {(col, row): address(col, row) for row in range(side) for col in range(side)}
+    for (col, row), name in names.items():
+        yield name, {dir: to for dir, (dx, dy) in STEPS.items() if (to := names.get((col + dx, row + dy)))}
+
+
+def walk(side: int, moves: int) -> list[str]:
+    """A seeded random walk from the middle that stays on the grid. Its second half retraces its first."""
+    dice, at = random.Random(side), (side // 2, side // 2)
+    dirs: list[str] = []
+    while len(dirs) < moves // 2:
+        dir, (dx, dy) = dice.choice(list(STEPS.items()))
+        if 0 <= at[0] + dx < side and 0 <= at[1] + dy < side:
+            at = (at[0] + dx, at[1] + dy)
+            dirs.append(dir)
+    return dirs + [OPPOSITE[dir] for dir in reversed(dirs)]
+
+
+class Blocked(Exception):
+    """A peer found no way, or no way back."""

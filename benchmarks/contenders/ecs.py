@@ -1,0 +1,92 @@
+"""esper and tcod-ecs: bare, with no undo, and with a pickled snapshot before each move."""
+
+import pickle
+from collections import deque
+from dataclasses import dataclass
+from itertools import count
+
+import esper
+import tcod.ecs
+
+from benchmarks.board import OPPOSITE, UNDO_DEPTH, Blocked, middle, squares
+
+
+@dataclass(slots=True)
+class Square:
+    name: str
+    template: str
+    ways: dict[str, int]
+
+
+@dataclass(slots=True)
+class At:
+    square: int
+
+
+class Esper:
+    _worlds = count()
+
+    def __init__(self, side: int) -> None:
+        self.name = f"world {next(self._worlds)}"
+        esper.switch_world(self.name)
+        board = dict(squares(side))
+        ids = {name: esper.create_entity() for name in board}
+        for name, ways in board.items():
+            esper.add_component(ids[name], Square(name, "forest", {dir: ids[to] for dir, to in ways.items()}))
+        self.player = esper.create_entity(At(ids[middle(side)]))
+
+    def move(self, dir: str) -> None:
+        at = esper.component_for_entity(self.player, At)
+        target = esper.component_for_entity(at.square, Square).ways.get(dir)
+        if target is None or OPPOSITE[dir] not in esper.component_for_entity(target, Square).ways:
+            raise Blocked
+        at.square = target
+
+    def at(self) -> str:
+        esper.switch_world(self.name)  # esper's world is global; a round starts by asking where the player is
+        return esper.component_for_entity(esper.component_for_entity(self.player, At).square, Square).name
+
+
+class EsperSnapshots(Esper):
+    def __init__(self, side: int) -> None:
+        super().__init__(side)
+        self.past: deque[bytes] = deque(maxlen=UNDO_DEPTH)
+
+    def move(self, dir: str) -> None:
+        self.past.append(pickle.dumps((esper.get_component(Square), esper.get_component(At))))
+        super().move(dir)
+
+
+class Tcod:
+    """Ways and the player's place are relations, the library's own means of linking entities."""
+
+    def __init__(self, side: int) -> None:
+        self.registry = registry = tcod.ecs.Registry()
+        for name, ways in squares(side):
+            square = registry[name]
+            square.tags.add("forest")
+            relations = square.relation_tag
+            for dir, to in ways.items():
+                relations[dir] = registry[to]
+        self.player = registry["player"]
+        self.player.relation_tag["at"] = registry[middle(side)]
+
+    def move(self, dir: str) -> None:
+        place = self.player.relation_tag
+        target = place["at"].relation_tag.get(dir)
+        if target is None or OPPOSITE[dir] not in target.relation_tag:
+            raise Blocked
+        place["at"] = target
+
+    def at(self) -> str:
+        return str(self.player.relation_tag["at"].uid)
+
+
+class TcodSnapshots(Tcod):
+    def __init__(self, side: int) -> None:
+        super().__init__(side)
+        self.past: deque[bytes] = deque(maxlen=UNDO_DEPTH)
+
+    def move(self, dir: str) -> None:
+        self.past.append(pickle.dumps(self.registry))
+        super().move(dir)

@@ -1,0 +1,66 @@
+"""Saves, with two things on each square"""
+
+import pickle
+from collections.abc import Iterator
+
+from benchmarks.contenders.plain import Objects
+from benchmarks.stocked import stocked_objects, stocked_world
+from benchmarks.timing import Result, Scale, best, once
+from gamestate import Leave, World, dumps, loads
+from gamestate.dressup import rules
+
+
+def run(scale: Scale) -> Iterator[Result]:
+    for side, rounds in ((scale.medium, 9), (scale.large, 2)):
+        yield from _compare(side, rounds)
+
+
+def _compare(side: int, rounds: int) -> Iterator[Result]:
+    size = f"{side}×{side}"
+    world = stocked_world(side)
+    saving, data = best(lambda: dumps(world), rounds), dumps(world)
+    loading = best(lambda: _load_and_move(data), rounds)
+    played = _load_and_move(data)
+    saving_again = once(lambda: dumps(played))
+    reading = best(lambda: loads(data).table.whole(), rounds)
+
+    objects = stocked_objects(side)
+    pickling = best(lambda: pickle.dumps(objects, pickle.HIGHEST_PROTOCOL), rounds)
+    pickled = pickle.dumps(objects, pickle.HIGHEST_PROTOCOL)
+    unpickling = best(lambda: _unpickle_and_move(pickled), rounds)
+    _check_equal(played, _unpickle_and_move(pickled))
+
+    yield Result(f"Save at {size}", saving, "pickle", pickling, 0.5)
+    yield Result(f"Load through to the first move at {size}", loading, "pickle", unpickling, 0.5)
+    yield Result(f"File size at {size}", len(data), "pickle", len(pickled), 0.5, "B")
+    yield Result(f"Load and decode every record at {size}", reading, "pickle", unpickling)
+    yield Result(f"The first save after a load at {size}", saving_again, "pickle", pickling)
+
+
+def _load_and_move(data: bytes) -> World:
+    world = loads(data)
+    return rules.step(world, Leave(world.friend.at, "E")).after
+
+
+def _unpickle_and_move(data: bytes) -> Objects:
+    game: Objects = pickle.loads(data)
+    game.move("E")
+    return game
+
+
+def _check_equal(world: World, game: Objects) -> None:
+    sample = [*game.things.values()][::97]
+    alike = (
+        (str(world.friend.at), len(world.places), len(world.instances) - 1)
+        == (game.player, len(game.places), len(game.things))
+        and all(
+            (world[thing.id].settings, str(world.place_of(thing.id))) == (thing.settings, thing.at)
+            for thing in sample
+        )
+        and all(
+            {way.dir: str(way.to) for way in world.places[thing.at].ways} == game.places[thing.at].ways
+            for thing in sample
+        )
+    )
+    if not alike:
+        raise AssertionError("the save and the pickle hold different games")
