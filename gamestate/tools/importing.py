@@ -121,7 +121,8 @@ def _afresh(package: str | None, finder: _OwnFiles) -> Iterator[None]:
 
 
 def _loaded_here() -> set[str]:
-    return {name for name, values in _namespaces() if isinstance(values.get("__loader__"), _SourceLoader)}
+    loaders = {name: getattr(values.get("__spec__"), "loader", None) for name, values in _namespaces()}
+    return {name for name, loader in loaders.items() if isinstance(loader, _SourceLoader)}
 
 
 def _restore_shared_rules(fresh: set[str]) -> None:

@@ -1,6 +1,6 @@
 """The one search behind solve, compare, survey and profile: every available event, in every position it leads to."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -46,15 +46,25 @@ class Search:
     Positions differ by `world.key()`, the dice and the waiting commands. The clock and the order of arrival would
     multiply them, mostly for nothing, so they count only once they are seen to matter: when a rule reads the clock,
     or two orders of one position lead to different things. The search then starts over.
+
+    With `skim`, a bare place first gives only its ways to new places. `run` takes each step, and each event is
+    tried once for each item of `repeats()`.
     """
 
     def __init__(
-        self, world: World, *rule_sets: Rules, tick: int = TICK, skim: bool = False, run: Run = Rules.step
+        self,
+        world: World,
+        *rule_sets: Rules,
+        tick: int = TICK,
+        skim: bool = False,
+        run: Run = Rules.step,
+        repeats: Callable[[], Iterable[None]] = lambda: (None,),
     ) -> None:
         self.expanded = 0  # positions in which every event has been tried
         self.called: set[str] = set()  # the names of the rules that have been asked
         self.outdated = False  # it is about to start over
-        self._start, self._tick, self._skim, self._run = world, tick, skim, run
+        self._start, self._tick, self._skim = world, tick, skim
+        self._run, self._repeats = run, repeats
         self._clocked = self._ordered = self.roaming = False
         self._watched = self._watching_class()
         self._rule_sets = [Rules(map(self._watching, rules), rules.offers) for rules in rule_sets]
@@ -82,7 +92,8 @@ class Search:
                 continue
             leads_to: set[Hashable] = set()
             for event in self._events(position):
-                yield self._trial(position, event, leads_to)
+                for _ in self._repeats():
+                    yield self._trial(position, event, leads_to)
             self._finish(position, hash(frozenset(leads_to)))
 
     def _begin(self) -> None:

@@ -4,11 +4,15 @@ from collections.abc import Callable
 
 from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
+from gamestate.state.rows import DRAWS
 from gamestate.state.world import World
+from gamestate.tools.dice import LoadedDice
 from gamestate.tools.errors import OutOfBudget
 from gamestate.tools.search import TICK, Search, failure_of
 
 BUDGET = 200_000
+_MOST_TRIALS = 500_000
+_DOUBT = 500  # positions after which to ask whether any luck at all would reach the goal
 
 
 def solve(
@@ -27,7 +31,12 @@ def solve(
     search = Search(world, rules, tick=tick)
     if goal(search.watched(world)):
         return []
+    doubting = True
     for trial in search:
+        if doubting and search.expanded >= min(budget, _DOUBT) and _has_rolled(world, trial.position.world):
+            if _is_hopeless(world, rules, goal, budget, tick):
+                return None
+            doubting = False
         if search.expanded >= budget:
             raise OutOfBudget(
                 f"the budget of {budget:,} positions ran out, with no solution of up to "
@@ -39,3 +48,20 @@ def solve(
         if trial.found and goal(search.watched(trial.found.world)) and not search.outdated:
             return trial.trace()
     return None
+
+
+def _has_rolled(start: World, world: World) -> bool:
+    return bool(start.table.get(DRAWS) != world.table.get(DRAWS))
+
+
+def _is_hopeless(world: World, rules: Rules, goal: Callable[[World], object], budget: int, tick: int) -> bool:
+    """Whether no fall of the dice reaches the goal. Each roll makes a new position, so only this can show it."""
+    dice = LoadedDice(rules)
+    search = Search(world, dice.rules, tick=tick, repeats=dice.throws)
+    goal(search.watched(world))  # so that the search knows whether it reads the clock
+    for tried, trial in enumerate(search):
+        if dice.missed or search.expanded >= budget or tried >= _MOST_TRIALS or failure_of(trial.outcomes[0]):
+            return False
+        if trial.found and goal(search.watched(trial.found.world)):
+            return False
+    return not dice.missed

@@ -103,9 +103,39 @@ def test_a_roll_that_changes_nothing_is_rolled_again():
     assert solve(BARRED, rules, is_in(2)) == [*[Pull(LEVER)] * pulls, Leave(room(1), "E")]
 
 
-def test_dice_that_could_be_rolled_for_ever_never_give_none():
+def test_a_goal_that_no_fall_of_the_dice_reaches_is_none():
+    rules = on_pull(
+        lambda world, g, e: [Set(GAME, "sum", total := g.roll(6) + g.roll(6)), Swing(DOOR, total > 12)]
+    )
+    assert solve(BARRED, rules, is_in(2), budget=100) is None
+
+
+def _rolls_until_six(g):
+    while g.roll(6) < 6:
+        pass
+
+
+@pytest.mark.parametrize(
+    "is_lucky",
+    [
+        lambda g: (g.roll(30), g.roll(30)) == (30, 7),
+        lambda g: g.roll(2) == 2 and g.roll(20) == 1 and g.roll(20) == 20,
+        lambda g: g.roll(10**9) == 10**9,
+        lambda g: g.random_numbers[0] < 1e-9,
+        lambda g: bool(_rolls_until_six(g)),
+    ],
+    ids=["two dice", "dice that depend on dice", "a huge die", "a fraction", "endless rolls"],
+)
+def test_luck_that_cannot_be_ruled_out_never_gives_none(is_lucky):
     with pytest.raises(OutOfBudget):
-        solve(BARRED, on_pull(lambda world, g, e: [Say(str(g.roll(6)))]), is_in(2), budget=100)
+        solve(BARRED, on_pull(lambda world, g, e: [Swing(DOOR, is_lucky(g))]), is_in(2), budget=20)
+
+
+def test_a_long_run_of_bad_luck_is_played_through(monkeypatch):
+    monkeypatch.setattr("gamestate.tools.solving._DOUBT", 10)
+    rules = on_pull(lambda world, g, e: [Swing(DOOR, [g.roll(10) for _ in range(3)] == [10, 10, 10])])
+    events = solve(BARRED, rules, is_in(2))
+    assert len(events) > 10 and is_in(2)(played(BARRED, rules, events))
 
 
 def test_one_tick_passes_a_chain_of_waits():
