@@ -15,8 +15,12 @@ from gamestate.model.errors import StoreError
 from gamestate.saves.files import StrPath
 
 PATIENCE = 30  # seconds to wait for another writer, or for a server
-_URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+]+)://")
+_URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+]+):[/\\]")
 _PASSWORD_OPTION = re.compile(r"(?i)password=([^&]*)")
+
+
+class MissingGame(StoreError):
+    """There is no such game, or no such database file."""
 
 
 def is_database(path_or_url: StrPath) -> bool:
@@ -36,7 +40,10 @@ def database_at(path_or_url: StrPath, *, create: bool = False, synchronous: bool
         return Sqlite(path_or_url, create, synchronous)
     if scheme not in ("postgresql", "postgres"):
         raise StoreError(f"a database is the path of a SQLite file or a postgresql:// URL, not {scheme}://")
-    return Postgres(f"postgresql://{str(path_or_url).strip().partition('://')[2]}", synchronous)
+    rest = os.fspath(path_or_url).strip().partition(":")[2]
+    if not rest.startswith("//"):
+        raise StoreError("a URL starts with postgresql://, and is passed as text: a Path drops a slash")
+    return Postgres(f"postgresql:{rest}", synchronous)
 
 
 class Database:
@@ -126,8 +133,9 @@ class Sqlite(Database):
         import sqlite3
 
         if not (self._path.parent if self._create else self._path).exists():
-            missing = "its folder does not exist" if self._create else "there is no such database"
-            raise StoreError(f"{self.label}: {missing}")
+            if self._create:
+                raise StoreError(f"{self.label}: its folder does not exist")
+            raise MissingGame(f"{self.label}: there is no such database")
         self._connection = connection = sqlite3.connect(
             f"{self._path.as_uri()}?mode={'rwc' if self._create else 'rw'}",
             timeout=PATIENCE,
@@ -157,7 +165,7 @@ class Postgres(Database):
         self.label = f"postgresql://{place.partition('?')[0]}"
         # A password with a stray @ or / in it is split by the driver, which then quotes the pieces.
         passwords = [login.partition(":")[2], *_PASSWORD_OPTION.findall(url)]
-        pieces = {piece for word in passwords for piece in (word, *re.split(r"[@/:?&=,\s]", word))}
+        pieces = {piece for word in passwords for piece in (word, *re.split(r"[@/:?&=,%\s]", word))}
         self._secrets = sorted(filter(None, pieces | set(map(unquote, pieces))), key=len, reverse=True)
 
     def _connect(self) -> Any:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from zlib import crc32
 
-from gamestate.history.databases import Database
+from gamestate.history.databases import Database, MissingGame
 from gamestate.model.errors import Conflict, StoreError
 from gamestate.state.suggest import suggestion
 
@@ -56,7 +56,7 @@ class SqlLog:
     def missing(self) -> StoreError:
         known = games(self.database)
         hint = suggestion(self.name, known) or (f"; it has {known[:20]}" if known else "")
-        return StoreError(f"{self.database.label} has no game named {self.name!r}{hint}")
+        return MissingGame(f"{self.database.label} has no game named {self.name!r}{hint}")
 
     def create(self, head: bytes, pages: dict[str, bytes]) -> None:
         """Add the game, unless another process just has."""
@@ -190,7 +190,7 @@ class SqlLog:
         )
 
     def _deleted(self) -> StoreError:
-        return StoreError(f"{self._label} has been deleted")
+        return MissingGame(f"{self._label} has been deleted")
 
     @property
     def _label(self) -> str:

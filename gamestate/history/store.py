@@ -9,7 +9,7 @@ from threading import RLock
 from typing import Self
 
 from gamestate.history import durable, lines, sql
-from gamestate.history.databases import database_at
+from gamestate.history.databases import MissingGame, database_at
 from gamestate.history.entries import Entry, Heading, entry_at, heading_at, last_change
 from gamestate.history.keeper import Keeper
 from gamestate.history.lines import Line
@@ -72,7 +72,9 @@ class Store:
         upgrader = partial(upgrade, upgrades=upgrades, version=version)
         database = database_at(path_or_url, create=start is not None, synchronous=synchronous)
         try:
-            log = sql.SqlLog(database, _name("a game's name", game))
+            log = sql.SqlLog(
+                database, _name("a game's name", game, MissingGame if start is None else StoreError)
+            )
             if not log.exists():
                 if start is None:
                     raise log.missing()
@@ -94,7 +96,7 @@ class Store:
     def delete(path_or_url: StrPath, game: str) -> None:
         """Remove a game, and all its history, from a database."""
         with closing(database_at(path_or_url)) as database:
-            sql.SqlLog(database, _name("a game's name", game)).delete()
+            sql.SqlLog(database, _name("a game's name", game, MissingGame)).delete()
 
     @property
     def world(self) -> World:
@@ -335,12 +337,10 @@ def _require(what: str, value: object, kind: type) -> None:
         raise StoreError(f"{what} must be of type {kind.__name__}, not {type(value).__name__}")
 
 
-def _name(what: str, name: str) -> str:
+def _name(what: str, name: str, error: type[StoreError] = StoreError) -> str:
     _require(what, name, str)
     if not 0 < len(name) <= MAX_NAME or any(
         letter < " " or "\ud800" <= letter <= "\udfff" for letter in name
     ):
-        raise StoreError(
-            f"{what} is 1 to {MAX_NAME} characters, with no control character, not {name!r:.240}"
-        )
+        raise error(f"{what} is 1 to {MAX_NAME} characters, with no control character, not {name!r:.240}")
     return name

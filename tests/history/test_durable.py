@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import Conflict, Pull, Rules, Store, StoreError, Tick, save
+from gamestate import Conflict, MissingGame, Pull, Rules, Store, StoreError, Tick, save
 from gamestate.history import is_database
 from gamestate.history.databases import Database, database_at
 from tests.history.game import Count, Stir, new_world, play, rules, score
@@ -33,10 +33,18 @@ def test_games_are_apart_and_can_be_listed_and_deleted(opened, database):
     assert Store.games(database) == sorted(names)
     Store.delete(database, names[1])
     assert [score(opened(database, game=name).world) for name in Store.games(database)] == [0, 1]
-    with pytest.raises(StoreError, match="no game named"):
+    with pytest.raises(MissingGame, match="no game named"):
         Store.delete(database, names[1])
-    with pytest.raises(StoreError, match=r"no game named 'c'.*'b'"):
+    with pytest.raises(MissingGame, match=r"no game named 'c'.*'b'"):
         Store.open(database, rules, game="c")
+
+
+@pytest.mark.parametrize("name", ["", "a\0b", "\ud800", "x" * 201])
+def test_a_name_that_no_game_can_have_is_missing_and_cannot_be_started(opened, database, name):
+    with pytest.raises(MissingGame):
+        Store.open(database, rules, game=name)
+    with pytest.raises(StoreError, match="1 to 200 characters"):
+        opened(database, game=name)
 
 
 def test_a_writer_never_takes_a_new_game_for_its_deleted_one(opened, database):
@@ -44,7 +52,7 @@ def test_a_writer_never_takes_a_new_game_for_its_deleted_one(opened, database):
     Store.delete(database, "default")
     fresh = opened(database)
     for call in (lambda: store.dispatch(Count()), store.refresh):
-        with pytest.raises(StoreError, match="deleted"):
+        with pytest.raises(MissingGame, match="deleted"):
             call()
     assert score(fresh.refresh()) == 0
 
@@ -133,7 +141,7 @@ def test_a_move_waits_for_the_disk_by_default(database):
 
 def test_opening_without_a_start_creates_nothing(tmp_path):
     for call in (lambda path: Store.open(path, rules), Store.games):
-        with pytest.raises(StoreError, match="no such database"):
+        with pytest.raises(MissingGame, match="no such database"):
             call(tmp_path / "typo.db")
     with pytest.raises(StoreError, match="folder"):
         Store.open(tmp_path / "no" / "games.db", rules, start=new_world())
@@ -156,7 +164,17 @@ def test_any_file_name_will_do(tmp_path, opened):
     assert path.exists() and is_database(path) and is_database("postgresql:///games")
 
 
-@pytest.mark.parametrize("place", [":memory:", "", "mysql://ada:hunter2@host/games", None, b"games.db"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        ":memory:",
+        "",
+        "mysql://ada:hunter2@host/games",
+        Path("postgresql://ada:hunter2@/games"),
+        None,
+        b"games.db",
+    ],
+)
 def test_what_is_neither_a_file_nor_postgresql_is_refused(place):
     with pytest.raises(StoreError) as caught:
         Store.open(place, rules, start=new_world())
