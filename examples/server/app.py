@@ -9,7 +9,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from examples.server import game
-from gamestate import GAME, Conflict, MessageError, Refused, Set, Store, Symbol, World
+from gamestate import GAME, Conflict, MessageError, MissingGame, Refused, Set, Store, Symbol, World
 
 Json = dict[str, Any]
 
@@ -38,11 +38,6 @@ def create_app(database: str | Path) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 500  # an event is about 50 bytes
 
-    def opened(name: str) -> Store:
-        if name not in Store.games(database):
-            abort(404, "There is no such game.")
-        return Store.open(database, game.rules, game=name)
-
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("index.html")
@@ -56,13 +51,13 @@ def create_app(database: str | Path) -> Flask:
 
     @app.get("/games/<name>")
     def show(name: str) -> Json:
-        with opened(name) as store:
+        with Store.open(database, game.rules, game=name) as store:
             return position(store)
 
     @app.post("/games/<name>/<int:revision>")
     def play(name: str, revision: int) -> tuple[Json, int]:
         """Take an event from a player who last saw `revision`."""
-        with opened(name) as store:
+        with Store.open(database, game.rules, game=name) as store:
             actor = seated(store.world)
             try:
                 store.dispatch(
@@ -76,6 +71,10 @@ def create_app(database: str | Path) -> Flask:
             except Refused as error:
                 abort(422, str(error))
             return position(store), 200
+
+    @app.errorhandler(MissingGame)
+    def not_found(error: MissingGame) -> tuple[Json, int]:
+        return {"error": "There is no such game."}, 404  # the error's own text would name other games
 
     @app.errorhandler(HTTPException)
     def as_json(error: HTTPException) -> tuple[Json, int]:

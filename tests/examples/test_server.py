@@ -115,6 +115,11 @@ def test_an_unknown_game_is_not_found_and_no_other_is_named(match):
     assert len(Store.games(match.database)) == 1
 
 
+@pytest.mark.parametrize("name", ["first", "%00", "x" * 300], ids=["plain", "control", "long"])
+def test_no_game_is_found_before_the_first_is_started(tmp_path, name):
+    assert create_app(tmp_path / "games.db").test_client().get(f"/games/{name}").status_code == 404
+
+
 def test_the_database_holds_no_token(match):
     stored = b"".join(path.read_bytes() for path in match.database.parent.iterdir())
     assert match.url[-16:].encode() in stored and match.seats["X"].encode() not in stored
