@@ -1,6 +1,6 @@
 """A game's whole state as one immutable value, with undo, replay and safe saves."""
 
-from gamestate.history import MissingGame, Store, Trace, replay
+from gamestate.history import Store, Trace, replay
 from gamestate.model.changes import ABSENT, Change
 from gamestate.model.commands import (
     Cmd,
@@ -27,6 +27,7 @@ from gamestate.model.errors import (
     GameStateError,
     LimitError,
     MessageError,
+    MissingGame,
     PatchError,
     Refused,
     RuleError,

@@ -34,11 +34,15 @@ def run_page(page, monkeypatch):
 def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_page(page, monkeypatch)
-    links = re.findall(r"\]\((?!https?:|#)([\w./-]+\.\w+|[\w./-]+/)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+    links = re.findall(
+        r"\]\((?!https?:|#)([\w./-]+\.\w+|[\w./-]+/)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")
+    )
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("package", ["symbols", "gamestate", "gamestate.dressup", "gamestate.tools", "migrations"])
+@pytest.mark.parametrize(
+    "package", ["symbols", "gamestate", "gamestate.dressup", "gamestate.tools", "migrations"]
+)
 def test_every_public_name_is_in_the_manual(package):
     words = set(re.findall(r"\w+", " ".join(page.read_text(encoding="utf-8") for page in PAGES)))
     assert set(importlib.import_module(package).__all__) - words == set()

@@ -44,7 +44,9 @@ def rank(module):
 
 
 def test_each_part_imports_only_from_those_above_it():
-    assert [(module, other) for module, others in OURS.items() for other in others if rank(other) > rank(module)] == []
+    assert [
+        (module, other) for module, others in OURS.items() for other in others if rank(other) > rank(module)
+    ] == []
 
 
 def test_no_modules_import_each_other():
@@ -52,9 +54,21 @@ def test_no_modules_import_each_other():
 
 
 def test_the_native_map_is_imported_in_one_module():
-    assert [module for module, imported in IMPORTS.items() if "rpds" in imported] == ["gamestate.state.settled"]
+    assert [module for module, imported in IMPORTS.items() if "rpds" in imported] == [
+        "gamestate.state.settled"
+    ]
 
 
 def test_importing_the_library_loads_no_interface_and_no_game():
-    loaded = subprocess.check_output([sys.executable, "-c", "import gamestate, sys; print(*sys.modules)"], cwd=ROOT, text=True)
-    assert not {"typer", "rich", "flask", "psycopg", "migrations", "gamestate.dressup", "gamestate.tools"} & set(loaded.split())
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import gamestate, sys; print(*sys.modules)"], cwd=ROOT, text=True
+    )
+    assert not {
+        "typer",
+        "rich",
+        "flask",
+        "psycopg",
+        "migrations",
+        "gamestate.dressup",
+        "gamestate.tools",
+    } & set(loaded.split())

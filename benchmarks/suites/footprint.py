@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tracemalloc
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
 import gamestate
@@ -38,9 +39,8 @@ def run(scale: Scale) -> Iterator[Result]:
 
     for package in (gamestate, symbols):  # as pip does when it installs a wheel
         compileall.compile_dir(package.__path__[0], quiet=1)
-    imports = [
-        best(lambda: _import(names), 9 if scale.seconds else 1) for names in ("gamestate", DEPENDENCIES)
-    ]
+    rounds = 9 if scale.seconds else 1
+    imports = [best(partial(_import, names), rounds) for names in ("gamestate", DEPENDENCIES)]
     yield Result("`import gamestate`, in a new process", imports[0], "its dependencies", imports[1], 2)
 
 

@@ -1,6 +1,6 @@
 """Undo, branches, traces, and a store that loses no move in a crash."""
 
-from gamestate.history.databases import MissingGame, is_database
+from gamestate.history.databases import is_database
 from gamestate.history.entries import Entry, Heading, UnknownEvent, Upgraded
 from gamestate.history.lines import Line
 from gamestate.history.store import Store
@@ -11,7 +11,6 @@ __all__ = [
     "Entry",
     "Heading",
     "Line",
-    "MissingGame",
     "Store",
     "Trace",
     "UnknownEvent",

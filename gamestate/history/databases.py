@@ -5,22 +5,19 @@ from __future__ import annotations
 import os
 import re
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from gamestate.model.errors import StoreError
+from gamestate.model.errors import MissingGame, StoreError
 from gamestate.saves.files import StrPath
 
 PATIENCE = 30  # seconds to wait for another writer, or for a server
 _URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+]+):[/\\]")
 _PASSWORD_OPTION = re.compile(r"(?i)password=([^&]*)")
-
-
-class MissingGame(StoreError):
-    """There is no such game, or no such database file."""
 
 
 def is_database(path_or_url: StrPath) -> bool:
@@ -46,7 +43,7 @@ def database_at(path_or_url: StrPath, *, create: bool = False, synchronous: bool
     return Postgres(f"postgresql:{rest}", synchronous)
 
 
-class Database:
+class Database(ABC):
     """A connection that is made when first needed, and again after it is lost. Its errors are `StoreError`s."""
 
     label: str  # names it in messages, without any password
@@ -76,7 +73,7 @@ class Database:
             with suppress(StoreError):
                 self.run("ROLLBACK")
 
-    def prepare(self) -> None:
+    def prepare(self) -> None:  # noqa: B027 - only SQLite needs it
         """Make ready for tables to be created."""
 
     def close(self) -> None:
@@ -85,8 +82,8 @@ class Database:
             with suppress(self._errors):
                 connection.close()
 
-    def _connect(self) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _connect(self) -> Any: ...
 
     def _execute(self, sql: str, values: Sequence[object]) -> Any:
         return self._connection.execute(sql, values)

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from zlib import crc32
 
-from gamestate.history.databases import Database, MissingGame
-from gamestate.model.errors import Conflict, StoreError
+from gamestate.history.databases import Database
+from gamestate.model.errors import Conflict, MissingGame, StoreError
 from gamestate.state.suggest import suggestion
 
 FORMAT = 1

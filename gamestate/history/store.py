@@ -9,13 +9,13 @@ from threading import RLock
 from typing import Self
 
 from gamestate.history import durable, lines, sql
-from gamestate.history.databases import MissingGame, database_at
+from gamestate.history.databases import database_at
 from gamestate.history.entries import Entry, Heading, entry_at, heading_at, last_change
 from gamestate.history.keeper import Keeper
 from gamestate.history.lines import Line
 from gamestate.history.subscribers import Subscriber
 from gamestate.history.trace import Trace, trace_of
-from gamestate.model.errors import Conflict, Refused, StoreError
+from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError
 from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step

@@ -61,3 +61,7 @@ class StoreError(GameStateError):
 
 class Conflict(StoreError):
     """Another writer moved first."""
+
+
+class MissingGame(StoreError):
+    """There is no such game, or no such database file."""
