@@ -1,6 +1,7 @@
 """gamestate, with the dress-up game's own world and rules."""
 
 from collections import deque
+from itertools import cycle
 from pathlib import Path
 
 from benchmarks.board import UNDO_DEPTH
@@ -20,6 +21,22 @@ class Steps:
 
     def at(self) -> str:
         return str(self.world.friend.at)
+
+
+class ReadySteps(Steps):
+    """`rules.step` alone: the events of a known walk are made ahead, rather than from `world.friend.at`."""
+
+    def __init__(self, side: int, dirs: list[str]) -> None:
+        super().__init__(side)
+        events = []
+        for dir in dirs:
+            events.append(Leave(self.world.friend.at, dir))
+            super().move(dir)
+        self.events = cycle(events)
+
+    def move(self, dir: str) -> None:
+        self.past.append(self.world)
+        self.world = rules.step(self.world, next(self.events)).after
 
 
 class Dispatches:

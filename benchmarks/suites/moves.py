@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.board import Game
+from benchmarks.board import Game, walk
 from benchmarks.contenders import ecs, ours, plain, sqlite, zodb
 from benchmarks.racing import race
 from benchmarks.timing import Result, Scale, best
@@ -21,10 +21,18 @@ def run(scale: Scale) -> Iterator[Result]:
         "plain dicts, no rule, no undo": (plain.Dicts(side), None),
     }
     games = {name: game for name, (game, _) in peers.items()}
-    times = race({step: ours.Steps(side), "store": ours.Dispatches(side), **games}, side, scale.moves // 5)
+    moves = scale.moves // 5
+    games |= {
+        step: ours.Steps(side),
+        "alone": ours.ReadySteps(side, walk(side, moves)),
+        "store": ours.Dispatches(side),
+    }
+    times = race(games, side, moves, rounds=9)
     for name, (_, target) in peers.items():
         yield Result(f"A move at {size}, {step}", times[step], name, times[name], target)
-    yield Result("The same, `Store.dispatch`", times["store"], savepoints, times[savepoints], 0.75)
+    for name in list(peers)[:2]:
+        yield Result("The same, with its event made ahead", times["alone"], name, times[name], 0.5)
+    yield Result(f"A move at {size}, `Store.dispatch`", times["store"], savepoints, times[savepoints], 0.75)
 
     snapshots: dict[str, Game] = {
         "tcod-ecs, pickled for undo": ecs.TcodSnapshots(side),

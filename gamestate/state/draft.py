@@ -59,16 +59,14 @@ class Draft(Table, eq=False, gc=False):
         return Draft(facts, Settled.on(BuiltBase({GAME_KEY: game})), 1)
 
     def commit(self) -> Table:
-        """The finished table. The draft must not be written again."""
+        """The draft as a finished table. It must not be written again."""
         if len(self.recent) > MOST_RECENT or self.redefined:
             self.settle()
-        return Table(self.recent, self.settled, self.arrivals)
+        return self
 
     def snapshot(self) -> Table:
         """The table as it is so far. The draft may go on."""
-        table = self.commit()
-        self.recent = self.recent.copy()
-        return table
+        return Draft.of(self.commit())
 
     def settle(self) -> None:
         """Move the recent writes down into the persistent map."""

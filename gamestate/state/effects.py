@@ -48,14 +48,14 @@ _WHERE = (Placed, Carried, SetAside)
 
 
 def _place(draft: Draft, address: Symbol) -> Row:
-    row = draft.row(address.printed)
+    row = draft.row_at(address)
     if row.shape.kind != "place":
         raise WorldError(f"{address} is not a place")
     return row
 
 
 def _record(draft: Draft, address: Symbol) -> Row:
-    row = draft.row(address.printed)
+    row = draft.row_at(address)
     if row.shape.kind == "game":
         raise WorldError(f"{address} holds the game's own settings, and is no place or instance")
     return row
@@ -73,7 +73,7 @@ def _optional(address: Symbol | str | None) -> str | None:
 
 
 def _flip(draft: Draft, command: c.Flip) -> None:
-    row = draft.row(command.id.printed)
+    row = draft.row_at(command.id)
     on = draft.setting(row, "on")
     if not isinstance(on, bool):
         raise WorldError(f"{row.id} cannot be flipped: its setting 'on' is {on!r:.80}, not true or false")
@@ -129,9 +129,9 @@ def _emit(draft: Draft, command: c.Emit) -> None:
 _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Say: lambda draft, say: None,
     c.Flip: _flip,
-    c.Swing: lambda draft, swing: draft.set(draft.row(swing.id.printed), "open", swing.open),
-    c.Set: lambda draft, set_: draft.set(draft.row(set_.id.printed), set_.name, set_.value),
-    c.Unset: lambda draft, unset: draft.unset(draft.row(unset.id.printed), unset.name),
+    c.Swing: lambda draft, swing: draft.set(draft.row_at(swing.id), "open", swing.open),
+    c.Set: lambda draft, set_: draft.set(draft.row_at(set_.id), set_.name, set_.value),
+    c.Unset: lambda draft, unset: draft.unset(draft.row_at(unset.id), unset.name),
     c.Move: _move,
     c.Make: _make,
     c.Remove: _remove,

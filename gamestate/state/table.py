@@ -15,6 +15,8 @@ from gamestate.model.values import NO_SETTINGS, FrozenMap
 from gamestate.state.rows import ASIDE, END, FACTS, TEMPLATE, Row, same_entry, sorted_map
 from gamestate.state.settled import Settled
 from gamestate.state.suggest import suggestion
+from symbols import Symbol
+from symbols.parser import normalize
 from symbols.syntax import cached_heads, extends, heads
 
 _ARRIVAL = attrgetter("stamp", "id")
@@ -39,6 +41,11 @@ class Table(msgspec.Struct, eq=False, gc=False):
         if row is None:
             raise self.unknown(key)
         return row
+
+    def row_at(self, address: Symbol | str) -> Row:
+        """The row at an address as a caller gave it."""
+        key = address.printed if isinstance(address, Symbol) else normalize(address)
+        return (self.recent[key] if key in self.recent else self.settled.entries[key]) or self.row(key)
 
     def unknown(self, key: str) -> UnknownAddress:
         return UnknownAddress(f"nothing has the address {key}{suggestion(key, self._near(key))}")

@@ -63,7 +63,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         return World(draft.commit())
 
     def __getitem__(self, address: Symbol | str) -> PlaceState | Instance:
-        return views.read(self.table, self.table.row(printed_form(address)))
+        return views.read(self.table, self.table.row_at(address))
 
     def __contains__(self, address: object) -> bool:
         return isinstance(address, Symbol | str) and self.table.get(printed_form(address)) is not None
@@ -95,8 +95,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         """The person being played (`.id`), and the place that they are in (`.at`)."""
         table = self.table
         key = table.get(FRIEND)
-        place = key and table.place_of(table.get(key))
-        if not place:
+        place = None if key is None else table.place_of(table.get(key))
+        if place is None:
             raise WorldError("nobody is being played in this world: choose a friend with play_as or PlayAs")
         return views.Friend(key, place.id)
 
@@ -126,25 +126,25 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def setting(self, address: Symbol | str, name: str, default: Any = None) -> Any:
         """One setting, without building the whole record."""
-        return self.table.setting(self.table.row(printed_form(address)), name, default)
+        return self.table.setting(self.table.row_at(address), name, default)
 
     def own_settings(self, address: Symbol | str) -> Mapping[str, Any]:
         """A record's settings, without its template's defaults."""
-        return FrozenMap(self.table.row(printed_form(address)).own_settings())
+        return FrozenMap(self.table.row_at(address).own_settings())
 
     def way(self, place: Symbol | str, dir: str) -> Way | None:
         """A place's way in one direction, if it has one."""
-        row = self.table.row(printed_form(place))
+        row = self.table.row_at(place)
         return row.way(row.shape.dirs.index(dir)) if dir in row.shape.dirs else None
 
     def has_way(self, place: Symbol | str, dir: str) -> bool:
         """Whether a place has a way in one direction, passable or not."""
-        return dir in self.table.row(printed_form(place)).shape.dirs
+        return dir in self.table.row_at(place).shape.dirs
 
     def leads(self, place: Symbol | str, dir: str) -> Symbol | None:
         """The place that one can walk to in a direction now; None if there is no way, or it is not passable."""
         table = self.table
-        row = table.row(printed_form(place))
+        row = table.row_at(place)
         dirs = row.shape.dirs
         if dir in dirs:
             index = dirs.index(dir)
@@ -158,7 +158,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def contents(self, address: Symbol | str) -> list[Symbol]:
         """The things and people directly in a place or an instance, or carried by a person, as they arrived."""
-        return [trusted(row.id) for row in self.table.held(self.table.row(printed_form(address)).id)]
+        return [trusted(row.id) for row in self.table.held(self.table.row_at(address).id)]
 
     def under(self, prefix: Symbol | str) -> list[Symbol]:
         """The ids that are within an address, itself included, in order. Where they are now plays no part."""
@@ -179,12 +179,12 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def place_of(self, address: Symbol | str) -> Symbol | None:
         """The place that something is in, through any nesting; None if it is set aside. A place gives itself."""
-        place = self.table.place_of(self.table.row(printed_form(address)))
+        place = self.table.place_of(self.table.row_at(address))
         return None if place is None else trusted(place.id)
 
     def is_a(self, address: Symbol | str, template: Symbol | str) -> bool:
         """Whether a record's template is this one, or extends it."""
-        return extends(self.table.row(printed_form(address)).shape.template, printed_form(template))
+        return extends(self.table.row_at(address).shape.template, printed_form(template))
 
     def key(self) -> Hashable:
         """Equal for equal positions: it ignores dice, counters, the clock, waiting commands and arrival order.
