@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress, repeat
+from operator import not_
 from typing import Any
 
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import WorldError
 from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Door, Open, Placed, Shut, Via, Where
-from gamestate.model.values import MAX_INT, check_name, freeze_fact, freeze_setting, freeze_settings
+from gamestate.model.values import MAX_INT, check_name, freeze_fact, freeze_setting, freeze_settings, same
 from gamestate.state import invariants, minting, waiting
 from gamestate.state.base import BuiltBase
 from gamestate.state.fingerprint import fingerprint
@@ -94,9 +96,18 @@ class Draft(Table, eq=False, gc=False):
         self.put(TEMPLATE + template, freeze_settings(template, {} if settings is None else settings))
 
     def create(
-        self, key: str | None, template: str, kind: Kind, holder: str, settings: Mapping[str, object] | None
+        self,
+        key: str | None,
+        template: str,
+        kind: Kind,
+        holder: str,
+        settings: Mapping[str, object] | None,
+        verbatim: bool = False,
     ) -> Row:
-        """Add a record. Without a key, it takes the next number of its kind under its holder."""
+        """Add a record. Without a key, it takes the next number of its kind under its holder.
+
+        Settings that repeat a default are left out, as `assign` leaves them, unless they are `verbatim`.
+        """
         if key is None:
             series = series_at(holder, template)
             highest, spent = minting.counter(self, series)
@@ -111,6 +122,9 @@ class Draft(Table, eq=False, gc=False):
         if number <= spent or self.get(RETIRED + key):
             raise WorldError(f"{key} was removed, and no id is used twice")
         names, values = split_settings(key, settings)
+        if names and not verbatim and (defaults := self.defaults(template)):
+            own = list(map(not_, map(same, values, map(defaults.get, names, repeat(...)))))
+            names, values = tuple(compress(names, own)), tuple(compress(values, own))
         row = Row(key, shape_of(kind, template, names), values, (), holder, self.arrivals if holder else 0)
         self.recent[key] = row
         self.arrivals += 1
@@ -161,6 +175,13 @@ class Draft(Table, eq=False, gc=False):
         had = names[at : at + 1] == (name,)
         values = _spliced(row.values, at, had, freeze_setting(row.id, name, value))
         self.recent[row.id] = row.with_settings(names if had else _spliced(names, at, False, name), values)
+
+    def assign(self, row: Row, name: str, value: object) -> None:
+        """Set what a setting reads as. One that repeats its default is not kept, so a flip back is a return."""
+        self.set(row, name, value)
+        row = self.recent[row.id]
+        if same(self.setting(row, name), self.defaults(row.shape.template).get(name, ...)):
+            self.unset(row, name)
 
     def unset(self, row: Row, name: str) -> None:
         if name in row.shape.names:

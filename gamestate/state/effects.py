@@ -77,7 +77,7 @@ def _flip(draft: Draft, command: c.Flip) -> None:
     on = draft.setting(row, "on")
     if not isinstance(on, bool):
         raise WorldError(f"{row.id} cannot be flipped: its setting 'on' is {on!r:.80}, not true or false")
-    draft.set(row, "on", not on)
+    draft.assign(row, "on", not on)
 
 
 def _move(draft: Draft, command: c.Move) -> None:
@@ -129,8 +129,8 @@ def _emit(draft: Draft, command: c.Emit) -> None:
 _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Say: lambda draft, say: None,
     c.Flip: _flip,
-    c.Swing: lambda draft, swing: draft.set(draft.row_at(swing.id), "open", swing.open),
-    c.Set: lambda draft, set_: draft.set(draft.row_at(set_.id), set_.name, set_.value),
+    c.Swing: lambda draft, swing: draft.assign(draft.row_at(swing.id), "open", swing.open),
+    c.Set: lambda draft, set_: draft.assign(draft.row_at(set_.id), set_.name, set_.value),
     c.Unset: lambda draft, unset: draft.unset(draft.row_at(unset.id), unset.name),
     c.Move: _move,
     c.Make: _make,

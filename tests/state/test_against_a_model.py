@@ -43,9 +43,17 @@ class Model:
         self.where = {id: world[id].where for id in arrived}  # in order of arrival
         self.used = set(self.template)
 
-    def settings(self, id):
+    def defaults(self, id):
         template = self.template[id]
-        return self.templates[template.split("(")[0]] | self.templates[template] | self.own[id]
+        return self.templates[template.split("(")[0]] | self.templates[template]
+
+    def settings(self, id):
+        return self.defaults(id) | self.own[id]
+
+    def set(self, id, name, value):
+        self.own[id][name] = value
+        if name in self.defaults(id) and same(value, self.defaults(id)[name]):
+            del self.own[id][name]
 
     def chain(self, id):
         while id is not None:
@@ -164,7 +172,7 @@ class Machine(RuleBasedStateMachine):
     def set(self, at, name, value):
         id = self.pick(self.model.template, at)
         self.run(gs.Set(id, name, value))
-        self.model.own[id][name] = value
+        self.model.set(id, name, value)
 
     @rule(at=index, name=names)
     def unset(self, at, name):
@@ -177,13 +185,13 @@ class Machine(RuleBasedStateMachine):
         id = self.pick(self.model.template, at)
         on = self.model.settings(id).get("on")
         if self.run(gs.Flip(id), isinstance(on, bool)):
-            self.model.own[id]["on"] = not on
+            self.model.set(id, "on", not on)
 
     @rule(at=index, open=st.booleans())
     def swing(self, at, open):
         id = self.pick(self.model.template, at)
         self.run(gs.Swing(id, open))
-        self.model.own[id]["open"] = open
+        self.model.set(id, "open", open)
 
     @rule(
         at=index,
