@@ -1,7 +1,7 @@
 """Tools for rule authors: loading and reloading, other languages, compare, profile, solve and survey."""
 
 from gamestate.tools.comparing import Agreement, Difference, compare
-from gamestate.tools.errors import LoadError, OutOfBudget, ProcessError
+from gamestate.tools.errors import ArgumentError, LoadError, OutOfBudget, ProcessError
 from gamestate.tools.foreign.protocol import RuleProcess
 from gamestate.tools.loading import Game, Reloader, load_game
 from gamestate.tools.profiling import Profile, profile
@@ -12,6 +12,7 @@ from gamestate.tools.timing import Profiler, RuleTimes, Spread
 
 __all__ = [
     "Agreement",
+    "ArgumentError",
     "Difference",
     "Game",
     "LoadError",

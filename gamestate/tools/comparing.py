@@ -8,6 +8,7 @@ from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World
+from gamestate.tools.errors import require
 from gamestate.tools.search import TICK, Outcome, Search, Trial, failure_of
 
 BUDGET = 10_000
@@ -75,6 +76,9 @@ def compare(
     >>> print(*compare(rules, rules.replace("world", lambda s, g, e: []), grid_world(2, 1)))
     Leave(world(start)(square(B1)), 'W')
     """
+    require(Rules, rules_a=rules_a, rules_b=rules_b)
+    require(World, world=world)
+    require(int, budget=budget, tick=tick)
     search = Search(world, rules_a, rules_b, tick=tick)
     found = _first_difference(search, budget, near=(budget + 1) // 2)
     if isinstance(found, Difference) and not found.shortest:

@@ -20,9 +20,8 @@ class Position(msgspec.Struct, frozen=True, eq=False):
     parent: Position | None
     event: Event | None
     waiting: tuple[str, ...]  # the keys of the waiting lists, soonest first
-    piles: Mapping[
-        str, tuple[str, ...]
-    ]  # the order of arrival at each holder that things have come to or left
+    piles: Mapping[str, tuple[str, ...]]  # the order of arrival, wherever things have come or left
+    growth: int = 0  # the steps to here that made the world bigger, less those that made it smaller
 
     @staticmethod
     def first(world: World) -> Position:
@@ -31,14 +30,21 @@ class Position(msgspec.Struct, frozen=True, eq=False):
     def after(self, step: Step) -> Position:
         """The position that a step leads to. It costs what changed."""
         table, waiting, piles = step.after.table, self.waiting, self.piles
+        grown = 0
         for key, old, new in self.world.table.delta(table):
             if key < FACTS:
+                if not (old and new and old.values is new.values):
+                    grown += _size(new) - _size(old)
                 if not (old and new and old.stamp == new.stamp) and key != table.get(FRIEND):
                     holders = {row.holder for row in (old, new) if row and row.holder}
                     piles = {**piles, **{holder: _pile(table, holder) for holder in holders}}
             elif key.startswith(WAITING):
                 waiting = tuple(sorted({*waiting, key} if new else {*waiting} - {key}))
-        return Position(step.after, self, step.event, waiting, piles)
+        return Position(step.after, self, step.event, waiting, piles, self.growth + (grown > 0) - (grown < 0))
+
+    def weight(self) -> int:
+        """What it takes of a budget. Where a game can grow for ever, each position is slower than the last."""
+        return 1 + max(0, self.growth) // 10
 
     def mark(self, with_clock: bool) -> Hashable:
         """Equal for positions with the same future, if the order of arrival plays no part."""
@@ -83,6 +89,10 @@ class Position(msgspec.Struct, frozen=True, eq=False):
 def _pile(table: Table, holder: str) -> tuple[str, ...]:
     friend = table.get(FRIEND)
     return tuple([row.id for row in table.held(holder) if row.id != friend])
+
+
+def _size(row: Row | None) -> int:
+    return len(pack(row.values)) if row else 0
 
 
 def _state(row: Row, friend: str | None) -> Hashable:

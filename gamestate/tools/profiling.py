@@ -14,6 +14,7 @@ from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World
+from gamestate.tools.errors import require
 from gamestate.tools.foreign.protocol import ForeignRule
 from gamestate.tools.namesakes import as_known
 from gamestate.tools.search import Search, failure_of
@@ -50,8 +51,9 @@ def profile(
     >>> times["world"].calls, times.unreached
     (100, ['castle', 'square', 'trap_room', 'tree_room'])
     """
+    require(World, world=world)
+    require(Rules, rules=rules)
     profiler = Profiler(rules)
-
     timed_step = partial(_timed_step, profiler)
     if events is None:
         search, deadline = Search(world, profiler.rules, run=timed_step), monotonic() + seconds

@@ -60,7 +60,7 @@ class Search:
         run: Run = Rules.step,
         repeats: Callable[[], Iterable[None]] = lambda: (None,),
     ) -> None:
-        self.expanded = 0  # positions in which every event has been tried
+        self.expanded = 0  # positions in which every event has been tried, each by its weight
         self.called: set[str] = set()  # the names of the rules that have been asked
         self.outdated = False  # it is about to start over
         self._start, self._tick, self._skim = world, tick, skim
@@ -108,7 +108,7 @@ class Search:
     def _finish(self, position: Position, future: int) -> None:
         """Count a position, unless it is another order of one that has been counted and led to the same."""
         if self._ordered or (mark := position.mark(self._clocked)) not in self._futures:
-            self.expanded += 1
+            self.expanded += position.weight()
         if not self._ordered and self._futures.setdefault(mark, future) != future:
             self._ordered = self.outdated = True
 

@@ -7,7 +7,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.state.rows import DRAWS
 from gamestate.state.world import World
 from gamestate.tools.dice import LoadedDice
-from gamestate.tools.errors import OutOfBudget
+from gamestate.tools.errors import OutOfBudget, require
 from gamestate.tools.search import TICK, Search, failure_of
 
 BUDGET = 200_000
@@ -28,6 +28,10 @@ def solve(
     >>> print(*events)
     Leave(world(start)(square(C3)), 'SE') Leave(world(start)(square(D4)), 'SE')
     """
+    require(World, world=world)
+    require(Rules, rules=rules)
+    require(Callable, goal=goal)
+    require(int, budget=budget, tick=tick)
     search = Search(world, rules, tick=tick)
     if goal(search.watched(world)):
         return []

@@ -7,6 +7,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.state.rows import Row
 from gamestate.state.views import in_order
 from gamestate.state.world import World
+from gamestate.tools.errors import require
 from gamestate.tools.search import Search, failure_of
 from symbols import Symbol
 from symbols.syntax import heads
@@ -38,6 +39,8 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
     >>> found.reached, found.unreached, found.complete
     (9, [], True)
     """
+    require(World, world=world)
+    require(Rules, rules=rules)
     places = {
         key: row for key, row in world.table.whole().items() if type(row) is Row and row.shape.kind == "place"
     }

@@ -2,7 +2,22 @@ import pickle
 
 import pytest
 
-from gamestate import GAME, Flip, Leave, Pull, Refused, RuleError, Rules, Say, Set, Swing, Tick, Wait, dressup
+from gamestate import (
+    GAME,
+    Flip,
+    Leave,
+    Pull,
+    Refused,
+    RuleError,
+    Rules,
+    Say,
+    Set,
+    Swing,
+    Tick,
+    Wait,
+    WorldBuilder,
+    dressup,
+)
 from gamestate.tools import Agreement, Difference, compare
 from tests.tools.games import Take, corridor, counting, flipping, on_pull, played, room, things
 
@@ -126,3 +141,10 @@ def test_a_bug_that_needs_a_hatch_pulled_twice_is_found():
     stuck = dressup.rules.replace("tree_room", lambda s, g, e: right(s, g, e) and [Swing(s.hatch.id, False)])
     *_, first, second = compare(dressup.rules, stuck, dressup.default_world())
     assert first == second
+
+
+def test_a_world_with_nobody_in_it_is_searched_too():
+    b, lit = WorldBuilder(), Rules()
+    lamp = b.make("lamp", at=b.place("house(hall)", "room"), settings={"on": False})
+    lit.on(Pull, "lamp", name="switch")(lambda world, g, e: [Flip(e.thing)])
+    assert compare(lit, lit.replace("switch", lambda world, g, e: []), b.build()) == [Pull(lamp)]

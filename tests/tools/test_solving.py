@@ -9,6 +9,7 @@ from gamestate import (
     Emit,
     GameStateError,
     Leave,
+    Make,
     Move,
     Placed,
     Pull,
@@ -257,3 +258,21 @@ def test_the_order_of_arrival_counts_where_only_the_goal_reads_it(code):
 
     events = solve(corridor(1, things("key", 1, 1, 1, 1)), with_keys(0), goal)
     assert tuple(event.thing.name for event in events) == code
+
+
+@pytest.mark.parametrize(
+    ("command", "most"),
+    [
+        (lambda world: Make("coin", at=world.friend.at), range(150, 250)),
+        (lambda world: Set(GAME, "log", [*world.setting(GAME, "log", ()), 1]), range(150, 250)),
+        (lambda world: Set(GAME, "count", world.setting(GAME, "count", 0) + 1), range(2000, 2002)),
+    ],
+)
+def test_a_world_that_grows_for_ever_uses_up_the_budget_sooner(command, most):
+    b, growing, calls = WorldBuilder(), Rules(), []
+    b.template("coin")
+    b.play_as(b.make("person", at=b.place("mint(hall)", "room")))
+    growing.on(Pull, "person")(lambda world, g, e: calls.append(e) or [command(world)])
+    with pytest.raises(OutOfBudget):
+        solve(b.build(), growing, lambda world: False, budget=2000)
+    assert len(calls) in most

@@ -18,7 +18,7 @@ from gamestate.model.events import Event
 from gamestate.model.plain import command_from_json, message_to_json
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
-from gamestate.tools.errors import ProcessError
+from gamestate.tools.errors import ArgumentError, ProcessError
 from gamestate.tools.foreign.answers import answer, view_to_json
 from gamestate.tools.foreign.child import Child, Hung
 
@@ -59,6 +59,8 @@ class RuleProcess:
     """
 
     def __init__(self, command: Sequence[str | os.PathLike[str]], *, timeout: float = TIMEOUT) -> None:
+        if isinstance(command, str | os.PathLike) or not command:
+            raise ArgumentError(f'a command is a list, such as ["node", "rules.js"], not {command!r}')
         self.command, self.timeout = [os.fspath(part) for part in command], timeout
         self._folder = os.getcwd()  # so that a restart finds the same files
         self._calls, self._lock = count(1), RLock()
