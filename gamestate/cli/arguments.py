@@ -1,17 +1,18 @@
 """The arguments that commands share, and the functions that turn them into games, worlds and stores."""
 
 import os
-import re
 from typing import Annotated
 
 import typer
 
 from gamestate import GameStateError, World, load, upgrade
 from gamestate.history import Store, is_database
+from gamestate.history.databases import database_at
 from gamestate.tools.loading import Game, load_game
 
 DEFAULT_GAME = "gamestate.dressup"
 DEFAULT_SLOT = "default"
+WITHOUT_RULES = "This is not a dress-up world: name its game with --rules, or you can only walk."
 _DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 
 _SOURCE = "A save, its JSON form, or a database."
@@ -48,6 +49,11 @@ def lacks_its_rules(world: World, spec: str | None) -> bool:
     return spec is None and "place(castleroom)" not in world.templates
 
 
+def require_its_rules(world: World, spec: str | None) -> None:
+    if lacks_its_rules(world, spec):
+        raise CommandError("this is not a dress-up world: name its game with --rules")
+
+
 def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT) -> World:
     """The world in a save of either form or in a database, or else the game's new world. Nothing is written."""
     if source is None:
@@ -59,16 +65,26 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT) -> World
 
 
 def store_for(database: str, game: Game, slot: str = DEFAULT_SLOT) -> Store:
-    """A game that is in a database already, as it stands there. With no `--game`, an only game will do."""
+    """A game that is in a database already, as it stands there."""
     require_database(database)
-    if slot == DEFAULT_SLOT and len(games := Store.games(database)) == 1:
-        slot = games[0]
-    return Store.open(database, game.rules, game=slot)
+    return Store.open(database, game.rules, game=slot_in(database, slot))
+
+
+def slot_in(database: str, slot: str) -> str:
+    """The game that `--game` names. Without it, an only game will do."""
+    games = Store.games(database) if slot == DEFAULT_SLOT else []
+    return games[0] if len(games) == 1 else slot
 
 
 def require_database(name: str) -> None:
     if os.path.isfile(name) and not names_database(name):
         raise CommandError(f"{name} is not a database, and only a database keeps games with their history")
+
+
+def require_file(name: str) -> None:
+    """Refuse to write a file over a database, or under the name of one."""
+    if names_database(name):
+        raise CommandError(f"nothing was written: {name_of(name)} names a database, and a file is needed")
 
 
 def names_database(name: str) -> bool:
@@ -78,13 +94,8 @@ def names_database(name: str) -> bool:
 
 
 def name_of(source: str) -> str:
-    """A file's name, or a URL without the parts that may hold a password.
-
-    >>> name_of("postgresql://ada:secret@localhost/games?password=secret")
-    'postgresql://localhost/games'
-    """
-    scheme, mark, rest = source.partition("://")
-    return scheme + mark + re.sub(r"(?i)password=[^&]*", "", rest).rpartition("@")[2].partition("?")[0]
+    """A file's name, or a URL without its password."""
+    return database_at(source).label if is_database(source) else source
 
 
 def new_world(game: Game) -> World:

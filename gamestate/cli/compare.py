@@ -6,7 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from gamestate import Refused, Step, message_to_json
-from gamestate.cli.arguments import DEFAULT_SLOT, JsonOption, OptionalSource, SlotOption, game_for, world_for
+from gamestate.cli.arguments import (
+    DEFAULT_SLOT,
+    CommandError,
+    JsonOption,
+    OptionalSource,
+    SlotOption,
+    game_for,
+    world_for,
+)
 from gamestate.cli.terminal import counted, say, say_all, say_json
 from gamestate.tools import comparing
 from gamestate.tools.comparing import Agreement, Difference
@@ -34,6 +42,9 @@ def compare(
     a, b = game_for(rules_a), game_for(rules_b)
     world = world_for(source, a if a.start or not b.start else b, slot)
     found = comparing.compare(a.rules, b.rules, world, budget=budget, tick=tick)
+    if isinstance(found, Agreement) and found.cases == found.failed:
+        why = "both fail with an error on every event" if found.failed else "there is no event to try"
+        raise CommandError(f"nothing was compared: in this world, {why}")
     if as_json:
         say_json(json.dumps({"equal": found.equal, "cases": found.cases, **_details(found)}, indent=2))
     elif isinstance(found, Agreement):

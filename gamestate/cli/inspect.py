@@ -12,12 +12,16 @@ import typer
 from gamestate.cli.arguments import (
     DEFAULT_GAME,
     DEFAULT_SLOT,
+    WITHOUT_RULES,
     CommandError,
     OptionalSource,
     SlotOption,
+    lacks_its_rules,
     new_world,
+    slot_in,
 )
 from gamestate.cli.terminal import say
+from gamestate.history import is_database
 
 RuleSets = Annotated[
     list[str] | None,
@@ -49,6 +53,8 @@ def inspect(
 
     rule_sets = [RuleSet(spec) for spec in rules or [DEFAULT_GAME]]
     first = rule_sets[0].game
+    if source is not None and is_database(source):
+        game = slot_in(source, game)
     opened = new_source(new_world(first), first) if source is None else open_source(source, first, game)
     with closing(opened):
         try:
@@ -58,6 +64,8 @@ def inspect(
         url = f"http://{LOOPBACK}:{server.port}/"
         say(f"Inspecting {opened.name or 'a new world'} at {url}")
         say(f"Save writes to {opened.target}. Press Ctrl+C to stop.", "faint")
+        if lacks_its_rules(opened.store.world, rules[0] if rules else None):
+            say(WITHOUT_RULES, "warning")
         if browser and sys.stdout.isatty():
             Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers wait for the page
         server.serve_forever()

@@ -41,3 +41,8 @@ def log(
             say("No steps.")
         if undone := store.length - store.position:
             say(f"{counted(undone, 'undone step')} can be redone.", "faint")
+        if others := len(store.lines()) - 1:
+            say(
+                f'This is the line "{store.line}". `lines`, in play, lists {counted(others, "other")}.',
+                "faint",
+            )

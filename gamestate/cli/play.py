@@ -11,6 +11,7 @@ import typer
 from gamestate import GameStateError, Symbol, SymbolError
 from gamestate.cli.arguments import (
     DEFAULT_SLOT,
+    WITHOUT_RULES,
     CommandError,
     OptionalSource,
     RulesOption,
@@ -55,7 +56,7 @@ def play(
         keeper = Keeper(store, keyboard, None if in_database else source, durable=in_database)
         session = Session(store, keeper, store.world.instances[Symbol(actor)].id if actor else None)
         if lacks_its_rules(store.world, rules):
-            say("This is not a dress-up world: name its game with --rules, or you can only walk.", "warning")
+            say(WITHOUT_RULES, "warning")
         with _rescuing(keeper) if keyboard.is_terminal else nullcontext():
             failed = _run(session, keyboard, reloader)
     if failed and not keyboard.is_terminal:

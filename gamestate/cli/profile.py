@@ -15,6 +15,7 @@ from gamestate.cli.arguments import (
     RulesOption,
     SlotOption,
     game_for,
+    require_its_rules,
     world_for,
 )
 from gamestate.cli.terminal import say, say_all, say_json
@@ -42,7 +43,9 @@ def profile(
     if fps is not None and not fps > 0:
         raise typer.BadParameter(f"a frame rate is above 0, not {fps:g}", param_hint="--fps")
     game = game_for(rules)
-    times = profiling.profile(world_for(source, game, slot), game.rules, steps=steps, seconds=seconds)
+    world = world_for(source, game, slot)
+    require_its_rules(world, rules)
+    times = profiling.profile(world, game.rules, steps=steps, seconds=seconds)
     if not times:
         raise CommandError("no rule answers any event in this world, so there is nothing to time")
     misses = times.misses(fps) if fps else []

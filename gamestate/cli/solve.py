@@ -14,6 +14,7 @@ from gamestate.cli.arguments import (
     RulesOption,
     SlotOption,
     game_for,
+    require_its_rules,
     world_for,
 )
 from gamestate.cli.compare import BudgetOption, TickOption
@@ -44,6 +45,7 @@ def solve(
     """Find the shortest way to a goal. Exits with 1 if there is none, and with 3 if the budget runs out."""
     game = game_for(rules)
     world = world_for(source, game, slot)
+    require_its_rules(world, rules)
     if reach is None and goal == "won" and goal not in game.names:
         raise CommandError("this game has no won(world): name a goal with --goal or --reach")
     place = None if reach is None else world.places[reach].id

@@ -13,8 +13,7 @@ from gamestate.cli.arguments import (
     RulesOption,
     SlotOption,
     game_for,
-    name_of,
-    names_database,
+    require_file,
     store_for,
 )
 from gamestate.cli.terminal import counted, say
@@ -31,8 +30,7 @@ def trace(
     slot: SlotOption = DEFAULT_SLOT,
 ) -> None:
     """Write a game's start and its events as one small file, to replay or to attach to a bug report."""
-    if names_database(output):
-        raise CommandError(f"{name_of(output)} names a database, and a trace is a file of its own")
+    require_file(output)
     if os.path.exists(output) and not force:
         raise CommandError(f"{output} exists already: choose another with -o, or replace it with --force")
     with store_for(database, game_for(rules), slot) as store:

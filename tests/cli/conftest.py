@@ -2,6 +2,7 @@ import pytest
 
 from gamestate import save
 from gamestate.dressup import default_world
+from tests.history.conftest import postgres, postgres_server  # noqa: F401 - fixtures
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import pytest
 from gamestate import Set, WorldBuilder, save
 from gamestate.cli.app import OWN_COMMANDS
 from gamestate.dressup import default_world, grid_world
+from tests.cli import workshop
 from tests.cli.running import D4, ENVIRONMENT, ROOT, play, run, start
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -132,3 +133,9 @@ def test_a_command_imports_no_other_commands_libraries():
     modules = set(subprocess.check_output([sys.executable, "-c", script], env=ENVIRONMENT, text=True).split())
     assert "gamestate.cli.show" in modules
     assert not modules & {"rich", "flask", "psycopg", "migrations", "gamestate.cli.play"}
+
+
+@pytest.mark.parametrize("args", [["solve", "--reach", "house(yard)"], ["profile", "--fps", "60"]])
+def test_no_verdict_is_given_on_another_games_save_without_its_rules(folder, args):
+    save(workshop.new_world(), "shop.gsave")
+    assert run(*args, "shop.gsave").fails_with("--rules")

@@ -46,3 +46,12 @@ def test_a_difference_as_json_holds_the_events():
 def test_rules_that_do_not_load_are_reported_with_their_line(folder):
     (folder / "broken.py").write_text("\n\ndef (")
     assert run("compare", "gamestate.dressup", "broken.py").fails_with("broken.py, line 3")
+
+
+@pytest.mark.parametrize("more", ["", "rules.on(Brew)(lambda world, g, e: 1 // 0)"])
+def test_rules_that_were_never_seen_to_work_are_not_said_to_agree(folder, more):
+    (folder / "idle.py").write_text(
+        "from gamestate import Rules, WorldBuilder\nfrom tests.cli.workshop import Brew\n"
+        f"rules, new_world = Rules(), WorldBuilder().build\n{more}"
+    )
+    assert run("compare", "idle.py", "idle.py").fails_with("nothing was compared")

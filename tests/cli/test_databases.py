@@ -104,3 +104,24 @@ def test_only_play_upgrades_a_database_and_no_command_upgrades_a_file():
     assert "nothing to undo" in play(["undo"], "shop.db", "--rules", "two.py").out
     with Store.open("shop.db", rules) as store:
         assert store.world.version == 2
+
+
+def test_every_command_gives_the_same_on_postgresql_and_hides_the_password(postgres):
+    url = f"{postgres}&password=hunter2"
+    said = [play([*TO_TRAP, "pull lever l"], url).out]
+    for command, *options in [
+        *(["log"], ["log", "--json"], ["show"], ["map"], ["replay"], ["games"], ["diff", "start.gsave"]),
+        *(["trace", "-o", "a.gtrace", "--force"], ["solve", "--reach", D4], ["prune", "--keep", 1], ["log"]),
+    ]:
+        result = run(command, url, *options)
+        assert (result, result.code) == (run(command, "games.db", *options), 0)
+    for args in (["check", url, "--quick"], ["delete", url, "--game", "default"]):
+        said.append(run(*args).out)
+    said += [run("log", url).err, run("trace", "games.db", "-o", url).err, play([f"save {url}"]).err]
+    assert all("postgresql://" in text and "hunter2" not in text for text in said)
+
+
+def test_the_log_says_when_there_are_other_lines():
+    assert "other" not in run("log", "games.db").out
+    play(["undo", "pull lever r", "name right"], "games.db")
+    assert 'the line "right". `lines`, in play, lists 1 other.' in run("log", "games.db").out

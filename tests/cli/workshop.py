@@ -53,6 +53,15 @@ class Shout(Event):
     text: str
 
 
+class Ask(Event):
+    thing: Symbol
+    topic: str
+
+
+class Dial(Event):
+    digits: list[int]
+
+
 class Look(Event):
     thing: Symbol
 
@@ -105,6 +114,8 @@ def unlock(world, g, e):
 @rules.on(Paint, "lamp")
 @rules.on(Switch, "lamp")
 @rules.on(Look, "lamp")
+@rules.on(Ask, "lamp")
+@rules.on(Dial)
 @rules.on(Bet)
 @rules.on(Shout)
 @rules.on(Secret)

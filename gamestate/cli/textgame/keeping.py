@@ -9,9 +9,10 @@ from typing import Any
 import typer
 
 from gamestate import World, peek, save
-from gamestate.cli.arguments import CommandError, name_of, names_database
+from gamestate.cli.arguments import CommandError, require_file
 from gamestate.cli.keyboard import Keyboard
 from gamestate.cli.terminal import say
+from gamestate.cli.textgame.names import unquoted
 from gamestate.history import Store
 
 
@@ -63,13 +64,10 @@ class Keeper:
 
     def _write(self, verb: str, name: str, force: bool, write: Callable[[str], None]) -> str:
         name = re.sub(r"(?i)^(as|to)\s+", "", name)
-        path = os.path.expanduser(name[1:-1] if name[:1] in "'\"" and name[1:].endswith(name[:1]) else name)
+        path = os.path.expanduser(unquoted(name))
         if not path:
             raise CommandError(f"nothing was written: name a file, as in `{verb} mine.g{verb}`")
-        if names_database(path):
-            raise CommandError(
-                f"nothing was written: {name_of(path)} names a database, and a {verb} is a file of its own"
-            )
+        require_file(path)
         is_free = force or not os.path.isfile(path) or (verb, _stamp(path)) in self._ours
         if not is_free and not self._keyboard.agrees(
             f"{path} holds something that this game did not write. Replace it?"

@@ -44,6 +44,15 @@ def direction(text: str) -> str:
     return "".join(loose_words(text)) or text
 
 
+def unquoted(text: str) -> str:
+    """Text without the quotes around it, if it has one pair.
+
+    >>> unquoted('"my save"'), unquoted("'tis"), unquoted('"a" or "b"')
+    ('my save', "'tis", '"a" or "b"')
+    """
+    return text[1:-1] if re.fullmatch(r"\"[^\"]*\"|'[^']*'", text) else text
+
+
 def verb_of(event: type) -> list[str]:
     """The words of an event's name: "pick" and "up" for `PickUp`."""
     return words(_CAPITAL.sub(" ", event.__name__))

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import FieldInfo
 
 from gamestate import GAME, Event, Leave, MessageError, Refused, Symbol, SymbolError
-from gamestate.cli.textgame.names import best_matches, direction, verb_of, words
+from gamestate.cli.textgame.names import best_matches, direction, unquoted, verb_of, words
 from gamestate.cli.textgame.scene import LINKS, MOST_OF_A_KIND, Scene
 from gamestate.model.message import alternatives, fields_of
 
@@ -66,6 +66,14 @@ def read_event(scene: Scene, named: Sequence[tuple[type[Event], Sequence[str]]])
     if not events:
         raise Refused(_no_reading(scene, *named[0]))
     return _choose(scene, events)
+
+
+def read_json(scene: Scene, line: str) -> Event:
+    """An event in its JSON form, which can hold what words cannot, such as a list."""
+    try:
+        return scene.rules.read_event(msgspec.json.decode(line))
+    except (msgspec.DecodeError, MessageError, RecursionError) as error:
+        raise Refused(f"I can't read that event: {error}") from None
 
 
 def read_way(scene: Scene, phrase: str, implied: str = "") -> Event:
@@ -173,7 +181,7 @@ def _readings(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> Iterato
             return
         # A field takes as many words as it can, so that `use red key` is not read as two things.
         for cut in range(min(len(tokens), _LONGEST_NAME) if rest[1:] else len(tokens), 0, -1):
-            values = _values(scene, field, tokens[:cut], fillers)
+            values = _values(scene, field, tokens[:cut], fillers, follows=field is not fields[0])
             if values and next(fill(rest[1:], tokens[cut:]), None) is not None:
                 yield from (
                     {field.name: v} | others for v in values for others in fill(rest[1:], tokens[cut:])
@@ -200,10 +208,13 @@ def _unsaid(scene: Scene, kind: type[Event], field: FieldInfo) -> list[dict[str,
     ]
 
 
-def _values(scene: Scene, field: FieldInfo, tokens: Sequence[str], fillers: frozenset[str]) -> Sequence[Any]:
+def _values(
+    scene: Scene, field: FieldInfo, tokens: Sequence[str], fillers: frozenset[str], follows: bool
+) -> Sequence[Any]:
     if Symbol in alternatives(field.type):
         return _things(scene, tokens, fillers)
-    whole, bare = " ".join(tokens), _without_fillers(tokens, fillers)
+    is_linked = follows and len(tokens) > 1 and tokens[0].casefold() in LINKS  # as in `ask bo about keys`
+    whole, bare = unquoted(" ".join(tokens[is_linked:])), _without_fillers(tokens, fillers)
     choices = _choices(field.type)
     for text in (whole, bare):
         if (key := direction(text)) in choices:

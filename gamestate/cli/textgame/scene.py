@@ -1,9 +1,9 @@
 """One moment of play: where the actor is, and what they could do there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 
 import msgspec
 
@@ -11,14 +11,12 @@ from gamestate import Event, GameStateError, Leave, Refused, RuleError, Rules, S
 from gamestate.cli.textgame.names import Names, verb_of
 from gamestate.history import UnknownEvent
 from gamestate.model.message import fields_of
-from gamestate.rules.candidates import candidates
-from gamestate.rules.choosing import Choosers
-from gamestate.rules.rulebook import Offer
 
 LINKS = frozenset(
     {"on", "onto", "with", "to", "in", "into", "at", "from", "for", "about", "under", "and", "as"}
 )
 MOST_OF_A_KIND = 24
+_MOST_FAULTS = 3
 _EFFORT = 50_000  # tries, times the things in reach: a rule may read them all each time
 
 
@@ -81,7 +79,9 @@ class Scene:
             value = getattr(event, field.name)
             if parts and isinstance(value, Symbol):
                 parts.append(field.name if field.name in LINKS else link)
-            parts.append(self._value(value))
+            text = self._value(value)
+            looks_linked = parts and isinstance(value, str) and text.partition(" ")[0].casefold() in LINKS
+            parts.append(f'"{text}"' if looks_linked else text)
         return " ".join(verb + parts)
 
     def _value(self, value: object) -> str:
@@ -92,18 +92,20 @@ class Scene:
         return value.name.lower() if isinstance(value, Enum) else str(value)
 
     def _kinds(self) -> Iterator[Iterable[Event]]:
-        world, choosers = self.world, Choosers(list(self.rules))
-        actor = self.actor.printed if self.actor else None
-        ways = len(world.places[self.place].ways) if self.place else 0
-        for way in candidates(world.table, actor, (), choosers):
-            yield [way]
-        for kind in self.rules.events:
-            if kind.chosen and kind is not Leave:
-                yield islice(candidates(world.table, actor, [kind], choosers), ways, None)
+        if self.place:
+            yield from ([Leave(self.place, way.dir)] for way in self.world.places[self.place].ways)
+        yield from (self._candidates(kind) for kind in self.rules.events if kind.chosen and kind is not Leave)
         if self.actor:
             yield from (self._offered(offer, self.actor) for offer in self.rules.offers)
 
-    def _offered(self, offer: Offer, actor: Symbol) -> Iterator[Event]:
+    def _candidates(self, kind: type[Event]) -> Iterator[Event]:
+        """Those of one kind, from rules cut down to it, so that a kind with millions holds up no other."""
+        answering = (rule for rule in self.rules if issubclass(kind, rule.event))
+        cut_down = Rules(sorted(answering, key=lambda rule: rule.event is not kind))
+        events = dropwhile(lambda event: type(event) is Leave, cut_down.candidates(self.world, self.actor))
+        yield from takewhile(lambda event: type(event) is kind, events)
+
+    def _offered(self, offer: Callable[[World, Symbol], Iterable[Event]], actor: Symbol) -> Iterator[Event]:
         try:
             yield from offer(self.world, actor)
         except Exception as error:
@@ -111,7 +113,15 @@ class Scene:
 
     def _sample(self, events: Iterator[Event], found: Actions) -> None:
         allowed = (
-            e for e in islice(events, self.most_tries) if e not in found.events and self.refusal(e) is None
+            e for e in islice(events, self.most_tries) if e not in found.events and self._allows(e, found)
         )
         found.events += islice(allowed, MOST_OF_A_KIND)
         found.is_sample |= next(events, None) is not None
+
+    def _allows(self, event: Event, found: Actions) -> bool:
+        """A rule that fails on one thing must not hide what can be done with the others."""
+        try:
+            return self.refusal(event) is None
+        except GameStateError as error:
+            found.faults += [str(error)] * (len(found.faults) < _MOST_FAULTS)
+            return False

@@ -9,7 +9,7 @@ from gamestate.cli.drawing import map_lines
 from gamestate.cli.entries import entry_lines
 from gamestate.cli.records import record_lines
 from gamestate.cli.terminal import counted, say, say_all
-from gamestate.cli.textgame import reading, telling
+from gamestate.cli.textgame import lines, reading, telling
 from gamestate.cli.textgame.keeping import Keeper
 from gamestate.cli.textgame.scene import Scene
 from gamestate.history import Store
@@ -25,9 +25,13 @@ wait [MS]            Let time pass: 1000 ms unless you say, or as in `wait 2s`.
 undo [N], redo [N]   Take moves back, or make them again.
 why THING [SETTING]  See the step, event and rule that last changed it.
 log                  See the latest steps.
+lines                List the lines of play. Playing on after an undo starts a new one.
+switch LINE          Go to the end of another line.
+name LINE            Name this line.
 save [FILE]          Save. `save! FILE` replaces a file that is there.
 trace FILE           Write the start and every event, for `gamestate replay`.
-quit                 Leave."""
+quit                 Leave.
+If the game has a verb of the same name, put a slash before these: `/switch main`."""
 
 _SYNONYMS = {
     "go": ("walk", "move", "climb"),
@@ -36,6 +40,7 @@ _SYNONYMS = {
     "map": ("m",),
     "wait": ("z", "tick"),
     "log": ("history",),
+    "lines": ("branches",),
     "help": ("h", "?"),
     "quit": ("q", "exit"),
 }
@@ -63,6 +68,9 @@ class Session:
             "redo": lambda rest: self._travel("redo", rest),
             "why": self._why,
             "log": self._log,
+            "lines": lambda rest: lines.tell(store),
+            "switch": lambda rest: lines.switch(store, rest),
+            "name": lambda rest: lines.name(store, rest),
             "save": keeper.save,
             "save!": lambda rest: keeper.save(rest, force=True),
             "trace": keeper.trace,
@@ -124,7 +132,8 @@ class Session:
     def _obey(self, line: str) -> None:
         scene, tokens = self.scene, line.split()
         word, rest = tokens[0].casefold(), line[len(tokens[0]) :].strip()
-        named = reading.named_events(scene, tokens) if word not in _RESERVED else []
+        is_ours, word = word in _RESERVED or word.startswith("/"), word.removeprefix("/")
+        named = [] if is_ours else reading.named_events(scene, tokens)
         verb = self._verbs.get(_ALIASES.get(word, word))
         if verb:  # a game's own Look(thing) answers `look lamp`, and leaves `look` to us
             named = [
@@ -132,9 +141,11 @@ class Session:
             ]
         if re.fullmatch(r"[0-9]{1,9}\.?", line):
             self._do(self._numbered(int(line.rstrip("."))))
+        elif line.startswith("{"):
+            self._do(reading.read_json(scene, line))
         elif named:
             self._do(reading.read_event(scene, named))
-        elif word not in _RESERVED and reading.is_direction(scene, line):
+        elif not is_ours and reading.is_direction(scene, line):
             self._verbs["go"](line)
         elif verb:
             verb(rest)
