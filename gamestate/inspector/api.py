@@ -153,6 +153,11 @@ def save(session: Session, asked: requests.Save) -> Json:
     return state(session, asked)
 
 
+def save_aside(session: Session, asked: requests.Empty) -> Json:
+    path = session.source.save_aside()
+    return state(session, asked) | {"saved_to": path}
+
+
 def _event(session: Session, data: object) -> Event:
     return event_from_json(data, session.store.rules.events)
 
@@ -179,4 +184,5 @@ _ROUTES: tuple[tuple[str, str, type[requests.Empty], Callable[..., Json]], ...] 
     ("POST", "/switch", requests.Switch, switch),
     ("POST", "/rules", requests.UseRules, use_rules),
     ("POST", "/save", requests.Save, save),
+    ("POST", "/save-aside", requests.Empty, save_aside),
 )

@@ -1,6 +1,7 @@
 """Where the inspected game came from. Play happens in memory, and only `save` writes there."""
 
 import os
+from abc import ABC, abstractmethod
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +18,7 @@ class FileChanged(Conflict):
     """Something else has written the file since it was opened."""
 
 
-class Source:
+class Source(ABC):
     """A store to play in, and where it is saved. `name` is None for a new world, and never shows a password."""
 
     def __init__(self, store: Store, name: str | None, target: str) -> None:
@@ -31,11 +32,18 @@ class Source:
         self._write(overwrite)
         self._saved = self.store.revision
 
+    def save_aside(self) -> str:
+        """Write the world to a new file, for play that cannot go back where it came from. Gives its path."""
+        path = os.path.abspath(_free_name())
+        save(self.store.world, path)
+        self._saved = self.store.revision
+        return path
+
     def close(self) -> None:
         self.store.close()
 
-    def _write(self, overwrite: bool) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _write(self, overwrite: bool) -> None: ...
 
 
 class SaveFile(Source):
@@ -84,6 +92,10 @@ def open_source(path_or_url: StrPath, game: Game, slot: str) -> Source:
 
 
 def new_source(world: World, game: Game) -> Source:
-    """A new world, which saves to the current folder under a name that no file there has."""
+    return SaveFile(_free_name(), game, world)
+
+
+def _free_name() -> str:
+    """One that no file in the current folder has."""
     names = (DEFAULT_NAME.format(f"-{number}" * (number > 1)) for number in count(1))
-    return SaveFile(next(name for name in names if not os.path.lexists(name)), game, world)
+    return next(name for name in names if not os.path.lexists(name))

@@ -2,10 +2,11 @@ import pytest
 
 pytest.importorskip("flask", reason="the inspector needs the `inspect` extra")
 
-from gamestate import save
+from gamestate import World, save
 from gamestate.inspector import trials
 from gamestate.inspector.session import RuleSet, Session
 from gamestate.inspector.sources import open_source
+from tests.history.conftest import postgres, postgres_server  # noqa: F401 - fixtures
 from tests.house import house
 from tests.inspector.client import RULES, Client
 
@@ -25,11 +26,11 @@ def rules_file(tmp_path):
 
 @pytest.fixture
 def session_on(tmp_path, rules_file):
-    """Opens a world, saved as game.gsave, or a file that is there already."""
+    """Opens a world, saved as game.gsave, or a file or database that is there already."""
     sources = []
 
     def session_on(what, *specs):
-        path = what if isinstance(what, type(tmp_path)) else tmp_path / "game.gsave"
+        path = tmp_path / "game.gsave" if isinstance(what, World) else what
         if path is not what:
             save(what, path)
         rule_sets = [RuleSet(str(spec)) for spec in specs or [rules_file]]

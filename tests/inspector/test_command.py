@@ -6,8 +6,9 @@ import sys
 from http.client import HTTPConnection
 
 import pytest
+from werkzeug.serving import BaseWSGIServer
 
-from gamestate import save
+from gamestate import Rules, Store, save
 from gamestate.cli import main
 from gamestate.inspector.server import listen
 from tests.house import house
@@ -68,3 +69,12 @@ def test_a_file_that_is_no_save_is_named_and_left_alone(capsys, tmp_path, conten
     assert main(["inspect", str(path), "--port", "0"]) == 1
     assert "slot.gsave" in capsys.readouterr().err
     assert (path.read_bytes() if path.exists() else None) == contents
+
+
+def test_an_only_game_needs_no_name_and_missing_rules_are_pointed_out(capsys, tmp_path, monkeypatch):
+    Store.open(tmp_path / "games.db", Rules(), game="mine", start=house()).close()
+    monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
+    assert main(["inspect", str(tmp_path / "games.db"), "--port", "0"]) == 0
+    out = capsys.readouterr().out
+    assert "Inspecting mine in games.db" in out
+    assert "--rules" in out

@@ -5,7 +5,8 @@ from threading import Thread
 
 import pytest
 
-from gamestate import Make, MakePlace, Pull, Set, SetWay, Symbol, Tick, WorldBuilder, load
+from examples.server import game as board
+from gamestate import Make, MakePlace, Pull, Set, SetWay, Symbol, Tick, WorldBuilder, load, save
 from gamestate.dressup import default_world, grid_world
 from gamestate.inspector.server import listen
 from tests.house import CELLAR, HALL, LAMP, YARD, house
@@ -65,7 +66,8 @@ def chosen(page):
 def test_a_lever_is_found_pulled_and_traced_with_the_mouse(visit):
     page = visit(default_world(), DRESSUP)
     expect(page.locator("#map .place")).to_have_count(31)
-    for name in ("Leave E", "Leave in", "Leave door 3"):
+    for name, place in (("Leave E", "D4"), ("Leave in", "E4"), ("Leave door 3", "room(1)")):
+        expect(page.locator("#events-title")).to_contain_text(place)  # the square before has a way in too
         page.locator("#events").get_by_role("button", name=name).click()
     page.get_by_role("button", name="Pull lever(L)").click()
     expect(page.locator("#map .with-friend")).to_contain_text("E4")
@@ -200,3 +202,30 @@ def test_an_empty_world_and_a_wrong_address_are_explained(visit):
     for address, reason in (("nothing(1)", "nothing has the address"), ("%", "column 1"), ("((", "expected")):
         page.goto(page.url.partition("#")[0] + "#" + address)
         expect(page.locator("#record")).to_contain_text(reason)
+
+
+@pytest.mark.parametrize(
+    ("answers", "clocks"), [([True], [1]), ([False, True], [0, 1]), ([False, False], [0])]
+)
+def test_play_that_cannot_be_saved_in_place_is_offered_a_new_file(
+    visit, tmp_path, monkeypatch, answers, clocks
+):
+    monkeypatch.chdir(tmp_path)
+    page, left = visit(house(), played=[Tick(1)]), iter(answers)
+    save(house().apply(Set(LAMP, "on", True)), "game.gsave")
+    page.on("dialog", lambda dialog: dialog.accept() if next(left) else dialog.dismiss())
+    page.keyboard.press("Control+s")
+    expect(page.locator("#said")).to_contain_text("Saved to" if answers[-1] else "Something else")
+    assert [load(file).clock for file in sorted(tmp_path.glob("*.gsave"))] == clocks
+
+
+def test_a_world_with_no_friend_is_played_as_the_chosen_person(visit):
+    page = visit(board.new_world(), "examples.server.game")
+    for step, mark in enumerate("XO", 1):
+        page.evaluate("address => location.hash = address", str(board.PLAYERS[mark]))
+        expect(page.locator("#events-title")).to_contain_text(f"person({mark})")
+        button = page.locator("#events").get_by_role("button", name=f"cell({step})")
+        button.hover()
+        expect(page.locator("#view")).to_contain_text(f'null → "{mark}"')
+        button.click()
+        expect(page.locator("#position")).to_have_text(f"step {step} of {step}")

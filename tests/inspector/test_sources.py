@@ -13,12 +13,19 @@ upgrades = {1: lambda world: world.apply(Set(GAME, "upgraded", True))}
 """
 
 
+on_both_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
+
 @pytest.fixture
-def database(tmp_path, rules_file):
-    with Store.open(tmp_path / "games.db", load_game(rules_file).rules, start=house()) as store:
+def database(request, tmp_path, rules_file):
+    is_postgres = getattr(request, "param", None) == "postgres"
+    database = (
+        f"{request.getfixturevalue('postgres')}&password=hunter2" if is_postgres else tmp_path / "games.db"
+    )
+    with Store.open(database, load_game(rules_file).rules, start=house()) as store:
         store.dispatch(Pull(LAMP))
         store.dispatch(Tick(5))
-    return tmp_path / "games.db"
+    return database
 
 
 def reopened(database, rules_file):
@@ -81,6 +88,7 @@ def test_a_database_shows_its_history_and_play_leaves_it_alone(api_on, database)
     assert database.read_bytes() == before
 
 
+@on_both_databases
 def test_saving_to_a_database_keeps_the_new_steps_and_lines(api_on, database, rules_file):
     api = api_on(database)
     api.post("undo")
@@ -92,12 +100,21 @@ def test_saving_to_a_database_keeps_the_new_steps_and_lines(api_on, database, ru
         assert [line.length for line in store.lines()] == [2, 3]
 
 
-def test_saving_to_a_database_never_loses_another_players_moves(api_on, database, rules_file):
+@on_both_databases
+def test_a_conflict_in_a_database_loses_neither_players_moves(
+    api_on, database, rules_file, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     api = api_on(database)
     api.play(Pull(DOOR))
     with reopened(database, rules_file) as store:
         store.dispatch(Tick(1))
     assert api.post("save", 409, overwrite=True)["type"] == "Conflict"
+    (tmp_path / "inspected.gsave").write_text("mine")
+    state = api.post("save-aside")
+    assert (state["saved_to"], state["unsaved"]) == (str(tmp_path / "inspected-2.gsave"), False)
+    assert load(state["saved_to"]) == api.session.store.world
+    assert "hunter2" not in str([state, api.post("save", 409)])
     with reopened(database, rules_file) as store:
         assert (store.world.clock, store.world.setting(DOOR, "open")) == (6, False)
 

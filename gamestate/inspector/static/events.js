@@ -77,7 +77,7 @@ function buttons(page) {
   );
   const shortcuts = numbered().slice(0, 9);
   async function further() {
-    const next = await get("events", { at: session.place, from: page.next });
+    const next = await get("events", { at: session.place, actor: session.actor, from: page.next });
     listed.push(...next.events);
     times = { ...next.times, ...times };
     return buttons(next);
@@ -99,10 +99,10 @@ function buttons(page) {
 
 /** The first events here, after those of the chosen thing if the place has too many to reach it. */
 async function firstPage() {
-  const { place: at, chosen, about } = session;
-  const page = await get("events", { at });
+  const { place: at, actor, chosen, about } = session;
+  const page = await get("events", { at, actor });
   if (!page.next || chosen === at || about.missing || page.events.some(namesChosen)) return page;
-  const own = await get("events", { at, about: chosen });
+  const own = await get("events", { at, actor, about: chosen });
   return { ...page, events: [...own.events, ...page.events], times: { ...own.times, ...page.times } };
 }
 
@@ -115,6 +115,8 @@ watch(async () => {
     byId("events-title"),
     session.place && link(session.place),
     page.imagined && span("faint", " if the friend were here"),
+    session.actor && [span("faint", " as "), link(session.actor)],
+    !session.actor && !session.state.friend && span("faint", " choose a person to act as"),
   );
   const none = !listed.length && hint(page.error?.message ?? "No event can be tried here.");
   fill(byId("events"), compass(), html("div", { class: "choices" }, buttons(page)), none);

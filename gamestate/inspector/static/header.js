@@ -36,12 +36,20 @@ export const useRules = (index) => inTurn(() => act("rules", { rule_set: index }
 
 export function save() {
   return inTurn(async () => {
-    const saved = await act("save").catch((error) => {
-      if (error.type !== "FileChanged" || !confirm(`${error.message}\n\nReplace it?`)) throw error;
-      return act("save", { overwrite: true });
-    });
-    say(`Saved to ${saved.saves_to}`);
+    const saved = await act("save").catch(replaceIfAgreed).catch(saveAsideIfAgreed);
+    say(`Saved to ${saved.saved_to ?? saved.saves_to}`);
   });
+}
+
+function replaceIfAgreed(error) {
+  if (error.type !== "FileChanged" || !confirm(`${error.message}\n\nReplace it?`)) throw error;
+  return act("save", { overwrite: true });
+}
+
+function saveAsideIfAgreed(error) {
+  const question = `${error.message}\n\nSave the world now shown to a new file instead?`;
+  if (error.type === "Unreachable" || !confirm(question)) throw error;
+  return act("save-aside");
 }
 
 byId("rule-set").addEventListener("change", (event) => useRules(event.target.selectedIndex));

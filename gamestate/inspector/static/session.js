@@ -9,6 +9,7 @@ export const session = {
   chosen: null, // an address
   about: null, // the answer of /api/record, or { missing } with the reason
   place: null, // the place that the chosen record is in, or else the friend's
+  actor: null, // in a world with no friend, the chosen person
 };
 
 const panels = [];
@@ -45,6 +46,7 @@ export const refresh = latestOnly(async () => {
     about,
     chosen: about.record?.id ?? wanted,
     place: about.place ?? at ?? null,
+    actor: !at && /^person(\(|$)/.test(about.record?.template) ? about.record.id : null,
   });
   standAt(session.place);
   drawn = signature;
@@ -68,7 +70,7 @@ export async function act(path, body) {
 }
 
 export async function dispatch(event) {
-  const step = await post("dispatch", { event });
+  const step = await post("dispatch", { event, actor: session.actor });
   const before = session.state.friend?.at;
   if (before && step.state.friend?.at !== before) history.replaceState(null, "", hrefOf(before)); // so as to follow
   say([...step.said, ...step.dropped].join(" "));

@@ -19,7 +19,8 @@ export const preview = latestOnly(async (trial, times) => {
     fill(byId("view"), hint("Point at an event to see what its rule is given."));
     return drawRules(times);
   }
-  const load = (from) => post("preview", { event: trial.event, at: session.place, from });
+  const { place: at, actor } = session;
+  const load = (from) => post("preview", { event: trial.event, at, actor, from });
   const tried = await load(0);
   fill(
     byId("view"),
