@@ -41,7 +41,11 @@ def normalize(text: str) -> str:
     printed = reader.symbol(0)
     if reader.peek():
         raise reader.error("'(', '.' or the end")
-    return within_limits(printed)
+    try:
+        return within_limits(printed)
+    except SymbolError as error:
+        column = min(len(text), MAX_LENGTH + 1)
+        raise SymbolError(f"column {column}: {error}", column) from None
 
 
 class _Reader:
@@ -86,7 +90,7 @@ class _Reader:
             except ValueError as error:
                 raise self.error(f"a quoted name, spelled as in JSON ({error})") from None
         elif (found := _WORD.match(self.text, self.at)) and found[0].isidentifier():
-            printed = print_name(found[0])
+            printed = found[0] if found[0].isascii() else f'"{found[0]}"'  # an identifier needs no escapes
         elif self.text.startswith('"', self.at):
             raise self.error("a quoted name with its closing '\"'")
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import total_ordering
+from functools import lru_cache, total_ordering
 from typing import Literal
 
 from symbols.order import sort_key
@@ -29,7 +29,7 @@ class Symbol:
     __slots__ = ("printed",)
     printed: str
 
-    def __new__(cls, text: str) -> Symbol:
+    def __new__(cls, text: Symbol | str) -> Symbol:
         return parse_sym(text)
 
     def child(self, kind: str, name: str | int | Symbol | None = None) -> Symbol:
@@ -38,8 +38,8 @@ class Symbol:
         >>> parse_sym("castle(N)").child("room", 3).child("hatch")
         Symbol('castle(N)(room(3))(hatch)')
         """
-        step = print_name(kind) if name is None else f"{print_name(kind)}({print_part(name)})"
-        return trusted(within_limits(f"{self.printed}({step})", len(self.printed)))
+        step = _cached_step if type(kind) is str and type(name) in (int, str) else _step
+        return trusted(within_limits(self.printed + step(kind, name), len(self.printed)))
 
     @property
     def owner(self) -> Symbol | None:
@@ -148,7 +148,7 @@ class Call(Symbol):
         return trusted(split_call(self.printed)[1])
 
 
-def parse_sym(text: str) -> Symbol:
+def parse_sym(text: Symbol | str) -> Symbol:
     """Read a symbol. Spaces, backticks, dots and bare non-ASCII names are all understood.
 
     >>> parse_sym("a(b)(c)") == Call(Call(Text("a"), Text("b")), Text("c"))
@@ -157,7 +157,7 @@ def parse_sym(text: str) -> Symbol:
     Traceback (most recent call last):
     symbols.syntax.SymbolError: column 7 of 'room(3': expected ')', found the end
     """
-    return trusted(normalize(text))
+    return as_symbol(text)
 
 
 def print_sym(symbol: Symbol | str, style: Literal["plain", "fumola"] = "plain") -> str:
@@ -195,3 +195,10 @@ def print_part(name: str | int | Symbol) -> str:
     if isinstance(name, str):
         return print_name(name)
     return name.printed if isinstance(name, Symbol) else print_number(name)
+
+
+def _step(kind: str, name: str | int | Symbol | None) -> str:
+    return f"({print_name(kind)})" if name is None else f"({print_name(kind)}({print_part(name)}))"
+
+
+_cached_step = lru_cache(maxsize=1024)(_step)

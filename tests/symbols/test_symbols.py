@@ -124,3 +124,17 @@ def test_a_root_has_a_kind_and_a_name_but_no_owner():
     root = Symbol("world(start)")
     assert (root.owner, root.kind, root.name) == (None, "world", "start")
     assert not Symbol("room(10)").is_within("room(1)") and not Symbol("rooms").is_within("room")
+
+
+@given(symbols)
+def test_a_symbol_parses_as_itself(symbol):
+    assert parse_sym(symbol) == Symbol(symbol) == symbol
+
+
+@pytest.mark.parametrize(
+    "text", ["a" * (MAX_LENGTH + 1), "é" * MAX_LENGTH, "a" + ".b" * (MAX_LENGTH // 2)], ids=range(3)
+)
+def test_a_text_past_the_limit_gives_a_column_too(text):
+    with pytest.raises(SymbolError, match=r"column .* at most") as caught:
+        parse_sym(text)
+    assert 0 < caught.value.column <= len(text)
