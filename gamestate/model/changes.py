@@ -108,7 +108,7 @@ def describe(value: Any) -> str:
             return "{" + ", ".join(f"{describe(key)}: {describe(item)}" for key, item in value.items()) + "}"
     if type(value) is FrozenList:
         return f"[{', '.join(map(describe, value))}]"
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False, default=repr)
 
 
 def record_to_json(record: PlaceState | Instance) -> dict[str, Any]:

@@ -1,16 +1,31 @@
 """The base of events and commands: frozen records whose fields are checked when they are made."""
 
+import re
 import reprlib
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum
 from functools import partial
-from types import UnionType
-from typing import TYPE_CHECKING, Any, ClassVar, Union, dataclass_transform, get_args, get_origin
+from types import FrameType, UnionType
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Final,
+    Union,
+    dataclass_transform,
+    get_args,
+    get_origin,
+    is_typeddict,
+)
 
 import msgspec
 from msgspec.structs import force_setattr
 
 from gamestate.model.errors import MessageError
+from gamestate.model.values import thaw
 from symbols import Symbol
 from symbols.symbol import as_symbol
 
@@ -47,6 +62,14 @@ class Message(
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._checks = None  # learned at first use, when forward references can be resolved
+        _resolve_annotations(cls, sys._getframe(1))
+        if own := vars(cls).get("__post_init__"):  # which would otherwise switch the checks off
+
+            def check_first(self: Message) -> None:
+                Message.__post_init__(self)
+                own(self)
+
+            cls.__post_init__ = check_first  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
         for name, passing, convert in self._checks or _learn_checks(type(self)):
@@ -65,6 +88,19 @@ class Message(
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
+def _resolve_annotations(kind: type[Message], declaring: FrameType) -> None:
+    """Evaluate annotations that are text while a function's own names can still be seen. The rest wait."""
+    while declaring.f_code.co_name == "__init_subclass__" and declaring.f_back:
+        declaring = declaring.f_back
+    annotations = vars(kind).get("__annotations__", {})
+    for name, text in annotations.items():
+        if isinstance(text, str) and kind.__name__ not in re.findall(r"\w+", text):
+            # Linters move an import that only annotations use under TYPE_CHECKING.
+            names = {"Symbol": Symbol, "Address": Symbol, **declaring.f_globals, **declaring.f_locals}
+            with suppress(Exception):
+                annotations[name] = eval(text, names)
+
+
 _FIELDS = "_resolved_fields"
 
 
@@ -72,15 +108,28 @@ def fields_of(kind: type[Message]) -> tuple[msgspec.structs.FieldInfo, ...]:
     """The fields of an event or command class, with their types resolved."""
     if _FIELDS not in vars(kind):
         try:
-            setattr(kind, _FIELDS, msgspec.structs.fields(kind))
+            fields = msgspec.structs.fields(kind)
         except NameError as error:
             raise MessageError(f"{kind.__name__} has a field whose type cannot be found: {error}") from None
+        for field in fields:
+            if field.name in ("reach", "chosen") and isinstance(field.default, bool):
+                raise MessageError(
+                    f"{kind.__name__}: write `{field.name} = {field.default}` with no type, which makes it a field"
+                )
+        setattr(kind, _FIELDS, fields)
     return getattr(kind, _FIELDS)  # type: ignore[no-any-return]
 
 
 def alternatives(annotation: Any) -> tuple[Any, ...]:
-    """The members of a union, or the one type given."""
-    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    """The members of a union, or the one type given. Any other name for `Symbol` is seen through."""
+    origin = get_origin(annotation)
+    if origin in (Union, UnionType):
+        return tuple(option for member in get_args(annotation) for option in alternatives(member))
+    if origin in (Annotated, Final):
+        inner = get_args(annotation)[0]
+    else:  # a NewType, or a `type` statement's alias
+        inner = getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None)
+    return options if inner and Symbol in (options := alternatives(inner)) else (annotation,)
 
 
 def _learn_checks(kind: type[Message]) -> tuple[_Check, ...]:
@@ -89,27 +138,37 @@ def _learn_checks(kind: type[Message]) -> tuple[_Check, ...]:
         options = alternatives(field.type)
         if Any in options:
             continue
-        classes = tuple(option for option in options if isinstance(option, type))
-        if Symbol in classes:
-            # A union with str says only that the field takes an address's text as well.
-            classes = tuple(option for option in classes if option is not str)
-            checks.append((field.name, classes if len(classes) > 1 else Symbol, as_symbol))
-        else:
-            checks.append(
-                (field.name, classes[0] if len(classes) == 1 else classes, partial(_convert, field.type))
-            )
+        # Text in an address field is an address, and a bool is no int, so neither class passes unseen.
+        unsure = (str, int) if Symbol in options else (int,)
+        classes = tuple(o for o in options if isinstance(o, type) and o not in unsure and not is_typeddict(o))
+        checks.append((field.name, classes[0] if len(classes) == 1 else classes, partial(_convert, options)))
     kind._checks = tuple(checks)
     return kind._checks
 
 
-def _convert(annotation: Any, value: object) -> Any:
-    if annotation is str and isinstance(value, Symbol):
+def _convert(options: tuple[Any, ...], value: object) -> Any:
+    if isinstance(value, str) and Symbol in options:
+        return as_symbol(value)
+    if type(value) in options:
+        return value
+    if isinstance(value, Symbol) and options == (str,):
         return value.printed  # a template may be given as a symbol
-    try:
-        return msgspec.convert(value, annotation, dec_hook=_decode_symbol)
-    except TypeError:  # a union that msgspec cannot tell apart
-        raise msgspec.ValidationError(f"Expected {annotation}, got {type(value).__name__}") from None
+    # One at a time, since msgspec cannot tell the members of every union apart.
+    for option in options:
+        try:
+            if is_subclass(option, Enum) and not isinstance(value, str | int):  # such as N = (0, -1)
+                return option(tuple(value) if isinstance(value, list) else value)
+            return msgspec.convert(thaw(value), option, dec_hook=_decode_symbol)
+        except (msgspec.ValidationError, ValueError, TypeError) as error:
+            if len(options) == 1 and not is_subclass(option, Message):
+                raise msgspec.ValidationError(str(error)) from None
+    expected = " or ".join(getattr(option, "__name__", str(option)) for option in options)
+    raise msgspec.ValidationError(f"Expected {expected}, got {_brief.repr(value)}")
 
 
 def _decode_symbol(kind: type, value: Any) -> Any:
-    return as_symbol(value) if kind is Symbol else value
+    return as_symbol(value) if is_subclass(kind, Symbol) else value
+
+
+def is_subclass(annotation: Any, base: type) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, base)

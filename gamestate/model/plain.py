@@ -1,13 +1,13 @@
 """Events, commands and settings as plain data: the form that JSON, traces and waiting commands share."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from gamestate.model.commands import COMMANDS, Cmd
 from gamestate.model.errors import MessageError
 from gamestate.model.events import BUILT_IN_EVENTS, Event
-from gamestate.model.message import Message, alternatives, fields_of
+from gamestate.model.message import Message, alternatives, fields_of, is_subclass
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut, Way
 from gamestate.model.values import MAX_DEPTH, MAX_FACT_DEPTH, FrozenList, freeze_setting
 from symbols import Symbol, SymbolError, parse_sym
@@ -96,11 +96,12 @@ def to_data(
             return {key: typed(item) for key, item in value.items()}
         return value.value if isinstance(value, Enum) else value
 
-    name = type(message).__name__
-    data: dict[str, Any] = {"type": name}
+    if not isinstance(message, Message) or (isinstance(message, Cmd) and type(message) not in COMMANDS):
+        raise MessageError(f"{message!r:.200} is neither an event nor one of gamestate's commands")
+    data: dict[str, Any] = {"type": type(message).__name__}
     for field in fields_of(type(message)):
         value = getattr(message, field.name)
-        if field.type is Any:
+        if _is_untyped(field.type):
             data[_key(field.name)] = setting(freeze_setting(message, field.name, value))
         else:
             data[_key(field.name)] = typed(value)
@@ -109,8 +110,10 @@ def to_data(
 
 
 def from_data(data: object, base: type[M], events: Iterable[type[Event]], setting: Callable[[Any], Any]) -> M:
-    """The message that `to_data` wrote. Only built-in classes and `events` are ever made."""
-    return _read(data, (base,), (*events, *_BUILT_IN), setting, "$")  # type: ignore[no-any-return]
+    """The message that `to_data` wrote. Only built-in classes, `events` and their subclasses are ever made."""
+    given = tuple(events)
+    known = (*given, *_BUILT_IN, *_subclasses(given))
+    return _read(data, (base,), known, setting, "$")  # type: ignore[no-any-return]
 
 
 def check_command(data: object) -> None:
@@ -118,6 +121,19 @@ def check_command(data: object) -> None:
     if isinstance(data, dict) and data.get("type") == "Emit" and isinstance(data.get("event"), dict):
         data = data | {"event": {"type": "Tick", "ms": 0}}
     from_data(data, Cmd, (), lambda value: value)
+
+
+def _subclasses(events: Iterable[type[Event]]) -> Iterator[type[Event]]:
+    """Rules answer these too. Of two with one name, the one declared last comes first."""
+    for event in events:
+        for subclass in reversed(event.__subclasses__()):
+            yield subclass
+            yield from _subclasses((subclass,))
+
+
+def _is_untyped(annotation: Any) -> bool:
+    """Whether a field's type cannot tell a symbol from its text, so that its value must."""
+    return annotation in (Any, object, list, tuple, dict) or any(map(_is_untyped, get_args(annotation)))
 
 
 def _key(field: str) -> str:
@@ -151,18 +167,14 @@ def _read(
                 raise MessageError(f"{path}: {kind.__name__} needs the field {key!r}")
             continue
         value, options = data[key], alternatives(field.type)
-        inner = tuple(
-            option for option in options if isinstance(option, type) and issubclass(option, Message)
-        )
+        inner = tuple(option for option in options if is_subclass(option, Message))
         if inner and (isinstance(value, Mapping) or inner == options):
             value = _read(value, inner, (*known, *inner), setting, f"{path}.{key}")
-        elif field.type is int and isinstance(value, bool):
-            raise MessageError(f"{path}: {kind.__name__}.{key}: Expected `int`, got `bool`")
         try:
-            values[field.name] = setting(value) if field.type is Any else value
+            values[field.name] = setting(value) if _is_untyped(field.type) else value
         except SymbolError as error:
             raise MessageError(f"{path}.{key}: {error}") from None
     try:
         return kind(**values)
-    except (MessageError, SymbolError) as error:
+    except (ValueError, TypeError) as error:  # ours, or those of a game's own __post_init__
         raise MessageError(f"{path}: {kind.__name__} is malformed: {error}") from None

@@ -53,7 +53,7 @@ def freeze_setting(
         return _freeze(value, depth, [items])
     except _Unsavable as fault:
         path = "".join(f"[{part!r}]" for part in reversed(fault.path[-8:]))
-        raise SettingError(f"{address}: the setting {name!r}{path} {fault}") from None
+        raise SettingError(f"{address}: the setting {name!r:.200}{path:.400} {fault}") from None
 
 
 def freeze_fact(name: str, value: object) -> Any:
@@ -66,6 +66,8 @@ def freeze_settings(address: object, settings: Mapping[str, object]) -> FrozenMa
         raise SettingError(
             f"{address}: settings are a mapping of names to values, not {type(settings).__name__}"
         )
+    if all_plain(settings.values()) and all(type(name) is str and name.isascii() for name in settings):
+        return FrozenMap(sorted(settings.items()))
     names = sorted(check_name(address, name) for name in settings)
     return FrozenMap({name: freeze_setting(address, name, settings[name]) for name in names})
 
@@ -75,7 +77,7 @@ def check_name(address: object, name: object) -> str:
     try:
         return _text(name)
     except _Unsavable as fault:
-        raise SettingError(f"{address}: the name {name!r} {fault}") from None
+        raise SettingError(f"{address}: the name {name!r:.200} {fault}") from None
 
 
 def all_plain(values: Iterable[Any]) -> bool:

@@ -6,12 +6,13 @@ from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
 from gamestate.model.events import Event, Leave
-from gamestate.model.message import fields_of
+from gamestate.model.message import fields_of, is_subclass
 from gamestate.rules.choosing import Chooser, Choosers
 from gamestate.rules.reach import reachable
-from gamestate.state.rows import Row
+from gamestate.state.rows import FACTS, GAME_KEY, Row
 from gamestate.state.table import Table
 from symbols import Symbol
+from symbols.order import sort_key
 from symbols.symbol import trusted
 
 
@@ -19,9 +20,12 @@ def candidates(
     table: Table, actor: str | None, events: Iterable[type[Event]], choosers: Choosers
 ) -> Iterator[Event]:
     """Each way out, then each event with every filling of its fields that can be listed."""
-    near = list(reachable(table, table.row(actor))) if actor else []
-    for place in near[:1]:
-        yield from (Leave(trusted(place.id), direction) for direction in place.shape.dirs)
+    if actor:
+        near = list(reachable(table, table.row(actor)))
+        for place in near[:1]:
+            yield from (Leave(trusted(place.id), direction) for direction in place.shape.dirs)
+    else:  # nothing is out of reach, and there is nobody to leave
+        near = [table.row(key) for key in sorted(table.keys("", FACTS), key=sort_key) if key != GAME_KEY]
     for event in events:
         chooser = choosers[event]
         if chooser.rules and event.chosen:
@@ -52,7 +56,7 @@ def _addresses(near: list[Row], chooser: Chooser, field: str) -> list[Symbol]:
 def _choices(annotation: Any) -> Sequence[Any]:
     if get_origin(annotation) is Literal:
         return get_args(annotation)
-    if isinstance(annotation, type) and issubclass(annotation, Enum):
+    if is_subclass(annotation, Enum):
         return list(annotation)
     return (False, True) if annotation is bool else ()
 

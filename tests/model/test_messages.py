@@ -58,7 +58,8 @@ def test_addresses_may_be_text_and_are_held_as_symbols():
 
 
 @pytest.mark.parametrize(
-    "make", [lambda: gs.Tick(1.5), lambda: gs.Swing(LAMP, "yes"), lambda: gs.Move(LAMP, HALL)]
+    "make",
+    [lambda: gs.Tick(1.5), lambda: gs.Wait(True), lambda: gs.Swing(LAMP, "yes"), lambda: gs.Move(LAMP, HALL)],
 )
 def test_a_field_of_the_wrong_type_is_refused_by_name(make):
     with pytest.raises(MessageError, match=r"\.(ms|open|where)"):

@@ -267,3 +267,10 @@ def test_a_loop_of_waits_cannot_jam_the_clock(monkeypatch):
 def test_time_does_not_run_backwards():
     with pytest.raises(gs.MessageError):
         Rules().step(WORLD, Tick(-1))
+
+
+def test_with_no_actor_nothing_is_out_of_reach_of_available():
+    builder = gs.WorldBuilder()
+    lamps = [builder.make("lamp", at=builder.place(place, "room")) for place in (HALL, YARD)]
+    builder.way(HALL, "N", YARD)
+    assert answering(Pull, [], template="lamp").available(builder.build()) == list(map(Pull, lamps))
