@@ -6,7 +6,7 @@ from gamestate.model.errors import SaveError
 from gamestate.saves.envelope import seal, unseal
 from gamestate.saves.reader import table_of
 from gamestate.saves.upgrading import Upgrades, upgrade
-from gamestate.saves.writer import body_of
+from gamestate.saves.writer import body_of, table_to_save
 from gamestate.state.world import World
 
 
@@ -18,9 +18,8 @@ def dumps(world: World, *, summary: Mapping[str, object] | None = None) -> bytes
     >>> loads(dumps(world)) == world
     True
     """
-    if not isinstance(world, World):
-        raise SaveError(f"only a World can be saved, not a {type(world).__name__}")
-    return seal(world.version, summary, body_of(world.table, keep_stamps=False))
+    body = body_of(table_to_save(world), keep_stamps=False)
+    return seal(world.version, summary, body)
 
 
 def checkpoint(world: World) -> bytes:

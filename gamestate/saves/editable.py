@@ -9,10 +9,11 @@ import msgspec
 
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, SaveError, WorldError
-from gamestate.model.plain import check_command, setting_from_json, setting_to_json
+from gamestate.model.plain import setting_from_json, setting_to_json
 from gamestate.model.values import MAX_INT, FrozenMap, freeze_fact
 from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size, freeze_summary
 from gamestate.saves.upgrading import Upgrades, upgrade
+from gamestate.saves.writer import table_to_save
 from gamestate.state import invariants, minting, views, waiting
 from gamestate.state.draft import Draft
 from gamestate.state.effects import play_as
@@ -30,6 +31,7 @@ from gamestate.state.rows import (
     sorted_dirs,
     split_settings,
 )
+from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.order import sort_key
@@ -102,10 +104,9 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     >>> from_json(to_json(world)) == world
     True
     """
-    table = world.table
+    table = table_to_save(world)
     rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
     rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.stamp))
-    counters = [(COUNTER + name, table.get(COUNTER + name)) for name in table.facts(COUNTER)]
     document = {
         "gamestate": FORMAT,
         "version": world.version,
@@ -118,7 +119,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "templates": {name: _settings_to_json(defaults) for name, defaults in world.templates.items()},
         "places": [_row_to_json(row) for row in rows if not row.holder],
         "instances": [_row_to_json(row) for row in rows if row.holder],
-        "counters": [{"last": minting.last_id(key, kept[0]), "spent": kept[1]} for key, kept in counters],
+        "counters": list(_counters_to_json(table, rows)),
         "retired": list(table.facts(RETIRED)),
         "waiting": [
             {
@@ -211,7 +212,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _add(draft: Draft, record: _Place | _Instance) -> str:
     kind, holder = _holding(record) if isinstance(record, _Instance) else ("place", "")
     key, template = normalize(record.id), normalize(record.template)
-    row = draft.create(key, template, kind, holder, _settings_from_json(record.settings))
+    row = draft.create(key, template, kind, holder, _settings_from_json(record.settings), verbatim=True)
     if isinstance(record, _Place) and record.ways:
         dirs = sorted_dirs(tuple(record.ways))
         tos, gates = zip(*(_link(record.ways[direction]) for direction in dirs), strict=True)
@@ -253,11 +254,9 @@ def _add_bookkeeping(draft: Draft, document: _Document) -> None:
             if not document.clock <= held.due < MAX_INT:
                 raise WorldError(f"it is due at {held.due}, and the clock is at {document.clock}")
             actor = None if held.actor is None else trusted(normalize(held.actor))
-            commands = setting_from_json(held.commands)
-            for command in commands:
-                check_command(command)
-            entry = {"actor": actor, "commands": commands}
-            draft.put(waiting.next_key(draft, held.due), freeze_fact("waiting", entry))
+            entry = freeze_fact("waiting", {"actor": actor, "commands": setting_from_json(held.commands)})
+            draft.put(key := waiting.next_key(draft, held.due), entry)
+            draft.verify([key])
 
 
 @contextmanager
@@ -266,6 +265,14 @@ def _at(path: str) -> Iterator[None]:
         yield
     except (GameStateError, SymbolError) as error:
         raise SaveError(f"the save is unsound: {error} - at `$.{path}`") from None
+
+
+def _counters_to_json(table: Table, rows: list[Row]) -> Iterator[dict[str, Any]]:
+    """Even those that the ids imply, so that a record which someone deletes is never minted again."""
+    counted = {minting.series_counted(name) for name in table.facts(COUNTER)}
+    for series in sorted(counted | {numbered[0] for row in rows if (numbered := minting.series_of(row.id))}):
+        highest, spent = minting.counter(table, series)
+        yield {"last": minting.id_in(series, highest), "spent": spent}
 
 
 def _row_to_json(row: Row) -> dict[str, Any]:

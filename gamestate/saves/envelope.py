@@ -78,7 +78,9 @@ def read_heading(data: bytes) -> tuple[SaveInfo, int]:
 
 
 def check_format(found: object) -> None:
-    if type(found) is not int or found != FORMAT:
+    if type(found) is not int:
+        raise SaveError(f"a save's format is a whole number, such as {FORMAT}, not {found!r:.40}")
+    if found != FORMAT:
         raise SaveError(
             f"the save has format {found!r:.40}, and this gamestate reads format {FORMAT}: is it newer?"
         )

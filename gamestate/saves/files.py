@@ -47,6 +47,8 @@ def read_file(path: StrPath, most: int = -1) -> bytes:
 
 @contextmanager
 def file_errors(verb: str, path: StrPath) -> Iterator[None]:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise FileError(f"cannot {verb} {path!r:.200}: it is not a path")
     try:
         yield
     except OSError as error:

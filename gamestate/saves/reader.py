@@ -214,7 +214,9 @@ class SavedBase:
 
     def _check_shape(self, number: int, user: str) -> None:
         shape = self._body.shapes[number]
-        if shape.kind != "game" and TEMPLATE + shape.template not in self.entries:
+        if not (
+            shape.template == GAME_KEY if shape.kind == "game" else TEMPLATE + shape.template in self.entries
+        ):
             raise _unsound(f"{user} has the template {shape.template!r:.200}, which is not defined")
         in_order = _ascending(shape.names) and _ascending(list(map(dir_rank, shape.dirs)))
         if not in_order or len(shape.gates) != len(shape.dirs) or (shape.dirs and shape.kind != "place"):

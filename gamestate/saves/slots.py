@@ -1,14 +1,15 @@
 """A save in a file, in either form, with the previous good one beside it."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from gamestate.model.errors import FileError, SaveError, UpgradeError
 from gamestate.saves.binary import dumps, loads
 from gamestate.saves.editable import from_json, json_info, to_json
-from gamestate.saves.envelope import HEAD_SIZE, MAGIC, SaveInfo, is_intact, read_heading
-from gamestate.saves.files import StrPath, backup_of, read_file, write_atomically
+from gamestate.saves.envelope import HEAD_SIZE, SaveInfo, is_intact, read_heading
+from gamestate.saves.files import StrPath, backup_of, file_errors, read_file, write_atomically
 from gamestate.saves.upgrading import Upgrades
 from gamestate.state.world import World
 
@@ -18,7 +19,8 @@ def save(world: World, path: StrPath, *, summary: Mapping[str, object] | None = 
 
     The save that it replaces, if that is a good one, is kept under the same name with `.bak` added.
     """
-    as_json = os.fspath(path).lower().endswith(".json")
+    with file_errors("write", path):
+        as_json = os.fspath(path).lower().endswith(".json")
     data = to_json(world, summary=summary).encode() if as_json else dumps(world, summary=summary)
     write_atomically(path, data, previous=_good_save(path))
 
@@ -38,7 +40,8 @@ def peek(path: StrPath) -> SaveInfo:
 
 
 def _is_json(data: bytes) -> bool:
-    return not data.startswith(MAGIC) and b"{" in data[:1024]
+    """Whether a brace comes early, with no control code before it that text lacks. UTF-16 is full of zeros."""
+    return re.match(rb"[^{\x01-\x08\x0e-\x1f\x90-\x9f]{0,1024}\{", data) is not None
 
 
 def _good_save(path: StrPath) -> bytes | None:

@@ -21,7 +21,11 @@ def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None 
     (2, {'score': 0})
     """
     upgrades = upgrades or {}
-    if not all(type(start) is int and callable(step) for start, step in upgrades.items()):
+    if version is not None and type(version) is not int:
+        raise UpgradeError(f"a game's version is a whole number, not {version!r:.80}")
+    if not isinstance(upgrades, Mapping) or not all(
+        type(n) is int and callable(upgrades[n]) for n in upgrades
+    ):
         raise UpgradeError(
             "upgrades maps each old version, a whole number, to a function from World to World"
         )

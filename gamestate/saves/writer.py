@@ -7,12 +7,20 @@ from typing import Any
 
 import msgspec
 
+from gamestate.model.errors import SaveError
 from gamestate.model.packing import pack
 from gamestate.state.rows import FACTS, VERSION, Row, Shape
 from gamestate.state.table import Table
+from gamestate.state.world import World
 
 PAGE = 128
 MOST_SHARED = 255  # bounds how far a small file can swell when its ids are spelled out
+
+
+def table_to_save(world: World) -> Table:
+    if not isinstance(world, World):
+        raise SaveError(f"only a World can be saved, not a {type(world).__name__}")
+    return world.table
 
 
 def body_of(table: Table, keep_stamps: bool) -> dict[str, Any]:

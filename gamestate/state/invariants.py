@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from gamestate.model.errors import MessageError
+from gamestate.model.plain import check_command
 from gamestate.model.values import FrozenList, FrozenMap
 from gamestate.state import minting
 from gamestate.state.rows import (
@@ -115,7 +117,7 @@ def fact_fault(table: Table, key: str, value: Any) -> str | None:
         sound = (
             type(value) is FrozenList and list(map(type, value)) == [int, int] and 0 <= value[1] <= value[0]
         )
-        last = minting.last_id(key, value[0]) if sound else ""
+        last = str(value[0]).join(minting.series_counted(key)) if sound else ""
         numbered = minting.series_of(last)
         sound = numbered is not None and is_printed(last) and minting.counter_key(numbered[0]) == key
     elif family == RETIRED:
@@ -123,6 +125,11 @@ def fact_fault(table: Table, key: str, value: Any) -> str | None:
     elif family == WAITING:
         clock, due = table.get(CLOCK), due_of(key)
         sound = due is not None and type(clock) is int and due >= clock and _is_waiting_list(value)
+        try:
+            for command in value["commands"] if sound else ():
+                check_command(command)
+        except MessageError as error:
+            return f"a command that waits until {due} ms is not valid: {error}"
     else:
         sound = key == FRIEND and type(value) is str
     return None if sound else f"the {key.removeprefix(FACTS)[:200]} is not valid"

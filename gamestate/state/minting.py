@@ -10,6 +10,7 @@ from typing import Any
 
 from pyrsistent import pvector
 
+from gamestate.model.errors import WorldError
 from gamestate.state.rows import COUNTER, RETIRED
 from gamestate.state.table import Table
 from symbols.syntax import within_limits
@@ -32,6 +33,8 @@ def series_of(key: str) -> tuple[Series, int] | None:
 
 def id_in(series: Series, number: int) -> str:
     key = f"{series[0]}{number}{series[1]}"
+    if number >= 10**_MOST_DIGITS:
+        raise WorldError(f"{key} cannot be minted: an id's number has at most {_MOST_DIGITS} digits")
     return within_limits(key, len(key))  # a number adds no depth
 
 
@@ -39,9 +42,10 @@ def counter_key(series: Series) -> str:
     return f"{COUNTER}{series[0]}{series[1]}"
 
 
-def last_id(key: str, highest: int) -> str:
-    """The id with the highest number, in the series whose counter has this key."""
-    return f"({highest}".join(key.removeprefix(COUNTER).rsplit("(", 1))
+def series_counted(key: str) -> Series:
+    """The series whose counter has this key."""
+    start, bracket, end = key.removeprefix(COUNTER).rpartition("(")
+    return start + bracket, end
 
 
 def counter(table: Table, series: Series) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from typing import Any, Final, Literal, TypeAlias
 import msgspec
 
 from gamestate.model.records import GAME, OPEN, Carried, Door, Open, Placed, SetAside, Shut, Via, Way, Where
-from gamestate.model.values import FrozenMap, all_plain, check_name, freeze_settings, same
+from gamestate.model.values import FrozenMap, all_plain, check_name, freeze_setting, freeze_settings, same
 from symbols.symbol import trusted
 
 Kind: TypeAlias = Literal["game", "place", "placed", "carried", "aside"]
@@ -69,6 +69,9 @@ class Row(msgspec.Struct, frozen=True, gc=False):
         shape = self.shape
         return Way(shape.dirs[index], trusted(self.tos[index]), via_of(shape.gates[index]))
 
+    def ways(self) -> list[Way]:
+        return list(map(self.way, range(len(self.tos))))
+
     def where(self) -> Where:
         if self.holder == ASIDE:
             return SetAside()
@@ -106,8 +109,12 @@ def split_settings(
     """Settings as a row holds them: sorted names, and frozen values."""
     if settings is None:
         return (), ()
-    if type(settings) is dict and all_plain(settings.values()) and (names := _sorted_names(tuple(settings))):
-        return names, tuple([settings[name] for name in names])
+    if type(settings) is dict and (names := _sorted_names(tuple(settings))) is not None:
+        values = tuple([settings[name] for name in names])
+        if all_plain(values):
+            return names, values
+        pairs = zip(names, values, strict=True)
+        return names, tuple([v if all_plain((v,)) else freeze_setting(address, name, v) for name, v in pairs])
     frozen = freeze_settings(address, settings)
     return tuple(frozen), tuple(frozen.values())
 

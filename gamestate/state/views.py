@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 import msgspec
-from pyrsistent import pvector
+from pyrsistent import PVector, pvector
 
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.records import Instance, PlaceState
@@ -19,19 +18,26 @@ from symbols import Symbol
 from symbols.order import sort_key
 from symbols.symbol import printed_form, trusted
 
+T = TypeVar("T")
 R = TypeVar("R", PlaceState, Instance)
 
 
 def record(row: Row, settings: Mapping[str, Any], owns: Sequence[Symbol]) -> PlaceState | Instance:
     if row.holder:
         return Instance(trusted(row.id), row.shape.template, row.where(), settings)
-    return PlaceState(
-        trusted(row.id), row.shape.template, pvector(map(row.way, range(len(row.tos)))), owns, settings
-    )
+    return PlaceState(trusted(row.id), row.shape.template, Lazy(row.ways), owns, settings)
 
 
 def read(table: Table, row: Row) -> PlaceState | Instance:
-    return record(row, table.settings(row), () if row.holder else Owns(table, row.id))
+    return record(row, table.settings(row), () if row.holder else Lazy(lambda: _owned(table, row.id)))
+
+
+def _owned(table: Table, key: str) -> list[Symbol]:
+    """A place's inner places in order of address, then the things there now in order of arrival."""
+    place = trusted(key)
+    inner = (id for id in table.under(key) if not table.row(id).holder)
+    things = (trusted(row.id) for row in table.held(key) if not is_person(row.shape))
+    return [*in_order(id for id in inner if trusted(id).owner == place), *things]
 
 
 def in_order(keys: Iterable[str]) -> list[Symbol]:
@@ -68,40 +74,45 @@ def waiting_list(table: Table, key: str) -> Waiting:
     return Waiting(due_of(key) or 0, **table.get(key))
 
 
-class Owns(Sequence[Symbol]):
-    """A place's inner places in order of address, then the things there now in order of arrival."""
+class Lazy(Sequence[T]):
+    """A sequence that is worked out when it is first read."""
 
-    def __init__(self, table: Table, place: str) -> None:
-        self._table, self._place = table, place
+    __slots__ = ("_made", "_make")
 
-    @cached_property
-    def _ids(self) -> list[Symbol]:
-        table, place = self._table, trusted(self._place)
-        inner = (key for key in table.under(self._place) if not table.row(key).holder)
-        things = (trusted(row.id) for row in table.held(self._place) if not is_person(row.shape))
-        return [*in_order(key for key in inner if trusted(key).owner == place), *things]
+    def __init__(self, make: Callable[[], Iterable[T]]) -> None:
+        self._make = make
+        self._made: PVector[T] | None = None
+
+    @property
+    def _items(self) -> PVector[T]:
+        if self._made is None:
+            self._made = pvector(self._make())
+        return self._made
 
     @overload
-    def __getitem__(self, index: int) -> Symbol: ...
+    def __getitem__(self, index: int) -> T: ...
     @overload
-    def __getitem__(self, index: slice) -> Sequence[Symbol]: ...
-    def __getitem__(self, index: int | slice) -> Symbol | Sequence[Symbol]:
-        return self._ids[index]
+    def __getitem__(self, index: slice) -> Sequence[T]: ...
+    def __getitem__(self, index: int | slice) -> T | Sequence[T]:
+        return self._items[index]
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self._items)
 
-    def __iter__(self) -> Iterator[Symbol]:
-        return iter(self._ids)
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._items)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and self._ids == list(other)
+        return isinstance(other, Sequence) and list(self) == list(other)
 
     def __hash__(self) -> int:
-        return hash(tuple(self._ids))
+        return hash(tuple(self))
 
     def __repr__(self) -> str:
-        return repr(self._ids)
+        return repr(list(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lazy, (list(self).copy,)
 
 
 class Records(Mapping[Symbol, R]):

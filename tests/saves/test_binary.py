@@ -99,6 +99,11 @@ def with_duplicate_id(body):
         (lambda body: body["facts"].update(friend=str(KEY)), "must be a person"),
         (lambda body: body["rows"][0][0].__setitem__(0, float("nan")), "finite"),
         (lambda body: body["ids"][0][1].__setitem__(-1, "zebra("), "not an address"),
+        (lambda body: body["shapes"][0].__setitem__(1, "room"), "game has the template"),
+        (
+            lambda body: body["facts"].update({f"waiting:{5:019}:{0:09}": {"actor": None, "commands": [3]}}),
+            "waits until 5 ms",
+        ),
     ],
 )
 def test_a_forged_save_is_refused_by_first_use(change, words):

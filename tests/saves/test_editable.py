@@ -113,3 +113,12 @@ def test_any_edit_gives_our_error_or_a_sound_world(path, value, drop):
         return
     use(world)
     assert world.check() == [] and gs.loads(gs.dumps(world)) == world
+
+
+@pytest.mark.parametrize("count", [1, 3, 9])
+@pytest.mark.parametrize("which", [0, -1])
+def test_a_thing_deleted_by_hand_is_never_minted_again(count, which):
+    world = WORLD.apply(*[gs.Make("key", YARD)] * count)
+    deleted, document = world.find("key", within=YARD)[which], json.loads(to_json(world))
+    document["instances"] = [record for record in document["instances"] if record["id"] != str(deleted)]
+    assert from_json(json.dumps(document)) == world.apply(gs.Remove(deleted))

@@ -153,3 +153,28 @@ def test_upgrades_run_in_order_and_leave_the_file_alone(path):
 def test_an_upgrade_that_cannot_run_is_explained(path, options, words):
     with pytest.raises(UpgradeError, match=words):
         load(path, **options)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda path: save(path, OLD),
+        lambda path: save(None, path),
+        lambda path: save(OLD, f"{path}\0"),
+        lambda path: load(None),
+        lambda path: peek(f"{path}\0"),
+        lambda path: load(path, upgrades=[lambda world: world]),
+        lambda path: load(path, version="2"),
+    ],
+)
+def test_a_mistaken_argument_gets_our_error_and_harms_no_file(call, path):
+    with pytest.raises(SaveError):
+        call(path)
+    assert load(path) == OLD
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n{", b"PK\x03\x04{", b"\x93\xa5trace{", b"hello"])
+def test_a_file_of_another_kind_is_called_no_save(data, path):
+    path.write_bytes(data)
+    with pytest.raises(SaveError, match="not a gamestate save"):
+        load(path)

@@ -225,3 +225,46 @@ def test_a_later_world_does_not_keep_an_earlier_one_alive():
 def test_a_world_can_be_pickled_and_copied():
     world = WORLD.apply(Set(LAMP, "x", {"a": [Symbol("b")]}), Remove(KEY))
     assert pickle.loads(pickle.dumps(world)) == copy.deepcopy(world) == copy.copy(world) == world
+
+
+def test_a_place_with_lazy_ways_and_owns_is_a_plain_value():
+    place = WORLD.places[HALL]
+    assert place.ways == [WORLD.way(HALL, "N"), WORLD.way(HALL, "down")] and place.owns == (LAMP, CHEST, DOOR)
+    for twin in (pickle.loads(pickle.dumps(place)), copy.deepcopy(place), house()[HALL]):
+        assert (twin, hash(twin), repr(twin)) == (place, hash(place), repr(place))
+
+
+def test_a_series_that_has_run_out_is_refused_before_it_spoils_a_save():
+    world = WORLD.apply(Make("lamp", YARD, id=YARD.child("lamp", 10**18 - 1)))
+    with pytest.raises(WorldError, match="18 digits"):
+        world.apply(Make("lamp", YARD))
+
+
+@pytest.mark.parametrize(("made", "there"), [(1, 2), (2, 4), (3, 4), (5, 5), (40, 40)])
+def test_a_patch_from_another_branch_leaves_no_id_past_its_counter(made, there):
+    changes = diff(crowded(made), WORLD)[-1:]  # the last removal, or the counter's where there is one
+    with pytest.raises(gs.PatchError, match="past its counter"):
+        patch(crowded(there), changes)
+
+
+def test_a_patch_cannot_move_the_clock_past_waiting_commands():
+    changes = diff(WORLD, gs.Rules().step(WORLD, gs.Tick(9)).after)
+    with pytest.raises(gs.PatchError, match="waiting"):
+        patch(WORLD.apply(gs.Wait(5), gs.Flip(LAMP)), changes)
+
+
+@pytest.mark.parametrize("new", ["a(", object(), [HALL]], ids=["text", "object", "list"])
+@pytest.mark.parametrize(
+    ("address", "part", "name", "old"),
+    [
+        (str(LAMP), "where", "", Placed(HALL)),
+        (HALL, "way", "E", gs.ABSENT),
+        (HALL, "template", "", "room"),
+        (HALL, "order", "", WORLD.contents(HALL)),
+        ("house(attic)", "record", "", gs.ABSENT),
+        (GAME, "world", "clock", 0),
+    ],
+)
+def test_a_change_that_is_malformed_is_refused(address, part, name, old, new):
+    with pytest.raises(gs.PatchError):
+        patch(WORLD, [gs.Change(address, part, name, old, new)])
