@@ -50,6 +50,7 @@ Out: TypeAlias = Auto | OutOfCastle | Nowhere | ToRoom
 
 SIDES = ("L", "R")
 PITS = (1, 2)
+MAX_ROOMS = 13
 
 KINDS = (
     *("emptyroom", "bubblespace", "bubbleroom", "imagination", "forest", "underwater", "deepsea", "beach"),

@@ -18,6 +18,7 @@ from gamestate.cli.arguments import (
     Source,
     game_for,
     name_of,
+    require_file,
     world_for,
 )
 from gamestate.cli.terminal import say
@@ -30,7 +31,7 @@ from migrations.dressup.importing import Imported, import_save
 def migrate(
     old: Annotated[Path, typer.Argument(help="A save of the old dress-up game, or a folder of them.")],
     output: Annotated[
-        Path | None,
+        str | None,
         typer.Option("--output", "-o", help="The new save, or a folder. Default: beside the old."),
     ] = None,
     ids: Annotated[bool, typer.Option("--ids", help="List each old index beside its new id.")] = False,
@@ -39,7 +40,7 @@ def migrate(
 ) -> None:
     """Turn saves of the old dress-up game into gamestate saves, and report what was done."""
     if not old.is_dir():
-        new = _target(old, output, ".gsave")
+        new = _target(old, _named(output), ".gsave")
         imported = _migrate_file(old, new, force)
         say(
             json.dumps(_data(old, new, imported, ids), indent=2)
@@ -50,10 +51,10 @@ def migrate(
     files = sorted(file for file in old.rglob("*") if file.suffix.lower() == ".json" and not file.is_dir())
     if not files:
         raise CommandError(f"{old} holds no .json file")
-    console = Console(stderr=True)
+    folder, console = _named(output) or old, Console(stderr=True)
     results, texts, errors, written = [], [], [], set()
     for file in track(files, "Migrating", console=console, transient=True, disable=not console.is_terminal):
-        new = ((output or old) / file.relative_to(old)).with_suffix(".gsave")
+        new = (folder / file.relative_to(old)).with_suffix(".gsave")
         try:
             imported = _migrate_file(file, new, force and new not in written)
         except GameStateError as error:
@@ -74,7 +75,7 @@ def migrate(
 def export(
     source: Source,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write. Default: beside the save.")
+        str | None, typer.Option("--output", "-o", help="The file to write. Default: beside the save.")
     ] = None,
     slot: SlotOption = DEFAULT_SLOT,
     force: ForceOption = False,
@@ -83,11 +84,18 @@ def export(
     if "://" in source and output is None:
         raise CommandError(f"{name_of(source)} is not in a folder: name the file to write with -o")
     path = Path(name_of(source))
-    old = _target(path, output, ".json")
+    old = _target(path, _named(output), ".json")
     document = export_save(world_for(source, game_for(None), slot))
     _make_room(path, old, force)
     write_atomically(old, json.dumps(document, indent=2).encode() + b"\n")
     say(f"{name_of(source)} -> {old}")
+
+
+def _named(output: str | None) -> Path | None:
+    if output is None:
+        return None
+    require_file(output)
+    return Path(output)
 
 
 def _target(source: Path, output: Path | None, suffix: str) -> Path:
@@ -96,6 +104,7 @@ def _target(source: Path, output: Path | None, suffix: str) -> Path:
 
 
 def _make_room(source: Path, target: Path, force: bool) -> None:
+    require_file(str(target))
     try:
         if target.exists() and source.exists() and target.samefile(source):
             raise CommandError(f"{target} is the file being read: choose another with -o")

@@ -10,9 +10,10 @@ from migrations.dressup.legacy.escaping import unescaped
 from migrations.dressup.legacy.own import global_settings
 from migrations.dressup.mapping import Faults, kept_by
 from migrations.dressup.mapping.land import Land
+from migrations.dressup.mapping.passages import stray_passages
 from migrations.dressup.mapping.people import write_people
-from migrations.dressup.mapping.player import write_player
-from migrations.dressup.mapping.shared import Change, changes_of, leave_untouched
+from migrations.dressup.mapping.player import arrival, write_player
+from migrations.dressup.mapping.shared import Change, changes_of
 from migrations.dressup.mapping.squares import bare_cell, write_members, write_ways
 from migrations.dressup.mapping.strays import stray_records, stray_ways
 from migrations.dressup.mapping.things import ThingWriter, digest
@@ -62,6 +63,7 @@ class _Export:
     def document(self) -> Json:
         world, state, faults, lands = self.world, self.state, self.faults, self.lands.values()
         faults += stray_records(world, {land.address for land in lands}, self.parts)
+        faults += stray_passages(world)
         writer = ThingWriter(world, self.parts, faults)
         changes = [change for land in lands for change in self._write_land(land, writer)]
         place = self.parts.get(world.friend.at)
@@ -70,8 +72,11 @@ class _Export:
             raise ExportError(faults)
         left = next((land for land in lands if land.address == self.kept.get("world")), None)
         background = state.get("background", {})
-        was = here.player(background) if left is here else None
-        background = write_player(here, was, place, background, changes, faults)
+        was = left.player(background) if left else None
+        if place is not was:
+            here.settings |= arrival(world, was, place)
+            place = here.shown_for(place)
+        background = write_player(here, was if left is here else None, place, background, changes, faults)
         if left and left is not here:
             left.data |= {"id": left.id, "tpl": {}, "applied": None}
             here.data["id"] = here.id
@@ -96,8 +101,6 @@ class _Export:
             if land.address.child("elsewhere", "castle").child("castle", castle) in self.world:
                 land.castle(castle, None)
         land.add_doors()
-        if self.kept:
-            leave_untouched(land)
         return cells
 
     def _write_land(self, land: Land, writer: ThingWriter) -> list[Change]:
@@ -105,7 +108,7 @@ class _Export:
 
         def things_in(place: Part) -> list[Json]:
             ids = (id for id in world.contents(place.id) if id not in parts and not world.is_a(id, "person"))
-            return [writer.write(world.instances[id]) for id in ids]
+            return writer.write([world.instances[id] for id in ids])
 
         changes = self._compare(land)
         for key, square in land.squares.items():
@@ -114,10 +117,9 @@ class _Export:
         for id, cell in self.unreachable[land.id].items():
             write_members(world, parts[id], cell, things_in(parts[id]), faults)
             land.data.setdefault("unreachable", []).append(cell)
-        was = kept_by(world, land.address).get("shared", {})
         for key, places in land.showing.items():
             copies = {place.id: things_in(place) for place in places.values() if place.id in parts}
-            if things := self._changed_copy(copies, was.get(key, digest([]))):
+            if things := self._changed_copy(copies):
                 land.data.setdefault("off", {})[key] = things
         return changes
 
@@ -130,16 +132,20 @@ class _Export:
             for part in plan.parts:
                 if part.id in self.parts:
                     is_cell = part.id in squares or part.id in self.unreachable[land.id]
-                    changes += changes_of(world, land, part, is_cell, faults)
+                    place = self.parts.get(part.at or part.id, part)
+                    changes += changes_of(world, land, part, place, is_cell, faults)
                     faults += stray_ways(world, part, part.id in squares) if part.id in world.places else ()
                 elif has_insides:
                     faults.append((part.id, "is gone, but the old game would still show it"))
         return changes
 
-    def _changed_copy(self, copies: dict[Symbol, list[Json]], was: str) -> list[Json]:
+    def _changed_copy(self, copies: dict[Symbol, list[Json]]) -> list[Json]:
         """Of the copies of one old list, the one that changed."""
-        changed = {digest(things): id for id, things in copies.items()} if len(copies) > 1 else {}
-        changed.pop(was, None)
+        changed = {
+            now: id
+            for id, things in copies.items()
+            if (now := digest(things)) != kept_by(self.world, id).get("shared", digest([]))
+        }
         if len(changed) > 1:
             first, *others = changed.values()
             named = ", ".join(map(str, others))

@@ -1,7 +1,9 @@
 """A legacy save becomes a world."""
 
+import gc
 import os
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from gamestate import GAME, Symbol, World, WorldBuilder
@@ -17,7 +19,6 @@ from migrations.dressup.mapping import KEPT
 from migrations.dressup.mapping.land import Land
 from migrations.dressup.mapping.passages import read_passage
 from migrations.dressup.mapping.people import read_people
-from migrations.dressup.mapping.shared import leave_untouched
 from migrations.dressup.mapping.squares import Lands, read_members, read_square
 from migrations.dressup.mapping.things import by_uid, digest, lever_settings, thing_settings, thing_template
 from migrations.dressup.mapping.worlds import free_id, name_worlds, world_settings
@@ -55,7 +56,16 @@ def import_save(source: str | os.PathLike[str] | Any, seed: int | None = 0) -> I
     >>> print(import_save({"background": {"kind": "castleroom", "castleRoom": 3}}).world.friend.at)
     world(start)(square(E4))(castle(N))(room(3))
     """
-    document = documents.read(source)
+    collecting = gc.isenabled()
+    gc.disable()  # all that is made lives until the end, so collections would take a fifth of the time for nothing
+    try:
+        return _import(documents.read(source), seed)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _import(document: documents.Document, seed: int | None) -> Imported:
     shape.check(document)
     state, report = document.state, Report()
     report.upgraded += map(note, upgrade(state))
@@ -108,7 +118,9 @@ def _lists(land: Land) -> Iterator[tuple[str, list[Json], Part]]:
         land.find(kind, None)
     off = {key: things for key, things in sorted(land.data.get("off", {}).items()) if things}
     for key, things in off.items():
+        kept = {"shared": digest(things)}
         for place in land.places_showing(key).values():
+            place.settings[KEPT] = kept
             yield key, things, place
 
 
@@ -120,15 +132,12 @@ def _build(
     def build_new_places() -> None:
         for land in lands.values():
             land.add_doors()
-            leave_untouched(land)
             for plan in land.plans[built[land.id] :]:
                 plan.build(builder)
             built[land.id] = len(land.plans)
 
     for land in lands.values():
-        off = land.data.get("off", {})
-        shared = {key: digest(things) for key, things in off.items() if things and len(land.showing[key]) > 1}
-        builder.place(land.address, "world", world_settings(land, shared))
+        builder.place(land.address, "world", world_settings(land))
     build_new_places()
     made = [
         [builder.make(thing_template(t["kind"]), place.id, settings=thing_settings(t, place)) for t in things]
@@ -155,12 +164,14 @@ def _connect(
     builder: WorldBuilder, lands: Lands, shelves: list[_Shelf], made: list[list[Symbol]], report: Report
 ) -> None:
     """Turn the references between things into symbols."""
-    passages = {
-        shelf.place.id: by_uid(shelf.things, ids, "passage") for shelf, ids in zip(shelves, made, strict=True)
-    }
+    lists = {shelf.place.id: (shelf.things, ids) for shelf, ids in zip(shelves, made, strict=True)}
+
+    @cache
+    def passages(place: Symbol) -> dict[str, list[Symbol]]:
+        return by_uid(*lists.get(place, ([], [])), "passage")
 
     def twin(place: Part, uid: str) -> Symbol | None:
-        return next(iter(passages.get(place.id, {}).get(uid, ())), None)
+        return next(iter(passages(place.id).get(uid, ())), None)
 
     for (land, _, things, place), ids in zip(shelves, made, strict=True):
         doors = by_uid(things, ids, "trapdoor")

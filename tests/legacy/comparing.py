@@ -7,7 +7,7 @@ from .rules import PITS, pit_name
 from .settings import read, room_suffix
 
 DRAWN = "<drawn>"
-UNMODELLED = ("figX", "figY", "crossLive")
+UNMODELLED = ("crossLive",)
 
 
 def differences(left, right, path="$"):

@@ -55,7 +55,7 @@ function liesOnItsPit({ x, z, px, pz, prad }) {
 }
 
 function dropBoulders(s, g, pits) {
-  const orders = g.contents(s.here).map((thing) => thing.settings.fallen);
+  const orders = g.contents(s.here).filter((it) => isA(it, "rock")).map((rock) => rock.settings.fallen);
   const counted = orders.filter((order) => Number.isFinite(order) && order < 2 ** 53);
   let fallen = counted.length ? Math.max(...counted) : 0;
   const tone = g.record(s.here).settings.boulder_tone;

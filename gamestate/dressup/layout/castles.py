@@ -8,14 +8,13 @@ from gamestate.dressup.layout.plan import Part, Plan, Role
 from gamestate.dressup.rooms.castle import read_out, way_out
 from gamestate.dressup.rooms.trap_room import wire
 from gamestate.dressup.templates import FIXTURES, room_template
-from gamestate.dressup.vocabulary import EXITS, PITS, ROCK_TONES, SIDES
+from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, PITS, ROCK_TONES, SIDES
 
 CASTLES = {
     "N": ("king", "greenhouse", "trap", "dungeon1", "dungeon2"),
     "M": ("greenhouse", "king"),
     "D": ("king", "trap", "dungeon1"),
 }
-MAX_ROOMS = 13
 
 _ROOM = {"out": "auto", "doors": 3, "back": "none", "far": "none", "stairs": "auto"}
 _TRAP_ROOM = {"wiring": "normal", "lever_seed": 1, "boulders": True, "boulder_tone": ROCK_TONES[0]}

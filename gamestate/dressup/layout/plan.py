@@ -5,8 +5,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
-from gamestate import Symbol, Via, WorldBuilder
+from gamestate import Door, Symbol, Via, WorldBuilder
 from gamestate.model.records import OPEN
+from symbols.symbol import trusted
+
+_ADDRESSES = ("castle", "outside")  # the planned settings that name another part
 
 
 class Role(NamedTuple):
@@ -54,6 +57,23 @@ class Plan:
         part = Part(id, template, role, {**(defaults or {}), **self.choices(role)}, at)
         self.parts.append(part)
         return part
+
+    def copied_to(self, square: Symbol) -> "Plan":
+        """The same parts under another square, which is quicker than planning them again."""
+        cut, copy = len(self.parts[0].id.printed), Plan(self.choices)
+        new = {part.id.printed: trusted(square.printed + part.id.printed[cut:]) for part in self.parts}
+        for part in self.parts:
+            settings = part.settings.copy()
+            for name in _ADDRESSES:
+                if name in settings:
+                    settings[name] = new[settings[name].printed]
+            ways = {
+                dir: (new[to.printed], Door(new[via.id.printed]) if isinstance(via, Door) else via)
+                for dir, (to, via) in part.ways.items()
+            }
+            at = part.at and new[part.at.printed]
+            copy.parts.append(Part(new[part.id.printed], part.template, part.role, settings, at, ways))
+        return copy
 
     def build(self, builder: WorldBuilder) -> None:
         """Make the places and fixtures. Ways come later, once every door that they name is made."""

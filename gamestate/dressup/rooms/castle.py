@@ -1,15 +1,16 @@
 """The castle's ways: where a pit drops you, and where a room's way out leads."""
 
 from collections.abc import Sequence
-from itertools import count, takewhile
+from functools import lru_cache
+from itertools import takewhile
 
 import msgspec
 
 from gamestate import Cmd, Fall, Globals, Go, Leave, PlaceState, Refused, Symbol, World
 from gamestate.dressup.grid import STEPS
-from gamestate.dressup.rooms.trap_room import is_covered, rewire
+from gamestate.dressup.rooms.trap_room import covered_pits, rewire
 from gamestate.dressup.templates import STYLES
-from gamestate.dressup.vocabulary import EXITS, Auto, Nowhere, Out, OutOfCastle, ToRoom
+from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, Auto, Nowhere, Out, OutOfCastle, ToRoom
 
 
 class CastleState(msgspec.Struct, frozen=True):
@@ -23,8 +24,8 @@ class CastleState(msgspec.Struct, frozen=True):
 def castle_state(world: World, e: Fall | Leave) -> CastleState:
     here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
     castle = world.setting(here, "castle")
-    ids = (castle.child("room", number) for number in count(1)) if castle else ()
-    rooms = tuple(world.places[id] for id in takewhile(world.places.__contains__, ids))
+    places = world.places
+    rooms = tuple([places[id] for id in takewhile(places.__contains__, _rooms(castle) if castle else ())])
     return CastleState(here, rooms, read_out(world.setting(here, "out")))
 
 
@@ -77,12 +78,17 @@ def way_out(styles: Sequence[str], number: int, out: Out) -> int | None:
     return 0 if number == 1 else 1
 
 
+@lru_cache(maxsize=64)
+def _rooms(castle: Symbol) -> Sequence[Symbol]:
+    return [castle.child("room", number + 1) for number in range(MAX_ROOMS)]
+
+
 def _dungeon(styles: Sequence[str], world: World, pit: Symbol) -> int:
     if not world.setting(pit, "there"):
         raise Refused("There is no pit there.")
     if not world.setting(pit, "open"):
         raise Refused("The pit is shut.")
-    if is_covered(world, pit):
+    if pit in covered_pits(world, pit.owner or pit):
         raise Refused("A boulder covers the pit.")
     for style in ("dungeon1", "dungeon2") if pit.name == 1 else ("dungeon2", "dungeon1"):
         if style in styles:

@@ -6,6 +6,7 @@ import msgspec
 
 from gamestate import Cmd, Flip, Globals, Instance, Pull, Refused, Set, Swing, Symbol, World
 from gamestate.dressup.dice import new_seed
+from gamestate.dressup.things import things_in
 from gamestate.dressup.vocabulary import ROCK_TONES
 
 
@@ -21,11 +22,11 @@ def square_state(world: World, e: Pull) -> SquareState:
     here = world.place_of(e.thing)
     if here is None:
         raise Refused("That lever is set aside.")
-    things = world.contents(here)
+    things = things_in(world, here, "lever", "trapdoor")
     return SquareState(
         here,
-        levers=tuple(world.instances[id] for id in things if world.is_a(id, "lever")),
-        doors=tuple(world.instances[id] for id in things if world.is_a(id, "trapdoor")),
+        levers=tuple([thing for thing in things if thing.template.startswith("lever")]),
+        doors=tuple([thing for thing in things if thing.template.startswith("trapdoor")]),
     )
 
 

@@ -1,13 +1,15 @@
 """A castle's trap room: red levers open its pits, and blue ones drop boulders on them."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import hypot
 from typing import Any
 
 import msgspec
 
-from gamestate import Cmd, Flip, Globals, Make, Pull, Refused, Remove, Set, Swing, Symbol, World
+from gamestate import Cmd, Flip, Globals, Instance, Make, Pull, Refused, Remove, Set, Swing, Symbol, World
 from gamestate.dressup.dice import draw, new_seed
+from gamestate.dressup.things import things_in
 from gamestate.dressup.vocabulary import PITS, ROCK_TONES, SIDES, Wiring
 
 PIT_X, PIT_Z, PIT_RADIUS = (-162, 162), 332, 76
@@ -34,26 +36,26 @@ class TrapRoomState(msgspec.Struct, frozen=True):
 
 
 def trap_room_state(world: World, e: Pull) -> TrapRoomState:
-    here = e.thing.owner or e.thing
-    levers = (here.child("lever", side) for side in SIDES)
-    pits = (here.child("pit", number) for number in PITS)
+    here, levers, pits = _fixtures(e.thing)
+    covered = covered_pits(world, here)
     return TrapRoomState(
         here,
-        levers=tuple(Lever(id, up=world.setting(id, "on")) for id in levers),
+        levers=tuple([Lever(id, up=world.setting(id, "on")) for id in levers]),
         wiring=Wiring(world.setting(here, "wiring")),
-        pits=tuple(Pit(id, world.setting(id, "there"), is_covered(world, id)) for id in pits),
+        pits=tuple([Pit(id, world.setting(id, "there"), id in covered) for id in pits]),
     )
 
 
 def trap_room(s: TrapRoomState, g: Globals, e: Pull) -> list[Cmd]:
     sides = wire(s.wiring, g.world.setting(s.here, "lever_seed"))
-    wired = [pit for pit, side in zip(s.pits, sides, strict=True) if side == e.thing.name]
+    pulled = e.thing.name
+    wired = [pit for pit, side in zip(s.pits, sides, strict=True) if side == pulled]
     for lever in s.levers:
         if lever.id == e.thing:
             return [Flip(lever.id), *(Swing(pit.id, open=not lever.up) for pit in wired)]
     pits = [pit for pit in wired if pit.there]
     if any(pit.covered for pit in pits):
-        rocks = [rock for pit in pits for rock in _rocks_over(g.world, pit.id)]
+        rocks = [r.id for pit in pits for r in _covering(g.world, s.here) if r.settings["pit"] == pit.id]
         return [Set(e.thing, "on", True), *map(Remove, rocks)]
     if not pits and not g.world.setting(e.thing, "on"):
         raise Refused("That lever is down already, and works no pit.")
@@ -84,13 +86,21 @@ def rewire(g: Globals, room: Symbol) -> list[Cmd]:
     return [Set(room, "lever_seed", seed), *lids]
 
 
-def is_covered(world: World, pit: Symbol) -> bool:
-    return bool(world.setting(pit.owner or pit, "boulders") and _rocks_over(world, pit))
+def covered_pits(world: World, room: Symbol) -> list[Symbol]:
+    return (
+        [rock.settings["pit"] for rock in _covering(world, room)] if world.setting(room, "boulders") else []
+    )
 
 
-def _rocks_over(world: World, pit: Symbol) -> list[Symbol]:
-    fallen = (id for id in world.contents(pit.owner or pit) if world.setting(id, "pit") == pit)
-    return [id for id in fallen if world.is_a(id, "rock") and _lies_on_its_pit(world[id].settings)]
+@lru_cache(maxsize=256)
+def _fixtures(lever: Symbol) -> tuple[Symbol, Sequence[Symbol], Sequence[Symbol]]:
+    """A lever's room, and that room's red levers and pits."""
+    room = lever.owner or lever
+    return room, [room.child("lever", side) for side in SIDES], [room.child("pit", n) for n in PITS]
+
+
+def _covering(world: World, room: Symbol) -> list[Instance]:
+    return [rock for rock in things_in(world, room, "rock", having="pit") if _lies_on_its_pit(rock.settings)]
 
 
 def _lies_on_its_pit(rock: Mapping[str, Any]) -> bool:
@@ -99,7 +109,7 @@ def _lies_on_its_pit(rock: Mapping[str, Any]) -> bool:
 
 
 def _drop_boulders(s: TrapRoomState, g: Globals, pits: Sequence[Pit]) -> list[Cmd]:
-    orders = (g.world.setting(id, "fallen") for id in g.world.contents(s.here))
+    orders = (rock.settings["fallen"] for rock in things_in(g.world, s.here, "rock", having="fallen"))
     fallen = max((order for order in orders if _is_number(order) and order < 2**53), default=0)
     tone = g.world.setting(s.here, "boulder_tone")
     commands: list[Cmd] = []

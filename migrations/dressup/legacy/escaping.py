@@ -44,7 +44,7 @@ def unescaped(value: Any) -> Any:
 
 
 def _escaped(value: Any, depth: int) -> Any:
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):  # a tuple, as a union is built at each call
         if depth >= MAX_DEPTH:
             raise _NotJson(f"nests over {MAX_DEPTH} deep")
         copy = _escaped_members(value, depth + 1)
@@ -74,15 +74,19 @@ def _escaped_members(value: Any, depth: int) -> Any:
             for key, item in enumerate(value):  # noqa: B007 - the handler reads it
                 items.append(_escaped(item, depth))
             return items
-        if _are_ascii(value) and all_plain(value.values()):
-            return dict(value)
+        if _are_ascii(value):
+            members = dict(value)
+            if not all_plain(value.values()):
+                for key, item in value.items():
+                    if type(item) is not bool and not (type(item) is str and item.isascii()):
+                        members[key] = _escaped(item, depth)
+            return members
         members = {}
         for key, item in value.items():
             if not isinstance(key, str):
                 key = repr(key)
                 raise _NotJson("is a key that is not text")
-            name = key if key.isascii() else _escaped(key, depth)
-            members[name] = item if type(item) is str and item.isascii() else _escaped(item, depth)
+            members[_escaped(key, depth)] = _escaped(item, depth)
         return members
     except _NotJson as fault:
         fault.path.append(key)

@@ -36,6 +36,12 @@ def is_name(value: object) -> bool:
     return isinstance(value, str) and len(value) <= MAX_NAME
 
 
+def misfits(holder: Json, is_cell: bool = False) -> list[str]:
+    """The members of a thing, or of a cell, that `check` would refuse."""
+    members = _CELL if is_cell else _THINGS.get(holder["kind"], {})
+    return [name for name, types in members.items() if name in holder and type(holder[name]) not in types]
+
+
 def check(document: Document) -> None:
     """Raise a `LegacyError` for the first member of the wrong shape, older forms allowed for."""
     state = document.state

@@ -1,13 +1,15 @@
 """The place shown. Its things exist twice: in `background`, and in its home, a cell or an entry of `off`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from gamestate import same
-from gamestate.dressup.layout.castles import MAX_ROOMS, room_styles
+from gamestate.dressup.layout.castles import room_styles
 from gamestate.dressup.layout.plan import Choices, Plan, Role
 from gamestate.dressup.layout.squares import castle_name
 from gamestate.dressup.layout.tree_houses import TREE
+from gamestate.dressup.vocabulary import MAX_ROOMS
 from migrations.dressup.legacy import Json
 from migrations.dressup.legacy.cells import CROSS_KEYS, CROSSINGS, around, position, read_ways
 from migrations.dressup.legacy.own import applied_own, global_settings
@@ -26,6 +28,7 @@ class Home(NamedTuple):
     key: str
 
 
+@lru_cache(maxsize=256)
 def place_key(role: Role) -> str:
     """
     >>> place_key(Role("castleroom", "N", 3)), place_key(Role("tent", number=2)), place_key(Role("cave"))
@@ -50,12 +53,15 @@ def role_of(kind: str, number: int | None, choices: Choices) -> Role:
     return Role(kind, number=max(1, min(number, count)))
 
 
+def row_by_row(keys: Iterable[str]) -> list[str]:
+    return sorted(keys, key=lambda key: position(key)[::-1])
+
+
 def squares_by_kind(cells: Json) -> dict[tuple[str, int | None], dict[str, str]]:
-    """The keys of the squares of each kind and number, row by row."""
+    """The keys of the squares of each kind and number, in the order given."""
     found: dict[tuple[str, int | None], dict[str, str]] = {}
-    for key in sorted(cells, key=lambda key: position(key)[::-1]):
-        kind = cells[key]["kind"]
-        found.setdefault((kind, number_of(kind, cells[key])), {})[key] = key
+    for key, cell in cells.items():
+        found.setdefault((cell["kind"], number_of(cell["kind"], cell)), {})[key] = key
     return found
 
 
@@ -73,7 +79,8 @@ def square_of(world: Json) -> str | None:
 def home_of(background: Json, world: Json) -> Home:
     kind, cells, at = background.get("kind", "none"), world["cells"], square_of(world)
     number = number_of(kind, background)
-    matching = squares_by_kind({key: cell for key, cell in cells.items() if cell["kind"] == kind})
+    keys = row_by_row(key for key, cell in cells.items() if cell["kind"] == kind)
+    matching = squares_by_kind({key: cells[key] for key in keys})
     choices = Chosen(background)
     if at and at != world.get("applied") and cells[at]["kind"] == HOSTS.get(kind):
         choices = Chosen(global_settings(background, world, applied_own(world)), cells[at].get("own"))

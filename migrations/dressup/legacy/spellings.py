@@ -5,11 +5,11 @@ from functools import lru_cache
 from math import floor
 from typing import Any, NamedTuple
 
-from gamestate.dressup.layout.castles import CASTLES, MAX_ROOMS
+from gamestate.dressup.layout.castles import CASTLES
 from gamestate.dressup.layout.plan import Role
 from gamestate.dressup.layout.squares import MAX_TENTS
 from gamestate.dressup.layout.tree_houses import MAX_HOUSES
-from gamestate.dressup.vocabulary import EXITS, Wiring
+from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, Wiring
 from migrations.dressup.legacy.shape import is_name
 
 
@@ -133,6 +133,8 @@ class Chosen:
         self._read: dict[Role, dict[str, Any]] = {}
 
     def __call__(self, role: Role) -> Mapping[str, Any]:
+        if not (self._background or self._own):
+            return {}
         if (settings := self._read.get(role)) is None:
             settings = self._read[role] = {}
             for name, (key, codec) in spellings(role).items():

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from gamestate.dressup import default_map
 from gamestate.dressup.grid import square_position
-from gamestate.dressup.layout.castles import CASTLES, MAX_ROOMS
-from gamestate.dressup.vocabulary import PITS
+from gamestate.dressup.layout.castles import CASTLES
+from gamestate.dressup.vocabulary import MAX_ROOMS, PITS
 from migrations.dressup.legacy import Json
 from migrations.dressup.legacy.cells import spell_ways
 

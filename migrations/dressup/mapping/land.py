@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gamestate import Symbol
+from gamestate import Door, Symbol
 from gamestate.dressup import default_map
 from gamestate.dressup.grid import square_at
 from gamestate.dressup.layout.castles import add_castle, add_room, room_styles
@@ -22,6 +22,7 @@ from migrations.dressup.legacy.shown import (
     number_of,
     place_key,
     role_of,
+    row_by_row,
     square_of,
     squares_by_kind,
 )
@@ -44,22 +45,29 @@ class Land:
         self.squares: dict[str, Part] = {}
         self.showing: dict[str, dict[str, Part]] = {}
         """For each key of `off`, the places that show it, by their square ("" if they are elsewhere)."""
-        self.hosts: dict[Symbol, str] = {}
-        """The key of the square that each place or fixture on the map belongs to."""
+        self._hosts: dict[str, str] = {}
         self.settings, self._chosen = settings, Chosen(settings)
-        self._by_kind = squares_by_kind(self.cells)
+        keys = row_by_row(self.cells)
+        self._by_kind = squares_by_kind({key: self.cells[key] for key in keys})
         self._addresses: dict[tuple[int, int], Symbol] = {}
         self._elsewhere: dict[str, Part] = {}
         self._doors: list[Part] = []
-        keys = sorted(self.cells, key=lambda key: position(key)[::-1])
         start = data.get("start", "3,3")
         self.start = start if start in self.cells else next(iter(keys), None)
+        usual: dict[str, Plan] = {}
         # A castle room that is itself a square has doors into a castle, which must be planned first.
         for key in sorted(keys, key=lambda key: self.cells[key]["kind"] == "castleroom"):
-            self._plan_square(key)
+            self._plan_square(key, usual)
+        for key, square in self.squares.items():
+            if square.role.part in ("treeroom", "treetop"):
+                self._join_tree(square, key)
 
     def parts(self) -> Iterator[Part]:
         return (part for plan in self.plans for part in plan.parts)
+
+    def host(self, place: Part) -> str | None:
+        """The key of the square that a place belongs to, if it is on the map."""
+        return self._hosts.get(place.id.printed)
 
     def square_at(self, col: int, row: int) -> Symbol:
         address = self._addresses.get((col, row))
@@ -84,6 +92,15 @@ class Land:
         number = number_of(kind, self.settings)
         square = nearest(self._by_kind.get((kind, number), {}), near)
         return self._place(Home(square, place_key(role_of(kind, number, self.choices(near)))), near)
+
+    def shown_for(self, place: Part) -> Part:
+        """The place itself, unless it is an inside that is also on the map: the old game shows that square."""
+        role, host = place.role, self.host(place)
+        if self.squares.get(host or "") is place:
+            return place
+        number = role.number if isinstance(role.number, int) else None
+        square = nearest(self._by_kind.get((role.part, number), {}), host)
+        return self.squares[square] if square else place
 
     def places_showing(self, key: str) -> dict[str, Part]:
         """The places that show an entry of `off`. What no square shows gets a place elsewhere."""
@@ -140,7 +157,7 @@ class Land:
         for room in self._doors:
             dir, usual = _DOORS[room.role.part]
             if (kind := room.settings.get(dir, usual)) != "none":
-                room.way(dir, self.find(kind, self.hosts.get(room.id)).id)
+                room.way(dir, self.find(kind, self.host(room)).id)
         self._doors.clear()
 
     def _has(self, kind: str) -> bool:
@@ -151,7 +168,8 @@ class Land:
         assert place is not None
         return place
 
-    def _plan_square(self, key: str) -> None:
+    def _plan_square(self, key: str, usual: dict[str, Plan]) -> None:
+        """`usual` has the plan of each kind so far, for the squares that have no settings of their own."""
         cell, plan = self.cells[key], Plan(self.choices(key))
         id, kind = self.square_at(*position(key)), cell["kind"]
         number = number_of(kind, cell)
@@ -160,11 +178,24 @@ class Land:
             styles = room_styles(plan, name)
             square = add_room(plan, id, self.castle(name, key), styles, min(number or 1, len(styles)))
         elif kind in HOSTS:
-            square = self._add_lone(plan, id, kind, number)
+            square = self._add_lone(
+                plan, id, kind, number and int(role_of(kind, number, plan.choices).number)
+            )
+        elif plan.choices is self._chosen and kind in usual:
+            plan = usual[kind].copied_to(id)
+            square = plan.parts[0]
         else:
             square = add_square(plan, id, kind)
+            if plan.choices is self._chosen:
+                usual[kind] = plan
         self.squares[key] = square
         self._add(plan, key)
+
+    def _join_tree(self, room: Part, square: str) -> None:
+        """A tree room on the map has the ladders and bridges of that room in the nearest tree."""
+        same_room = nearest(self.showing.get(place_key(room.role), {}), square)
+        for dir, (to, via) in same_room.ways.items() if same_room else ():
+            room.way(dir, to, Door(room.id.child("hatch")) if dir == "down" else via)
 
     def _add_lone(self, plan: Plan, id: Symbol, kind: str, number: int | None) -> Part:
         if HOSTS.get(kind) == "treehouse":
@@ -174,10 +205,12 @@ class Land:
     def _add(self, plan: Plan, square: str | None) -> None:
         self.plans.append(plan)
         for part in plan.parts:
+            if part.at is not None:
+                continue
             if square:
-                self.hosts[part.id] = square
-            if part.at is None and part.role.part in _DOORS:
+                self._hosts[part.id.printed] = square
+            if part.role.part in _DOORS:
                 self._doors.append(part)
-        for part in plan.parts[1:]:  # the first is a square, a place elsewhere, or a castle as a whole
-            if part.at is None and part.template != "castle":
+            # The first is a square, a place elsewhere, or a castle as a whole.
+            if part is not plan.parts[0] and part.template != "castle":
                 self.showing.setdefault(place_key(part.role), {})[square or ""] = part

@@ -1,6 +1,6 @@
 """A cave passage: its twin becomes a symbol, and where it leads becomes a way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from gamestate import Door, Symbol, Way, World
 from gamestate.dressup.layout.plan import Part
@@ -27,7 +27,7 @@ def read_passage(
         if dest or uid:
             report.dangling.append(note("a passage's other end is gone, so it leads to a kind of place", id))
         kind = dest.get("kind", "none") if is_valid else passage.get("to", "cave")
-        there = land.find(kind, land.hosts.get(place.id)) if is_name(kind) and kind != "none" else None
+        there = land.find(kind, land.host(place)) if is_name(kind) and kind != "none" else None
     kept = dict(passage.get(KEPT, {}))
     if there and (twin or there is not place):
         place.way(f"passage {id.name}", there.id, Door(id))
@@ -42,6 +42,19 @@ def is_passage_way(world: World, place: Symbol, way: Way) -> bool:
     if not (isinstance(way.via, Door) and way.via.id.kind == "passage"):
         return False
     return way.via.id not in world or kept_by(world, way.via.id).get("way") == [place, way.to]
+
+
+def stray_passages(world: World) -> Iterator[tuple[Symbol, str]]:
+    """In the old game a passage is always open, and its way goes wherever it does."""
+    for id in world.find("passage"):
+        kept = kept_by(world, id)
+        if world.setting(id, "open") is not True:
+            yield id, "is shut, and the old game's passages never are"
+        if "way" in kept and (place := kept["way"][0]) in world:
+            if "twin" in kept and world.place_of(id) != place:
+                yield id, f"has left {place}, where its way is linked"
+            elif world.place_of(id) == place and not world.has_way(place, f"passage {id.name}"):
+                yield id, "has lost its way"
 
 
 def _far_end(dest: Json, land: Land, lands: Lands) -> tuple[bool, Part | None]:

@@ -6,9 +6,10 @@ from typing import Any
 from gamestate import Call, Open, Shut, Symbol, Text, World, same
 from gamestate.dressup.grid import STEPS
 from gamestate.dressup.layout.plan import Part
+from gamestate.model.records import OPEN
 from migrations.dressup.legacy import Json
 from migrations.dressup.legacy.cells import CROSSINGS, position, read_ways, spell_ways, way_keys
-from migrations.dressup.legacy.shape import SQUARE_KEY
+from migrations.dressup.legacy.shape import SQUARE_KEY, misfits
 from migrations.dressup.legacy.shown import NUMBERED_BY
 from migrations.dressup.legacy.spellings import spellings
 from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
@@ -60,10 +61,10 @@ def read_square(lands: Lands, land: Land, key: str, report: Report) -> None:
     if not land.is_on_map(col, row):
         kept["off_map"] = True
     for dir in dirs:
-        to = col + STEPS[dir][0], row + STEPS[dir][1]
-        square.way(dir, land.square_at(*to))
-        if not land.is_on_map(*to) and "{},{}".format(*to) in land.cells:
-            square.way(dir, land.square_at(*to), Shut(land.address))
+        across, down = STEPS[dir]
+        x, y = col + across, row + down
+        past_the_edge = (x >= land.cols or y >= land.rows) and f"{x},{y}" in land.cells
+        square.ways[dir] = land.square_at(x, y), Shut(land.address) if past_the_edge else OPEN
     for dir, link in cell.get("links", {}).items():
         if dir in STEPS and (target := square_part(lands, link)):
             square.way(dir, target.id)
@@ -88,10 +89,11 @@ def bare_cell(world: World, id: Symbol, faults: Faults) -> Json:
 
 def write_members(world: World, place: Part, cell: Json, things: list[Json], faults: Faults) -> None:
     planned = {*spellings(place.role), *place.settings}
-    members = as_members(place.id, world.own_settings(place.id), faults, skip=planned)
+    members = as_members(place.id, world[place.id].settings, faults, skip=planned)
     for name in members.keys() & {"kind", "things", *_UNREAD}:
         faults.append((place.id, f"has the setting {name!r}, a name that the old format uses"))
     cell |= members
+    faults += [(place.id, f"has {name} of the wrong type") for name in misfits(cell, is_cell=True)]
     if things or not kept_by(world, place.id).get("no_things"):
         cell["things"] = things
 

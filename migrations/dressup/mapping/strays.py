@@ -15,6 +15,7 @@ def stray_records(
     for id in world.places:
         if id not in parts and id not in roots:
             yield id, "is no place of the old game"
+    yield from ((id, "is no longer a world") for id in roots if world.places[id].template != "world")
     yield from ((id, "has ways of its own") for id in roots if world.places[id].ways)
     yield from ((GAME, f"has the setting {name!r}") for name in world.own_settings(GAME) if name != KEPT)
     if world.waiting:

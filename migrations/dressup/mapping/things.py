@@ -6,16 +6,18 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from gamestate import Call, Instance, Symbol, Text, World, thaw
+from gamestate import Call, Instance, Symbol, Text, World, same, thaw
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.templates import ANY_THING, CONTAINERS, FIXTURES, STYLES, THINGS
+from gamestate.model.values import symbols_in
 from migrations.dressup.legacy import Json
+from migrations.dressup.legacy.shape import misfits
 from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
 from migrations.dressup.report import Report, note
 
 # A thing of one of these kinds would be taken for something else, so its template is thing(kind).
 _RESERVED = {"person", "place", "thing", "game", *FIXTURES, *CONTAINERS}
-_DEFAULTS = {kind: (ANY_THING | settings).keys() for kind, settings in THINGS.items()}
+_DEFAULTS = {kind: ANY_THING | settings for kind, settings in THINGS.items()}
 
 
 def digest(things: list[Json]) -> str:
@@ -32,10 +34,12 @@ def thing_settings(thing: Json, place: Part) -> Json:
     """A thing's settings. Those that name other things are filled in once all are made."""
     settings = thing.copy()
     kind, kept = settings.pop("kind"), Json()
-    if kind in _DEFAULTS and not _DEFAULTS[kind] <= settings.keys():
-        kept["absent"] = sorted(_DEFAULTS[kind] - settings.keys())
     if KEPT in settings:
         kept["rest"] = {KEPT: settings.pop(KEPT)}
+    if kind == "passage" and "open" in settings:  # here it would shut the way
+        kept.setdefault("rest", {})["open"] = settings.pop("open")
+    if kind in _DEFAULTS and not _DEFAULTS[kind].keys() <= settings.keys():
+        kept["absent"] = sorted(_DEFAULTS[kind].keys() - settings.keys())
     if kind == "rock" and "pit" in settings and STYLES.get(place.template) == "trap":
         names = [_pit_name(place.role.castle, place.role.number, pit) for pit in (1, 2)]
         if settings["pit"] in names:
@@ -73,16 +77,29 @@ class ThingWriter:
             named += works if isinstance(works := thaw(world.setting(lever, "works")), list) else []
         self._named = {id for id in named if isinstance(id, Symbol)}
 
-    def write(self, thing: Instance) -> Json:
+    def write(self, things: list[Instance]) -> list[Json]:
+        """The things of one place. A `uid` that would name the wrong door among them is a fault."""
+        written = [self._write(thing) for thing in things]
+        doors = by_uid(written, [thing.id for thing in things], "trapdoor")
+        for thing, members in zip(things, written, strict=True):
+            self._faults += [(thing.id, f"has {name} of the wrong type") for name in misfits(members)]
+            if members["kind"] == "lever" and isinstance(uids := members.get("works"), list) and uids:
+                named = {door for uid in uids if isinstance(uid, str) for door in doors.get(uid, ())}
+                for door in named.difference(symbols_in(thing.settings["works"])):
+                    self._faults.append((door, f"has the uid of another trap door, which {thing.id} works"))
+        return written
+
+    def _write(self, thing: Instance) -> Json:
         id, settings, kept = thing.id, thing.settings, kept_by(self._world, thing.id)
-        kind, own = self._kind(thing), self._world.own_settings(id)
-        unwritten = {*kept.get("absent", ()), *["open"] * (kind == "passage")} - own.keys()
+        kind = self._kind(thing)
+        usual, absent = _DEFAULTS.get(kind, {}), [*kept.get("absent", ()), *["open"] * (kind == "passage")]
+        unwritten = {name for name in absent if same(thaw(settings.get(name)), usual.get(name, ...))}
         members = self._references(id, kind, settings, kept)
         members = as_members(id, settings, self._faults, skip=unwritten | members.keys()) | members
         if "works" in unwritten:
             members.pop("works", None)
         if id in self._named and kind in ("trapdoor", "passage"):
-            members.setdefault("uid", self._uid(id))
+            members["uid"] = self._uid(id)
         if "kind" in members:
             self._faults.append((id, "has the setting 'kind', a name that the old format uses"))
         return {"kind": kind, **kept.get("rest", {}), **members}

@@ -35,7 +35,7 @@ def name_worlds(worlds: dict[str, Json]) -> dict[str, Symbol]:
     return {id: Call(Text("world"), Text(name)) for name, id in names.items()}
 
 
-def world_settings(land: Land, digests: dict[str, str]) -> Json:
+def world_settings(land: Land) -> Json:
     data = land.data
     members = {key: value for key, value in data.items() if key != "cells"}
     if "off" in data:
@@ -45,7 +45,7 @@ def world_settings(land: Land, digests: dict[str, str]) -> Json:
     settings = {"cols": land.cols, "rows": land.rows} | ({"name": data["name"]} if "name" in data else {})
     if land.start:
         settings["start"] = land.square_at(*position(land.start))
-    return settings | {KEPT: {"id": land.id, "members": members, "shared": digests, "was": settings}}
+    return settings | {KEPT: {"id": land.id, "members": members, "was": settings}}
 
 
 def square_key(square: object, world: Symbol) -> str | None:

@@ -11,11 +11,11 @@ from gamestate.dressup import default_world, rules
 from migrations.dressup import export_save, import_save
 from tests.legacy import events as old
 from tests.legacy.cases import FAMILIES
-from tests.legacy.comparing import differences, mask
+from tests.legacy.comparing import UNMODELLED, differences, mask
 from tests.legacy.old_game import play, visit
 from tests.legacy.places import DIRECTIONS, NUMBERED_BY, shown_things
 from tests.legacy.saves import save
-from tests.legacy.settings import read
+from tests.legacy.settings import read, room_suffix
 
 
 def default_squares():
@@ -70,7 +70,19 @@ def disagreements(world, state, event):
     actual = export_save(after)
     if isinstance(event, old.Passage) and not expected["world"].get("applied"):
         expected = _from_its_square(expected, actual["world"].get("applied"))
-    return [f"{event}: {line}" for line in differences(mask(expected, state), mask(actual, state))]
+    if isinstance(event, old.PullBoulder):
+        _drop_unneeded(expected, actual, f"castleBoulder{event.side}_{room_suffix(state)}")
+    # Where the player stands is worked out from the two places, which cannot tell two ways between them apart.
+    ways = [way for way in world.places[world.friend.at].ways if way.to == after.friend.at]
+    ignore = (*UNMODELLED, "figX", "figY") if len(ways) > 1 else UNMODELLED
+    found = differences(mask(expected, state, ignore), mask(actual, state, ignore))
+    return [f"{event}: {line}" for line in found]
+
+
+def _drop_unneeded(expected, actual, key):
+    """A lift writes false for a blue lever, which is what the key's absence means. Export leaves it absent."""
+    if key not in actual["background"] and expected["background"].get(key) is False:
+        del expected["background"][key]
 
 
 def _from_its_square(state, square):

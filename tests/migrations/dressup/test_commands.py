@@ -70,3 +70,13 @@ def test_a_saves_text_cannot_drive_the_terminal(run, tmp_path):
 def test_a_password_in_a_url_is_never_printed(run, tmp_path, options):
     status, out, err = run("export", f"postgresql://ada:secret@/games?host={tmp_path}", *options)
     assert status == 1 and "games" in err and "secret" not in out + err
+
+
+@pytest.mark.parametrize("args", [("migrate", "old.json"), ("migrate", "."), ("export", "game.gsave")])
+@pytest.mark.parametrize("output", ["games.db", "postgresql://ada:secret@/games"])
+def test_nothing_is_written_under_a_databases_name(run, tmp_path, args, output):
+    save(default_world(), "game.gsave")
+    before = sorted(tmp_path.iterdir())
+    status, _, err = run(*args, "-o", output, "--force")
+    assert (status, "names a database" in err, "secret" in err) == (1, True, False)
+    assert sorted(tmp_path.iterdir()) == before

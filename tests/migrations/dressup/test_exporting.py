@@ -5,6 +5,7 @@ import pytest
 from gamestate import (
     GAME,
     Carried,
+    Define,
     Door,
     Flip,
     Go,
@@ -29,7 +30,7 @@ from migrations.dressup import ExportError, export_save, import_save
 from tests.dressup.walking import play
 from tests.legacy.loading import load
 from tests.legacy.played import FEATURES, played_state
-from tests.legacy.saves import cell, in_castle, save, thing, world
+from tests.legacy.saves import cell, in_castle, lever, passage, save, thing, trapdoor, world
 
 from .trips import assert_same, exported, square
 
@@ -65,8 +66,8 @@ def test_things_that_are_changed_moved_made_and_removed_are_exported_live():
 
 def test_a_new_lever_and_its_door_are_wired_by_a_new_uid():
     state = state_after(Make("trapdoor", D4), Make("lever", D4, {"works": [D4.child("trapdoor", 1)]}))
-    door, lever = state["world"]["cells"]["3,3"]["things"]
-    assert lever["works"] == [door["uid"]]
+    door, made = state["world"]["cells"]["3,3"]["things"]
+    assert made["works"] == [door["uid"]]
 
 
 @pytest.mark.parametrize("room", [TRAP, OTHER_TRAP])
@@ -93,10 +94,80 @@ def test_two_copies_of_a_list_must_change_alike_or_both_are_named():
     assert str(OTHER_DEEP) in str(caught.value)
 
 
-def test_a_lift_writes_a_blue_lever_that_the_save_never_had():
-    blue = square("A1").child("castle", "N").child("room", 1).child("boulder_lever", "L")
-    lifted = play(import_save(in_castle(["trap"], 1)).world, Pull(blue), Pull(blue))
-    assert exported(lifted)["background"]["castleBoulderL_1N"] is False
+@pytest.mark.parametrize("kind", ["lever", "boulder_lever"])
+def test_a_lever_that_is_back_where_it_was_leaves_an_absent_key_absent(kind):
+    pull = Pull(square("A1").child("castle", "N").child("room", 1).child(kind, "L"))
+    back = exported(play(import_save(in_castle(["trap"], 1)).world, pull, pull))
+    assert not back["background"].keys() & {"castleLeverL_1N", "castleBoulderL_1N"}
+
+
+@pytest.mark.parametrize("settings", [{}, {"castleLeverL_3N": False}, {"instEdit": "instance"}])
+@pytest.mark.parametrize("at", [D4, TRAP, OTHER_TRAP])
+def test_two_copies_of_a_room_that_changed_in_different_settings_are_not_blended(settings, at):
+    levers = [room.child("lever", side) for room in (TRAP, OTHER_TRAP) for side in "LR"]
+    played = import_save({"background": settings}).world.apply(Go(at), Flip(levers[0]), Flip(levers[3]))
+    again = import_save(exported(played)).world
+    assert [again.setting(id, "on") for id in levers] == [played.setting(id, "on") for id in levers]
+
+
+def test_a_new_place_that_shows_a_shared_list_does_not_empty_it():
+    lakes = save(
+        world({"0,0": cell("lake"), "1,0": cell("lake")}, cols=3, off={"underwater": [thing("kelp")]})
+    )
+    new, deep = square("C1"), square("C1").child("underwater")
+    made = MakePlace(new, "place(lake)"), MakePlace(deep, "place(underwater)")
+    grown = import_save(lakes).world.apply(*made, SetWay(new, "in", deep), SetWay(deep, "out", new))
+    assert_same(lakes["world"]["off"], exported(grown)["world"]["off"])
+
+
+def test_a_default_that_was_redefined_is_exported_or_refused():
+    bare = import_save(world({"0,0": cell("forest", things=[{"kind": "pine"}])})).world
+    cells = exported(bare.apply(Define("pine", {"tiers": 2}), Define("place(forest)", {"wet": True})))[
+        "cells"
+    ]
+    assert (cells["0,0"]["things"], cells["0,0"]["wet"]) == ([{"kind": "pine", "tiers": 2}], True)
+    with pytest.raises(ExportError, match="wet"):
+        state_after(Define("place(underwater)", {"wet": True}))
+
+
+MOUTH, DOOR, PULLED = (square("A1").child(kind, 1) for kind in ("passage", "trapdoor", "lever"))
+NAMESAKE = square("B1").child("trapdoor", 1)
+
+
+def furnished():
+    near = passage(uid="pa", twin="pb", dest={"world": "w1", "key": "1,0", "kind": "sea"}, open=False)
+    far = passage(uid="pb", twin="pa", dest={"world": "w1", "key": "0,0", "kind": "forest"}, x=7, z=300)
+    things = [near, trapdoor("da"), lever("da")], [far, trapdoor("da")]
+    return save(world({"0,0": cell("forest", things=things[0]), "1,0": cell("sea", things=things[1])}))
+
+
+@pytest.mark.parametrize(
+    ("command", "at_fault"),
+    [
+        (Set(MOUTH, "open", False), MOUTH),
+        (Move(MOUTH, Placed(square("B1"))), MOUTH),
+        (SetWay(square("A1"), "passage 1", None), MOUTH),
+        (Move(NAMESAKE, Placed(square("A1"))), NAMESAKE),
+        (Set(DOOR, "open", 1), DOOR),
+        (Set(PULLED, "works", None), PULLED),
+    ],
+    ids=str,
+)
+def test_a_thing_that_would_come_back_with_another_meaning_is_refused(command, at_fault):
+    with pytest.raises(ExportError) as caught:
+        exported(import_save(furnished()).world.apply(command))
+    assert [address for address, _ in caught.value.faults] == [at_fault]
+
+
+def test_a_passage_is_open_whatever_members_it_has_and_the_player_arrives_at_its_twin():
+    state = exported(play(import_save(furnished()).world, "passage 1"))
+    assert (state["background"]["figX"], state["background"]["figY"]) == (7, 10)
+    assert_same(furnished()["world"]["cells"], state["world"]["cells"])
+
+
+def test_a_friend_in_an_inside_that_is_also_on_the_map_is_exported_to_that_square():
+    state = save(world({"0,0": cell("campsite"), "1,0": cell("tent", tent=2)}))
+    assert exported(play(import_save(state).world, "tent 2"))["world"]["at"] == "1,0"
 
 
 def test_going_from_room_to_room_leaves_an_absent_square_absent():
@@ -183,6 +254,7 @@ def test_a_world_that_was_never_imported_is_exported_too(made):
         (MakePlace(D4.child("cellar"), "place(cave)"), D4.child("cellar")),
         (MakePlace(square("Z1"), "place(sea)"), square("Z1")),
         (Retemplate(DEEP, "place(cave)"), DEEP),
+        (Retemplate("world(start)", "place(sea)"), "world(start)"),
         (SetWay(D4, "down", DEEP), D4),
         (SetWay(D4, "N", square("A1")), D4),
         (SetWay(D4, "N", square("D3"), Door(SHELL)), D4),

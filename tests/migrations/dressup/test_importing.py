@@ -1,15 +1,17 @@
 import copy
+import gc
 import json
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 
-from gamestate import Door, Leave, Placed, Pull, Remove, SetAside, Symbol, dumps
+from gamestate import Door, Leave, Open, Placed, Pull, Remove, SetAside, Symbol, dumps
 from gamestate.dressup import default_world, rules
 from migrations.dressup import LegacyError, import_save, importing
 from tests.dressup.walking import places_reached
 from tests.legacy.older import older_forms, unequal_copies
+from tests.legacy.places import INSIDES
 from tests.legacy.played import played_saves
 from tests.legacy.saves import cell, containers, fallen_rock, lever, passage, save, thing, trapdoor, world
 
@@ -120,6 +122,30 @@ def test_an_inside_on_the_map_is_a_square_whose_rule_works():
     state = save(row(cell("castleroom", castleRoom=3), cell("castle")))
     step = rules.step(import_save(state).world, Pull(square("A1").child("lever", "R")))
     assert exported(step.after)["background"]["castleLeverR_3N"] is False
+
+
+def test_a_tree_room_on_the_map_has_its_ladders_and_bridges_and_its_own_hatch():
+    imported, lone = import_save(save(row(cell("treeroom", inside=3), cell("treehouse")))).world, square("A1")
+    ways = {way.dir: (way.to.name, way.via) for way in imported.places[lone].ways}
+    assert ways == {"bridge 4": (4, Open()), "down": (1, Door(lone.child("hatch")))}
+
+
+@pytest.mark.parametrize("kind", INSIDES)
+def test_a_second_square_of_a_kind_is_built_as_a_first_one_is(kind):
+    first, second = (import_save(row(cell(before), cell(kind))).world for before in ("sea", kind))
+    assert first.under(square("B1")) == second.under(square("B1"))
+    assert all(first[id] == second[id] for id in first.under(square("B1")))
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_the_garbage_collector_is_left_as_it_was_even_by_an_error(collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        with pytest.raises(LegacyError):
+            import_save([])
+        assert gc.isenabled() is collecting
+    finally:
+        gc.enable()
 
 
 def test_a_world_is_named_by_its_name_or_else_its_id():
