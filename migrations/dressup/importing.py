@@ -20,7 +20,7 @@ from migrations.dressup.mapping.land import Land
 from migrations.dressup.mapping.passages import read_passage
 from migrations.dressup.mapping.people import read_people
 from migrations.dressup.mapping.squares import Lands, read_members, read_square
-from migrations.dressup.mapping.things import by_uid, digest, lever_settings, thing_settings, thing_template
+from migrations.dressup.mapping.things import by_uid, digest, make_things, thing_settings
 from migrations.dressup.mapping.worlds import free_id, name_worlds, world_settings
 from migrations.dressup.noting import note_copies, note_unread
 from migrations.dressup.report import Report, note
@@ -139,10 +139,7 @@ def _build(
     for land in lands.values():
         builder.place(land.address, "world", world_settings(land))
     build_new_places()
-    made = [
-        [builder.make(thing_template(t["kind"]), place.id, settings=thing_settings(t, place)) for t in things]
-        for _, _, things, place in shelves
-    ]
+    made = [make_things(builder, shelf.things, shelf.place, report) for shelf in shelves]
     _connect(builder, lands, shelves, made, report)
     build_new_places()  # a passage may lead to a kind of place that nothing else has
 
@@ -163,7 +160,7 @@ def _build(
 def _connect(
     builder: WorldBuilder, lands: Lands, shelves: list[_Shelf], made: list[list[Symbol]], report: Report
 ) -> None:
-    """Turn the references between things into symbols."""
+    """Link the passages, which may name things anywhere."""
     lists = {shelf.place.id: (shelf.things, ids) for shelf, ids in zip(shelves, made, strict=True)}
 
     @cache
@@ -174,13 +171,8 @@ def _connect(
         return next(iter(passages(place.id).get(uid, ())), None)
 
     for (land, _, things, place), ids in zip(shelves, made, strict=True):
-        doors = by_uid(things, ids, "trapdoor")
         for thing, id in zip(things, ids, strict=True):
-            if thing["kind"] == "lever" and thing.get("works"):
-                settings = lever_settings(thing_settings(thing, place), id, doors, report)
-            elif thing["kind"] == "passage":
+            if thing["kind"] == "passage":
                 settings = read_passage(thing_settings(thing, place), id, place, land, lands, twin, report)
-            else:
-                continue
-            for name, value in settings.items():
-                builder.set(id, name, value)
+                for name, value in settings.items():
+                    builder.set(id, name, value)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
-from gamestate import Call, Instance, Symbol, Text, World, same, thaw
+from gamestate import Call, Instance, Symbol, Text, World, WorldBuilder, same, thaw
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.templates import ANY_THING, CONTAINERS, FIXTURES, STYLES, THINGS
 from gamestate.model.values import symbols_in
@@ -31,7 +31,7 @@ def thing_template(kind: str) -> str:
 
 
 def thing_settings(thing: Json, place: Part) -> Json:
-    """A thing's settings. Those that name other things are filled in once all are made."""
+    """A thing's settings. Those that name other things are left to the caller."""
     settings = thing.copy()
     kind, kept = settings.pop("kind"), Json()
     if KEPT in settings:
@@ -57,14 +57,25 @@ def by_uid(things: list[Json], ids: list[Symbol], kind: str) -> dict[str, list[S
     return found
 
 
-def lever_settings(lever: Json, id: Symbol, doors: Mapping[str, list[Symbol]], report: Report) -> Json:
-    """The doors that a lever works. The `uid` of one that is gone is kept, and names nothing."""
-    pairs = [[uid, doors.get(uid, []) if isinstance(uid, str) else []] for uid in lever["works"]]
-    for uid, named in pairs:
-        if not named:
-            report.dangling.append(note(f"a lever works the trap door {uid!s:.40}, which is gone", id))
-    works = dict.fromkeys(door for _, named in pairs for door in named)
-    return {"works": list(works), KEPT: lever.get(KEPT, {}) | {"works": pairs}}
+def make_things(builder: WorldBuilder, things: list[Json], place: Part, report: Report) -> list[Symbol]:
+    """Make a list of things in a place that has none yet, with each lever wired to its doors."""
+    listed = [thing for thing in things if thing["kind"] == "trapdoor"]
+    doors = by_uid(listed, [place.id.child("trapdoor", n + 1) for n in range(len(listed))], "trapdoor")
+    ids = []
+    for thing in things:
+        settings, pairs = thing_settings(thing, place), []
+        if thing["kind"] == "lever" and thing.get("works"):
+            # The `uid` of a door that is gone is kept, and names nothing.
+            pairs = [[uid, doors.get(uid, []) if isinstance(uid, str) else []] for uid in thing["works"]]
+            settings["works"] = list(dict.fromkeys(door for _, named in pairs for door in named))
+            settings.setdefault(KEPT, {})["works"] = pairs
+        ids.append(builder.make(thing_template(thing["kind"]), place.id, settings=settings))
+        for uid, named in pairs:
+            if not named:
+                report.dangling.append(
+                    note(f"a lever works the trap door {uid!s:.40}, which is gone", ids[-1])
+                )
+    return ids
 
 
 class ThingWriter:
