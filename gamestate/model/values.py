@@ -127,12 +127,13 @@ def same(a: Any, b: Any) -> bool:
 
 
 def symbols_in(value: Any) -> Iterable[Symbol]:
-    """Every symbol that a setting holds, at any depth."""
+    """Every symbol that a setting or an event's field holds, at any depth."""
     if isinstance(value, Symbol):
         return (value,)
-    if type(value) is FrozenMap:
-        return chain.from_iterable(map(symbols_in, value.values()))
-    return chain.from_iterable(map(symbols_in, value)) if type(value) is FrozenList else ()
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    is_collection = isinstance(value, list | tuple | set | frozenset | FrozenList)
+    return chain.from_iterable(map(symbols_in, value)) if is_collection else ()
 
 
 class _Unsavable(Exception):

@@ -1,7 +1,7 @@
 """A registered rule, and the order in which rules are tried."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -72,6 +72,11 @@ class Chooser:
         self._event = event
         self.rules = [rule for rule in rules if issubclass(event, rule.event)]
         self.addresses = tuple(field.name for field in fields_of(event) if Symbol in alternatives(field.type))
+        self.collections = tuple(
+            field.name
+            for field in fields_of(event)
+            if field.name not in self.addresses and _holds_symbols(field.type)
+        )
         self.is_tick = issubclass(event, Tick)
         self.chains: dict[str | None, Chain] = {}
 
@@ -92,6 +97,10 @@ class Chooser:
                 chain.located.setdefault(rule.at, []).append((rank, rule))
         self.chains[template] = chain
         return chain
+
+
+def _holds_symbols(annotation: Any) -> bool:
+    return Symbol in alternatives(annotation) or any(map(_holds_symbols, get_args(annotation)))
 
 
 class Choosers(dict[type[Event], Chooser]):

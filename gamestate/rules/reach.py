@@ -2,8 +2,24 @@
 
 from collections.abc import Iterator
 
+from gamestate.model.errors import Refused, UnknownAddress
 from gamestate.state.rows import ASIDE, Row
 from gamestate.state.table import Table
+from symbols import Symbol
+
+
+class NothingThere(UnknownAddress, Refused):
+    """An event names an address where nothing is."""
+
+
+def named(table: Table, address: Symbol, actor: str | None) -> Row:
+    """The row that an event names. It must be there and, if an actor is given, in their reach."""
+    row: Row | None = table.get(address.printed)
+    if row is None:
+        raise NothingThere(str(table.unknown(address.printed)))
+    if actor and (acting := table.get(actor)).holder != row.id and not in_reach(table, acting, row):
+        raise Refused(f"{address} is out of reach.")
+    return row
 
 
 def in_reach(table: Table, actor: Row, row: Row) -> bool:

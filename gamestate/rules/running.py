@@ -12,14 +12,13 @@ from gamestate.model.errors import (
     MessageError,
     Refused,
     RuleError,
-    UnknownAddress,
 )
 from gamestate.model.events import Arrive, Event, Tick
 from gamestate.model.plain import from_data
-from gamestate.model.values import MAX_INT, thaw
+from gamestate.model.values import MAX_INT, symbols_in, thaw
 from gamestate.rules.choosing import Choosers, Rule
 from gamestate.rules.globals import Globals
-from gamestate.rules.reach import in_reach
+from gamestate.rules.reach import named
 from gamestate.state import waiting
 from gamestate.state.draft import Draft
 from gamestate.state.effects import perform
@@ -32,10 +31,6 @@ from symbols.symbol import printed_form
 MAX_COMMANDS = 100_000
 MAX_EMIT_DEPTH = 100
 WAITED = "waiting"  # stands for the rule's name, for commands that waited
-
-
-class NothingThere(UnknownAddress, Refused):
-    """An event names an address where nothing is."""
 
 
 class Run(msgspec.Struct, gc=False):
@@ -51,17 +46,14 @@ class Run(msgspec.Struct, gc=False):
         kind = type(event)
         chooser, table = self.choosers[kind], world.table
         subject: Row | None = None
+        reaching = None if depth or not kind.reach else actor
         for name in chooser.addresses:
-            address = getattr(event, name)
-            if isinstance(address, Symbol):
-                row = table.get(address.printed)
-                if row is None:
-                    raise NothingThere(str(table.unknown(address.printed)))
-                if actor and not depth and kind.reach:
-                    acting = table.get(actor)
-                    if acting.holder != row.id and not in_reach(table, acting, row):
-                        raise Refused(f"{address} is out of reach.")
+            if isinstance(address := getattr(event, name), Symbol):
+                row = named(table, address, reaching)
                 subject = subject or row
+        for name in chooser.collections:
+            for address in symbols_in(getattr(event, name)):
+                named(table, address, reaching)
         if chooser.is_tick:
             self._pass_time(cast(Tick, event).ms, depth)
             world = World(self.draft.snapshot())

@@ -212,7 +212,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _add(draft: Draft, record: _Place | _Instance) -> str:
     kind, holder = _holding(record) if isinstance(record, _Instance) else ("place", "")
     key, template = normalize(record.id), normalize(record.template)
-    row = draft.create(key, template, kind, holder, _settings_from_json(record.settings), verbatim=True)
+    row = draft.create(key, template, kind, holder, _settings_from_json(record.settings))
     if isinstance(record, _Place) and record.ways:
         dirs = sorted_dirs(tuple(record.ways))
         tos, gates = zip(*(_link(record.ways[direction]) for direction in dirs), strict=True)

@@ -8,7 +8,7 @@ from gamestate.model.records import OPEN, Via, Where
 from gamestate.model.values import MAX_INT
 from gamestate.state.draft import Draft, checked_gate, series_at
 from gamestate.state.effects import destination, play_as
-from gamestate.state.rows import TEMPLATE, Gate, sorted_dirs
+from gamestate.state.rows import TEMPLATE, Gate, Row, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, trusted
@@ -90,7 +90,7 @@ class WorldBuilder:
 
     def set(self, id: Symbol | str, name: str, value: object) -> None:
         """Set one setting of what is there already, or of `GAME`."""
-        self._draft.assign(self._draft.row(printed_form(id)), name, value)
+        self._draft.set(self._draft.row(printed_form(id)), name, value)
 
     def play_as(self, person: Symbol | str) -> None:
         """Choose the friend."""
@@ -110,6 +110,10 @@ class WorldBuilder:
                 tos = list(map(ways.__getitem__, dirs))
                 column = tuple(map(gated.get, dirs)) if gated else (None,) * len(dirs)
                 draft.recent[key] = draft.row(key).with_ways(dirs, tuple(map(shared.get, tos, tos)), column)
+        # Only now, since a template may be given its defaults after its first use.
+        for entry in list(draft.whole().values()):
+            if type(entry) is Row and entry.values:
+                draft.trim(entry)
         draft.settle()
         return World(draft.snapshot())
 

@@ -96,18 +96,9 @@ class Draft(Table, eq=False, gc=False):
         self.put(TEMPLATE + template, freeze_settings(template, {} if settings is None else settings))
 
     def create(
-        self,
-        key: str | None,
-        template: str,
-        kind: Kind,
-        holder: str,
-        settings: Mapping[str, object] | None,
-        verbatim: bool = False,
+        self, key: str | None, template: str, kind: Kind, holder: str, settings: Mapping[str, object] | None
     ) -> Row:
-        """Add a record. Without a key, it takes the next number of its kind under its holder.
-
-        Settings that repeat a default are left out, as `assign` leaves them, unless they are `verbatim`.
-        """
+        """Add a record. Without a key, it takes the next number of its kind under its holder."""
         if key is None:
             series = series_at(holder, template)
             highest, spent = minting.counter(self, series)
@@ -122,9 +113,6 @@ class Draft(Table, eq=False, gc=False):
         if number <= spent or self.get(RETIRED + key):
             raise WorldError(f"{key} was removed, and no id is used twice")
         names, values = split_settings(key, settings)
-        if names and not verbatim and (defaults := self.defaults(template)):
-            own = list(map(not_, map(same, values, map(defaults.get, names, repeat(...)))))
-            names, values = tuple(compress(names, own)), tuple(compress(values, own))
         row = Row(key, shape_of(kind, template, names), values, (), holder, self.arrivals if holder else 0)
         self.recent[key] = row
         self.arrivals += 1
@@ -182,6 +170,16 @@ class Draft(Table, eq=False, gc=False):
         row = self.recent[row.id]
         if same(self.setting(row, name), self.defaults(row.shape.template).get(name, ...)):
             self.unset(row, name)
+
+    def trim(self, row: Row) -> None:
+        """Drop every setting of a new record that repeats its default, as `assign` does for one."""
+        names = row.shape.names
+        if names and (defaults := self.defaults(row.shape.template)):
+            own = list(map(not_, map(same, row.values, map(defaults.get, names, repeat(...)))))
+            if not all(own):
+                self.recent[row.id] = row.with_settings(
+                    tuple(compress(names, own)), tuple(compress(row.values, own))
+                )
 
     def unset(self, row: Row, name: str) -> None:
         if name in row.shape.names:

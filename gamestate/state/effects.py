@@ -91,7 +91,13 @@ def _move(draft: Draft, command: c.Move) -> None:
 
 def _make(draft: Draft, command: c.Make) -> None:
     template, key = _defined(draft, command.template), _optional(command.id)
-    draft.create(key, template, *destination(draft, f"a new {template}", command.at), command.settings)
+    kind, holder = destination(draft, f"a new {template}", command.at)
+    draft.trim(draft.create(key, template, kind, holder, command.settings))
+
+
+def _make_place(draft: Draft, command: c.MakePlace) -> None:
+    template = _defined(draft, command.template)
+    draft.trim(draft.create(command.id.printed, template, "place", "", command.settings))
 
 
 def _remove(draft: Draft, command: c.Remove) -> None:
@@ -135,9 +141,7 @@ _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Move: _move,
     c.Make: _make,
     c.Remove: _remove,
-    c.MakePlace: lambda draft, make: draft.create(
-        make.id.printed, _defined(draft, make.template), "place", "", make.settings
-    ),
+    c.MakePlace: _make_place,
     c.SetWay: _set_way,
     c.Define: lambda draft, define: draft.define(normalize(define.template), define.settings),
     c.Retemplate: _retemplate,

@@ -125,6 +125,26 @@ def test_reach_covers_every_address_unless_the_event_opts_out_or_is_emitted():
     assert rules.step(WORLD, Shout(BO)).said == ["heard"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "wrap"),
+    [
+        (tuple[Symbol, ...], lambda id: [LAMP, id]),
+        (frozenset[Symbol] | None, lambda id: frozenset([id])),
+        (dict[str, list[Symbol]], lambda id: {"a": [id]}),
+        (dict[Symbol, int], lambda id: {id: 1}),
+    ],
+)
+def test_reach_covers_addresses_in_collections(kind, wrap):
+    class Mix(Event):
+        things: kind
+
+    rules = answering(Mix, [Say("mixed")])
+    assert rules.step(WORLD, Mix(wrap(CHEST))).said == ["mixed"]
+    for id, words in ((KEY, "out of reach"), (Symbol("nowhere"), "nothing has the address")):
+        with pytest.raises(Refused, match=words):
+            rules.step(WORLD, Mix(wrap(id)))
+
+
 def test_available_fills_fields_and_tries_what_is_offered():
     class Turn(Event):
         thing: Symbol

@@ -23,3 +23,16 @@ def test_a_setting_that_a_new_default_has_caught_up_with_survives_saves_and_patc
     world = house().apply(gs.Flip(LAMP), gs.Define("lamp", {"on": True}))
     for copy in (gs.from_json(gs.to_json(world)), gs.patch(house(), gs.diff(house(), world))):
         assert copy == world and copy.apply(gs.Define("lamp", {"on": False})).setting(LAMP, "on") is True
+
+
+@pytest.mark.parametrize("default", [False, True])
+def test_a_builder_gives_the_same_world_whenever_the_defaults_are_given(default):
+    worlds = []
+    for late in (False, True):
+        builder = gs.WorldBuilder(seed=1)
+        builder.template("lamp", {"on": default != late})
+        builder.make("lamp", builder.place(HALL, "room"), settings={"on": False})
+        builder.template("lamp", {"on": default})
+        worlds.append(builder.build())
+    assert worlds[0] == worlds[1] == worlds[1].apply(gs.Flip(LAMP), gs.Flip(LAMP))
+    assert worlds[1].setting(LAMP, "on") is False
