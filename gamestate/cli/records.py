@@ -52,7 +52,8 @@ def _line(world: World, record: PlaceState | Instance) -> str:
     parts = [str(record.id), record.template]
     if isinstance(record, Instance) and not (record.id.owner and record.where == Placed(record.id.owner)):
         parts.append(f"{'at ' * isinstance(record.where, Placed)}{describe(record.where)}")
-    settings = " ".join(f"{name}={describe(value)}" for name, value in world.own_settings(record.id).items())
+    own_first = {**world.own_settings(record.id), **record.settings}
+    settings = " ".join(f"{name}={describe(value)}" for name, value in own_first.items())
     return "  ".join([*parts, _cut(settings, 60)]).rstrip()
 
 

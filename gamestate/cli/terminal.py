@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Literal, TextIO
 
 Style = Literal["title", "faint", "change", "warning"]
+_PASSWORD = re.compile(r"(/[^/\s:@]*:)[^/\s]\S*(?=@)|([?&]password=)[^&\s]*")
 _CODES = {"title": "1", "faint": "2", "change": "36", "warning": "33"}
 
 # Control characters but tab and newline, and those that reorder a line.
@@ -40,8 +41,8 @@ def say_json(text: str) -> None:
 
 
 def complain(text: object) -> None:
-    """Print to standard error."""
-    _write(sys.stderr, str(text), "warning")
+    """Print to standard error. An error may quote a URL that was given in the wrong place, so passwords go."""
+    _write(sys.stderr, _PASSWORD.sub(r"\1\2…", str(text)), "warning")
 
 
 def counted(number: int, noun: str) -> str:
