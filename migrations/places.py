@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from gamestate import Symbol, UpgradeError, World
+from gamestate.model.values import freeze_settings
 from gamestate.state import minting
 from gamestate.state.draft import Draft
 from gamestate.state.rows import TEMPLATE, Row
@@ -37,18 +38,19 @@ def split_place(
     [Symbol('house(hall)(stove(1))')]
     """
     key, new_key = printed_form(place), printed_form(new)
-    if isinstance(things, str | Symbol) or isinstance(ways, str):
+    if any(isinstance(listed, str) or not isinstance(listed, Iterable) for listed in (things, ways)):
         raise UpgradeError(f"cannot split {key}: things and ways are lists, even for one")
-    if link is not None and (isinstance(link, str) or len(link) != 2):
+    if link is not None and (not isinstance(link, tuple | list) or len(link) != 2):
         raise UpgradeError(f"cannot split {key}: link is a pair of directions, not {link!r}")
     taken, directions = set(map(printed_form, things)), tuple(ways)
+    given = freeze_settings(new_key, {} if settings is None else settings)
 
     def write(world: World, draft: Draft) -> None:
         old = _place(draft, key)
         kind = old.shape.template if template is None else printed_form(template)
         if draft.get(TEMPLATE + kind) is None:
             draft.define(kind, None)
-        draft.create(new_key, kind, "place", "", {**old.own_settings(), **(settings or {})})
+        draft.create(new_key, kind, "place", "", {**old.own_settings(), **given})
         for row in world.table.held(key):
             if row.id in taken or any(extends(row.shape.template, name) for name in taken):
                 draft.move(row, "placed", new_key)

@@ -11,7 +11,7 @@ from gamestate.state.rows import GAME_KEY, TEMPLATE
 from gamestate.state.table import Table
 from migrations.references import Command, facts, rewrite_commands, rows, waiting_commands
 from migrations.steps import Upgrade, step_that
-from migrations.templates import require_template
+from migrations.templates import drop_repeats, require_template
 from symbols.symbol import printed_form
 from symbols.syntax import extends, heads
 
@@ -42,6 +42,7 @@ def add_default(template: Symbol | str, name: str, value: object) -> Upgrade:
                 f"it has one already, {describe(defaults[name]):.200}; Define replaces defaults"
             )
         draft.define(key, {**defaults, name: frozen})
+        drop_repeats(draft, key)
 
     return step_that(f"give {key} a default for {name!r}", write)
 

@@ -39,6 +39,8 @@ def step_that(does: str, write: Callable[[World, Draft], None]) -> Upgrade:
     """The step that calls `write` with the old world and its draft, and checks all that was written."""
 
     def step(world: World) -> World:
+        if not isinstance(world, World):
+            raise UpgradeError(f"cannot {does}: a step takes a World, not a {type(world).__name__}")
         draft = Draft.of(world.table)
         try:
             write(world, draft)

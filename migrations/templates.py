@@ -61,11 +61,20 @@ def rename_template(old: Symbol | str, new: Symbol | str) -> Upgrade:
         for row in rows(draft):
             if row.shape.template in moved:
                 draft.retemplate(row, moved[row.shape.template])
+        drop_repeats(draft, now)
         for row in rows(table):
             if row.shape.kind == "carried":
                 draft.require(invariants.row_fault(draft, row, set()))  # only a person can carry
 
     return step_that(f"rename the template {was} to {now}", write)
+
+
+def drop_repeats(draft: Draft, template: str) -> None:
+    """Drop own settings that have come to repeat a default, as a record made in the new version would."""
+    for row in list(draft.of_template(template)):
+        for name, value in draft.defaults(row.shape.template).items():
+            if name in row.shape.names and same(draft.setting(row, name), value):
+                draft.unset(draft.row(row.id), name)
 
 
 def require_template(table: Table, template: str) -> None:

@@ -5,6 +5,7 @@ from gamestate import (
     Define,
     Door,
     Emit,
+    GameStateError,
     Go,
     Leave,
     Make,
@@ -128,3 +129,15 @@ def test_a_step_that_would_overwrite_or_strand_something_is_refused(step, reason
 def test_one_text_is_not_read_as_a_list_of_its_letters(options):
     with pytest.raises(UpgradeError, match="cannot split"):
         split_place(HALL, STAIRS, **options)
+
+
+@pytest.mark.parametrize("option", ["things", "ways", "link", "settings"])
+@pytest.mark.parametrize("value", [3, "ab"])
+def test_an_option_of_the_wrong_type_gets_one_of_our_errors(option, value):
+    with pytest.raises(GameStateError):
+        split_place(HALL, "house(nook)", **{option: value})
+
+
+def test_a_step_takes_only_a_world():
+    with pytest.raises(UpgradeError, match="takes a World, not a str"):
+        split_place(HALL, "house(nook)")("old.gsave")

@@ -100,3 +100,13 @@ def test_a_default_of_the_game_never_replaces_the_players_own():
 def test_a_default_that_could_not_be_saved_is_refused_when_the_step_is_made():
     with pytest.raises(SettingError, match="'fuel'"):
         add_default("lamp", "fuel", {1, 2})
+
+
+@pytest.mark.parametrize("value", [5, 5.0, 6])
+def test_a_world_given_a_default_equals_one_that_had_it_all_along(value):
+    def made(defaults):
+        makes = (Make(kind, at=YARD, settings={"fuel": value}) for kind in ("oil", "oil(red)", "oil(blue)"))
+        kinds = Define("oil", defaults), Define("oil(red)"), Define("oil(blue)", {"fuel": 7})
+        return house().apply(*kinds, *makes)
+
+    assert sound(add_default("oil", "fuel", 5)(made({}))) == made({"fuel": 5})
