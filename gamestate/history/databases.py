@@ -102,7 +102,8 @@ class Sqlite(Database):
         import sqlite3
 
         self.label, self._path = os.fspath(path), Path(path).absolute()
-        self._create, self._synchronous, self._errors = create, synchronous, sqlite3.Error
+        self._create, self._synchronous = create, synchronous
+        self._errors = sqlite3.Error, UnicodeError  # a message may quote bytes of a damaged file
         if self.label in ("", ":memory:") or "\0" in self.label:
             raise StoreError(f"{self.label!r} is not the path of a file; Store(world, rules) plays in memory")
 

@@ -3,97 +3,69 @@
 from __future__ import annotations
 
 import sys
-from collections import deque
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from typing import TypeVar
 
-from gamestate.history import durable, lines
+from gamestate.history import lines
 from gamestate.history.entries import Upgraded
 from gamestate.history.log import MemoryLog
 from gamestate.history.parts import Values, parts_between, with_values
 from gamestate.history.records import record_of
-from gamestate.history.sql import SqlLog
 from gamestate.history.subscribers import Subscribers
-from gamestate.history.timeline import CHUNK, Head, Timeline
-from gamestate.model.errors import Conflict, StoreError, UpgradeError
+from gamestate.history.timeline import Head, Timeline
+from gamestate.model.errors import StoreError, UpgradeError
 from gamestate.rules.step import Step
 from gamestate.saves.upgrading import upgrade
 from gamestate.state.world import World
 
 LIVE = 256
 Upgrade = Callable[[World], World]
+T = TypeVar("T")
 
 
-class Keeper:
+class Keeper(ABC):
     """The working parts of a `Store`, which checks arguments and holds the lock."""
 
-    def __init__(self, timeline: Timeline, world: World, upgrader: Upgrade = upgrade, limit: int = 0) -> None:
-        self.timeline, self.world = timeline, world
-        self.sql = timeline.log if isinstance(timeline.log, SqlLog) else None
-        self.revision = self.sql.revision if self.sql else 0
+    def __init__(self, timeline: Timeline, world: World, upgrader: Upgrade) -> None:
         self.subscribers = Subscribers()
         self.closed = False
-        self._upgrader, self._limit, self._wrote = upgrader, limit, False
+        self._upgrader, self.world = upgrader, world
         self._rebuilt: tuple[int, World] | None = None
-        self._start_afresh()
-
-    @staticmethod
-    def in_memory(world: World, limit: int) -> Keeper:
-        return Keeper(Timeline(MemoryLog(), Head(), [], []), world, limit=limit)
-
-    @staticmethod
-    def opened(log: SqlLog, upgrader: Upgrade) -> Keeper:
-        while True:
-            with log.reading() as head:
-                timeline = durable.read_timeline(log, head)
-                keeper = Keeper(timeline, durable.read_world(timeline), upgrader)
-            with suppress(Conflict):  # another process moved, or upgraded, first
-                return keeper._upgraded()
+        # The worlds near the end of the line, each with its position, in a ring.
+        self._live: dict[int, tuple[int, World]] = {}
+        self._publish(timeline, world, 0)
 
     def at(self, position: int) -> World:
         """A live world, or else one rebuilt from the nearer of the present and the world rebuilt last."""
-        head = self.timeline.head
-        if position == head.position:
-            return self.world
-        if head.length - position < len(self._live):
-            return self._live[position - head.length - 1]
+        start, world = self.timeline.head.position, self.world
+        for known in (self._live.get(position % LIVE), self._rebuilt):
+            if known and known[0] == position:
+                return known[1]
+        if position == start:
+            return world
         self.require_open()
-        start, world = head.position, self.world
-        if (
-            self._rebuilt
-            and self._rebuilt[0] >= head.first
-            and abs(self._rebuilt[0] - position) < abs(start - position)
-        ):
+        if self._rebuilt and abs(self._rebuilt[0] - position) < abs(start - position):
             start, world = self._rebuilt
-        self._rebuilt = position, _changed(world, self.timeline.values(start, position))
+        self._rebuilt = position, changed(world, self.timeline.values(start, position))
         return self._rebuilt[1]
 
     def add(self, step: Step) -> None:
-        timeline = self.timeline
-        head = timeline.head
-        if self.sql or self.closed or head.position != head.length or head.length % CHUNK == CHUNK - 1:
-            self.write(partial(_log_step, step), grows=True)
-            return
-        # No page is written, so nothing can fail halfway.
-        parts = parts_between(step.before.table, step.after.table)
-        timeline.push(record_of(step, parts), parts)
-        self._live.append(step.after)
-        self.world = step.after
-        self.revision += 1
-        if self.subscribers:
-            self.subscribers.tell(step.before, step.after)
+        self._write(_log_step, step)
 
-    def goto(self, position: int, world: World) -> None:
-        def stand(timeline: Timeline) -> World:
+    def goto(self, position: int) -> World:
+        world = self.at(position)
+
+        def stand(timeline: Timeline, position: int) -> World:
             timeline.head.position = position
             return world
 
-        self.write(stand)
+        self._write(stand, position)
+        return world
 
     def switch(self, name: str) -> None:
-        def switch(timeline: Timeline) -> World:
-            world = _changed(self.world, lines.switch(timeline, name))
+        def switch(timeline: Timeline, name: str) -> World:
+            world = changed(self.world, lines.switch(timeline, name))
             if world.version == self.world.version:
                 return world
             upgraded = self._upgrader(world)
@@ -101,112 +73,103 @@ class Keeper:
                 raise UpgradeError(
                     f"the line {name!r} is from version {world.version} of the game: open it with upgrades="
                 )
-            return _log_upgrade(world, upgraded, timeline)
+            return _log_step(timeline, _upgrade_step(world, upgraded))
 
-        self.write(switch)
+        self._drop_worlds()
+        self._write(switch, name)
+
+    def name_line(self, name: str) -> None:
+        self._write(lines.rename, name)
+
+    def prune(self, first: int) -> None:
+        self._drop_worlds()
+        self._write(lines.prune, first)
 
     def copy(self, upgrader: Upgrade | None) -> Keeper:
         """A keeper in memory with the same history. It forgets nothing, so that it can be written back."""
-        twin = Keeper(
-            Timeline(MemoryLog(), Head(), [], []), self.world, upgrader or self._upgrader, sys.maxsize
-        )
-        twin.timeline.become(self.timeline)
+        twin = MemoryKeeper(self.world, sys.maxsize, upgrader or self._upgrader)
+        twin.become(self)
         twin.revision = self.revision
-        return twin._upgraded()
+        return twin.upgraded()
 
     def become(self, other: Keeper) -> None:
-        def become(timeline: Timeline) -> World:
+        def become(timeline: Timeline, other: Keeper) -> World:
             timeline.become(other.timeline)
-            if self.sql:
-                durable.write_save(timeline, other.world)
             return other.world
 
-        self.write(become)
+        self._drop_worlds()
+        self._write(become, other)
 
-    def write(self, change: Callable[[Timeline], World | None], grows: bool = False) -> None:
-        """Make one revision. `change` edits a copy of the timeline, and gives the world if that is new."""
-        self.require_open()
-        if self.sql and self.sql.revision != self.revision:
-            raise Conflict("the last write was interrupted after it was kept: refresh() and retry")
-        old, timeline = self.timeline.head, self.timeline.copy()
-        log = timeline.log
-        with log.writing():
-            world = change(timeline) or self.world
-            if self.sql:
-                durable.write_timeline(self.sql, timeline)
-            while isinstance(log, MemoryLog) and log.size > self._limit and lines.forget_oldest(timeline):
-                pass
-        self.timeline, self._wrote = timeline, True
-        if grows:
-            if old.position != old.length:
-                self._rebuilt = None
-                for _ in range(min(old.length - old.position, len(self._live))):
-                    self._live.pop()
-            self._live.append(world)
-        elif timeline.rewritten or timeline.head.length != old.length:
-            self._start_afresh(world)
-        self._publish(world, self.revision + 1)
+    def upgraded(self) -> Keeper:
+        world = self._upgrader(self.world)
+        if world.version != self.world.version:
+            self._write(_log_step, _upgrade_step(self.world, world))
+        return self
 
     def refresh(self) -> None:
+        """Catch up with other writers, if there can be any."""
         self.require_open()
-        if (log := self.sql) is None:
-            return
-        epoch, position = log.epoch if log.revision == self.revision else None, self.timeline.head.position
-        with log.reading() as head:
-            if log.revision == self.revision:
-                return
-            timeline = durable.read_timeline(log, head)
-            if log.epoch == epoch:  # our position is still on the line
-                world = _changed(self.world, timeline.values(position, timeline.head.position))
-            else:
-                world = durable.read_world(timeline)
-            if world.version != self.world.version:
-                raise UpgradeError(
-                    f"another process has taken this game from version {self.world.version} to {world.version}: "
-                    "open it again, with that version's rules"
-                )
-        self.timeline = timeline
-        self._start_afresh(world)
-        self._publish(world, log.revision)
 
-    def close(self) -> None:
-        was_closed, self.closed = self.closed, True
-        if self.sql and not was_closed:
-            try:
-                # Only the next opening's speed is at stake: every move is in the log already.
-                with suppress(StoreError), self.sql.writing():
-                    if self._wrote and durable.save_is_stale(self.timeline, self.world):
-                        durable.write_save(self.timeline, self.world)
-            finally:
-                self.sql.database.close()
+    def require_latest(self) -> None:
+        """Raise `Conflict` if another writer has moved."""
+        self.require_open()
 
     def require_open(self) -> None:
         if self.closed:
             raise StoreError("this store is closed")
 
-    def _upgraded(self) -> Keeper:
-        world = self._upgrader(self.world)
-        if world.version != self.world.version:
-            self.write(partial(_log_upgrade, self.world, world))
-        return self
+    def close(self) -> None:
+        self.closed = True
 
-    def _start_afresh(self, world: World | None = None) -> None:
-        head = self.timeline.head
-        # The worlds up to the end of the line.
-        self._live = deque([world or self.world] * (head.position == head.length), LIVE)
-        self._rebuilt = None
+    @abstractmethod
+    def _commit(self, timeline: Timeline, world: World) -> None: ...
 
-    def _publish(self, world: World, revision: int) -> None:
-        before, self.world, self.revision = self.world, world, revision
-        if self.subscribers:
+    def _write(self, change: Callable[[Timeline, T], World | None], argument: T) -> None:
+        """Make one revision. `change` edits a copy of the timeline, and gives the world if that is new."""
+        if self.closed:
+            self.require_open()
+        old = self.timeline
+        try:
+            timeline = old.begin()
+            world = change(timeline, argument) or self.world
+            self._commit(timeline, world)
+            self._publish(timeline, world, self.revision + 1)
+        except BaseException:
+            if self.timeline is old:
+                old.roll_back()
+            raise
+
+    def _publish(self, timeline: Timeline, world: World, revision: int) -> None:
+        # Nothing is called until all is set, so that Ctrl-C cannot fall between.
+        before, head = self.world, timeline.head
+        self.timeline, self.world, self.revision = timeline, world, revision
+        if timeline.rewritten:
+            self._rebuilt = None
+        if head.length - head.position < LIVE:
+            self._live[head.position % LIVE] = head.position, world
+        if self.subscribers.by_prefix:
             self.subscribers.tell(before, world)
 
+    def _drop_worlds(self) -> None:
+        """For when the line changes other than by a move. A move's world takes the place of any stale one."""
+        self._live, self._rebuilt = {}, None
 
-def _changed(world: World, values: Values) -> World:
+
+class MemoryKeeper(Keeper):
+    def __init__(self, world: World, limit: int, upgrader: Upgrade = upgrade) -> None:
+        self.log, self._limit = MemoryLog(), limit
+        super().__init__(Timeline(self.log, Head(), [], []), world, upgrader)
+
+    def _commit(self, timeline: Timeline, world: World) -> None:
+        while self.log.size > self._limit and lines.forget_oldest(timeline):
+            pass
+
+
+def changed(world: World, values: Values) -> World:
     return World(with_values(world.table, values)) if values else world
 
 
-def _log_step(step: Step, timeline: Timeline) -> World:
+def _log_step(timeline: Timeline, step: Step) -> World:
     if timeline.head.position != timeline.head.length:
         lines.branch(timeline)
     parts = parts_between(step.before.table, step.after.table)
@@ -214,8 +177,5 @@ def _log_step(step: Step, timeline: Timeline) -> World:
     return step.after
 
 
-def _log_upgrade(old: World, new: World, timeline: Timeline) -> World:
-    _log_step(Step(old, new, Upgraded(old.version, new.version), None, None, [], ()), timeline)
-    if isinstance(timeline.log, SqlLog):
-        durable.write_save(timeline, new)
-    return new
+def _upgrade_step(old: World, new: World) -> Step:
+    return Step(old, new, Upgraded(old.version, new.version), None, None, [], ())

@@ -6,7 +6,7 @@ the current line or on a later shelf, and the oldest shelf can always go.
 
 import msgspec
 
-from gamestate.history.durable import keep_anchor
+from gamestate.history.anchor import keep_anchor
 from gamestate.history.parts import Values
 from gamestate.history.records import parts_of, records_in
 from gamestate.history.timeline import CHUNK, Timeline

@@ -1,7 +1,5 @@
 """Where a history keeps its pages: the little that memory and a database must both offer."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
 
@@ -16,15 +14,17 @@ class Log(Protocol):
     def put(self, kind: str, number: int, data: bytes | None) -> None:
         """Write a page, or remove it with None."""
 
-    def writing(self) -> AbstractContextManager[None]:
-        """All the writes within it happen, or none does."""
+    def begin(self) -> None:
+        """Start a write, all of which happens unless it is rolled back."""
+
+    def roll_back(self) -> None: ...
 
 
 class MemoryLog:
     def __init__(self) -> None:
         self.size = 0  # in bytes
         self._kinds: dict[str, dict[int, bytes]] = {}
-        self._replaced: list[tuple[str, int, bytes | None]] | None = None
+        self._replaced: list[tuple[str, int, bytes | None]] = []  # by the latest write
 
     def get(self, kind: str, number: int) -> bytes | None:
         return self._kinds.get(kind, {}).get(number)
@@ -34,25 +34,18 @@ class MemoryLog:
 
     def put(self, kind: str, number: int, data: bytes | None) -> None:
         pages = self._kinds.setdefault(kind, {})
-        old = pages.pop(number, None)
+        self._replaced.append((kind, number, pages.get(number)))
+        self.size += _cost(data) - _cost(pages.pop(number, None))
         if data is not None:
             pages[number] = data
-        self.size += _cost(data) - _cost(old)
-        if self._replaced is not None:
-            self._replaced.append((kind, number, old))
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        replaced: list[tuple[str, int, bytes | None]] = []
-        self._replaced = replaced
-        try:
-            yield
-        except BaseException:
-            self._replaced = None
-            for page in reversed(replaced):
-                self.put(*page)
-            raise
-        self._replaced = None
+    def begin(self) -> None:
+        self._replaced = []
+
+    def roll_back(self) -> None:
+        for page in self._replaced[::-1]:
+            self.put(*page)
+        self._replaced = []
 
 
 def _cost(data: bytes | None) -> int:

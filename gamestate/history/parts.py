@@ -64,8 +64,11 @@ def with_values(table: Table, values: Values) -> Table:
         edits.setdefault(key, {})[part[len(key) :]] = value
     draft = Draft.of(table)
     for key, edit in edits.items():
-        draft.put(key, freeze_fact(key, edit[""]) if key >= FACTS else _edited(key, table.get(key), edit))
-    draft.verify(edits)
+        old = table.get(key)
+        new = freeze_fact(key, edit[""]) if key >= FACTS else _edited(key, old, edit)
+        if new is not old:  # what was made and removed on the way is not written at all
+            draft.put(key, new)
+    draft.verify([key for key in edits if key in draft.recent])
     return draft.commit()
 
 
@@ -116,24 +119,18 @@ def _edited(key: str, row: Row | None, edit: Values) -> Row | None:
     if where is None:
         return None
     kind, holder, stamp = where
-    if row is None:
-        row = Row(key, shape_of(kind, "", ()), (), (), holder, stamp)
-    shape = row.shape
-    template = edit.pop(TEMPLATE_PART, shape.template)
-    shape = shape_of(kind, template, shape.names, shape.dirs, shape.gates)
-    row = Row(key, shape, row.values, row.tos, holder, stamp)
-    if changed := _family(edit, SETTING_PART):
-        settings = row.own_settings() | {
-            name: new and freeze_fact(key, new[0]) for name, new in changed.items()
-        }
-        names = tuple(sorted(name for name in settings if changed.get(name, True)))
-        row = row.with_settings(names, tuple(map(settings.__getitem__, names)))
-    if changed := _family(edit, WAY_PART):
-        links = row.links() | changed
-        dirs = tuple(sorted(filter(links.get, links), key=dir_rank))
-        row = row.with_ways(dirs, tuple(links[way][0] for way in dirs), tuple(links[way][1] for way in dirs))
-    return row
-
-
-def _family(edit: Values, prefix: str) -> Values:
-    return {part.removeprefix(prefix): value for part, value in edit.items() if part.startswith(prefix)}
+    template = edit.pop(TEMPLATE_PART, row.shape.template if row else "")
+    if row and not edit:
+        shape = shape_of(kind, template, row.shape.names, row.shape.dirs, row.shape.gates)
+        return Row(key, shape, row.values, row.tos, holder, stamp)
+    settings, links = (row.own_settings(), row.links()) if row else ({}, {})
+    for part, new in edit.items():
+        family, name = settings if part.startswith(SETTING_PART) else links, part[len(SETTING_PART) :]
+        if new is None:
+            family.pop(name, None)
+        else:
+            family[name] = freeze_fact(key, new[0]) if family is settings else new
+    names, dirs = tuple(sorted(settings)), tuple(sorted(links, key=dir_rank))
+    tos, gates = zip(*map(links.__getitem__, dirs), strict=True) if dirs else ((), ())
+    shape = shape_of(kind, template, names, dirs, gates)
+    return Row(key, shape, tuple(map(settings.__getitem__, names)), tos, holder, stamp)

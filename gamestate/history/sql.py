@@ -33,7 +33,7 @@ _GET, _SCAN = _READ.format("AND number = ?"), _READ.format("")
 def games(database: Database) -> list[str]:
     if not database.run(database.has_tables):
         return []
-    return sorted(name for (name,) in database.run("SELECT name FROM gamestate_games"))
+    return sorted(str(name) for (name,) in database.run("SELECT name FROM gamestate_games"))
 
 
 class SqlLog:
@@ -44,7 +44,7 @@ class SqlLog:
         self.id = self.revision = self.epoch = 0
         self._writer = _random_id()  # counts up, so that it marks one write of ours
         self._unbegun = False  # in a write that has needed no transaction so far
-        self._advancing: tuple[int, int] | None = None
+        self._begun = False
 
     def exists(self) -> bool:
         run = self.database.run
@@ -97,6 +97,8 @@ class SqlLog:
                     raise StoreError(
                         f"{self._label} has format {format_!r}, and this gamestate reads format {FORMAT}: is it newer?"
                     )
+                if not all(type(count) is int and 0 <= count < 2**62 for count in rows[0][2:4]):
+                    raise StoreError(f"{self._label} is damaged: its revision is not a count")
                 yield self._unchecked(head)
         except BaseException:
             self.id, self.revision, self.epoch = seen
@@ -119,35 +121,41 @@ class SqlLog:
         else:
             self._run(_PUT, (self.id, kind, number, _checked(data)))
 
-    def advance(self, head: bytes, rewritten: bool) -> None:
-        """The last write of a move: the next revision, if nobody else has made it."""
+    def begin(self) -> None:
+        self._unbegun = True
+
+    def commit(self, head: bytes, rewritten: bool) -> None:
+        """End a write: the next revision, if nobody else has made it."""
         self._writer += 1
-        self._advancing = self.revision + 1, self.epoch + rewritten
-        values = *self._advancing, self._writer, _checked(head), self.id, self.revision
-        if not self.database.run(_ADVANCE, values):
-            self._advancing = None
+        revision, epoch, self._unbegun = self.revision + 1, self.epoch + rewritten, False
+        values = revision, epoch, self._writer, _checked(head), self.id, self.revision
+        try:
+            moved = self.database.run(_ADVANCE, values)
+            if moved and self._begun:
+                self.database.run("COMMIT")
+        except StoreError as error:
+            self.roll_back()
+            if not (moved := self._landed(error)):
+                raise
+        if not moved:
             raise self._stale()
+        self.revision, self.epoch, self._begun = revision, epoch, False
+
+    def roll_back(self) -> None:
+        begun, self._begun, self._unbegun = self._begun, False, False
+        if begun:
+            self.database.roll_back()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        self._unbegun, self._advancing = True, None
-        try:
+    def alone(self) -> Iterator[None]:
+        """A write that makes no revision, since it changes no world."""
+        with self._transaction(self.database.begin_write.format(self.id)):
+            self.require_latest()
             yield
-            if not self._unbegun:
-                self.database.run("COMMIT")
-        except BaseException as error:
-            if not self._unbegun:
-                self.database.roll_back()
-            if not (isinstance(error, StoreError) and self._advancing and self._landed(error)):
-                raise
-        finally:
-            self._unbegun = False
-        if self._advancing:
-            self.revision, self.epoch = self._advancing
 
     def _run(self, sql: str, values: tuple[object, ...]) -> Any:
         if self._unbegun:
-            self._unbegun = False
+            self._unbegun, self._begun = False, True
             self.database.run(self.database.begin_write.format(self.id))
             self.require_latest()
         return self.database.run(sql, values)

@@ -8,10 +8,11 @@ from functools import partial
 from threading import RLock
 from typing import Self
 
-from gamestate.history import durable, lines, sql
+from gamestate.history import lines, sql
 from gamestate.history.databases import database_at
+from gamestate.history.durable import DurableKeeper
 from gamestate.history.entries import Entry, Heading, entry_at, heading_at, last_change
-from gamestate.history.keeper import Keeper
+from gamestate.history.keeper import Keeper, MemoryKeeper
 from gamestate.history.lines import Line
 from gamestate.history.subscribers import Subscriber
 from gamestate.history.trace import Trace, trace_of
@@ -47,7 +48,7 @@ class Store:
     def __init__(self, world: World, rules: Rules, *, memory: int = MEMORY) -> None:
         _require("a store's world", world, World)
         _require("memory", memory, int)
-        self._start(Keeper.in_memory(world, memory), rules)
+        self._start(MemoryKeeper(world, memory), rules)
 
     @classmethod
     def open(
@@ -75,12 +76,8 @@ class Store:
             log = sql.SqlLog(
                 database, _name("a game's name", game, MissingGame if start is None else StoreError)
             )
-            if not log.exists():
-                if start is None:
-                    raise log.missing()
-                durable.create(log, upgrader(start))
             store = cls.__new__(cls)
-            store._start(Keeper.opened(log, upgrader), rules)
+            store._start(DurableKeeper.opened(log, start, upgrader), rules)
         except BaseException:
             database.close()
             raise
@@ -150,7 +147,7 @@ class Store:
             try:
                 step = self.rules.step(keeper.world, event, actor)
             except Refused:
-                self._require_latest()
+                keeper.require_latest()  # what a stale world turns down, the latest may allow
                 raise
             if keeper.revision != revision:
                 raise StoreError("a rule wrote to the store that was running it: return Emit(event) instead")
@@ -161,7 +158,7 @@ class Store:
         """Go back one step. It costs what that step changed."""
         with self._lock:
             if self.position == self.first:
-                self._require_latest()
+                self._keeper.require_latest()
                 raise StoreError("there is nothing to undo")
             return self.goto(self.position - 1)
 
@@ -169,16 +166,14 @@ class Store:
         """Go forward one step along the current line."""
         with self._lock:
             if not self.can_redo:
-                self._require_latest()
+                self._keeper.require_latest()
                 raise StoreError("there is nothing to redo")
             return self.goto(self.position + 1)
 
     def goto(self, n: int) -> World:
         """Undo or redo until `position` is n, as one revision."""
         with self._lock:
-            world = self._keeper.at(self._playable(n))
-            self._keeper.goto(n, world)
-            return world
+            return self._keeper.goto(self._playable(n))
 
     def at(self, n: int) -> World:
         """The world after n steps of the current line. It costs what differs, and the log of the distance."""
@@ -225,7 +220,7 @@ class Store:
     def name_line(self, name: str) -> None:
         """Rename the current line."""
         with self._lock:
-            self._keeper.write(partial(lines.rename, name=_name("a line's name", name)))
+            self._keeper.name_line(_name("a line's name", name))
 
     def switch(self, name: str) -> World:
         """Go to the end of a line. It costs the steps that the two lines do not share."""
@@ -239,7 +234,7 @@ class Store:
         if keep < 0:
             raise StoreError(f"keep is a number of steps from 0 up, not {keep}")
         with self._lock:
-            self._keeper.write(partial(lines.prune, first=max(self.first, self.position - keep)))
+            self._keeper.prune(max(self.first, self.position - keep))
 
     def subscribe(self, prefix: Symbol | str | None, fn: Subscriber) -> Callable[[], None]:
         """Call `fn(changes)` with the changes under an address (None for all), whenever the world changes.
@@ -248,13 +243,7 @@ class Store:
         """
         if not callable(fn):
             raise StoreError(f"a subscriber is a function, not a {type(fn).__name__}")
-        subscribers, token = self._keeper.subscribers, object()
-        subscribers[token] = (None if prefix in (None, "") else printed_form(prefix)), fn
-
-        def unsubscribe() -> None:
-            subscribers.pop(token, None)
-
-        return unsubscribe
+        return self._keeper.subscribers.add("" if prefix in (None, "") else printed_form(prefix), fn)
 
     def refresh(self) -> World:
         """Catch up with other writers of the same database."""
@@ -310,11 +299,6 @@ class Store:
     def _open(self) -> Keeper:
         self._keeper.require_open()
         return self._keeper
-
-    def _require_latest(self) -> None:
-        """What a stale world turns down, the latest may allow."""
-        if log := self._open().sql:
-            log.require_latest()
 
     def _within(self, what: str, n: int, low: int) -> int:
         _require(f"a {what}", n, int)

@@ -1,42 +1,74 @@
 """Who is told of changes, and in what order."""
 
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
+from itertools import count
+from threading import RLock
 
 from gamestate.model.changes import Change
 from gamestate.state.patching import diff
 from gamestate.state.world import World
-from symbols.syntax import extends
+from symbols.syntax import heads
 
 Subscriber = Callable[[list[Change]], object]
+MOST_MOVES = 10_000  # that one subscriber may make in answer to one move
 
 
-class Subscribers(dict[object, tuple[str | None, Subscriber]]):
-    """Each subscriber with its prefix, under a token that removes it."""
+class Subscribers:
+    """Telling costs the changes and those who hear them, however many others listen elsewhere."""
 
     def __init__(self) -> None:
+        self.by_prefix: dict[str, dict[int, Subscriber]] = {}  # the empty prefix hears everything
+        self._numbers = count()
+        self._lock = RLock()  # not the store's, so that unsubscribing never waits for a move
         self._queue: deque[tuple[World, World]] = deque()
+
+    def add(self, prefix: str, subscriber: Subscriber) -> Callable[[], None]:
+        """Gives the function that removes it."""
+        with self._lock:
+            self.by_prefix.setdefault(prefix, {})[number := next(self._numbers)] = subscriber
+
+        def unsubscribe() -> None:
+            with self._lock:
+                self.by_prefix.get(prefix, {}).pop(number, None)
+                if not self.by_prefix.get(prefix):
+                    self.by_prefix.pop(prefix, None)
+
+        return unsubscribe
 
     def tell(self, before: World, after: World) -> None:
         """A subscriber may itself move. Everyone then hears of this move first, and of that one after."""
         self._queue.append((before, after))
         if len(self._queue) == 1:
+            moves: Counter[int] = Counter()
             try:
                 while self._queue:
-                    self._deliver(diff(*self._queue[0]))
+                    self._deliver(diff(*self._queue[0]), moves)
                     self._queue.popleft()
             finally:
                 self._queue.clear()
 
-    def _deliver(self, changes: list[Change]) -> None:
-        for token, (prefix, subscriber) in list(self.items()):
-            wanted = [
-                change for change in changes if prefix is None or extends(change.address.printed, prefix)
-            ]
-            if wanted and token in self:
-                try:
-                    subscriber(wanted)
-                except Exception:
-                    import logging  # slow to import, and rarely needed
+    def _deliver(self, changes: list[Change], moves: Counter[int]) -> None:
+        wanted: dict[tuple[int, str], list[Change]] = defaultdict(list)
+        for change in changes:
+            for prefix in ("", *heads(change.address.printed)):
+                for number in list(self.by_prefix.get(prefix, ())):
+                    wanted[number, prefix].append(change)
+        for number, prefix in sorted(wanted):
+            subscriber = self.by_prefix.get(prefix, {}).get(number)
+            if subscriber is None or moves[number] >= MOST_MOVES:
+                continue
+            waiting = len(self._queue)
+            try:
+                subscriber(wanted[number, prefix])
+            except Exception as error:
+                _report(f"the subscriber {subscriber!r} failed", error)
+            moves[number] += len(self._queue) - waiting
+            if moves[number] >= MOST_MOVES:
+                _report(f"the subscriber {subscriber!r} answered one move with {MOST_MOVES:,}: is it a loop?")
 
-                    logging.getLogger("gamestate").exception("the subscriber %r failed", subscriber)
+
+def _report(message: str, error: Exception | None = None) -> None:
+    import logging  # slow to import, and rarely needed
+
+    logging.getLogger("gamestate").error(message, exc_info=error)

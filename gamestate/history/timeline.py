@@ -49,12 +49,19 @@ class Timeline(msgspec.Struct, gc=False):
     tail_parts: list[Parts]
     stored: int = 0  # how much of the tail a database has in pages
     rewritten: bool = False  # whether pages have gone that other readers may still expect
+    replaced: bool = False  # whether it has become another
     cached: tuple[int, list[bytes]] = (-1, [])  # the chunk read last
 
-    def copy(self) -> Timeline:
-        """A timeline to change in a write that may fail."""
-        tail, parts = self.tail.copy(), self.tail_parts.copy()
-        return Timeline(self.log, replace(self.head), tail, parts, self.stored, False, self.cached)
+    def begin(self) -> Timeline:
+        """A timeline to change in a write that may fail. It shares the tail, which is only ever added to."""
+        self.log.begin()
+        head = replace(self.head)
+        return Timeline(self.log, head, self.tail, self.tail_parts, self.stored, False, False, self.cached)
+
+    def roll_back(self) -> None:
+        """Take back the write that this timeline began."""
+        del self.tail[self.head.length % CHUNK :], self.tail_parts[self.head.length % CHUNK :]
+        self.log.roll_back()
 
     def become(self, other: Timeline) -> None:
         """Take on the whole history of a timeline in another log."""
@@ -68,7 +75,7 @@ class Timeline(msgspec.Struct, gc=False):
             other.tail.copy(),
             other.tail_parts.copy(),
         )
-        self.stored, self.rewritten, self.cached = 0, True, (-1, [])
+        self.stored, self.rewritten, self.replaced, self.cached = 0, True, True, (-1, [])
 
     @property
     def sealed(self) -> int:
@@ -80,7 +87,7 @@ class Timeline(msgspec.Struct, gc=False):
 
     def values(self, start: int, end: int) -> Values:
         """What to set in the world at one position to get the world at another."""
-        run = list(self._run(min(start, end), max(start, end)))
+        run = list(self.deltas(start, end))
         return values_after(run) if start <= end else values_before(run)
 
     def last_touching(self, parts: Set[str], until: int) -> int | None:
@@ -137,7 +144,9 @@ class Timeline(msgspec.Struct, gc=False):
             raise StoreError(f"the history is damaged: its {kind} {number} is missing")
         return data
 
-    def _run(self, start: int, end: int) -> Iterator[Parts]:
+    def deltas(self, start: int, end: int) -> Iterator[Parts]:
+        """The fewest deltas that cover the steps between two positions, oldest first."""
+        start, end = sorted((start, end))
         while start < end:
             for size in reversed(self._sizes(start, end - start, start + CHUNK)):
                 if (span := self._span(start, size)) is not None:

@@ -15,7 +15,7 @@ from gamestate.history.entries import At, event_of, known_events, logged
 from gamestate.history.records import read_record
 from gamestate.history.timeline import Timeline
 from gamestate.model.changes import Change
-from gamestate.model.errors import GameStateError, MessageError, Refused, SaveError
+from gamestate.model.errors import GameStateError, MessageError, Refused, SaveError, StoreError
 from gamestate.model.events import Event
 from gamestate.model.packing import pack, unpack
 from gamestate.rules.rulebook import Rules
@@ -109,6 +109,9 @@ def replay(trace: Trace, rules: Rules) -> Difference | None:
     >>> print(replay(store.trace(), store.rules))
     None
     """
+    if not (isinstance(trace, Trace) and isinstance(rules, Rules)):
+        given = f"{type(trace).__name__} and {type(rules).__name__}"
+        raise StoreError(f"replay takes a Trace and Rules, not {given}; Trace.load reads a file")
     world, known = trace.start, known_events(rules.events)
     for number, traced in enumerate(trace.steps, trace.first + 1):
         try:

@@ -71,7 +71,7 @@ def small_chunks(monkeypatch):
     """Short games then cross every boundary that long ones do."""
     from gamestate.history import durable, keeper, lines, timeline
 
-    for module in (durable, keeper, lines, timeline):
+    for module in (durable, lines, timeline):
         monkeypatch.setattr(module, "CHUNK", 2)
     monkeypatch.setattr(timeline, "FAN", 2)
     monkeypatch.setattr(timeline, "_SIZES", (2, 4, 8, 16))

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 import traceback
 from contextlib import closing
@@ -5,11 +6,23 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import Conflict, MissingGame, Pull, Rules, Store, StoreError, Tick, save
-from gamestate.history import is_database
+from gamestate import (
+    Conflict,
+    Make,
+    MissingGame,
+    Pull,
+    Remove,
+    Rules,
+    SaveError,
+    Store,
+    StoreError,
+    Tick,
+    save,
+)
+from gamestate.history import anchor, is_database
 from gamestate.history.databases import Database, database_at
-from tests.history.game import Count, Stir, new_world, play, rules, score
-from tests.house import LAMP, YARD, house
+from tests.history.game import Count, Run, Stir, new_world, play, rules, score
+from tests.house import HALL, LAMP, YARD, house
 
 
 def test_a_reopened_game_has_its_world_its_history_and_its_revision(opened, database):
@@ -93,15 +106,15 @@ def test_a_stale_reader_is_never_given_another_lines_steps(opened, database):
 
 def test_closing_after_many_changes_writes_a_save_that_other_writers_can_branch_behind(opened, database):
     one = opened(database)
-    worlds = play(one, 40, Stir(3))
+    worlds = play(one, 100, Stir(3))
     stale = opened(database)
     stale.undo()
     one.refresh()
     one.redo()
     other = opened(database)
-    save_before = other._keeper.sql.get("save", 0)
+    save_before = other._keeper.log.get("save", 0)
     one.close()
-    assert other._keeper.sql.get("save", 0) != save_before
+    assert other._keeper.log.get("save", 0) != save_before
     with pytest.raises(Conflict):
         stale.dispatch(Count())
     other.goto(5)
@@ -121,6 +134,46 @@ def test_opening_reads_little_of_a_long_history_and_a_move_writes_little(opened,
     assert len(statements) < 30
 
 
+def coining(keep):
+    """Rules whose every `Run` makes a coin, and removes the last one unless they keep it."""
+    extended = Rules(rules)
+    extended.on(Run, name="coin")(
+        lambda world, g, e: [Make("coin", HALL), *map(Remove, () if keep else world.find("coin"))]
+    )
+    return extended
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_without_a_close_opening_reads_no_more_than_the_world_is_worth(opened, database, keep):
+    store = opened(database, rules=coining(keep))
+    worlds = play(store, 2100, Run())
+    fresh = opened(database)
+    assert anchor.backlog(fresh._keeper.timeline) < 2000 + len(store.world.instances) // 2
+    assert (fresh.world, fresh.revision, fresh.goto(7)) == (worlds[-1], 2100, worlds[6])
+    assert fresh.dispatch(Count()).after == opened(database).world
+
+
+def test_moves_among_the_same_few_records_never_write_a_save(opened, sqlite, monkeypatch):
+    store = opened(sqlite)
+    monkeypatch.setattr(anchor, "checkpoint", lambda world: pytest.fail("a save was written"))
+    play(store, 2100, Count())
+    store.close()
+
+
+@pytest.mark.parametrize("error", [SaveError, StoreError])
+def test_a_save_that_cannot_be_written_costs_no_move(opened, database, monkeypatch, error):
+    store, tried = opened(database, rules=coining(keep=True)), []
+
+    def failing(world):
+        tried.append(world)
+        raise error("no room")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(anchor, "checkpoint", failing)
+        play(store, 800, Run())
+    assert tried and opened(database).world == store.world
+
+
 def test_pruning_and_deleting_free_their_pages(opened, sqlite):
     store = opened(sqlite)
     play(store, 1100, Tick(1))
@@ -136,7 +189,7 @@ def test_pruning_and_deleting_free_their_pages(opened, sqlite):
 def test_a_move_waits_for_the_disk_by_default(database):
     with Store.open(database, rules, start=new_world()) as store:
         ask = "SHOW synchronous_commit" if "://" in database else "PRAGMA synchronous"
-        assert store._keeper.sql.database.run(ask) in ([("on",)], [(2,)])
+        assert store._keeper.log.database.run(ask) in ([("on",)], [(2,)])
 
 
 def test_opening_without_a_start_creates_nothing(tmp_path):
@@ -173,6 +226,7 @@ def test_any_file_name_will_do(tmp_path, opened):
         Path("postgresql://ada:hunter2@/games"),
         None,
         b"games.db",
+        *["\ud800.db"] * (os.name == "posix"),
     ],
 )
 def test_what_is_neither_a_file_nor_postgresql_is_refused(place):
@@ -186,6 +240,10 @@ def test_what_is_neither_a_file_nor_postgresql_is_refused(place):
     [
         "UPDATE gamestate_games SET head = substr(head, 1, 9)",
         "UPDATE gamestate_games SET format = 2",
+        *(
+            f"UPDATE gamestate_games SET {count}"
+            for count in ("revision = -5", "revision = x'00'", "epoch = 'a'")
+        ),
         "UPDATE gamestate_pages SET data = 'text'",
         *(
             f"DELETE FROM gamestate_pages WHERE kind = '{kind}'"
@@ -204,6 +262,15 @@ def test_a_damaged_or_newer_database_gives_an_error_and_no_wrong_world(opened, s
         connection.execute(damage)
     with pytest.raises(StoreError, match=r"damaged|newer"):
         opened(sqlite).at(1)
+
+
+def test_a_damaged_schema_gives_an_error(opened, sqlite):
+    opened(sqlite).close()
+    data = Path(sqlite).read_bytes()
+    Path(sqlite).write_bytes(data.replace(b"NOT NULL", b"NOT \xceULL"))
+    for call in (opened, Store.games):
+        with pytest.raises(StoreError, match=r"games\.db"):
+            call(sqlite)
 
 
 def test_a_truncated_database_gives_an_error(opened, sqlite):

@@ -5,7 +5,7 @@ import random
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import count
 
 import pytest
@@ -53,11 +53,22 @@ def test_four_processes_make_a_thousand_moves_and_each_is_there_once(database):
 
 def test_a_full_disk_is_an_error_after_which_play_goes_on(opened, sqlite):
     store = opened(sqlite)
-    store._keeper.sql.database.run("PRAGMA max_page_count = 1")  # as small as it can now be
+    store._keeper.log.database.run("PRAGMA max_page_count = 1")  # as small as it can now be
     with pytest.raises(StoreError, match="full"):
         play(store, 5000)
     assert (store.world, store.revision) == (opened(sqlite).world, opened(sqlite).revision)
     assert play(store, 100)[-1] == opened(sqlite).world
+
+
+def test_a_limit_on_the_size_of_files_loses_no_move(opened, sqlite):
+    resource, store = pytest.importorskip("resource"), opened(sqlite)
+    script = (
+        "import sys, resource; from tests.history.player import main;"
+        f"resource.setrlimit({resource.RLIMIT_FSIZE}, (200_000, 200_000)); main(sys.argv[1], 'n', 10**6)"
+    )
+    ran = subprocess.run([sys.executable, "-c", script, sqlite], input="\n", capture_output=True, text=True)
+    assert "StoreError" in ran.stderr.splitlines()[-1]
+    assert score(store.refresh()) == int(ran.stdout.split()[-1]) > 0
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
@@ -69,7 +80,7 @@ def test_a_failure_at_any_statement_leaves_memory_agreeing_with_the_database(
     store, kind = opened(database), Postgres if "://" in database else Sqlite
     play(store, 64 if back == 1 else 70, Count())
     store.goto(store.position - back)
-    execute, driver = kind._execute, store._keeper.sql.database._errors
+    execute, driver = kind._execute, store._keeper.log.database._errors
 
     for failing in count():
         calls, before = count(), score(store.world)
@@ -131,18 +142,16 @@ def test_a_connection_that_the_server_dropped_is_an_error_and_is_then_made_again
 
 
 def test_an_interrupt_just_after_a_commit_is_mended_by_a_refresh(opened, database, monkeypatch):
-    store, writing = opened(database), SqlLog.writing
+    store, commit = opened(database), SqlLog.commit
     play(store, 70, Count())
     store.goto(2)
 
-    @contextmanager
-    def interrupted(log):
-        with writing(log):
-            yield
+    def interrupted(*write):
+        commit(*write)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(SqlLog, "writing", interrupted)
+        patched.setattr(SqlLog, "commit", interrupted)
         store.dispatch(Count("other"))
     with pytest.raises(Conflict):
         store.redo()

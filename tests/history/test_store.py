@@ -1,7 +1,9 @@
 import gc
+import sys
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import pytest
 
@@ -168,6 +170,35 @@ def test_reading_far_back_costs_the_log_of_the_distance(monkeypatch):
     assert store.why(LAMP, "on").step == 1
     assert store.at(5001).clock == 5000
     assert len(reads) < 80
+
+
+@pytest.mark.parametrize(("moves", "back"), [(3, 0), (63, 0), (70, 1), (70, 66)])
+def test_an_interrupt_at_any_call_of_a_move_leaves_it_whole_or_unmade(moves, back):
+    for calls in count():
+        store, left = Store(new_world(), rules), count(calls, -1)
+        play(store, moves, Tick(1))
+        store.goto(moves - back)
+
+        def interrupt(frame, *_, left=left):
+            if "history" in frame.f_code.co_filename and not next(left):
+                raise KeyboardInterrupt
+
+        tracer = sys.gettrace()
+        sys.settrace(interrupt)
+        try:
+            finished = bool(store.dispatch(Count()))
+        except KeyboardInterrupt:
+            finished = False
+        finally:
+            sys.settrace(tracer)
+        made = score(store.world)
+        assert store.position == moves - back + made
+        store.dispatch(Count())
+        assert score(store.switch("main")) == (0 if back else made + 1)
+        assert [store.at(n).clock for n in (0, moves - 1, moves)] == [0, moves - 1, moves]
+        if finished:
+            break
+    assert calls > 5
 
 
 def test_a_copy_is_played_apart_and_can_be_written_back(store):

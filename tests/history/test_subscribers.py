@@ -1,4 +1,5 @@
 from gamestate import GAME, Pull, Set
+from gamestate.history import subscribers
 from tests.history.game import Count, Run, running, score
 from tests.house import HALL, LAMP, YARD
 
@@ -47,6 +48,28 @@ def test_moves_made_by_a_subscriber_are_heard_in_order(store):
     store.subscribe(GAME, lambda changes: heard.append(changes[-1].new))
     store.dispatch(Count())
     assert heard == [1, 2, 3]
+
+
+def test_a_subscriber_that_answers_its_own_moves_for_ever_is_stopped(store, caplog, monkeypatch):
+    monkeypatch.setattr(subscribers, "MOST_MOVES", 5)
+    heard = []
+    store.subscribe(GAME, lambda changes: store.dispatch(Count()))
+    store.subscribe(GAME, heard.append)
+    for moves in (6, 12):
+        store.dispatch(Count())
+        assert score(store.world) == len(heard) == moves
+    assert "is it a loop?" in caplog.text
+
+
+def test_subscribers_are_told_in_the_order_that_they_came_unless_they_have_left(store):
+    heard = []
+    store.subscribe(LAMP, lambda changes: stops[2]())
+    prefixes = [HALL, None, LAMP, "house", "hous", LAMP]
+    stops = [
+        store.subscribe(prefix, lambda changes, n=n: heard.append(n)) for n, prefix in enumerate(prefixes)
+    ]
+    store.dispatch(Pull(LAMP))
+    assert heard == [0, 1, 3, 5]
 
 
 def test_a_refresh_tells_of_what_other_writers_did(opened, database):

@@ -5,7 +5,20 @@ import zlib
 
 import pytest
 
-from gamestate import GAME, MessageError, Pull, Refused, Rules, SaveError, Say, Set, Store, Trace, replay
+from gamestate import (
+    GAME,
+    MessageError,
+    Pull,
+    Refused,
+    Rules,
+    SaveError,
+    Say,
+    Set,
+    Store,
+    StoreError,
+    Trace,
+    replay,
+)
 from gamestate.history import trace as trace_module
 from gamestate.model.packing import pack
 from tests.history.game import Count, Note, new_world, play, rules
@@ -67,6 +80,12 @@ def test_an_event_that_cannot_be_rebuilt_is_named(trace):
     store.dispatch(Note(object()))
     with pytest.raises(MessageError, match=r"step 1.*cannot be saved"):
         replay(store.trace(), rules)
+
+
+def test_replay_takes_a_trace_and_rules(trace):
+    for arguments in (("bug.trace", rules), (trace, None), (rules, trace)):
+        with pytest.raises(StoreError, match="a Trace and Rules"):
+            replay(*arguments)
 
 
 def test_traces_agree_across_processes_and_hash_seeds(tmp_path):
