@@ -37,10 +37,10 @@ def backlog(timeline: Timeline) -> int:
 
 def keep_anchor(timeline: Timeline, low: int, high: int) -> None:
     """Bring the anchor within the positions that are to remain. A timeline in memory has none."""
-    if (data := timeline.log.get("anchor", 0)) is not None:
-        position = _read_anchor(data)[0]
-        if position != (kept := min(max(position, low), high)):
-            timeline.log.put("anchor", 0, pack((kept, _since_save(timeline, kept))))
+    data = timeline.log.get("anchor", 0)
+    if data is not None and not low <= _read_anchor(data)[0] <= high:
+        kept = min(timeline.head.position, high)  # late, so that the next prunings leave it be
+        timeline.log.put("anchor", 0, pack((kept, _since_save(timeline, kept))))
 
 
 def _since_save(timeline: Timeline, position: int) -> Values:

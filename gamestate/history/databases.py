@@ -53,13 +53,13 @@ class Database(ABC):
     after_writers = ""  # ends a SELECT that must wait for a write still in flight
     has_tables: str
     _errors: Any
-    _connection: Any = None
+    connection: Any = None
 
     def run(self, sql: str, values: Sequence[object] = ()) -> Any:
         """Run a statement, with `?` for each value. Gives its rows, or how many it changed."""
         try:
-            if self._connection is None:
-                self._connection = self._connect()
+            if self.connection is None:
+                self.connection = self._connect()
             cursor = self._execute(sql, values)
             return cursor.fetchall() if cursor.description else cursor.rowcount
         except self._errors as error:
@@ -69,7 +69,7 @@ class Database(ABC):
         raise StoreError(f"{self.label}: {reason}")
 
     def roll_back(self) -> None:
-        if self._connection is not None:
+        if self.connection is not None:
             with suppress(StoreError):
                 self.run("ROLLBACK")
 
@@ -77,7 +77,7 @@ class Database(ABC):
         """Make ready for tables to be created."""
 
     def close(self) -> None:
-        connection, self._connection = self._connection, None
+        connection, self.connection = self.connection, None
         if connection is not None:
             with suppress(self._errors):
                 connection.close()
@@ -86,7 +86,7 @@ class Database(ABC):
     def _connect(self) -> Any: ...
 
     def _execute(self, sql: str, values: Sequence[object]) -> Any:
-        return self._connection.execute(sql, values)
+        return self.connection.execute(sql, values)
 
     def _scrubbed(self, text: str) -> str:
         return text
@@ -134,7 +134,7 @@ class Sqlite(Database):
             if self._create:
                 raise StoreError(f"{self.label}: its folder does not exist")
             raise MissingGame(f"{self.label}: there is no such database")
-        self._connection = connection = sqlite3.connect(
+        self.connection = connection = sqlite3.connect(
             f"{self._path.as_uri()}?mode={'rwc' if self._create else 'rw'}",
             timeout=PATIENCE,
             isolation_level=None,
@@ -170,7 +170,7 @@ class Postgres(Database):
         import psycopg
 
         patience: dict[str, Any] = {} if "connect_timeout=" in self._url else {"connect_timeout": PATIENCE}
-        self._connection = connection = psycopg.connect(self._url, autocommit=True, **patience)
+        self.connection = connection = psycopg.connect(self._url, autocommit=True, **patience)
         connection.execute(f"SET lock_timeout = '{PATIENCE}s'")
         # Any setting but `off` already waits for the disk, and a stricter one is the server's to choose.
         if not self._synchronous:
@@ -180,7 +180,7 @@ class Postgres(Database):
         return connection
 
     def _execute(self, sql: str, values: Sequence[object]) -> Any:
-        return self._connection.execute(
+        return self.connection.execute(
             sql.replace("?", "%s"), values or None, prepare=None if values else False
         )
 

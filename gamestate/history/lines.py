@@ -41,6 +41,7 @@ def branch(timeline: Timeline) -> None:
     """Shelve the current line, and start a new one from where play stands."""
     head = timeline.head
     head.lines += 1
+    keep_anchor(timeline, head.first, head.position)
     _shelve(timeline, head.lines, head.position)
     head.parent, head.forks_at = head.line, head.position
     head.line, head.name = head.lines, f"line {head.lines}"
@@ -56,6 +57,7 @@ def switch(timeline: Timeline, name: str) -> Values:
     while line != head.line:
         path.append(shelves[line])
         line = shelves[line][1].onto
+    keep_anchor(timeline, head.first, min((shelf.shared for _, shelf in path), default=head.length))
     values: Values = {}
     for number, shelf in reversed(path):
         values |= timeline.values(head.position, shelf.shared)
@@ -126,7 +128,6 @@ def forget_oldest(timeline: Timeline) -> bool:
 def _shelve(timeline: Timeline, onto: int, shared: int) -> None:
     head = timeline.head
     shelf = _Shelf(head.line, head.name, head.parent, head.forks_at, head.length, onto, shared)
-    keep_anchor(timeline, head.first, shared)
     timeline.log.put("shelf", head.next_shelf, pack(shelf))
     timeline.log.put("shelved", head.next_shelf, pack(timeline.cut(shared)))
     head.next_shelf += 1

@@ -122,6 +122,8 @@ class SqlLog:
             self._run(_PUT, (self.id, kind, number, _checked(data)))
 
     def begin(self) -> None:
+        if self.database.connection is None:
+            self.database.run("SELECT 1")  # a failure to connect leaves no doubt about the move
         self._unbegun = True
 
     def commit(self, head: bytes, rewritten: bool) -> None:

@@ -21,6 +21,7 @@ from gamestate import (
 )
 from gamestate.history import anchor, is_database
 from gamestate.history.databases import Database, database_at
+from gamestate.history.sql import SqlLog
 from tests.history.game import Count, Run, Stir, new_world, play, rules, score
 from tests.house import HALL, LAMP, YARD, house
 
@@ -172,6 +173,22 @@ def test_a_save_that_cannot_be_written_costs_no_move(opened, database, monkeypat
         patched.setattr(anchor, "checkpoint", failing)
         play(store, 800, Run())
     assert tried and opened(database).world == store.world
+
+
+def test_the_anchor_moves_once_for_a_far_switch_and_seldom_for_steady_pruning(opened, sqlite, monkeypatch):
+    store, puts, put = opened(sqlite, rules=coining(keep=True)), [], SqlLog.put
+    for _ in range(200):
+        play(store, 2, Run())
+        store.undo()
+    store.close()
+    store = opened(sqlite)
+    monkeypatch.setattr(SqlLog, "put", lambda log, kind, *page: puts.append(kind) or put(log, kind, *page))
+    assert store.switch("main") == opened(sqlite).world
+    assert puts.count("anchor") == 1
+    for _ in range(100):
+        store.dispatch(Count())
+        store.prune(keep=20)
+    assert puts.count("anchor") < 8 and opened(sqlite).world == store.world
 
 
 def test_pruning_and_deleting_free_their_pages(opened, sqlite):

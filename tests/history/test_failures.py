@@ -90,7 +90,7 @@ def test_a_failure_at_any_statement_leaves_memory_agreeing_with_the_database(
                 return execute(*statement)
             if when == "after":
                 execute(*statement)
-            raise (driver[0] if isinstance(driver, tuple) else driver)("the connection was lost")
+            raise driver[0]("the connection was lost")
 
         with monkeypatch.context() as patched:
             patched.setattr(kind, "_execute", flaky)
@@ -124,6 +124,20 @@ def test_when_the_outcome_cannot_be_learned_the_error_says_so_and_no_move_is_mad
     with pytest.raises(StoreError, match="refresh"):
         store.dispatch(Count())
     assert score(store.refresh()) == 1
+
+
+def test_a_move_that_never_reached_the_database_is_not_in_doubt(opened, database, monkeypatch):
+    store = opened(database)
+    link = store._keeper.log.database
+    link.close()
+
+    def unreachable():
+        raise link._errors[0]("nobody answers")
+
+    with monkeypatch.context() as patched, pytest.raises(StoreError, match=r"nobody answers$"):
+        patched.setattr(link, "_connect", unreachable)
+        store.dispatch(Count())
+    assert score(store.dispatch(Count()).after) == 1
 
 
 def test_a_connection_that_the_server_dropped_is_an_error_and_is_then_made_again(
