@@ -99,11 +99,7 @@ def last_change(
 
 
 def known_events(events: Iterable[type[Event]]) -> tuple[type[Event], ...]:
-    """The classes that have rules, then their subclasses, which those rules answer too."""
-    known = list(events)
-    for kind in known:
-        known += kind.__subclasses__()
-    return (*known, Upgraded)
+    return (*events, Upgraded)
 
 
 def logged(data: msgspec.Raw) -> dict[str, Any]:

@@ -133,3 +133,13 @@ def test_a_forged_newer_or_oversized_trace_is_refused(tmp_path, monkeypatch, for
     (tmp_path / "t").write_bytes(pack(("gamestate trace", format_, body)))
     with pytest.raises(SaveError, match=words):
         Trace.load(tmp_path / "t")
+
+
+def test_an_event_that_only_its_base_class_has_a_rule_for_is_read_back_and_replayed():
+    class CountAloud(Count):
+        pass
+
+    store = Store(new_world(), rules)
+    store.dispatch(CountAloud())
+    assert store.entry(1).event == CountAloud()
+    assert replay(store.trace(), rules) is None
