@@ -16,6 +16,7 @@ from gamestate.model.errors import Conflict, SaveError, StoreError, UpgradeError
 from gamestate.model.packing import pack, unpack
 from gamestate.state.world import World
 
+MOST_SAVED_IN_PLAY = 3000  # records; a bigger world's save would hold a move up for longer than a frame
 _MOST_HEAD = 1900  # bytes; PostgreSQL moves a longer value out of its row
 _read_head = msgspec.msgpack.Decoder(tuple[Head, list[bytes]]).decode
 
@@ -74,11 +75,9 @@ class DurableKeeper(Keeper):
             raise Conflict("the last write was interrupted after it was kept: refresh() and retry")
         length = self.timeline.head.length
         super()._write(change, argument)
-        if not self.timeline.tail and self.timeline.head.length != length:
-            # Looking and saving both cost up to the size of the world, so both are as much rarer in a big one.
-            size = _size(self.world)
-            if not self.timeline.head.length % (4 * CHUNK * 2 ** (size // 8192).bit_length()):
-                self._save_if_behind(1024 + size // 2)
+        now = self.timeline.head.length
+        if now != length and not now % (4 * CHUNK) and (size := _size(self.world)) <= MOST_SAVED_IN_PLAY:
+            self._save_if_behind(1024 + size // 2)
 
     def _commit(self, timeline: Timeline, world: World) -> None:
         log, head = self.log, timeline.head

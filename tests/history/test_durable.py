@@ -161,6 +161,15 @@ def test_moves_among_the_same_few_records_never_write_a_save(opened, sqlite, mon
     store.close()
 
 
+def test_no_move_in_a_big_world_writes_a_save(opened, sqlite, monkeypatch):
+    store = opened(sqlite, rules=coining(keep=True))
+    monkeypatch.setattr("gamestate.history.durable.MOST_SAVED_IN_PLAY", 100)
+    with monkeypatch.context() as patched:
+        patched.setattr(anchor, "checkpoint", lambda world: pytest.fail("a save was written"))
+        play(store, 1100, Run())
+    assert opened(sqlite).world == store.world
+
+
 @pytest.mark.parametrize("error", [SaveError, StoreError])
 def test_a_save_that_cannot_be_written_costs_no_move(opened, database, monkeypatch, error):
     store, tried = opened(database, rules=coining(keep=True)), []
