@@ -1,5 +1,6 @@
 """A table as the body of a save: columns, and pages that can be decoded one at a time."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from itertools import compress, count, repeat, takewhile
 from operator import eq
@@ -9,12 +10,29 @@ import msgspec
 
 from gamestate.model.errors import SaveError
 from gamestate.model.packing import pack
-from gamestate.state.rows import FACTS, VERSION, Row, Shape
+from gamestate.state.rows import ASIDE, FACTS, VERSION, Row, Shape
 from gamestate.state.table import Table
 from gamestate.state.world import World
 
 PAGE = 128
 MOST_SHARED = 255  # bounds how far a small file can swell when its ids are spelled out
+
+
+class _Numbers(dict[str, Any]):
+    """Each record's number, -1 for no holder, and an address with no record as itself.
+
+    Nearly every way and holder names a place, so only places are listed ahead.
+    """
+
+    def __init__(self, ids: list[str], rows: list[Row]) -> None:
+        super().__init__({row.id: number for number, row in enumerate(rows) if not row.holder})
+        self[""] = self[ASIDE] = -1
+        self._ids = ids
+
+    def __missing__(self, key: str) -> int | str:
+        at = bisect_left(self._ids, key)
+        self[key] = found = at if self._ids[at : at + 1] == [key] else key
+        return found
 
 
 def table_to_save(world: World) -> Table:
@@ -26,20 +44,20 @@ def table_to_save(world: World) -> Table:
 def body_of(table: Table, keep_stamps: bool) -> dict[str, Any]:
     entries = table.whole()
     ids = list(table.keys("", FACTS))
-    numbers = dict(zip(ids, count()))
+    all_rows: list[Row] = list(map(entries.__getitem__, ids))
+    numbers = _Numbers(ids, all_rows)
     shapes: dict[Shape, int] = defaultdict(count().__next__)
     shape_column: list[int] = []
     holders: list[int] = []
     stamps: list[int] = []
     id_pages, row_pages = [], []
-    # A page at a time, so that each row is fetched from memory once.
+    # A page at a time, while its rows are in the processor's cache.
     for start in range(0, len(ids), PAGE):
-        page = ids[start : start + PAGE]
-        rows: list[Row] = list(map(entries.__getitem__, page))
+        rows = all_rows[start : start + PAGE]
         shape_column += [shapes[row.shape] for row in rows]
-        holders += [numbers.get(row.holder, -1) for row in rows]
+        holders += [numbers[row.holder] for row in rows]
         stamps += [row.stamp for row in rows]
-        id_pages.append(_id_page(page))
+        id_pages.append(_id_page(ids[start : start + PAGE]))
         row_pages.append(_row_page(rows, numbers))
     return {
         "facts": {key.removeprefix(FACTS): entries[key] for key in table.keys(FACTS) if key != VERSION},
@@ -68,10 +86,10 @@ def _id_page(ids: list[str]) -> msgspec.Raw:
     return msgspec.Raw(pack((start, list(map(str.removeprefix, ids, repeat(start))))))
 
 
-def _row_page(rows: list[Row], numbers: dict[str, int]) -> msgspec.Raw:
+def _row_page(rows: list[Row], numbers: _Numbers) -> msgspec.Raw:
     values: list[Any] = []
     tos: list[str] = []
     for row in rows:
         values += row.values
         tos += row.tos
-    return msgspec.Raw(pack((values, list(map(numbers.get, tos, tos)))))
+    return msgspec.Raw(pack((values, list(map(numbers.__getitem__, tos)))))

@@ -1,5 +1,6 @@
 """The bottom layer of a table: entries that were made all at once, and never change."""
 
+import gc
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, Protocol
 
 from gamestate.state.rows import FACTS, Row
 
+_BIG = 50_000
 _HOLDER = attrgetter("holder")
 _TEMPLATE = attrgetter("shape.template")
 
@@ -45,6 +47,8 @@ class BuiltBase:
         self._by_holder = tuple(sorted(filter(_HOLDER, self._rows()), key=_HOLDER))
         self.instances = len(self._by_holder)
         self.places = max(0, bisect_left(self._keys, FACTS) - self.instances - 1)  # GAME is neither
+        if self.size > _BIG and gc.isenabled():
+            gc.collect(1)  # the collector's first visit to these is slow, and would fall in an early move
 
     def fetch(self, key: str) -> Any:
         return None

@@ -1,7 +1,7 @@
 """What the table stores: a `Row` under each record's address, and a plain setting under each fact's key.
 
 Rows hold texts rather than symbols, and the garbage collector does not track them, so a big world adds
-nothing to its pauses.
+little to its pauses.
 """
 
 from collections.abc import Mapping
