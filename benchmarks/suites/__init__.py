@@ -4,7 +4,7 @@ from importlib import import_module
 
 from benchmarks.timing import Scale
 
-SUITES = ("moves", "sizes", "saving", "footprint", "calls", "interfaces")
+SUITES = ("moves", "sizes", "saving", "opening", "footprint", "calls", "interfaces")
 
 
 def table(name: str, scale: Scale) -> str:

@@ -22,6 +22,9 @@ def run(scale: Scale) -> Iterator[Result]:
     smallest = move_time(ours.Steps, 3, scale)
     for side in (scale.medium, scale.large, scale.huge):
         yield Result(f"A move at {side}×{side}", move_time(ours.Steps, side, scale), "at 3×3", smallest, 2)
+    for side in (3, scale.large):
+        times = [move_time(contender, side, scale) for contender in (ours.Steps, sqlite.Savepoints)]
+        yield Result(f"A move at {side}×{side}", times[0], "SQLite in memory, savepoints", times[1])
     for side in (scale.medium, scale.large):
         worst = _worst(ours.Dispatches(side), walk(side, scale.moves))
         yield Result(

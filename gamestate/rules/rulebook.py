@@ -92,7 +92,7 @@ class Rules:
         """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
         table = world.table
         acting = table.get(FRIEND) if actor is None else actor_of(table, actor)
-        run = Run(self._choosers, self.events, Draft.of(table), [])
+        run = Run(self._choosers, self.events, Draft(table.recent.copy(), table.settled, table.arrivals), [])
         rule = run.event(world, event, acting, 0)
         return Step(world, World(run.draft.commit()), event, acting, rule, run.log, run.dropped)
 

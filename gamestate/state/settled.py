@@ -15,7 +15,7 @@ from gamestate.state.base import Base, BuiltBase
 from gamestate.state.rows import TEMPLATE, Row
 from gamestate.state.trail import Trail
 
-_REMEMBERED = 80
+_REMEMBERED = 600
 _UNCHANGED: HashTrieMap[str, Any] = HashTrieMap()
 _NO_MEMBERS: HashTrieSet[str] = HashTrieSet()
 
@@ -46,6 +46,7 @@ class Settled(msgspec.Struct, eq=False):
 
     def merged(self, writes: dict[str, Any]) -> Settled:
         """This layer with `writes` laid over it. Costs what is written."""
+        self.entries.clear()  # play has moved on, and old versions should be small
         if len(writes) > self.base.size + len(self.changed):
             # Writes that outnumber what is there make a new base, which is cheaper to build and to hold.
             entries = self.whole() | writes
@@ -110,7 +111,7 @@ class Settled(msgspec.Struct, eq=False):
 
 
 class _Entries(dict[str, Any]):
-    """A layer's entries by key, or None. It remembers the last few, since a step reads the same rows many times."""
+    """A layer's entries by key, or None. It remembers the latest, since play reads the same rows many times."""
 
     __slots__ = ("_base", "_changed")
 
