@@ -10,7 +10,7 @@ from benchmarks.timing import Scale
 
 def draw(path: Path, scale: Scale) -> None:
     sides = (3, scale.medium // 4 + 2, scale.medium, scale.large // 2, scale.large)
-    figure = Figure(figsize=(7, 3.8), dpi=110, layout="constrained")
+    figure = Figure(figsize=(8, 3.8), dpi=110, layout="constrained")
     axes = figure.subplots()
     for name, contender in CURVES.items():
         reach = (*sides, scale.huge) if name == "gamestate" else sides
@@ -24,5 +24,6 @@ def draw(path: Path, scale: Scale) -> None:
         )
     axes.set(xlabel="squares", ylabel="µs a move", title="A world move, against the size of the world")
     axes.grid(alpha=0.25)
-    axes.legend(frameon=False)
+    axes.set_yticks((0.3, 1, 3, 10), labels=("0.3", "1", "3", "10"))
+    figure.legend(loc="outside right center", frameon=False)
     figure.savefig(path)
