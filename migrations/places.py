@@ -7,7 +7,6 @@ from gamestate.model.values import freeze_settings
 from gamestate.state import minting
 from gamestate.state.draft import Draft
 from gamestate.state.rows import TEMPLATE, Row
-from gamestate.state.table import Table
 from migrations.references import Command, rewrite_commands, rewrite_symbols, rows
 from migrations.steps import Upgrade, step_that
 from symbols.symbol import printed_form, trusted
@@ -46,7 +45,7 @@ def split_place(
     given = freeze_settings(new_key, {} if settings is None else settings)
 
     def write(world: World, draft: Draft) -> None:
-        old = _place(draft, key)
+        old = draft.place(key)
         kind = old.shape.template if template is None else printed_form(template)
         if draft.get(TEMPLATE + kind) is None:
             draft.define(kind, None)
@@ -95,9 +94,9 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
         table = world.table
         if key not in world and minting.is_spent(table, key):
             return
-        _place(table, key)
+        table.place(key)
         gone = {row.id: row for row in map(table.row, table.under(key)) if not row.holder}
-        if _place(table, heir).id in gone:
+        if table.place(heir).id in gone:
             raise UpgradeError(f"{heir} would be removed too, so nothing can go into it")
         for row in gone.values():
             for held in table.held(row.id):
@@ -121,13 +120,6 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
         rewrite_symbols(draft, addresses=inherit, values=inherit)
 
     return step_that(f"remove {key}", write)
-
-
-def _place(table: Table, key: str) -> Row:
-    row = table.row(key)
-    if row.shape.kind != "place":
-        raise UpgradeError(f"{key} is not a place")
-    return row
 
 
 def _move_ways(draft: Draft, old: Row, new_key: str, directions: tuple[str, ...]) -> set[str]:

@@ -26,7 +26,6 @@ from gamestate.state.rows import CLOCK, FRIEND, Row
 from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
-from symbols.symbol import printed_form
 
 MAX_COMMANDS = 100_000
 MAX_EMIT_DEPTH = 100
@@ -164,7 +163,7 @@ def actor_of(table: Table, actor: Symbol | str | None) -> str | None:
     """The address of who acts: the person named, or else the friend, if there is one."""
     if actor is None:
         return table.get(FRIEND)  # type: ignore[no-any-return]
-    row = table.row(printed_form(actor))
+    row = table.row_at(actor)
     if not row.holder:
         raise Refused(f"{row.id} cannot act: it is not an instance.")
     return row.id

@@ -10,11 +10,11 @@ import msgspec
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, SaveError, WorldError
 from gamestate.model.plain import setting_from_json, setting_to_json
-from gamestate.model.values import MAX_INT, FrozenMap, freeze_fact
+from gamestate.model.values import MAX_INT
 from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size, freeze_summary
 from gamestate.saves.upgrading import Upgrades, upgrade
 from gamestate.saves.writer import table_to_save
-from gamestate.state import invariants, minting, views, waiting
+from gamestate.state import invariants, minting, views
 from gamestate.state.draft import Draft
 from gamestate.state.effects import play_as
 from gamestate.state.rows import (
@@ -36,7 +36,6 @@ from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.order import sort_key
 from symbols.parser import normalize
-from symbols.symbol import trusted
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_INT)]
 _Settings = dict[str, Any]
@@ -253,10 +252,8 @@ def _add_bookkeeping(draft: Draft, document: _Document) -> None:
         with _at(f"waiting[{index}]"):
             if not document.clock <= held.due < MAX_INT:
                 raise WorldError(f"it is due at {held.due}, and the clock is at {document.clock}")
-            actor = None if held.actor is None else trusted(normalize(held.actor))
-            entry = freeze_fact("waiting", {"actor": actor, "commands": setting_from_json(held.commands)})
-            draft.put(key := waiting.next_key(draft, held.due), entry)
-            draft.verify([key])
+            actor = None if held.actor is None else normalize(held.actor)
+            draft.verify([draft.enqueue(held.due, setting_from_json(held.commands), actor)])
 
 
 @contextmanager
@@ -276,7 +273,7 @@ def _counters_to_json(table: Table, rows: list[Row]) -> Iterator[dict[str, Any]]
 
 
 def _row_to_json(row: Row) -> dict[str, Any]:
-    data = record_to_json(views.record(row, FrozenMap(row.own_settings()), ()))
+    data = record_to_json(views.detached(row))
     return {key: value for key, value in data.items() if value}
 
 

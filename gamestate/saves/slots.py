@@ -49,7 +49,8 @@ def _good_save(path: StrPath) -> bytes | None:
         data = read_file(path)
         if _is_json(data):
             from_json(data)
-        return data if _is_json(data) or is_intact(data) else None
+            return data
+        return data if is_intact(data) else None
     except SaveError:
         return None
 

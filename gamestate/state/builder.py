@@ -90,7 +90,7 @@ class WorldBuilder:
 
     def set(self, id: Symbol | str, name: str, value: object) -> None:
         """Set one setting of what is there already, or of `GAME`."""
-        self._draft.set(self._draft.row(printed_form(id)), name, value)
+        self._draft.set(self._draft.row_at(id), name, value)
 
     def play_as(self, person: Symbol | str) -> None:
         """Choose the friend."""

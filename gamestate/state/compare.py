@@ -7,10 +7,10 @@ from pyrsistent import pvector
 
 from gamestate.model.changes import ABSENT, Change
 from gamestate.model.records import GAME
-from gamestate.model.values import FrozenMap, same
+from gamestate.model.values import same
 from gamestate.state.rows import ASIDE, FACTS, FRIEND, Row, dir_rank
 from gamestate.state.table import Table
-from gamestate.state.views import record
+from gamestate.state.views import detached
 from symbols.order import sort_key
 from symbols.symbol import trusted
 
@@ -24,7 +24,7 @@ def changes_between(a: Table, b: Table) -> Iterator[Change]:
             yield _fact_change(key, old, new)
             continue
         if old is None or new is None or bool(old.holder) != bool(new.holder):
-            arrival = Change(trusted(key), "record", "", _detached(old), _detached(new))
+            arrival = Change(trusted(key), "record", "", record_side(old), record_side(new))
             if new is None or not new.holder:
                 yield arrival
                 continue
@@ -50,16 +50,27 @@ def changes_between(a: Table, b: Table) -> Iterator[Change]:
             yield Change(address, "order", "", pvector(implied), pvector(actual))
 
 
+# What a change shows as its old or new value. `patch` holds a world's entries to the same forms.
+
+
+def record_side(row: Row | None) -> Any:
+    return ABSENT if row is None else detached(row)
+
+
+def way_side(row: Row, direction: str) -> Any:
+    return row.way_in(direction) or ABSENT
+
+
+def fact_side(key: str, value: Any) -> Any:
+    return ABSENT if value is None else trusted(value) if key == FRIEND else value
+
+
 def _rank(key: str) -> str:
     return sort_key(key) if key < FACTS else "\U0010ffff" + key
 
 
 def _stayed(old: Row, new: Row | None) -> bool:
     return new is not None and old.holder == new.holder and old.shape.kind == new.shape.kind
-
-
-def _detached(row: Row | None) -> Any:
-    return ABSENT if row is None else record(row, FrozenMap(row.own_settings()), ())
 
 
 def _changes_in_place(a: Table, b: Table, old: Row, new: Row) -> Iterator[Change]:
@@ -75,17 +86,10 @@ def _changes_in_place(a: Table, b: Table, old: Row, new: Row) -> Iterator[Change
         yield Change(address, "setting", name, before, after, name not in now)
     was, now = old.links(), new.links()
     for direction in sorted((name for name in was | now if was.get(name) != now.get(name)), key=dir_rank):
-        yield Change(address, "way", direction, way_of(old, direction), way_of(new, direction))
-
-
-def way_of(row: Row, direction: str) -> Any:
-    dirs = row.shape.dirs
-    return row.way(dirs.index(direction)) if direction in dirs else ABSENT
+        yield Change(address, "way", direction, way_side(old, direction), way_side(new, direction))
 
 
 def _fact_change(key: str, old: Any, new: Any) -> Change:
     part, _, name = key.removeprefix(FACTS).partition(":")
-    old, new = (
-        ABSENT if value is None else trusted(value) if key == FRIEND else value for value in (old, new)
-    )
+    old, new = fact_side(key, old), fact_side(key, new)
     return Change(GAME, part, name, old, new) if name else Change(GAME, "world", part, old, new)  # type: ignore[arg-type]

@@ -210,8 +210,13 @@ class Draft(Table, eq=False, gc=False):
                 raise WorldError(f"{command!r} is not a command")
             held.append(to_data(command, lambda symbol: symbol, lambda setting: setting))
         if held:
-            entry = {"actor": actor and trusted(actor), "commands": held}
-            self.recent[waiting.next_key(self, due)] = freeze_fact("waiting", entry)
+            self.enqueue(due, held, actor)
+
+    def enqueue(self, due: int, commands: list[Any], actor: str | None) -> str:
+        """Put commands, as data, last in line for one moment. Gives their key."""
+        key = waiting.next_key(self, due)
+        self.recent[key] = freeze_fact("waiting", {"actor": actor and trusted(actor), "commands": commands})
+        return key
 
     # These scan `recent`, which is small in a table but may be large in a draft.
 

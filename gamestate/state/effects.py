@@ -19,7 +19,7 @@ def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | No
     if type(command) is c.Go:
         if actor is None:
             raise WorldError("Go has nobody to move: choose a friend with play_as, or name an actor")
-        draft.move(draft.row(actor), "placed", _place(draft, command.place).id)
+        draft.move(draft.row(actor), "placed", draft.place(command.place.printed).id)
     elif type(command) is c.Wait:
         draft.hold(command.ms, rest, actor)
     elif effect := _EFFECTS.get(type(command)):
@@ -45,13 +45,6 @@ def play_as(draft: Draft, person: str) -> None:
 
 
 _WHERE = (Placed, Carried, SetAside)
-
-
-def _place(draft: Draft, address: Symbol) -> Row:
-    row = draft.row_at(address)
-    if row.shape.kind != "place":
-        raise WorldError(f"{address} is not a place")
-    return row
 
 
 def _record(draft: Draft, address: Symbol) -> Row:
@@ -118,7 +111,7 @@ def _set_way(draft: Draft, command: c.SetWay) -> None:
     gate = gate_of(command.via)
     if gate:
         draft.row(gate[1])
-    draft.set_way(_place(draft, command.place), command.dir, _optional(command.to), gate)
+    draft.set_way(draft.place(command.place.printed), command.dir, _optional(command.to), gate)
 
 
 def _retemplate(draft: Draft, command: c.Retemplate) -> None:

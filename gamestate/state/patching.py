@@ -10,9 +10,9 @@ from pyrsistent import pvector
 from gamestate.model.changes import ABSENT, Change, describe
 from gamestate.model.errors import GameStateError, PatchError
 from gamestate.model.records import Instance, PlaceState, Way, Where
-from gamestate.model.values import FrozenList, FrozenMap, freeze_fact, same
+from gamestate.model.values import FrozenList, freeze_fact, same
 from gamestate.state import invariants, minting
-from gamestate.state.compare import changes_between, way_of
+from gamestate.state.compare import changes_between, fact_side, record_side, way_side
 from gamestate.state.draft import Draft, holding_of
 from gamestate.state.rows import (
     ASIDE,
@@ -29,7 +29,6 @@ from gamestate.state.rows import (
     split_settings,
 )
 from gamestate.state.table import Table
-from gamestate.state.views import record
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize
@@ -117,11 +116,9 @@ def _key(change: Change) -> str:
 
 def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
     if key >= FACTS:
-        value = draft.get(key)
-        return ABSENT if value is None else trusted(value) if key == FRIEND else value
+        return fact_side(key, draft.get(key))
     if change.part == "record":
-        row = draft.get(key)
-        return ABSENT if row is None else record(row, FrozenMap(row.own_settings()), ())
+        return record_side(draft.get(key))
     row = draft.row(key)
     if change.part == "setting":
         if change.name in row.shape.names:
@@ -139,7 +136,7 @@ def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
         return row.shape.template
     if bool(row.holder) != (change.part == "where"):
         raise PatchError(f"{key} has no {change.part}")
-    return row.where() if change.part == "where" else way_of(row, change.name)
+    return row.where() if change.part == "where" else way_side(row, change.name)
 
 
 def _is_default(start: Table, key: str, change: Change) -> bool:

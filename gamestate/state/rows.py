@@ -55,9 +55,8 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     values: tuple[Any, ...]  # its own settings, beside shape.names
     tos: tuple[str, ...]  # where its ways lead, beside shape.dirs
     holder: str  # empty for a place
-    stamp: (
-        int  # from 1, or 0 for a place; of stamps, only their order at one holder is part of a world's value
-    )
+    # From 1, or 0 for a place. Of stamps, only their order at one holder is part of a world's value.
+    stamp: int
 
     def own_settings(self) -> dict[str, Any]:
         return dict(zip(self.shape.names, self.values, strict=True))
@@ -68,6 +67,10 @@ class Row(msgspec.Struct, frozen=True, gc=False):
     def way(self, index: int) -> Way:
         shape = self.shape
         return Way(shape.dirs[index], trusted(self.tos[index]), via_of(shape.gates[index]))
+
+    def way_in(self, direction: str) -> Way | None:
+        dirs = self.shape.dirs
+        return self.way(dirs.index(direction)) if direction in dirs else None
 
     def ways(self) -> list[Way]:
         return list(map(self.way, range(len(self.tos))))

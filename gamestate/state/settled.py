@@ -24,9 +24,8 @@ class Settled(msgspec.Struct, eq=False):
     base: Base
     changed: HashTrieMap[str, Any]  # None marks an entry of the base that is gone
     entries: _Entries
-    groups: HashTrieMap[
-        str, HashTrieSet[str]
-    ]  # by holder and by template: members that the base does not list
+    # By holder and by template: the members that the base does not list.
+    groups: HashTrieMap[str, HashTrieSet[str]]
     places: int
     instances: int
     trail: Trail

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from gamestate.model.errors import UnknownAddress
+from gamestate.model.errors import UnknownAddress, WorldError
 from gamestate.model.values import NO_SETTINGS, FrozenMap
 from gamestate.state.rows import ASIDE, END, FACTS, TEMPLATE, Row, same_entry, sorted_map
 from gamestate.state.settled import Settled
@@ -26,9 +26,8 @@ Delta = list[tuple[str, Any, Any]]
 
 
 class Table(msgspec.Struct, eq=False, gc=False):
-    recent: dict[
-        str, Any
-    ]  # small, so that a write copies it rather than touching the big map; None is "gone"
+    # Small, so that a write copies it rather than touching the big map. None is "gone".
+    recent: dict[str, Any]
     settled: Settled
     arrivals: int  # above every stamp
 
@@ -46,6 +45,12 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """The row at an address as a caller gave it."""
         key = address.printed if isinstance(address, Symbol) else normalize(address)
         return (self.recent[key] if key in self.recent else self.settled.entries[key]) or self.row(key)
+
+    def place(self, key: str) -> Row:
+        row = self.row(key)
+        if row.shape.kind != "place":
+            raise WorldError(f"{key} is not a place")
+        return row
 
     def unknown(self, key: str) -> UnknownAddress:
         return UnknownAddress(f"nothing has the address {key}{suggestion(key, self._near(key))}")

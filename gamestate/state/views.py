@@ -10,6 +10,7 @@ from pyrsistent import PVector, pvector
 
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.records import Instance, PlaceState
+from gamestate.model.values import FrozenMap
 from gamestate.state.invariants import is_person
 from gamestate.state.rows import FACTS, Row
 from gamestate.state.table import Table
@@ -22,14 +23,19 @@ T = TypeVar("T")
 R = TypeVar("R", PlaceState, Instance)
 
 
-def record(row: Row, settings: Mapping[str, Any], owns: Sequence[Symbol]) -> PlaceState | Instance:
+def _record(row: Row, settings: Mapping[str, Any], owns: Sequence[Symbol]) -> PlaceState | Instance:
     if row.holder:
         return Instance(trusted(row.id), row.shape.template, row.where(), settings)
     return PlaceState(trusted(row.id), row.shape.template, Lazy(row.ways), owns, settings)
 
 
 def read(table: Table, row: Row) -> PlaceState | Instance:
-    return record(row, table.settings(row), () if row.holder else Lazy(lambda: _owned(table, row.id)))
+    return _record(row, table.settings(row), () if row.holder else Lazy(lambda: _owned(table, row.id)))
+
+
+def detached(row: Row) -> PlaceState | Instance:
+    """A record apart from any world: its own settings only, and no `owns`."""
+    return _record(row, FrozenMap(row.own_settings()), ())
 
 
 def _owned(table: Table, key: str) -> list[Symbol]:
@@ -126,7 +132,7 @@ class Records(Mapping[Symbol, R]):
         self._table = table
 
     def __getitem__(self, address: Symbol | str) -> R:
-        row = self._table.row(printed_form(address))
+        row = self._table.row_at(address)
         if row.shape.kind not in self._kinds:
             raise UnknownAddress(f"{row.id} is not {self._noun}")
         return read(self._table, row)  # type: ignore[return-value]

@@ -134,8 +134,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def way(self, place: Symbol | str, dir: str) -> Way | None:
         """A place's way in one direction, if it has one."""
-        row = self.table.row_at(place)
-        return row.way(row.shape.dirs.index(dir)) if dir in row.shape.dirs else None
+        return self.table.row_at(place).way_in(dir)
 
     def has_way(self, place: Symbol | str, dir: str) -> bool:
         """Whether a place has a way in one direction, passable or not."""
