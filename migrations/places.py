@@ -49,7 +49,7 @@ def split_place(
         kind = old.shape.template if template is None else printed_form(template)
         if draft.get(TEMPLATE + kind) is None:
             draft.define(kind, None)
-        draft.create(new_key, kind, "place", "", {**old.own_settings(), **given})
+        draft.trim(draft.create(new_key, kind, "place", "", {**old.own_settings(), **given}))
         for row in world.table.held(key):
             if row.id in taken or any(extends(row.shape.template, name) for name in taken):
                 draft.move(row, "placed", new_key)

@@ -5,6 +5,7 @@ from gamestate import (
     Define,
     Door,
     Emit,
+    Flip,
     GameStateError,
     Go,
     Leave,
@@ -20,6 +21,7 @@ from gamestate import (
     UpgradeError,
     Wait,
     Way,
+    WorldBuilder,
     WorldError,
 )
 from migrations import remove_place, split_place
@@ -141,3 +143,13 @@ def test_an_option_of_the_wrong_type_gets_one_of_our_errors(option, value):
 def test_a_step_takes_only_a_world():
     with pytest.raises(UpgradeError, match="takes a World, not a str"):
         split_place(HALL, "house(nook)")("old.gsave")
+
+
+@pytest.mark.parametrize("options", [{"settings": {"on": False}}, {"template": "room(lit)"}])
+def test_a_split_keeps_no_setting_that_repeats_the_new_places_default(options):
+    builder = WorldBuilder(seed=1)
+    builder.template("room", {"on": False})
+    builder.template("room(lit)", {"on": True})
+    builder.place("house(hall)", "room", {"on": True})
+    world = split_place("house(hall)", "house(den)", **options)(builder.build())
+    assert world.apply(Flip("house(den)"), Flip("house(den)")) == world
