@@ -1,8 +1,10 @@
 """A game's whole state as one immutable value, with undo, replay and safe saves."""
 
+from gamestate import name_clash as _name_clash  # noqa: F401
 from gamestate.history import Store, Trace, replay
 from gamestate.model.changes import ABSENT, Change
 from gamestate.model.commands import (
+    Cancel,
     Cmd,
     Define,
     Emit,
@@ -74,6 +76,7 @@ __all__ = [
     "Address",
     "Arrive",
     "Call",
+    "Cancel",
     "Carried",
     "Change",
     "Cmd",

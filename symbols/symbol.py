@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import lru_cache, total_ordering
-from typing import Literal
+from typing import Literal, NoReturn
 
+from symbols.fumola import with_backticks
 from symbols.order import sort_key
 from symbols.parser import normalize
 from symbols.syntax import (
-    BARE,
-    QUOTED,
     SymbolError,
     extends,
     print_name,
@@ -74,6 +72,12 @@ class Symbol:
             if head[-1] == ")" or step[-1] == ")":
                 return head, step
         return "", self.printed
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a symbol cannot be changed")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a symbol cannot be changed")
 
     def __eq__(self, other: object) -> bool:
         return self.printed == other.printed if isinstance(other, Symbol) else NotImplemented
@@ -169,7 +173,7 @@ def print_sym(symbol: Symbol | str, style: Literal["plain", "fumola"] = "plain")
     if style not in ("plain", "fumola"):
         raise SymbolError(f"the style is 'plain' or 'fumola', not {style!r}")
     printed = printed_form(symbol)
-    return printed if style == "plain" else re.sub(f"{QUOTED}|{BARE}", r"`\g<0>", printed)
+    return printed if style == "plain" else with_backticks(printed)
 
 
 def printed_form(address: Symbol | str) -> str:
@@ -182,12 +186,13 @@ def as_symbol(address: Symbol | str) -> Symbol:
 
 
 _allocate = object.__new__
+_set_printed = vars(Symbol)["printed"].__set__
 
 
 def trusted(printed: str) -> Symbol:
     """The symbol for a text that is known to be in printed form."""
     symbol = _allocate(Call if printed[-1] == ")" else Num if printed[0] in "-0123456789" else Text)
-    symbol.printed = printed
+    _set_printed(symbol, printed)
     return symbol
 
 

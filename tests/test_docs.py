@@ -41,7 +41,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, tmp_path, monkeypat
 
 
 @pytest.mark.parametrize(
-    "package", ["symbols", "gamestate", "gamestate.dressup", "gamestate.tools", "migrations"]
+    "package", ["symbols", "gamestate", "gamestate.dressup", "gamestate.tools", "gamestate.upgrades"]
 )
 def test_every_public_name_is_in_the_manual(package):
     words = set(re.findall(r"\w+", " ".join(page.read_text(encoding="utf-8") for page in PAGES)))

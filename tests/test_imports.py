@@ -10,9 +10,9 @@ ROOT = Path(__file__).parents[1]
 # "gamestate" is the package's own __init__, which gathers the public names of the parts before it.
 ORDER = [
     "symbols",
-    *(f"gamestate.{part}" for part in ("model", "state", "rules", "saves", "history")),
+    *(f"gamestate.{part}" for part in ("name_clash", "model", "state", "rules", "saves", "history")),
     "gamestate",
-    *(f"gamestate.{part}" for part in ("tools", "dressup", "inspector", "cli", "__main__")),
+    *(f"gamestate.{part}" for part in ("upgrades", "tools", "dressup", "inspector", "cli", "__main__")),
     "migrations",
 ]
 FILES = {

@@ -25,7 +25,7 @@ from gamestate import (
     World,
     WorldBuilder,
 )
-from migrations import (
+from gamestate.upgrades import (
     add_default,
     compose,
     remove_place,
@@ -76,17 +76,19 @@ def new_world(seed: int | None = None) -> World:
     pantry = b.place("house(pantry)", "room", {"text": "A narrow pantry."})
     cellar = b.place("house(cellar)", "room", {"text": "A damp cellar, hung with webs."})
     vault = b.place("house(vault)", "room", {"text": "The vault."})
-    door = b.make("door", at=hall)
+    door = b.make("door", at=hall, name="vault")
     b.way(hall, "north", vault, back="south", via=Door(door))
     b.way(hall, "east", kitchen, back="west")
     b.way(kitchen, "east", pantry, back="west")
     b.way(hall, "down", cellar, back="up")
 
-    b.make("item(key)", at=b.make("chest", at=cellar), settings={"opens": door, "worth": 10})
-    b.make("item(antidote)", at=pantry)
-    b.make("item(crown)", at=vault, settings={"worth": 50})
-    b.set(GAME, "wanderer", b.make("person(butler)", at=kitchen))
-    b.play_as(b.make("person(you)", at=hall))
+    # Whatever the author places has a name. A number would depend on what was made before it.
+    chest = b.make("chest", at=cellar, name="old")
+    b.make("item(key)", at=chest, name="key", settings={"opens": door, "worth": 10})
+    b.make("item(antidote)", at=pantry, name="antidote")
+    b.make("item(crown)", at=vault, name="crown", settings={"worth": 50})
+    b.set(GAME, "wanderer", b.make("person(butler)", at=kitchen, name="butler"))
+    b.play_as(b.make("person(you)", at=hall, name="you"))
     return b.build()
 
 
@@ -95,7 +97,11 @@ upgrades = {
         rename_address("house(basement)", "house(cellar)"),
         rename_template("item(potion)", "item(antidote)"),
         rename_setting("hp", "health", template="person"),
-        add_default(GAME, "wanderer", Symbol("house(kitchen)(person(1))")),  # the butler used to stand still
+        rename_address("house(hall)(door(1))", "house(hall)(door(vault))"),
+        rename_address("house(kitchen)(person(1))", "house(kitchen)(person(butler))"),
+        add_default(
+            GAME, "wanderer", Symbol("house(kitchen)(person(butler))")
+        ),  # the butler used to stand still
         split_place(
             "house(kitchen)",
             "house(pantry)",

@@ -58,9 +58,9 @@ def new_world(level: str = LEVELS[0]) -> World:
             if (x + dx, y + dy) in marks:
                 b.way(tile, direction, tile_at(x + dx, y + dy))
         if mark in "$*":
-            b.make("crate", at=tile)
+            b.make("crate", at=tile, name="crate")
         if mark in "@+":
-            b.play_as(b.make("person", at=tile))
+            b.play_as(b.make("person", at=tile, name="player"))
     return b.build()
 
 

@@ -52,7 +52,9 @@ def _app(wanted: str) -> typer.Typer:
     commands = _commands(wanted)
     for name in [wanted] if wanted in commands else commands:  # only help and typos pay to import them all
         command = commands[name]()
-        app.command(name, short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
+        settings = {"ignore_unknown_options": command.__name__ == "unavailable"}
+        summary = re.split(r"(?<=\.)\s", command.__doc__ or "")[0]
+        app.command(name, short_help=summary, context_settings=settings)(command)
     return app
 
 
@@ -63,7 +65,28 @@ def _commands(wanted: str) -> dict[str, Callable[[], Any]]:
         return {**own}
     from importlib.metadata import entry_points
 
-    return {point.name: point.load for point in entry_points(group="gamestate.commands")} | own
+    points = entry_points(group="gamestate.commands")
+    return {**{point.name: partial(_added_command, point.name, point.load) for point in points}, **own}
+
+
+def _added_command(name: str, load: Callable[[], Any]) -> Any:
+    """Another package's command. One that cannot be imported fails when it is run, and not in `--help`."""
+    path = sys.path.copy()
+    if sys.argv[0].endswith("__main__.py") and path[0] == os.getcwd():
+        # `python -m` puts the current folder first, where an application's packages would hide the installed ones.
+        del sys.path[0]
+    try:
+        return load()
+    except ImportError as error:
+        reason = f"the command {name} cannot be imported: {error}. Does a package on the path hide its own?"
+    finally:
+        sys.path[:] = path
+
+    def unavailable(arguments: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+        """Not available here."""
+        raise GameStateError(reason)
+
+    return unavailable
 
 
 def _own_command(name: str) -> Any:

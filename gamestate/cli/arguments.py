@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from gamestate import GameStateError, World, load, upgrade
+from gamestate import GameStateError, Rules, World, load, upgrade
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
+from gamestate.saves.upgrading import require_current, version_of
 from gamestate.tools.loading import Game, load_game
 
 DEFAULT_GAME = "gamestate.dressup"
@@ -54,20 +55,27 @@ def require_its_rules(world: World, spec: str | None) -> None:
         raise CommandError("this is not a dress-up world: name its game with --rules")
 
 
-def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT) -> World:
+def version_for(game: Game, spec: str | None) -> int | None:
+    """The version that a save must have before these rules write to it. Without `--rules`, any will do."""
+    return None if spec is None else game.version()
+
+
+def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version: int | None = None) -> World:
     """The world in a save of either form or in a database, or else the game's new world. Nothing is written."""
     if source is None:
         return new_world(game)
     if not is_database(source):
-        return load(source, upgrades=game.upgrades)
+        return load(source, upgrades=game.upgrades, version=version)
     with store_for(source, game, slot) as store:
-        return upgrade(store.world, game.upgrades)
+        return upgrade(store.world, game.upgrades, version)
 
 
 def store_for(database: str, game: Game, slot: str = DEFAULT_SLOT) -> Store:
     """A game that is in a database already, as it stands there."""
     require_database(database)
-    return Store.open(database, game.rules, game=slot_in(database, slot))
+    store = Store.open(database, Rules(), game=slot_in(database, slot))  # it may be of another version
+    store.rules = game.rules
+    return store
 
 
 def slot_in(database: str, slot: str) -> str:
@@ -107,4 +115,5 @@ def new_world(game: Game) -> World:
         raise CommandError(f"the game's new_world() failed: {type(error).__name__}: {error}") from error
     if not isinstance(world, World):
         raise CommandError(f"the game's new_world() gave a {type(world).__name__}, not a World")
+    require_current(world, version_of(game.upgrades, None, world))
     return world

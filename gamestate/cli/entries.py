@@ -13,6 +13,7 @@ def entry_lines(entry: Entry) -> Iterator[str]:
     by = f" by {entry.actor}" if entry.actor else ""
     yield f"step {entry.step}: {entry.event}{by}{f', rule {entry.rule}' if entry.rule else ''}"
     yield from (f'  "{text}"' for text in entry.said)
+    yield from (f"  {sentence}" for sentence in entry.dropped)
     yield from (f"  {change}" for change in entry.changes if not change.is_bookkeeping)
 
 
@@ -27,5 +28,6 @@ def entry_data(entry: Entry) -> dict[str, Any]:
         "actor": entry.actor and str(entry.actor),
         "rule": entry.rule,
         "said": list(entry.said),
+        "dropped": list(entry.dropped),
         "changes": [change.to_json() for change in entry.changes],
     }

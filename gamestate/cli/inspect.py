@@ -19,6 +19,7 @@ from gamestate.cli.arguments import (
     lacks_its_rules,
     new_world,
     slot_in,
+    version_for,
 )
 from gamestate.cli.terminal import say
 from gamestate.history import is_database
@@ -55,7 +56,10 @@ def inspect(
     first = rule_sets[0].game
     if source is not None and is_database(source):
         game = slot_in(source, game)
-    opened = new_source(new_world(first), first) if source is None else open_source(source, first, game)
+    if source is None:
+        opened = new_source(new_world(first), first)
+    else:
+        opened = open_source(source, first, game, version_for(first, rules[0] if rules else None))
     with closing(opened):
         try:
             server = listen(Session(opened, rule_sets), port)

@@ -21,6 +21,7 @@ from gamestate.cli.arguments import (
     name_of,
     names_database,
     new_world,
+    version_for,
     world_for,
 )
 from gamestate.cli.keyboard import Keyboard
@@ -48,10 +49,11 @@ def play(
     in_database = source is not None and names_database(source)
     if start and not in_database:
         raise CommandError("--from needs a database to play in: a URL, or a name that ends in .db")
+    version = version_for(game, rules) if source else None
     with (
-        _open(source, game, slot, start)
+        _open(source, game, slot, start, version)
         if source and in_database
-        else Store(world_for(source, game), game.rules) as store
+        else Store(world_for(source, game, version=version), game.rules) as store
     ):
         keeper = Keeper(store, keyboard, None if in_database else source, durable=in_database)
         session = Session(store, keeper, store.world.instances[Symbol(actor)].id if actor else None)
@@ -63,15 +65,15 @@ def play(
         raise typer.Exit(1)
 
 
-def _open(database: str, game: Game, slot: str, start: str | None) -> Store:
+def _open(database: str, game: Game, slot: str, start: str | None, version: int | None) -> Store:
     games = Store.games(database) if is_database(database) else []
     is_new = slot not in games
     if start and not is_new:
         raise CommandError(
             f"{name_of(database)} has a game named {slot!r} already: choose another with --game"
         )
-    world = (world_for(start, game) if start else new_world(game)) if is_new else None
-    store = Store.open(database, game.rules, game=slot, start=world, upgrades=game.upgrades)
+    world = (world_for(start, game, version=version) if start else new_world(game)) if is_new else None
+    store = Store.open(database, game.rules, game=slot, start=world, upgrades=game.upgrades, version=version)
     say(
         f"{'Started' if is_new else 'Playing'} the game {slot!r} in {name_of(database)}. Every move is kept.",
         "faint",

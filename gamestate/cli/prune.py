@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from gamestate import Rules
 from gamestate.cli.arguments import (
     DEFAULT_SLOT,
     CommandError,
@@ -11,7 +12,6 @@ from gamestate.cli.arguments import (
     RulesOption,
     SlotOption,
     YesOption,
-    game_for,
     require_database,
 )
 from gamestate.cli.keyboard import Keyboard
@@ -28,7 +28,7 @@ def prune(
 ) -> None:
     """Forget a game's older steps, and the branches that fork from them. Its world stays as it is."""
     require_database(database)
-    with Store.open(database, game_for(rules).rules, game=slot) as store:
+    with Store.open(database, Rules(), game=slot) as store:
         first = store.first
         doomed = counted(max(0, store.position - keep - first), "step")
         if not yes and Keyboard().objects(f"Forget {doomed} for good?"):

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from gamestate.model.errors import MissingGame, StoreError
 from gamestate.saves.files import StrPath
+from gamestate.saves.sqlite_files import is_sqlite_database
 
 PATIENCE = 30  # seconds to wait for another writer, or for a server
 _URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+]+):[/\\]")
@@ -25,9 +26,7 @@ def is_database(path_or_url: StrPath) -> bool:
     if _scheme(path_or_url):
         return True
     with suppress(OSError, ValueError):
-        # Asking SQLite, because closing a file of our own on it would drop this process's locks.
-        if os.path.isfile(path_or_url) and os.path.getsize(path_or_url):
-            return Sqlite(path_or_url, False, True).is_readable()
+        return is_sqlite_database(path_or_url)
     return False
 
 
@@ -101,19 +100,15 @@ class Sqlite(Database):
     def __init__(self, path: StrPath, create: bool, synchronous: bool) -> None:
         import sqlite3
 
-        self.label, self._path = os.fspath(path), Path(path).absolute()
+        self.label = os.fspath(path)
+        try:
+            self._path = Path(path).absolute()
+        except OSError as error:  # the current folder is gone
+            raise StoreError(f"{self.label}: {error.strerror}") from None
         self._create, self._synchronous = create, synchronous
-        self._errors = sqlite3.Error, UnicodeError  # a message may quote bytes of a damaged file
+        self._errors = sqlite3.Error, OSError, UnicodeError  # a message may quote bytes of a damaged file
         if self.label in ("", ":memory:") or "\0" in self.label:
             raise StoreError(f"{self.label!r} is not the path of a file; Store(world, rules) plays in memory")
-
-    def is_readable(self) -> bool:
-        try:
-            self.run(self.has_tables)
-        except StoreError as error:
-            return "not a database" not in str(error).removeprefix(self.label)
-        self.close()
-        return True
 
     def prepare(self) -> None:
         # Changing the journal mode does not wait for other connections, as other statements do.

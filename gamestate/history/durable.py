@@ -14,6 +14,7 @@ from gamestate.history.sql import SqlLog
 from gamestate.history.timeline import CHUNK, Head, Timeline
 from gamestate.model.errors import Conflict, SaveError, StoreError, UpgradeError
 from gamestate.model.packing import pack, unpack
+from gamestate.saves.upgrading import require_current
 from gamestate.state.world import World
 
 MOST_SAVED_IN_PLAY = 3000  # records; a bigger world's save would hold a move up for longer than a frame
@@ -29,10 +30,11 @@ class DurableKeeper(Keeper):
         self.log, self.revision, self._wrote = log, log.revision, False
 
     @staticmethod
-    def opened(log: SqlLog, start: World | None, upgrader: Upgrade) -> Keeper:
+    def opened(log: SqlLog, start: World | None, version: int | None, upgrader: Upgrade) -> Keeper:
         if not log.exists():
             if start is None:
                 raise log.missing()
+            require_current(start, version)
             log.create(pack((Head(), ())), anchor.save_pages(upgrader(start), 0))
         while True:
             with suppress(Conflict):  # another process moved, or upgraded, first

@@ -60,6 +60,7 @@ class Entry(Heading, frozen=True):
     commands: list[c.Cmd]
     changes: list[Change]
     said: list[str]
+    dropped: tuple[str, ...]
 
 
 def heading_at(timeline: Timeline, events: Iterable[type[Event]], step: int) -> Heading:
@@ -69,13 +70,12 @@ def heading_at(timeline: Timeline, events: Iterable[type[Event]], step: int) -> 
 
 
 def entry_at(timeline: Timeline, at: At, events: Iterable[type[Event]], step: int) -> Entry:
-    log, known = read_record(timeline.record(step)).log, known_events(events)
-    commands = [command for _, data in log if (command := _command(logged(data), known))]
+    record, known = read_record(timeline.record(step)), known_events(events)
+    commands = [command for _, data in record.log if (command := _command(logged(data), known))]
     said = [command.text for command in commands if type(command) is c.Say]
     heading = heading_at(timeline, events, step)
-    return Entry(
-        step, heading.event, heading.actor, heading.rule, commands, diff(at(step - 1), at(step)), said
-    )
+    changes = diff(at(step - 1), at(step))
+    return Entry(step, heading.event, heading.actor, heading.rule, commands, changes, said, record.dropped)
 
 
 def last_change(

@@ -68,11 +68,13 @@ class Keeper(ABC):
             world = changed(self.world, lines.switch(timeline, name))
             if world.version == self.world.version:
                 return world
-            upgraded = self._upgrader(world)
+            hint = f"the line {name!r} is from version {world.version} of the game: open it with upgrades="
+            try:
+                upgraded = self._upgrader(world)
+            except UpgradeError as error:
+                raise UpgradeError(f"{hint} that take it to this one ({error})") from error
             if upgraded.version != self.world.version:
-                raise UpgradeError(
-                    f"the line {name!r} is from version {world.version} of the game: open it with upgrades="
-                )
+                raise UpgradeError(hint)
             return _log_step(timeline, _upgrade_step(world, upgraded))
 
         self._drop_worlds()
@@ -178,4 +180,4 @@ def _log_step(timeline: Timeline, step: Step) -> World:
 
 
 def _upgrade_step(old: World, new: World) -> Step:
-    return Step(old, new, Upgraded(old.version, new.version), None, None, [], ())
+    return Step(old, new, Upgraded(old.version, new.version), None, None, (), ())

@@ -21,6 +21,7 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     rule: str | None
     log: list[tuple[str, msgspec.Raw]]
     parts: msgspec.Raw
+    dropped: tuple[str, ...] = ()
 
 
 read_record = msgspec.msgpack.Decoder(Record).decode
@@ -29,10 +30,10 @@ _read_list = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
 
 def record_of(step: Step, parts: Parts) -> bytes:
     try:
-        return pack((step.event, step.acted, step.rule, step.log, parts))
+        return pack((step.event, step.acted, step.rule, step.log, parts, step.dropped))
     except (GameStateError, TypeError, ValueError, OverflowError, RecursionError):
         log = [(rule, _described(command)) for rule, command in step.log]
-        return pack((_described(step.event), step.acted, step.rule, log, parts))
+        return pack((_described(step.event), step.acted, step.rule, log, parts, step.dropped))
 
 
 def parts_of(record: bytes) -> Parts:

@@ -14,14 +14,14 @@ from gamestate.history.durable import DurableKeeper
 from gamestate.history.entries import Entry, Heading, entry_at, heading_at, last_change
 from gamestate.history.keeper import Keeper, MemoryKeeper
 from gamestate.history.lines import Line
-from gamestate.history.subscribers import Subscriber
+from gamestate.history.subscribers import Subscriber, is_deferred
 from gamestate.history.trace import Trace, trace_of
 from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError
 from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.files import StrPath
-from gamestate.saves.upgrading import Upgrades, upgrade
+from gamestate.saves.upgrading import Upgrades, upgrade, version_of
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form
@@ -49,6 +49,7 @@ class Store:
         _require("a store's world", world, World)
         _require("memory", memory, int)
         self._start(MemoryKeeper(world, memory), rules)
+        rules.check(world)
 
     @classmethod
     def open(
@@ -65,19 +66,26 @@ class Store:
         """A game in a SQLite file or at a postgresql:// URL. `start` is its world only if it is not there yet.
 
         A move that has returned survives a crash and, unless `synchronous` is false, a power cut. Opening costs
-        about one load and reruns no rule. `upgrades` and `version` are as for `load`.
+        about one load and reruns no rule. `upgrades` and `version` are as for `load`, except that `start` also
+        tells the version. A game of another version is upgraded or refused.
         """
         _require("a store's rules", rules, Rules)
         if start is not None:
             _require("start", start, World)
-        upgrader = partial(upgrade, upgrades=upgrades, version=version)
+        version = version_of(upgrades, version, start)
+
+        def upgrader(world: World) -> World:
+            world = upgrade(world, upgrades, version)
+            rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
+            return world
+
         database = database_at(path_or_url, create=start is not None, synchronous=synchronous)
         try:
             log = sql.SqlLog(
                 database, _name("a game's name", game, MissingGame if start is None else StoreError)
             )
             store = cls.__new__(cls)
-            store._start(DurableKeeper.opened(log, start, upgrader), rules)
+            store._start(DurableKeeper.opened(log, start, version, upgrader), rules)
         except BaseException:
             database.close()
             raise
@@ -243,6 +251,11 @@ class Store:
         """
         if not callable(fn):
             raise StoreError(f"a subscriber is a function, not a {type(fn).__name__}")
+        if is_deferred(fn):
+            raise StoreError(
+                f"the subscriber {fn!r} is async or a generator, so calling it would run nothing: "
+                "subscribe a plain function, which may start a task"
+            )
         return self._keeper.subscribers.add("" if prefix in (None, "") else printed_form(prefix), fn)
 
     def refresh(self) -> World:
@@ -262,6 +275,7 @@ class Store:
             twin = Store.__new__(Store)
             twin._start(self._open().copy(upgrader), self.rules)
             twin._origin = self, self.revision
+            self.rules.check(twin.world)
             return twin
 
     def write_back(self) -> None:

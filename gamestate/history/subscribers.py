@@ -1,5 +1,6 @@
 """Who is told of changes, and in what order."""
 
+import inspect
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from itertools import count
@@ -60,12 +61,20 @@ class Subscribers:
                 continue
             waiting = len(self._queue)
             try:
-                subscriber(wanted[number, prefix])
+                if inspect.iscoroutine(result := subscriber(wanted[number, prefix])):
+                    result.close()
+                    _report(f"the subscriber {subscriber!r} returned a coroutine, which nothing awaits")
             except Exception as error:
                 _report(f"the subscriber {subscriber!r} failed", error)
             moves[number] += len(self._queue) - waiting
             if moves[number] >= MOST_MOVES:
                 _report(f"the subscriber {subscriber!r} answered one move with {MOST_MOVES:,}: is it a loop?")
+
+
+def is_deferred(function: Subscriber) -> bool:
+    """Whether calling it only makes a coroutine or a generator."""
+    tests = inspect.iscoroutinefunction, inspect.isasyncgenfunction, inspect.isgeneratorfunction
+    return any(test(function) or test(type(function).__call__) for test in tests)
 
 
 def _report(message: str, error: Exception | None = None) -> None:

@@ -7,7 +7,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -20,13 +20,16 @@ from gamestate.model.events import Event
 from gamestate.model.packing import pack, unpack
 from gamestate.rules.rulebook import Rules
 from gamestate.saves.binary import dumps, loads
-from gamestate.saves.files import StrPath, read_file, write_atomically
+from gamestate.saves.files import StrPath, permanent_copy, read_file, replaced_bytes, write_atomically
 from gamestate.state.patching import diff
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
 FORMAT = 1
 MAX_SIZE = 2**28  # once expanded
+MAX_STEPS = 4_000_000
+MAX_EVENT = 2**22  # bytes
+MAX_CHANGES = 2_000_000  # in one step
 _MAGIC = b"\x93" + pack("gamestate trace")  # an array of three, and the first of them
 
 
@@ -37,17 +40,24 @@ class TracedChange(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 
 class TracedStep(msgspec.Struct, frozen=True, array_like=True):
-    event: dict[str, Any]
+    event: msgspec.Raw
     actor: str | None
-    said: tuple[str, ...]
-    changes: tuple[TracedChange, ...]
+    said: Annotated[tuple[str, ...], msgspec.Meta(max_length=MAX_CHANGES)]
+    changes: Annotated[tuple[TracedChange, ...], msgspec.Meta(max_length=MAX_CHANGES)]
+
+
+_read_step = msgspec.msgpack.Decoder(TracedStep).decode
+_read_file = msgspec.msgpack.Decoder(tuple[str, int, bytes]).decode
+_read_body = msgspec.msgpack.Decoder(
+    tuple[bytes, Annotated[tuple[msgspec.Raw, ...], msgspec.Meta(max_length=MAX_STEPS)], int]
+).decode
 
 
 class Trace(msgspec.Struct, frozen=True):
     """A start world, and each event played from it with what it said and changed. `store.trace()` makes one."""
 
     start: World
-    steps: tuple[TracedStep, ...]
+    steps: tuple[msgspec.Raw, ...]  # decoded one at a time, since a decoded step is many times larger
     first: int = 0  # the store's position at `start`
 
     def __len__(self) -> int:
@@ -57,11 +67,18 @@ class Trace(msgspec.Struct, frozen=True):
         return f"<Trace: {len(self):,} steps>"
 
     def save(self, path: StrPath) -> None:
-        """Write the trace as one compressed file."""
-        body = pack((dumps(self.start), self.steps, self.first))
+        """Write the trace as one compressed file. A file that it replaces is kept, unless it is a trace."""
+        start = dumps(self.start)
+        body = pack((start, self.steps, self.first))
+        _check_limits(self.steps)
         if len(body) > MAX_SIZE:
             raise SaveError(f"a trace is at most {MAX_SIZE:,} bytes before compression: trace fewer steps")
-        write_atomically(path, _MAGIC + pack(FORMAT) + pack(zlib.compress(body)))
+        packed = zlib.compress(body)
+        if len(start) > _largest_start(len(packed)):
+            packed = zlib.compress(body, 0)
+        old = replaced_bytes(path)
+        copies = permanent_copy(path, "replaced", old) if old and not old.startswith(_MAGIC) else None
+        write_atomically(path, _MAGIC + pack(FORMAT) + pack(packed), copies=copies)
 
     @staticmethod
     def load(path: StrPath) -> Trace:
@@ -69,8 +86,8 @@ class Trace(msgspec.Struct, frozen=True):
         try:
             if not data.startswith(_MAGIC):
                 raise SaveError("this is not a gamestate trace")
-            _, format_, body = unpack(data)
-            if type(format_) is not int or format_ != FORMAT:
+            _, format_, body = _read_file(data)
+            if format_ != FORMAT:
                 raise SaveError(
                     f"the trace has format {format_!r:.40}, and this gamestate reads format {FORMAT}"
                 )
@@ -78,12 +95,32 @@ class Trace(msgspec.Struct, frozen=True):
             body = expander.decompress(body, MAX_SIZE)
             if not expander.eof:
                 raise SaveError(f"the trace is cut short, or holds over {MAX_SIZE:,} bytes")
-            start, steps, first = msgspec.convert(unpack(body), tuple[bytes, tuple[TracedStep, ...], int])
+            start, steps, first = _read_body(body)
+            if len(start) > _largest_start(len(data)):
+                raise SaveError(f"the trace is damaged: its world expands to {len(start):,} bytes")
+            _check_limits(steps)
             return Trace(loads(start), steps, first)
-        except (zlib.error, TypeError, msgspec.ValidationError) as error:
+        except (zlib.error, ValueError, RecursionError, msgspec.DecodeError) as error:
             raise SaveError(f"{os.fspath(path)}: the trace is damaged: {error}") from None
         except SaveError as error:
             raise SaveError(f"{os.fspath(path)}: {error}") from None
+
+
+def _largest_start(compressed_size: int) -> int:
+    """A world takes far more memory than its save, so a small file must not expand to a large save."""
+    return 2**23 + 32 * compressed_size
+
+
+def _check_limits(steps: tuple[msgspec.Raw, ...]) -> None:
+    if len(steps) > MAX_STEPS:
+        raise SaveError(f"a trace has at most {MAX_STEPS:,} steps: trace fewer")
+    for number, step in enumerate(steps, 1):
+        try:
+            size = len(_read_step(step).event)
+        except msgspec.ValidationError as error:
+            raise SaveError(f"step {number} of the trace is damaged or too large: {error}") from None
+        if size > MAX_EVENT:
+            raise SaveError(f"the event of step {number} is over {MAX_EVENT:,} bytes, the limit in a trace")
 
 
 class Difference(msgspec.Struct, frozen=True):
@@ -113,11 +150,14 @@ def replay(trace: Trace, rules: Rules) -> Difference | None:
         given = f"{type(trace).__name__} and {type(rules).__name__}"
         raise StoreError(f"replay takes a Trace and Rules, not {given}; Trace.load reads a file")
     world, known = trace.start, known_events(rules.events)
-    for number, traced in enumerate(trace.steps, trace.first + 1):
+    for number, traced in enumerate(map(_read_step, trace.steps), trace.first + 1):
+        data = unpack(memoryview(traced.event))
         try:
-            event = event_of(traced.event, known)
+            event = event_of(data, known)
         except MessageError as error:
-            cause = traced.event.get("$unrecorded") or f"{error}. Are these the game's rules?"
+            cause = (
+                type(data) is dict and data.get("$unrecorded")
+            ) or f"{error}. Are these the game's rules?"
             raise MessageError(f"the event of step {number} cannot be replayed: {cause}") from None
         try:
             step = rules.step(world, event, traced.actor)
@@ -134,12 +174,12 @@ def replay(trace: Trace, rules: Rules) -> Difference | None:
 
 
 def trace_of(timeline: Timeline, at: At, start: int) -> Trace:
-    def steps(before: World) -> Iterator[TracedStep]:
+    def steps(before: World) -> Iterator[msgspec.Raw]:
         for number in range(start + 1, timeline.head.position + 1):
             record, after = read_record(timeline.record(number)), at(number)
             commands = (logged(data) for _, data in record.log)
             said = tuple(data["text"] for data in commands if data["type"] == "Say" and "text" in data)
-            yield TracedStep(logged(record.event), record.actor, said, _traced(diff(before, after)))
+            yield msgspec.Raw(pack((logged(record.event), record.actor, said, _traced(diff(before, after)))))
             before = after
 
     world = at(start)

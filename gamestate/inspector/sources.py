@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from itertools import count
 from pathlib import Path
 
-from gamestate import Conflict, World, load, peek, save
+from gamestate import Conflict, Rules, World, load, peek, save
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.files import StrPath
@@ -47,11 +47,13 @@ class Source(ABC):
 
 
 class SaveFile(Source):
-    def __init__(self, path: StrPath, game: Game, new: World | None = None) -> None:
+    def __init__(
+        self, path: StrPath, game: Game, new: World | None = None, version: int | None = None
+    ) -> None:
         self._path = Path(path).absolute()
         self._seen = self._stamp()  # before reading, so that a write in between is noticed
         self._summary = None if new else peek(path).summary
-        store = Store(new or load(path, upgrades=game.upgrades), game.rules)
+        store = Store(new or load(path, upgrades=game.upgrades, version=version), game.rules)
         super().__init__(store, None if new else self._path.name, str(self._path))
 
     def _write(self, overwrite: bool) -> None:
@@ -69,10 +71,11 @@ class SaveFile(Source):
 
 
 class Database(Source):
-    def __init__(self, path_or_url: StrPath, game: Game, slot: str) -> None:
-        self._original = Store.open(path_or_url, game.rules, game=slot)
+    def __init__(self, path_or_url: StrPath, game: Game, slot: str, version: int | None) -> None:
+        self._original = Store.open(path_or_url, Rules(), game=slot)  # it may be of an older version
+        self._original.rules = game.rules
         label = database_at(path_or_url).label
-        store = self._original.copy(upgrades=game.upgrades)
+        store = self._original.copy(upgrades=game.upgrades, version=version)
         super().__init__(store, f"{slot} in {os.path.basename(label)}", f"the game {slot!r} in {label}")
 
     def close(self) -> None:
@@ -87,8 +90,10 @@ class Database(Source):
             ) from None
 
 
-def open_source(path_or_url: StrPath, game: Game, slot: str) -> Source:
-    return Database(path_or_url, game, slot) if is_database(path_or_url) else SaveFile(path_or_url, game)
+def open_source(path_or_url: StrPath, game: Game, slot: str, version: int | None = None) -> Source:
+    if is_database(path_or_url):
+        return Database(path_or_url, game, slot, version)
+    return SaveFile(path_or_url, game, version=version)
 
 
 def new_source(world: World, game: Game) -> Source:

@@ -118,10 +118,23 @@ class Emit(Cmd):
     actor: Symbol | str | None = None
 
 
-class Wait(Cmd):
-    """Hold the rest of this list in the world until `Tick`s pass `ms` milliseconds."""
+class Wait(Cmd, omit_defaults=True):
+    """Hold the rest of this list in the world until `Tick`s pass `ms` milliseconds.
+
+    With a `name`, it replaces any list that waits under that name. The list keeps the name through later waits.
+    """
 
     ms: int
+    name: str | None = None
+
+    def __str__(self) -> str:
+        return f"Wait({self.ms})" if self.name is None else super().__str__()
+
+
+class Cancel(Cmd):
+    """Drop the list that waits under this name, if there is one."""
+
+    name: str
 
 
 COMMANDS: tuple[type[Cmd], ...] = tuple(Cmd.__subclasses__())

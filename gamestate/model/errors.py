@@ -12,6 +12,10 @@ class Refused(GameStateError):
 class UnknownAddress(GameStateError, KeyError):
     """Nothing has this address."""
 
+    def __init__(self, message: str, address: str | None = None) -> None:
+        super().__init__(message)
+        self.address = address
+
     __str__ = Exception.__str__  # KeyError would put the sentence in quotes
 
 
@@ -21,6 +25,10 @@ class SettingError(GameStateError, ValueError):
 
 class MessageError(GameStateError, ValueError):
     """An event or a command is of an unknown type, or has a field of the wrong type."""
+
+
+class UnknownType(MessageError):
+    """Data names a class of event or command that is not among those given."""
 
 
 class WorldError(GameStateError):

@@ -1,29 +1,15 @@
 """The base of events and commands: frozen records whose fields are checked when they are made."""
 
-import re
 import reprlib
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from enum import Enum
 from functools import partial
-from types import FrameType, UnionType
-from typing import (
-    TYPE_CHECKING,
-    Annotated,
-    Any,
-    ClassVar,
-    Final,
-    Union,
-    dataclass_transform,
-    get_args,
-    get_origin,
-    is_typeddict,
-)
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform, is_typeddict
 
 import msgspec
 from msgspec.structs import force_setattr
 
+from gamestate.model.annotations import alternatives, field_types, is_subclass, remember_scope
 from gamestate.model.errors import MessageError
 from gamestate.model.values import thaw
 from symbols import Symbol
@@ -62,7 +48,7 @@ class Message(
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._checks = None  # learned at first use, when forward references can be resolved
-        _resolve_annotations(cls, sys._getframe(1))
+        remember_scope(cls)
         if own := vars(cls).get("__post_init__"):  # which would otherwise switch the checks off
 
             def check_first(self: Message) -> None:
@@ -88,29 +74,29 @@ class Message(
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
-def _resolve_annotations(kind: type[Message], declaring: FrameType) -> None:
-    """Evaluate annotations that are text while a function's own names can still be seen. The rest wait."""
-    while declaring.f_code.co_name == "__init_subclass__" and declaring.f_back:
-        declaring = declaring.f_back
-    annotations = vars(kind).get("__annotations__", {})
-    for name, text in annotations.items():
-        if isinstance(text, str) and kind.__name__ not in re.findall(r"\w+", text):
-            # Linters move an import that only annotations use under TYPE_CHECKING.
-            names = {"Symbol": Symbol, "Address": Symbol, **declaring.f_globals, **declaring.f_locals}
-            with suppress(Exception):
-                annotations[name] = eval(text, names)
+class Field(msgspec.Struct, frozen=True):
+    name: str
+    type: Any
+    required: bool
+    default: Any
 
 
 _FIELDS = "_resolved_fields"
 
 
-def fields_of(kind: type[Message]) -> tuple[msgspec.structs.FieldInfo, ...]:
+def fields_of(kind: type[Message]) -> tuple[Field, ...]:
     """The fields of an event or command class, with their types resolved."""
     if _FIELDS not in vars(kind):
+        names, defaults = kind.__struct_fields__, kind.__struct_defaults__
+        defaults = (msgspec.NODEFAULT,) * (len(names) - len(defaults)) + defaults
         try:
-            fields = msgspec.structs.fields(kind)
+            types = field_types(kind, names)
         except NameError as error:
             raise MessageError(f"{kind.__name__} has a field whose type cannot be found: {error}") from None
+        fields = tuple(
+            Field(name, types[name], default is msgspec.NODEFAULT, default)
+            for name, default in zip(names, defaults, strict=True)
+        )
         for field in fields:
             if field.name in ("reach", "chosen") and isinstance(field.default, bool):
                 raise MessageError(
@@ -118,18 +104,6 @@ def fields_of(kind: type[Message]) -> tuple[msgspec.structs.FieldInfo, ...]:
                 )
         setattr(kind, _FIELDS, fields)
     return getattr(kind, _FIELDS)  # type: ignore[no-any-return]
-
-
-def alternatives(annotation: Any) -> tuple[Any, ...]:
-    """The members of a union, or the one type given. Any other name for `Symbol` is seen through."""
-    origin = get_origin(annotation)
-    if origin in (Union, UnionType):
-        return tuple(option for member in get_args(annotation) for option in alternatives(member))
-    if origin in (Annotated, Final):
-        inner = get_args(annotation)[0]
-    else:  # a NewType, or a `type` statement's alias
-        inner = getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None)
-    return options if inner and Symbol in (options := alternatives(inner)) else (annotation,)
 
 
 def _learn_checks(kind: type[Message]) -> tuple[_Check, ...]:
@@ -168,7 +142,3 @@ def _convert(options: tuple[Any, ...], value: object) -> Any:
 
 def _decode_symbol(kind: type, value: Any) -> Any:
     return as_symbol(value) if is_subclass(kind, Symbol) else value
-
-
-def is_subclass(annotation: Any, base: type) -> bool:
-    return isinstance(annotation, type) and issubclass(annotation, base)

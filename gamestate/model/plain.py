@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from typing import Any, TypeVar, get_args
 
+from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.commands import COMMANDS, Cmd
-from gamestate.model.errors import MessageError
+from gamestate.model.errors import MessageError, UnknownType
 from gamestate.model.events import BUILT_IN_EVENTS, Event
-from gamestate.model.message import Message, alternatives, fields_of, is_subclass
+from gamestate.model.message import Message, fields_of
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut, Way
 from gamestate.model.values import MAX_DEPTH, MAX_FACT_DEPTH, FrozenList, freeze_setting
 from symbols import Symbol, SymbolError, parse_sym
@@ -101,6 +102,8 @@ def to_data(
     data: dict[str, Any] = {"type": type(message).__name__}
     for field in fields_of(type(message)):
         value = getattr(message, field.name)
+        if value is field.default and message.__struct_config__.omit_defaults:
+            continue
         if _is_untyped(field.type):
             data[_key(field.name)] = setting(freeze_setting(message, field.name, value))
         else:
@@ -151,7 +154,7 @@ def _read(
     if not isinstance(data, Mapping) or not isinstance(data.get("type"), str):
         raise MessageError(f'{path}: expected an object with a "type", one of {", ".join(sorted(kinds))}')
     if data["type"] not in kinds:
-        raise MessageError(
+        raise UnknownType(
             f"{path}: unknown type {data['type'][:80]!r}; expected one of {', '.join(sorted(kinds))}"
         )
     if path.count(".") > MAX_DEPTH:

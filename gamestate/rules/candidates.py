@@ -5,8 +5,9 @@ from enum import Enum
 from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
+from gamestate.model.annotations import is_subclass
 from gamestate.model.events import Event, Leave
-from gamestate.model.message import fields_of, is_subclass
+from gamestate.model.message import fields_of
 from gamestate.rules.choosing import Chooser, Choosers
 from gamestate.rules.reach import reachable
 from gamestate.state.rows import FACTS, GAME_KEY, Row

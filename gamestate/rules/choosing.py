@@ -5,11 +5,12 @@ from typing import Any, get_args
 
 import msgspec
 
+from gamestate.model.annotations import alternatives
 from gamestate.model.commands import Cmd, Go
 from gamestate.model.errors import MessageError, Refused
 from gamestate.model.events import Event, Leave, Tick
-from gamestate.model.message import alternatives, fields_of
-from gamestate.model.records import Open
+from gamestate.model.message import fields_of
+from gamestate.model.records import Door, Open
 from gamestate.rules.globals import Globals
 from gamestate.state.rows import Row
 from gamestate.state.table import Table
@@ -39,7 +40,10 @@ def follow_way(world: World, g: Globals, e: Leave) -> list[Cmd]:
     way = world.way(e.place, e.dir)
     if way is None:
         raise Refused(f"There is no way {e.dir} from here.")
-    if isinstance(way.via, Open) or way.to not in world.places:
+    # What lies behind a shut way is not the actor's to know.
+    if isinstance(way.via, Open) or (
+        isinstance(way.via, Door) and way.via.id in world and world.setting(way.via.id, "open", None) is True
+    ):
         raise Refused(f"The way {e.dir} leads nowhere.")
     raise Refused(f"The way {e.dir} is shut by {way.via.id}.")
 

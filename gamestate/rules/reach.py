@@ -4,22 +4,31 @@ from collections.abc import Iterator
 
 from gamestate.model.errors import Refused, UnknownAddress
 from gamestate.state.rows import ASIDE, Row
+from gamestate.state.suggest import suggestion
 from gamestate.state.table import Table
 from symbols import Symbol
 
-
-class NothingThere(UnknownAddress, Refused):
-    """An event names an address where nothing is."""
+_CLOSE = 0.9  # addresses in one room share most of their text
 
 
-def named(table: Table, address: Symbol, actor: str | None) -> Row:
-    """The row that an event names. It must be there and, if an actor is given, in their reach."""
+class OutOfReach(UnknownAddress, Refused):
+    """An event names what the actor cannot reach, or what does not exist. They are not told which."""
+
+
+def named(table: Table, address: Symbol, actor: str | None, needs_reach: bool) -> Row:
+    """The row that an event names. It must be there and, if `needs_reach`, in the actor's reach."""
     row: Row | None = table.get(address.printed)
-    if row is None:
-        raise NothingThere(str(table.unknown(address.printed)))
-    if actor and (acting := table.get(actor)).holder != row.id and not in_reach(table, acting, row):
-        raise Refused(f"{address} is out of reach.")
-    return row
+    if row is not None and (
+        not (needs_reach and actor)
+        or (acting := table.get(actor)).holder == row.id
+        or in_reach(table, acting, row)
+    ):
+        return row
+    if actor is None:
+        raise OutOfReach(str(table.unknown(address.printed)), address.printed)
+    near = reachable(table, acting) if (acting := table.get(actor)) else ()
+    hint = suggestion(address.printed, (row.id for row in near), _CLOSE)
+    raise OutOfReach(f"{address} is out of reach{hint or '.'}", address.printed)
 
 
 def in_reach(table: Table, actor: Row, row: Row) -> bool:

@@ -14,7 +14,8 @@ from gamestate.model.events import Event, Leave
 from gamestate.model.plain import event_among
 from gamestate.rules.candidates import candidates, distinct
 from gamestate.rules.choosing import Choosers, OnEvent, Rule, View
-from gamestate.rules.running import Run, actor_of
+from gamestate.rules.compatibility import check_waiting_events
+from gamestate.rules.running import Run, actor_of, log_dropped
 from gamestate.rules.step import Step
 from gamestate.state.draft import Draft
 from gamestate.state.rows import FRIEND
@@ -92,9 +93,23 @@ class Rules:
         """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
         table = world.table
         acting = table.get(FRIEND) if actor is None else actor_of(table, actor)
-        run = Run(self._choosers, self.events, Draft(table.recent.copy(), table.settled, table.arrivals), [])
+        draft = Draft.of(table)
+        if draft.checked_by is not self.events:
+            self.check(world)
+            draft.checked_by = self.events
+        run = Run(self._choosers, self.events, draft, [])
         rule = run.event(world, event, acting, 0)
-        return Step(world, World(run.draft.commit()), event, acting, rule, run.log, run.dropped)
+        if run.dropped:
+            log_dropped(run.dropped)
+        return Step(world, World(run.draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
+
+    def check(self, world: World) -> None:
+        """Raise `UpgradeError` if an event waits in the world that these rules cannot read.
+
+        A store does this as it opens, and `step` when it first meets a world.
+        """
+        check_waiting_events(world, self.events)
+        world.table.checked_by = self.events
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
         """The events that `available` tries, each once."""
@@ -123,7 +138,7 @@ class Rules:
 
         >>> Rules().read_event({"type": "Tick", "ms": 1000})
         Traceback (most recent call last):
-        gamestate.model.errors.MessageError: $: unknown type 'Tick'; expected one of Leave
+        gamestate.model.errors.UnknownType: $: unknown type 'Tick'; expected one of Leave
         """
         return event_among(data, (Leave, *(event for event in self.events if event.chosen)))
 

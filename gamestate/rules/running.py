@@ -5,18 +5,20 @@ from typing import Any, cast
 
 import msgspec
 
-from gamestate.model.commands import Cmd, Emit, Go
+from gamestate.model.commands import Cmd, Emit, Go, Wait
 from gamestate.model.errors import (
     GameStateError,
     LimitError,
     MessageError,
     Refused,
     RuleError,
+    UnknownAddress,
+    UnknownType,
 )
 from gamestate.model.events import Arrive, Event, Tick
-from gamestate.model.plain import from_data
-from gamestate.model.values import MAX_INT, symbols_in, thaw
+from gamestate.model.values import MAX_INT, symbols_in
 from gamestate.rules.choosing import Choosers, Rule
+from gamestate.rules.compatibility import unreadable, waiting_command
 from gamestate.rules.globals import Globals
 from gamestate.rules.reach import named
 from gamestate.state import waiting
@@ -45,14 +47,14 @@ class Run(msgspec.Struct, gc=False):
         kind = type(event)
         chooser, table = self.choosers[kind], world.table
         subject: Row | None = None
-        reaching = None if depth or not kind.reach else actor
+        needs_reach = kind.reach and not depth
         for name in chooser.addresses:
             if isinstance(address := getattr(event, name), Symbol):
-                row = named(table, address, reaching)
+                row = named(table, address, actor, needs_reach)
                 subject = subject or row
         for name in chooser.collections:
             for address in symbols_in(getattr(event, name)):
-                named(table, address, reaching)
+                named(table, address, actor, needs_reach)
         if chooser.is_tick:
             self._pass_time(cast(Tick, event).ms, depth)
             world = World(self.draft.snapshot())
@@ -70,6 +72,8 @@ class Run(msgspec.Struct, gc=False):
             except Refused:
                 raise
             except Exception as error:
+                if isinstance(error, UnknownAddress) and _is_gone_actor(error, actor, table):
+                    raise Refused(f"{actor} is gone.") from error
                 raise RuleError(
                     f"the rule {rule.name} failed on {event}: {type(error).__name__}: {error}"
                 ) from error
@@ -105,6 +109,10 @@ class Run(msgspec.Struct, gc=False):
                         continue
                     event, doer = Arrive(command.place), actor
             except (GameStateError, SymbolError) as error:
+                if isinstance(error, UnknownAddress) and (
+                    rule is WAITED or _is_gone_actor(error, actor, self.draft)
+                ):
+                    raise Refused(f"{error.address} is gone.") from error
                 raise RuleError(
                     f"the rule {rule} gave {command!s:.600}, which cannot apply: {error}"
                 ) from error
@@ -121,42 +129,54 @@ class Run(msgspec.Struct, gc=False):
             raise MessageError(f"Tick.ms is a number of milliseconds from 0 up, within 64 bits, not {ms}")
         before = self.draft.snapshot()
         fresh = 0  # commands run by lists that began their wait within this tick
-        while keys := waiting.first_due(self.draft, end):
-            due = waiting.due_of(keys[0])
-            stalled = due == self.draft.get(CLOCK)
-            lists = [(key, self.draft.get(key)) for key in keys]
-            for key in keys:
-                self.draft.put(key, None)
+        while key := waiting.first_due(self.draft, end):
+            due, held = waiting.due_of(key), self.draft.get(key)
+            logged, is_fresh = len(self.log), before.get(key) is not held
+            if is_fresh and fresh > MAX_COMMANDS:
+                cause = (
+                    "Wait(0) repeats for ever" if due == self.draft.get(CLOCK) else "tick in smaller steps"
+                )
+                raise LimitError(f"Tick({ms}) runs over {MAX_COMMANDS:,} commands: {cause}")
+            self.draft.put(key, None)
             self.draft.put(CLOCK, due)
-            for key, held in lists:
-                logged, is_fresh = len(self.log), before.get(key) is not held
-                if is_fresh and fresh > MAX_COMMANDS:
-                    if not stalled:
-                        raise LimitError(
-                            f"Tick({ms}) runs over {MAX_COMMANDS:,} commands: tick in smaller steps"
-                        )
-                    self.dropped += (
-                        f"the commands due at {due} ms were dropped: they wait in a loop of no time",
-                    )
-                    continue
-                self._release(held, due, depth)
-                fresh += (len(self.log) - logged) * is_fresh
+            self._release(held, due, depth)
+            fresh += (len(self.log) - logged) * is_fresh
         self.draft.put(CLOCK, max(end, self.draft.get(CLOCK)))
 
     def _release(self, held: Any, due: int | None, depth: int) -> None:
         """Run one waiting list, all or nothing. It has its own allowance, so that no backlog can jam the clock."""
         table, logged, allowance = self.draft.snapshot(), len(self.log), self.allowance
-        self.allowance = logged + MAX_COMMANDS
+        self.allowance, name, dropped = logged + MAX_COMMANDS, held.get("name"), self.dropped
         try:
-            commands = [
-                from_data(thaw(data), Cmd, self.events, lambda value: value) for data in held["commands"]
-            ]
-            self.commands(WAITED, commands, actor_of(table, held["actor"]), depth + 1)
-        except (GameStateError, SymbolError) as error:
+            commands = [waiting_command(data, self.events) for data in held["commands"]]
+            if name is not None:
+                commands = [Wait(c.ms, name) if type(c) is Wait and c.name is None else c for c in commands]
+            actor = held["actor"].printed if held["actor"] else table.get(FRIEND)
+            self.commands(WAITED, commands, actor, depth + 1)
+        except (Refused, UnknownType) as error:
             self.draft = Draft.of(table)
             del self.log[logged:]
-            self.dropped += (f"the commands due at {due} ms were dropped: {error}",)
+            label = "the commands" if name is None else f"the commands named {name!r}"
+            cause = error if isinstance(error, Refused) else "no rule answers their event."
+            self.dropped = (*dropped, f"{label} due at {due} ms were dropped: {cause}")
+        except MessageError as error:
+            raise unreadable(due, error) from None
         self.allowance = allowance + len(self.log) - logged
+
+
+def log_dropped(sentences: Sequence[str]) -> None:
+    import logging  # slow to import, and rarely needed
+
+    logger = logging.getLogger("gamestate.timers")
+    if not logger.handlers:  # a drop is part of play, so it is not printed on a player's terminal unasked
+        logger.addHandler(logging.NullHandler())
+    for sentence in sentences:
+        logger.warning("%s", sentence)
+
+
+def _is_gone_actor(error: UnknownAddress, actor: str | None, table: Table) -> bool:
+    """Whether the error is about the starter of a waiting list, who has been removed since."""
+    return actor is not None and error.address == actor and table.get(actor) is None
 
 
 def actor_of(table: Table, actor: Symbol | str | None) -> str | None:

@@ -12,15 +12,20 @@ from symbols.symbol import trusted
 
 
 class Step(msgspec.Struct, frozen=True):
-    """What an event did. `dropped` has a sentence for each waiting list that failed when it was due."""
+    """What an event did. `dropped` has a sentence for each waiting list that was dropped when it was due."""
 
     before: World
     after: World
     event: Event
     acted: str | None  # the actor's address, as text
     rule: str | None  # the name of the rule that answered; a Tick may have none
-    log: list[tuple[str, Cmd]]  # each command that ran, in order, after the name of the rule that gave it
+    log: tuple[
+        tuple[str, Cmd], ...
+    ]  # each command that ran, in order, after the name of the rule that gave it
     dropped: tuple[str, ...]
+
+    def __hash__(self) -> int:
+        return hash((self.after, self.acted, self.rule))  # a command may hold a list, which has no hash
 
     @property
     def actor(self) -> Symbol | None:

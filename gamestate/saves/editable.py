@@ -14,7 +14,7 @@ from gamestate.model.values import MAX_INT
 from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size, freeze_summary
 from gamestate.saves.upgrading import Upgrades, upgrade
 from gamestate.saves.writer import table_to_save
-from gamestate.state import invariants, minting, views
+from gamestate.state import invariants, minting, views, waiting
 from gamestate.state.draft import Draft
 from gamestate.state.effects import play_as
 from gamestate.state.rows import (
@@ -25,6 +25,7 @@ from gamestate.state.rows import (
     FRIEND,
     GAME_KEY,
     RETIRED,
+    WAITING,
     Gate,
     Kind,
     Row,
@@ -76,6 +77,8 @@ class _Waiting(_Strict):
     due: _Count
     commands: list[Any]
     actor: str | None = None
+    name: str | None = None
+    turn: Annotated[int, msgspec.Meta(ge=0, lt=10**9)] | None = None
 
 
 class _Document(_Strict):
@@ -121,12 +124,10 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "counters": list(_counters_to_json(table, rows)),
         "retired": list(table.facts(RETIRED)),
         "waiting": [
-            {
-                "due": held.due,
-                "actor": held.actor and str(held.actor),
-                "commands": setting_to_json(held.commands),
-            }
-            for held in world.waiting
+            {"due": waiting.due_of(WAITING + key), "turn": waiting.turn_of(key)}
+            | setting_to_json(table.get(WAITING + key))
+            | {"actor": (actor := table.get(WAITING + key)["actor"]) and str(actor)}
+            for key in table.facts(WAITING)
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
@@ -253,7 +254,12 @@ def _add_bookkeeping(draft: Draft, document: _Document) -> None:
             if not document.clock <= held.due < MAX_INT:
                 raise WorldError(f"it is due at {held.due}, and the clock is at {document.clock}")
             actor = None if held.actor is None else normalize(held.actor)
-            draft.verify([draft.enqueue(held.due, setting_from_json(held.commands), actor)])
+            key = waiting.next_key(draft, held.due)
+            key = max(key, waiting.waiting_key(held.due, held.turn or 0))
+            if held.name is not None and waiting.named(draft, held.name):
+                raise WorldError(f"another waiting list is named {held.name!r:.200}")
+            draft.enqueue(key, setting_from_json(held.commands), actor, held.name)
+            draft.verify([key])
 
 
 @contextmanager

@@ -1,15 +1,24 @@
-"""A save in a file, in either form, with the previous good one beside it."""
+"""A save in a file, in either form, with copies of what it replaced beside it."""
 
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from gamestate.model.errors import FileError, SaveError, UpgradeError
 from gamestate.saves.binary import dumps, loads
 from gamestate.saves.editable import from_json, json_info, to_json
-from gamestate.saves.envelope import HEAD_SIZE, SaveInfo, is_intact, read_heading
-from gamestate.saves.files import StrPath, backup_of, file_errors, read_file, write_atomically
+from gamestate.saves.envelope import HEAD_SIZE, SaveInfo, read_heading, unseal
+from gamestate.saves.files import (
+    StrPath,
+    file_errors,
+    permanent_copy,
+    read_file,
+    replaced_bytes,
+    write_atomically,
+)
 from gamestate.saves.upgrading import Upgrades
 from gamestate.state.world import World
 
@@ -17,12 +26,14 @@ from gamestate.state.world import World
 def save(world: World, path: StrPath, *, summary: Mapping[str, object] | None = None) -> None:
     """Replace a file with a save, atomically and durably. A name that ends in `.json` gets the JSON form.
 
-    The save that it replaces, if that is a good one, is kept under the same name with `.bak` added.
+    The last save of another world is kept under the same name with `.bak` added. A file that cannot be read, or
+    is from another version of the game, is kept under a name of its own. A database or a read-only file is refused.
     """
     with file_errors("write", path):
         as_json = os.fspath(path).lower().endswith(".json")
     data = to_json(world, summary=summary).encode() if as_json else dumps(world, summary=summary)
-    write_atomically(path, data, previous=_good_save(path))
+    new = _Content(world.version, world if as_json else unseal(data)[1].tobytes())
+    write_atomically(path, data, copies=_copies(path, new))
 
 
 def load(path: StrPath, *, upgrades: Upgrades | None = None, version: int | None = None) -> World:
@@ -39,20 +50,50 @@ def peek(path: StrPath) -> SaveInfo:
         return json_info(read_file(path)) if _is_json(start) else read_heading(start)[0]
 
 
+class _Content(NamedTuple):
+    """What a save holds, apart from its summary."""
+
+    version: int
+    world: World | bytes  # a binary save's body, which compares without being decoded
+
+
+def _content(data: bytes) -> _Content | None:
+    """None if this is no save that can be read."""
+    try:
+        if _is_json(data):
+            world = from_json(data)
+            return _Content(world.version, world)
+        info, body = unseal(data)
+        return _Content(info.version, body.tobytes())
+    except SaveError:
+        return None
+
+
+def _copies(path: StrPath, new: _Content) -> dict[Path, bytes]:
+    """The files to write so that replacing `path` loses nothing."""
+    data = replaced_bytes(path)
+    old = _content(data)
+    copies = _kept_for_good(path, data, old, new)
+    if old is not None and old != new:
+        with suppress(SaveError):  # a backup that must not be replaced, such as a read-only one, stays
+            older = replaced_bytes(_backup_of(path))
+            copies |= _kept_for_good(path, older, _content(older), old) | {_backup_of(path): data}
+    return copies
+
+
+def _kept_for_good(path: StrPath, data: bytes, old: _Content | None, new: _Content) -> dict[Path, bytes]:
+    if not data or (old is not None and old.version == new.version):
+        return {}
+    return permanent_copy(path, "unreadable" if old is None else f"version-{old.version}", data)
+
+
+def _backup_of(path: StrPath) -> Path:
+    return Path(os.path.realpath(path) + ".bak")
+
+
 def _is_json(data: bytes) -> bool:
     """Whether a brace comes early, with no control code before it that text lacks. UTF-16 is full of zeros."""
     return re.match(rb"[^{\x01-\x08\x0e-\x1f\x90-\x9f]{0,1024}\{", data) is not None
-
-
-def _good_save(path: StrPath) -> bytes | None:
-    try:
-        data = read_file(path)
-        if _is_json(data):
-            from_json(data)
-            return data
-        return data if is_intact(data) else None
-    except SaveError:
-        return None
 
 
 @contextmanager
@@ -64,6 +105,8 @@ def _naming(path: StrPath) -> Iterator[None]:
     except UpgradeError as error:
         raise UpgradeError(f"{os.fspath(path)}: {error}") from error.__cause__
     except SaveError as error:
-        backup = backup_of(path)
-        hint = f"; the previous good save is {backup}" if _good_save(backup) else ""
+        hint = ""
+        with suppress(SaveError):
+            if _content(read_file(_backup_of(path))):
+                hint = f"; the previous good save is {_backup_of(path)}"
         raise SaveError(f"{os.fspath(path)}: {error}{hint}") from None

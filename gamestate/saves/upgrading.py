@@ -10,6 +10,31 @@ from gamestate.state.world import World
 Upgrades = Mapping[int, Callable[[World], World]]
 
 
+def version_of(upgrades: Upgrades | None, version: int | None, new_world: World | None) -> int | None:
+    """The version of a game's code, by all that it says of itself. None if it says nothing."""
+    upgrades = upgrades or {}
+    if version is not None and type(version) is not int:
+        raise UpgradeError(f"a game's version is a whole number, not {version!r:.80}")
+    if not isinstance(upgrades, Mapping) or not all(
+        type(n) is int and callable(upgrades[n]) for n in upgrades
+    ):
+        raise UpgradeError(
+            "upgrades maps each old version, a whole number, to a function from World to World"
+        )
+    if version is not None:
+        return version
+    return max([*(n + 1 for n in upgrades), *([new_world.version] if new_world else ())], default=None)
+
+
+def require_current(new_world: World, version: int | None) -> None:
+    """Refuse a new world of another version than its game: upgrades would rewrite what is up to date."""
+    if version is not None and new_world.version != version:
+        raise UpgradeError(
+            f"a new game would start from a world of version {new_world.version}, but the game is at version "
+            f"{version}: build it with WorldBuilder(version={version}) or, if it is an old save, upgrade it first"
+        )
+
+
 def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None = None) -> World:
     """Run `upgrades[n]`, which takes a world from version n to n + 1, for each n up to `version`.
 
@@ -21,16 +46,9 @@ def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None 
     (2, {'score': 0})
     """
     upgrades = upgrades or {}
-    if version is not None and type(version) is not int:
-        raise UpgradeError(f"a game's version is a whole number, not {version!r:.80}")
-    if not isinstance(upgrades, Mapping) or not all(
-        type(n) is int and callable(upgrades[n]) for n in upgrades
-    ):
-        raise UpgradeError(
-            "upgrades maps each old version, a whole number, to a function from World to World"
-        )
+    version = version_of(upgrades, version, None)
     if version is None:
-        version = max(upgrades) + 1 if upgrades else world.version
+        return world
     if world.version > version:
         raise UpgradeError(
             f"the save is from version {world.version} of the game, newer than this one, {version}"
@@ -52,5 +70,6 @@ def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None 
             raise UpgradeError(f"the upgrade from version {start} gave {type(world).__name__}, not a World")
         draft = Draft.of(world.table)
         draft.put(VERSION, start + 1)
+        draft.checked_by = None
         world = World(draft.commit())
     return world

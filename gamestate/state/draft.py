@@ -52,7 +52,7 @@ class Draft(Table, eq=False, gc=False):
 
     @staticmethod
     def of(table: Table) -> Draft:
-        return Draft(table.recent.copy(), table.settled, table.arrivals)
+        return Draft(table.recent.copy(), table.settled, table.arrivals, table.checked_by)
 
     @staticmethod
     def blank(seed: int, version: int) -> Draft:
@@ -199,7 +199,7 @@ class Draft(Table, eq=False, gc=False):
             *(_spliced(old, at, had, *new) for old, new in zip(columns, parts, strict=True))
         )
 
-    def hold(self, ms: int, commands: Iterable[Cmd], actor: str | None) -> None:
+    def hold(self, ms: int, commands: Iterable[Cmd], actor: str | None, name: str | None) -> None:
         """Keep commands, as data, until the clock has moved on by `ms`."""
         due = self.get(CLOCK) + ms
         if not 0 <= ms <= due < MAX_INT:
@@ -209,14 +209,18 @@ class Draft(Table, eq=False, gc=False):
             if not isinstance(command, Cmd):
                 raise WorldError(f"{command!r} is not a command")
             held.append(to_data(command, lambda symbol: symbol, lambda setting: setting))
+        if name is not None:
+            self.cancel(name)
         if held:
-            self.enqueue(due, held, actor)
+            self.enqueue(waiting.next_key(self, due), held, actor, name)
 
-    def enqueue(self, due: int, commands: list[Any], actor: str | None) -> str:
-        """Put commands, as data, last in line for one moment. Gives their key."""
-        key = waiting.next_key(self, due)
-        self.recent[key] = freeze_fact("waiting", {"actor": actor and trusted(actor), "commands": commands})
-        return key
+    def enqueue(self, key: str, commands: list[Any], actor: str | None, name: str | None) -> None:
+        held = {"actor": actor and trusted(actor), "commands": commands}
+        self.recent[key] = freeze_fact("waiting", held if name is None else held | {"name": name})
+
+    def cancel(self, name: str) -> None:
+        for key in waiting.named(self, name):
+            self.recent[key] = None
 
     # These scan `recent`, which is small in a table but may be large in a draft.
 

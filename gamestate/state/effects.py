@@ -21,7 +21,7 @@ def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | No
             raise WorldError("Go has nobody to move: choose a friend with play_as, or name an actor")
         draft.move(draft.row(actor), "placed", draft.place(command.place.printed).id)
     elif type(command) is c.Wait:
-        draft.hold(command.ms, rest, actor)
+        draft.hold(command.ms, rest, actor, command.name)
     elif effect := _EFFECTS.get(type(command)):
         effect(draft, command)
     else:
@@ -140,4 +140,5 @@ _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Retemplate: _retemplate,
     c.PlayAs: lambda draft, play: play_as(draft, play.person.printed),
     c.Emit: _emit,
+    c.Cancel: lambda draft, cancel: draft.cancel(cancel.name),
 }

@@ -145,7 +145,8 @@ def is_printed(text: str) -> bool:
 def _is_waiting_list(value: Any) -> bool:
     return (
         type(value) is FrozenMap
-        and value.keys() == {"actor", "commands"}
+        and value.keys() - {"name"} == {"actor", "commands"}
+        and type(value.get("name", "")) is str
         and isinstance(value["actor"], Symbol | None)
         and type(value["commands"]) is FrozenList
     )

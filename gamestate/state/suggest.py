@@ -8,7 +8,7 @@ from operator import eq
 _LONGEST = 300  # difflib is quadratic in the length of what it compares
 
 
-def suggestion(wrong: str, candidates: Iterable[str]) -> str:
+def suggestion(wrong: str, candidates: Iterable[str], cutoff: float = 0.6) -> str:
     """The end of an error's sentence, naming up to three near candidates; empty if none is near."""
     from difflib import SequenceMatcher  # only errors need it, so it stays out of start-up
 
@@ -26,5 +26,5 @@ def suggestion(wrong: str, candidates: Iterable[str]) -> str:
     scored = nlargest(
         3, ((likeness(candidate), candidate) for candidate in shortlist), key=lambda pair: pair[0]
     )
-    near = [candidate for score, candidate in scored if score >= 0.6]
+    near = [candidate for score, candidate in scored if score >= cutoff]
     return f"; did you mean {' or '.join(near)}?" if near else ""

@@ -30,6 +30,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     recent: dict[str, Any]
     settled: Settled
     arrivals: int  # above every stamp
+    checked_by: object = None  # the rules that are known to read its waiting events
 
     def get(self, key: str) -> Any:
         """A row, a fact, or None."""
@@ -53,7 +54,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         return row
 
     def unknown(self, key: str) -> UnknownAddress:
-        return UnknownAddress(f"nothing has the address {key}{suggestion(key, self._near(key))}")
+        return UnknownAddress(f"nothing has the address {key}{suggestion(key, self._near(key))}", key)
 
     def undefined(self, template: str) -> str:
         near = suggestion(template, self.facts(TEMPLATE))

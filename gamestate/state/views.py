@@ -74,6 +74,7 @@ class Waiting(msgspec.Struct, frozen=True):
     due: int
     actor: Symbol | None
     commands: Sequence[Mapping[str, Any]]
+    name: str | None = None
 
 
 def waiting_list(table: Table, key: str) -> Waiting:

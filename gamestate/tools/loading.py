@@ -4,6 +4,7 @@ import os
 import re
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from gamestate.model.errors import RuleError
+from gamestate.model.errors import RuleError, SaveError
 from gamestate.model.message import fields_of
 from gamestate.rules.rulebook import Rules
+from gamestate.saves.files import read_file
+from gamestate.saves.upgrading import version_of
 from gamestate.state.suggest import suggestion
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError
@@ -32,6 +35,13 @@ class Game(msgspec.Struct, frozen=True):
     start: Callable[[], World] | None = None
     upgrades: Mapping[int, Callable[[World], World]] | None = None
     names: Mapping[str, Any] = {}
+
+    def version(self) -> int | None:
+        """The version that its upgrades and its new world tell. None if it has neither."""
+        world = None
+        with suppress(RuleError):  # its new_world() may need arguments
+            world = self.start() if self.start else None
+        return version_of(self.upgrades, None, world if isinstance(world, World) else None)
 
 
 def load_game(spec: str | os.PathLike[str]) -> Game:
@@ -192,6 +202,6 @@ def _located_in_output(output: str, file: Path) -> str:
 
 def _contents(path: Path) -> bytes:
     try:
-        return path.read_bytes()
-    except OSError:  # an editor may remove the file for a moment as it saves
+        return read_file(path)
+    except SaveError:  # an editor may remove the file for a moment as it saves
         return b""

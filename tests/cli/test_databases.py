@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import gamestate
 from gamestate import Store, save
 from gamestate.dressup import rules
 from tests.cli import workshop
@@ -125,3 +126,16 @@ def test_the_log_says_when_there_are_other_lines():
     assert "other" not in run("log", "games.db").out
     play(["undo", "pull lever r", "name right"], "games.db")
     assert 'the line "right". `lines`, in play, lists 1 other.' in run("log", "games.db").out
+
+
+@pytest.mark.parametrize("source", ["slot.gsave", "games.db"])
+@pytest.mark.parametrize(("saved", "code"), [(1, 2), (2, 1)])
+def test_play_refuses_a_game_of_another_version(tmp_path, monkeypatch, source, saved, code):
+    monkeypatch.chdir(tmp_path)
+    world = gamestate.WorldBuilder(version=saved).build()
+    gamestate.save(world, "slot.gsave")
+    gamestate.Store.open("games.db", gamestate.Rules(), start=world).close()
+    (tmp_path / "game.py").write_text(
+        f"from gamestate import *\nrules = Rules()\nnew_world = WorldBuilder(version={code}).build\n"
+    )
+    assert run("play", source, "--rules", "game.py").fails_with(f"from version {saved}")

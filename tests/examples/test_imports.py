@@ -5,7 +5,14 @@ from pathlib import Path
 import pytest
 
 SOURCES = sorted((Path(__file__).parents[2] / "examples").rglob("*.py"))
-OURS = ("symbols", "gamestate", "gamestate.dressup", "gamestate.tools", "migrations", "migrations.dressup")
+OURS = (
+    "symbols",
+    "gamestate",
+    "gamestate.dressup",
+    "gamestate.tools",
+    "gamestate.upgrades",
+    "migrations.dressup",
+)
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -1,6 +1,10 @@
-from gamestate import GAME, Pull, Set
+from functools import partial
+
+import pytest
+
+from gamestate import GAME, Pull, Set, Store, StoreError
 from gamestate.history import subscribers
-from tests.history.game import Count, Run, running, score
+from tests.history.game import Count, Run, new_world, rules, running, score
 from tests.house import HALL, LAMP, YARD
 
 
@@ -78,3 +82,23 @@ def test_a_refresh_tells_of_what_other_writers_did(opened, database):
     step = writer.dispatch(Pull(LAMP))
     watcher.refresh()
     assert heard == step.changes
+
+
+def test_a_subscriber_that_would_never_run_is_refused_or_reported(caplog):
+    async def coroutine(changes):
+        pass
+
+    def generator(changes):
+        yield
+
+    class Listener:
+        async def __call__(self, changes):
+            pass
+
+    store = Store(new_world(), rules)
+    for subscriber in (coroutine, partial(coroutine), generator, Listener(), Listener().__call__):
+        with pytest.raises(StoreError, match="plain function"):
+            store.subscribe(None, subscriber)
+    store.subscribe(None, lambda changes: coroutine(changes))
+    store.dispatch(Count())
+    assert "nothing awaits" in caplog.text

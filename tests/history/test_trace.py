@@ -1,8 +1,10 @@
 import os
 import subprocess
 import sys
+import tracemalloc
 import zlib
 
+import msgspec
 import pytest
 
 from gamestate import (
@@ -17,10 +19,12 @@ from gamestate import (
     Store,
     StoreError,
     Trace,
+    dumps,
     replay,
 )
 from gamestate.history import trace as trace_module
 from gamestate.model.packing import pack
+from gamestate.saves.envelope import seal
 from tests.history.game import Count, Note, new_world, play, rules
 from tests.house import LAMP
 
@@ -143,3 +147,29 @@ def test_an_event_that_only_its_base_class_has_a_rule_for_is_read_back_and_repla
     store.dispatch(CountAloud())
     assert store.entry(1).event == CountAloud()
     assert replay(store.trace(), rules) is None
+
+
+MANY = b"\xdd" + (2**24).to_bytes(4) + b"\x80" * 2**24
+START = pack(dumps(new_world()))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        lambda: MANY,
+        lambda: b"\x93" + START + MANY + b"\0",
+        lambda: b"\x93" + START + b"\x91\x94" + MANY + b"\xc0\x90\x90\0",
+        lambda: b"\x93" + START + b"\x91\x94\x80\xc0" + MANY + b"\x90\0",
+        lambda: b"\x93" + START + b"\x91\x94\x80\xc0\x90" + MANY + b"\0",
+        lambda: pack((seal(1, None, {"facts": msgspec.Raw(MANY)}), [], 0)),
+    ],
+)
+def test_a_small_trace_cannot_expand_to_many_objects(tmp_path, body):
+    (tmp_path / "t").write_bytes(pack(("gamestate trace", 1, zlib.compress(body()))))
+    tracemalloc.start()
+    try:
+        with pytest.raises(SaveError):
+            Trace.load(tmp_path / "t")
+        assert tracemalloc.get_traced_memory()[1] < 4 * len(MANY)
+    finally:
+        tracemalloc.stop()

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import GAME, Set, StoreError, UpgradeError, replay
+from gamestate import GAME, Set, StoreError, UpgradeError, replay, upgrade
 from gamestate.history import Upgraded
-from tests.history.game import Count, play, rules, score
+from tests.history.game import Count, new_world, play, rules, score
 
 UPGRADES = {1: lambda world: world.apply(Set(GAME, "score", score(world) * 100))}
+SECOND = upgrade(new_world(), UPGRADES)
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def played(opened, database):
 
 def test_an_upgrade_is_a_logged_step_that_runs_once(opened, played):
     for upgrades in (UPGRADES, {1: lambda world: 1 / 0}, None):
-        store = opened(played, upgrades=upgrades)
+        store = opened(played, start=SECOND, upgrades=upgrades)
         assert (store.world.version, score(store.world), store.revision) == (2, 300, 4)
     assert store.why(GAME, "score").event == Upgraded(1, 2)
 
@@ -37,7 +38,7 @@ def test_undo_stops_at_an_upgrade_and_older_steps_can_still_be_read(opened, play
 def test_steps_that_were_undone_stay_as_a_line_which_is_upgraded_when_switched_to(opened, played):
     opened(played).undo()
     assert score(opened(played, upgrades=UPGRADES).world) == 200
-    store = opened(played)
+    store = opened(played, start=SECOND)
     with pytest.raises(UpgradeError, match="upgrades="):
         store.switch("main")
     twin = store.copy()
@@ -47,7 +48,7 @@ def test_steps_that_were_undone_stay_as_a_line_which_is_upgraded_when_switched_t
     store = opened(played, upgrades=UPGRADES)
     assert (score(store.switch("main")), store.world.version, store.can_undo) == (300, 2, False)
     assert (score(store.switch("line 2")), store.can_undo) == (200, False)
-    assert opened(played).world == store.world
+    assert opened(played, start=SECOND).world == store.world
 
 
 @pytest.mark.parametrize(
@@ -63,9 +64,21 @@ def test_a_failed_upgrade_leaves_the_database_untouched(opened, played, options)
     assert (store.world.version, score(store.world), store.revision) == (1, 3, 3)
 
 
-def test_a_start_of_an_older_version_is_upgraded_before_it_is_kept(opened, database):
-    store = opened(database, upgrades=UPGRADES)
-    assert (store.world.version, store.length) == (2, 0)
+@pytest.mark.parametrize("options", [{"upgrades": UPGRADES}, {"version": 2}, {"version": 0}])
+def test_a_new_game_cannot_start_from_another_version(opened, database, options):
+    with pytest.raises(UpgradeError, match=r"WorldBuilder\(version="):
+        opened(database, **options)
+    assert opened(database, start=SECOND, upgrades=UPGRADES).world == SECOND
+
+
+def test_start_tells_the_version_of_the_code(opened, played):
+    with pytest.raises(UpgradeError, match="from version 1 to 2 is missing"):
+        opened(played, start=SECOND)
+    with pytest.raises(UpgradeError, match="from version 2 to 3 is missing"):
+        opened(played, start=upgrade(SECOND, {2: lambda world: world}), upgrades=UPGRADES)
+    assert score(opened(played, start=SECOND, upgrades=UPGRADES).world) == 300
+    with pytest.raises(UpgradeError, match="newer"):
+        opened(played)
 
 
 def test_a_process_with_the_old_rules_is_not_handed_the_new_world(opened, played):
@@ -92,4 +105,5 @@ def test_a_copy_is_upgraded_alone_until_it_is_written_back(opened, played):
     twin = opened(played).copy(upgrades=UPGRADES)
     assert (score(twin.world), score(opened(played).world)) == (300, 3)
     twin.write_back()
-    assert (score(opened(played).world), opened(played).can_undo) == (300, False)
+    store = opened(played, start=SECOND)
+    assert (score(store.world), store.can_undo) == (300, False)

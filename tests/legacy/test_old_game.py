@@ -24,7 +24,9 @@ CHANGED_BY_LOADING = older_forms() | unequal_copies()
 
 @pytest.fixture
 def real_saves(shared):
-    found = [json.loads(path.read_bytes()) for path in sorted((shared / "data" / "saves").glob("*.json"))]
+    found = [
+        json.loads(path.read_bytes()) for path in sorted((shared / "data" / "saves").glob("*0.0.429*.json"))
+    ]
     assert len(found) == 3
     return found
 

@@ -42,6 +42,8 @@ SAMPLES = [
     gs.PlayAs(ADA),
     gs.Emit(Give(LAMP, (HALL,), ADA), ADA),
     gs.Wait(5),
+    gs.Wait(5, name="fuse"),
+    gs.Cancel("fuse"),
 ]
 
 

@@ -140,8 +140,8 @@ def test_reach_covers_addresses_in_collections(kind, wrap):
 
     rules = answering(Mix, [Say("mixed")])
     assert rules.step(WORLD, Mix(wrap(CHEST))).said == ["mixed"]
-    for id, words in ((KEY, "out of reach"), (Symbol("nowhere"), "nothing has the address")):
-        with pytest.raises(Refused, match=words):
+    for id in (KEY, Symbol("nowhere")):
+        with pytest.raises(Refused, match="out of reach"):
             rules.step(WORLD, Mix(wrap(id)))
 
 
@@ -264,26 +264,6 @@ def test_many_lists_for_one_moment_keep_their_order():
     assert Rules().step(world, Tick(5)).said == list(map(str, range(100)))
 
 
-@pytest.mark.parametrize("failing", [Flip(KEY), Emit(Ping()), gs.Remove("gone")])
-def test_a_waiting_list_that_fails_is_dropped_whole_and_reported(failing):
-    world = WORLD.apply(Wait(1), Say("no"), Set(GAME, "x", 1), failing).apply(Wait(2), Say("yes"))
-    step = Rules().step(world, Tick(2))
-    assert step.said == ["yes"] and len(step.dropped) == 1 and step.after[GAME].settings == {}
-    assert not Rules().step(step.after, Tick(9)).dropped
-
-
-def test_a_loop_of_waits_cannot_jam_the_clock(monkeypatch):
-    monkeypatch.setattr("gamestate.rules.running.MAX_COMMANDS", 200)
-    rules = answering(Ping, [Wait(0), Emit(Ping())])
-    step = rules.step(rules.step(WORLD, Ping()).after, Tick(1))
-    assert step.after.clock == 1 and "loop" in step.dropped[0]
-    rules = answering(Ping, [Wait(1), Emit(Ping())])
-    beating = rules.step(WORLD, Ping()).after
-    with pytest.raises(gs.LimitError, match="smaller steps"):
-        rules.step(beating, Tick(10**9))
-    assert not rules.step(beating, Tick(50)).dropped
-
-
 def test_time_does_not_run_backwards():
     with pytest.raises(gs.MessageError):
         Rules().step(WORLD, Tick(-1))
@@ -294,3 +274,13 @@ def test_with_no_actor_nothing_is_out_of_reach_of_available():
     lamps = [builder.make("lamp", at=builder.place(place, "room")) for place in (HALL, YARD)]
     builder.way(HALL, "N", YARD)
     assert answering(Pull, [], template="lamp").available(builder.build()) == list(map(Pull, lamps))
+
+
+def test_a_step_cannot_be_changed_and_has_a_hash():
+    rules = answering(Ping, [Set(GAME, "x", [1]), Say("a")])
+    step, twin = rules.step(WORLD, Ping()), rules.step(WORLD, Ping())
+    for name in ("commands", "said", "changes", "log", "dropped"):
+        getattr(getattr(step, name), "clear", tuple)()
+        with pytest.raises(AttributeError):
+            setattr(step, name, [])
+    assert {step} == {twin} and step.said == ["a"]

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import tracemalloc
+from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -35,7 +36,9 @@ def use(world):
     for id in world:
         world[id], world.contents(id), world.place_of(id)
     world.set_aside, world.find("lamp"), world.key(), world.dangling(), gs.to_json(world)
-    gs.Rules().step(world, gs.Tick(1000)), gs.Rules().available(world)
+    gs.Rules().available(world)
+    with suppress(gs.RuleError, gs.UpgradeError):  # a forged waiting list is reported when it is due
+        gs.Rules().step(world, gs.Tick(1000))
 
 
 @pytest.mark.parametrize("name", ["format-1.gsave", "format-1.json"])

@@ -138,3 +138,17 @@ def test_a_text_past_the_limit_gives_a_column_too(text):
     with pytest.raises(SymbolError, match=r"column .* at most") as caught:
         parse_sym(text)
     assert 0 < caught.value.column <= len(text)
+
+
+@given(trees)
+def test_a_symbol_cannot_be_changed(symbol):
+    for change in (lambda: setattr(symbol, "printed", "other"), lambda: delattr(symbol, "printed")):
+        with pytest.raises(AttributeError):
+            change()
+
+
+@pytest.mark.parametrize("keyword", ["switch", "object", "actor", "label", "true", "type", "_"])
+def test_fumolas_keywords_are_quoted(keyword):
+    symbol = parse_sym(f'{keyword}({keyword}s("a {keyword}"))')
+    printed = print_sym(symbol, style="fumola")
+    assert printed == f'`"{keyword}"(`{keyword}s(`"a {keyword}"))' and parse_sym(printed) == symbol

@@ -102,7 +102,7 @@ class Names:
         self.near: Sequence[Symbol] = list(self._more)
 
     def find(self, phrase: str) -> list[Symbol]:
-        """What a phrase may mean. A full address means itself, in reach or not."""
+        """What a phrase may mean. A full address means itself, in reach or not, and there or not."""
         if phrase not in self._found:
             self._found[phrase] = self._search(phrase)
         return self._found[phrase]
@@ -121,7 +121,7 @@ class Names:
 
     def _search(self, phrase: str) -> list[Symbol]:
         with suppress(SymbolError):
-            if "(" in phrase and (address := parse_sym(phrase)) in self._world:
+            if "(" in phrase and self._can_name(address := parse_sym(phrase)):
                 return [address]
         if self._actor and words(phrase) in _SELF:
             return [self._actor]
@@ -135,5 +135,11 @@ class Names:
                 likely = [pair for pair in likely if is_whole(pair[1])]
         found = best_matches(phrase, {address: self._more[address] for address, _ in likely})
         with suppress(SymbolError):
-            return found or [parse_sym(phrase)] * (phrase in self._world)
+            address = parse_sym(phrase)
+            # The rules answer for any other address, in words that do not tell whether it exists.
+            if not found and (self._can_name(address) or (address.owner and "(" in phrase)):
+                return [address]
         return found
+
+    def _can_name(self, address: Symbol) -> bool:
+        return address in (self._more if self._actor else self._world)

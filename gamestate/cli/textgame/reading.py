@@ -7,12 +7,13 @@ from itertools import islice
 from typing import Any, Literal, get_args, get_origin
 
 import msgspec
-from msgspec.structs import FieldInfo
 
 from gamestate import GAME, Event, Leave, MessageError, Refused, Symbol, SymbolError
 from gamestate.cli.textgame.names import best_matches, direction, unquoted, verb_of, words
 from gamestate.cli.textgame.scene import LINKS, MOST_OF_A_KIND, Scene
-from gamestate.model.message import alternatives, fields_of
+from gamestate.model.annotations import alternatives
+from gamestate.model.message import Field, fields_of
+from gamestate.state.suggest import suggestion
 
 _FILLERS = LINKS | {"the", "a", "an", "my", "down", "through"}
 _COMPASS = {"n", "ne", "e", "se", "s", "sw", "w", "nw"}
@@ -170,7 +171,7 @@ def _readings(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> Iterato
     fields = fields_of(kind)
     fillers = _FILLERS | {*verb_of(kind)[1:], *(field.name for field in fields[1:])}
 
-    def fill(rest: Sequence[FieldInfo], tokens: Sequence[str]) -> Iterator[dict[str, Any]]:
+    def fill(rest: Sequence[Field], tokens: Sequence[str]) -> Iterator[dict[str, Any]]:
         if not rest:
             yield from [{}] * all(token.casefold() in fillers for token in tokens)
             return
@@ -193,7 +194,7 @@ def _readings(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> Iterato
             yield kind(**values)
 
 
-def _unsaid(scene: Scene, kind: type[Event], field: FieldInfo) -> list[dict[str, Any]]:
+def _unsaid(scene: Scene, kind: type[Event], field: Field) -> list[dict[str, Any]]:
     if not field.required:
         return [{}]
     if Symbol not in alternatives(field.type):
@@ -209,7 +210,7 @@ def _unsaid(scene: Scene, kind: type[Event], field: FieldInfo) -> list[dict[str,
 
 
 def _values(
-    scene: Scene, field: FieldInfo, tokens: Sequence[str], fillers: frozenset[str], follows: bool
+    scene: Scene, field: Field, tokens: Sequence[str], fillers: frozenset[str], follows: bool
 ) -> Sequence[Any]:
     if Symbol in alternatives(field.type):
         return _things(scene, tokens, fillers)
@@ -261,5 +262,6 @@ def _no_reading(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> str:
 def _not_here(scene: Scene, phrase: str) -> str:
     with suppress(SymbolError):
         if (address := Symbol(phrase)).owner and "(" in phrase:
-            return f"Here, {scene.world.table.unknown(address.printed)}"
+            hint = suggestion(address.printed, map(str, scene.names.near))
+            return f"Here, nothing has the address {address}{hint}"
     return f'There is no "{phrase:.200}" here.'

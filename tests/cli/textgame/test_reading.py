@@ -96,7 +96,7 @@ def test_the_one_reading_that_the_rules_accept_is_taken(line):
     [
         ("pull lever(L)", 'There is no "lever(L)" here.'),
         (f"pull {TRAP}(lever(L))", "out of reach"),
-        (f"pull {TRAP}(lever(Q))", "did you mean"),
+        (f"pull {TRAP}(lever(Q))", "out of reach"),
         ("go up", "There is no way up"),
         ("go", "Go where?"),
         ("go to square(A1)", "There is no way square(A1)"),

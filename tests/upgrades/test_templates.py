@@ -15,9 +15,9 @@ from gamestate import (
     UpgradeError,
     Wait,
 )
-from migrations import rename_template
+from gamestate.upgrades import rename_template
 from tests.house import BO, CELLAR, HALL, KEY, LAMP, YARD, house
-from tests.migrations.test_steps import sound
+from tests.upgrades.test_steps import sound
 
 
 @pytest.mark.parametrize("new", ["light", "item(light)", "lamp(oil)"])

@@ -28,9 +28,9 @@ from gamestate import (
     WorldBuilder,
     WorldError,
 )
-from migrations import compose, rename_address
+from gamestate.upgrades import compose, rename_address
 from tests.house import HALL, KEY, LAMP, YARD, house
-from tests.migrations.test_steps import sound
+from tests.upgrades.test_steps import sound
 
 
 def played(name):

@@ -5,8 +5,8 @@ from gamestate.state import minting
 from gamestate.state.draft import Draft
 from gamestate.state.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_of
 from gamestate.state.table import Table
-from migrations.references import Rename, facts, rewrite_symbols, rows, template_names
-from migrations.steps import Upgrade, step_that
+from gamestate.upgrades.references import Rename, facts, rewrite_symbols, rows, template_names
+from gamestate.upgrades.steps import Upgrade, step_that
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
 

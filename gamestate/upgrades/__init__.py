@@ -9,11 +9,12 @@
 (2, [{'on': True}])
 """
 
-from migrations.addresses import rename_address
-from migrations.places import remove_place, split_place
-from migrations.settings import add_default, rename_setting
-from migrations.steps import Upgrade, compose
-from migrations.templates import rename_template
+from gamestate.upgrades.addresses import rename_address
+from gamestate.upgrades.events import rename_event, reshape_event
+from gamestate.upgrades.places import remove_place, split_place
+from gamestate.upgrades.settings import add_default, rename_setting
+from gamestate.upgrades.steps import Upgrade, compose
+from gamestate.upgrades.templates import rename_template
 
 __all__ = [
     "Upgrade",
@@ -21,7 +22,9 @@ __all__ = [
     "compose",
     "remove_place",
     "rename_address",
+    "rename_event",
     "rename_setting",
     "rename_template",
+    "reshape_event",
     "split_place",
 ]

@@ -5,8 +5,15 @@ from gamestate.state import invariants
 from gamestate.state.draft import Draft
 from gamestate.state.rows import GAME_KEY, TEMPLATE
 from gamestate.state.table import Table
-from migrations.references import Command, facts, rewrite_commands, rewrite_symbols, rows, template_names
-from migrations.steps import Upgrade, step_that
+from gamestate.upgrades.references import (
+    Command,
+    facts,
+    rewrite_commands,
+    rewrite_symbols,
+    rows,
+    template_names,
+)
+from gamestate.upgrades.steps import Upgrade, step_that
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
 
@@ -64,7 +71,9 @@ def rename_template(old: Symbol | str, new: Symbol | str) -> Upgrade:
         drop_repeats(draft, now)
         for row in rows(table):
             if row.shape.kind == "carried":
-                draft.require(invariants.row_fault(draft, row, set()))  # only a person can carry
+                draft.require(
+                    invariants.row_fault(draft, draft.row(row.id), set())
+                )  # only a person can carry
 
     return step_that(f"rename the template {was} to {now}", write)
 

@@ -7,8 +7,8 @@ from gamestate.model.values import freeze_settings
 from gamestate.state import minting
 from gamestate.state.draft import Draft
 from gamestate.state.rows import TEMPLATE, Row
-from migrations.references import Command, rewrite_commands, rewrite_symbols, rows
-from migrations.steps import Upgrade, step_that
+from gamestate.upgrades.references import Command, rewrite_commands, rewrite_symbols, rows
+from gamestate.upgrades.steps import Upgrade, step_that
 from symbols.symbol import printed_form, trusted
 from symbols.syntax import extends
 

@@ -9,9 +9,9 @@ from gamestate.model.values import check_name, freeze_setting
 from gamestate.state.draft import Draft
 from gamestate.state.rows import GAME_KEY, TEMPLATE
 from gamestate.state.table import Table
-from migrations.references import Command, facts, rewrite_commands, rows, waiting_commands
-from migrations.steps import Upgrade, step_that
-from migrations.templates import drop_repeats, require_template
+from gamestate.upgrades.references import Command, facts, rewrite_commands, rows, waiting_commands
+from gamestate.upgrades.steps import Upgrade, step_that
+from gamestate.upgrades.templates import drop_repeats, require_template
 from symbols.symbol import printed_form
 from symbols.syntax import extends, heads
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from gamestate import Define, Make, UpgradeError, dumps, from_json, load, loads, save, to_json
-from migrations import compose, rename_address, rename_template
+from gamestate.upgrades import compose, rename_address, rename_template
 from tests.house import HALL, house
 
 
@@ -45,5 +45,5 @@ def test_a_function_that_forgets_to_return_its_world_is_named():
 
 
 def test_importing_the_steps_loads_no_particular_game():
-    code = "import migrations, sys; print([name for name in sys.modules if 'dressup' in name])"
+    code = "import gamestate.upgrades, sys; print([name for name in sys.modules if 'dressup' in name])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

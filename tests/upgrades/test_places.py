@@ -24,9 +24,9 @@ from gamestate import (
     WorldBuilder,
     WorldError,
 )
-from migrations import remove_place, split_place
+from gamestate.upgrades import remove_place, split_place
 from tests.house import ADA, BO, CELLAR, CHEST, DOOR, HALL, KEY, LAMP, YARD, house
-from tests.migrations.test_steps import sound
+from tests.upgrades.test_steps import sound
 
 STAIRS = Symbol("house(stairs)")
 

@@ -14,9 +14,9 @@ from gamestate import (
     UpgradeError,
     Wait,
 )
-from migrations import add_default, rename_setting
+from gamestate.upgrades import add_default, rename_setting
 from tests.house import ADA, BO, CHEST, KEY, LAMP, YARD, house
-from tests.migrations.test_steps import sound
+from tests.upgrades.test_steps import sound
 
 
 def played(name):

@@ -1,0 +1,57 @@
+"""The types of a class's fields, resolved at first use with the names that its declaration could see."""
+
+import inspect
+import sys
+from collections.abc import Collection, Mapping
+from types import SimpleNamespace, UnionType
+from typing import Annotated, Any, Final, Union, get_args, get_origin, get_type_hints
+
+from symbols import Symbol
+
+_SCOPE = "_declaring_scope"
+# Linters move an import that only annotations use under TYPE_CHECKING.
+_ALWAYS_KNOWN = {"Symbol": Symbol, "Address": Symbol}
+
+
+def remember_scope(cls: type) -> None:
+    """Call this while the class is being made. A function's own names are gone by the time they are needed."""
+    frame = sys._getframe(1)
+    while frame.f_code.co_name in ("__init_subclass__", "__new__", "__init__") and frame.f_back:
+        frame = frame.f_back
+    local = {} if frame.f_locals is frame.f_globals else dict(frame.f_locals)
+    setattr(cls, _SCOPE, (frame.f_globals, local))
+
+
+def field_types(cls: type, names: Collection[str]) -> dict[str, Any]:
+    """Raises `NameError` for a type that cannot be found."""
+    types: dict[str, Any] = {}
+    for base in reversed(cls.__mro__):
+        if own := {name: hint for name, hint in _annotations(base).items() if name in names}:
+            module, local = vars(base).get(_SCOPE) or (vars(sys.modules[base.__module__]), {})
+            scope = {**_ALWAYS_KNOWN, **module, **local, base.__name__: base}
+            types |= get_type_hints(SimpleNamespace(__annotations__=own), scope, include_extras=True)
+    return types
+
+
+def alternatives(annotation: Any) -> tuple[Any, ...]:
+    """The members of a union, or the one type given. Any other name for `Symbol` is seen through."""
+    origin = get_origin(annotation)
+    if origin in (Union, UnionType):
+        return tuple(option for member in get_args(annotation) for option in alternatives(member))
+    if origin in (Annotated, Final):
+        inner = get_args(annotation)[0]
+    else:  # a NewType, or a `type` statement's alias
+        inner = getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None)
+    return options if inner and Symbol in (options := alternatives(inner)) else (annotation,)
+
+
+def is_subclass(annotation: Any, base: type) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, base)
+
+
+def _annotations(cls: type) -> Mapping[str, Any]:
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format, get_annotations
+
+        return get_annotations(cls, format=Format.FORWARDREF)
+    return inspect.get_annotations(cls)

@@ -1,0 +1,42 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gamestate as gs
+from gamestate import Carried, Emit, Event, Leave, Make, Pull, Refused, Symbol
+from tests.house import BO, CELLAR, CHEST, HALL, YARD, house
+from tests.rules.test_rules import Shout, answering
+
+
+class Relay(Event):
+    text: str
+
+
+NAMES = st.sampled_from(["ace", "axe", "two"])
+HIDING = st.sampled_from([Carried(BO), gs.Placed(CHEST), gs.Placed(YARD), gs.SetAside()])
+OWNERS = st.sampled_from([HALL, BO])
+hidden_cards = st.dictionaries(st.builds(Symbol.child, OWNERS, st.just("card"), NAMES), HIDING)
+
+
+def told(cards, event, *commands):
+    world = house().apply(
+        gs.Define("card"), *(Make("card", at, id=id) for id, at in cards.items()), *commands
+    )
+    rules = answering(Pull, [])
+    rules.on(Shout)(lambda world, g, e: [])
+    rules.on(Relay)(lambda world, g, e: [Emit(Pull(e.text))])
+    try:
+        rules.step(world, event)
+    except Refused as refusal:
+        return type(refusal), refusal.args, vars(refusal), refusal.__context__
+    raise AssertionError(f"{event} was accepted")
+
+
+@given(hidden_cards, hidden_cards, OWNERS, NAMES)
+def test_a_refusal_does_not_depend_on_what_is_out_of_reach(one, other, owner, name):
+    absent = owner.child("card", name + "s")
+    for event in (Pull(owner.child("card", name)), Shout(absent), Relay(str(absent))):
+        assert told(one, event) == told(other, event)
+
+
+def test_a_shut_door_does_not_tell_whether_a_place_is_behind_it():
+    assert told({}, Leave(HALL, "down")) == told({}, Leave(HALL, "down"), gs.Remove(CELLAR))
