@@ -2,7 +2,8 @@
 
 from gamestate import name_clash as _name_clash  # noqa: F401
 from gamestate.history import Store, Trace, replay
-from gamestate.model.changes import ABSENT, Change
+from gamestate.model.absent import ABSENT
+from gamestate.model.changes import Change
 from gamestate.model.commands import (
     Cancel,
     Cmd,
@@ -15,6 +16,7 @@ from gamestate.model.commands import (
     Move,
     PlayAs,
     Remove,
+    Reseed,
     Retemplate,
     Say,
     Set,
@@ -41,6 +43,7 @@ from gamestate.model.errors import (
     WorldError,
 )
 from gamestate.model.events import Arrive, Event, Fall, Leave, Pull, Tick
+from gamestate.model.grid import Grid
 from gamestate.model.message import Address
 from gamestate.model.plain import command_from_json, event_from_json, message_to_json
 from gamestate.model.records import (
@@ -57,6 +60,7 @@ from gamestate.model.records import (
     Way,
     Where,
 )
+from gamestate.model.template import Person, Template
 from gamestate.model.values import same, thaw
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
@@ -66,7 +70,7 @@ from gamestate.saves.editable import from_json, to_json
 from gamestate.saves.slots import load, peek, save
 from gamestate.saves.upgrading import Upgrades, upgrade
 from gamestate.state.builder import WorldBuilder
-from gamestate.state.patching import diff, patch
+from gamestate.state.patch import diff, patch
 from gamestate.state.world import World
 from symbols import Call, Num, Symbol, SymbolError, Text, parse_sym, print_sym
 
@@ -91,6 +95,7 @@ __all__ = [
     "GameStateError",
     "Globals",
     "Go",
+    "Grid",
     "Instance",
     "Leave",
     "LimitError",
@@ -102,12 +107,14 @@ __all__ = [
     "Num",
     "Open",
     "PatchError",
+    "Person",
     "PlaceState",
     "Placed",
     "PlayAs",
     "Pull",
     "Refused",
     "Remove",
+    "Reseed",
     "Retemplate",
     "RuleError",
     "Rules",
@@ -124,6 +131,7 @@ __all__ = [
     "Swing",
     "Symbol",
     "SymbolError",
+    "Template",
     "Text",
     "Tick",
     "Trace",

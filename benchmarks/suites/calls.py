@@ -42,7 +42,7 @@ def run(scale: Scale) -> Iterator[Result]:
     twin = gs.loads(gs.dumps(changed))
     twin.check()  # decoded ahead, so that the scan is timed alone
     diffing = per_call(lambda: gs.diff(world, changed), scale)
-    ours, theirs = world.table.whole(), twin.table.whole()
+    ours, theirs = world._table.whole(), twin._table.whole()
     scanning = once(lambda: [key for key, row in ours.items() if theirs[key] != row])
     yield Result(
         f"A diff of 10 changes in {len(world.places):,} records", diffing, "a bare full scan", scanning, 0.001

@@ -22,7 +22,7 @@ def _compare(side: int, rounds: int) -> Iterator[Result]:
     loading = best(lambda: _load_and_move(data), rounds)
     played = _load_and_move(data)
     saving_again = once(lambda: dumps(played))
-    reading = best(lambda: loads(data).table.whole(), rounds)
+    reading = best(lambda: loads(data)._table.whole(), rounds)
 
     objects = stocked_objects(side)
     pickling = best(lambda: pickle.dumps(objects, pickle.HIGHEST_PROTOCOL), rounds)

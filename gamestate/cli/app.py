@@ -15,7 +15,7 @@ from gamestate.cli.terminal import complain, prepare_streams, say
 
 OWN_COMMANDS = (
     *("play", "show", "map", "check", "diff"),
-    *("log", "trace", "replay", "games", "prune", "delete"),
+    *("log", "trace", "replay", "games", "backup", "prune", "delete"),
     *("compare", "profile", "solve", "inspect"),
 )
 INTERRUPTED = 130

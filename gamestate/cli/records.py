@@ -7,7 +7,7 @@ from typing import Any
 from gamestate import GAME, Instance, Placed, PlaceState, Symbol, World
 from gamestate.cli.terminal import counted
 from gamestate.model.changes import describe
-from gamestate.state.rows import FACTS
+from gamestate.state import browse
 from symbols.order import sort_key
 from symbols.symbol import trusted
 
@@ -36,7 +36,7 @@ def record_lines(world: World, address: Symbol, *, whole: bool = False) -> Itera
 
 def tree_lines(world: World, root: Symbol | None, most: int | None) -> Iterator[str]:
     """A line for each record under an address, indented below its owner."""
-    keys = list(world.table.under(root.printed) if root else world.table.keys("", FACTS))
+    keys = list(browse.under(world, root.printed) if root else browse.keys(world))
     owners: list[Symbol] = []
     for address in map(trusted, nsmallest(most or len(keys), keys, key=sort_key)):
         while owners and not address.is_within(owners[-1]):

@@ -19,6 +19,7 @@ from gamestate.cli.arguments import (
 from gamestate.cli.records import record_lines, summary, tree_lines
 from gamestate.cli.terminal import say, say_all, say_json
 from gamestate.model.changes import record_to_json
+from gamestate.state import browse
 
 _MOST_ON_SCREEN, _MOST_IN_A_PIPE = 1_000, 20_000
 
@@ -35,8 +36,8 @@ def show(
     """Print a save as a tree of addresses, or one record in full."""
     root = None if address is None else Symbol(address)
     world = world_for(source, game_for(rules), slot)
-    if root and not (tree and next(world.table.under(root.printed), None)) and root not in world:
-        raise world.table.unknown(root.printed)
+    if root and not (tree and next(browse.under(world, root.printed), None)) and root not in world:
+        raise browse.unknown(world, root.printed)
     if as_json and root is None:
         say_json(to_json(world).rstrip())
     elif as_json and root:

@@ -1,15 +1,16 @@
 """Undo, branches, traces, and a store that loses no move in a crash."""
 
 from gamestate.history.databases import is_database
-from gamestate.history.entries import Entry, Heading, UnknownEvent, Upgraded
-from gamestate.history.lines import Line
+from gamestate.history.entries import Entry, Heading, Idle, UnknownEvent, Upgraded
 from gamestate.history.store import Store
+from gamestate.history.timeline import Line
 from gamestate.history.trace import Difference, Trace, replay
 
 __all__ = [
     "Difference",
     "Entry",
     "Heading",
+    "Idle",
     "Line",
     "Store",
     "Trace",

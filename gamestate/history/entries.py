@@ -1,35 +1,39 @@
-"""A logged step, read back for a person: `store.entry` and `store.why`."""
+"""A stored step, read back for a person: `store.entry` and `store.why`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
 
-from gamestate.history.parts import SETTING_PART, TEMPLATE_PART
-from gamestate.history.records import read_record
-from gamestate.history.timeline import Timeline
+from gamestate.history.records import IDLE, body_of, damaged, delta_of, kind_of, logged, record_of, run_of
+from gamestate.history.steps import Span
 from gamestate.model import commands as c
-from gamestate.model.changes import ABSENT, Change
+from gamestate.model.absent import ABSENT
+from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
-from gamestate.model.events import Event
-from gamestate.model.packing import unpack
+from gamestate.model.events import Event, Tick
+from gamestate.model.packing import pack
 from gamestate.model.plain import from_data
-from gamestate.model.values import same
-from gamestate.state.patching import diff
-from gamestate.state.rows import TEMPLATE
+from gamestate.model.values import same, thaw
+from gamestate.state import browse
+from gamestate.state.patch import diff
+from gamestate.state.replay import edit_commands, sources_of
 from gamestate.state.world import World
-from symbols import Symbol
-from symbols.symbol import trusted
-from symbols.syntax import cached_heads
+from symbols import Symbol, parse_sym
 
 At = Callable[[int], World]
 
 
 class Upgraded(Event):
-    """The step that `Store.open` logs when it brings a game from one version to another."""
+    """The step that `Store.open` logs when it brings a game to another version, or up to its classes."""
 
+    chosen = False
     old: int
     new: int
+
+
+class Idle(Tick):
+    """The idle ticks between an undo and the next move, as one step. No rule is run for it."""
 
 
 class UnknownEvent(Event):
@@ -63,75 +67,103 @@ class Entry(Heading, frozen=True):
     dropped: tuple[str, ...]
 
 
-def heading_at(timeline: Timeline, events: Iterable[type[Event]], step: int) -> Heading:
-    record = read_record(timeline.record(step))
-    actor = None if record.actor is None else trusted(record.actor)
-    return Heading(step, _event(logged(record.event), known_events(events)), actor, record.rule)
+def summary_of(span: Span, step: int) -> tuple[dict[str, Any], str | None, str | None]:
+    """The event, as data, and the actor and rule of one of a row's steps."""
+    if kind_of(span.row) == IDLE:
+        run = run_of(span.row)
+        return {"type": "Tick", "ms": span.clock_at(step) - span.clock_at(step - 1)}, run.actor, run.rule
+    record = record_of(span.row)
+    return _message(logged(record.event)), record.actor, record.rule
 
 
-def entry_at(timeline: Timeline, at: At, events: Iterable[type[Event]], step: int) -> Entry:
-    record, known = read_record(timeline.record(step)), known_events(events)
-    commands = [command for _, data in record.log if (command := _command(logged(data), known))]
+def heading_of(span: Span, events: Iterable[type[Event]]) -> Heading:
+    event, actor, rule = summary_of(span, span.high)
+    return Heading(
+        span.high, _event(event, known_events(events)), None if actor is None else parse_sym(actor), rule
+    )
+
+
+def entry_of(span: Span, at: At, events: Iterable[type[Event]]) -> Entry:
+    heading, before, after = heading_of(span, events), at(span.low), at(span.high)
+    commands = [command for _, command in _commands(span, before, after, known_events(events))]
     said = [command.text for command in commands if type(command) is c.Say]
-    heading = heading_at(timeline, events, step)
-    changes = diff(at(step - 1), at(step))
-    return Entry(step, heading.event, heading.actor, heading.rule, commands, changes, said, record.dropped)
+    dropped = () if kind_of(span.row) == IDLE else record_of(span.row).dropped
+    return Entry(*msgspec.structs.astuple(heading), commands, diff(before, after), said, dropped)  # type: ignore[call-arg]
+
+
+def said_in(span: Span) -> tuple[str, ...]:
+    log = () if kind_of(span.row) == IDLE else record_of(span.row).log
+    commands = (data for _, raw in log if isinstance(data := logged(raw), Mapping))
+    return tuple(data["text"] for data in commands if data.get("type") == "Say" and "text" in data)
 
 
 def last_change(
-    timeline: Timeline, at: At, events: Iterable[type[Event]], key: str, setting: str
+    earlier: Iterable[Span], now: World, at: At, events: Iterable[type[Event]], key: str, setting: str
 ) -> Entry | None:
     """The latest step after which a setting read differently, be it the record's own or a default."""
-    until = timeline.head.position
-    after = at(until)
-    moves = setting == "where" and _reading(after, key, setting) is ABSENT
-    while step := timeline.last_touching({key} if moves else _sources(after, key, setting), until):
-        before, until = at(step - 1), step - 1
-        if not same(*(_where(w, key) if moves else _reading(w, key, setting) for w in (before, after))):
-            entry = entry_at(timeline, at, events, step)
-            log = [(rule, logged(data)) for rule, data in read_record(timeline.record(step)).log]
-            writers = (rule for rule, data in reversed(log) if _writes(data, key, setting))
+    name = None if setting == "where" and _reading(now, key, setting) is ABSENT else setting
+    after, sources = now, sources_of(now, key, name)
+    marks = [(pack(source), pack(field)) for source, field in sources]
+    for span in earlier:
+        if kind_of(span.row) == IDLE or not _mentions(span.row, sources, marks):
+            continue
+        before = at(span.low)
+        if not same(_reading(before, key, name), _reading(after, key, name)):
+            entry = entry_of(span, at, events)
+            log = reversed(list(_commands(span, before, at(span.high), ())))
+            writers = (rule for rule, command in log if _writes(command, key, setting))
             return msgspec.structs.replace(entry, rule=next(writers, entry.rule))
-        after = before
-    if key not in after and key not in at(timeline.head.position):
-        raise after.table.unknown(key)
+        after, sources = before, sources_of(before, key, name)
+        marks = [(pack(source), pack(field)) for source, field in sources]
+    if key not in after and key not in now:
+        raise browse.unknown(now, key)
     return None
 
 
 def known_events(events: Iterable[type[Event]]) -> tuple[type[Event], ...]:
-    return (*events, Upgraded)
+    return (*events, Upgraded, Idle)
 
 
-def logged(data: msgspec.Raw) -> dict[str, Any]:
-    """An event or a command in its data form."""
-    try:
-        return _listed(unpack(memoryview(data)))  # type: ignore[no-any-return]
-    except GameStateError as error:
-        name = msgspec.msgpack.decode(data, type=dict[str, msgspec.Raw])["type"]
-        return {"type": msgspec.msgpack.decode(name), "$unrecorded": str(error)}
+def _mentions(row: bytes, sources: list[tuple[str, str]], marks: list[tuple[bytes, bytes]]) -> bool:
+    """Searching the bytes rules out most steps without decoding them."""
+    body = body_of(row)
+    if not any(field in body and key in body for key, field in marks):
+        return False
+    return any(
+        field in fields and key in keys for keys, fields in delta_of(record_of(row)) for key, field in sources
+    )
 
 
-def event_of(data: object, known: Iterable[type[Event]]) -> Event:
-    return from_data(data, Event, known, _listed)
+def _commands(
+    span: Span, before: World, after: World, known: Iterable[type[Event]]
+) -> Iterator[tuple[str, c.Cmd]]:
+    if kind_of(span.row) == IDLE:
+        return
+    record, delta = record_of(span.row), None
+    for rule, raw in record.log:
+        if type(data := logged(raw)) is tuple:
+            delta = delta_of(record) if delta is None else delta
+            try:
+                yield from ((rule, command) for command in edit_commands(data, before, after, delta))
+            except (TypeError, ValueError, LookupError) as error:
+                raise damaged(f"the edits of step {span.high} are not valid: {error}") from None
+        elif (data := _message(data))["type"] == "Emit":
+            yield rule, c.Emit(_event(_message(data.get("event", data)), known), data.get("actor"))
+        elif "$unrecorded" not in data:
+            yield rule, from_data(data, c.Cmd, known)
+
+
+def _message(data: Any) -> dict[str, Any]:
+    if not (isinstance(data, dict) and type(data.get("type")) is str):
+        raise damaged("an event or a command has no type")
+    return data
 
 
 def _event(data: dict[str, Any], known: Iterable[type[Event]]) -> Event:
     try:
-        return event_of(data, known)
+        return from_data(data, Event, known)
     except GameStateError:
-        return UnknownEvent(data["type"], {key: value for key, value in data.items() if key != "type"})
-
-
-def _command(data: dict[str, Any], known: Iterable[type[Event]]) -> c.Cmd | None:
-    if data["type"] == "Emit":
-        return c.Emit(_event(data.get("event", data), known), data.get("actor"))
-    return None if "$unrecorded" in data else from_data(data, c.Cmd, known, _listed)
-
-
-def _listed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _listed(item) for key, item in value.items()}
-    return list(map(_listed, value)) if isinstance(value, tuple | list) else value
+        return UnknownEvent(data["type"], {key: thaw(value) for key, value in data.items() if key != "type"})
 
 
 def _shown(value: Any) -> str:
@@ -140,27 +172,21 @@ def _shown(value: Any) -> str:
     return (str(value) if isinstance(value, Symbol) else repr(value))[:400]
 
 
-def _reading(world: World, key: str, setting: str) -> Any:
-    return world.setting(key, setting, ABSENT) if key in world else ABSENT
+def _reading(world: World, key: str, setting: str | None) -> Any:
+    """A setting or, for None, where a record is."""
+    if key not in world:
+        return ABSENT
+    return getattr(world[key], "where", None) if setting is None else world.setting(key, setting, ABSENT)
 
 
-def _where(world: World, key: str) -> Any:
-    row = world.table.get(key)
-    return row and (row.shape.kind, row.holder)
+_WRITTEN: dict[type, str] = {c.Flip: "on", c.Swing: "open", c.Move: "where"}
 
 
-def _sources(world: World, key: str, setting: str) -> set[str]:
-    """The parts that a setting's value depends on."""
-    row = world.table.get(key)
-    templates = cached_heads(row.shape.template) if row else ()
-    return {key + SETTING_PART + setting, key + TEMPLATE_PART, *(TEMPLATE + head for head in templates)}
-
-
-_WRITTEN = {"Flip": "on", "Swing": "open", "Move": "where"}
-
-
-def _writes(command: dict[str, Any], key: str, setting: str) -> bool:
-    kind = command["type"]
-    if kind in ("Go", "Define"):
-        return setting == "where" if kind == "Go" else setting in (command.get("settings") or ())
-    return str(command.get("id")) == key and command.get("name", _WRITTEN.get(kind, setting)) == setting
+def _writes(command: Any, key: str, setting: str) -> bool:
+    kind = type(command)
+    if kind in (c.Go, c.Define):
+        return setting == "where" if kind is c.Go else setting in (command.settings or ())
+    return (
+        str(getattr(command, "id", "")) == key
+        and getattr(command, "name", _WRITTEN.get(kind, setting)) == setting
+    )

@@ -1,16 +1,32 @@
-"""One step as the log holds it, and pages of such steps."""
+"""One step as a row of bytes. docs/history.md specifies it."""
 
 import zlib
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
-from gamestate.history.parts import Parts
+from gamestate.history.timeline import IdleRun
+from gamestate.model.annotations import alternatives
+from gamestate.model.commands import Set
 from gamestate.model.errors import GameStateError, StoreError
-from gamestate.model.message import Message
-from gamestate.model.packing import pack, unpack
+from gamestate.model.message import Message, fields_of
+from gamestate.model.packing import decode, decoder, pack, restored, unpack
 from gamestate.model.plain import to_data
+from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
+from gamestate.model.values import MAX_FACT_DEPTH, all_plain
 from gamestate.rules.step import Step
+from gamestate.state.delta import Delta
+from gamestate.state.edits import Edits
+from gamestate.state.replay import stored_edits
+from symbols import Symbol
+
+MAX_IDLE_RUN = 64
+CHOSEN, UNCHOSEN, IDLE = b"c", b"u", b"i"  # a row's first byte, in upper case if the rest is compressed
+_COMPRESSED_FROM = 512  # bytes
+_DEPTH = 4 * MAX_FACT_DEPTH  # an item diff takes several levels for each of a setting's
+_SIMPLE = (Symbol, str, int, bool, type(None), Placed, Carried, SetAside, Open, Door, Shut)
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):
@@ -20,48 +36,113 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     actor: str | None
     rule: str | None
     log: list[tuple[str, msgspec.Raw]]
-    parts: msgspec.Raw
-    dropped: tuple[str, ...] = ()
+    delta: msgspec.Raw
+    dropped: tuple[str, ...]
 
 
-read_record = msgspec.msgpack.Decoder(Record).decode
-_read_list = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
+_record_decoder, _run_decoder = decoder(Record), decoder(IdleRun)
+_delta_decoder = decoder(list[tuple[tuple[str, ...], dict[str, tuple[list[Any], list[Any]]]]])
 
 
-def record_of(step: Step, parts: Parts) -> bytes:
+def step_row(step: Step, delta: Delta) -> bytes:
+    log = [
+        (rule, stored_edits(ran, step.before, step.after, delta) if type(ran) is Edits else _as_data(ran))
+        for rule, ran in step.log
+    ]
     try:
-        return pack((step.event, step.acted, step.rule, step.log, parts, step.dropped))
-    except (GameStateError, TypeError, ValueError, OverflowError, RecursionError):
-        log = [(rule, _described(command)) for rule, command in step.log]
-        return pack((_described(step.event), step.acted, step.rule, log, parts, step.dropped))
+        body = pack((_as_data(step.event), step.acted, step.rule, log, delta, step.dropped))
+    except (OverflowError, UnicodeError):  # in a message that was left to msgspec
+        log = [(rule, _described(ran) if isinstance(ran, Message) else ran) for rule, ran in log]
+        dropped = [_printable(sentence) for sentence in step.dropped]
+        body = pack((_described(step.event), step.acted, step.rule, log, delta, dropped))
+    return row_of(CHOSEN if step.event.chosen else UNCHOSEN, body)
 
 
-def parts_of(record: bytes) -> Parts:
-    return unpack(memoryview(read_record(record).parts))  # type: ignore[no-any-return]
+def row_of(kind: bytes, body: bytes) -> bytes:
+    if len(body) >= _COMPRESSED_FROM and len(body) <= _largest(packed := zlib.compress(body, 1)):
+        return kind.upper() + packed
+    return kind + body
 
 
-def page_of(records: list[bytes]) -> bytes:
-    return compressed(b"".join((b"\xdc", len(records).to_bytes(2), *records)))  # a msgpack array of them
+def idle_row(run: IdleRun) -> bytes:
+    return IDLE + pack(run)
 
 
-def records_in(page: bytes) -> list[bytes]:
-    return list(map(bytes, _read_list(expanded(page))))
+def kind_of(row: bytes) -> bytes:
+    return row[:1].lower()
 
 
-def compressed(data: bytes) -> bytes:
-    return zlib.compress(data, 1)
-
-
-def expanded(data: bytes) -> bytes:
+def body_of(row: bytes) -> bytes:
+    if row[:1].islower():
+        return row[1:]
+    expander = zlib.decompressobj()
     try:
-        return zlib.decompress(data)
+        body = expander.decompress(row[1:], _largest(row))
     except zlib.error as error:
-        raise StoreError(f"the history is damaged: {error}") from None
+        raise damaged(str(error)) from None
+    if not expander.eof:
+        raise damaged("a step is cut short, or expands too far")
+    return body
+
+
+def record_of(row: bytes) -> Record:
+    return decode(body_of(row), _record_decoder)  # type: ignore[no-any-return]
+
+
+def run_of(row: bytes) -> IdleRun:
+    return decode(row[1:], _run_decoder)  # type: ignore[no-any-return]
+
+
+def delta_of(record: Record) -> Delta:
+    return [
+        (keys, {field: (values_of(olds), values_of(news)) for field, (olds, news) in fields.items()})
+        for keys, fields in decode(record.delta, _delta_decoder)
+    ]
+
+
+def values_of(data: list[Any]) -> Sequence[Any]:
+    return data if all_plain(data) else restored(data, _DEPTH, in_history=True)
+
+
+def logged(raw: msgspec.Raw) -> Any:
+    """An event or a command in its data form, or else stored edits."""
+    try:
+        data = unpack(raw)
+        return values_of(data) if type(data) is list else restored(data, MAX_FACT_DEPTH)
+    except GameStateError as error:
+        name = decode(raw, decoder(dict[str, msgspec.Raw])).get("type")
+        return {"type": str(name and unpack(name)), "$unrecorded": str(error)}
+
+
+def damaged(reason: str) -> StoreError:
+    return StoreError(f"the history is damaged: {reason}")
+
+
+def _largest(compressed: bytes) -> int:
+    """Decoded data takes many times its bytes, so a small row must not expand to a large one."""
+    return 2**22 + 64 * len(compressed)
+
+
+def _as_data(message: Any) -> Any:
+    """msgspec writes a message of simple fields as `to_data` would, and much faster."""
+    kind: Any = type(message)
+    return (
+        message if _is_simple(kind) or (kind is Set and all_plain((message.value,))) else _described(message)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _is_simple(kind: type[Message]) -> bool:
+    return all(option in _SIMPLE for field in fields_of(kind) for option in alternatives(field.type))
 
 
 def _described(message: Message) -> dict[str, Any]:
-    """A message that holds more than plain data. The step still counts, so what cannot be kept is named."""
+    """The step counts even if a message holds what cannot be stored, so that is only named."""
     try:
-        return to_data(message, lambda symbol: symbol, lambda setting: setting)
+        return to_data(message)
     except GameStateError as error:
-        return {"type": type(message).__name__, "$unrecorded": ascii(str(error))[1:-1]}
+        return {"type": type(message).__name__, "$unrecorded": _printable(str(error))}
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import closing
-from functools import partial
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from threading import RLock
 from typing import Self
 
-from gamestate.history import lines, sql
-from gamestate.history.databases import database_at
-from gamestate.history.durable import DurableKeeper
-from gamestate.history.entries import Entry, Heading, entry_at, heading_at, last_change
-from gamestate.history.keeper import Keeper, MemoryKeeper
-from gamestate.history.lines import Line
-from gamestate.history.subscribers import Subscriber, is_deferred
+from msgspec.structs import replace
+
+from gamestate.history import steps, tables, writes
+from gamestate.history.databases import database_at, is_database
+from gamestate.history.entries import Entry, Heading, entry_of, heading_of, known_events, last_change
+from gamestate.history.memory import MemoryBackend
+from gamestate.history.records import CHOSEN, kind_of
+from gamestate.history.sql import SqlBackend
+from gamestate.history.subscribers import Subscriber, Subscribers, is_deferred
+from gamestate.history.timeline import Backend, Line, Point, Timeline, Write
 from gamestate.history.trace import Trace, trace_of
-from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError
-from gamestate.model.events import Event
+from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError, UpgradeError
+from gamestate.model.events import BUILT_IN_EVENTS, Event
+from gamestate.model.suggest import suggestion
+from gamestate.model.template import Declaration
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.files import StrPath
-from gamestate.saves.upgrading import Upgrades, upgrade, version_of
+from gamestate.saves.templates import Templates, declared_by, declared_in, with_templates
+from gamestate.saves.upgrading import Upgrades, require_current, upgrade, version_of
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form
 
+Upgrader = Callable[[World], World]
 MEMORY = 2**25
 MAX_NAME = 200
 
@@ -43,12 +51,14 @@ class Store:
     (0, 16, 0, 3)
     """
 
+    _is_closed = False
+    _rebuilt: tuple[Point, World] | None = None  # the last world that was rebuilt
     _origin: tuple[Store, int] | None = None  # for a copy: the original, and its revision then
 
     def __init__(self, world: World, rules: Rules, *, memory: int = MEMORY) -> None:
         _require("a store's world", world, World)
         _require("memory", memory, int)
-        self._start(MemoryKeeper(world, memory), rules)
+        self._start(MemoryBackend(Timeline.start(world), memory), rules, upgrade)
         rules.check(world)
 
     @classmethod
@@ -61,147 +71,189 @@ class Store:
         upgrades: Upgrades | None = None,
         version: int | None = None,
         *,
+        templates: Templates | None = None,
         synchronous: bool = True,
     ) -> Self:
         """A game in a SQLite file or at a postgresql:// URL. `start` is its world only if it is not there yet.
 
         A move that has returned survives a crash and, unless `synchronous` is false, a power cut. Opening costs
-        about one load and reruns no rule. `upgrades` and `version` are as for `load`, except that `start` also
-        tells the version. A game of another version is upgraded or refused.
+        about one load and reruns no rule. `upgrades`, `version` and `templates` are as for `load`, except that
+        `start` also tells the version and the templates. A game of another version is upgraded or refused.
         """
         _require("a store's rules", rules, Rules)
         if start is not None:
             _require("start", start, World)
         version = version_of(upgrades, version, start)
-
-        def upgrader(world: World) -> World:
-            world = upgrade(world, upgrades, version)
-            rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
-            return world
-
+        upgrader = _upgrader(
+            upgrades, version, declared_in(start) if start and templates is None else declared_by(templates)
+        )
+        name = _name("a game's name", game, MissingGame if start is None else StoreError)
+        if start is not None and not is_database(path_or_url):
+            require_current(start, version)  # before a file is made
         database = database_at(path_or_url, create=start is not None, synchronous=synchronous)
         try:
-            log = sql.SqlLog(
-                database, _name("a game's name", game, MissingGame if start is None else StoreError)
-            )
+            if name not in tables.games(database, only=name):
+                if start is None:
+                    raise tables.missing(database, name)
+                require_current(start, version)
+                rules.check(start := upgrader(start))
+                SqlBackend.create(database, name, start)
+            unchosen = {e.__name__ for e in known_events((*rules.events, *BUILT_IN_EVENTS)) if not e.chosen}
             store = cls.__new__(cls)
-            store._start(DurableKeeper.opened(log, start, version, upgrader), rules)
+            while True:
+                with suppress(Conflict):  # another process moved, or upgraded, first
+                    store._start(SqlBackend(database, name, unchosen), rules, upgrader)
+                    store._upgrade()
+                    return store
         except BaseException:
             database.close()
             raise
-        return store
 
     @staticmethod
     def games(path_or_url: StrPath) -> list[str]:
         """The names of the games in a database, in order."""
         with closing(database_at(path_or_url)) as database:
-            return sql.games(database)
+            return tables.games(database)
 
     @staticmethod
     def delete(path_or_url: StrPath, game: str) -> None:
         """Remove a game, and all its history, from a database."""
         with closing(database_at(path_or_url)) as database:
-            sql.SqlLog(database, _name("a game's name", game, MissingGame)).delete()
+            tables.delete(database, _name("a game's name", game, MissingGame))
+
+    @staticmethod
+    def backup(path_or_url: StrPath, to: StrPath, *, replace: bool = False) -> int:
+        """Copy every game, as it is at one moment, to one SQLite file. Play may go on. Gives how many there are.
+
+        A file that has games already is refused, unless `replace` is true.
+        """
+        with closing(database_at(path_or_url)) as source, closing(database_at(to, create=True)) as target:
+            if "://" in target.label:
+                raise StoreError(f"a backup is a SQLite file, not {target.label}")
+            if os.path.exists(to) and os.path.exists(source.label) and os.path.samefile(to, source.label):
+                raise StoreError(f"{target.label} is the database being copied")
+            return tables.copy(source, target, replace)
 
     @property
     def world(self) -> World:
-        return self._keeper.world
+        return self._backend.timeline.world
 
     @property
     def revision(self) -> int:
         """Rises with every write, undo included."""
-        return self._keeper.revision
+        return self._backend.timeline.revision
 
     @property
     def position(self) -> int:
         """How many steps lead from the start to now."""
-        return self._keeper.timeline.head.position
+        return self._backend.timeline.head.position
 
     @property
     def length(self) -> int:
         """How many steps the current line has, those undone included."""
-        return self._keeper.timeline.head.length
+        return self._backend.timeline.head.length
 
     @property
     def first(self) -> int:
         """The oldest position that is kept."""
-        return self._keeper.timeline.head.first
+        return self._backend.timeline.head.first
 
     @property
     def line(self) -> str:
         """The name of the current line."""
-        return self._keeper.timeline.head.name
+        timeline = self._backend.timeline
+        return timeline.branches[timeline.head.line].name
 
     @property
     def can_undo(self) -> bool:
-        head = self._keeper.timeline.head
-        return head.position > max(head.first, head.floor)
+        return self.position > self._earliest
 
     @property
     def can_redo(self) -> bool:
-        head = self._keeper.timeline.head
+        head = self._backend.timeline.head
         return head.position < head.length
 
     def dispatch(self, event: Event, actor: Symbol | str | None = None, expect: int | None = None) -> Step:
-        """Play an event. After an undo it starts a new line. If it raises, there is no step.
+        """Play an event. After an undo it starts a new line, unless it is an idle tick. If it raises, there is no step.
 
         It raises `Conflict` if another writer has moved, or if `expect` is given and is not the revision.
         """
         with self._lock:
-            keeper = self._keeper
-            revision = keeper.revision
-            if expect is not None and expect != revision:
-                raise Conflict(f"the move was meant for revision {expect!r}, and the game is at {revision}")
+            timeline = self._open()
+            if expect is not None and expect != timeline.revision:
+                raise Conflict(
+                    f"the move was meant for revision {expect!r}, and the game is at {timeline.revision}"
+                )
             try:
-                step = self.rules.step(keeper.world, event, actor)
+                step = self.rules.step(timeline.world, event, actor)
             except Refused:
-                keeper.require_latest()  # what a stale world turns down, the latest may allow
+                self._backend.require_latest()  # what a stale world turns down, the latest may allow
                 raise
-            if keeper.revision != revision:
+            if self._backend.timeline is not timeline:
                 raise StoreError("a rule wrote to the store that was running it: return Emit(event) instead")
-            keeper.add(step)
+            self._commit(writes.add(timeline, step))
             return step
 
     def undo(self) -> World:
-        """Go back one step. It costs what that step changed."""
+        """Take back the last event that a player chose, with the ticks after it. It costs what those changed.
+
+        If no player has chosen any, it takes back one step.
+        """
         with self._lock:
-            if self.position == self.first:
-                self._keeper.require_latest()
+            head = self._open().head
+            if head.position > self._earliest:
+                chosen = next(self._chosen(head.position, self._earliest), head.position)
+                return self._move(head.line, chosen - 1)
+            if head.idle and not next(self._chosen(head.position, head.position + 1), None):
+                return self._move(head.line, head.position)
+            self._backend.require_latest()
+            if head.position == head.first:
                 raise StoreError("there is nothing to undo")
-            return self.goto(self.position - 1)
+            return self.goto(head.position - 1)  # which says what stops it
 
     def redo(self) -> World:
-        """Go forward one step along the current line."""
+        """Give back what `undo` took: the next step, and those after it up to the next that a player chose."""
         with self._lock:
+            head = self._open().head
             if not self.can_redo:
-                self._keeper.require_latest()
+                self._backend.require_latest()
                 raise StoreError("there is nothing to redo")
-            return self.goto(self.position + 1)
+            end = head.position + 1
+            if next(self._chosen(end, self._earliest), None):
+                end = next(self._chosen(end, head.length), head.length + 1) - 1
+            return self._move(head.line, end)
 
     def goto(self, n: int) -> World:
-        """Undo or redo until `position` is n, as one revision."""
+        """Undo or redo, by single steps, until `position` is n. It is one revision."""
         with self._lock:
-            return self._keeper.goto(self._playable(n))
+            head = self._open().head
+            if self._playable(n) < head.final:
+                raise StoreError(
+                    f"the steps up to {head.final} are final, since clear_undo(); at(n) still reads"
+                )
+            return self._move(head.line, n)
+
+    def clear_undo(self) -> None:
+        """Make what has happened final: no undo, `goto` or `switch` goes back past it. History stays readable."""
+        with self._lock:
+            self._commit(writes.make_final(self._open()))
 
     def at(self, n: int) -> World:
-        """The world after n steps of the current line. It costs what differs, and the log of the distance."""
+        """The world after n steps of the current line. It costs the steps from now, or from the last one asked for."""
         with self._lock:
-            return self._keeper.at(self._within("position", n, self.first))
+            if self._within("position", n, self.first) == self.position:
+                return self._backend.timeline.recorded
+            return self._world_at((self._open().head.line, n))
 
     def entry(self, n: int) -> Entry:
         """Step n of the current line, counting from 1."""
         with self._lock:
-            keeper = self._open()
-            return entry_at(
-                keeper.timeline, keeper.at, self.rules.events, self._within("step", n, self.first + 1)
-            )
+            return entry_of(self._span(n), self.at, self.rules.events)
 
     def heading(self, n: int) -> Heading:
         """The event, actor and rule of step n. Unlike `entry`, it rebuilds no world."""
         with self._lock:
-            return heading_at(
-                self._open().timeline, self.rules.events, self._within("step", n, self.first + 1)
-            )
+            return heading_of(self._span(n), self.rules.events)
 
     def why(self, id: Symbol | str, setting: str) -> Entry | None:
         """The step that last changed a setting, or None if no kept step did. "where" asks about a move.
@@ -210,31 +262,57 @@ class Store:
         """
         _require("a setting's name", setting, str)
         with self._lock:
-            keeper = self._open()
-            return last_change(keeper.timeline, keeper.at, self.rules.events, printed_form(id), setting)
+            now = self._open().recorded
+            earlier = self._spans(self.position, self.first)
+            return last_change(earlier, now, self.at, self.rules.events, printed_form(id), setting)
 
     def trace(self, start: int | None = None) -> Trace:
-        """The steps from position `start` to now, for `replay`. By default, as far back as undo goes."""
+        """The steps from position `start` to now, for `replay`. By default, all since the last upgrade."""
         with self._lock:
-            keeper = self._open()
-            start = max(self.first, keeper.timeline.head.floor) if start is None else self._playable(start)
-            return trace_of(keeper.timeline, keeper.at, min(start, self.position))
+            head = self._open().head
+            start = min(
+                max(head.first, head.floor) if start is None else self._playable(start), head.position
+            )
+            return trace_of(self._spans(start, head.position), self.at, start)
 
     def lines(self) -> list[Line]:
         """Every line of play, in the order that they were started."""
         with self._lock:
-            return lines.listed(self._open().timeline)
+            return self._open().lines()
 
     def name_line(self, name: str) -> None:
         """Rename the current line."""
         with self._lock:
-            self._keeper.name_line(_name("a line's name", name))
+            self._commit(writes.rename(self._open(), _name("a line's name", name)))
 
     def switch(self, name: str) -> World:
         """Go to the end of a line. It costs the steps that the two lines do not share."""
         with self._lock:
-            self._keeper.switch(_name("a line's name", name))
-            return self.world
+            timeline = self._open()
+            lines = {branch.name: line for line, branch in timeline.branches.items()}
+            if (line := lines.get(_name("a line's name", name))) is None:
+                raise StoreError(f"no line is named {name!r}{suggestion(name, lines)}")
+            final = timeline.head.final
+            if final > timeline.head.first and timeline.shared(line, timeline.head.line) < final:
+                raise StoreError(
+                    f"the line {name!r} forks before step {final}, which is final since clear_undo()"
+                )
+            write = self._moving(line, timeline.branch(line).length)
+            world = write.timeline.world
+            hint = f"the line {name!r} is from version {world.version} of the game: open it with upgrades="
+            try:
+                upgraded = self._upgrader(world)
+            except UpgradeError as error:
+                raise UpgradeError(f"{hint} that take it to this one ({error})") from error
+            if upgraded.version != timeline.world.version:
+                raise UpgradeError(hint)
+            self.rules.check(upgraded)
+            self._commit(
+                write
+                if upgraded is world
+                else writes.joined(write, writes.add_upgrade(write.timeline, upgraded))
+            )
+            return upgraded
 
     def prune(self, keep: int) -> None:
         """Forget all but the last `keep` steps before now, and the lines that fork before those."""
@@ -242,7 +320,7 @@ class Store:
         if keep < 0:
             raise StoreError(f"keep is a number of steps from 0 up, not {keep}")
         with self._lock:
-            self._keeper.prune(max(self.first, self.position - keep))
+            self._commit(writes.prune(self._open(), max(self.first, self.position - keep)))
 
     def subscribe(self, prefix: Symbol | str | None, fn: Subscriber) -> Callable[[], None]:
         """Call `fn(changes)` with the changes under an address (None for all), whenever the world changes.
@@ -256,26 +334,39 @@ class Store:
                 f"the subscriber {fn!r} is async or a generator, so calling it would run nothing: "
                 "subscribe a plain function, which may start a task"
             )
-        return self._keeper.subscribers.add("" if prefix in (None, "") else printed_form(prefix), fn)
+        return self._subscribers.add("" if prefix in (None, "") else printed_form(prefix), fn)
 
     def refresh(self) -> World:
         """Catch up with other writers of the same database."""
         with self._lock:
-            self._keeper.refresh()
+            self._open()
+            self._rebuilt = None
+            self._backend.refresh()
+            self._tell()
             return self.world
 
-    def copy(self, *, upgrades: Upgrades | None = None, version: int | None = None) -> Store:
-        """A store in memory with the same history, to try things on. It costs the history's compressed size.
+    def copy(
+        self,
+        *,
+        upgrades: Upgrades | None = None,
+        version: int | None = None,
+        templates: Templates | None = None,
+    ) -> Store:
+        """A store in memory with the same history, to try things on. It costs the history's stored size.
 
-        `upgrades` and `version` upgrade the copy alone.
+        `upgrades`, `version` and `templates` upgrade the copy alone.
         """
-        wanted = upgrades is not None or version is not None
-        upgrader = partial(upgrade, upgrades=upgrades, version=version) if wanted else None
+        is_given = any(option is not None for option in (upgrades, version, templates))
+        upgrader = _upgrader(upgrades, version, declared_by(templates)) if is_given else self._upgrader
         with self._lock:
-            twin = Store.__new__(Store)
-            twin._start(self._open().copy(upgrader), self.rules)
-            twin._origin = self, self.revision
-            self.rules.check(twin.world)
+            timeline, twin = self._open(), Store.__new__(Store)
+            # It forgets nothing, so that it can be written back.
+            backend = MemoryBackend(
+                replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
+            )
+            twin._start(backend, self.rules, upgrader)
+            twin._origin = self, timeline.revision
+            twin._upgrade()
             return twin
 
     def write_back(self) -> None:
@@ -285,15 +376,22 @@ class Store:
                 raise StoreError("this store is not a copy, and has nothing to write back to")
             origin, revision = self._origin
             with origin._lock:
-                if origin.revision != revision:
+                if origin._open().revision != revision:
                     raise Conflict(f"the game has moved past revision {revision}, at which it was copied")
-                origin._keeper.become(self._keeper)
+                origin._rebuilt = None
+                origin._commit(
+                    Write(
+                        replace(self._backend.timeline, revision=revision + 1, run=None), source=self._backend
+                    )
+                )
                 self._origin = origin, revision + 1
 
     def close(self) -> None:
-        """End play. Every move is in the log already; this may write a fresh save, to speed the next opening."""
+        """End play. Every move is stored already; this may write a fresh save, to speed the next opening."""
         with self._lock:
-            self._keeper.close()
+            if not self._is_closed:
+                self._backend.close()
+                self._is_closed = True
 
     def __enter__(self) -> Self:
         return self
@@ -306,13 +404,77 @@ class Store:
             f"<Store: step {self.position:,} of {self.length:,} on {self.line!r}, revision {self.revision:,}>"
         )
 
-    def _start(self, keeper: Keeper, rules: Rules) -> None:
+    def _start(self, backend: Backend, rules: Rules, upgrader: Upgrader) -> None:
         _require("a store's rules", rules, Rules)
-        self.rules, self._keeper, self._lock = rules, keeper, RLock()
+        self.rules, self._backend, self._upgrader, self._lock = rules, backend, upgrader, RLock()
+        self._subscribers, self._told = Subscribers(), backend.timeline.world
 
-    def _open(self) -> Keeper:
-        self._keeper.require_open()
-        return self._keeper
+    def _open(self) -> Timeline:
+        if self._is_closed:
+            raise StoreError("this store is closed")
+        self._backend.recover()
+        return self._backend.timeline
+
+    def _upgrade(self) -> None:
+        timeline = self._backend.timeline
+        world = self._upgrader(timeline.world)
+        self.rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
+        if world is not timeline.world:
+            self._commit(writes.add_upgrade(timeline, world))
+
+    def _commit(self, write: Write) -> None:
+        self._backend.commit(write)
+        self._tell()
+
+    def _tell(self) -> None:
+        """Subscribers hear all since they last did, which covers a move that an interrupt kept from them."""
+        before, self._told = self._told, self._backend.timeline.world
+        if self._subscribers.by_prefix and before is not self._told:
+            self._subscribers.tell(before, self._told)
+
+    @property
+    def _earliest(self) -> int:
+        """Where undo stops."""
+        head = self._backend.timeline.head
+        return max(head.first, head.floor, head.final)
+
+    def _spans(self, start: int, end: int) -> Iterator[steps.Span]:
+        timeline = self._backend.timeline
+        return steps.spans(self._backend, timeline, timeline.head.line, start, end)
+
+    def _span(self, n: int) -> steps.Span:
+        self._open()
+        return next(self._spans(self._within("step", n, self.first + 1) - 1, n))
+
+    def _chosen(self, start: int, end: int) -> Iterator[int]:
+        """The steps that a player chose, on the way from one position to another."""
+        return (span.high for span in self._spans(start, end) if kind_of(span.row) == CHOSEN)
+
+    def _world_at(self, target: Point) -> World:
+        timeline = self._backend.timeline
+        starts = [(timeline.point, timeline.recorded)]
+        if (
+            self._rebuilt
+            and self._rebuilt[0][0] in timeline.branches
+            and self._rebuilt[0][1] >= timeline.head.first
+        ):
+            starts.append(self._rebuilt)
+        start, world = min(starts, key=lambda known: steps.distance(timeline, known[0], target))
+        self._rebuilt = target, steps.world_at(self._backend, timeline, target, start, world)
+        return self._rebuilt[1]
+
+    def _moving(self, line: int, position: int) -> Write:
+        timeline = self._backend.timeline
+        distance = steps.distance(timeline, timeline.point, (line, position))
+        write = writes.move(timeline, line, position, self._world_at((line, position)), distance)
+        self._rebuilt = timeline.point, timeline.recorded  # so that going straight back costs nothing
+        return write
+
+    def _move(self, line: int, position: int) -> World:
+        write = self._moving(line, position)
+        self.rules.check(write.timeline.world)
+        self._commit(write)
+        return write.timeline.world
 
     def _within(self, what: str, n: int, low: int) -> int:
         _require(f"a {what}", n, int)
@@ -322,12 +484,16 @@ class Store:
         return n
 
     def _playable(self, n: int) -> int:
-        floor = self._keeper.timeline.head.floor
+        floor = self._backend.timeline.head.floor
         if self._within("position", n, self.first) < floor:
             raise StoreError(
                 f"step {floor} upgraded the game, and play cannot go back past it; at(n) still reads"
             )
         return n
+
+
+def _upgrader(upgrades: Upgrades | None, version: int | None, declared: list[Declaration]) -> Upgrader:
+    return lambda world: with_templates(upgrade(world, upgrades, version), declared)
 
 
 def _require(what: str, value: object, kind: type) -> None:

@@ -2,17 +2,17 @@
 
 import inspect
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from itertools import count
 from threading import RLock
 
 from gamestate.model.changes import Change
-from gamestate.state.patching import diff
+from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols.syntax import heads
 
 Subscriber = Callable[[list[Change]], object]
-MOST_MOVES = 10_000  # that one subscriber may make in answer to one move
+MAX_MOVES = 10_000  # that one subscriber may make in answer to one move
 
 
 class Subscribers:
@@ -23,6 +23,7 @@ class Subscribers:
         self._numbers = count()
         self._lock = RLock()  # not the store's, so that unsubscribing never waits for a move
         self._queue: deque[tuple[World, World]] = deque()
+        self._telling: Generator[None, None, None] | None = None
 
     def add(self, prefix: str, subscriber: Subscriber) -> Callable[[], None]:
         """Gives the function that removes it."""
@@ -40,14 +41,16 @@ class Subscribers:
     def tell(self, before: World, after: World) -> None:
         """A subscriber may itself move. Everyone then hears of this move first, and of that one after."""
         self._queue.append((before, after))
-        if len(self._queue) == 1:
-            moves: Counter[int] = Counter()
-            try:
-                while self._queue:
-                    self._deliver(diff(*self._queue[0]), moves)
-                    self._queue.popleft()
-            finally:
-                self._queue.clear()
+        # A generator knows whether it is running, where a flag could be left set by an interrupt.
+        if self._telling is None or not self._telling.gi_running:  # type: ignore[attr-defined]
+            self._telling = self._tell_all()
+            next(self._telling, None)
+
+    def _tell_all(self) -> Generator[None, None, None]:
+        moves: Counter[int] = Counter()
+        while self._queue:
+            self._deliver(diff(*self._queue.popleft()), moves)
+        yield from ()
 
     def _deliver(self, changes: list[Change], moves: Counter[int]) -> None:
         wanted: dict[tuple[int, str], list[Change]] = defaultdict(list)
@@ -57,7 +60,7 @@ class Subscribers:
                     wanted[number, prefix].append(change)
         for number, prefix in sorted(wanted):
             subscriber = self.by_prefix.get(prefix, {}).get(number)
-            if subscriber is None or moves[number] >= MOST_MOVES:
+            if subscriber is None or moves[number] >= MAX_MOVES:
                 continue
             waiting = len(self._queue)
             try:
@@ -67,8 +70,8 @@ class Subscribers:
             except Exception as error:
                 _report(f"the subscriber {subscriber!r} failed", error)
             moves[number] += len(self._queue) - waiting
-            if moves[number] >= MOST_MOVES:
-                _report(f"the subscriber {subscriber!r} answered one move with {MOST_MOVES:,}: is it a loop?")
+            if moves[number] >= MAX_MOVES:
+                _report(f"the subscriber {subscriber!r} answered one move with {MAX_MOVES:,}: is it a loop?")
 
 
 def is_deferred(function: Subscriber) -> bool:

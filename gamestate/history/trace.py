@@ -5,27 +5,34 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Annotated, Any
 
 import msgspec
 
-from gamestate.history.entries import At, event_of, known_events, logged
-from gamestate.history.records import read_record
-from gamestate.history.timeline import Timeline
+from gamestate.history import format1
+from gamestate.history.entries import At, Idle, known_events, said_in, summary_of
+from gamestate.history.records import logged
+from gamestate.history.steps import Span
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError, MessageError, Refused, SaveError, StoreError
 from gamestate.model.events import Event
-from gamestate.model.packing import pack, unpack
+from gamestate.model.grid import Grid
+from gamestate.model.item_diff import ItemDiff, shrunk
+from gamestate.model.json_codec import setting_to_json
+from gamestate.model.packing import pack
+from gamestate.model.plain import from_data
+from gamestate.model.values import COLLECTIONS
 from gamestate.rules.rulebook import Rules
+from gamestate.rules.step import Step
 from gamestate.saves.binary import dumps, loads
 from gamestate.saves.files import StrPath, permanent_copy, read_file, replaced_bytes, write_atomically
-from gamestate.state.patching import diff
+from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
-FORMAT = 1
+FORMAT = 2
 MAX_SIZE = 2**28  # once expanded
 MAX_STEPS = 4_000_000
 MAX_EVENT = 2**22  # bytes
@@ -59,6 +66,7 @@ class Trace(msgspec.Struct, frozen=True):
     start: World
     steps: tuple[msgspec.Raw, ...]  # decoded one at a time, since a decoded step is many times larger
     first: int = 0  # the store's position at `start`
+    format: int = FORMAT  # of its steps
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -78,7 +86,7 @@ class Trace(msgspec.Struct, frozen=True):
             packed = zlib.compress(body, 0)
         old = replaced_bytes(path)
         copies = permanent_copy(path, "replaced", old) if old and not old.startswith(_MAGIC) else None
-        write_atomically(path, _MAGIC + pack(FORMAT) + pack(packed), copies=copies)
+        write_atomically(path, _MAGIC + pack(self.format) + pack(packed), copies=copies)
 
     @staticmethod
     def load(path: StrPath) -> Trace:
@@ -87,9 +95,9 @@ class Trace(msgspec.Struct, frozen=True):
             if not data.startswith(_MAGIC):
                 raise SaveError("this is not a gamestate trace")
             _, format_, body = _read_file(data)
-            if format_ != FORMAT:
+            if format_ not in (1, FORMAT):
                 raise SaveError(
-                    f"the trace has format {format_!r:.40}, and this gamestate reads format {FORMAT}"
+                    f"the trace has format {format_!r:.40}, and this gamestate reads up to format {FORMAT}"
                 )
             expander = zlib.decompressobj()
             body = expander.decompress(body, MAX_SIZE)
@@ -99,7 +107,7 @@ class Trace(msgspec.Struct, frozen=True):
             if len(start) > _largest_start(len(data)):
                 raise SaveError(f"the trace is damaged: its world expands to {len(start):,} bytes")
             _check_limits(steps)
-            return Trace(loads(start), steps, first)
+            return Trace(loads(start), steps, first, format_)
         except (zlib.error, ValueError, RecursionError, msgspec.DecodeError) as error:
             raise SaveError(f"{os.fspath(path)}: the trace is damaged: {error}") from None
         except SaveError as error:
@@ -151,50 +159,77 @@ def replay(trace: Trace, rules: Rules) -> Difference | None:
         raise StoreError(f"replay takes a Trace and Rules, not {given}; Trace.load reads a file")
     world, known = trace.start, known_events(rules.events)
     for number, traced in enumerate(map(_read_step, trace.steps), trace.first + 1):
-        data = unpack(memoryview(traced.event))
+        data = (format1.message_of if trace.format == 1 else logged)(traced.event)
         try:
-            event = event_of(data, known)
+            event = from_data(data, Event, known)
         except MessageError as error:
             cause = (
-                type(data) is dict and data.get("$unrecorded")
+                isinstance(data, dict) and data.get("$unrecorded")
             ) or f"{error}. Are these the game's rules?"
             raise MessageError(f"the event of step {number} cannot be replayed: {cause}") from None
         try:
-            step = rules.step(world, event, traced.actor)
+            step = (Rules() if type(event) is Idle else rules).step(world, event, traced.actor)
         except (GameStateError, SymbolError) as error:
             old = next(iter(traced.changes), None)
             outcome = f"{'refused' if isinstance(error, Refused) else 'an error'}: {error}"
             return Difference(number, event, Symbol(old.address) if old else None, _told(old), outcome)
-        if (changes := _traced(step.changes)) != traced.changes:
-            return Difference(number, event, *_first_difference(traced.changes, changes))
+        recorded, changes = (
+            _as_in_format_1(traced.changes, step)
+            if trace.format == 1
+            else (traced.changes, _traced(step.changes))
+        )
+        if changes != recorded:
+            return Difference(number, event, *_first_difference(recorded, changes))
         if tuple(step.said) != traced.said:
             return Difference(number, event, None, f"saying {list(traced.said)}", f"saying {step.said}")
         world = step.after
     return None
 
 
-def trace_of(timeline: Timeline, at: At, start: int) -> Trace:
+def trace_of(spans: Iterable[Span], at: At, start: int) -> Trace:
     def steps(before: World) -> Iterator[msgspec.Raw]:
-        for number in range(start + 1, timeline.head.position + 1):
-            record, after = read_record(timeline.record(number)), at(number)
-            commands = (logged(data) for _, data in record.log)
-            said = tuple(data["text"] for data in commands if data["type"] == "Say" and "text" in data)
-            yield msgspec.Raw(pack((logged(record.event), record.actor, said, _traced(diff(before, after)))))
-            before = after
+        for span in spans:
+            for number in range(span.low + 1, span.high + 1):
+                (event, actor, _), after = summary_of(span, number), at(number)
+                yield msgspec.Raw(pack((event, actor, said_in(span), _traced(diff(before, after)))))
+                before = after
 
     world = at(start)
     return Trace(world, tuple(steps(world)), start)
 
 
-def _traced(changes: list[Change]) -> tuple[TracedChange, ...]:
-    def traced(data: dict[str, Any]) -> TracedChange:
-        sides = (
-            json.dumps(data[side], ensure_ascii=False) if side in data else "(none)"
-            for side in ("old", "new")
-        )
-        return TracedChange(data["address"], f"{data['part']} {data['name']}".rstrip(), " → ".join(sides))
+def _traced(changes: Iterable[Change]) -> tuple[TracedChange, ...]:
+    return tuple(TracedChange(c.address.printed, f"{c.part} {c.name}".rstrip(), _sides(c)) for c in changes)
 
-    return tuple(traced(change.to_json()) for change in changes)
+
+def _sides(change: Change) -> str:
+    is_long = type(change.old) is Grid or (type(change.old) in COLLECTIONS and len(change.old) > 32)
+    if is_long and type(items := shrunk(change.old, change.new)[0]) is ItemDiff:
+        return f"in these items: {json.dumps(_entries(items), ensure_ascii=False, default=repr)}"
+    data = change.to_json()
+    return " → ".join(
+        json.dumps(data[side], ensure_ascii=False) if side in data else "(none)" for side in ("old", "new")
+    )
+
+
+def _entries(value: Any) -> Any:
+    if type(value) is ItemDiff:
+        return _entries(value.entries)
+    return list(map(_entries, value)) if type(value) in (list, tuple) else setting_to_json(value)
+
+
+def _as_in_format_1(recorded: tuple[TracedChange, ...], step: Step) -> tuple[Any, Any]:
+    """What can be compared of a step's recorded changes and its new ones. A new one that matches is the recorded."""
+    kept = {(change.address, change.what): change for change in recorded if format1.is_compared(change.what)}
+    changes = [change for change in step.changes if not (change.part == "setting" and change.is_bookkeeping)]
+    replayed = []
+    for change, traced in zip(changes, _traced(changes), strict=True):
+        old = kept.get((traced.address, traced.what))
+        if format1.is_compared(traced.what):
+            replayed.append(
+                old if old and format1.is_same_change(old.sides, change, step.before, step.after) else traced
+            )
+    return tuple(kept.values()), tuple(replayed)
 
 
 def _first_difference(

@@ -8,11 +8,9 @@ from typing import Any
 from gamestate import Symbol, World
 from gamestate.dressup.grid import GridError, square_at, square_position
 from gamestate.inspector.layout import lay_out
-from gamestate.state.invariants import is_person
-from gamestate.state.rows import FACTS, Row
-from gamestate.state.table import Table
+from gamestate.state import browse
 from symbols.symbol import trusted
-from symbols.syntax import heads
+from symbols.syntax import extends, heads
 
 MOST_PLACES = 200
 MOST_WAYS = 24
@@ -30,7 +28,7 @@ def focus_of(world: World, address: str | None) -> str | None:
 
 def square_around(world: World, place: str) -> Symbol | None:
     """The square of a grid that a place is or lies within, or the first square of the grid that it is."""
-    squares = world.table.keys(f"{place}(square(", f"{place}(square)", 1)
+    squares = browse.keys(world, f"{place}(square(", f"{place}(square)", 1)
     for head in map(trusted, chain(heads(place), squares)):
         if head.kind == "square" and head.owner is not None and head in world.places:
             with suppress(GridError):
@@ -43,75 +41,73 @@ def grid(
     world: World, square: Symbol, cols: int, rows: int, col: int | None, row: int | None
 ) -> dict[str, Any]:
     """The squares in a window of the grid that `square` is in, centred on a column and row or else on it."""
-    table, owner = world.table, square.owner or square
+    owner = square.owner or square
     if col is None or row is None:
         col, row = square_position(square)
     left, top = col - cols // 2, row - rows // 2
     cells = ((x, y) for y in range(max(top, 0), top + rows) for x in range(max(left, 0), left + cols))
-    squares = ((table.get(square_at(owner, *cell).printed), cell) for cell in cells)
-    size = [world.setting(owner, name) for name in ("cols", "rows")] if owner in world else [None]
+    squares = ((square_at(owner, *cell).printed, cell) for cell in cells)
+    size = [world.setting(owner, name, None) for name in ("cols", "rows")] if owner in world else [None]
     return {
         "kind": "grid",
         "of": owner.printed,
         "size": size if all(type(side) is int and side > 0 for side in size) else None,
         "centre": [col, row],
-        "places": [_drawn(world, place, cell) for place, cell in squares if _is_place(place)],
+        "places": [_drawn(world, place, cell) for place, cell in squares if _is_place(world, place)],
     }
 
 
 def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, Any]:
     """Up to MOST_PLACES places: those that `focus` leads to, nearest first, and then any others."""
-    table = world.table
-    others = table.under(within.printed, SCAN) if within else table.keys("", FACTS, SCAN)
-    near = list(islice(_walk(table, chain([focus] if focus else [], others), within), MOST_PLACES + 1))
-    places = {row.id: row for row in near[:MOST_PLACES]}
-    cells = lay_out({key: _ways(row) for key, row in places.items()})
+    others = browse.under(world, within.printed, SCAN) if within else browse.keys(world, limit=SCAN)
+    near = list(islice(_walk(world, chain([focus] if focus else [], others), within), MOST_PLACES + 1))
+    places = near[:MOST_PLACES]
+    cells = lay_out({key: [(dir, to) for dir, (to, _) in _ways(world, key)] for key in places})
     return {
         "kind": "graph",
         "of": within and within.printed,
         "partial": len(near) > MOST_PLACES or (not within and len(places) < len(world.places)),
-        "places": [_drawn(world, places[key], cell) for key, cell in cells.items()],
+        "places": [_drawn(world, key, cell) for key, cell in cells.items()],
     }
 
 
-def _walk(table: Table, starts: Iterator[str], within: Symbol | None) -> Iterator[Row]:
+def _walk(world: World, starts: Iterator[str], within: Symbol | None) -> Iterator[str]:
     seen = set()
     for start in starts:
         queue = [start]
         for key in queue:
-            row = table.get(key)
-            if key not in seen and _is_place(row) and (not within or trusted(key).is_within(within)):
+            if key not in seen and _is_place(world, key) and (not within or trusted(key).is_within(within)):
                 seen.add(key)
-                queue += row.tos[:MOST_WAYS]
-                yield row
+                queue += [to for _, (to, _) in _ways(world, key)]
+                yield key
 
 
-def _is_place(row: Row | None) -> bool:
-    return row is not None and row.shape.kind == "place"
+def _is_place(world: World, key: str) -> bool:
+    return browse.kind(world, key) == "place"
 
 
-def _ways(row: Row) -> list[tuple[str, str]]:
-    return list(islice(zip(row.shape.dirs, row.tos, strict=True), MOST_WAYS))
+def _ways(world: World, key: str) -> list[tuple[str, tuple[str, object]]]:
+    return list(islice(browse.links(world, key).items(), MOST_WAYS))
 
 
-def _drawn(world: World, row: Row, cell: tuple[int, int]) -> dict[str, Any]:
-    held = list(islice(world.table.holding(row.id), MOST_COUNTED))
-    people = sum(is_person(other.shape) for other in held)
+def _drawn(world: World, key: str, cell: tuple[int, int]) -> dict[str, Any]:
+    held = list(islice(browse.holding(world, key), MOST_COUNTED))
+    people = sum(extends(template, "person") for _, template in held)
     return {
-        "id": row.id,
-        "template": row.shape.template,
+        "id": key,
+        "template": browse.template(world, key),
         "col": cell[0],
         "row": cell[1],
         "things": len(held) - people,
         "people": people,
-        "ways": [[dir, to, way_state(world, row, index)] for index, (dir, to) in enumerate(_ways(row))],
+        "ways": [[dir, link[0], way_state(world, key, dir, *link)] for dir, link in _ways(world, key)],
     }
 
 
-def way_state(world: World, row: Row, index: int) -> str:
+def way_state(world: World, place: str, direction: str, to: str, gate: object) -> str:
     """`open`, `door` (one that is open), `shut` or `nowhere`."""
-    if not _is_place(world.table.get(row.tos[index])):
+    if not _is_place(world, to):
         return "nowhere"
-    if row.shape.gates[index] is None:
+    if gate is None:
         return "open"
-    return "door" if world.passable(row.way(index)) else "shut"
+    return "door" if world.leads(trusted(place), direction) else "shut"

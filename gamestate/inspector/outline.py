@@ -1,7 +1,7 @@
 """Whatever a view gives, as JSON data of bounded size."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from itertools import islice
 from math import isfinite
@@ -10,14 +10,17 @@ from typing import Any
 import msgspec
 
 from gamestate import Symbol, World
-from gamestate.model.plain import setting_to_json
-from gamestate.model.values import MAX_INT, MIN_INT, FrozenList
+from gamestate.model.json_codec import setting_to_json
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import FrozenSet, LinkedMap
+from gamestate.model.template import Template
+from gamestate.model.values import MAX_INT, MIN_INT, View
 
 MOST_ITEMS = 50
 MOST_VALUES = 2_000
 MOST_DEPTH = 12
 MOST_TEXT = 2_000
-_EAGER = (dict, list, tuple, set, frozenset, FrozenList)
+_EAGER = (dict, list, tuple, set, frozenset, FrozenList, FrozenSet, LinkedMap, View)
 
 
 def outline(value: object) -> Any:
@@ -61,13 +64,15 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
         return {"$opaque": "lazy " * is_lazy + type(value).__name__}
     if fields is not None:
         return {"$type": type(value).__name__} | _entries(fields, depth, room)
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return _entries(value, depth, room)
     items = [_outline(item, depth - 1, room) for item in _first(value, room)]
     return items + [{"$more": len(value) - len(items)}] * (len(items) < len(value))
 
 
 def _fields(value: Any) -> dict[str, Any] | None:
+    if isinstance(value, Template):
+        return {name: getattr(value, name, None) for name in ("id", *value._fields)}
     if isinstance(value, msgspec.Struct):
         return msgspec.structs.asdict(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -79,7 +84,7 @@ def _fields(value: Any) -> dict[str, Any] | None:
     return {name: item for name, item in vars(value).items() if not name.startswith("_")}
 
 
-def _entries(entries: dict[Any, Any], depth: int, room: list[int]) -> dict[str, Any]:
+def _entries(entries: Mapping[Any, Any], depth: int, room: list[int]) -> dict[str, Any]:
     shown = {
         "$" * str(key).startswith("$") + str(key): _outline(item, depth - 1, room)
         for key, item in _first(entries.items(), room)

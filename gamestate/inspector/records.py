@@ -8,29 +8,31 @@ from gamestate.inspector.addresses import lineage, summary
 from gamestate.inspector.maps import way_state
 from gamestate.inspector.steps import following, heading
 from gamestate.model.changes import record_to_json
+from gamestate.state import browse
 from symbols.parser import normalize
 
 PAGE = 50
 
 
 def record(world: World, address: str) -> dict[str, Any]:
-    row = world.table.row(normalize(address))
-    place = world.table.place_of(row)
+    key = normalize(address)
+    place = world.place_of(key)
     return {
-        "record": record_to_json(world[row.id]),
-        "own": row.shape.names,
+        "record": record_to_json(world[key]),
+        "own": list(world.own_settings(key)),
         "ways": [
-            {"dir": dir, "state": way_state(world, row, index)} for index, dir in enumerate(row.shape.dirs)
+            {"dir": dir, "state": way_state(world, key, dir, *link)}
+            for dir, link in browse.links(world, key).items()
         ],
-        "place": place and place.id,
-        "lineage": lineage(world.table, row.id),
+        "place": place and place.printed,
+        "lineage": lineage(world, key),
     }
 
 
 def contents(world: World, address: str, start: int) -> dict[str, Any]:
     held = world.contents(address)
     return {
-        "contents": [summary(world.table, id.printed) for id in held[start : start + PAGE]],
+        "contents": [summary(world, id.printed) for id in held[start : start + PAGE]],
         "count": len(held),
         "next": following(start, PAGE, len(held)),
     }

@@ -23,7 +23,7 @@ from gamestate import (
 from gamestate.inspector.outline import addresses_in, outline
 from gamestate.inspector.steps import effects, message_json
 from gamestate.rules.choosing import Rule
-from gamestate.rules.running import actor_of
+from gamestate.state import browse
 from gamestate.tools.timing import Profiler
 
 PAGE = 60
@@ -43,7 +43,7 @@ def events(world: World, rules: Rules, actor: str | None, about: str | None, sta
 
     With `about`, only those that name that address.
     """
-    actor_of(world.table, actor)  # so that an unknown actor is not taken for a fault of the game's
+    browse.actor(world, actor)  # so that an unknown actor is not taken for a fault of the game's
     profiler, deadline = Profiler(rules), 0.0
     listed: list[dict[str, Any]] = []
     following = None

@@ -26,7 +26,7 @@ def field_types(cls: type, names: Collection[str]) -> dict[str, Any]:
     """Raises `NameError` for a type that cannot be found."""
     types: dict[str, Any] = {}
     for base in reversed(cls.__mro__):
-        if own := {name: hint for name, hint in _annotations(base).items() if name in names}:
+        if own := {name: hint for name, hint in annotations_of(base).items() if name in names}:
             module, local = vars(base).get(_SCOPE) or (vars(sys.modules[base.__module__]), {})
             scope = {**_ALWAYS_KNOWN, **module, **local, base.__name__: base}
             types |= get_type_hints(SimpleNamespace(__annotations__=own), scope, include_extras=True)
@@ -49,7 +49,7 @@ def is_subclass(annotation: Any, base: type) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, base)
 
 
-def _annotations(cls: type) -> Mapping[str, Any]:
+def annotations_of(cls: type) -> Mapping[str, Any]:
     if sys.version_info >= (3, 14):
         from annotationlib import Format, get_annotations
 

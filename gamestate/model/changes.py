@@ -1,30 +1,20 @@
 """One difference between two worlds."""
 
 import json
-from enum import Enum
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
+from gamestate.model.absent import ABSENT, Absent
+from gamestate.model.grid import Grid
+from gamestate.model.json_codec import setting_to_json
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import FrozenSet, LinkedMap
 from gamestate.model.message import Message
-from gamestate.model.plain import message_to_json, setting_to_json
+from gamestate.model.plain import message_to_json
 from gamestate.model.records import Carried, Instance, Open, Placed, PlaceState, SetAside, Way
-from gamestate.model.values import FrozenList, same
+from gamestate.model.values import same
 from symbols import Symbol
-
-
-class _Absent(Enum):
-    ABSENT = "absent"
-
-    def __repr__(self) -> str:
-        return "ABSENT"
-
-    def __bool__(self) -> bool:
-        return False
-
-
-ABSENT: Final = _Absent.ABSENT
-"""The old value of what is new, and the new value of what is gone. (None is a value like any other.)"""
 
 Part: TypeAlias = Literal[
     "record",
@@ -35,6 +25,7 @@ Part: TypeAlias = Literal[
     "order",
     "world",
     "defaults",
+    "fields",
     "counter",
     "retired",
     "waiting",
@@ -57,7 +48,9 @@ class Change(msgspec.Struct, frozen=True):
 
     @property
     def is_bookkeeping(self) -> bool:
-        """Whether this is a change that a player never sees: to a counter, the dice or the waiting commands."""
+        """Whether a player never sees it: counters, dice, waiting commands, or a default written as it was."""
+        if self.part == "setting":
+            return same(self.old, self.new)
         return self.part in ("counter", "retired", "waiting") or (self.part, self.name) == ("world", "draws")
 
     def to_json(self) -> dict[str, Any]:
@@ -90,7 +83,7 @@ class Change(msgspec.Struct, frozen=True):
 def describe(value: Any) -> str:
     """A setting, a `Where`, a way or a record, in a few words."""
     match value:
-        case _Absent():
+        case Absent():
             return "(none)"
         case Symbol() | Placed():
             return str(value.at if isinstance(value, Placed) else value)
@@ -104,7 +97,13 @@ def describe(value: Any) -> str:
             return f"{value.template}, {'at ' * isinstance(value.where, Placed)}{describe(value.where)}"
         case PlaceState():
             return value.template
-        case dict():
+        case Grid() | bytes():
+            return repr(value)
+        case tuple():
+            return f"({', '.join(map(describe, value))})"
+        case FrozenSet():
+            return f"{{{', '.join(map(describe, value))}}}"
+        case dict() | LinkedMap():
             return "{" + ", ".join(f"{describe(key)}: {describe(item)}" for key, item in value.items()) + "}"
     if type(value) is FrozenList:
         return f"[{', '.join(map(describe, value))}]"

@@ -2,14 +2,27 @@
 
 from typing import Any
 
+from msgspec.structs import force_setattr
+
+from gamestate.model.errors import MessageError
 from gamestate.model.events import Event
-from gamestate.model.message import Address, Message
+from gamestate.model.message import Address, Message, TemplateName
 from gamestate.model.records import OPEN, Via, Where
+from gamestate.model.template import Template, settings_for_making
 from symbols import Symbol
 
 
 class Cmd(Message):
     """Any command."""
+
+
+def _take_object(command: Any) -> None:
+    """An object of a template's class stands for the template and its settings."""
+    if isinstance(record := command.template, Template):
+        if command.settings is not None:
+            raise MessageError(f"{type(command).__name__} takes an object or settings, not both")
+        force_setattr(command, "settings", settings_for_making(record))
+        force_setattr(command, "template", record._template)
 
 
 class Say(Cmd):
@@ -62,10 +75,12 @@ class Go(Cmd):
 class Make(Cmd):
     """Make an instance, at an address or any `Where`. Without `id`, it takes the next number there."""
 
-    template: str
+    template: TemplateName
     at: Symbol | str | Where
     settings: Any = None
     id: Symbol | str | None = None
+
+    _prepare = _take_object
 
 
 class Remove(Cmd):
@@ -78,8 +93,10 @@ class MakePlace(Cmd):
     """Add a place."""
 
     id: Address
-    template: str
+    template: TemplateName
     settings: Any = None
+
+    _prepare = _take_object
 
 
 class SetWay(Cmd):
@@ -92,17 +109,20 @@ class SetWay(Cmd):
 
 
 class Define(Cmd):
-    """Define a template, or replace its default settings."""
+    """Define a template, or replace its default settings. With `fields`, declare the types of its settings."""
 
-    template: str
+    template: TemplateName
     settings: Any = None
+    fields: Any = None
+
+    _optional = "fields"
 
 
 class Retemplate(Cmd):
     """Give a record another template. Its id and its own settings stay."""
 
     id: Address
-    template: str
+    template: TemplateName
 
 
 class PlayAs(Cmd):
@@ -118,7 +138,13 @@ class Emit(Cmd):
     actor: Symbol | str | None = None
 
 
-class Wait(Cmd, omit_defaults=True):
+class Reseed(Cmd):
+    """Start the world's dice again from a seed."""
+
+    seed: int
+
+
+class Wait(Cmd):
     """Hold the rest of this list in the world until `Tick`s pass `ms` milliseconds.
 
     With a `name`, it replaces any list that waits under that name. The list keeps the name through later waits.
@@ -127,8 +153,7 @@ class Wait(Cmd, omit_defaults=True):
     ms: int
     name: str | None = None
 
-    def __str__(self) -> str:
-        return f"Wait({self.ms})" if self.name is None else super().__str__()
+    _optional = "name"
 
 
 class Cancel(Cmd):

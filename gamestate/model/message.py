@@ -11,7 +11,9 @@ from msgspec.structs import force_setattr
 
 from gamestate.model.annotations import alternatives, field_types, is_subclass, remember_scope
 from gamestate.model.errors import MessageError
-from gamestate.model.values import thaw
+from gamestate.model.grid import Grid
+from gamestate.model.template import Template, template_name
+from gamestate.model.values import thaw, unboxed
 from symbols import Symbol
 from symbols.symbol import as_symbol
 
@@ -23,8 +25,14 @@ if TYPE_CHECKING:
         def __get__(self, instance: object, owner: object) -> Symbol: ...
         def __set__(self, instance: object, value: Symbol | str) -> None: ...
 
+    class TemplateName:
+        """Likewise for a field that takes a template or its class, and holds the template's text."""
+
+        def __get__(self, instance: object, owner: object) -> str: ...
+        def __set__(self, instance: object, value: type[Template] | Template | Symbol | str) -> None: ...
+
 else:
-    Address = Symbol
+    Address, TemplateName = Symbol, str
 
 _brief = reprlib.Repr()
 _brief.maxlevel, _brief.maxstring, _brief.maxother = 3, 200, 200
@@ -44,18 +52,21 @@ class Message(
     """The tags make msgspec encode a message in the form that `plain.to_data` gives, for the log."""
 
     _checks: ClassVar[tuple[_Check, ...] | None] = None
+    _optional: ClassVar[str] = ""  # a last field that is left out of texts and data while it is None
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls._checks = None  # learned at first use, when forward references can be resolved
         remember_scope(cls)
-        if own := vars(cls).get("__post_init__"):  # which would otherwise switch the checks off
+        # A class's own __post_init__ would otherwise switch the checks off.
+        hooks = [vars(cls).get("_prepare"), Message.__post_init__, vars(cls).get("__post_init__")]
+        if hooks[0] or hooks[2]:
 
-            def check_first(self: Message) -> None:
-                Message.__post_init__(self)
-                own(self)
+            def run_hooks(self: Message) -> None:
+                for hook in filter(None, hooks):
+                    hook(self)
 
-            cls.__post_init__ = check_first  # type: ignore[method-assign]
+            cls.__post_init__ = run_hooks  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
         for name, passing, convert in self._checks or _learn_checks(type(self)):
@@ -67,6 +78,8 @@ class Message(
 
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
+        if self._optional and values[-1] is None:
+            values = values[:-1]
         shown = (
             str(value) if isinstance(value, Symbol | Message | Enum) else _brief.repr(value)
             for value in values
@@ -114,6 +127,7 @@ def _learn_checks(kind: type[Message]) -> tuple[_Check, ...]:
             continue
         # Text in an address field is an address, and a bool is no int, so neither class passes unseen.
         unsure = (str, int) if Symbol in options else (int,)
+        unsure += (Grid,)  # type: ignore[assignment]
         classes = tuple(o for o in options if isinstance(o, type) and o not in unsure and not is_typeddict(o))
         checks.append((field.name, classes[0] if len(classes) == 1 else classes, partial(_convert, options)))
     kind._checks = tuple(checks)
@@ -121,18 +135,20 @@ def _learn_checks(kind: type[Message]) -> tuple[_Check, ...]:
 
 
 def _convert(options: tuple[Any, ...], value: object) -> Any:
+    if isinstance(value, Grid) and Grid in options:
+        return value._value  # a copy, since an event never changes
     if isinstance(value, str) and Symbol in options:
         return as_symbol(value)
-    if type(value) in options:
+    if type(value := unboxed(value)) in options:
         return value
-    if isinstance(value, Symbol) and options == (str,):
-        return value.printed  # a template may be given as a symbol
+    if options == (str,) and (isinstance(value, Symbol) or is_subclass(value, Template)):
+        return template_name(value)
     # One at a time, since msgspec cannot tell the members of every union apart.
     for option in options:
         try:
             if is_subclass(option, Enum) and not isinstance(value, str | int):  # such as N = (0, -1)
                 return option(tuple(value) if isinstance(value, list) else value)
-            return msgspec.convert(thaw(value), option, dec_hook=_decode_symbol)
+            return msgspec.convert(thaw(value), option, dec_hook=_decode_symbol, builtin_types=(bytes,))
         except (msgspec.ValidationError, ValueError, TypeError) as error:
             if len(options) == 1 and not is_subclass(option, Message):
                 raise msgspec.ValidationError(str(error)) from None

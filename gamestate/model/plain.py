@@ -1,17 +1,29 @@
 """Events, commands and settings as plain data: the form that JSON, traces and waiting commands share."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from enum import Enum
 from typing import Any, TypeVar, get_args
 
 from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.commands import COMMANDS, Cmd
-from gamestate.model.errors import MessageError, UnknownType
+from gamestate.model.errors import MessageError, SettingError, UnknownType
 from gamestate.model.events import BUILT_IN_EVENTS, Event
+from gamestate.model.json_codec import setting_from_json, setting_to_json
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import FrozenSet
 from gamestate.model.message import Message, fields_of
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut, Way
-from gamestate.model.values import MAX_DEPTH, MAX_FACT_DEPTH, FrozenList, freeze_setting
-from symbols import Symbol, SymbolError, parse_sym
+from gamestate.model.values import (
+    MAX_DEPTH,
+    MAX_FACT_DEPTH,
+    View,
+    all_plain,
+    freeze_setting,
+    sorted_map,
+    thaw,
+)
+from symbols import Symbol, SymbolError
 
 M = TypeVar("M", bound=Message)
 _BUILT_IN: tuple[type[Message], ...] = (
@@ -27,31 +39,6 @@ _BUILT_IN: tuple[type[Message], ...] = (
 )
 
 
-def setting_to_json(value: Any) -> Any:
-    """A frozen setting as JSON data. A symbol is `{"$symbol": text}`; a map's own `$` keys gain a `$`."""
-    if isinstance(value, Symbol):
-        return {"$symbol": value.printed}
-    if isinstance(value, dict):
-        return {"$" * key.startswith("$") + key: setting_to_json(item) for key, item in value.items()}
-    return [setting_to_json(item) for item in value] if type(value) is FrozenList else value
-
-
-def setting_from_json(data: Any, depth: int = 0) -> Any:
-    """The value that `setting_to_json` wrote. Whether it can be a setting is checked when it is written."""
-    if depth > MAX_FACT_DEPTH:
-        return data
-    if isinstance(data, list):
-        return [setting_from_json(item, depth + 1) for item in data]
-    if not isinstance(data, dict):
-        return data
-    if data.keys() == {"$symbol"}:
-        return parse_sym(data["$symbol"])
-    return {
-        key[1:] if str(key).startswith("$$") else key: setting_from_json(item, depth + 1)
-        for key, item in data.items()
-    }
-
-
 def message_to_json(message: Message) -> dict[str, Any]:
     """An event or a command as JSON data.
 
@@ -59,7 +46,16 @@ def message_to_json(message: Message) -> dict[str, Any]:
     >>> message_to_json(Leave("house(hall)", "N"))
     {'type': 'Leave', 'place': 'house(hall)', 'dir': 'N'}
     """
-    return to_data(message, str, setting_to_json)
+    data, fields = to_data(message), {_key(field.name): field for field in fields_of(type(message))}
+    as_json = {"type": data["type"]}
+    for key, field in fields.items():
+        if isinstance(inner := getattr(message, field.name), Message) and not _is_untyped(field.type):
+            as_json[key] = message_to_json(inner)
+        elif key in data:
+            as_json[key] = (
+                setting_to_json(data[key]) if _is_untyped(field.type) else _typed_to_json(data[key])
+            )
+    return as_json
 
 
 def event_from_json(data: object, events: Iterable[type[Event]] = ()) -> Event:
@@ -81,38 +77,53 @@ def command_from_json(data: object, events: Iterable[type[Event]] = ()) -> Cmd:
     return from_data(data, Cmd, events, setting_from_json)
 
 
-def to_data(
-    message: Message, symbol: Callable[[Symbol], Any], setting: Callable[[Any], Any]
-) -> dict[str, Any]:
-    """A message as a map. `symbol` writes its addresses, and `setting` its untyped fields."""
-
-    def typed(value: Any) -> Any:
-        if isinstance(value, Symbol):
-            return symbol(value)
-        if isinstance(value, Message):
-            return to_data(value, symbol, setting)
-        if isinstance(value, list | tuple):
-            return [typed(item) for item in value]
-        if isinstance(value, dict):
-            return {key: typed(item) for key, item in value.items()}
-        return value.value if isinstance(value, Enum) else value
-
+def to_data(message: Message) -> dict[str, Any]:
+    """A message as a frozen map of its "type" and its fields. Raises `SettingError` if no file could hold it."""
     if not isinstance(message, Message) or (isinstance(message, Cmd) and type(message) not in COMMANDS):
         raise MessageError(f"{message!r:.200} is neither an event nor one of gamestate's commands")
     data: dict[str, Any] = {"type": type(message).__name__}
     for field in fields_of(type(message)):
         value = getattr(message, field.name)
-        if value is field.default and message.__struct_config__.omit_defaults:
+        if value is None and field.name == message._optional:
             continue
-        if _is_untyped(field.type):
-            data[_key(field.name)] = setting(freeze_setting(message, field.name, value))
-        else:
-            data[_key(field.name)] = typed(value)
-            freeze_setting(message, field.name, data[_key(field.name)])  # refuses what no file could hold
-    return data
+        # A command's value is checked against its field when it is run, where an enum or a dataclass is restored.
+        if field.type not in (Any, object) or isinstance(message, Cmd):
+            value = as_data(value)
+        depth = MAX_DEPTH + (field.name in ("settings", "event", "fields")) + (field.name == "event")
+        data[_key(field.name)] = freeze_setting(message, field.name, value, depth)
+    return sorted_map(data)
 
 
-def from_data(data: object, base: type[M], events: Iterable[type[Event]], setting: Callable[[Any], Any]) -> M:
+def as_data(value: Any, depth: int = MAX_FACT_DEPTH) -> Any:
+    """Enums, dataclasses and messages as plain values. A field's type tells how to read them back."""
+    if isinstance(value, Enum):
+        value = value.value
+    if isinstance(value, Message):
+        return to_data(value)
+    if not depth or isinstance(value, View | FrozenList | FrozenSet):
+        return value
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
+    if isinstance(value, dict):
+        return {as_data(key, depth - 1): as_data(item, depth - 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | Set) and not all_plain(value):
+        make: Any = list if isinstance(value, list) else tuple if isinstance(value, tuple) else frozenset
+        return make([as_data(item, depth - 1) for item in value])
+    return value
+
+
+def _typed_to_json(value: Any) -> Any:
+    """A field's type says what is an address, a tuple or a set, so those need no marks."""
+    if isinstance(value, Symbol):
+        return value.printed
+    if isinstance(value, tuple | FrozenList | FrozenSet):
+        return list(map(_typed_to_json, value))
+    return setting_to_json(value, _typed_to_json)
+
+
+def from_data(
+    data: object, base: type[M], events: Iterable[type[Event]], setting: Callable[[Any], Any] = thaw
+) -> M:
     """The message that `to_data` wrote. Only built-in classes, `events` and their subclasses are ever made."""
     given = tuple(events)
     known = (*given, *_BUILT_IN, *_subclasses(given))
@@ -121,9 +132,9 @@ def from_data(data: object, base: type[M], events: Iterable[type[Event]], settin
 
 def check_command(data: object) -> None:
     """Refuse data that is no command. A game's own event, in an `Emit`, can be checked only by its rules."""
-    if isinstance(data, dict) and data.get("type") == "Emit" and isinstance(data.get("event"), dict):
+    if isinstance(data, dict) and data.get("type") == "Emit" and isinstance(data.get("event"), Mapping):
         data = data | {"event": {"type": "Tick", "ms": 0}}
-    from_data(data, Cmd, (), lambda value: value)
+    from_data(data, Cmd, ())
 
 
 def _subclasses(events: Iterable[type[Event]]) -> Iterator[type[Event]]:
@@ -136,7 +147,11 @@ def _subclasses(events: Iterable[type[Event]]) -> Iterator[type[Event]]:
 
 def _is_untyped(annotation: Any) -> bool:
     """Whether a field's type cannot tell a symbol from its text, so that its value must."""
-    return annotation in (Any, object, list, tuple, dict) or any(map(_is_untyped, get_args(annotation)))
+    if annotation in (Any, object, list, tuple, dict, set, frozenset):
+        return True
+    if dataclasses.is_dataclass(annotation) or hasattr(annotation, "_fields"):
+        return any(hint in (Any, "Any", object, "object") for hint in annotation.__annotations__.values())
+    return any(map(_is_untyped, get_args(annotation)))
 
 
 def _key(field: str) -> str:
@@ -172,10 +187,11 @@ def _read(
         value, options = data[key], alternatives(field.type)
         inner = tuple(option for option in options if is_subclass(option, Message))
         if inner and (isinstance(value, Mapping) or inner == options):
-            value = _read(value, inner, (*known, *inner), setting, f"{path}.{key}")
+            values[field.name] = _read(value, inner, (*known, *inner), setting, f"{path}.{key}")
+            continue
         try:
-            values[field.name] = setting(value) if _is_untyped(field.type) else value
-        except SymbolError as error:
+            values[field.name] = setting(value)
+        except (SymbolError, SettingError) as error:
             raise MessageError(f"{path}.{key}: {error}") from None
     try:
         return kind(**values)

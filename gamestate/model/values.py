@@ -1,13 +1,17 @@
 """What a setting may hold, frozen deeply."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from itertools import chain
 from math import copysign, isfinite
-from typing import Any, NoReturn
+from operator import is_
+from typing import Any
 
-from pyrsistent import PVector, pvector
+from pyrsistent import PVector
 
 from gamestate.model.errors import SettingError
+from gamestate.model.grid import Grid
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap, linked
 from symbols import Call, Num, Symbol, Text
 
 MAX_DEPTH = 64
@@ -15,34 +19,44 @@ MAX_FACT_DEPTH = MAX_DEPTH + 8
 MAX_ITEMS = 4_000_000
 MIN_INT, MAX_INT = -(2**63), 2**63 - 1
 
-# With pyrsistent's C extension, PVector is only an abstract base, and slow to test for.
-FrozenList: Any = type(pvector())
+COLLECTIONS = frozenset({FrozenList, FrozenMap, LinkedMap, FrozenSet, Grid})
+"""The stored types whose items can be changed one at a time."""
+
+_ALWAYS_PLAIN = {bool, type(None), bytes, Call, Num, Text}
 
 
-class FrozenMap(dict[str, Any]):
-    """A read-only dict, in the order of its keys. Two of them are equal only if their types agree too."""
+class Invalid(Exception):
+    """Why a value cannot be stored, and the path to the part at fault, innermost first."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.path: list[object] = []
+
+    def at(self, address: object, name: object) -> SettingError:
+        path = "".join(f"[{part!r}]" for part in reversed(self.path[-8:]))
+        return SettingError(f"{address}: the setting {name!r:.200}{path:.400} {self}")
+
+
+class View:
+    """The base of the editable collections. `_value` is the stored form."""
+
+    __slots__ = ("_items", "_value")
+    _items: Any
+    _value: Any
+
+    def _reset(self, stored: Any) -> None:
+        """Follow a change that a command made."""
+        raise NotImplementedError
+
+    def copy(self) -> Any:
+        """A plain list, dict or set, which is part of no record."""
+        raise NotImplementedError
+
+
+class JsonArray(list[Any]):
+    """A list that was read from JSON, which has no other way to write a tuple or a set by hand."""
 
     __slots__ = ()
-
-    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
-        raise TypeError("settings are read-only: copy them with dict(), and write with the Set command")
-
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
-
-    def __eq__(self, other: object) -> bool:
-        return same(self, other) if type(other) is FrozenMap else super().__eq__(other)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(tuple(self.items()))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return FrozenMap, (dict(self),)
-
-
-NO_SETTINGS = FrozenMap()
 
 
 def freeze_setting(
@@ -50,10 +64,9 @@ def freeze_setting(
 ) -> Any:
     """The frozen form of a value. What could not be saved is refused, by address and name."""
     try:
-        return _freeze(value, depth, [items])
-    except _Unsavable as fault:
-        path = "".join(f"[{part!r}]" for part in reversed(fault.path[-8:]))
-        raise SettingError(f"{address}: the setting {name!r:.200}{path:.400} {fault}") from None
+        return freeze(value, depth, [items])
+    except Invalid as error:
+        raise error.at(address, name) from None
 
 
 def freeze_fact(name: str, value: object) -> Any:
@@ -61,23 +74,39 @@ def freeze_fact(name: str, value: object) -> Any:
     return freeze_setting("the world", name, value, MAX_FACT_DEPTH, 16 * MAX_ITEMS)
 
 
-def freeze_settings(address: object, settings: Mapping[str, object]) -> FrozenMap:
+def freeze_settings(address: object, settings: Mapping[str, object]) -> dict[str, Any]:
+    if type(settings) is dict and all_plain(settings.values()) and all_names(settings):
+        return settings.copy()
+    return {name: freeze_setting(address, name, value) for name, value in named(address, settings).items()}
+
+
+def named(address: object, settings: Mapping[str, object]) -> dict[str, object]:
+    """Settings with their names checked."""
     if not isinstance(settings, dict | Mapping):
         raise SettingError(
             f"{address}: settings are a mapping of names to values, not {type(settings).__name__}"
         )
-    if all_plain(settings.values()) and all(type(name) is str and name.isascii() for name in settings):
-        return FrozenMap(sorted(settings.items()))
-    names = sorted(check_name(address, name) for name in settings)
-    return FrozenMap({name: freeze_setting(address, name, settings[name]) for name in names})
+    return {check_name(address, name): value for name, value in settings.items()}
+
+
+def sorted_map(settings: Mapping[str, Any]) -> FrozenMap:
+    """Settings in the order of their names, so that the order of writing plays no part."""
+    return FrozenMap(sorted(settings.items()))
 
 
 def check_name(address: object, name: object) -> str:
     """A setting's name or a way's direction, as plain text."""
     try:
         return _text(name)
-    except _Unsavable as fault:
-        raise SettingError(f"{address}: the name {name!r:.200} {fault}") from None
+    except Invalid as error:
+        raise SettingError(f"{address}: the name {name!r:.200} {error}") from None
+
+
+def all_names(names: Iterable[Any]) -> bool:
+    try:
+        return "".join(names).isascii() and all(type(name) is str for name in names)
+    except TypeError:
+        return False
 
 
 def all_plain(values: Iterable[Any]) -> bool:
@@ -94,22 +123,41 @@ def all_plain(values: Iterable[Any]) -> bool:
     return True
 
 
-_ALWAYS_PLAIN = {bool, type(None), Call, Num, Text}
+def unboxed(value: Any) -> Any:
+    """A numpy scalar as a plain one. Anything else stays as it is."""
+    return value.item() if hasattr(value, "dtype") and getattr(value, "shape", None) == () else value
 
 
 def thaw(value: Any) -> Any:
-    """A setting as plain lists and dicts, free to change.
+    """A setting as plain lists, dicts and sets, free to change.
 
-    >>> thaw(freeze_setting("chest(1)", "loot", {"coins": (1, 2)}))
-    {'coins': [1, 2]}
+    >>> thaw(freeze_setting("chest(1)", "loot", {"coins": [1, 2], "at": (3, 4)}))
+    {'coins': [1, 2], 'at': (3, 4)}
     """
-    if isinstance(value, dict):
-        return {key: thaw(item) for key, item in value.items()}
-    return [thaw(item) for item in value] if type(value) is FrozenList else value
+    if isinstance(value, View):
+        return thaw(value.copy())
+    if isinstance(value, dict | LinkedMap):
+        return {_thawed_key(key): thaw(item) for key, item in value.items()}
+    if isinstance(value, list) or type(value) is FrozenList:
+        return [thaw(item) for item in value]
+    if type(value) is tuple:
+        return tuple([thaw(item) for item in value])
+    if type(value) is FrozenSet:
+        return set(map(_thawed_key, value))
+    return value.copy() if type(value) is Grid else unboxed(value)
+
+
+def loosened(value: Any) -> Any:
+    """A stored setting, with each list free to become the tuple or the set that its field takes."""
+    if type(value) is FrozenList:
+        return JsonArray(map(loosened, value))
+    if isinstance(value, dict | LinkedMap):
+        return {key: loosened(item) for key, item in value.items()}
+    return tuple(map(loosened, value)) if type(value) is tuple else value
 
 
 def same(a: Any, b: Any) -> bool:
-    """Whether two settings are equal and of the same types throughout.
+    """Whether two settings are equal and of the same types throughout. Stored maps must have one order too.
 
     >>> same(1, 1), same(1, 1.0), same(1, True)
     (True, False, False)
@@ -117,32 +165,45 @@ def same(a: Any, b: Any) -> bool:
     if a is b:
         return True
     kind = type(a)
-    if kind is not type(b):
+    if kind is not type(b) and {kind, type(b)} != {FrozenMap, LinkedMap}:
         return False
-    if kind is FrozenList or kind is tuple or kind is list:
-        return len(a) == len(b) and all(map(same, a, b))
-    if kind is FrozenMap or kind is dict:
+    if kind not in _COMPOUND:
+        return bool(a == b) and (kind is not float or copysign(1, a) == copysign(1, b))
+    if len(a) != len(b):
+        return False
+    if kind is dict:
         return a.keys() == b.keys() and all(same(item, b[key]) for key, item in a.items())
-    return bool(a == b) and (kind is not float or copysign(1, a) == copysign(1, b))
+    gaps = a.gaps(b) if kind is FrozenList else None
+    if gaps is not None and all(len(olds) == len(news) for _, _, olds, news in gaps):
+        return all(_same_items(olds, news) for _, _, olds, news in gaps)
+    if kind is FrozenSet:
+        return all(same(a.members.get(key), b.members.get(key)) for key in a.members.keys_to(b.members))
+    if kind is FrozenMap and type(b) is FrozenMap:
+        return _same_items(a, b) and _same_items(a.values(), b.values())
+    if kind is FrozenMap or kind is LinkedMap:
+        a, b = linked(a), linked(b)
+        pairs = (a.held, b.held), (a.following, b.following)
+        return all(same(old.get(key), new.get(key)) for old, new in pairs for key in old.keys_to(new))
+    return _same_items(a, b)
+
+
+_COMPOUND = frozenset({tuple, list, dict, FrozenList, FrozenMap, LinkedMap, FrozenSet})
 
 
 def symbols_in(value: Any) -> Iterable[Symbol]:
     """Every symbol that a setting or an event's field holds, at any depth."""
     if isinstance(value, Symbol):
         return (value,)
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         value = [*value, *value.values()]
-    is_collection = isinstance(value, list | tuple | set | frozenset | FrozenList)
+    elif fields := getattr(type(value), "__dataclass_fields__", None):
+        value = [getattr(value, name, None) for name in fields]
+    is_collection = isinstance(value, list | tuple | Set | FrozenList | View)
     return chain.from_iterable(map(symbols_in, value)) if is_collection else ()
 
 
-class _Unsavable(Exception):
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.path: list[object] = []
-
-
-def _freeze(value: object, depth: int, room: list[int]) -> Any:
+def freeze(value: Any, depth: int, room: list[int], is_key: bool = False) -> Any:
+    """Raises `Invalid`. `room` holds how many more items there may be."""
     # Subclasses, such as enums, are reduced to the plain value that a save would give back.
     if value is None or isinstance(value, bool | Symbol):
         return value
@@ -150,47 +211,107 @@ def _freeze(value: object, depth: int, room: list[int]) -> Any:
         return _text(value)
     if isinstance(value, int):
         if not MIN_INT <= value <= MAX_INT:
-            raise _Unsavable("is a whole number that does not fit 64 bits")
+            raise Invalid("is a whole number that does not fit 64 bits")
         return int(value)
     if isinstance(value, float):
         if not isfinite(value):
-            raise _Unsavable(f"is {value}, and only finite numbers can be saved")
+            raise Invalid(f"is {value}, and only finite numbers can be saved")
         return float(value)
-    if not isinstance(value, list | tuple | Mapping | PVector):
-        raise _Unsavable(
-            f"is a {type(value).__name__}, which cannot be saved: use a bool, int, float, str, Symbol, None, "
-            "or a list or map of those"
-        )
+    if isinstance(value, bytes | bytearray):
+        return bytes(value)
+    if isinstance(value, View) or (type(value) is Grid and not is_key):
+        value = value._value
+        if type(value) is Grid:
+            return value
+    if not isinstance(value, tuple | Set if is_key else list | tuple | Mapping | Set | PVector):
+        if type(plain := unboxed(value)) is not type(value):
+            return freeze(plain, depth, room, is_key)
+        raise Invalid(_refusal(value, is_key))
     room[0] -= len(value)
-    if depth == 0 or room[0] < 0:
-        raise _Unsavable(f"nests over {MAX_DEPTH} deep" if depth == 0 else f"has over {MAX_ITEMS:,} items")
-    key: Any = None
-    frozen: Any
+    if depth <= 0 or room[0] < 0:
+        raise Invalid(f"nests over {MAX_DEPTH} deep" if depth <= 0 else f"has over {MAX_ITEMS:,} items")
+    if depth == MAX_DEPTH:  # a whole setting, so what was checked before is still within the limits
+        if type(value) in (LinkedMap, FrozenSet):
+            return value
+        if type(value) is FrozenList:
+            return value.checked(
+                lambda start, run: each(lambda item: freeze(item, depth - 1, room), run, start)
+            )
+    return _freeze_items(value, depth - 1, room, is_key)
+
+
+def each(convert: Callable[[Any], Any], items: Iterable[Any], start: int = 0) -> list[Any]:
+    """The items, converted. An `Invalid` gains the index of the one at fault."""
+    converted = []
     try:
-        if isinstance(value, Mapping):
-            if all_plain(value.values()) and all(type(key) is str and key.isascii() for key in value):
-                return FrozenMap(sorted(value.items()))
-            frozen = {}
-            for key in value:
-                frozen[_text(key, "has a key that ")] = _freeze(value[key], depth - 1, room)
-            return FrozenMap(sorted(frozen.items()))
-        if all_plain(value):
-            return pvector(value)
-        frozen = []
-        for key, item in enumerate(value):  # noqa: B007 - the handler reads it
-            frozen.append(_freeze(item, depth - 1, room))
-        return pvector(frozen)
-    except _Unsavable as fault:
-        fault.path.append(key)
+        for item in items:
+            converted.append(convert(item))
+    except Invalid as error:
+        error.path.append(start + len(converted))
         raise
+    return converted
 
 
-def _text(value: object, prefix: str = "") -> str:
+def each_entry(
+    convert_key: Callable[[Any], Any], convert: Callable[[Any], Any], entries: Mapping[Any, Any]
+) -> FrozenMap:
+    converted = {}
+    for key, item in entries.items():
+        try:
+            converted[convert_key(key)] = convert(item)
+        except Invalid as error:
+            error.path.append(key)
+            raise
+    return FrozenMap(converted)
+
+
+def _freeze_items(value: Any, depth: int, room: list[int], is_key: bool) -> Any:
+    if isinstance(value, Mapping):
+        if all_plain(value.values()) and all_plain(value):
+            return FrozenMap(value)
+        return each_entry(
+            lambda key: freeze(key, depth, room, True), lambda item: freeze(item, depth, room), value
+        )
+    is_key = is_key or isinstance(value, Set)
+    items = value if all_plain(value) else each(lambda item: freeze(item, depth, room, is_key), value)
+    if isinstance(value, tuple):
+        return tuple(items)
+    if isinstance(value, Set):
+        return FrozenSet(items)
+    if type(value) is FrozenList and value.is_checked:
+        return value  # which keeps what it shares with the list that it came from
+    return FrozenList(items, is_checked=depth < MAX_DEPTH)
+
+
+def _refusal(value: object, is_key: bool) -> str:
+    if is_key:
+        return (
+            f"has a {type(value).__name__} as a key or in a set: use a scalar, a Symbol or a tuple of those"
+        )
+    if hasattr(value, "dtype"):
+        return f"is a {type(value).__name__}, which cannot be saved: wrap it in Grid, or call tolist()"
+    return (
+        f"is a {type(value).__name__}, which cannot be saved: use a bool, int, float, str, bytes, Symbol, Grid or "
+        "None, or a list, tuple, set or dict of those"
+    )
+
+
+def _same_items(a: Iterable[Any], b: Iterable[Any]) -> bool:
+    return all(map(is_, a, b)) or all(map(same, a, b))
+
+
+def _thawed_key(key: Any) -> Any:
+    if type(key) is FrozenSet:
+        return frozenset(map(_thawed_key, key))
+    return tuple(map(_thawed_key, key)) if type(key) is tuple else unboxed(key)
+
+
+def _text(value: object) -> str:
     if not isinstance(value, str):
-        raise _Unsavable(f"{prefix}is not text")
+        raise Invalid("is not text")
     if not value.isascii():
         try:
             value.encode()
         except UnicodeEncodeError:
-            raise _Unsavable(f"{prefix}holds half a character (a lone surrogate)") from None
+            raise Invalid("holds half a character (a lone surrogate)") from None
     return str.__str__(value)

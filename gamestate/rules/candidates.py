@@ -2,31 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
-from itertools import product
+from itertools import islice, product
 from typing import Any, Literal, get_args, get_origin
 
 from gamestate.model.annotations import is_subclass
 from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
 from gamestate.rules.choosing import Chooser, Choosers
-from gamestate.rules.reach import reachable
-from gamestate.state.rows import FACTS, GAME_KEY, Row
-from gamestate.state.table import Table
+from gamestate.state import browse
+from gamestate.state.world import World
 from symbols import Symbol
-from symbols.order import sort_key
 from symbols.symbol import trusted
 
 
 def candidates(
-    table: Table, actor: str | None, events: Iterable[type[Event]], choosers: Choosers
+    world: World, actor: str | None, events: Iterable[type[Event]], choosers: Choosers
 ) -> Iterator[Event]:
     """Each way out, then each event with every filling of its fields that can be listed."""
     if actor:
-        near = list(reachable(table, table.row(actor)))
-        for place in near[:1]:
-            yield from (Leave(trusted(place.id), direction) for direction in place.shape.dirs)
+        near = browse.in_reach(world, actor)
+        for place in islice(near, 1):
+            yield from (Leave(trusted(place), direction) for direction in browse.links(world, place))
     else:  # nothing is out of reach, and there is nobody to leave
-        near = [table.row(key) for key in sorted(table.keys("", FACTS), key=sort_key) if key != GAME_KEY]
+        near = browse.templates_by_id(world)
     for event in events:
         chooser = choosers[event]
         if chooser.rules and event.chosen:
@@ -47,11 +45,11 @@ def distinct(events: Iterable[Event]) -> Iterator[Event]:
             yield event
 
 
-def _addresses(near: list[Row], chooser: Chooser, field: str) -> list[Symbol]:
-    templates = {row.shape.template for row in near}
+def _addresses(near: dict[str, str], chooser: Chooser, field: str) -> list[Symbol]:
+    templates = set(near.values())
     if field == chooser.addresses[0]:
         templates = {template for template in templates if _has_rules(chooser, template)}
-    return [trusted(row.id) for row in near if row.shape.template in templates]
+    return [trusted(key) for key, template in near.items() if template in templates]
 
 
 def _choices(annotation: Any) -> Sequence[Any]:

@@ -1,5 +1,6 @@
 """A registered rule, and the order in which rules are tried."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
@@ -12,11 +13,9 @@ from gamestate.model.events import Event, Leave, Tick
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
 from gamestate.rules.globals import Globals
-from gamestate.state.rows import Row
-from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.syntax import cached_heads, heads
+from symbols.syntax import cached_heads
 
 OnEvent = Callable[[Any, Globals, Any], Sequence[Cmd] | None]
 View = Callable[[World, Any], Any]
@@ -58,12 +57,12 @@ class Chain(msgspec.Struct, frozen=True):
     ranks: tuple[tuple[int, int], ...]
     located: dict[str, list[tuple[tuple[int, int], Rule]]]
 
-    def at(self, table: Table, place: Row | None) -> Sequence[Rule]:
+    def at(self, location: tuple[list[str], str] | None) -> Sequence[Rule]:
         """The rules to try in a place: those for it or a place that owns it, for its templates, then the rest."""
-        if place is None:
+        if location is None:
             return self.anywhere
-        owners = [key for key in heads(place.id) if key in self.located and table.get(key) is not None]
-        keys = dict.fromkeys([*owners, *cached_heads(place.shape.template)])
+        owners, template = location
+        keys = dict.fromkeys([*owners, *cached_heads(template)])
         ranked = [pair for key in keys for pair in self.located.get(key, ())]
         ranked += zip(self.ranks, self.anywhere, strict=True)
         return [rule for _, rule in sorted(ranked, key=lambda pair: pair[0])]
@@ -104,6 +103,8 @@ class Chooser:
 
 
 def _holds_symbols(annotation: Any) -> bool:
+    if dataclasses.is_dataclass(annotation) or hasattr(annotation, "_fields"):
+        return True  # its values tell
     return Symbol in alternatives(annotation) or any(map(_holds_symbols, get_args(annotation)))
 
 

@@ -7,14 +7,14 @@ from gamestate.model.commands import Cmd
 from gamestate.model.errors import MessageError, UpgradeError
 from gamestate.model.events import Event
 from gamestate.model.plain import from_data
-from gamestate.model.values import thaw
+from gamestate.model.values import loosened
 from gamestate.state.world import World
 
 
 def check_waiting_events(world: World, events: Sequence[type[Event]]) -> None:
     """Refuse a world whose timers would fail when they fall due. Rules with no events only read, so they pass."""
     for held in world.waiting if events else ():
-        for data in held.commands:
+        for data in () if held._is_unanswered else held.commands:
             try:
                 waiting_command(data, events)
             except MessageError as error:
@@ -29,4 +29,4 @@ def unreadable(due: int | None, error: MessageError) -> UpgradeError:
 
 
 def waiting_command(data: Any, events: Sequence[type[Event]]) -> Cmd:
-    return from_data(thaw(data), Cmd, events, lambda value: value)
+    return from_data(data, Cmd, events, loosened)

@@ -1,27 +1,40 @@
-"""What a rule may read beyond its view: the whole game, and dice."""
+"""What a rule has beyond its view: the whole game, records to edit, commands to run now, and dice."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import count
-from typing import overload
+import random
+from collections.abc import Sequence
+from typing import Any, Protocol
 
-import msgspec
-
-from gamestate.model.errors import WorldError
-from gamestate.state import minting, views
+from gamestate.model.commands import Cmd, Make
+from gamestate.model.errors import RuleError, WorldError
+from gamestate.model.records import Where
+from gamestate.model.template import Template
+from gamestate.model.values import unboxed
+from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
+from gamestate.state import views
 from gamestate.state.draft import Draft
-from gamestate.state.rows import DRAWS, SEED
-from gamestate.state.world import World
+from gamestate.state.editor import Editor
+from gamestate.state.effects import declaring, perform
+from gamestate.state.records import T
+from gamestate.state.world import World, draft_of
 from symbols import Symbol
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import print_part, printed_form, trusted
 from symbols.syntax import print_name
 
-_MASK = 2**64 - 1
+
+class Runner(Protocol):
+    """The step that a rule is part of."""
+
+    draft: Draft
+    log: list[tuple[str, Any]]
+
+    def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
+        """Run commands, all or none. Gives what `perform` gave for the last."""
 
 
 class Globals:
-    """The whole game, read-only. A test can build one, and choose its first random numbers.
+    """The whole game. A test can build one, choose its first random numbers, and read `world` afterwards.
 
     >>> from gamestate import WorldBuilder
     >>> g = Globals(WorldBuilder(seed=1).build(), random_numbers=[0.0, 0.99])
@@ -29,20 +42,28 @@ class Globals:
     (1, 6)
     """
 
-    __slots__ = ("_actor", "spent", "world")
+    __slots__ = ("_actor", "_rule", "_runner", "_session", "_world")
 
     def __init__(
         self, world: World, actor: Symbol | str | None = None, random_numbers: Sequence[float] | None = None
     ) -> None:
-        self.world = world
-        self._actor = actor
-        # What the rule has used up, for the step to write down; most rules use nothing.
-        self.spent = None if random_numbers is None else Spent(world, random_numbers)
+        self._world, self._actor, self._rule = world, None if actor is None else printed_form(actor), ""
+        self._runner: Runner | None = _NoStep(draft_of(world))  # None once the rule has ended
+        self._session: Session | None = None  # most rules only read, and need none
+        if random_numbers is not None:
+            self._open().dice(random_numbers)
+
+    @property
+    def world(self) -> World:
+        """The world as it is so far, with this rule's writes."""
+        if self._session is not None and self._runner is not None and self._session.has_moved_on():
+            self._world = type(self._world)(self._runner.draft.snapshot())
+        return self._world
 
     @property
     def actor(self) -> Symbol:
         """Who acts: the friend, unless the step names someone else."""
-        return self.world.friend.id if self._actor is None else trusted(printed_form(self._actor))
+        return self._world.friend.id if self._actor is None else trusted(self._actor)
 
     @property
     def friend(self) -> views.Friend:
@@ -60,77 +81,136 @@ class Globals:
     def set_aside(self) -> list[Symbol]:
         return self.world.set_aside
 
+    def get(self, id: Symbol | str, kind: type[T], /) -> T:
+        """As `world.get`, but the record can be edited until the rule ends. One id gives one object."""
+        return self._open().editor.get(id, kind)  # type: ignore[no-any-return]
+
+    def all(
+        self,
+        kind: type[T],
+        /,
+        *,
+        at: Symbol | str | None = None,
+        within: Symbol | str | None = None,
+        **fields: object,
+    ) -> list[T]:
+        """As `world.all`, on the world as it is so far. The records can be edited."""
+        session = self._open()
+        if fields:
+            session.flush_edits()
+        return session.editor.all(kind, at, within, fields)
+
+    def make(self, record: T, at: Symbol | str | Where, *, name: str | int | Symbol | None = None) -> T:
+        """Make an instance now, and give it to edit. Its class is declared if the world lacks it."""
+        if not isinstance(record, Template):
+            raise WorldError(f"g.make takes an object, as in Troll(hp=3), not {record!r:.200}")
+        session = self._open()
+        draft, make = session.runner.draft, Make(record, at)
+        if name is not None:
+            make = Make(record, at, id=draft.named_id(make.template, make.at, print_part(name)))
+        row = session.run([*declaring(draft, type(record)), make], self._actor)
+        return session.editor.record(row, record._declared)  # type: ignore[no-any-return]
+
+    def do(self, *commands: Cmd) -> None:
+        """Run commands now, `Emit` included. If one fails or is refused, it raises and none has happened."""
+        self._open().run(commands, self._actor)
+
+    @property
+    def random(self) -> random.Random:
+        """For `shuffle`, `choice` and the rest, on the world's dice."""
+        session = self._open()
+        session.random = session.random or WorldRandom(session.dice().draw)
+        return session.random
+
     @property
     def random_numbers(self) -> RandomNumbers:
         """This event's numbers in [0, 1), as many as are read. The world's stream moves past those."""
-        return RandomNumbers(self._spending())
+        return RandomNumbers(self._open().dice())
 
     def roll(self, sides: int) -> int:
         """A whole number from 1 to `sides`, from the next unread random number."""
+        if type(sides) is not int:
+            sides = unboxed(sides)
         if not isinstance(sides, int) or sides < 1:
             raise WorldError(f"a die has a whole number of sides from 1 up, not {sides!r}")
-        spent = self._spending()
-        return 1 + (int(spent.number(spent.draws) * 2**53) * sides >> 53)
+        return 1 + (int(self._open().dice().draw() * 2**53) * sides >> 53)
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""
-        series = (f"{printed_form(owner)}({print_name(kind)}(", "))")
-        minted = self._spending().minted
-        minted[series] = (minted.get(series) or minting.counter(self.world.table, series)[0]) + 1
-        return trusted(minting.id_in(series, minted[series]))
+        return trusted(self._open().runner.draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))")))
 
-    def _spending(self) -> Spent:
-        self.spent = self.spent or Spent(self.world, ())
-        return self.spent
-
-
-class Spent:
-    """The random numbers and ids that one call of a rule has used."""
-
-    def __init__(self, world: World, given: Sequence[float]) -> None:
-        self._seed, self._start = world.table.get(SEED), world.table.get(DRAWS)
-        self._given = given
-        self.draws = 0
-        self.minted: dict[minting.Series, int] = {}
-
-    def number(self, index: int) -> float:
-        if not 0 <= index < 2**32:
-            raise IndexError(f"random numbers have no end, so they count from 0 up, not from {index}")
-        self.draws = max(self.draws, index + 1)
-        if index < len(self._given):
-            return self._given[index]
-        # SplitMix64: any draw is a function of the seed and its position, on every platform and version.
-        state = _mix((_mix(self._seed) + (self._start + index + 1) * 0x9E3779B97F4A7C15) & _MASK)
-        return (state >> 11) / 2**53
-
-    def record(self, draft: Draft) -> None:
-        if self.draws:
-            draft.put(DRAWS, self._start + self.draws)
-        for series, highest in self.minted.items():
-            draft.count(series, highest, minting.counter(draft, series)[1])
+    def _open(self) -> Session:
+        if self._runner is None:
+            raise RuleError(f"the rule {self._rule} has ended, and its `g` can only be read now")
+        if self._session is None:
+            self._session = Session(self._runner, self._rule)
+        return self._session
 
 
-class RandomNumbers(msgspec.Struct, frozen=True):
-    """Index it, slice it or iterate over it. The same index always gives the same number."""
+class Session:
+    """What one call of a rule has drawn and written."""
 
-    _spent: Spent
+    __slots__ = ("_dice", "_rule", "_seen", "editor", "has_written", "random", "runner")
 
-    @overload
-    def __getitem__(self, index: int) -> float: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[float]: ...
-    def __getitem__(self, index: int | slice) -> float | list[float]:
-        if not isinstance(index, slice):
-            return self._spent.number(index)
-        if index.stop is None:
-            raise IndexError("random numbers have no end, so a slice needs one")
-        return [self._spent.number(at) for at in range(index.start or 0, index.stop, index.step or 1)]
+    def __init__(self, runner: Runner, rule: str) -> None:
+        self.runner, self._rule, self.editor = runner, rule, Editor(runner.draft)
+        self.has_written, self._seen = False, len(runner.draft.written)
+        self._dice: Dice | None = None
+        self.random: random.Random | None = None
 
-    def __iter__(self) -> Iterator[float]:
-        return map(self._spent.number, count())
+    def dice(self, given: Sequence[float] = ()) -> Dice:
+        if self._dice is None:
+            self._dice = Dice(*self.runner.draft.dice(), given)
+        return self._dice
+
+    def flush_edits(self, is_last: bool = False) -> None:
+        if edits := self.editor.flush(is_last):
+            self.runner.log.append((self._rule, edits))
+            self.has_written = True
+
+    def flush(self, is_last: bool = False) -> None:
+        self.flush_edits(is_last)
+        if self._dice is not None:
+            self.runner.draft.set_dice(self._dice.seed, self._dice.position)
+
+    def has_moved_on(self) -> bool:
+        """Whether the draft has been written since this was last asked."""
+        self.flush()
+        seen, self._seen = self._seen, len(self.runner.draft.written)
+        return seen != self._seen
+
+    def run(self, commands: Sequence[Cmd], actor: str | None) -> Any:
+        self.flush()
+        self.editor.mark()
+        result = self.runner.run_now(self._rule, commands, actor)
+        self.has_written = self.has_written or bool(commands)
+        self.editor.refresh()
+        if self._dice is not None and (now := self.runner.draft.dice()) != (
+            self._dice.seed,
+            self._dice.position,
+        ):
+            self._dice.follow(*now)
+        return result
+
+    def close(self) -> None:
+        self.editor.close()
+        if self._dice is not None:
+            self._dice.is_open = False
 
 
-def _mix(state: int) -> int:
-    state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 & _MASK
-    state = (state ^ state >> 27) * 0x94D049BB133111EB & _MASK
-    return state ^ state >> 31
+class _NoStep:
+    """For a `Globals` that a test has built. It has no rules, so it cannot `Emit`."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.log: list[tuple[str, Any]] = []
+
+    def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
+        before, rest, result = self.draft.snapshot(), iter(commands), None
+        try:
+            for command in rest:
+                result = perform(self.draft, command, rest, actor or self.draft.friend)
+        except Exception:
+            self.draft.roll_back(before)
+            raise
+        return result

@@ -12,17 +12,18 @@ from msgspec.structs import replace
 from gamestate.model.errors import Refused, RuleError
 from gamestate.model.events import Event, Leave
 from gamestate.model.plain import event_among
+from gamestate.model.suggest import suggestion
+from gamestate.model.template import Template, template_name
 from gamestate.rules.candidates import candidates, distinct
 from gamestate.rules.choosing import Choosers, OnEvent, Rule, View
 from gamestate.rules.compatibility import check_waiting_events
-from gamestate.rules.running import Run, actor_of, log_dropped
+from gamestate.rules.executor import Executor, log_dropped
 from gamestate.rules.step import Step
-from gamestate.state.draft import Draft
-from gamestate.state.rows import FRIEND
-from gamestate.state.suggest import suggestion
-from gamestate.state.world import World
+from gamestate.state import browse
+from gamestate.state.reach import actor_of
+from gamestate.state.world import World, check_once, draft_of
 from symbols import Symbol
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import trusted
 
 F = TypeVar("F", bound=OnEvent)
 Offer = Callable[[World, Symbol], Iterable[Event]]
@@ -53,9 +54,9 @@ class Rules:
     def on(
         self,
         event: type[Event],
-        template: Symbol | str | None = None,
+        template: type[Template] | Symbol | str | None = None,
         *,
-        at: Symbol | str | None = None,
+        at: type[Template] | Symbol | str | None = None,
         view: View | None = None,
         name: str | None = None,
     ) -> Callable[[F], F]:
@@ -65,7 +66,7 @@ class Rules:
         """
         if not (isinstance(event, type) and issubclass(event, Event)):
             raise RuleError(f"rules.on takes a subclass of Event, not {event!r}")
-        subject, place = (None if text is None else printed_form(text) for text in (template, at))
+        subject, place = (None if text is None else template_name(text) for text in (template, at))
 
         def register(on_event: F) -> F:
             called = name or str(getattr(on_event, "__name__", type(on_event).__name__))
@@ -91,16 +92,20 @@ class Rules:
 
     def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
         """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
-        table = world.table
-        acting = table.get(FRIEND) if actor is None else actor_of(table, actor)
-        draft = Draft.of(table)
+        draft = draft_of(world)
+        acting = draft.friend if actor is None else actor_of(draft, actor)
         if draft.checked_by is not self.events:
             self.check(world)
             draft.checked_by = self.events
-        run = Run(self._choosers, self.events, draft, [])
-        rule = run.event(world, event, acting, 0)
+        run = Executor(self._choosers, self.events, draft, [])
+        rule, commands = run.answer(world, event, acting, False)
+        if commands or type(commands) is not list:
+            run.run(rule, commands, acting)
+        if draft.unchecked:
+            run.check_fields(rule)
         if run.dropped:
             log_dropped(run.dropped)
+        return Step(world, World(draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
         return Step(world, World(run.draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
 
     def check(self, world: World) -> None:
@@ -108,13 +113,12 @@ class Rules:
 
         A store does this as it opens, and `step` when it first meets a world.
         """
-        check_waiting_events(world, self.events)
-        world.table.checked_by = self.events
+        check_once(world, self.events, lambda: check_waiting_events(world, self.events))
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
         """The events that `available` tries, each once."""
-        acting = actor_of(world.table, actor)
-        events = candidates(world.table, acting, self.events, self._choosers)
+        acting = browse.actor(world, actor)
+        events = candidates(world, acting, self.events, self._choosers)
         if not (self.offers and acting):
             return events
         return distinct(chain(events, *(offer(world, trusted(acting)) for offer in self.offers)))

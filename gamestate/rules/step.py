@@ -5,7 +5,8 @@ import msgspec
 from gamestate.model.changes import Change
 from gamestate.model.commands import Cmd, Say
 from gamestate.model.events import Event
-from gamestate.state.patching import diff
+from gamestate.state.edits import Edits
+from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import trusted
@@ -19,9 +20,7 @@ class Step(msgspec.Struct, frozen=True):
     event: Event
     acted: str | None  # the actor's address, as text
     rule: str | None  # the name of the rule that answered; a Tick may have none
-    log: tuple[
-        tuple[str, Cmd], ...
-    ]  # each command that ran, in order, after the name of the rule that gave it
+    log: tuple[tuple[str, Cmd | Edits], ...]  # what ran, in order, after the name of the rule that gave it
     dropped: tuple[str, ...]
 
     def __hash__(self) -> int:
@@ -33,8 +32,12 @@ class Step(msgspec.Struct, frozen=True):
 
     @property
     def commands(self) -> list[Cmd]:
-        """The commands that ran, those of emitted events and of waiting lists included."""
-        return [command for _, command in self.log]
+        """The commands that ran, those of emitted events and of waiting lists included. An edit is a `Set`."""
+        return [
+            command
+            for _, ran in self.log
+            for command in (ran.commands() if isinstance(ran, Edits) else [ran])
+        ]
 
     @property
     def changes(self) -> list[Change]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from gamestate.model.errors import SaveError
 from gamestate.saves.envelope import seal, unseal
-from gamestate.saves.reader import table_of
+from gamestate.saves.reader import base_of, checked_table
+from gamestate.saves.templates import Templates
 from gamestate.saves.upgrading import Upgrades, upgrade
 from gamestate.saves.writer import body_of, table_to_save
 from gamestate.state.world import World
@@ -22,16 +23,15 @@ def dumps(world: World, *, summary: Mapping[str, object] | None = None) -> bytes
     return seal(world.version, summary, body)
 
 
-def checkpoint(world: World) -> bytes:
-    """A save that keeps the rows' own stamps, so that logged deltas still fit the world that `loads` gives."""
-    return seal(world.version, None, body_of(world.table, keep_stamps=True))
-
-
 def loads(
-    data: bytes | bytearray | memoryview, *, upgrades: Upgrades | None = None, version: int | None = None
+    data: bytes | bytearray | memoryview,
+    *,
+    upgrades: Upgrades | None = None,
+    version: int | None = None,
+    templates: Templates | None = None,
 ) -> World:
     """The world in a save, upgraded as `upgrade` would. Records are decoded when they are first used."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise SaveError(f"a save is bytes, not {type(data).__name__}")
-    info, body = unseal(bytes(data))
-    return upgrade(World(table_of(info.version, body)), upgrades, version)
+    base = base_of(*unseal(bytes(data)))
+    return upgrade(World(checked_table(base, base.arrivals)), upgrades, version, templates)

@@ -9,19 +9,24 @@ import msgspec
 
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, SaveError, WorldError
-from gamestate.model.plain import setting_from_json, setting_to_json
-from gamestate.model.values import MAX_INT
+from gamestate.model.json_codec import setting_from_json, setting_to_json
+from gamestate.model.values import MAX_INT, freeze_fact, sorted_map
+from gamestate.saves import format1
 from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size, freeze_summary
+from gamestate.saves.templates import Templates
 from gamestate.saves.upgrading import Upgrades, upgrade
 from gamestate.saves.writer import table_to_save
-from gamestate.state import invariants, minting, views, waiting
+from gamestate.state import ids, invariants, timers, views
 from gamestate.state.draft import Draft
-from gamestate.state.effects import play_as
+from gamestate.state.effects import as_field_types, play_as
+from gamestate.state.indexes import BY_TIMER
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
     COUNTER,
     DRAWS,
+    END,
+    FIELDS,
     FRIEND,
     GAME_KEY,
     RETIRED,
@@ -30,11 +35,10 @@ from gamestate.state.rows import (
     Kind,
     Row,
     sorted_dirs,
-    split_settings,
 )
 from gamestate.state.table import Table
 from gamestate.state.world import World
-from symbols import SymbolError
+from symbols import SymbolError, parse_sym
 from symbols.order import sort_key
 from symbols.parser import normalize
 
@@ -78,6 +82,8 @@ class _Waiting(_Strict):
     commands: list[Any]
     actor: str | None = None
     name: str | None = None
+    place: str | None = None
+    unanswered: bool = False
     turn: Annotated[int, msgspec.Meta(ge=0, lt=10**9)] | None = None
 
 
@@ -94,7 +100,8 @@ class _Document(_Strict):
     friend: str | None = None
     game: _Settings = {}
     counters: tuple[_Counter, ...] = ()
-    retired: tuple[str, ...] = ()
+    fields: dict[str, _Settings] = {}
+    retired: tuple[str | tuple[str, _Count], ...] = ()
     waiting: tuple[_Waiting, ...] = ()
 
 
@@ -119,15 +126,17 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "friend": table.get(FRIEND),
         "game": _settings_to_json(world.own_settings(GAME_KEY)),
         "templates": {name: _settings_to_json(defaults) for name, defaults in world.templates.items()},
+        **(
+            {"fields": fields}
+            if (fields := {name: table.get(FIELDS + name) for name in table.facts(FIELDS)})
+            else {}
+        ),
         "places": [_row_to_json(row) for row in rows if not row.holder],
         "instances": [_row_to_json(row) for row in rows if row.holder],
         "counters": list(_counters_to_json(table, rows)),
-        "retired": list(table.facts(RETIRED)),
+        "retired": [_retired_to_json(table, name) for name in table.facts(RETIRED)],
         "waiting": [
-            {"due": waiting.due_of(WAITING + key), "turn": waiting.turn_of(key)}
-            | setting_to_json(table.get(WAITING + key))
-            | {"actor": (actor := table.get(WAITING + key)["actor"]) and str(actor)}
-            for key in table.facts(WAITING)
+            _waiting_to_json(WAITING + name, table.get(WAITING + name)) for name in table.facts(WAITING)
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
@@ -135,21 +144,29 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     return data.decode()
 
 
-def from_json(text: str | bytes, *, upgrades: Upgrades | None = None, version: int | None = None) -> World:
+def from_json(
+    text: str | bytes,
+    *,
+    upgrades: Upgrades | None = None,
+    version: int | None = None,
+    templates: Templates | None = None,
+) -> World:
     """The world that `to_json` wrote, checked whole. An error gives the path of what is wrong."""
+    return upgrade(read_json(text)[0], upgrades, version, templates)
+
+
+def read_json(text: str | bytes) -> tuple[World, int]:
+    """The world as it was written, and the format."""
     document = _parse(text)
     draft = Draft.blank(document.seed, document.version)
     draft.put(DRAWS, document.draws)
     draft.put(CLOCK, document.clock)
+    _add_templates(draft, document)
     with _at("game"):
         game = draft.row(GAME_KEY)
-        draft.put(GAME_KEY, game.with_settings(*split_settings(GAME_KEY, _settings_from_json(document.game))))
-    spellings: dict[str, str] = {}
-    for name, defaults in document.templates.items():
-        with _at(f"templates[{name!r:.200}]"):
-            if spellings.setdefault(normalize(name), name) != name:
-                raise WorldError("that template is there twice")
-            draft.define(normalize(name), _settings_from_json(defaults))
+        draft.put_settings(
+            game, draft.schema[GAME_KEY].own_settings(GAME_KEY, _settings_from_json(document.game))
+        )
     paths = {}
     sections: dict[str, Sequence[_Place | _Instance]] = {
         "places": document.places,
@@ -168,13 +185,16 @@ def from_json(text: str | bytes, *, upgrades: Upgrades | None = None, version: i
         with _at("friend"):
             play_as(draft, normalize(document.friend))
     draft.settle()
-    return upgrade(World(draft.commit()), upgrades, version)
+    draft.written = []
+    return World(draft.commit()), document.gamestate
 
 
 def json_info(text: str | bytes) -> SaveInfo:
     document = _parse(text)
     with _at("summary"):
-        return SaveInfo(document.version, freeze_summary(_settings_from_json(document.summary)))
+        return SaveInfo(
+            document.version, freeze_summary(_settings_from_json(document.summary)), document.gamestate
+        )
 
 
 def _parse(text: str | bytes) -> _Document:
@@ -193,7 +213,7 @@ def _parse(text: str | bytes) -> _Document:
         )
     check_format(data["gamestate"])
     try:
-        return msgspec.convert(data, _Document)
+        return msgspec.convert(format1.current_json(data) if data["gamestate"] == 1 else data, _Document)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise SaveError(f"the save is unsound: {error}") from None
 
@@ -207,6 +227,25 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             f"the key {twice!r:.200} is there twice, in the object that starts {pairs[0]!r:.200}"
         )
     return members
+
+
+def _add_templates(draft: Draft, document: _Document) -> None:
+    names: dict[str, str] = {}
+    for name in document.templates:
+        with _at(f"templates[{name!r:.200}]"):
+            if names.setdefault(normalize(name), name) != name:
+                raise WorldError("that template is there twice")
+    for name, fields in document.fields.items():
+        with _at(f"fields[{name!r:.200}]"):
+            if normalize(name) not in names:
+                raise WorldError('that template is not among "templates"')
+            draft.define(normalize(name), None, as_field_types(name, fields))
+    for template, name in names.items():
+        with _at(f"templates[{name!r:.200}]"):
+            draft.define(template, _settings_from_json(document.templates[name]))
+    with _at("templates"):
+        draft.unchecked = None
+        draft.require(next(invariants.mistyped_defaults(draft), None))
 
 
 def _add(draft: Draft, record: _Place | _Instance) -> str:
@@ -239,26 +278,56 @@ def _link(way: str | _Way) -> tuple[str, Gate]:
 
 
 def _add_bookkeeping(draft: Draft, document: _Document) -> None:
+    listed = set()
     for index, counter in enumerate(document.counters):
         with _at(f"counters[{index}]"):
-            numbered = minting.series_of(normalize(counter.last))
+            numbered = ids.series_of(normalize(counter.last))
             if numbered is None or counter.spent > numbered[1]:
                 raise WorldError('"last" is an id that ends in a number, and "spent" is no higher than that')
-            highest, spent = minting.counter(draft, numbered[0])
+            highest, spent = ids.counter(draft, numbered[0])
+            listed.add(ids.counter_key(numbered[0]))
             draft.count(numbered[0], max(highest, numbered[1]), max(spent, counter.spent))
-    for index, key in enumerate(document.retired):
+    for index, retired in enumerate(document.retired):
         with _at(f"retired[{index}]"):
-            draft.put(RETIRED + normalize(key), True)
+            first, last = (
+                (normalize(retired), None)
+                if isinstance(retired, str)
+                else (normalize(retired[0]), retired[1])
+            )
+            if numbered := ids.series_of(first):
+                highest, spent = ids.counter(draft, numbered[0])
+                series, start, end = *numbered, numbered[1] if last is None else last
+                later = next(draft.keys(ids.run_key(series, start), ids.run_key(series, MAX_INT), 1), None)
+                if end < start or (later and draft.get(later) <= end):
+                    raise WorldError(
+                        "a run of ids ends no lower than it starts, and shares none with another"
+                    )
+                draft.put(ids.run_key(series, end), start)
+                draft.count(series, max(highest, end), spent)
+            else:
+                draft.retire(first)
+    # Nothing is counted under a removed id.
+    for key in [key for key in draft.keys(COUNTER, COUNTER + END) if key not in listed]:
+        if ids.removed_head(draft, ids.id_in(ids.series_counted(key), 1)):
+            draft.put(key, None)
     for index, held in enumerate(document.waiting):
         with _at(f"waiting[{index}]"):
             if not document.clock <= held.due < MAX_INT:
                 raise WorldError(f"it is due at {held.due}, and the clock is at {document.clock}")
-            actor = None if held.actor is None else normalize(held.actor)
-            key = waiting.next_key(draft, held.due)
-            key = max(key, waiting.waiting_key(held.due, held.turn or 0))
-            if held.name is not None and waiting.named(draft, held.name):
+            if held.name is not None and any(draft.look_up(BY_TIMER, held.name)):
                 raise WorldError(f"another waiting list is named {held.name!r:.200}")
-            draft.enqueue(key, setting_from_json(held.commands), actor, held.name)
+            key = max(timers.next_key(draft, held.due), timers.waiting_key(held.due, held.turn or 0))
+            optional = {
+                "name": held.name,
+                "place": held.place and parse_sym(held.place),
+                "unanswered": held.unanswered or None,
+            }
+            value = {
+                "actor": None if held.actor is None else parse_sym(held.actor),
+                "commands": setting_from_json(held.commands),
+            }
+            value |= {name: given for name, given in optional.items() if given is not None}
+            draft.put(key, freeze_fact("waiting", sorted_map(value)))
             draft.verify([key])
 
 
@@ -272,10 +341,24 @@ def _at(path: str) -> Iterator[None]:
 
 def _counters_to_json(table: Table, rows: list[Row]) -> Iterator[dict[str, Any]]:
     """Even those that the ids imply, so that a record which someone deletes is never minted again."""
-    counted = {minting.series_counted(name) for name in table.facts(COUNTER)}
-    for series in sorted(counted | {numbered[0] for row in rows if (numbered := minting.series_of(row.id))}):
-        highest, spent = minting.counter(table, series)
-        yield {"last": minting.id_in(series, highest), "spent": spent}
+    counted = {ids.series_counted(name) for name in table.facts(COUNTER)}
+    implied = {numbered[0] for row in rows if (numbered := ids.series_of(row.id))} - counted
+    for series in sorted(counted | {s for s in implied if not ids.removed_head(table, ids.id_in(s, 1))}):
+        highest, spent = ids.counter(table, series)
+        yield {"last": ids.id_in(series, highest), "spent": spent}
+
+
+def _retired_to_json(table: Table, name: str) -> Any:
+    """An id, or a run of them as its first id and its last number."""
+    if (run := ids.run_of(RETIRED + name)) is None:
+        return name
+    first = table.get(RETIRED + name)
+    return ids.id_in(run[0], first) if first == run[1] else [ids.id_in(run[0], first), run[1]]
+
+
+def _waiting_to_json(key: str, held: Any) -> dict[str, Any]:
+    addresses = {name: held[name] and str(held[name]) for name in ("actor", "place") if name in held}
+    return {"due": timers.due_of(key), "turn": timers.turn_of(key), **setting_to_json(held), **addresses}
 
 
 def _row_to_json(row: Row) -> dict[str, Any]:

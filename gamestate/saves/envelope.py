@@ -8,10 +8,12 @@ import msgpack
 import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
-from gamestate.model.packing import pack, unpack
-from gamestate.model.values import FrozenMap, freeze_settings
+from gamestate.model.maps import FrozenMap
+from gamestate.model.packing import pack, restored, unpack
+from gamestate.model.values import MAX_FACT_DEPTH, freeze_settings, sorted_map
+from gamestate.saves import format1
 
-FORMAT = 1
+FORMAT = 2
 MAX_SIZE = 2**30
 MAX_SUMMARY = 2**16
 MAGIC = b"\x96" + pack("gamestate")  # an array of six, and the first of them
@@ -24,6 +26,7 @@ class SaveInfo(msgspec.Struct, frozen=True):
 
     version: int
     summary: Mapping[str, Any]
+    format: int = FORMAT
 
 
 def seal(version: int, summary: Mapping[str, object] | None, body: object) -> bytes:
@@ -34,7 +37,7 @@ def seal(version: int, summary: Mapping[str, object] | None, body: object) -> by
 
 
 def freeze_summary(summary: Mapping[str, object] | None) -> FrozenMap:
-    frozen = freeze_settings("the summary", summary or {})
+    frozen = sorted_map(freeze_settings("the summary", summary or {}))
     if (size := len(pack(frozen))) > MAX_SUMMARY:
         raise SettingError(f"a save's summary is at most {MAX_SUMMARY:,} bytes, not {size:,}")
     return frozen
@@ -72,7 +75,8 @@ def read_heading(data: bytes) -> tuple[SaveInfo, int]:
     check_format(format_)
     try:
         version, summary = msgspec.convert(unpack(heading), tuple[int, dict[str, Any]])
-        return SaveInfo(version, freeze_summary(summary)), len(MAGIC) + reader.tell()
+        summary = (format1.restored if format_ == 1 else restored)(summary, MAX_FACT_DEPTH)
+        return SaveInfo(version, freeze_summary(summary), format_), len(MAGIC) + reader.tell()
     except (msgspec.ValidationError, SettingError) as error:
         raise SaveError(f"the save's heading is unsound: {error}") from None
 
@@ -80,9 +84,9 @@ def read_heading(data: bytes) -> tuple[SaveInfo, int]:
 def check_format(found: object) -> None:
     if type(found) is not int:
         raise SaveError(f"a save's format is a whole number, such as {FORMAT}, not {found!r:.40}")
-    if found != FORMAT:
+    if not 1 <= found <= FORMAT:
         raise SaveError(
-            f"the save has format {found!r:.40}, and this gamestate reads format {FORMAT}: is it newer?"
+            f"the save has format {found!r:.40}, and this gamestate reads up to format {FORMAT}: is it newer?"
         )
 
 

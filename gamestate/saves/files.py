@@ -133,18 +133,25 @@ def _opened_folder(folder: Path) -> Iterator[int | None]:
                 closing.callback(os.close, descriptor)
         is_alone = _lock(descriptor, exclusive=True)
         _remove_temporary_files(folder, None if is_alone else time.time() - _ABANDONED_AFTER)
-        _lock(descriptor, exclusive=False)
+        # Another write holds the exclusive lock only for a moment. A program that keeps it also keeps others from it.
+        for delay in _RETRY_DELAYS[:4] if descriptor is not None else ():
+            if _lock(descriptor, exclusive=False) is not False:
+                break
+            time.sleep(delay)
         yield descriptor
 
 
-def _lock(descriptor: int | None, exclusive: bool) -> bool:
+def _lock(descriptor: int | None, exclusive: bool) -> bool | None:
+    """Whether the lock was taken. None where there are no locks, as on some network volumes and in WebAssembly."""
     if sys.platform != "win32" and descriptor is not None:
-        with suppress(OSError, ImportError):  # network volumes and WebAssembly may have no locks
+        try:
             import fcntl
 
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if exclusive else fcntl.LOCK_SH)
-            return True
-    return False
+            fcntl.flock(descriptor, (fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        except (OSError, ImportError) as error:
+            return False if isinstance(error, BlockingIOError) else None
+        return True
+    return None
 
 
 def _remove_temporary_files(folder: Path, written_before: float | None) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from gamestate.model.errors import FileError, SaveError, UpgradeError
 from gamestate.saves.binary import dumps, loads
-from gamestate.saves.editable import from_json, json_info, to_json
-from gamestate.saves.envelope import HEAD_SIZE, SaveInfo, read_heading, unseal
+from gamestate.saves.editable import from_json, json_info, read_json, to_json
+from gamestate.saves.envelope import FORMAT, HEAD_SIZE, SaveInfo, read_heading, unseal
 from gamestate.saves.files import (
     StrPath,
     file_errors,
@@ -19,6 +19,7 @@ from gamestate.saves.files import (
     replaced_bytes,
     write_atomically,
 )
+from gamestate.saves.templates import Templates
 from gamestate.saves.upgrading import Upgrades
 from gamestate.state.world import World
 
@@ -32,15 +33,23 @@ def save(world: World, path: StrPath, *, summary: Mapping[str, object] | None = 
     with file_errors("write", path):
         as_json = os.fspath(path).lower().endswith(".json")
     data = to_json(world, summary=summary).encode() if as_json else dumps(world, summary=summary)
-    new = _Content(world.version, world if as_json else unseal(data)[1].tobytes())
+    new = _Content(world.version, FORMAT, world if as_json else unseal(data)[1].tobytes())
     write_atomically(path, data, copies=_copies(path, new))
 
 
-def load(path: StrPath, *, upgrades: Upgrades | None = None, version: int | None = None) -> World:
+def load(
+    path: StrPath,
+    *,
+    upgrades: Upgrades | None = None,
+    version: int | None = None,
+    templates: Templates | None = None,
+) -> World:
     """The world in a file of either form, upgraded as `upgrade` would. The file is never changed."""
     with _naming(path):
         data = read_file(path)
-        return (from_json if _is_json(data) else loads)(data, upgrades=upgrades, version=version)
+        return (from_json if _is_json(data) else loads)(
+            data, upgrades=upgrades, version=version, templates=templates
+        )
 
 
 def peek(path: StrPath) -> SaveInfo:
@@ -54,6 +63,7 @@ class _Content(NamedTuple):
     """What a save holds, apart from its summary."""
 
     version: int
+    format: int
     world: World | bytes  # a binary save's body, which compares without being decoded
 
 
@@ -61,10 +71,10 @@ def _content(data: bytes) -> _Content | None:
     """None if this is no save that can be read."""
     try:
         if _is_json(data):
-            world = from_json(data)
-            return _Content(world.version, world)
+            world, format_ = read_json(data)
+            return _Content(world.version, format_, world)
         info, body = unseal(data)
-        return _Content(info.version, body.tobytes())
+        return _Content(info.version, info.format, body.tobytes())
     except SaveError:
         return None
 
@@ -75,16 +85,20 @@ def _copies(path: StrPath, new: _Content) -> dict[Path, bytes]:
     old = _content(data)
     copies = _kept_for_good(path, data, old, new)
     if old is not None and old != new:
-        with suppress(SaveError):  # a backup that must not be replaced, such as a read-only one, stays
-            older = replaced_bytes(_backup_of(path))
-            copies |= _kept_for_good(path, older, _content(older), old) | {_backup_of(path): data}
+        # A backup that must not be replaced, such as a read-only one, stays, and the next name is taken.
+        for backup in (_backup_of(path), Path(f"{_backup_of(path)}.bak")):
+            with suppress(SaveError):
+                older = replaced_bytes(backup)
+                return copies | _kept_for_good(path, older, _content(older), old) | {backup: data}
     return copies
 
 
 def _kept_for_good(path: StrPath, data: bytes, old: _Content | None, new: _Content) -> dict[Path, bytes]:
-    if not data or (old is not None and old.version == new.version):
-        return {}
-    return permanent_copy(path, "unreadable" if old is None else f"version-{old.version}", data)
+    if old is None:
+        return permanent_copy(path, "unreadable", data) if data else {}
+    if old.version != new.version:
+        return permanent_copy(path, f"version-{old.version}", data)
+    return permanent_copy(path, f"format-{old.format}", data) if old.format != new.format else {}
 
 
 def _backup_of(path: StrPath) -> Path:

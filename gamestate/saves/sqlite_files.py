@@ -7,7 +7,8 @@ open would then lose commits. SQLite's own connections allow for each other, so 
 import os
 import re
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 _COMPANION = re.compile(r"(.+)-(?:wal|shm|journal)", re.DOTALL)
 _SMALLEST_PAGE = 512
@@ -27,7 +28,7 @@ def is_sqlite_database(path: str | os.PathLike[str]) -> bool:
     import sqlite3
 
     try:
-        connection = sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=rw", timeout=0, uri=True)
+        connection = sqlite3.connect(sqlite_uri(Path(path).absolute(), "mode=rw"), timeout=0, uri=True)
     except sqlite3.Error:
         return False  # it cannot be opened at all
     with closing(connection):
@@ -36,6 +37,12 @@ def is_sqlite_database(path: str | os.PathLike[str]) -> bool:
         except sqlite3.Error as error:
             return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
     return True
+
+
+def sqlite_uri(path: PurePath, options: str) -> str:
+    """SQLite takes no host in a URI, so the server of a Windows UNC path goes in the path."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), '/:')}?{options}"
 
 
 def _is_companion(path: str | os.PathLike[str]) -> bool:

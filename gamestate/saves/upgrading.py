@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from gamestate.model.errors import UpgradeError
+from gamestate.saves.templates import Templates, declared_by, with_templates
 from gamestate.state.draft import Draft
 from gamestate.state.rows import VERSION
 from gamestate.state.world import World
@@ -35,10 +36,16 @@ def require_current(new_world: World, version: int | None) -> None:
         )
 
 
-def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None = None) -> World:
+def upgrade(
+    world: World,
+    upgrades: Upgrades | None = None,
+    version: int | None = None,
+    templates: Templates | None = None,
+) -> World:
     """Run `upgrades[n]`, which takes a world from version n to n + 1, for each n up to `version`.
 
-    `version` is one past the last step unless given. With neither, any version passes as it is.
+    `version` is one past the last step unless given. With neither, any version passes as it is. The world is
+    then brought up to the classes in `templates`.
 
     >>> from gamestate import GAME, Set, WorldBuilder
     >>> world = upgrade(WorldBuilder(version=1).build(), {1: lambda old: old.apply(Set(GAME, "score", 0))})
@@ -47,8 +54,9 @@ def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None 
     """
     upgrades = upgrades or {}
     version = version_of(upgrades, version, None)
+    declared = declared_by(templates)
     if version is None:
-        return world
+        version = world.version
     if world.version > version:
         raise UpgradeError(
             f"the save is from version {world.version} of the game, newer than this one, {version}"
@@ -68,8 +76,8 @@ def upgrade(world: World, upgrades: Upgrades | None = None, version: int | None 
             ) from error
         if not isinstance(world, World):
             raise UpgradeError(f"the upgrade from version {start} gave {type(world).__name__}, not a World")
-        draft = Draft.of(world.table)
+        draft = Draft.of(world._table)
         draft.put(VERSION, start + 1)
         draft.checked_by = None
         world = World(draft.commit())
-    return world
+    return with_templates(world, declared) if declared else world

@@ -2,20 +2,21 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import compress, count, repeat, takewhile
-from operator import eq
+from operator import eq, itemgetter
 from typing import Any
 
 import msgspec
 
 from gamestate.model.errors import SaveError
 from gamestate.model.packing import pack
+from gamestate.state.base import PAGE
 from gamestate.state.rows import ASIDE, FACTS, VERSION, Row, Shape
 from gamestate.state.table import Table
 from gamestate.state.world import World
 
-PAGE = 128
-MOST_SHARED = 255  # bounds how far a small file can swell when its ids are spelled out
+MAX_SHARED = 255  # bounds how far a small file can swell when its ids are spelled out
 
 
 class _Numbers(dict[str, Any]):
@@ -35,10 +36,23 @@ class _Numbers(dict[str, Any]):
         return found
 
 
+class _Layouts(dict[tuple[Shape, tuple[str, ...]], tuple[int, Callable[[Any], Any]]]):
+    """For a shape and some settings' names: its number among the save's shapes, and what gives their values."""
+
+    def __init__(self) -> None:
+        self.shapes: dict[tuple[Any, ...], int] = defaultdict(count().__next__)
+
+    def __missing__(self, key: tuple[Shape, tuple[str, ...]]) -> tuple[int, Callable[[Any], Any]]:
+        shape, names = key[0], tuple(sorted(key[1]))
+        number = self.shapes[shape.kind, shape.template, names, shape.dirs, shape.gates]
+        found = self[key] = number, dict.values if names == key[1] else itemgetter(*names)
+        return found
+
+
 def table_to_save(world: World) -> Table:
     if not isinstance(world, World):
         raise SaveError(f"only a World can be saved, not a {type(world).__name__}")
-    return world.table
+    return world._table
 
 
 def body_of(table: Table, keep_stamps: bool) -> dict[str, Any]:
@@ -46,7 +60,7 @@ def body_of(table: Table, keep_stamps: bool) -> dict[str, Any]:
     ids = list(table.keys("", FACTS))
     all_rows: list[Row] = list(map(entries.__getitem__, ids))
     numbers = _Numbers(ids, all_rows)
-    shapes: dict[Shape, int] = defaultdict(count().__next__)
+    layouts = _Layouts()
     shape_column: list[int] = []
     holders: list[int] = []
     stamps: list[int] = []
@@ -54,14 +68,20 @@ def body_of(table: Table, keep_stamps: bool) -> dict[str, Any]:
     # A page at a time, while its rows are in the processor's cache.
     for start in range(0, len(ids), PAGE):
         rows = all_rows[start : start + PAGE]
-        shape_column += [shapes[row.shape] for row in rows]
+        values: list[Any] = []
+        tos: list[str] = []
+        for row in rows:
+            number, values_of = layouts[row.shape, tuple(own := row.own)]
+            shape_column.append(number)
+            values += values_of(own)
+            tos += row.tos
         holders += [numbers[row.holder] for row in rows]
         stamps += [row.stamp for row in rows]
         id_pages.append(_id_page(ids[start : start + PAGE]))
-        row_pages.append(_row_page(rows, numbers))
+        row_pages.append(msgspec.Raw(pack((values, list(map(numbers.__getitem__, tos))))))
     return {
         "facts": {key.removeprefix(FACTS): entries[key] for key in table.keys(FACTS) if key != VERSION},
-        "shapes": list(shapes),
+        "shapes": list(layouts.shapes),
         "shape": shape_column,
         "holder": holders,
         "rank": stamps if keep_stamps else _ranks(holders, stamps),
@@ -82,14 +102,5 @@ def _ranks(holders: list[int], stamps: list[int]) -> list[int]:
 
 def _id_page(ids: list[str]) -> msgspec.Raw:
     """The start that sorted ids share, which is what the first and last share, and the rest of each."""
-    start = ids[0][: sum(takewhile(bool, map(eq, ids[0][:MOST_SHARED], ids[-1])))]
+    start = ids[0][: sum(takewhile(bool, map(eq, ids[0][:MAX_SHARED], ids[-1])))]
     return msgspec.Raw(pack((start, list(map(str.removeprefix, ids, repeat(start))))))
-
-
-def _row_page(rows: list[Row], numbers: _Numbers) -> msgspec.Raw:
-    values: list[Any] = []
-    tos: list[str] = []
-    for row in rows:
-        values += row.values
-        tos += row.tos
-    return msgspec.Raw(pack((values, list(map(numbers.__getitem__, tos)))))

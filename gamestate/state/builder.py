@@ -3,18 +3,19 @@
 import os
 from collections.abc import Mapping
 
-from gamestate.model.errors import WorldError
+from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.records import OPEN, Via, Where
-from gamestate.model.values import MAX_INT
-from gamestate.state.draft import Draft, checked_gate, series_at
-from gamestate.state.effects import destination, play_as
-from gamestate.state.rows import TEMPLATE, Gate, Row, sorted_dirs
+from gamestate.model.template import Template, declarations, settings_for_making, template_name
+from gamestate.model.values import MAX_INT, same
+from gamestate.state.draft import Draft, checked_gate
+from gamestate.state.effects import declaring, destination, play_as
+from gamestate.state.rows import FIELDS, TEMPLATE, Gate, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, trusted
-from symbols.syntax import within_limits
 
 Settings = Mapping[str, object] | None
+AnyTemplate = type[Template] | Symbol | str
 
 
 class WorldBuilder:
@@ -34,19 +35,22 @@ class WorldBuilder:
         if type(seed) is not int or type(version) is not int or not 0 <= version <= MAX_INT:
             raise WorldError(f"the seed and the version are whole numbers, not {seed!r} and {version!r}")
         self._draft = Draft.blank(seed & MAX_INT, version)
-        self._templates: dict[Symbol | str, str] = {}
+        self._templates: dict[object, str] = {}
         # Ways are gathered by place, so that each place's row is rewritten once rather than for each way.
         self._ways: dict[str, dict[str, str]] = {}
         self._gates: dict[str, dict[str, Gate]] = {}
 
-    def template(self, template: Symbol | str, settings: Settings = None) -> None:
-        """Define a template, with default settings. One that is used without this has none of its own."""
-        self._draft.define(printed_form(template), settings)
+    def template(self, template: AnyTemplate, settings: Settings = None) -> None:
+        """Declare a class, or define a template with default settings. First use does either, if this has not."""
+        name = self._use(template)
+        if settings is not None or not isinstance(template, type):
+            self._draft.define(name, settings)
 
-    def place(self, id: Symbol | str, template: Symbol | str, settings: Settings = None) -> Symbol:
-        """Add a place."""
+    def place(self, id: Symbol | str, template: Template | AnyTemplate, settings: Settings = None) -> Symbol:
+        """Add a place, from an object or from a template and settings."""
         key = printed_form(id)
-        self._draft.create(key, self._templates.get(template) or self._use(template), "place", "", settings)
+        name, settings = self._parts(template, settings)
+        self._draft.create(key, name, "place", "", settings)
         self._ways[key] = {}
         return trusted(key)
 
@@ -72,20 +76,19 @@ class WorldBuilder:
 
     def make(
         self,
-        template: Symbol | str,
+        template: Template | AnyTemplate,
         at: Symbol | str | Where,
         name: str | int | Symbol | None = None,
         settings: Settings = None,
         id: Symbol | str | None = None,
     ) -> Symbol:
         """Add an instance. Its id is `id`, or else its holder's with its kind and its name or the next number."""
-        template = self._templates.get(template) or self._use(template)
+        template, settings = self._parts(template, settings)
         kind, holder = destination(self._draft, template, at)
         if id is not None:
             id = printed_form(id)
         elif name is not None:
-            start, end = series_at(holder, template)
-            id = within_limits(start + print_part(name) + end)
+            id = self._draft.named_id(template, at, print_part(name))
         return trusted(self._draft.create(id, template, kind, holder, settings).id)
 
     def set(self, id: Symbol | str, name: str, value: object) -> None:
@@ -110,18 +113,39 @@ class WorldBuilder:
                 tos = list(map(ways.__getitem__, dirs))
                 column = tuple(map(gated.get, dirs)) if gated else (None,) * len(dirs)
                 draft.recent[key] = draft.row(key).with_ways(dirs, tuple(map(shared.get, tos, tos)), column)
-        # Only now, since a template may be given its defaults after its first use.
-        for entry in list(draft.whole().values()):
-            if type(entry) is Row and entry.values:
-                draft.trim(entry)
+        unchecked = draft.unchecked
+        try:
+            draft.check_fields()
+        except SettingError:
+            draft.unchecked = unchecked  # the builder may go on, and set what is missing
+            raise
         draft.settle()
+        draft.written = []
         return World(draft.snapshot())
 
-    def _use(self, template: Symbol | str) -> str:
-        printed = self._templates[template] = printed_form(template)
-        if self._draft.get(TEMPLATE + printed) is None:
-            self._draft.define(printed, None)
-        return printed
+    def _parts(self, template: Template | AnyTemplate, settings: Settings) -> tuple[str, Settings]:
+        if not isinstance(template, Template):
+            return self._templates.get(template) or self._use(template), settings
+        if settings is not None:
+            raise WorldError(f"give a {type(template).__name__} or settings, not both")
+        return self._templates.get(type(template)) or self._use(type(template)), settings_for_making(template)
+
+    def _use(self, template: AnyTemplate) -> str:
+        draft, name = self._draft, template_name(template)
+        if isinstance(template, type):
+            for define in declaring(draft, template):
+                draft.define(define.template, define.settings, define.fields)
+            for declared in declarations(template):
+                if declared.fields is not None and not same(
+                    declared.fields, draft.get(FIELDS + declared.template)
+                ):
+                    raise WorldError(
+                        f"two classes with different fields are both the template {declared.template}"
+                    )
+        elif draft.get(TEMPLATE + name) is None:
+            draft.define(name, None)
+        self._templates[template] = name
+        return name
 
     def _ways_of(self, key: str) -> dict[str, str]:
         ways = self._ways.get(key)

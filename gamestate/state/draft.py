@@ -1,25 +1,25 @@
-"""The one write path. Commands, the builder, patches, logs and migrations all write through a draft."""
+"""The one write path. Commands, edits, the builder, patches, history and upgrades all write through a draft."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import compress, repeat
-from operator import not_
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any
 
-from gamestate.model.commands import Cmd
-from gamestate.model.errors import WorldError
-from gamestate.model.plain import to_data
+from gamestate.model.errors import SettingError, WorldError
+from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.records import Carried, Door, Open, Placed, Shut, Via, Where
-from gamestate.model.values import MAX_INT, check_name, freeze_fact, freeze_setting, freeze_settings, same
-from gamestate.state import invariants, minting, waiting
+from gamestate.model.values import MAX_INT, check_name, freeze_fact, loosened, sorted_map
+from gamestate.state import ids, invariants, timers
 from gamestate.state.base import BuiltBase
-from gamestate.state.fingerprint import fingerprint
+from gamestate.state.edits import Edits
+from gamestate.state.indexes import BY_TIMER
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
     DRAWS,
+    FIELDS,
+    FRIEND,
     GAME_KEY,
     RETIRED,
     SEED,
@@ -28,54 +28,103 @@ from gamestate.state.rows import (
     Gate,
     Kind,
     Row,
-    dir_rank,
     gate_of,
     shape_of,
-    split_settings,
 )
+from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.settled import Settled
-from gamestate.state.table import Table
-from symbols.symbol import trusted
-from symbols.syntax import cached_heads
+from gamestate.state.table import SETTLING_COST, Table
+from symbols import Symbol
+from symbols.symbol import printed_form
+from symbols.syntax import cached_heads, within_limits
 
-MOST_RECENT = 8
+_ID = attrgetter("id")
+_FREE = 8  # a `recent` of this size costs next to nothing to copy
+_MAX_WRITES = 512  # a draft that wrote more than this, one by one, settles as it commits
 
 
 class Draft(Table, eq=False, gc=False):
     """A table that is being written. It reads as it would if committed, and after an error it is dropped.
 
     Its methods keep each row well formed and the counters right. Whether rows agree with each other is for
-    `require` and `verify`, so that a batch of writes may come in any order.
+    `require` and `verify`, and whether they fit a changed template for `commit`, so that writes may come in any order.
     """
 
-    redefined: bool = False  # defaults enter every row's fingerprint, so a new template needs a new layer
+    began_with: int = 0  # the size of `recent`
+    unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
 
     @staticmethod
     def of(table: Table) -> Draft:
-        return Draft(table.recent.copy(), table.settled, table.arrivals, table.checked_by)
+        if table.rent:
+            table.debt += table.rent
+            if table.debt > SETTLING_COST * len(table.recent):
+                table.settle()
+        recent = table.recent.copy()
+        hashed = table.hashed if table.fingerprint is None else table
+        return Draft(
+            recent,
+            table.settled,
+            table.arrivals,
+            table.schema,
+            table.results,
+            [],
+            table.written,
+            table.checked_by,
+            hashed,
+            table.debt,
+            table.rent,
+            None,
+            None,
+            len(recent),
+        )
 
     @staticmethod
     def blank(seed: int, version: int) -> Draft:
-        game = Row(GAME_KEY, shape_of("game", GAME_KEY, ()), (), (), "", 0)
+        game = Row(GAME_KEY, shape_of("game", GAME_KEY), NO_SETTINGS, (), "", 0)
         facts = {GAME_KEY: game, VERSION: version, SEED: seed, DRAWS: 0, CLOCK: 0}
-        return Draft(facts, Settled.on(BuiltBase({GAME_KEY: game})), 1)
+        return Draft(facts, Settled.on(BuiltBase({GAME_KEY: game})), 1, Schema({}), {}, [])
 
     def commit(self) -> Table:
-        """The draft as a finished table. It must not be written again."""
-        if len(self.recent) > MOST_RECENT or self.redefined:
-            self.settle()
+        """The draft as a finished table, whose `written` gives its delta. It must not be written again."""
+        if self.unchecked:
+            self.check_fields()
+        self.filed = None
+        if (size := len(self.recent)) > _FREE:
+            writes = self.written
+            count = sum([1 if isinstance(write, str) else len(write.rows) for write in writes])
+            # While it grows, the copying grows too, so it is settled sooner.
+            self.rent = max(0, size - 4 * count) * (4 if size > self.began_with else 1)
+            if len(writes) > _MAX_WRITES:
+                self.settle()
         return self
 
     def snapshot(self) -> Table:
         """The table as it is so far. The draft may go on."""
-        return Draft.of(self.commit())
+        self.rent = len(self.recent) * 2 if len(self.recent) > _FREE else 0
+        table = Draft.of(self)
+        table.origin, table.debt, table.unchecked = None, 0, self.unchecked and self.unchecked.copy()
+        return table
 
-    def settle(self) -> None:
-        """Move the recent writes down into the persistent map."""
-        settled = self.settled.merged(self.recent)
-        if self.settled.fingerprint is not None and not self.redefined:
-            settled.fingerprint = fingerprint(self)
-        self.recent, self.settled, self.redefined = {}, settled, False
+    def roll_back(self, snapshot: Any) -> None:
+        """Go back to a snapshot. What was written since still counts as written, and now matches it."""
+        self.recent, self.settled, self.schema = snapshot.recent.copy(), snapshot.settled, snapshot.schema
+        self.results, self.unchecked, self.filed = snapshot.results, snapshot.unchecked, None
+        self.written[:] = self.written_since(0)
+
+    def check_fields(self) -> None:
+        """Store the settings of what has changed its template as their fields' types, or raise `SettingError`."""
+        keys, self.unchecked = list(self.unchecked or ()), None
+        for key in keys:
+            rows = (
+                sorted(self.of_template(key.partition(":")[2]), key=_ID)
+                if is_schema_key(key)
+                else [self.get(key)]
+            )
+            for row in filter(None, rows):
+                if (spec := self.schema[row.shape.template]).fields is not None:
+                    self.put_settings(row, spec.own_settings(row.id, loosened(row.own)))
+        for error in invariants.mistyped_defaults(self) if any(map(is_schema_key, keys)) else ():
+            raise SettingError(error)
 
     def require(self, fault: str | None) -> None:
         if fault:
@@ -88,155 +137,216 @@ class Draft(Table, eq=False, gc=False):
         """Write a whole row or fact as it is, or remove it with None."""
         if type(entry) is Row:
             self.arrivals = max(self.arrivals, entry.stamp + 1)
-        elif key.startswith(TEMPLATE):
-            self.redefined = True
+            self.results = {}
+        elif is_schema_key(key):
+            if entry is not None:
+                self.require(
+                    invariants.schema_fault({TEMPLATE + key.partition(":")[2]: NO_SETTINGS, key: entry})
+                )
+            self.schema, self.results = self.schema.with_fact(key, entry), {}
+        elif entry is None and key[0] != "~":
+            self.results = {}
         self.recent[key] = entry
+        self.written.append(key)
 
-    def define(self, template: str, settings: Mapping[str, object] | None) -> None:
-        self.put(TEMPLATE + template, freeze_settings(template, {} if settings is None else settings))
+    def put_settings(self, row: Row, own: dict[str, Any]) -> None:
+        self.recent[row.id] = Row(row.id, row.shape, own, row.tos, row.holder, row.stamp)
+        self.written.append(row.id)
+
+    def put_edits(self, edits: Edits) -> None:
+        self.recent.update(edits.rows)
+        self.written.append(edits)
+
+    def define(
+        self, template: str, settings: Mapping[str, object] | None, fields: Mapping[str, Any] | None = None
+    ) -> None:
+        """Give a template its own defaults and, with `fields`, declare it. A declared one keeps its other defaults."""
+        if fields is not None:
+            self.put(TEMPLATE + template, NO_SETTINGS)
+            self.put(FIELDS + template, freeze_fact("fields", sorted_map(fields)))
+            self.recheck(FIELDS + template)
+        spec = self.schema[template]
+        defaults = spec.stored_settings(template, settings)
+        if spec.fields is not None:
+            defaults = {**(self.get(TEMPLATE + template) or {}), **defaults}
+        self.put(TEMPLATE + template, sorted_map(defaults))
+        if any(
+            FIELDS + name in self.schema.facts for name in self.schema.family(template) if name != template
+        ):
+            self.recheck(TEMPLATE + template)
+
+    def recheck(self, key: str) -> None:
+        if self.unchecked is None:
+            self.unchecked = {}
+        self.unchecked[key] = None
 
     def create(
         self, key: str | None, template: str, kind: Kind, holder: str, settings: Mapping[str, object] | None
     ) -> Row:
         """Add a record. Without a key, it takes the next number of its kind under its holder."""
+        number = 0
         if key is None:
             series = series_at(holder, template)
-            highest, spent = minting.counter(self, series)
-            key, number = minting.id_in(series, highest + 1), highest + 1
-        elif numbered := minting.series_of(key):
+            highest, spent = ids.counter(self, series)
+            key, number = ids.id_in(series, highest + 1), highest + 1
+        elif numbered := ids.series_of(key):
             series, number = numbered
-            highest, spent = minting.counter(self, series)
-        else:
-            number, spent = 0, -1
+            highest, spent = ids.counter(self, series)
         if self.get(key) is not None:
             raise WorldError(f"{key} exists already")
-        if number <= spent or self.get(RETIRED + key):
+        if (not number or number <= highest) and ids.is_retired(self, key):
             raise WorldError(f"{key} was removed, and no id is used twice")
-        names, values = split_settings(key, settings)
-        row = Row(key, shape_of(kind, template, names), values, (), holder, self.arrivals if holder else 0)
-        self.recent[key] = row
+        own = self.schema[template].own_settings(key, settings)
+        row = self.recent[key] = Row(
+            key, shape_of(kind, template), own, (), holder, self.arrivals if holder else 0
+        )
+        self.written.append(key)
         self.arrivals += 1
+        self.results = {}
         if number:
             self.count(series, max(highest, number), number if number == spent + 1 else spent)
         return row
 
-    def count(self, series: minting.Series, highest: int, spent: int) -> None:
+    def count(self, series: ids.Series, highest: int, spent: int) -> None:
         """Write a series' counter. `spent` moves on over the ids that have been made, which it then covers."""
+        key = ids.counter_key(series)
         while spent < highest:
-            key = minting.id_in(series, spent + 1)
-            if self.get(RETIRED + key):
-                self.recent[RETIRED + key] = None
-            elif self.get(key) is None:
+            if self.get(ids.id_in(series, spent + 1)) is not None:
+                spent += 1
+            elif run := ids.retired_run(self, series, spent + 1):
+                self.put(ids.run_key(series, spent := run[1]), None)
+            else:
                 break
-            spent += 1
-        key, entry = minting.counter_key(series), minting.counter_entry(self, series, highest, spent)
+        entry = ids.counter_entry(self, series, highest, spent)
         if entry is not None or self.get(key) is not None:
             self.recent[key] = entry
+            self.written.append(key)
+
+    def new_id(self, series: ids.Series) -> str:
+        highest, spent = ids.counter(self, series)
+        key = ids.id_in(series, highest + 1)
+        self.require_open_address(key)
+        self.count(series, highest + 1, spent)
+        return key
+
+    def named_id(self, template: str, at: Symbol | str | Where, name: str) -> str:
+        """The id of a thing that is made at a holder, with a name in printed form."""
+        start, end = series_at(
+            printed_form(at) if isinstance(at, Symbol | str) else holding_of(at)[1], template
+        )
+        return within_limits(start + name + end)
+
+    def require_open_address(self, key: str) -> None:
+        if head := ids.removed_head(self, key):
+            raise WorldError(
+                f"{key} lies under {head}, which was removed: nothing new is made under a removed id"
+            )
 
     def remove(self, row: Row) -> None:
         """Remove a record, and retire its id."""
-        numbered = minting.series_of(row.id)
-        highest, spent = minting.counter(self, numbered[0]) if numbered else (0, 0)
-        self.recent[row.id] = None
-        if numbered is None or numbered[1] > spent:
-            self.recent[RETIRED + row.id] = True
-        if numbered:
-            self.count(numbered[0], highest, spent)
+        numbered = ids.series_of(row.id)
+        highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
+        self.put(row.id, None)
+        for fact in list(ids.bookkeeping_under(self, row.id)):
+            self.put(fact, None)
+        if not ids.removed_head(self, row.id):
+            if numbered is None or numbered[1] > spent:
+                self.retire(row.id)
+            if numbered:
+                self.count(numbered[0], highest, spent)
+
+    def retire(self, key: str) -> None:
+        """Mark an id as removed. A number joins the runs on either side of it."""
+        if (numbered := ids.series_of(key)) is None:
+            return self.put(RETIRED + key, True)
+        series, number = numbered
+        if first := self.get(ids.run_key(series, number - 1)):
+            self.put(ids.run_key(series, number - 1), None)
+        after = ids.retired_run(self, series, number + 1)
+        return self.put(ids.run_key(series, after[1] if after else number), first or number)
 
     def move(self, row: Row, kind: Kind, holder: str) -> Row:
         """Make an instance the latest arrival at a holder."""
-        shape = row.shape
+        shape, key = row.shape, row.id
         if kind != shape.kind:
-            shape = shape_of(kind, shape.template, shape.names)
-        self.recent[row.id] = row = Row(row.id, shape, row.values, (), holder, self.arrivals)
+            shape = shape_of(kind, shape.template)
+        self.recent[key] = row = Row(key, shape, row.own, (), holder, self.arrivals)
+        self.written.append(key)
         self.arrivals += 1
+        self.results = {}
         return row
 
     def retemplate(self, row: Row, template: str) -> None:
-        shape = row.shape
-        shape = shape_of(shape.kind, template, shape.names, shape.dirs, shape.gates)
-        self.recent[row.id] = Row(row.id, shape, row.values, row.tos, row.holder, row.stamp)
+        shape = shape_of(row.shape.kind, template, row.shape.dirs, row.shape.gates)
+        self.put(row.id, Row(row.id, shape, row.own, row.tos, row.holder, row.stamp))
+        if self.schema[template].fields is not None:
+            self.recheck(row.id)
 
     def set(self, row: Row, name: str, value: object) -> None:
-        names, name = row.shape.names, check_name(row.id, name)
-        at = bisect_left(names, name)
-        had = names[at : at + 1] == (name,)
-        values = _spliced(row.values, at, had, freeze_setting(row.id, name, value))
-        self.recent[row.id] = row.with_settings(names if had else _spliced(names, at, False, name), values)
-
-    def assign(self, row: Row, name: str, value: object) -> None:
-        """Set what a setting reads as. One that repeats its default is not kept, so a flip back is a return."""
-        self.set(row, name, value)
-        row = self.recent[row.id]
-        if same(self.setting(row, name), self.defaults(row.shape.template).get(name, ...)):
-            self.unset(row, name)
-
-    def trim(self, row: Row) -> None:
-        """Drop every setting of a new record that repeats its default, as `assign` does for one."""
-        names = row.shape.names
-        if names and (defaults := self.defaults(row.shape.template)):
-            own = list(map(not_, map(same, row.values, map(defaults.get, names, repeat(...)))))
-            if not all(own):
-                self.recent[row.id] = row.with_settings(
-                    tuple(compress(names, own)), tuple(compress(row.values, own))
-                )
+        if type(name) is not str or not name.isascii():
+            name = check_name(row.id, name)
+        spec = self.schema[row.shape.template]
+        is_trusted = not (self.unchecked and row.id in self.unchecked)
+        stored = spec.stored(row.id, name, value, row.own.get(name) if is_trusted else None)
+        self.put_settings(row, {**row.own, name: stored})
 
     def unset(self, row: Row, name: str) -> None:
-        if name in row.shape.names:
-            at = row.shape.names.index(name)
-            self.recent[row.id] = row.with_settings(
-                _spliced(row.shape.names, at, True), _spliced(row.values, at, True)
-            )
+        spec = self.schema[row.shape.template]
+        if name not in row.own:
+            return spec.require_field(row.id, name)
+        self.put_settings(row, {key: value for key, value in row.own.items() if key != name})
+        return None if spec.fields is None or name in spec.defaults else self.recheck(row.id)
 
     def set_way(self, row: Row, direction: str, to: str | None, gate: Gate) -> None:
         """Give a place its way in one direction, or take it away if `to` is None."""
-        dirs, direction = row.shape.dirs, check_name(row.id, direction)
-        at = bisect_left(dirs, dir_rank(direction), key=dir_rank)
-        had = dirs[at : at + 1] == (direction,)
-        parts = ((), (), ()) if to is None else ((direction,), (to,), (gate,))
-        columns = (dirs, row.tos, row.shape.gates)
-        self.recent[row.id] = row.with_ways(
-            *(_spliced(old, at, had, *new) for old, new in zip(columns, parts, strict=True))
-        )
+        links, direction = row.links(), check_name(row.id, direction)
+        if to is None:
+            links.pop(direction, None)
+        else:
+            links[direction] = to, gate
+        self.recent[row.id] = row.with_links(links)
+        self.written.append(row.id)
 
-    def hold(self, ms: int, commands: Iterable[Cmd], actor: str | None, name: str | None) -> None:
-        """Keep commands, as data, until the clock has moved on by `ms`."""
-        due = self.get(CLOCK) + ms
+    def hold(self, ms: int, held: dict[str, Any]) -> None:
+        """Keep a waiting list until the clock has moved on by `ms`. It replaces any other of its name."""
+        due = self.clock + ms
         if not 0 <= ms <= due < MAX_INT:
             raise WorldError(f"a wait is a number of milliseconds from 0 up, within 64 bits, not {ms}")
-        held = []
-        for command in commands:
-            if not isinstance(command, Cmd):
-                raise WorldError(f"{command!r} is not a command")
-            held.append(to_data(command, lambda symbol: symbol, lambda setting: setting))
-        if name is not None:
-            self.cancel(name)
-        if held:
-            self.enqueue(waiting.next_key(self, due), held, actor, name)
-
-    def enqueue(self, key: str, commands: list[Any], actor: str | None, name: str | None) -> None:
-        held = {"actor": actor and trusted(actor), "commands": commands}
-        self.recent[key] = freeze_fact("waiting", held if name is None else held | {"name": name})
+        if "name" in held:
+            self.cancel(held["name"])
+        if held["commands"]:
+            self.put(timers.next_key(self, due), freeze_fact("waiting", sorted_map(held)))
 
     def cancel(self, name: str) -> None:
-        for key in waiting.named(self, name):
-            self.recent[key] = None
+        for key in list(self.look_up(BY_TIMER, name)):
+            self.put(key, None)
 
-    # These scan `recent`, which is small in a table but may be large in a draft.
+    def lists_due(self, until: int) -> list[tuple[str, int, Any]]:
+        """The key, time and value of each list of the earliest moment, if that is no later than `until`."""
+        return [(key, timers.due_of(key) or 0, self.get(key)) for key in timers.first_due(self, until)]
 
-    def keys(self, *bounds: Any, **named: Any) -> Iterator[str]:
-        return Table.keys(self._tidied(), *bounds, **named)
+    @property
+    def friend(self) -> str | None:
+        return self.get(FRIEND)  # type: ignore[no-any-return]
 
-    def _candidates(self, group: str) -> Iterator[Row]:
-        return Table._candidates(self._tidied(), group)
+    @property
+    def clock(self) -> int:
+        return self.get(CLOCK)  # type: ignore[no-any-return]
 
-    def _tidied(self) -> Draft:
-        if len(self.recent) > 4 * MOST_RECENT:
-            self.settle()
-        return self
+    def set_clock(self, ms: int) -> None:
+        self.put(CLOCK, ms)
+
+    def dice(self) -> tuple[int, int]:
+        """The seed, and how many numbers have been drawn."""
+        return self.get(SEED), self.get(DRAWS)
+
+    def set_dice(self, seed: int, draws: int) -> None:
+        for key, value in ((SEED, seed), (DRAWS, draws)):
+            if self.get(key) != value:
+                self.put(key, value)
 
 
-def series_at(holder: str, template: str) -> minting.Series:
+def series_at(holder: str, template: str) -> ids.Series:
     """The series in which a thing of this template is numbered when it is made at this holder."""
     return f"{GAME_KEY if holder == ASIDE else holder}({cached_heads(template)[-1]}(", "))"
 
@@ -252,7 +362,3 @@ def checked_gate(via: Via) -> Gate:
     if not isinstance(via, Open | Door | Shut):
         raise WorldError(f"a way's via is Open(), Door(id) or Shut(id), not {via!r}")
     return gate_of(via)
-
-
-def _spliced(items: tuple[Any, ...], at: int, replace: bool, *new: Any) -> tuple[Any, ...]:
-    return items[:at] + new + items[at + replace :]

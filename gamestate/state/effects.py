@@ -5,27 +5,55 @@ from typing import Any
 
 from gamestate.model import commands as c
 from gamestate.model.errors import WorldError
+from gamestate.model.lists import FrozenList
+from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
+from gamestate.model.template import Template, declarations
+from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_fact, named
 from gamestate.state import invariants
 from gamestate.state.draft import Draft, holding_of
-from gamestate.state.rows import ASIDE, FRIEND, TEMPLATE, Kind, Row, gate_of
+from gamestate.state.edits import Edits
+from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, gate_of, is_person
 from symbols import Symbol
 from symbols.parser import normalize
-from symbols.symbol import printed_form
+from symbols.symbol import printed_form, trusted
 
 
-def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | None) -> None:
-    """Carry out one command for an actor. `Wait` takes all that is left in `rest`."""
+def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | None) -> Any:
+    """Carry out one command for an actor. `Wait` takes all that is left in `rest`.
+
+    Gives the `Edits` to record in place of a `Set` of a collection, and the row of a `Make`.
+    """
     if type(command) is c.Go:
         if actor is None:
             raise WorldError("Go has nobody to move: choose a friend with play_as, or name an actor")
         draft.move(draft.row(actor), "placed", draft.place(command.place.printed).id)
-    elif type(command) is c.Wait:
-        draft.hold(command.ms, rest, actor, command.name)
-    elif effect := _EFFECTS.get(type(command)):
-        effect(draft, command)
-    else:
-        raise WorldError(f"{command!r:.200} is not a command")
+        return None
+    if type(command) is c.Wait:
+        return draft.hold(command.ms, waiting_list(draft, list(rest), actor, command.name))
+    if effect := _EFFECTS.get(type(command)):
+        return effect(draft, command)
+    raise WorldError(f"{command!r:.200} is not a command")
+
+
+def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: str | None) -> dict[str, Any]:
+    for command in commands:
+        if not isinstance(command, c.Cmd):
+            raise WorldError(f"{command!r:.200} is not a command")
+    held: dict[str, Any] = {"actor": actor and trusted(actor), "commands": list(map(to_data, commands))}
+    # Rules are chosen by the actor's place, and any actor but the friend can be removed.
+    if actor and actor != draft.friend and (row := draft.get(actor)) and (place := draft.place_of(row)):
+        held["place"] = trusted(place.id)
+    return held if name is None else held | {"name": name}
+
+
+def declaring(draft: Draft, kind: type[Template]) -> list[c.Define]:
+    """The commands that declare a class and its bases, for those that the world lacks."""
+    return [
+        c.Define(declared.template, declared.defaults, declared.fields)
+        for declared in declarations(kind)
+        if draft.get((TEMPLATE if declared.fields is None else FIELDS) + declared.template) is None
+    ]
 
 
 def destination(draft: Draft, label: str, at: Symbol | str | Where) -> tuple[Kind, str]:
@@ -67,10 +95,38 @@ def _optional(address: Symbol | str | None) -> str | None:
 
 def _flip(draft: Draft, command: c.Flip) -> None:
     row = draft.row_at(command.id)
+    draft.schema[row.shape.template].require_field(row.id, "on")
     on = draft.setting(row, "on")
     if not isinstance(on, bool):
         raise WorldError(f"{row.id} cannot be flipped: its setting 'on' is {on!r:.80}, not true or false")
-    draft.assign(row, "on", not on)
+    draft.set(row, "on", not on)
+
+
+def _set(draft: Draft, command: c.Set) -> Edits | None:
+    row = draft.row_at(command.id)
+    draft.set(row, command.name, command.value)
+    row = draft.recent[row.id]
+    is_collection = type(row.own[command.name]) in COLLECTIONS
+    return Edits({command.name: (row.id,)}, {row.id: row}) if is_collection else None
+
+
+def _define(draft: Draft, command: c.Define) -> None:
+    fields = None if command.fields is None else as_field_types(command.template, command.fields)
+    draft.define(normalize(command.template), command.settings, fields)
+
+
+def as_field_types(template: str, fields: object) -> dict[str, Any]:
+    """Fields that may have come through JSON, which has lists for tuples."""
+    found = _as_tuples(freeze_fact(template, fields))
+    if not isinstance(found, dict):
+        raise WorldError(f"the fields of {template} are a map of names to types")
+    return dict(named(template, found))
+
+
+def _as_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_tuples(item) for key, item in value.items()}
+    return tuple(map(_as_tuples, value)) if isinstance(value, tuple | FrozenList) else value
 
 
 def _move(draft: Draft, command: c.Move) -> None:
@@ -82,15 +138,18 @@ def _move(draft: Draft, command: c.Move) -> None:
         draft.require(invariants.cycle_fault(draft, row, set()) or invariants.friend_fault(draft))
 
 
-def _make(draft: Draft, command: c.Make) -> None:
+def _make(draft: Draft, command: c.Make) -> Row:
     template, key = _defined(draft, command.template), _optional(command.id)
     kind, holder = destination(draft, f"a new {template}", command.at)
-    draft.trim(draft.create(key, template, kind, holder, command.settings))
+    if key is not None:
+        draft.require_open_address(key)
+    return draft.create(key, template, kind, holder, command.settings)
 
 
 def _make_place(draft: Draft, command: c.MakePlace) -> None:
     template = _defined(draft, command.template)
-    draft.trim(draft.create(command.id.printed, template, "place", "", command.settings))
+    draft.require_open_address(command.id.printed)
+    draft.create(command.id.printed, template, "place", "", command.settings)
 
 
 def _remove(draft: Draft, command: c.Remove) -> None:
@@ -117,7 +176,7 @@ def _set_way(draft: Draft, command: c.SetWay) -> None:
 def _retemplate(draft: Draft, command: c.Retemplate) -> None:
     row = _record(draft, command.id)
     draft.retemplate(row, _defined(draft, command.template))
-    if invariants.is_person(row.shape):
+    if is_person(row.shape):
         draft.require(invariants.held_fault(draft, row.id) or invariants.friend_fault(draft))
 
 
@@ -128,17 +187,18 @@ def _emit(draft: Draft, command: c.Emit) -> None:
 _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Say: lambda draft, say: None,
     c.Flip: _flip,
-    c.Swing: lambda draft, swing: draft.assign(draft.row_at(swing.id), "open", swing.open),
-    c.Set: lambda draft, set_: draft.assign(draft.row_at(set_.id), set_.name, set_.value),
+    c.Swing: lambda draft, swing: draft.set(draft.row_at(swing.id), "open", swing.open),
+    c.Set: _set,
     c.Unset: lambda draft, unset: draft.unset(draft.row_at(unset.id), unset.name),
     c.Move: _move,
     c.Make: _make,
     c.Remove: _remove,
     c.MakePlace: _make_place,
     c.SetWay: _set_way,
-    c.Define: lambda draft, define: draft.define(normalize(define.template), define.settings),
+    c.Define: _define,
     c.Retemplate: _retemplate,
     c.PlayAs: lambda draft, play: play_as(draft, play.person.printed),
     c.Emit: _emit,
+    c.Reseed: lambda draft, reseed: draft.set_dice(reseed.seed & MAX_INT, 0),
     c.Cancel: lambda draft, cancel: draft.cancel(cancel.name),
 }

@@ -5,33 +5,41 @@ from typing import Any
 
 from gamestate.model.packing import pack
 from gamestate.model.values import same
-from gamestate.state.rows import FRIEND, TEMPLATE, VERSION, Row
+from gamestate.state.rows import FIELDS, FRIEND, TEMPLATE, VERSION, Row
+from gamestate.state.schema import Schema
 from gamestate.state.table import Table
 
 
 def fingerprint(table: Table) -> int:
-    """The first call on a world reads all of it; later ones, on it or what follows from it, cost little."""
-    settled = table.settled
-    if settled.fingerprint is None:
-        entries = settled.whole().items()
-        settled.fingerprint = sum(_share(table, key, entry) for key, entry in entries)
-    recent = table.recent.items()
-    return settled.fingerprint + sum(
-        _share(table, k, new) - _share(table, k, settled.get(k)) for k, new in recent
-    )
+    """The first call on a world reads all of it; later ones, on it or what follows from it, cost what changed."""
+    if table.fingerprint is None:
+        known, schema = table.hashed, table.schema
+        # Defaults enter every row's share.
+        if known is None or known.schema is not schema:
+            known = _settled_part(table)
+        changes = known.changed_entries(table)
+        shares = [_share(schema, key, new) - _share(schema, key, old) for key, old, new in changes]
+        table.fingerprint, table.hashed = (known.fingerprint or 0) + sum(shares), None
+    return table.fingerprint
 
 
-def _share(table: Table, key: str, entry: Any) -> int:
+def _settled_part(table: Table) -> Table:
+    """The table without its recent writes. Its fingerprint is kept where related versions find it."""
+    settled, schema = table.settled, table.schema
+    if settled.fingerprint is None or settled.fingerprint[0] is not schema:
+        settled.fingerprint = (
+            schema,
+            sum(_share(schema, key, entry) for key, entry in settled.whole().items()),
+        )
+    return Table({}, settled, 0, schema, {}, [], fingerprint=settled.fingerprint[1])
+
+
+def _share(schema: Schema, key: str, entry: Any) -> int:
     if type(entry) is Row:
-        shape = entry.shape
         # A setting that repeats its default reads the same as one that was never set.
-        defaults = table.defaults(shape.template) if shape.names else {}
-        own = [
-            pair
-            for pair in zip(shape.names, entry.values, strict=True)
-            if not same(pair[1], defaults.get(pair[0], ...))
-        ]
-        entry = (shape.kind, shape.template, shape.dirs, shape.gates, entry.tos, entry.holder, own)
-    elif entry is None or not key.startswith((TEMPLATE, FRIEND, VERSION)):
+        defaults = schema[entry.shape.template].defaults
+        own = [pair for pair in sorted(entry.own.items()) if not same(pair[1], defaults.get(pair[0], ...))]
+        entry = (entry.shape, entry.tos, entry.holder, own)
+    elif entry is None or not key.startswith((TEMPLATE, FIELDS, FRIEND, VERSION)):
         return 0
     return int.from_bytes(blake2b(pack((key, entry)), digest_size=16).digest())

@@ -1,18 +1,22 @@
 """What is true of every sound world. Each function gives a sentence for what is broken, or None."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from gamestate.model.errors import MessageError
+from gamestate.model import field_types
+from gamestate.model.errors import MessageError, SettingError
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import FrozenMap
 from gamestate.model.plain import check_command
-from gamestate.model.values import FrozenList, FrozenMap
-from gamestate.state import minting
+from gamestate.model.values import same
+from gamestate.state import ids
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
     COUNTER,
     DRAWS,
     FACTS,
+    FIELDS,
     FRIEND,
     GAME_KEY,
     RETIRED,
@@ -23,18 +27,67 @@ from gamestate.state.rows import (
     Kind,
     Row,
     Shape,
+    is_person,
 )
+from gamestate.state.schema import is_schema_key
 from gamestate.state.table import Table
-from gamestate.state.waiting import due_of
+from gamestate.state.timers import due_of
 from symbols import Symbol, SymbolError
 from symbols.parser import normalize
-from symbols.syntax import extends
 
 REQUIRED = (GAME_KEY, VERSION, SEED, DRAWS, CLOCK)
 
 
-def is_person(shape: Shape) -> bool:
-    return extends(shape.template, "person")
+def mistyped(table: Table, keys: Iterable[str]) -> Iterator[str]:
+    """All that is wrong with the settings of these records, and with the defaults and records of these templates."""
+    found: dict[str, Any] = {}
+    for key in keys:
+        if is_schema_key(key):
+            templates = [
+                t for t in table.schema.family(key.partition(":")[2]) if table.schema[t].fields is not None
+            ]
+            found |= {row.id: row for template in templates for row in table.with_template(template)}
+            found |= {TEMPLATE + template: table.get(TEMPLATE + template) for template in templates}
+        else:
+            found[key] = table.get(key)
+    return filter(None, (_type_fault(table, key, found[key]) for key in sorted(found)))
+
+
+def mistyped_defaults(table: Table) -> Iterator[str]:
+    return filter(None, (_type_fault(table, key, entry) for key, entry in sorted(table.schema.facts.items())))
+
+
+def schema_fault(facts: Mapping[str, Any]) -> str | None:
+    """Whether a `Schema` can be made of these facts."""
+    for key, value in facts.items():
+        family, _, name = key.partition(":")
+        is_valid = (
+            type(value) is FrozenMap and is_printed(name) and all(type(field) is str for field in value)
+        )
+        if is_valid and family + ":" == FIELDS:
+            is_valid = TEMPLATE + name in facts and all(map(field_types.is_valid, value.values()))
+        if not is_valid:
+            return f"the {key.removeprefix(FACTS)[:200]} is not valid"
+    return None
+
+
+def _type_fault(table: Table, key: str, entry: Any) -> str | None:
+    try:
+        if type(entry) is Row and (spec := table.schema[entry.shape.template]).fields is not None:
+            given, stored = entry.own, spec.own_settings(key, entry.own)
+        elif (
+            key.startswith(TEMPLATE) and (spec := table.schema[key.removeprefix(TEMPLATE)]).fields is not None
+        ):
+            given = {
+                name: value for name, value in spec.defaults.items() if name in entry or name in spec.fields
+            }
+            stored = spec.stored_settings(spec.template, given)
+        else:
+            return None
+    except SettingError as error:
+        return str(error)
+    wrong = (name for name in given if not same(given[name], stored[name]))
+    return next((f"{key}: the setting {name!r} is not stored as its field's type" for name in wrong), None)
 
 
 def broken(table: Table, keys: Iterable[str]) -> Iterator[str]:
@@ -111,17 +164,21 @@ def fact_fault(table: Table, key: str, value: Any) -> str | None:
     family += colon
     if key in (VERSION, SEED, DRAWS, CLOCK):
         sound = type(value) is int and value >= 0
-    elif family == TEMPLATE:
-        sound = type(value) is FrozenMap and is_printed(name)
+    elif is_schema_key(key):
+        return schema_fault({key: value, TEMPLATE + name: table.get(TEMPLATE + name)})
     elif family == COUNTER:
         sound = (
             type(value) is FrozenList and list(map(type, value)) == [int, int] and 0 <= value[1] <= value[0]
         )
-        last = str(value[0]).join(minting.series_counted(key)) if sound else ""
-        numbered = minting.series_of(last)
-        sound = numbered is not None and is_printed(last) and minting.counter_key(numbered[0]) == key
+        last = str(value[0]).join(ids.series_counted(key)) if sound else ""
+        numbered = ids.series_of(last)
+        sound = numbered is not None and is_printed(last) and ids.counter_key(numbered[0]) == key
     elif family == RETIRED:
-        sound = value is True and is_printed(name)
+        if run := ids.run_of(key):
+            sound = type(value) is int and 0 < value <= run[1] <= ids.counter(table, run[0])[0]
+            sound = sound and is_printed(ids.id_in(run[0], value))
+        else:
+            sound = value is True and is_printed(name) and ids.series_of(name) is None
     elif family == WAITING:
         clock, due = table.get(CLOCK), due_of(key)
         sound = due is not None and type(clock) is int and due >= clock and _is_waiting_list(value)
@@ -145,9 +202,11 @@ def is_printed(text: str) -> bool:
 def _is_waiting_list(value: Any) -> bool:
     return (
         type(value) is FrozenMap
-        and value.keys() - {"name"} == {"actor", "commands"}
+        and value.keys() - {"name", "place", "unanswered"} == {"actor", "commands"}
         and type(value.get("name", "")) is str
         and isinstance(value["actor"], Symbol | None)
+        and isinstance(value.get("place"), Symbol | None)
+        and value.get("unanswered", True) is True
         and type(value["commands"]) is FrozenList
     )
 
@@ -158,7 +217,8 @@ def row_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
         return f"{GAME_KEY} is the address of the game's own settings, and of nothing else"
     if shape.kind != "game" and table.get(TEMPLATE + shape.template) is None:
         return f"{row.id}: {table.undefined(shape.template)}"
-    if (numbered := minting.series_of(row.id)) and numbered[1] > minting.counter(table, numbered[0])[0]:
+    numbered = ids.series_of(row.id)
+    if numbered and numbered[1] > ids.counter(table, numbered[0])[0] and not ids.removed_head(table, row.id):
         return f"{row.id} is past its counter, so its id could be minted again"
     if row.holder and row.holder != ASIDE:
         holder = table.get(row.holder)

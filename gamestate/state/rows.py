@@ -4,15 +4,15 @@ Rows hold texts rather than symbols, and the garbage collector does not track th
 little to its pauses.
 """
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Final, Literal, TypeAlias
 
 import msgspec
 
 from gamestate.model.records import GAME, OPEN, Carried, Door, Open, Placed, SetAside, Shut, Via, Way, Where
-from gamestate.model.values import FrozenMap, all_plain, check_name, freeze_setting, freeze_settings, same
+from gamestate.model.values import check_name
 from symbols.symbol import trusted
+from symbols.syntax import extends
 
 Kind: TypeAlias = Literal["game", "place", "placed", "carried", "aside"]
 # A way's `via`: None if open, or else ("door" or "shut", an address).
@@ -28,15 +28,16 @@ DRAWS: Final = "~draws"
 CLOCK: Final = "~clock"
 FRIEND: Final = "~friend"  # an address, as text; absent until someone is played
 TEMPLATE: Final = "~defaults:"  # + template: its default settings
-COUNTER: Final = "~counter:"  # + series: [highest, spent], as minting.py explains
-RETIRED: Final = "~retired:"  # + a removed id that no counter covers: True
-WAITING: Final = "~waiting:"  # + due time and place in line: {"actor", "commands"}
+FIELDS: Final = "~fields:"  # + template: the types of the fields that it declares
+COUNTER: Final = "~counter:"  # + series: [highest, spent], as ids.py explains
+RETIRED: Final = "~retired:"  # + a removed name, or the end of a run of removed numbers, as ids.py explains
+WAITING: Final = "~waiting:"  # + due time and place in line: a waiting list, as timers.py explains
 END: Final = "\x7f"  # after every key
 
 ASIDE: Final = "~aside"  # the holder of what is set aside
 
 _COMPASS = {point: rank for rank, point in enumerate(("N", "NE", "E", "SE", "S", "SW", "W", "NW"))}
-_MOST_SHARED = 32
+_MAX_SHARED_WAYS = 32
 
 
 class Shape(msgspec.Struct, frozen=True, gc=False, cache_hash=True, array_like=True):
@@ -44,22 +45,18 @@ class Shape(msgspec.Struct, frozen=True, gc=False, cache_hash=True, array_like=T
 
     kind: Kind
     template: str
-    names: tuple[str, ...]
     dirs: tuple[str, ...]
     gates: tuple[Gate, ...]
 
 
-class Row(msgspec.Struct, frozen=True, gc=False):
+class Row(msgspec.Struct, frozen=True, eq=False, gc=False):
     id: str
     shape: Shape
-    values: tuple[Any, ...]  # its own settings, beside shape.names
+    own: dict[str, Any]  # the settings that were written, in no order; never changed
     tos: tuple[str, ...]  # where its ways lead, beside shape.dirs
     holder: str  # empty for a place
     # From 1, or 0 for a place. Of stamps, only their order at one holder is part of a world's value.
     stamp: int
-
-    def own_settings(self) -> dict[str, Any]:
-        return dict(zip(self.shape.names, self.values, strict=True))
 
     def links(self) -> dict[str, tuple[str, Gate]]:
         return dict(zip(self.shape.dirs, zip(self.tos, self.shape.gates, strict=True), strict=True))
@@ -80,51 +77,28 @@ class Row(msgspec.Struct, frozen=True, gc=False):
             return SetAside()
         return (Carried if self.shape.kind == "carried" else Placed)(trusted(self.holder))
 
-    def with_settings(self, names: tuple[str, ...], values: tuple[Any, ...]) -> "Row":
-        shape = self.shape
-        if names is not shape.names:
-            shape = shape_of(shape.kind, shape.template, names, shape.dirs, shape.gates)
-        return Row(self.id, shape, values, self.tos, self.holder, self.stamp)
+    def with_settings(self, own: dict[str, Any]) -> "Row":
+        return Row(self.id, self.shape, own, self.tos, self.holder, self.stamp)
 
     def with_ways(self, dirs: tuple[str, ...], tos: tuple[str, ...], gates: tuple[Gate, ...]) -> "Row":
-        shape = self.shape
-        shape = shape_of(shape.kind, shape.template, shape.names, dirs, gates)
-        return Row(self.id, shape, self.values, tos, self.holder, self.stamp)
+        shape = shape_of(self.shape.kind, self.shape.template, dirs, gates)
+        return Row(self.id, shape, self.own, tos, self.holder, self.stamp)
+
+    def with_links(self, links: dict[str, tuple[str, Gate]]) -> "Row":
+        dirs = sorted_dirs(tuple(links))
+        tos, gates = zip(*map(links.__getitem__, dirs), strict=True) if dirs else ((), ())
+        return self.with_ways(dirs, tos, gates)
 
 
 _shared_shape = lru_cache(maxsize=2048)(Shape)
 
 
-def shape_of(
-    kind: Kind,
-    template: str,
-    names: tuple[str, ...],
-    dirs: tuple[str, ...] = (),
-    gates: tuple[Gate, ...] = (),
-) -> Shape:
-    make = _shared_shape if len(names) + len(dirs) <= _MOST_SHARED else Shape
-    return make(kind, template, names, dirs, gates)
+def shape_of(kind: Kind, template: str, dirs: tuple[str, ...] = (), gates: tuple[Gate, ...] = ()) -> Shape:
+    return (_shared_shape if len(dirs) <= _MAX_SHARED_WAYS else Shape)(kind, template, dirs, gates)
 
 
-def split_settings(
-    address: str, settings: Mapping[str, object] | None
-) -> tuple[tuple[str, ...], tuple[Any, ...]]:
-    """Settings as a row holds them: sorted names, and frozen values."""
-    if settings is None:
-        return (), ()
-    if type(settings) is dict and (names := _sorted_names(tuple(settings))) is not None:
-        values = tuple([settings[name] for name in names])
-        if all_plain(values):
-            return names, values
-        pairs = zip(names, values, strict=True)
-        return names, tuple([v if all_plain((v,)) else freeze_setting(address, name, v) for name, v in pairs])
-    frozen = freeze_settings(address, settings)
-    return tuple(frozen), tuple(frozen.values())
-
-
-@lru_cache(maxsize=256)
-def _sorted_names(names: tuple[str, ...]) -> tuple[str, ...] | None:
-    return tuple(sorted(names)) if all(type(name) is str and name.isascii() for name in names) else None
+def is_person(shape: Shape) -> bool:
+    return extends(shape.template, "person")
 
 
 def dir_rank(direction: str) -> tuple[int, str]:
@@ -143,14 +117,3 @@ def gate_of(via: Via) -> Gate:
 
 def via_of(gate: Gate) -> Via:
     return OPEN if gate is None else (Door if gate[0] == "door" else Shut)(trusted(gate[1]))
-
-
-def same_entry(a: Any, b: Any) -> bool:
-    """Whether two rows, or two facts, are the same throughout."""
-    if type(a) is Row and type(b) is Row:
-        return a is b or (a == b and same(a.values, b.values))
-    return same(a, b)
-
-
-def sorted_map(settings: Mapping[str, Any]) -> FrozenMap:
-    return FrozenMap(sorted(settings.items()))

@@ -2,98 +2,88 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from threading import Lock
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
+from typing import Any, TypeAlias
 
 import msgspec
 from rpds import HashTrieMap, HashTrieSet
-from sortedcontainers import SortedSet
 
+from gamestate.model.trail import Trail
 from gamestate.state.base import Base, BuiltBase
-from gamestate.state.rows import TEMPLATE, Row
-from gamestate.state.trail import Trail
+from gamestate.state.indexes import BY_HOLDER, BY_TEMPLATE, Get, Index
+from gamestate.state.rows import Row
+from gamestate.state.sorted_keys import SortedKeys
 
-_REMEMBERED = 600
-_UNCHANGED: HashTrieMap[str, Any] = HashTrieMap()
-_NO_MEMBERS: HashTrieSet[str] = HashTrieSet()
+_CACHED = 600
+_EMPTY: HashTrieMap[Any, Any] = HashTrieMap()
 
 
-class Settled(msgspec.Struct, eq=False):
+class _Group(msgspec.Struct, frozen=True, gc=False):
+    """How the keys under one value of an index differ from those that the base lists."""
+
+    added: HashTrieSet[str]
+    left: (
+        int | None
+    )  # how many of the base's have left, or None if `added` has all and the base's list is unused
+
+
+_AS_IN_BASE = _Group(HashTrieSet(), 0)
+_Groups: TypeAlias = "HashTrieMap[Hashable, _Group]"
+
+
+class Settled(msgspec.Struct, eq=False, weakref=True):
     base: Base
     changed: HashTrieMap[str, Any]  # None marks an entry of the base that is gone
     entries: _Entries
-    # By holder and by template: the members that the base does not list.
-    groups: HashTrieMap[str, HashTrieSet[str]]
+    keys: SortedKeys
+    indexes: dict[Index, _Groups]  # one is added when it is first used, and later layers keep it up
     places: int
     instances: int
     trail: Trail
-    order: _Order
-    fingerprint: int | None = None  # worked out when first asked for, then kept up
+    fingerprint: tuple[object, int] | None = None  # with the schema that it was worked out for
 
     @staticmethod
     def on(base: Base) -> Settled:
-        trail, entries = Trail(), _Entries(base, _UNCHANGED)
-        return Settled(
-            base, _UNCHANGED, entries, HashTrieMap(), base.places, base.instances, trail, _Order(trail)
-        )
+        indexes: dict[Index, _Groups] = {BY_HOLDER: _EMPTY, BY_TEMPLATE: _EMPTY}
+        entries, keys = _Entries(base, _EMPTY), SortedKeys.on(base)
+        return Settled(base, _EMPTY, entries, keys, indexes, base.places, base.instances, Trail())
 
     def get(self, key: str) -> Any:
-        """An entry or None, for a sweep that would only flush `entries`."""
+        """An entry or None. Unlike `entries`, it caches nothing."""
         return _look_up(self.base, self.changed, key)
 
     def merged(self, writes: dict[str, Any]) -> Settled:
         """This layer with `writes` laid over it. Costs what is written."""
+        base, changed = self.base, self.changed
         self.entries.clear()  # play has moved on, and old versions should be small
-        if len(writes) > self.base.size + len(self.changed):
+        if len(writes) > base.size + len(changed):
             # Writes that outnumber what is there make a new base, which is cheaper to build and to hold.
             entries = self.whole() | writes
             return Settled.on(BuiltBase({key: entry for key, entry in entries.items() if entry is not None}))
-        changed, groups = self.changed, self.groups
-        for key, new in writes.items():
-            first, old = self._in_base(key), self.get(key)
-            changed = changed.discard(key) if new is first else changed.insert(key, new)
-            was, now = _groups(old), _groups(new)
-            if was != now:
-                listed = _groups(first)
-                for group in was:
-                    if group not in now and group not in listed:
-                        members = groups[group].remove(key)
-                        groups = groups.insert(group, members) if members else groups.remove(group)
-                for group in now:
-                    if group not in was and group not in listed:
-                        groups = groups.insert(group, groups.get(group, _NO_MEMBERS).insert(key))
-        places, instances = self.counts(writes)
-        trail = Trail(tuple(writes), self.trail)
-        return Settled(
-            self.base, changed, _Entries(self.base, changed), groups, places, instances, trail, self.order
-        )
+        changes = [(key, self.get(key), new) for key, new in writes.items()]
+        for key, _, new in changes:
+            changed = changed.discard(key) if new is base.get(key) else changed.insert(key, new)
+        keys = self.keys.toggled(key for key, old, new in changes if (old is None) != (new is None))
+        counts, trail = self._counts(changes), Trail(tuple(writes), self.trail)
+        layer = Settled(base, changed, _Entries(base, changed), keys, {}, *counts, trail)
+        for index, groups in list(self.indexes.items()):
+            layer._refile(index, groups, changes, self.get)
+        return layer
 
     def counts(self, writes: dict[str, Any]) -> tuple[int, int]:
         """How many places and instances there are, once `writes` are laid over this layer."""
-        counts = [self.places, self.instances]
-        for key, new in writes.items():
-            for entry, sign in ((self.get(key), -1), (new, 1)):
-                if type(entry) is Row:
-                    counts[bool(entry.holder)] += sign
-        return counts[0], counts[1]
+        return self._counts([(key, self.get(key), new) for key, new in writes.items()])
 
     def whole(self) -> dict[str, Any]:
         """Every entry, with None for some that are gone. The caller must not change it."""
         return self.base.whole() | dict(self.changed.items()) if self.changed else self.base.whole()
 
-    def members(self, group: str) -> Iterator[str]:
-        """The ids with this holder or (after TEMPLATE) this template, once each, and perhaps some that have left."""
-        if group.startswith(TEMPLATE):
-            listed = self.base.of_template(group.removeprefix(TEMPLATE))
-        else:
-            listed = self.base.held_by(group)
-        return chain(listed, self.groups.get(group, ()))
-
-    def added_keys(self, low: str, high: str, most: int | None) -> list[str]:
-        """The first keys of `changed` that the base lacks, from `low` up to `high`, in order."""
-        return self.order.between(self, low, high, most) if self.changed else []
+    def members(self, index: Index, value: Hashable) -> Iterable[str]:
+        """The keys that an index files under a value, in no fixed order."""
+        groups = self.indexes.get(index)
+        group = (self._add_index(index) if groups is None else groups).get(value)
+        return self.base.members(index, value)[1] if group is None else self._members(index, value, group)
 
     def keys_to(self, other: Settled) -> Iterable[str] | None:
         """The keys whose entries may differ in the other layer, or None if any may."""
@@ -102,15 +92,63 @@ class Settled(msgspec.Struct, eq=False):
         keys = self.trail.keys_to(other.trail)
         return {*self.changed, *other.changed} if keys is None else keys
 
-    def is_added(self, key: str) -> bool:
-        return key in self.changed and self._in_base(key) is None
+    def _counts(self, changes: list[tuple[str, Any, Any]]) -> tuple[int, int]:
+        places, instances = self.places, self.instances
+        for _, old, new in changes:
+            for entry, sign in ((old, -1), (new, 1)):
+                if type(entry) is Row and entry.holder:
+                    instances += sign
+                elif type(entry) is Row:
+                    places += sign
+        return places, instances
 
-    def _in_base(self, key: str) -> Any:
-        return _look_up(self.base, _UNCHANGED, key)
+    def _members(self, index: Index, value: Hashable, group: _Group) -> Iterator[str]:
+        listed = () if group.left is None else self.base.members(index, value)[1]
+        if group.left:
+            listed = (key for key in listed if value in index.filed_under(key, self.get(key), self.get))
+        return chain(listed, group.added)
+
+    def _add_index(self, index: Index) -> _Groups:
+        """Start from a related layer that has the index, as after an undo, or else from the base."""
+        other = self.base.latest.get(index)
+        keys = None if other is None else self.trail.keys_to(other.trail)
+        if keys is None:
+            other, keys = None, set(self.changed)
+        get = self.base.get if other is None else other.get
+        changes = [(key, get(key), self.get(key)) for key in keys]
+        return self._refile(index, _EMPTY if other is None else other.indexes[index], changes, get)
+
+    def _refile(
+        self, index: Index, groups: _Groups, changes: list[tuple[str, Any, Any]], before: Get
+    ) -> _Groups:
+        base, filed_under, get = self.base, index.filed_under, self.get
+        touched: dict[Hashable, list[Any]] = {}
+        for key, old, new in changes:
+            was, now = filed_under(key, old, before), filed_under(key, new, get)
+            if was != now:
+                listed = filed_under(key, base.get(key), base.get)
+                for value in {*was} ^ {*now}:
+                    if (state := touched.get(value)) is None:
+                        group = groups.get(value, _AS_IN_BASE)
+                        state = touched[value] = [group.added, group.left, group.left]
+                    if state[1] is not None and value in listed:
+                        state[1] += -1 if value in now else 1
+                    else:
+                        state[0] = state[0].insert(key) if value in now else state[0].discard(key)
+        for value, (added, left, left_before) in touched.items():
+            group = _Group(added, left)
+            # Once half have left, reading the base's list would cost more than what it gives.
+            if left and left > max(left_before, 16) and 2 * left > base.members(index, value)[0]:
+                group = _Group(HashTrieSet(self._members(index, value, group)), None)
+            groups = groups.discard(value) if left == 0 and not added else groups.insert(value, group)
+        self.indexes[index] = groups
+        if index.template or index.by == "timer":
+            base.latest[index] = self
+        return groups
 
 
 class _Entries(dict[str, Any]):
-    """A layer's entries by key, or None. It remembers the latest, since play reads the same rows many times."""
+    """A layer's entries by key, or None. It caches the latest, since play reads the same rows many times."""
 
     __slots__ = ("_base", "_changed")
 
@@ -118,7 +156,7 @@ class _Entries(dict[str, Any]):
         self._base, self._changed = base, changed
 
     def __missing__(self, key: str) -> Any:
-        if len(self) >= _REMEMBERED:
+        if len(self) >= _CACHED:
             self.clear()
         entry = self[key] = _look_up(self._base, self._changed, key)
         return entry
@@ -129,33 +167,3 @@ def _look_up(base: Base, changed: HashTrieMap[str, Any], key: str) -> Any:
     if entry is base and (entry := base.entries.get(key)) is None:
         return base.fetch(key)
     return entry
-
-
-def _groups(entry: Any) -> tuple[str, ...]:
-    if type(entry) is not Row:
-        return ()
-    return (
-        (TEMPLATE + entry.shape.template, entry.holder)
-        if entry.holder
-        else (TEMPLATE + entry.shape.template,)
-    )
-
-
-class _Order:
-    """The keys added since the base, sorted. All versions share it, and it follows the one that asks."""
-
-    def __init__(self, trail: Trail) -> None:
-        self._lock = Lock()
-        self._keys: SortedSet[str] = SortedSet()
-        self._trail: Trail | None = trail
-
-    def between(self, layer: Settled, low: str, high: str, most: int | None) -> list[str]:
-        with self._lock:
-            if self._trail is not layer.trail:
-                stale, self._trail = self._trail and layer.trail.keys_to(self._trail), None
-                if stale is None:
-                    self._keys = SortedSet(filter(layer.is_added, layer.changed))
-                for key in stale or ():
-                    (self._keys.add if layer.is_added(key) else self._keys.discard)(key)
-                self._trail = layer.trail
-            return list(islice(self._keys.irange(low, high, inclusive=(True, False)), most))

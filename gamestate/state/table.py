@@ -1,51 +1,93 @@
-"""One version of every row and fact: a few recent writes, over the settled layer, over the base."""
+"""One version of every row and fact: the recent writes, over the settled layer, over the base."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left, insort
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from heapq import merge
-from itertools import islice
+from itertools import filterfalse, islice
 from operator import attrgetter
 from typing import Any
 
 import msgspec
 
 from gamestate.model.errors import UnknownAddress, WorldError
-from gamestate.model.values import NO_SETTINGS, FrozenMap
-from gamestate.state.rows import ASIDE, END, FACTS, TEMPLATE, Row, same_entry, sorted_map
+from gamestate.model.maps import FrozenMap
+from gamestate.model.suggest import suggestion
+from gamestate.model.values import sorted_map
+from gamestate.state.base import Base, between
+from gamestate.state.edits import Edits
+from gamestate.state.indexes import BY_HOLDER, BY_TEMPLATE, Index
+from gamestate.state.rows import ASIDE, END, FACTS, TEMPLATE, Row
+from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.settled import Settled
-from gamestate.state.suggest import suggestion
 from symbols import Symbol
 from symbols.parser import normalize
-from symbols.syntax import cached_heads, extends, heads
+from symbols.syntax import extends, heads
 
+# `debt` counts the entries of `recent` that were copied without being written. Settling one costs about this many.
+SETTLING_COST = 1200
+_FILING_COST = 30  # and putting one in an index of `recent` costs this many
+_MAX_SKIPPED = 32
+_MAX_RESULTS = 256
 _ARRIVAL = attrgetter("stamp", "id")
 
-Delta = list[tuple[str, Any, Any]]
-"""(key, old entry, new entry), with None for an entry that is not there."""
+
+class _Filed(msgspec.Struct, gc=False):
+    """An index of `recent`: by value, or as one sorted list. It is up to date with the first `seen` writes."""
+
+    recent: dict[str, Any]
+    seen: int
+    groups: dict[Hashable, dict[str, None]]
+    values: dict[str, Sequence[Hashable]]
+    keys: list[str]
 
 
 class Table(msgspec.Struct, eq=False, gc=False):
-    # Small, so that a write copies it rather than touching the big map. None is "gone".
-    recent: dict[str, Any]
+    """Only the first four fields make up its value. The rest make reads and the next write cheaper."""
+
+    recent: dict[
+        str, Any
+    ]  # copied by each draft, so that most writes never touch the big map; None is "gone"
     settled: Settled
     arrivals: int  # above every stamp
+    schema: Schema
+    results: dict[Hashable, Any]  # of queries; versions share it until a record is made, moved or removed
+    written: list[str | Edits]  # by the draft that made it
+    origin: object = None  # the `written` of the version that the draft began from
     checked_by: object = None  # the rules that are known to read its waiting events
+    hashed: Table | None = None  # the last version before it that has a fingerprint
+    debt: int = 0
+    rent: int = 0  # what each draft of it adds to `debt`
+    fingerprint: int | None = None
+    filed: dict[object, _Filed] | None = None
+
+    @staticmethod
+    def on(base: Base, arrivals: int) -> Table:
+        schema = Schema({key: base.get(key) for key in filter(is_schema_key, base.facts)})
+        return Table({}, Settled.on(base), arrivals, schema, {}, [])
 
     def get(self, key: str) -> Any:
         """A row, a fact, or None."""
-        return self.recent[key] if key in self.recent else self.settled.entries[key]
+        recent = self.recent
+        return recent[key] if key in recent else self.settled.entries[key]
 
     def row(self, key: str) -> Row:
-        row: Row | None = self.recent[key] if key in self.recent else self.settled.entries[key]
+        recent = self.recent
+        row: Row | None = recent[key] if key in recent else self.settled.entries[key]
         if row is None:
             raise self.unknown(key)
         return row
 
     def row_at(self, address: Symbol | str) -> Row:
         """The row at an address as a caller gave it."""
-        key = address.printed if isinstance(address, Symbol) else normalize(address)
-        return (self.recent[key] if key in self.recent else self.settled.entries[key]) or self.row(key)
+        key, recent = address.printed if isinstance(address, Symbol) else normalize(address), self.recent
+        return (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
+
+    def rows(self, keys: Sequence[str]) -> list[Row]:
+        """The rows of keys that are all there."""
+        rows = list(map(self.recent.get, keys))
+        return rows if all(rows) else list(map(self.get, keys))  # type: ignore[return-value]
 
     def place(self, key: str) -> Row:
         row = self.row(key)
@@ -59,31 +101,19 @@ class Table(msgspec.Struct, eq=False, gc=False):
     def undefined(self, template: str) -> str:
         near = suggestion(template, self.facts(TEMPLATE))
         return (
-            f"the template {template} is not defined{near or ': define it with Define or builder.template'}"
+            f"the template {template} is not defined{near or ': define it with builder.template or Define'}"
         )
 
     def setting(self, row: Row, name: str, default: Any = None) -> Any:
-        names = row.shape.names
-        if name in names:
-            return row.values[names.index(name)]
-        for template in cached_heads(row.shape.template):
-            defaults = self.get(TEMPLATE + template)
-            if defaults and name in defaults:
-                return defaults[name]
-        return default
+        own = row.own
+        return own[name] if name in own else self.schema[row.shape.template].defaults.get(name, default)
 
     def defaults(self, template: str) -> FrozenMap:
-        found = NO_SETTINGS
-        for head in cached_heads(template):
-            if defaults := self.get(TEMPLATE + head):
-                found = sorted_map(defaults | found) if found else defaults
-        return found
+        return self.schema[template].defaults
 
     def settings(self, row: Row) -> FrozenMap:
         defaults = self.defaults(row.shape.template)
-        if not row.values:
-            return defaults
-        return sorted_map(defaults | row.own_settings()) if defaults else FrozenMap(row.own_settings())
+        return sorted_map(defaults | row.own) if row.own else defaults
 
     def place_of(self, row: Row) -> Row | None:
         """The place that a row is in, through any nesting; a place is in itself."""
@@ -95,34 +125,58 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def held(self, holder: str) -> list[Row]:
         """What a holder holds, in order of arrival."""
-        return sorted(self.holding(holder), key=_ARRIVAL)
+        keys = self.results.get(holder)
+        if keys is None:
+            keys = self.remember(holder, [row.id for row in sorted(self.holding(holder), key=_ARRIVAL)])
+        return self.rows(keys)
 
     def holding(self, holder: str) -> Iterator[Row]:
-        return (row for row in self._candidates(holder) if row.holder == holder)
+        return map(self.get, self.look_up(BY_HOLDER, holder))
 
     def of_template(self, template: str) -> Iterator[Row]:
         """The records whose template is this one or extends it, in no fixed order."""
-        for key in self.under(TEMPLATE + template):
-            yield from self.with_template(key.removeprefix(TEMPLATE))
+        for member in self.schema.family(template):
+            yield from self.with_template(member)
 
     def with_template(self, template: str) -> Iterator[Row]:
-        return (row for row in self._candidates(TEMPLATE + template) if row.shape.template == template)
+        return map(self.get, self.look_up(BY_TEMPLATE, template))
 
-    def keys(self, low: str = "", high: str = END, most: int | None = None) -> Iterator[str]:
+    def remember(self, query: Hashable, result: Any) -> Any:
+        """Keep a result that depends only on what records there are, and where."""
+        if len(self.results) >= _MAX_RESULTS:
+            self.results.clear()
+        self.results[query] = result
+        return result
+
+    def look_up(self, index: Index, value: Hashable) -> Iterator[str]:
+        """The keys that an index files under a value, in no fixed order. The table must not be written meanwhile."""
+        filed = self._filed(index)
+        recent, settled = filed.recent, self.settled
+        found = filed.groups.get(value, ())
+        yield from found
+        skipped = 0
+        for key in settled.members(index, value):
+            if key not in recent:
+                yield key
+            elif key not in found:
+                skipped += 1
+        if skipped > _MAX_SKIPPED:  # so that the next lookup costs what it gives
+            self.settle()
+
+    def keys(
+        self, low: str = "", high: str = END, limit: int | None = None, reverse: bool = False
+    ) -> Iterator[str]:
         """The keys from `low` up to `high`, in the order of their texts."""
-        settled = self.settled
-        fresh = sorted(key for key in self.recent if low <= key < high and settled.get(key) is None)
-        added = settled.added_keys(low, high, most and most + len(self.recent))
-        gone = {key for key, entry in self.recent.items() if entry is None}
-        listed: Iterable[str] = settled.base.keys(low, high)
-        if settled.changed:
-            listed = (key for key in listed if settled.changed.get(key, True) is not None)
-        found = merge(listed, added, fresh) if added or fresh else listed
-        return islice((key for key in found if key not in gone) if gone else found, most)
+        filed = self._filed(FACTS if low >= FACTS else "")
+        recent = filed.recent
+        found: Iterable[str] = filterfalse(recent.__contains__, self.settled.keys.between(low, high, reverse))
+        if bisect_left(filed.keys, low) < bisect_left(filed.keys, high):
+            found = merge(found, between(filed.keys, low, high, reverse), reverse=reverse)
+        return islice(found, limit)
 
-    def under(self, key: str, most: int | None = None) -> Iterator[str]:
+    def under(self, key: str, limit: int | None = None) -> Iterator[str]:
         """A key, if it is there, and every key that extends it."""
-        return (found for found in self.keys(key, key + ")", most) if extends(found, key))
+        return (found for found in self.keys(key, key + ")", limit) if extends(found, key))
 
     def facts(self, family: str) -> Iterator[str]:
         """The names of the facts in one family, such as TEMPLATE."""
@@ -130,32 +184,75 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def whole(self) -> dict[str, Any]:
         """Every entry, with None for some that are gone. The caller must not change it."""
-        return self.settled.whole() | self.recent if self.recent else self.settled.whole()
-
-    def delta(self, other: Table) -> Delta:
-        """The entries that differ, in no fixed order. Between nearby versions it costs what changed."""
-        keys: Iterable[str] = self.recent | other.recent
-        old_of: Callable[[str], Any] = self.get
-        new_of: Callable[[str], Any] = other.get
-        if self.settled is not other.settled:
-            if (written := self.settled.keys_to(other.settled)) is not None:
-                keys = {*keys, *written}
-            else:
-                a, b = self.whole(), other.whole()
-                keys, old_of, new_of = a | b, a.get, b.get
-        found = []
-        for key in keys:
-            old, new = old_of(key), new_of(key)
-            if old is not new and not same_entry(old, new):
-                found.append((key, old, new))
-        return found
-
-    def _candidates(self, group: str) -> Iterator[Row]:
         recent = self.recent
-        yield from (entry for entry in recent.values() if type(entry) is Row)
-        for key in self.settled.members(group):
-            if key not in recent and (row := self.get(key)) is not None:
-                yield row
+        return self.settled.whole() | recent if recent else self.settled.whole()
+
+    def written_since(self, count: int) -> Iterator[str]:
+        """The keys of the draft's writes, after the first `count`."""
+        for write in self.written[count:]:
+            if isinstance(write, str):
+                yield write
+            else:
+                yield from write.rows
+
+    def changed_entries(self, other: Table) -> Iterator[tuple[str, Any, Any]]:
+        """Each key whose entry is not the very same in the other, with both. Between near versions it is cheap."""
+        old_of, new_of = self.get, other.get
+        keys: Iterable[str]
+        if other.origin is self.written or self.origin is other.written:
+            keys = dict.fromkeys((other if other.origin is self.written else self).written_since(0))
+        else:
+            keys, mine, theirs = self.recent | other.recent, self.settled, other.settled
+            if mine is not theirs and (written := mine.keys_to(theirs)) is not None:
+                keys = {*keys, *written}
+            elif mine is not theirs:
+                a, b = self.whole(), other.whole()
+                keys, old_of, new_of = a | b, a.get, b.get  # type: ignore[assignment]
+        return ((key, old, new) for key in keys if (old := old_of(key)) is not (new := new_of(key)))
+
+    def settle(self) -> None:
+        """Move the recent writes down into the persistent map. What the table reads as stays the same."""
+        if recent := self.recent:
+            # In this order, since other threads read `recent` first.
+            self.settled = self.settled.merged(recent)
+            self.recent = {}
+        self.debt, self.rent, self.filed = 0, 0, None
+
+    def _filed(self, index: Index | str) -> _Filed:
+        """`recent` by an index, or else its keys from a text on, in order."""
+        filed = self.filed.get(index) if self.filed else None
+        if filed is not None and filed.recent is self.recent:
+            if filed.seen < len(self.written):
+                self._file(index, filed, list(self.written_since(filed.seen)))
+            return filed
+        self.debt += self.rent * _FILING_COST
+        if self.debt > SETTLING_COST * len(self.recent):
+            self.settle()
+        filed = _Filed(self.recent, 0, {}, {}, [])
+        self._file(index, filed, filed.recent)
+        self.filed = {**(self.filed or {}), index: filed}
+        return filed
+
+    def _file(self, index: Index | str, filed: _Filed, keys: list[str] | dict[str, Any]) -> None:
+        recent, groups, values = filed.recent, filed.groups, filed.values
+        if not isinstance(index, str):
+            filed_under, get = index.filed_under, self.get
+            for key in keys:
+                for value in values.get(key, ()):
+                    del groups[value][key]
+                values[key] = now = filed_under(key, get(key), get)
+                for value in now:
+                    groups.setdefault(value, {})[key] = None
+        elif keys is recent or len(keys) > 64 + len(recent) // 8:
+            filed.keys = sorted([key for key in recent if key >= index and recent[key] is not None])
+        else:
+            for key in keys:
+                if key >= index:
+                    at = bisect_left(filed.keys, key)
+                    del filed.keys[at : at + (filed.keys[at : at + 1] == [key])]
+                    if recent.get(key) is not None:
+                        insort(filed.keys, key)
+        filed.seen = len(self.written)
 
     def _near(self, key: str) -> Iterator[str]:
         """A bounded sample of addresses, from around the key, its heads and its likely spellings."""

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 import msgspec
-from pyrsistent import PVector, pvector
 
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.records import Instance, PlaceState
-from gamestate.model.values import FrozenMap
-from gamestate.state.invariants import is_person
-from gamestate.state.rows import FACTS, Row
+from gamestate.model.values import sorted_map
+from gamestate.state.queries import places_under
+from gamestate.state.rows import FACTS, Row, is_person
 from gamestate.state.table import Table
-from gamestate.state.waiting import due_of
+from gamestate.state.timers import due_of
 from symbols import Symbol
 from symbols.order import sort_key
 from symbols.symbol import printed_form, trusted
@@ -35,13 +34,13 @@ def read(table: Table, row: Row) -> PlaceState | Instance:
 
 def detached(row: Row) -> PlaceState | Instance:
     """A record apart from any world: its own settings only, and no `owns`."""
-    return _record(row, FrozenMap(row.own_settings()), ())
+    return _record(row, sorted_map(row.own), ())
 
 
 def _owned(table: Table, key: str) -> list[Symbol]:
     """A place's inner places in order of address, then the things there now in order of arrival."""
     place = trusted(key)
-    inner = (id for id in table.under(key) if not table.row(id).holder)
+    inner = (row.id for row in places_under(table, key))
     things = (trusted(row.id) for row in table.held(key) if not is_person(row.shape))
     return [*in_order(id for id in inner if trusted(id).owner == place), *things]
 
@@ -75,10 +74,12 @@ class Waiting(msgspec.Struct, frozen=True):
     actor: Symbol | None
     commands: Sequence[Mapping[str, Any]]
     name: str | None = None
+    _is_unanswered: bool = False
 
 
 def waiting_list(table: Table, key: str) -> Waiting:
-    return Waiting(due_of(key) or 0, **table.get(key))
+    held = table.get(key)
+    return Waiting(due_of(key) or 0, held["actor"], held["commands"], held.get("name"), "unanswered" in held)
 
 
 class Lazy(Sequence[T]):
@@ -88,12 +89,12 @@ class Lazy(Sequence[T]):
 
     def __init__(self, make: Callable[[], Iterable[T]]) -> None:
         self._make = make
-        self._made: PVector[T] | None = None
+        self._made: tuple[T, ...] | None = None
 
     @property
-    def _items(self) -> PVector[T]:
+    def _items(self) -> tuple[T, ...]:
         if self._made is None:
-            self._made = pvector(self._make())
+            self._made = tuple(self._make())
         return self._made
 
     @overload
@@ -101,7 +102,7 @@ class Lazy(Sequence[T]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[T]: ...
     def __getitem__(self, index: int | slice) -> T | Sequence[T]:
-        return self._items[index]
+        return list(self._items[index]) if isinstance(index, slice) else self._items[index]
 
     def __len__(self) -> int:
         return len(self._items)
@@ -152,7 +153,9 @@ class Records(Mapping[Symbol, R]):
         )
 
     def __len__(self) -> int:
-        return self._table.settled.counts(self._table.recent)["place" not in self._kinds]
+        recent = self._table.recent
+        places, instances = self._table.settled.counts(recent)
+        return places if "place" in self._kinds else instances
 
     def __repr__(self) -> str:
         return f"<{len(self):,} {type(self).__name__.lower()}>"

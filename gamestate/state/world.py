@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
 import msgspec
 
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import GameStateError, WorldError
+from gamestate.model.maps import FrozenMap
 from gamestate.model.records import Instance, PlaceState, Way
-from gamestate.model.values import FrozenMap, symbols_in
-from gamestate.state import invariants, views
+from gamestate.model.template import Template, template_name
+from gamestate.model.values import sorted_map, symbols_in
+from gamestate.state import invariants, queries, views
 from gamestate.state.base import BuiltBase
-from gamestate.state.compare import changes_between
+from gamestate.state.diff import changes_between
 from gamestate.state.draft import Draft
 from gamestate.state.effects import perform
 from gamestate.state.fingerprint import fingerprint
+from gamestate.state.records import FROM_A_WORLD, T, class_of, objects, select
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
+    DRAWS,
+    END,
     FACTS,
     FRIEND,
+    GAME_KEY,
     SEED,
     TEMPLATE,
     VERSION,
@@ -31,13 +36,12 @@ from gamestate.state.rows import (
     Row,
     gate_of,
 )
-from gamestate.state.settled import Settled
 from gamestate.state.table import Table
 from symbols import Symbol
 from symbols.symbol import printed_form, trusted
 from symbols.syntax import extends
 
-_FEW = 256
+_UNGIVEN: Any = object()
 
 
 class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
@@ -52,21 +56,51 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     (False, True)
     """
 
-    table: Table  # the storage, for gamestate's own use
+    _table: Table
 
     def apply(self, *commands: Cmd) -> World:
         """The world after these commands. If one cannot apply, none does."""
-        draft = Draft.of(self.table)
+        draft = Draft.of(self._table)
         rest = iter(commands)
         for command in rest:
             perform(draft, command, rest, draft.get(FRIEND))
         return World(draft.commit())
 
+    def get(self, id: Symbol | str, kind: type[T], /) -> T:
+        """A record as its most specific class, read-only. It is an error if the record is no `kind`."""
+        row = self._table.row_at(id)
+        return objects([row], [class_of(self._table, row, kind)], FROM_A_WORLD, {}, {})[0]  # type: ignore[no-any-return]
+
+    def all(
+        self,
+        kind: type[T],
+        /,
+        *,
+        at: Symbol | str | None = None,
+        within: Symbol | str | None = None,
+        **fields: object,
+    ) -> list[T]:
+        """The records of a class that have these values, read-only, in the order of their ids.
+
+        `at` takes those directly in a place or an instance, and `within` those anywhere inside an address. The first
+        lookup by some fields reads the template's records, and later ones cost what they give.
+
+        >>> from gamestate import Template, WorldBuilder
+        >>> class Coin(Template):
+        ...     worth: int = 1
+        >>> builder = WorldBuilder()
+        >>> purse = builder.place("purse", "room")
+        >>> _ = builder.make(Coin(), at=purse), builder.make(Coin(worth=5), at=purse)
+        >>> builder.build().all(Coin, worth=1)
+        [Coin(id=purse(coin(1)), worth=1)]
+        """
+        return objects(*select(self._table, kind, at, within, fields), FROM_A_WORLD, {}, {})
+
     def __getitem__(self, address: Symbol | str) -> PlaceState | Instance:
-        return views.read(self.table, self.table.row_at(address))
+        return views.read(self._table, self._table.row_at(address))
 
     def __contains__(self, address: object) -> bool:
-        return isinstance(address, Symbol | str) and self.table.get(printed_form(address)) is not None
+        return isinstance(address, Symbol | str) and self._table.get(printed_form(address)) is not None
 
     def __iter__(self) -> Iterator[Symbol]:
         """The ids of all places and instances, in order."""
@@ -74,26 +108,26 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     @property
     def places(self) -> views.Places:
-        return views.Places(self.table)
+        return views.Places(self._table)
 
     @property
     def instances(self) -> views.Instances:
-        return views.Instances(self.table)
+        return views.Instances(self._table)
 
     @property
     def templates(self) -> Mapping[str, Mapping[str, Any]]:
         """Each defined template, with the default settings that it adds to those of its head."""
-        names = views.in_order(self.table.facts(TEMPLATE))
-        return FrozenMap({name.printed: self.table.get(TEMPLATE + name.printed) for name in names})
+        names = views.in_order(self._table.facts(TEMPLATE))
+        return FrozenMap({name.printed: self._table.get(TEMPLATE + name.printed) for name in names})
 
     @property
     def has_friend(self) -> bool:
-        return self.table.get(FRIEND) is not None
+        return self._table.get(FRIEND) is not None
 
     @property
     def friend(self) -> views.Friend:
         """The person being played (`.id`), and the place that they are in (`.at`)."""
-        table = self.table
+        table = self._table
         key = table.get(FRIEND)
         place = None if key is None else table.place_of(table.get(key))
         if place is None:
@@ -103,46 +137,53 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     @property
     def set_aside(self) -> list[Symbol]:
         """What is set aside, in order of arrival."""
-        return [trusted(row.id) for row in self.table.held(ASIDE)]
+        return [trusted(row.id) for row in self._table.held(ASIDE)]
 
     @property
     def version(self) -> int:
         """The version of the game that this world belongs to."""
-        return self.table.get(VERSION)  # type: ignore[no-any-return]
+        return self._table.get(VERSION)  # type: ignore[no-any-return]
 
     @property
     def seed(self) -> int:
-        return self.table.get(SEED)  # type: ignore[no-any-return]
+        return self._table.get(SEED)  # type: ignore[no-any-return]
 
     @property
     def clock(self) -> int:
         """The milliseconds that `Tick`s have passed."""
-        return self.table.get(CLOCK)  # type: ignore[no-any-return]
+        return self._table.get(CLOCK)  # type: ignore[no-any-return]
 
     @property
     def waiting(self) -> list[views.Waiting]:
         """The lists of commands that wait for the clock, soonest first."""
-        return [views.waiting_list(self.table, WAITING + name) for name in self.table.facts(WAITING)]
+        return [views.waiting_list(self._table, WAITING + name) for name in self._table.facts(WAITING)]
 
-    def setting(self, address: Symbol | str, name: str, default: Any = None) -> Any:
-        """One setting, without building the whole record."""
-        return self.table.setting(self.table.row_at(address), name, default)
+    def setting(self, address: Symbol | str, name: str, default: Any = _UNGIVEN) -> Any:
+        """One setting, or else `default` or None. On a declared template, an unknown field needs `default`."""
+        row = self._table.row_at(address)
+        if name in row.own:
+            return row.own[name]
+        spec = self._table.schema[row.shape.template]
+        if name in spec.defaults or default is not _UNGIVEN:
+            return spec.defaults.get(name, default)
+        spec.require_field(row.id, name)
+        return None
 
     def own_settings(self, address: Symbol | str) -> Mapping[str, Any]:
         """A record's settings, without its template's defaults."""
-        return FrozenMap(self.table.row_at(address).own_settings())
+        return sorted_map(self._table.row_at(address).own)
 
     def way(self, place: Symbol | str, dir: str) -> Way | None:
         """A place's way in one direction, if it has one."""
-        return self.table.row_at(place).way_in(dir)
+        return self._table.row_at(place).way_in(dir)
 
     def has_way(self, place: Symbol | str, dir: str) -> bool:
         """Whether a place has a way in one direction, passable or not."""
-        return dir in self.table.row_at(place).shape.dirs
+        return dir in self._table.row_at(place).shape.dirs
 
     def leads(self, place: Symbol | str, dir: str) -> Symbol | None:
         """The place that one can walk to in a direction now; None if there is no way, or it is not passable."""
-        table = self.table
+        table = self._table
         row = table.row_at(place)
         dirs = row.shape.dirs
         if dir in dirs:
@@ -153,49 +194,48 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def passable(self, way: Way) -> bool:
         """Whether a way leads to a place and is not blocked."""
-        return _passable(self.table, way.to.printed, gate_of(way.via))
+        return _passable(self._table, way.to.printed, gate_of(way.via))
 
     def contents(self, address: Symbol | str) -> list[Symbol]:
         """The things and people directly in a place or an instance, or carried by a person, as they arrived."""
-        return [trusted(row.id) for row in self.table.held(self.table.row_at(address).id)]
+        return [trusted(row.id) for row in self._table.held(self._table.row_at(address).id)]
 
     def under(self, prefix: Symbol | str) -> list[Symbol]:
         """The ids that are within an address, itself included, in order. Where they are now plays no part."""
-        return views.in_order(self.table.under(printed_form(prefix)))
+        return views.in_order(self._table.under(printed_form(prefix)))
 
-    def find(self, template: Symbol | str, within: Symbol | str | None = None) -> list[Symbol]:
+    def find(
+        self, template: type[Template] | Symbol | str, within: Symbol | str | None = None
+    ) -> list[Symbol]:
         """The ids of a template, in order. With `within`, only those that are now at or inside that address."""
-        table, template = self.table, printed_form(template)
-        rows = table.of_template(template)
-        if within is not None:
-            # Start from the smaller side: a rare template, or else the contents of the area.
-            area, few = printed_form(within), list(islice(rows, _FEW))
-            if len(few) < _FEW:
-                rows = (row for row in few if _is_inside(table, row, area))
-            else:
-                rows = (row for row in _all_inside(table, area) if extends(row.shape.template, template))
-        return views.in_order(row.id for row in rows if row.shape.kind != "game")
+        table, name = self._table, template_name(template)
+        area = None if within is None else printed_form(within)
+        query = name, area
+        keys = table.results.get(query) or table.remember(query, queries.find(table, name, None, area, {}))
+        return [trusted(key) for key in keys if key != GAME_KEY]
 
     def place_of(self, address: Symbol | str) -> Symbol | None:
         """The place that something is in, through any nesting; None if it is set aside. A place gives itself."""
-        place = self.table.place_of(self.table.row_at(address))
+        place = self._table.place_of(self._table.row_at(address))
         return None if place is None else trusted(place.id)
 
-    def is_a(self, address: Symbol | str, template: Symbol | str) -> bool:
+    def is_a(self, address: Symbol | str, template: type[Template] | Symbol | str) -> bool:
         """Whether a record's template is this one, or extends it."""
-        return extends(self.table.row_at(address).shape.template, printed_form(template))
+        return extends(self._table.row_at(address).shape.template, template_name(template))
 
     def key(self) -> Hashable:
         """Equal for equal positions: it ignores dice, counters, the clock, waiting commands and arrival order.
 
         It is a 128-bit hash. The first call reads the whole world; calls on later worlds cost what changed.
         """
-        return fingerprint(self.table)
+        return fingerprint(self._table)
 
     def check(self) -> list[str]:
         """A sentence for each broken invariant; empty when the world is sound. Reads the whole world."""
         try:
-            return list(invariants.broken(self.table, sorted({*self.table.whole(), *invariants.REQUIRED})))
+            keys = sorted({*self._table.whole(), *invariants.REQUIRED})
+            faults = list(invariants.broken(self._table, keys))
+            return faults or list(dict.fromkeys(invariants.mistyped(self._table, keys)))
         except GameStateError as error:  # a loaded record that does not decode
             return [str(error)]
 
@@ -206,7 +246,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
             named = [(f"way {name}", to) for name, (to, _) in row.links().items()]
             named += [(f"way {name}", gate[1]) for name, (_, gate) in row.links().items() if gate]
             named += [
-                (name, to.printed) for name, value in row.own_settings().items() for to in symbols_in(value)
+                (name, to.printed) for name, value in sorted(row.own.items()) for to in symbols_in(value)
             ]
             found += [
                 f"{row.id}: {name} names {to}, where nothing is" for name, to in named if to not in self
@@ -216,30 +256,44 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, World):
             return NotImplemented
-        return next(changes_between(self.table, other.table), None) is None
+        return next(changes_between(self._table, other._table), None) is None
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __hash__(self) -> int:
-        return hash(self.key())
+        table = self._table
+        soonest = next(table.keys(WAITING, WAITING + END, 1), None)
+        return hash((self.key(), table.get(CLOCK), table.get(SEED), table.get(DRAWS), soonest))
 
     def __repr__(self) -> str:
         return f"<World: {len(self.places):,} places, {len(self.instances):,} instances>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        entries = {key: entry for key, entry in self.table.whole().items() if entry is not None}
-        return _unpickled, (entries, self.table.arrivals)
+        entries = {key: entry for key, entry in self._table.whole().items() if entry is not None}
+        return _unpickled, (entries, self._table.arrivals)
 
     def __deepcopy__(self, memo: object) -> World:
         return self
 
     def _rows(self) -> Iterator[Row]:
-        return (row for key, row in self.table.whole().items() if key < FACTS and row is not None)
+        return (row for key, row in self._table.whole().items() if key < FACTS and row is not None)
 
 
 def _unpickled(entries: dict[str, Any], arrivals: int) -> World:
-    return World(Table({}, Settled.on(BuiltBase(entries)), arrivals))
+    return World(Table.on(BuiltBase(entries), arrivals))
+
+
+def check_once(world: World, rules: object, check: Callable[[], object]) -> None:
+    """Call `check`, unless it has passed for these rules on this world or on one that it follows from."""
+    if world._table.checked_by is not rules:
+        check()
+        world._table.checked_by = rules
+
+
+def draft_of(world: World) -> Draft:
+    """A draft that starts as this world is. `World(draft.commit())` ends it."""
+    return Draft.of(world._table)
 
 
 def _passable(table: Table, to: str, gate: Gate) -> bool:
@@ -249,16 +303,3 @@ def _passable(table: Table, to: str, gate: Gate) -> bool:
             return False
     place = table.get(to)
     return place is not None and place.shape.kind == "place"
-
-
-def _is_inside(table: Table, row: Row, area: str) -> bool:
-    while row.holder and row.holder != ASIDE and row.id != area:
-        row = table.row(row.holder)
-    return row.id == area or (not row.holder and extends(row.id, area))
-
-
-def _all_inside(table: Table, area: str) -> list[Row]:
-    rows = [row for row in map(table.row, table.under(area)) if not row.holder or row.id == area]
-    for row in rows:
-        rows += table.holding(row.id)
-    return list({row.id: row for row in rows}.values())

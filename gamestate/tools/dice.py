@@ -1,13 +1,15 @@
 """Loaded dice, with which a search tries every way that the rolls could fall."""
 
 from collections.abc import Iterator
+from random import Random
 from typing import Any
 
 from msgspec.structs import replace
 
 from gamestate.model.events import Event
 from gamestate.rules.choosing import Rule
-from gamestate.rules.globals import Globals, RandomNumbers
+from gamestate.rules.dice import RandomNumbers
+from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 
 MOST_THROWS = 1_000
@@ -32,6 +34,11 @@ class LoadedDice:
             def random_numbers(self) -> RandomNumbers:
                 dice.missed = True
                 return super().random_numbers
+
+            @property
+            def random(self) -> Random:
+                dice.missed = True
+                return super().random
 
         def loaded(rule: Rule) -> Rule:
             def on_event(state: Any, g: Globals, event: Event) -> Any:

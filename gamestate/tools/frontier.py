@@ -3,8 +3,8 @@
 from collections import Counter, deque
 from collections.abc import Hashable
 
+from gamestate.state.positions import Position
 from gamestate.state.world import World
-from gamestate.tools.positions import Position
 
 
 class Frontier:
@@ -52,8 +52,7 @@ class Frontier:
         return bool(self._urgent or self._plain or self._new_here or self._new_state)
 
     def _queue_for(self, position: Position) -> deque[Position]:
-        place = position.place()
-        here = place and place.id
+        here = position.place()
         if self._is_new({here}):
             return self._urgent
         news = list(position.news(self._start))

@@ -12,8 +12,6 @@ from threading import RLock
 from types import CodeType, ModuleType
 
 from gamestate.rules.rulebook import Rules
-from gamestate.tools.errors import LoadError
-from symbols.shadowing import hidden_module
 
 Sources = dict[Path, bytes]
 """The files that a load has read, with what they held."""
@@ -64,8 +62,6 @@ def imported(target: Path | str, sources: Sources) -> Iterator[ModuleType]:
         found = PathFinder.find_spec(top) if top not in _OURS and top not in sys.stdlib_module_names else None
         home = found and (next(iter(found.submodule_search_locations or ()), None) or found.origin)
         own = bool(home) and not _INSTALLED.intersection(Path(str(home)).parts)
-        if (own or not name) and (sentence := hidden_module(folders)):
-            raise LoadError(sentence)
         with _afresh(top if own else None, _OwnFiles(Path(str(home)).parent if own else folders[0], sources)):
             yield importlib.import_module(name) if name else _run(Path(target), sources)
 

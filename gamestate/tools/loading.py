@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from gamestate.model.errors import RuleError, SaveError
 from gamestate.model.message import fields_of
+from gamestate.model.suggest import suggestion
 from gamestate.rules.rulebook import Rules
 from gamestate.saves.files import read_file
 from gamestate.saves.upgrading import version_of
-from gamestate.state.suggest import suggestion
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError
 from gamestate.tools.foreign.protocol import RuleProcess

@@ -13,10 +13,11 @@ from gamestate.rules.choosing import Rule
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
+from gamestate.state import browse
+from gamestate.state.positions import Position
 from gamestate.state.world import World
 from gamestate.tools.frontier import Frontier
 from gamestate.tools.namesakes import as_known
-from gamestate.tools.positions import Position
 from symbols.symbol import trusted
 
 TICK = 1000
@@ -66,7 +67,9 @@ class Search:
         self._start, self._tick, self._skim = world, tick, skim
         self._run, self._repeats = run, repeats
         self._clocked = self._ordered = self.roaming = False
-        self._watched = self._watching_class()
+        self.watched = browse.clock_watcher(
+            self._note_clock
+        )  # for code whose reading of the clock it must know of
         self._rule_sets = [Rules(map(self._watching, rules), rules.offers) for rules in rule_sets]
         self._ticks = any(issubclass(Tick, rule.event) for rule in chain(*rule_sets))
         self._begin()
@@ -76,10 +79,6 @@ class Search:
         if not self.roaming:
             self.roaming = True
             self._frontier.roam()
-
-    def watched(self, world: World) -> World:
-        """The world, for code whose reading of the clock the search must know of."""
-        return self._watched(world.table)
 
     def __iter__(self) -> Iterator[Trial]:
         while self._frontier or self.outdated:
@@ -114,7 +113,11 @@ class Search:
 
     def _trial(self, position: Position, event: Event, leads_to: set[Hashable]) -> Trial:
         outcomes = [self._outcome(rules, position.world, event) for rules in self._rule_sets]
-        found = self._admit(position.after(outcomes[0]), leads_to) if isinstance(outcomes[0], Step) else None
+        found = (
+            self._admit(position.after(step.event, step.after), leads_to)
+            if isinstance(step := outcomes[0], Step)
+            else None
+        )
         return Trial(position, event, outcomes, found)
 
     def _outcome(self, rules: Rules, world: World, event: Event) -> Outcome:
@@ -161,34 +164,26 @@ class Search:
             step = self._outcome(self._rule_sets[0], ahead.world, Tick(span))
             if not isinstance(step, Step):
                 break
-            ahead = ahead.after(step)
+            ahead = ahead.after(step.event, step.after)
         if position.waiting and (span := position.time_to(position.waiting[0])) > 1:
             yield span - 1
 
     def _ways_onward(self, position: Position) -> list[Event] | None:
         """The ways to places not met yet, if there is nothing else here. On a big grid they are one in eight."""
-        place, table = position.place(), position.world.table
-        if place is None or len(list(table.holding(place.id))) > 1:
+        place, world = position.place(), position.world
+        if place is None or len(list(browse.holding(world, place))) > 1:
             return None
-        ways = zip(place.shape.dirs, place.tos, strict=True)
-        return [Leave(trusted(place.id), way) for way, to in ways if not self._frontier.has_met(to)]
+        ways = browse.links(world, place).items()
+        return [Leave(trusted(place), way) for way, (to, _) in ways if not self._frontier.has_met(to)]
 
-    def _watching_class(self) -> type[World]:
-        search = self
-
-        class Watched(World, frozen=True):
-            @property
-            def clock(self) -> int:
-                if not search._clocked:
-                    search._clocked = search.outdated = True
-                return super().clock
-
-        return Watched
+    def _note_clock(self) -> None:
+        if not self._clocked:
+            self._clocked = self.outdated = True
 
     def _watching(self, rule: Rule) -> Rule:
         def on_event(world: World, g: Globals, event: Event) -> Any:
             self.called.add(rule.name)
-            g.world = world = self._watched(world.table)
+            g._world = world = self.watched(world)
             return rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
 
         return replace(rule, view=None, on_event=on_event)

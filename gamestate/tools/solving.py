@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
-from gamestate.state.rows import DRAWS
+from gamestate.state import browse
 from gamestate.state.world import World
 from gamestate.tools.dice import LoadedDice
 from gamestate.tools.errors import OutOfBudget, require
@@ -55,7 +55,7 @@ def solve(
 
 
 def _has_rolled(start: World, world: World) -> bool:
-    return bool(start.table.get(DRAWS) != world.table.get(DRAWS))
+    return browse.dice(start) != browse.dice(world)
 
 
 def _is_hopeless(world: World, rules: Rules, goal: Callable[[World], object], budget: int, tick: int) -> bool:

@@ -4,7 +4,7 @@ import msgspec
 
 from gamestate.model.records import Way
 from gamestate.rules.rulebook import Rules
-from gamestate.state.rows import Row
+from gamestate.state import browse
 from gamestate.state.views import in_order
 from gamestate.state.world import World
 from gamestate.tools.errors import require
@@ -41,9 +41,7 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
     """
     require(World, world=world)
     require(Rules, rules=rules)
-    places = {
-        key: row for key, row in world.table.whole().items() if type(row) is Row and row.shape.kind == "place"
-    }
+    places = browse.targets_by_place(world)
     left = _destinations(places)
     expected = len(left)
     if budget is None:
@@ -55,20 +53,20 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
     for trial in search if left else ():
         if (error := failure_of(trial.outcomes[0])) and len(failures) < _MOST_FAILURES:
             failures[str(error)] = None
-        if trial.found and (place := trial.found.place()) and place.id in left:
-            left.remove(place.id)
+        if trial.found and (place := trial.found.place()) and place in left:
+            left.remove(place)
             last_find = search.expanded
         if not left or search.expanded - last_find >= budget:
             complete = not left
             break
-    lost = in_order(key for key, row in places.items() if not all(map(places.__contains__, row.tos)))
+    lost = in_order(key for key, tos in places.items() if not all(map(places.__contains__, tos)))
     nowhere = [(id, way) for id in lost for way in world.places[id].ways if way.to.printed not in places]
     complete = complete and not (failures and left)
     return Survey(expected - len(left), in_order(left), nowhere, list(failures), complete, search.expanded)
 
 
-def _destinations(places: dict[str, Row]) -> set[str]:
-    wayless = {key for key, row in places.items() if not row.tos}
+def _destinations(places: dict[str, tuple[str, ...]]) -> set[str]:
+    wayless = {key for key, tos in places.items() if not tos}
     if wayless:
-        wayless.difference_update(*(row.tos for row in places.values()))
+        wayless.difference_update(*places.values())
     return places.keys() - {head for key in places if wayless for head in heads(key)[1:] if head in wayless}

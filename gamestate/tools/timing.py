@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from gamestate.model.commands import Cmd
 from gamestate.model.events import Event
 from gamestate.rules.choosing import Rule
+from gamestate.rules.executor import WAITED
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
-from gamestate.rules.running import WAITED
 from gamestate.rules.step import Step
 from gamestate.state.world import World
 from gamestate.tools.namesakes import as_known

@@ -55,7 +55,7 @@ def test_moves_made_by_a_subscriber_are_heard_in_order(store):
 
 
 def test_a_subscriber_that_answers_its_own_moves_for_ever_is_stopped(store, caplog, monkeypatch):
-    monkeypatch.setattr(subscribers, "MOST_MOVES", 5)
+    monkeypatch.setattr(subscribers, "MAX_MOVES", 5)
     heard = []
     store.subscribe(GAME, lambda changes: store.dispatch(Count()))
     store.subscribe(GAME, heard.append)

@@ -20,7 +20,7 @@ from gamestate import (
     Tick,
     Wait,
 )
-from gamestate.rules.running import MAX_COMMANDS
+from gamestate.rules.executor import MAX_COMMANDS
 from tests.house import ADA, BO, CELLAR, CHEST, DOOR, HALL, KEY, LAMP, YARD, house
 
 WORLD = house()

@@ -96,7 +96,7 @@ def test_a_list_that_is_refused_or_names_what_is_gone_is_dropped_whole_and_recor
     ],
 )
 def test_a_bug_under_a_waiting_list_is_raised_and_the_list_waits_on(bug, monkeypatch):
-    monkeypatch.setattr("gamestate.rules.running.MAX_COMMANDS", 200)
+    monkeypatch.setattr("gamestate.rules.executor.MAX_COMMANDS", 200)
     store = Store(WORLD.apply(Wait(1), Say("boom"), Emit(Ping())), answering(Ping, bug))
     with pytest.raises(RuleError):
         store.dispatch(Tick(1))
@@ -105,7 +105,7 @@ def test_a_bug_under_a_waiting_list_is_raised_and_the_list_waits_on(bug, monkeyp
 
 
 def test_a_tick_that_passes_too_many_repeats_is_refused(monkeypatch):
-    monkeypatch.setattr("gamestate.rules.running.MAX_COMMANDS", 200)
+    monkeypatch.setattr("gamestate.rules.executor.MAX_COMMANDS", 200)
     rules = answering(Ping, [Wait(1), Emit(Ping())])
     beating = rules.step(WORLD, Ping()).after
     with pytest.raises(gs.LimitError, match="smaller steps"):

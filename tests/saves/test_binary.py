@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import gamestate as gs
 from gamestate import SaveError, dumps, loads
 from gamestate.saves import envelope
-from gamestate.saves.writer import PAGE
+from gamestate.state.base import PAGE
 from tests.house import CHEST, HALL, KEY, YARD, house
 from tests.saves.sample import sample
 
@@ -76,7 +76,7 @@ def test_a_load_decodes_only_the_pages_that_are_used():
     world = house().apply(*[gs.Make("lamp", YARD)] * PAGE * 20)
     loaded = loads(dumps(world))
     assert gs.Rules().step(loaded, gs.Leave(HALL, "N")).after.friend.at == YARD
-    assert len(loaded.table.settled.base.entries) < 2 * PAGE
+    assert len(loaded._table.settled.base.entries) < 2 * PAGE
     assert loaded.contents(YARD) == world.contents(YARD) and loaded == world
 
 

@@ -83,7 +83,7 @@ def test_making_and_removing_for_ever_leaves_nothing_behind():
     world = crowded(1)
     for number in range(2, 500):
         world = world.apply(Make("lamp", YARD), Remove(YARD.child("lamp", number)))
-    assert len(gs.dumps(world)) < len(gs.dumps(crowded(1))) + 50 and len(world.table.settled.changed) < 10
+    assert len(gs.dumps(world)) < len(gs.dumps(crowded(1))) + 50 and len(world._table.settled.changed) < 10
 
 
 def test_places_and_instances_share_a_counter():
@@ -178,7 +178,7 @@ def test_a_builder_may_go_on_after_an_error_or_a_build():
 
 
 def test_check_names_what_a_raw_write_broke():
-    draft = Draft.of(WORLD.table)
+    draft = Draft.of(WORLD._table)
     draft.put(str(CHEST), None)
     draft.move(draft.row(str(LAMP)), "placed", str(LAMP))
     faults = "\n".join(gs.World(draft.commit()).check())
@@ -201,7 +201,7 @@ def test_a_diff_is_right_between_versions_too_far_apart_to_remember_the_way():
     for turn in range(12_000):
         world = world.apply(Set(YARD.child("lamp", turn % 20 + 1), "n", turn))
     assert len(diff(start, world)) == 20 and patch(world, diff(world, start)) == start
-    assert world.table.settled.trail.keys_to(start.table.settled.trail) is None
+    assert world._table.settled.trail.keys_to(start._table.settled.trail) is None
 
 
 def test_a_diff_of_nearby_versions_reads_only_what_changed(monkeypatch):
@@ -209,8 +209,8 @@ def test_a_diff_of_nearby_versions_reads_only_what_changed(monkeypatch):
     world = start
     for n in range(1, 30):
         world = world.apply(gs.Flip(YARD.child("lamp", n)))
-    reads, get = [], type(world.table).get
-    monkeypatch.setattr(type(world.table), "get", lambda table, key: reads.append(key) or get(table, key))
+    reads, get = [], type(world._table).get
+    monkeypatch.setattr(type(world._table), "get", lambda table, key: reads.append(key) or get(table, key))
     assert len(diff(start, world)) == 29 and len(reads) < 200
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from gamestate import Symbol, SymbolError, World, parse_sym
-from gamestate.rules.reach import reachable
+from gamestate.state import browse
 from symbols.symbol import trusted
 
 _WORD = re.compile(r"[^\W\d_]+|(?<![^\s(])-\d+|\d+")
@@ -90,11 +90,11 @@ class Names:
     """The things in one actor's reach, in one world."""
 
     def __init__(self, world: World, actor: Symbol | None) -> None:
-        table = world.table
-        rows = reachable(table, table.row(actor.printed)) if actor else ()
+        near = browse.in_reach(world, actor.printed) if actor else {}
         self._world, self._actor = world, actor
         self._more = {
-            trusted(row.id): f"{row.shape.template} {table.setting(row, 'name', '')}" for row in rows
+            trusted(key): f"{template} {world.setting(trusted(key), 'name', '')}"
+            for key, template in near.items()
         }
         self._texts = [f"{address} {more}".casefold() for address, more in self._more.items()]
         self._alike = Counter(self._more.values())

@@ -13,7 +13,7 @@ from gamestate.cli.textgame.names import best_matches, direction, unquoted, verb
 from gamestate.cli.textgame.scene import LINKS, MOST_OF_A_KIND, Scene
 from gamestate.model.annotations import alternatives
 from gamestate.model.message import Field, fields_of
-from gamestate.state.suggest import suggestion
+from gamestate.model.suggest import suggestion
 
 _FILLERS = LINKS | {"the", "a", "an", "my", "down", "through"}
 _COMPASS = {"n", "ne", "e", "se", "s", "sw", "w", "nw"}

@@ -14,7 +14,7 @@ from gamestate.cli.textgame.keeping import Keeper
 from gamestate.cli.textgame.scene import Scene
 from gamestate.history import Store
 from gamestate.model.message import fields_of
-from gamestate.state.suggest import suggestion
+from gamestate.model.suggest import suggestion
 
 HELP = """\
 3                    Do what the list numbers 3.

@@ -11,12 +11,16 @@ from pyrsistent import PMap
 
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, MessageError
+from gamestate.model.grid import Grid
+from gamestate.model.json_codec import setting_to_json
+from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap
 from gamestate.model.message import Message
-from gamestate.model.plain import message_to_json, setting_to_json
+from gamestate.model.plain import message_to_json
 from gamestate.model.records import Instance, PlaceState
-from gamestate.model.values import FrozenMap
+from gamestate.model.suggest import suggestion
+from gamestate.model.template import Template
+from gamestate.model.values import View
 from gamestate.rules.globals import Globals
-from gamestate.state.suggest import suggestion
 from gamestate.state.views import Friend
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
@@ -72,8 +76,15 @@ def view_to_json(value: Any) -> Any:
             return _fields(value, ("id", "at"))
         case Message():
             return message_to_json(value)
-        case FrozenMap():
+        case FrozenMap() | LinkedMap() | FrozenSet() | Grid() | bytes():
             return setting_to_json(value)
+        case View():
+            return setting_to_json(value._value)
+        case Template():
+            settings = {
+                name: setting_to_json((value._defaults | value._values)[name]) for name in value._fields
+            }
+            return {"id": value._key or None, "template": value._template, "settings": settings}
         case dict() | MappingProxyType() | PMap():
             return {str(view_to_json(key)): view_to_json(item) for key, item in value.items()}
         case World() | Mapping():

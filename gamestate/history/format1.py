@@ -1,0 +1,239 @@
+"""Reads database format 1 and trace format 1. Nothing else knows them.
+
+In a database, the current line's steps lay in chunks of 64, then in "tail" pages, then in the head. Each other line
+was a "shelf", with the steps that it did not share with the line that replaced it. The world was a save, with the
+values in an "anchor" set over it. A step's delta mapped each changed part to its old and its new value.
+"""
+
+import json
+import re
+import sys
+import zlib
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from gamestate.history.memory import MemoryBackend
+from gamestate.history.records import CHOSEN, UNCHOSEN, damaged, row_of
+from gamestate.history.steps import world_at
+from gamestate.history.timeline import Branch, Count, Head, Timeline, branches_of
+from gamestate.model.absent import ABSENT
+from gamestate.model.changes import Change
+from gamestate.model.errors import GameStateError
+from gamestate.model.packing import decode, decoder, pack, unpack
+from gamestate.model.values import MAX_FACT_DEPTH, freeze_fact, same
+from gamestate.saves import format1, snapshots
+from gamestate.state import browse
+from gamestate.state.delta import FACT, WHERE, Delta, shrink
+from gamestate.state.replay import replayed
+from gamestate.state.world import World
+
+Pages = Callable[..., dict[int, bytes]]
+_CHUNK = 64
+_MAX_CHUNK = 2**30  # bytes, once expanded
+
+
+class _Head(msgspec.Struct, array_like=True):
+    position: Count
+    length: Count
+    first: Count
+    floor: Count
+    line: Count
+    name: str
+    parent: Count
+    forks_at: Count
+    lines: Count
+
+
+class _Shelf(msgspec.Struct, array_like=True):
+    line: Count
+    name: str
+    parent: Count
+    forks_at: Count
+    length: Count
+    onto: Count  # the line that has its first steps
+    shared: Count  # how many those are
+
+
+class _Record(msgspec.Struct, array_like=True):
+    event: msgspec.Raw
+    actor: str | None
+    rule: str | None
+    log: list[tuple[str, msgspec.Raw]]
+    parts: dict[str, tuple[Any, Any]]
+
+
+_head_decoder, _shelf_decoder, _record_decoder = map(decoder, (tuple[_Head, list[bytes]], _Shelf, _Record))
+_raws_decoder, _texts_decoder = decoder(list[msgspec.Raw]), decoder(list[bytes])
+_anchor_decoder = decoder(tuple[Count, dict[str, Any]])
+
+
+def read_history(head: bytes, revision: int, pages: Pages, unchosen: Collection[str]) -> MemoryBackend:
+    """A game's whole history, converted. `unchosen` names the events that no player chooses."""
+    try:
+        return _converted(_OldHistory(head, pages), revision, unchosen)
+    except (TypeError, ValueError, LookupError, zlib.error) as error:
+        raise damaged(f"{type(error).__name__}: {error}") from None
+
+
+class _OldHistory:
+    def __init__(self, data: bytes, pages: Pages) -> None:
+        self.head, newest = decode(data, _head_decoder)
+        self._pages, self._tail = pages, list[bytes]()
+        while len(self._tail) < self.head.length % _CHUNK - len(newest):
+            self._tail += decode(self.page("tail", len(self._tail)), _texts_decoder) or [b""]
+        self._tail += newest
+        self.shelves: dict[int, tuple[int, _Shelf]] = {}
+        for number, page in sorted(pages("shelf").items(), reverse=True):
+            shelf = decode(page, _shelf_decoder)
+            is_reached = shelf.onto == self.head.line or shelf.onto in self.shelves
+            if shelf.shared >= self.head.first and is_reached and shelf.line != self.head.line:
+                self.shelves.setdefault(shelf.line, (number, shelf))
+        self._chunk = lru_cache(maxsize=1)(lambda start: _records_in(self.page("chunk", start)))
+        self._shelved = lru_cache(maxsize=1)(
+            lambda number: [
+                r
+                for chunk in decode(self.page("shelved", number), _texts_decoder)
+                for r in _records_in(chunk)
+            ]
+        )
+
+    def page(self, kind: str, number: int) -> bytes:
+        if (data := self._pages(kind, number, number).get(number)) is None:
+            raise damaged(f"its {kind} {number} is missing")
+        return data
+
+    def record(self, line: int, step: int) -> _Record:
+        while line != self.head.line and step <= self.shelves[line][1].shared:
+            line = self.shelves[line][1].onto
+        if line != self.head.line:
+            number, shelf = self.shelves[line]
+            data = self._shelved(number)[step - shelf.shared - 1]
+        else:
+            start, at = (step - 1) // _CHUNK * _CHUNK, (step - 1) % _CHUNK
+            data = (self._tail if start == self.head.length // _CHUNK * _CHUNK else self._chunk(start))[at]
+        return decode(data, _record_decoder)  # type: ignore[no-any-return]
+
+
+def _converted(old: _OldHistory, revision: int, unchosen: Collection[str]) -> MemoryBackend:
+    head = old.head
+    lines: dict[int, Any] = {line: shelf for line, (_, shelf) in old.shelves.items()} | {head.line: head}
+    branches: dict[int, Branch] = {}
+    upgrades: dict[int, list[int]] = {}
+    rows = []
+    for line, kept in sorted(lines.items()):
+        base = kept.parent
+        while base in branches and kept.forks_at <= branches[base].forks_at:
+            base = branches[base].base
+        upgrades[line] = [step for step in upgrades.get(kept.parent, ()) if step <= kept.forks_at]
+        for step in range(max(kept.forks_at, head.first) + 1, kept.length + 1):
+            record = old.record(line, step)
+            upgrades[line] += [step] * ("~version" in record.parts)
+            rows.append((line, step, _row(record, unchosen)))
+        if base >= line:
+            raise damaged("a line forks from a later one")
+        branches[line] = Branch(
+            kept.name, kept.parent, base, kept.forks_at, kept.length, max(upgrades[line], default=0)
+        )
+    position, values = decode(old.page("anchor", 0), _anchor_decoder)
+    world = snapshots.world_of(old.page("save", 0), ())
+    world = replayed(world, [(_delta({part: (value, value) for part, value in values.items()}), True)])
+    new = Head(head.line, head.position, head.length, head.floor, head.first, lines=head.lines)
+    timeline = Timeline(new, branches_of(branches), world, world, revision)
+    backend = MemoryBackend(timeline, sys.maxsize, rows)
+    world = world_at(backend, timeline, timeline.point, (head.line, position), world)
+    backend.timeline = msgspec.structs.replace(timeline, recorded=world, world=world)
+    return backend
+
+
+def _records_in(chunk: bytes) -> list[Any]:
+    expander = zlib.decompressobj()
+    data = expander.decompress(chunk, _MAX_CHUNK)
+    count = int.from_bytes(data[1:3])  # a chunk was always written as an array of 16-bit length
+    if not expander.eof or data[:1] != b"\xdc" or count > _CHUNK:
+        raise damaged("a chunk of steps is cut short or too large")
+    return decode(data, _raws_decoder)  # type: ignore[no-any-return]
+
+
+def _row(record: _Record, unchosen: Collection[str]) -> bytes:
+    event, log = message_of(record.event), [(rule, message_of(raw)) for rule, raw in record.log]
+    body = pack((event, record.actor, record.rule, log, shrink(_delta(record.parts)), ()))
+    return row_of(UNCHOSEN if event["type"] in unchosen else CHOSEN, body)
+
+
+def message_of(raw: msgspec.Raw) -> Any:
+    """An event or a command as data of the current format. An array was a list, and a map kept its order."""
+    try:
+        return freeze_fact("message", unpack(raw))
+    except GameStateError as error:
+        name = decode(raw, decoder(dict[str, msgspec.Raw]))["type"]
+        return {"type": unpack(name), "$unrecorded": str(error)}
+
+
+def _delta(parts: dict[str, tuple[Any, Any]]) -> Delta:
+    """A part was a fact's key, or an id and then, after a tab, what is now its field. With none, it was WHERE."""
+    blocks: dict[str, dict[str, Any]] = {}
+    for part, pair in parts.items():
+        key, _, field = part.partition("\t")
+        sides = [_value(key, field, value) for value in pair]
+        if key.startswith("~"):
+            key, field = format1.current_fact(key, None)[0], FACT
+        blocks.setdefault(key, {})[field or WHERE] = (sides[0],), (sides[1],)
+    return [((key,), fields) for key, fields in blocks.items()]
+
+
+def _value(key: str, field: str, value: Any) -> Any:
+    if value is None:
+        return ABSENT
+    if key.startswith("~"):
+        return format1.current_fact(key, format1.restored(value, MAX_FACT_DEPTH))[1]
+    if field.startswith("="):
+        return format1.restored(value[0])
+    return (
+        tuple(tuple(item) if type(item) is list else item for item in value) if type(value) is list else value
+    )
+
+
+def is_same_change(recorded: str, replayed: Change, before: World, after: World) -> bool:
+    """Whether a change is one that a trace of format 1 recorded as `old → new`, in JSON.
+
+    There a tuple was a list, a map was sorted, and a record lacked the settings that repeated their defaults.
+    """
+    data, texts = replayed.to_json(), []
+    for side, world in (("old", before), ("new", after)):
+        value: Any = data.get(side)
+        if replayed.part == "record" and side in data:
+            defaults = browse.defaults(world, value["template"])
+            own = getattr(replayed, side).settings
+            value["settings"] = {
+                n: v for n, v in value["settings"].items() if not same(own[n], defaults.get(n, ABSENT))
+            }
+        texts.append(_plain_json(value) if side in data else ABSENT)
+    return any(
+        same(_parsed(recorded[: at.start()]), texts[0]) and same(_parsed(recorded[at.end() :]), texts[1])
+        for at in re.finditer(" → ", recorded)
+    )
+
+
+def is_compared(what: str) -> bool:
+    """Counters, retired ids and waiting lists are stored in another way now."""
+    return what.partition(" ")[0] not in ("counter", "retired", "waiting")
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return ABSENT if text == "(none)" else json.loads(text)
+    except (ValueError, RecursionError):
+        return ...
+
+
+def _plain_json(data: Any) -> Any:
+    if isinstance(data, dict):
+        return (
+            _plain_json(data["$tuple"])
+            if "$tuple" in data
+            else {key: _plain_json(item) for key, item in data.items()}
+        )
+    return list(map(_plain_json, data)) if isinstance(data, list) else data

@@ -1,0 +1,111 @@
+"""A history in memory, which forgets its oldest steps once it is over its limit."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from gamestate.history import writes
+from gamestate.history.steps import all_rows, spans
+from gamestate.history.timeline import Timeline, Write
+
+_ROW_OVERHEAD = 150  # bytes: its object's header, its position, and its slot in a dict that has just grown
+_LINE_OVERHEAD = 700
+
+
+class MemoryBackend:
+    """A row that the timeline does not reach is never read. So rows are added before it changes, and removed after."""
+
+    def __init__(self, timeline: Timeline, limit: int, rows: Iterable[tuple[int, int, bytes]] = ()) -> None:
+        self.timeline, self._limit = timeline, limit
+        self._lines: dict[int, dict[int, bytes]] = {}
+        self.size = 0  # in bytes
+        self._put(rows)
+
+    def rows(self, line: int, low: int, high: int, limit: int) -> Sequence[tuple[int, bytes]]:
+        rows, found = self._lines.get(line, {}), []
+        for position in range(low, high + 1):
+            if position in rows:
+                found.append((position, rows[position]))
+                if len(found) == limit:
+                    break
+        return found
+
+    def commit(self, write: Write) -> None:
+        if write.source is not None:
+            other = MemoryBackend(write.timeline, self._limit, all_rows(write.source, write.timeline))
+            vars(self).update(vars(other))  # one call, which no interrupt can divide
+        else:
+            self._store(write)
+        if self.size > self._limit:
+            self._forget()
+
+    def recover(self) -> None:
+        pass
+
+    refresh = require_latest = close = recover
+
+    def _store(self, write: Write) -> None:
+        first = self.timeline.head.first
+        self._put(write.steps)
+        self.timeline = timeline = write.timeline
+        if write.replaces:
+            self.size -= _cost([self._lines[write.replaces[0]].pop(write.replaces[1])])
+        if timeline.head.first != first or (
+            write.lines and not all(line in timeline.branches for line in write.lines)
+        ):
+            self._sweep(first)
+
+    def _put(self, steps: Iterable[tuple[int, int, bytes]]) -> None:
+        for line, position, row in steps:
+            if line not in self._lines:
+                self._lines[line] = {}
+                self.size += _LINE_OVERHEAD
+            self._lines[line][position] = row
+            self.size += len(row) + _ROW_OVERHEAD
+
+    def _sweep(self, old_first: int) -> None:
+        """Remove the lines that are gone, and the steps up to the first position."""
+        timeline = self.timeline
+        for line in [line for line in self._lines if line not in timeline.branches]:
+            self.size -= _cost(self._lines.pop(line).values()) + _LINE_OVERHEAD
+        for line, low, high in timeline.segments(timeline.head.line, old_first, timeline.head.first):
+            rows = self._lines.get(line, {})
+            self.size -= _cost(
+                [rows.pop(position) for position in range(low + 1, high + 1) if position in rows]
+            )
+
+    def _forget(self) -> None:
+        """Free a little more than is needed, so that this is seldom done. The last step always stays."""
+        while (excess := self.size - self._limit + min(self._limit // 8, 2**19)) > 0:
+            timeline = self.timeline
+            head, own = timeline.head, dict(timeline.ancestry(timeline.head.line))
+            others = {
+                line: _cost(rows.values()) + _LINE_OVERHEAD
+                for line, rows in self._lines.items()
+                if line not in own
+            }
+            first, gone = head.first, set[int]()
+            if 2 * sum(others.values()) > self.size or first >= head.position - 1:
+                for line in sorted(others.keys() & set(timeline.branches)):
+                    if excess > 0 or timeline.branches[line].base in gone:
+                        gone.add(line)
+                        excess -= others[line]
+            else:
+                # A line that is left behind goes too, with the steps that were undone on it.
+                left = {limit + 1: line for line, limit in own.items()}
+                for span in spans(self, timeline, head.line, first, head.position - 1):
+                    undone = self._lines.get(left.get(span.low + 1, 0), {})
+                    first = span.high
+                    excess -= _cost(
+                        [span.row, *(row for position, row in undone.items() if position > span.low)]
+                    )
+                    if excess <= 0:
+                        break
+            if first == head.first and not gone:
+                return
+            write = writes.prune(timeline, first, gone)
+            self._store(replace(write, timeline=replace(write.timeline, revision=timeline.revision)))
+
+
+def _cost(rows: Iterable[bytes]) -> int:
+    return sum(len(row) + _ROW_OVERHEAD for row in rows)

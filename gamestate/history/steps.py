@@ -1,0 +1,88 @@
+"""Reading stored steps, and rebuilding the world at any point from the world at another."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from gamestate.history.records import IDLE, MAX_IDLE_RUN, damaged, delta_of, kind_of, record_of, run_of
+from gamestate.history.timeline import Backend, Point, Timeline
+from gamestate.model.errors import GameStateError, StoreError
+from gamestate.state.delta import Delta
+from gamestate.state.replay import clock_delta, replayed
+from gamestate.state.world import World
+
+_PAGE = 64  # steps that are read at once
+
+
+class Span(NamedTuple):
+    """The steps from `low` to `high` that one row holds. Only an idle run holds several, which end at `end`."""
+
+    low: int
+    high: int
+    end: int
+    row: bytes
+
+    def clock_at(self, position: int) -> int:
+        clocks = run_of(self.row).clocks
+        if len(clocks) <= self.end - position:
+            raise damaged(f"step {self.low + 1} is missing")
+        return clocks[position - self.end - 1]
+
+
+def spans(backend: Backend, timeline: Timeline, line: int, start: int, end: int) -> Iterator[Span]:
+    """The rows on the way from one position of a line to another, in that direction. They are read lazily."""
+    segments = timeline.segments(line, *sorted((start, end)))
+    for owner, low, high in reversed(list(segments)) if start < end else segments:
+        if start < end:
+            for at in range(low, high, _PAGE):
+                yield from _page(backend, owner, at, min(high, at + _PAGE))
+        else:
+            size = 1  # an undo needs few rows, and each may be large
+            while high > low:
+                yield from reversed(_page(backend, owner, max(low, high - size), high))
+                high, size = high - size, min(_PAGE, 4 * size)
+
+
+def world_at(backend: Backend, timeline: Timeline, target: Point, start: Point, world: World) -> World:
+    """The world at `target`, from that at `start`. It costs the steps between them."""
+    fork = min(timeline.shared(start[0], target[0]), start[1], target[1])
+    back = ((_delta(span, span.low), False) for span in spans(backend, timeline, *start, fork))
+    forth = ((_delta(span, span.high), True) for span in spans(backend, timeline, target[0], fork, target[1]))
+    try:
+        return replayed(world, chain(back, forth))
+    except StoreError:
+        raise
+    except (GameStateError, TypeError, ValueError, LookupError, AttributeError) as error:
+        raise damaged(f"a step does not fit its world: {error}") from None
+
+
+def distance(timeline: Timeline, start: Point, target: Point) -> int:
+    return start[1] + target[1] - 2 * min(timeline.shared(start[0], target[0]), start[1], target[1])
+
+
+def all_rows(backend: Backend, timeline: Timeline) -> Iterator[tuple[int, int, bytes]]:
+    """Every row of every line, with its line and its position."""
+    for line in sorted(timeline.branches):
+        branch = timeline.branch(line)
+        at = max(branch.forks_at, timeline.head.first)
+        while at < branch.length:
+            for span in _page(backend, line, at, min(branch.length, at + _PAGE)):
+                yield line, (at := span.end), span.row
+
+
+def _page(backend: Backend, line: int, low: int, high: int) -> list[Span]:
+    found, at = [], low
+    for end, row in backend.rows(line, low + 1, high + MAX_IDLE_RUN - 1, high - low):
+        if end != at + 1 and kind_of(row) != IDLE:
+            break
+        found.append(Span(at, min(end, high), end, row))
+        if (at := end) >= high:
+            return found
+    raise damaged(f"step {at + 1} is missing")
+
+
+def _delta(span: Span, position: int) -> Delta:
+    if kind_of(span.row) == IDLE:
+        span.clock_at(span.low)  # so that a missing row before it is noticed
+        return clock_delta(span.clock_at(position))
+    return delta_of(record_of(span.row))

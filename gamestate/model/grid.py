@@ -1,0 +1,292 @@
+"""A dense table of bools, ints or floats."""
+
+from __future__ import annotations
+
+import struct
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress, count
+from math import isfinite
+from operator import index, is_not
+from typing import Any, Protocol, SupportsIndex
+
+from gamestate.model.errors import SettingError
+
+MAX_CELLS = 2**24
+_CHUNK = 1024  # bytes; a write copies one chunk and the tuple of them all
+_FORMATS = {"bool": "?", "int": "q", "float": "d"}
+_DTYPES = {"bool": "?", "int": "<i8", "float": "<f8"}
+
+
+class Owner(Protocol):
+    """The record or collection that holds an editable value, and is told of each change to it."""
+
+    def _store(self, slot: Any, value: Any) -> None: ...
+
+
+class _ReadOnly:
+    def _store(self, slot: Any, value: Any) -> None:
+        raise SettingError("this value is read-only: change it through a record from g.get, or copy it")
+
+
+READ_ONLY = _ReadOnly()
+
+
+class Grid:
+    """A table that is read and written as `grid[x, y]`. Its cells are all bools, all ints or all floats.
+
+    >>> grid = Grid.full((3, 2), 0)
+    >>> grid[2, 1] = 7
+    >>> grid.shape, grid[2, 1], grid == Grid([[0, 0], [0, 0], [0, 7]])
+    ((3, 2), 7, True)
+
+    `Grid(array)` and `numpy.asarray(grid)` copy the cells, and keep the order of the axes.
+    """
+
+    __slots__ = ("_chunks", "_height", "_kind", "_owner", "_per_chunk", "_slot", "_width")
+    _kind: str
+    _chunks: tuple[memoryview, ...]
+    _per_chunk: int
+    _owner: Owner | None
+    _slot: Any
+
+    def __init__(self, cells: Iterable[Iterable[bool | int | float]] | Grid) -> None:
+        if isinstance(cells, Grid):
+            self._start(cells._kind, cells.shape, cells._chunks)
+        else:
+            self._fill(*(_from_array(cells) if hasattr(cells, "dtype") else _from_lists(cells)))
+
+    @staticmethod
+    def full(shape: tuple[int, int], value: bool | int | float) -> Grid:
+        """A grid with one value in every cell."""
+        width, height = _checked_shape(shape)
+        kind, _, cell = _from_lists([[value]])
+        return Grid.from_bytes(kind, (width, height), cell * (width * height))
+
+    @staticmethod
+    def from_bytes(kind: str, shape: tuple[int, int], data: bytes) -> Grid:
+        """The grid whose `tobytes` gives this. `kind` is "bool", "int" or "float"."""
+        width, height = _checked_shape(shape)
+        if kind not in _FORMATS or len(data) != width * height * struct.calcsize(_FORMATS[kind]):
+            raise SettingError(f"these bytes are no grid of {width}×{height} of {kind!r:.40}")
+        _check_cells(kind, data)
+        grid = Grid.__new__(Grid)
+        grid._fill(kind, (width, height), data)
+        return grid
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._width, self._height
+
+    @property
+    def kind(self) -> str:
+        """What its cells are: "bool", "int" or "float"."""
+        return self._kind
+
+    def tobytes(self) -> bytes:
+        """The cells, by x and then y: a byte for a bool, and eight, little end first, for a number."""
+        return b"".join(self._chunks)
+
+    def tolist(self) -> list[list[Any]]:
+        cells, height = list(chain(*self._chunks)), self._height
+        return [cells[x * height : (x + 1) * height] for x in range(self._width)]
+
+    def copy(self) -> Grid:
+        """A grid that is free to change. It shares the cells until it does."""
+        return Grid(self)
+
+    def __getitem__(self, at: tuple[SupportsIndex, SupportsIndex]) -> Any:
+        try:
+            x, y = at
+            if type(x) is int is type(y) and 0 <= x < self._width and 0 <= y < self._height:
+                cell = x * self._height + y
+                return self._chunks[cell // self._per_chunk][cell % self._per_chunk]
+        except (TypeError, ValueError):
+            pass
+        chunk, cell = self._locate(at)
+        return self._chunks[chunk][cell]
+
+    def __setitem__(self, at: tuple[SupportsIndex, SupportsIndex], value: bool | int | float) -> None:
+        chunk, cell = self._locate(at)
+        kind, _, data = _from_lists([[value]])
+        if kind != self._kind:
+            if (kind, self._kind) != ("int", "float"):
+                raise SettingError(f"this grid holds {self._kind}s, and {value!r} is not one")
+            data = struct.pack("<d", value)
+        self._put(self._with_bytes([(chunk * _CHUNK + cell * len(data), data)]))
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return map(tuple, self.tolist())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy
+
+        # Read-only unless a copy is asked for, since a write to it would not reach the grid.
+        cells = numpy.frombuffer(self.tobytes(), _DTYPES[self._kind]).reshape(self.shape)
+        return cells.astype(dtype or cells.dtype, copy=bool(copy))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Grid):
+            return NotImplemented
+        return (self._kind, self.shape) == (other._kind, other.shape) and not any(self._differences(other))
+
+    def __hash__(self) -> int:
+        if self._owner is not READ_ONLY:
+            raise TypeError("a grid that can be changed has no hash")
+        return hash((self.shape, self.tobytes()))
+
+    def __repr__(self) -> str:
+        is_small = self._width * self._height <= 36
+        return (
+            f"Grid({self.tolist()})" if is_small else f"<Grid of {self._width}×{self._height} {self._kind}s>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self._kind, self.shape, self.tobytes(), self._owner is READ_ONLY)
+
+    def __copy__(self) -> Grid:
+        return Grid(self)
+
+    def __deepcopy__(self, memo: object) -> Grid:
+        return Grid(self)
+
+    def _held_by(self, owner: Owner, slot: Any = None) -> Grid:
+        grid = Grid.__new__(Grid)
+        grid._start(self._kind, self.shape, self._chunks)
+        grid._owner, grid._slot = owner, slot
+        return grid
+
+    @property
+    def _value(self) -> Grid:
+        """The stored form."""
+        return self if self._owner is READ_ONLY else self._held_by(READ_ONLY)
+
+    def _put(self, stored: Grid) -> None:
+        if self._owner is not None:
+            self._owner._store(self._slot, stored)
+        self._reset(stored)
+
+    def _reset(self, stored: Grid) -> None:
+        self._kind, self._per_chunk, self._chunks = stored._kind, stored._per_chunk, stored._chunks
+        self._width, self._height = stored.shape
+
+    def _with_bytes(self, runs: Iterable[tuple[int, bytes]]) -> Grid:
+        """The stored form, with runs of bytes replaced. No run crosses the end of a chunk."""
+        chunks = list(self._chunks)
+        for offset, data in runs:
+            number, start = divmod(offset, _CHUNK)
+            old = chunks[number].tobytes()
+            chunks[number] = self._view(old[:start] + data + old[start + len(data) :])
+        stored = self._held_by(READ_ONLY)
+        stored._chunks = tuple(chunks)
+        return stored
+
+    def _differences(self, other: Grid) -> Iterator[tuple[int, bytes]]:
+        """For a grid of the same shape and kind: runs of the exclusive or of their bytes, each with its offset."""
+        for number in compress(count(), map(is_not, self._chunks, other._chunks)):
+            old, new = self._chunks[number].tobytes(), other._chunks[number].tobytes()
+            if old != new:
+                run = _xor(old, new).lstrip(b"\0")
+                yield number * _CHUNK + len(old) - len(run), run.rstrip(b"\0")
+
+    def _with_differences(self, runs: Iterable[tuple[int, bytes]]) -> Grid:
+        changed = []
+        for offset, run in runs:
+            number, start = divmod(offset, _CHUNK)
+            old = self._chunks[number].tobytes()[start : start + len(run)]
+            if offset < 0 or len(old) != len(run):
+                raise SettingError("a change lies outside its grid")
+            changed.append((offset, _xor(old, run)))
+        return self._with_bytes(changed)
+
+    def _fill(self, kind: str, shape: tuple[int, int], data: bytes) -> None:
+        self._kind = kind
+        self._start(
+            kind, shape, tuple([self._view(data[i : i + _CHUNK]) for i in range(0, len(data), _CHUNK)])
+        )
+
+    def _start(self, kind: str, shape: tuple[int, int], chunks: tuple[memoryview, ...]) -> None:
+        self._kind, (self._width, self._height), self._chunks = kind, shape, chunks
+        self._per_chunk = _CHUNK if kind == "bool" else _CHUNK // 8
+        self._owner = self._slot = None
+
+    def _view(self, data: bytes) -> memoryview:
+        return memoryview(data).cast(_FORMATS[self._kind])  # type: ignore[call-overload,no-any-return]
+
+    def _locate(self, at: Any) -> tuple[int, int]:
+        try:
+            x, y = map(index, at)
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"a grid takes two whole numbers, as in grid[x, y], not {at!r:.80}; for slices, use numpy.asarray"
+            ) from None
+        if not (0 <= x < self._width and 0 <= y < self._height):
+            raise IndexError(f"({x}, {y}) is outside a grid of {self._width}×{self._height}")
+        return divmod(x * self._height + y, self._per_chunk)
+
+
+def _unpickled(kind: str, shape: tuple[int, int], data: bytes, is_stored: bool) -> Grid:
+    grid = Grid.from_bytes(kind, shape, data)
+    return grid._value if is_stored else grid
+
+
+def _xor(a: bytes, b: bytes) -> bytes:
+    return (int.from_bytes(a) ^ int.from_bytes(b)).to_bytes(len(a))
+
+
+def _checked_shape(shape: Any) -> tuple[int, int]:
+    try:
+        width, height = map(index, shape)
+    except (TypeError, ValueError):
+        raise SettingError(f"a grid's shape is two whole numbers, not {shape!r:.80}") from None
+    if min(width, height) < 0 or max(width, 1) * max(height, 1) > MAX_CELLS:
+        raise SettingError(f"a grid has from 0 to {MAX_CELLS:,} cells, not {width}×{height}")
+    return width, height
+
+
+def _check_cells(kind: str, data: bytes) -> None:
+    if kind == "float" and not all(map(isfinite, memoryview(data).cast("d"))):
+        raise SettingError("a grid holds only finite numbers")
+    if kind == "bool" and data.translate(None, b"\0\1"):
+        raise SettingError("a grid's bools are the bytes 0 and 1")
+
+
+def _from_array(cells: Any) -> tuple[str, tuple[int, int], bytes]:
+    kind = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(cells.dtype.kind)
+    if kind is None:
+        raise SettingError(f"a grid holds bools, ints or floats, not {cells.dtype}")
+    shape = _checked_shape(cells.shape)
+    if cells.dtype.kind == "u" and cells.size and int(cells.max()) >= 2**63:
+        raise SettingError("a grid's whole numbers must fit 64 bits")
+    data: bytes = (cells != 0 if kind == "bool" else cells.astype(_DTYPES[kind], copy=False)).tobytes()
+    _check_cells(kind, data)
+    return kind, shape, data
+
+
+def _from_lists(columns: Any) -> tuple[str, tuple[int, int], bytes]:
+    try:
+        columns = list(map(list, columns))
+    except TypeError:
+        raise SettingError(f"a grid is made from an array or a list of lists, not {columns!r:.80}") from None
+    if len(set(map(len, columns))) > 1:
+        raise SettingError("the lists of a grid must all have one length")
+    shape = _checked_shape((len(columns), len(columns[0]) if columns else 0))
+    cells = list(chain(*columns))
+    types = set(map(type, cells))
+    if not types <= {bool, int, float}:
+        cells = [cell.item() if hasattr(cell, "dtype") else cell for cell in cells]  # numpy's scalars
+        types = {
+            int if issubclass(kind, int) and kind is not bool else kind for kind in set(map(type, cells))
+        }
+    if types == {bool}:
+        return "bool", shape, bytes(cells)
+    if not types <= {int, float}:
+        names = " and ".join(sorted(kind.__name__ for kind in types))
+        raise SettingError(f"a grid's cells are all bools or all numbers, not {names}")
+    kind = "float" if float in types else "int"
+    try:
+        data = array(_FORMATS[kind], cells).tobytes()
+    except OverflowError:
+        raise SettingError("a grid's whole numbers must fit 64 bits") from None
+    _check_cells(kind, data)
+    return kind, shape, data

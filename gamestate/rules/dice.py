@@ -1,0 +1,101 @@
+"""The world's random numbers, as one call of a rule draws them."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from typing import Any, NoReturn, overload
+
+import msgspec
+
+from gamestate.model.errors import WorldError
+
+_MASK = 2**64 - 1
+
+
+class Dice:
+    """`given` are the first numbers, for a test that chooses them."""
+
+    __slots__ = ("_given", "_mixed", "_start", "drawn", "is_open", "seed")
+
+    def __init__(self, seed: int, start: int, given: Sequence[float]) -> None:
+        self._given, self.drawn, self.is_open = given, 0, True
+        self.follow(seed, start)
+
+    def follow(self, seed: int, start: int) -> None:
+        """Go on from where the world's stream now is."""
+        self._given = self._given[self.drawn :]
+        self.seed, self._mixed, self._start, self.drawn = seed, _mix(seed), start, 0
+
+    @property
+    def position(self) -> int:
+        return self._start + self.drawn
+
+    def number(self, index: int) -> float:
+        if not 0 <= index < 2**32:
+            raise IndexError(f"random numbers have no end, so they count from 0 up, not from {index}")
+        if index >= self.drawn:
+            if not self.is_open:
+                raise WorldError("these dice cannot be used, because their rule has ended")
+            self.drawn = index + 1
+        if index < len(self._given):
+            return self._given[index]
+        # SplitMix64: any draw is a function of the seed and its position, on every platform and version.
+        state = _mix((self._mixed + (self._start + index + 1) * 0x9E3779B97F4A7C15) & _MASK)
+        return (state >> 11) / 2**53
+
+    def draw(self) -> float:
+        return self.number(self.drawn)
+
+
+class RandomNumbers(msgspec.Struct, frozen=True):
+    """Index it, slice it or iterate over it. The same index always gives the same number."""
+
+    _dice: Dice
+
+    @overload
+    def __getitem__(self, index: int) -> float: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[float]: ...
+    def __getitem__(self, index: int | slice) -> float | list[float]:
+        if not isinstance(index, slice):
+            return self._dice.number(index)
+        if index.stop is None:
+            raise IndexError("random numbers have no end, so a slice needs one")
+        return [self._dice.number(at) for at in range(index.start or 0, index.stop, index.step or 1)]
+
+    def __iter__(self) -> Iterator[float]:
+        return map(self._dice.number, count())
+
+
+class WorldRandom(random.Random):
+    """All of `random.Random`'s methods, on the world's dice."""
+
+    def __new__(cls, draw: Callable[[], float]) -> WorldRandom:
+        return super().__new__(cls, 0)  # type: ignore[call-arg]
+
+    def __init__(self, draw: Callable[[], float]) -> None:
+        self._draw, self.gauss_next = draw, None
+
+    def random(self) -> float:
+        return self._draw()
+
+    def getrandbits(self, k: int, /) -> int:
+        if k < 0:
+            raise ValueError("number of bits must be non-negative")
+        bits = 0
+        for _ in range(draws := -(-k // 53)):
+            bits = bits << 53 | int(self._draw() * 2**53)
+        return bits >> (53 * draws - k)
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise WorldError("the dice's state is the world's: use the command Reseed")
+
+    seed = getstate = setstate = _refuse
+
+
+def _mix(state: int) -> int:
+    state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 & _MASK
+    state = (state ^ state >> 27) * 0x94D049BB133111EB & _MASK
+    return state ^ state >> 31

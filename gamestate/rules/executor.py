@@ -1,0 +1,279 @@
+"""Runs one step: the event, the events that it raises, and the commands that fall due."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from typing import Any, cast
+
+import msgspec
+
+from gamestate.model.commands import Cancel, Cmd, Emit, Go, Make, Wait
+from gamestate.model.errors import (
+    GameStateError,
+    LimitError,
+    MessageError,
+    Refused,
+    RuleError,
+    SettingError,
+    UnknownAddress,
+    UnknownType,
+)
+from gamestate.model.events import BUILT_IN_EVENTS, Arrive, Event, Tick
+from gamestate.model.values import MAX_INT, symbols_in
+from gamestate.rules.choosing import Choosers, Rule
+from gamestate.rules.compatibility import unreadable, waiting_command
+from gamestate.rules.globals import Globals
+from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
+from gamestate.state.draft import Draft
+from gamestate.state.edits import Edits
+from gamestate.state.effects import perform, waiting_list
+from gamestate.state.reach import actor_of, locations, named
+from gamestate.state.world import World
+from symbols import Symbol, SymbolError
+
+MAX_COMMANDS = 100_000
+WAITED = "waiting"  # stands for the rule's name, for commands that waited
+_new = object.__new__
+
+
+class _Running(msgspec.Struct, gc=False):
+    """A waiting list that has fallen due, within the one that is `outer`."""
+
+    held: Any
+    outer: "_Running | None"
+    is_cancelled: bool = False
+
+
+class Executor(msgspec.Struct, gc=False):
+    choosers: Choosers
+    events: Sequence[type[Event]]
+    draft: Draft
+    log: list[tuple[str, Any]]
+    allowance: int = MAX_COMMANDS  # how long the log may grow
+    dropped: tuple[str, ...] = ()
+    nesting: int = 0
+    running: _Running | None = None
+
+    def answer(
+        self, world: World, event: Event, actor: str | None, is_emitted: bool
+    ) -> tuple[str | None, Any]:
+        """The name of the rule that answers an event, and its commands. `world` reads as the draft does."""
+        kind, draft = type(event), self.draft
+        chooser = self.choosers[kind]
+        subject = template = None
+        needs_reach = kind.reach and not is_emitted
+        for name in chooser.addresses:
+            if isinstance(address := getattr(event, name), Symbol):
+                found = named(draft, address, actor, needs_reach)
+                if subject is None:
+                    subject, template = address.printed, found
+        for name in chooser.collections:
+            for address in symbols_in(getattr(event, name)):
+                named(draft, address, actor, needs_reach)
+        if chooser.is_tick:
+            self._pass_time(cast(Tick, event).ms)
+            if chooser.rules:
+                world = World(draft.snapshot())
+        chain = chooser.chains.get(template) or chooser.learn(template)
+        rules: Sequence[Rule] = (
+            chain.at(self._location(subject or actor)) if chain.located else chain.anywhere
+        )
+        for rule in rules:
+            g = _new(Globals)
+            g._world, g._actor, g._rule, g._runner, g._session = world, actor, rule.name, self, None
+            try:
+                commands = rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
+                if g._session is not None:
+                    g._session.flush(is_last=True)
+            except (Refused, LimitError):
+                raise
+            except Exception as error:
+                raise self._failure(rule, event, actor, error) from error
+            finally:
+                g._runner = None
+                if g._session is not None:
+                    g._session.close()
+            if commands is not None:
+                return rule.name, commands
+            if g._session is not None:
+                if g._session.has_written:
+                    raise RuleError(
+                        f"the rule {rule.name} wrote to the world and returned None, which passes the event on: "
+                        "return [] to keep its writes"
+                    )
+                world = World(draft.snapshot())
+        if chooser.is_tick or (is_emitted and isinstance(event, Arrive)):
+            return None, ()
+        raise Refused(f"Nothing happens: no rule answers {event}.")
+
+    def run(self, rule: Any, commands: Sequence[Cmd], actor: str | None) -> Any:
+        """Run commands, and those of the events that they raise, depth first. Gives the last one's result."""
+        log, draft, result = self.log, self.draft, None
+        rest, outer = self._started(rule, commands), []
+        while True:
+            for command in rest:
+                log.append((rule, command))
+                kind = type(command)
+                try:
+                    if kind is Emit:
+                        event, doer = (
+                            command.event,
+                            actor_of(draft, command.actor) if command.actor else actor,
+                        )
+                    elif kind is Wait or kind is Cancel:
+                        self._time(rule, command, rest, actor)
+                        continue
+                    else:
+                        result = perform(draft, command, rest, actor)
+                        if type(result) is Edits:
+                            log[-1] = rule, result
+                        if kind is not Go or not self.choosers[Arrive].rules:
+                            continue
+                        event, doer = Arrive(command.place), actor
+                except (GameStateError, SymbolError) as error:
+                    if isinstance(error, UnknownAddress) and (rule is WAITED or self._is_gone(error, actor)):
+                        raise Refused(f"{error.address} is gone.") from error
+                    raise RuleError(
+                        f"the rule {rule} gave {command!s:.600}, which cannot apply: {error}"
+                    ) from error
+                outer.append((rule, rest, actor))
+                rule, commands = self.answer(World(draft.snapshot()), event, actor := doer, True)
+                rest = self._started(rule, commands)
+                break
+            else:
+                if not outer:
+                    return result
+                rule, rest, actor = outer.pop()
+
+    def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
+        if len(commands) == 1 and type(commands[0]) is Make:  # it checks all before it writes
+            return self._nested(rule, commands, actor, None)
+        return self._nested(rule, commands, actor, self.draft.snapshot())
+
+    def check_fields(self, rule: str | None) -> None:
+        try:
+            self.draft.check_fields()
+        except SettingError as error:
+            raise RuleError(
+                f"the rule {rule} left a record that does not fit its template: {error}"
+            ) from error
+
+    def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: object) -> Any:
+        """Run commands within others. If they fail, go back to `before`."""
+        logged, dropped = len(self.log), self.dropped
+        if self.nesting >= MAX_NESTING:
+            raise LimitError(
+                f"the rule {rule} runs inside {MAX_NESTING:,} others: is it a loop? If not, return its Emit"
+            )
+        self.nesting += 1
+        try:
+            with deep_stack() if self.nesting == DEEP else nullcontext():
+                result = self.run(rule, commands, actor)
+            if rule is WAITED and self.nesting == 1 and self.draft.unchecked:
+                self.check_fields(rule)
+        except Exception:
+            if before is not None:
+                self.draft.roll_back(before)
+            del self.log[logged:]
+            self.dropped = dropped
+            raise
+        finally:
+            self.nesting -= 1
+        return result
+
+    def _started(self, rule: str | None, commands: Sequence[Cmd]) -> Iterator[Any]:
+        if type(commands) is not list and not isinstance(commands, list | tuple):
+            raise RuleError(f"the rule {rule} gave {commands!r:.200}, not a list of commands or None")
+        if len(self.log) + len(commands) > self.allowance:
+            raise LimitError(f"the rule {rule} took the step past {MAX_COMMANDS:,} commands: is it a loop?")
+        return iter(commands)
+
+    def _failure(self, rule: Rule, event: Event, actor: str | None, error: Exception) -> GameStateError:
+        if isinstance(error, UnknownAddress) and self._is_gone(error, actor):
+            return Refused(f"{actor} is gone.")
+        # An error from `g.do` names its rule already.
+        is_named = type(error) is RuleError and str(error).startswith("the rule ")
+        return RuleError(
+            str(error)
+            if is_named
+            else f"the rule {rule.name} failed on {event}: {type(error).__name__}: {error}"
+        )
+
+    def _is_gone(self, error: UnknownAddress, actor: str | None) -> bool:
+        """Whether the error is about the starter of a waiting list, who has been removed since."""
+        is_actor = self.running is not None and actor is not None and error.address == actor
+        return is_actor and self.draft.get(error.address or "") is None
+
+    def _location(self, key: str | None) -> tuple[list[str], str] | None:
+        if key is not None and self.running and self.draft.get(key) is None and "place" in self.running.held:
+            key = self.running.held["place"].printed
+        return locations(self.draft, key)
+
+    def _time(self, rule: str, command: Any, rest: Iterator[Cmd], actor: str | None) -> None:
+        """Carry out a `Wait` or a `Cancel`. Either may name a list that is running now."""
+        name, running = command.name, self.running
+        while running is not None:
+            running.is_cancelled |= name is not None and running.held.get("name") == name
+            running = running.outer
+        if type(command) is Cancel:
+            return self.draft.cancel(name)
+        commands = list(rest)
+        if rule is WAITED and self.running and name is None:
+            name = self.running.held.get("name")
+            if self.running.is_cancelled:
+                return None
+        held = waiting_list(self.draft, commands, actor, name)
+        if self.running and actor and self.draft.get(actor) is None and "place" in self.running.held:
+            held["place"] = self.running.held["place"]
+        known = (*self.events, *BUILT_IN_EVENTS)
+        if any(type(later) is Emit and not isinstance(later.event, known) for later in commands):
+            held["unanswered"] = True
+        return self.draft.hold(command.ms, held)
+
+    def _pass_time(self, ms: int) -> None:
+        draft = self.draft
+        start = draft.clock
+        end = start + ms
+        if not start <= end < MAX_INT:
+            raise MessageError(f"Tick.ms is a number of milliseconds from 0 up, within 64 bits, not {ms}")
+        before, fresh = None, 0  # `fresh` counts the commands of lists that began their wait within this tick
+        while lists := draft.lists_due(end):
+            before = before or draft.snapshot()
+            for key, due, held in lists:
+                if draft.get(key) is not held:  # an earlier list has cancelled it
+                    continue
+                logged, is_fresh = len(self.log), before.get(key) is not held
+                if is_fresh and fresh > MAX_COMMANDS:
+                    cause = "Wait(0) repeats for ever" if due == draft.clock else "tick in smaller steps"
+                    raise LimitError(f"Tick({ms}) runs over {MAX_COMMANDS:,} commands: {cause}")
+                draft.put(key, None)
+                draft.set_clock(due)
+                self._release(held, due)
+                fresh += (len(self.log) - logged) * is_fresh
+        draft.set_clock(max(end, draft.clock))
+
+    def _release(self, held: Any, due: int) -> None:
+        """Run one waiting list, all or nothing. It has its own allowance, so that no backlog can jam the clock."""
+        logged, allowance, name = len(self.log), self.allowance, held.get("name")
+        self.allowance, self.running = logged + MAX_COMMANDS, _Running(held, self.running)
+        try:
+            commands = [waiting_command(data, self.events) for data in held["commands"]]
+            actor = held["actor"].printed if held["actor"] else self.draft.friend
+            self._nested(WAITED, commands, actor, self.draft.snapshot())
+        except (Refused, UnknownType) as error:
+            label = "the commands" if name is None else f"the commands named {name!r}"
+            cause = error if isinstance(error, Refused) else "no rule answers their event."
+            self.dropped += (f"{label} due at {due} ms were dropped: {cause}",)
+        except MessageError as error:
+            raise unreadable(due, error) from None
+        finally:
+            self.allowance, self.running = allowance + len(self.log) - logged, self.running.outer
+
+
+def log_dropped(sentences: Sequence[str]) -> None:
+    import logging  # slow to import, and rarely needed
+
+    logger = logging.getLogger("gamestate.timers")
+    if not logger.handlers:  # a drop is part of play, so it is not printed on a player's terminal unasked
+        logger.addHandler(logging.NullHandler())
+    for sentence in sentences:
+        logger.warning("%s", sentence)

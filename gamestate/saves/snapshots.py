@@ -1,0 +1,163 @@
+"""A world as a database keeps it: a save, and layers of the entries that have changed since.
+
+A layer costs only what changed, so a large world needs no whole save during play. Rows in it are decoded on first use.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from gamestate.model.errors import GameStateError, SaveError
+from gamestate.model.packing import decode, decoder, pack, restored, unpack
+from gamestate.model.values import MAX_FACT_DEPTH
+from gamestate.saves.envelope import seal, unseal
+from gamestate.saves.reader import SavedBase, base_of, checked_schema, checked_table
+from gamestate.saves.writer import body_of
+from gamestate.state.base import PAGE, Base, Members, between
+from gamestate.state.delta import row_of
+from gamestate.state.rows import ASIDE, FACTS, TEMPLATE, Row
+from gamestate.state.world import World
+
+_MAX_MERGED = (
+    2048  # entries; a layer with fewer is written again with the next, so that repeats are kept once
+)
+_GONE = msgspec.Raw(pack(None))
+
+
+class _Layer(msgspec.Struct, array_like=True):
+    places: int
+    instances: int
+    arrivals: int
+    facts: dict[str, msgspec.Raw]
+    rows: dict[str, msgspec.Raw]
+
+
+class _RowStart(msgspec.Struct, array_like=True, gc=False):
+    kind: str
+    holder: str
+    stamp: int
+    template: str
+
+
+_layer_decoder, _start_decoder = decoder(_Layer), decoder(_RowStart | None)
+
+
+def whole_save(world: World) -> bytes:
+    """A save that keeps the rows' own stamps, so that logged deltas still fit the world that it gives."""
+    return seal(world.version, None, body_of(world._table, keep_stamps=True))
+
+
+def next_layer(old: World, new: World, last: bytes | None) -> tuple[bytes, bool]:
+    """The layer that takes one world to another, and whether it takes the place of the `last` layer."""
+    layer = _Layer(len(new.places), len(new.instances), new._table.arrivals, {}, {})
+    previous = None if last is None else decode(last, _layer_decoder)
+    if is_merged := previous is not None and len(previous.facts) + len(previous.rows) < _MAX_MERGED:
+        layer.facts, layer.rows = previous.facts, previous.rows
+    for key, _, entry in old._table.changed_entries(new._table):
+        if type(entry) is Row:
+            shape = entry.shape
+            entry = (
+                shape.kind,
+                entry.holder,
+                entry.stamp,
+                shape.template,
+                entry.own,
+                entry.tos and entry.links(),
+            )
+        (layer.facts if key >= FACTS else layer.rows)[key] = msgspec.Raw(pack(entry))
+    return pack(layer), is_merged
+
+
+def world_of(save: bytes, layers: Sequence[bytes]) -> World:
+    saved = base_of(*unseal(save))
+    if not layers:
+        return World(checked_table(saved, saved.arrivals))
+    decoded = [decode(layer, _layer_decoder) for layer in layers]
+    return World(checked_table(_LayeredBase(saved, decoded), decoded[-1].arrivals))
+
+
+class _LayeredBase(Base):
+    def __init__(self, saved: SavedBase, layers: list[_Layer]) -> None:
+        super().__init__()
+        self._saved, self._rows = saved, dict[str, msgspec.Raw]()
+        facts = {key: saved.entries[key] for key in saved.facts}
+        for layer in layers:
+            self._rows |= layer.rows
+            facts |= {key: restored(unpack(raw), MAX_FACT_DEPTH) for key, raw in layer.facts.items()}
+        self.entries = {key: value for key, value in facts.items() if value is not None and key >= FACTS}
+        self.facts = tuple(sorted(self.entries))
+        self._row_pages = bisect_left(saved.firsts, FACTS)
+        self.firsts = (*saved.firsts[: self._row_pages], FACTS, *self.facts[PAGE::PAGE])
+        self.places, self.instances = layers[-1].places, layers[-1].instances
+        self.size = self.places + self.instances + len(self.facts)
+        self._schema = checked_schema(self.entries)
+        self._pages: dict[int, Sequence[str]] = {}
+        if min(self.places, self.instances) < 0:
+            raise SaveError("a layer has a negative count")
+
+    def fetch(self, key: str) -> Any:
+        if key >= FACTS:
+            return None
+        if (raw := self._rows.get(key)) is None:
+            return self._saved.get(key)
+        if raw == _GONE:
+            return None
+        try:
+            kind, holder, stamp, template, own, links = restored(unpack(raw), MAX_FACT_DEPTH)
+            own = self._schema[template].own_settings(key, own)
+            row = row_of(key, (kind, holder, stamp), template, own, dict(links))
+        except (GameStateError, TypeError, ValueError) as error:
+            raise SaveError(f"the record {key:.200} is damaged: {error}") from None
+        self._require_grounded(key)
+        return self.entries.setdefault(key, row)
+
+    def page(self, number: int) -> Sequence[str]:
+        if (start := (number - self._row_pages) * PAGE) >= 0:
+            return self.facts[start : start + PAGE]
+        if number not in self._pages:
+            changed = between(self._sorted, self.firsts[number] if number else "", self.firsts[number + 1])
+            keys = {*self._saved.page(number), *changed}
+            self._pages[number] = tuple(sorted(key for key in keys if self._rows.get(key) != _GONE))
+        return self._pages[number]
+
+    def whole(self) -> dict[str, Any]:
+        saved = {key: row for key, row in self._saved.whole().items() if key < FACTS}
+        return saved | {key: self.get(key) for key in self._rows} | self.entries
+
+    def held_by(self, holder: str) -> Members:
+        return self._joined(self._saved.held_by(holder), self._groups_of_rows.get(holder, []))
+
+    def of_template(self, template: str) -> Members:
+        return self._joined(
+            self._saved.of_template(template), self._groups_of_rows.get(TEMPLATE + template, [])
+        )
+
+    def _joined(self, saved: Members, changed: list[str]) -> Members:
+        kept: Iterable[str] = (key for key in saved[1] if key not in self._rows)
+        return saved[0] + len(changed), chain(kept, changed)
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._rows)
+
+    @cached_property
+    def _groups_of_rows(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for key, raw in self._rows.items():
+            if key < FACTS and (start := decode(raw, _start_decoder)):
+                for group in filter(None, (start.holder, TEMPLATE + start.template)):
+                    groups.setdefault(group, []).append(key)
+        return groups
+
+    def _require_grounded(self, key: str) -> None:
+        path: set[str] = set()
+        while key and key != ASIDE and key not in self.entries:
+            row = decode(self._rows[key], _start_decoder) if key in self._rows else self._saved.get(key)
+            if row is None or key in path:
+                raise SaveError(f"the record {key:.200} is missing, or is inside itself")
+            path.add(key)
+            key = row.holder

@@ -1,0 +1,1 @@
+"""The ready upgrade steps, which `gamestate.upgrades` exports. They rewrite the storage itself."""

@@ -1,0 +1,111 @@
+"""Renaming an address, with all that is under it."""
+
+from gamestate.model.errors import UpgradeError
+from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.references import Rename, facts, rewrite_symbols, rows, template_names
+from gamestate.state import ids
+from gamestate.state.draft import Draft
+from gamestate.state.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_of
+from gamestate.state.table import Table
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.symbol import printed_form
+from symbols.syntax import extends, within_limits
+
+
+def rename_address(old: Symbol | str, new: Symbol | str) -> Upgrade:
+    """Give an address, and every id under it, another name. Reads the whole world.
+
+    It is refused if the world has never had `old`, or has ever used `new` or anything under it.
+
+    >>> from gamestate import WorldBuilder
+    >>> builder = WorldBuilder()
+    >>> _ = builder.make("lamp", at=builder.place("house(hall)", "room"))
+    >>> rename_address("house", "inn")(builder.build()).contents("inn(hall)")
+    [Symbol('inn(hall)(lamp(1))')]
+    """
+    was, now = printed_form(old), printed_form(new)
+
+    def write(world: World, draft: Draft) -> None:
+        table = world._table
+        _check(table, was, now)
+        templates = template_names(table)
+
+        def rename(key: str, holder: str) -> str:
+            if extends(key, now):
+                raise UpgradeError(f"{holder} names {key} already, and would come to mean something else")
+            return within_limits(now + key[len(was) :]) if extends(key, was) else key
+
+        rewrite_symbols(
+            draft,
+            addresses=rename,
+            values=lambda key, holder: key if key in templates else rename(key, holder),
+        )
+        for row in rows(draft):
+            if (renamed := _renamed_row(row, rename)) is not row:
+                draft.put(row.id, None)
+                draft.put(renamed.id, renamed)
+        for family in (COUNTER, RETIRED):
+            for name, value in facts(table, family).items():
+                if extends(name, was):
+                    draft.put(family + name, None)
+                    draft.put(family + rename(name, name), value)
+        if ids.is_spent(table, was):
+            _count(table, draft, was, now)
+        if friend := table.get(FRIEND):
+            draft.put(FRIEND, rename(friend, "the friend"))
+
+    return step_that(f"rename {was} to {now}", write)
+
+
+def _check(table: Table, was: str, now: str) -> None:
+    if GAME_KEY in (was, now):
+        raise UpgradeError(f"{GAME_KEY} is the address of the game's own settings")
+    if extends(was, now) or extends(now, was):
+        raise UpgradeError("one is within the other; rename it to a spare name first")
+    if not _is_used(table, was):
+        raise table.unknown(was)
+    if taken := next(table.under(now), None):
+        raise UpgradeError(f"{taken} exists already")
+    if _is_used(table, now):
+        raise UpgradeError(f"{now}, or an id under it, was removed or renamed, and no id is used twice")
+
+
+def _is_used(table: Table, key: str) -> bool:
+    return ids.is_spent(table, key) or any(
+        any(table.under(family + key)) for family in ("", COUNTER, RETIRED)
+    )
+
+
+def _renamed_row(row: Row, rename: Rename) -> Row:
+    shape, key = row.shape, row.id
+    new_key, holder = rename(key, key), rename(row.holder, key)
+    tos, gates = row.tos, shape.gates
+    if tos:
+        label = f"a way of {key}"
+        tos = tuple([rename(to, label) for to in tos])
+        if any(gates):
+            gates = tuple(gate and (gate[0], rename(gate[1], label)) for gate in gates)
+    if gates != shape.gates:
+        shape = shape_of(shape.kind, shape.template, shape.dirs, gates)
+    elif (new_key, holder, tos) == (key, row.holder, row.tos):
+        return row
+    return Row(new_key, shape, row.own, tos, holder, row.stamp)
+
+
+def _count(table: Table, draft: Draft, was: str, now: str) -> None:
+    """Bookkeeping for the two ids themselves, whose series lie outside what was moved."""
+    counters = {}
+    if table.get(was) is None:
+        draft.retire(now)
+    if (left := ids.series_of(was)) and not ids.removed_head(table, was):
+        series, number = left
+        counters[series] = ids.counter(table, series)
+        if number > counters[series][1] and table.get(was) is not None:
+            draft.retire(was)  # a name is free to use again, but a number never is
+    if joined := ids.series_of(now):
+        series, number = joined
+        highest, spent = ids.counter(table, series)
+        counters[series] = max(highest, number), spent
+    for series, counter in counters.items():
+        draft.count(series, *counter)

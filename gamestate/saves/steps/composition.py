@@ -1,0 +1,59 @@
+"""What a step is, and how steps join."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from gamestate.model.commands import Cmd
+from gamestate.model.errors import GameStateError, UpgradeError
+from gamestate.state import invariants
+from gamestate.state.draft import Draft
+from gamestate.state.world import World
+from symbols import SymbolError
+
+Upgrade: TypeAlias = Callable[[World], World]
+
+
+def compose(*steps: Upgrade | Cmd) -> Upgrade:
+    """One upgrade that runs these in order. Each is a ready step, a function of your own, or a command.
+
+    >>> from gamestate import Define, Make, WorldBuilder
+    >>> builder = WorldBuilder()
+    >>> hall = builder.place("house(hall)", "room")
+    >>> compose(Define("lamp"), Make("lamp", at=hall))(builder.build()).contents(hall)
+    [Symbol('house(hall)(lamp(1))')]
+    """
+    for number, step in enumerate(steps, 1):
+        if isinstance(step, type) or not (isinstance(step, Cmd) or callable(step)):
+            raise UpgradeError(f"step {number} is {step!r:.200}, not a command or a function of a World")
+
+    def upgrade(world: World) -> World:
+        for number, step in enumerate(steps, 1):
+            try:
+                world = world.apply(step) if isinstance(step, Cmd) else step(world)
+            except (GameStateError, SymbolError) as error:
+                raise UpgradeError(f"step {number} of {len(steps)}: {error}") from error
+            if not isinstance(world, World):
+                raise UpgradeError(f"step {number} of {len(steps)} gave {type(world).__name__}, not a World")
+        return world
+
+    return upgrade
+
+
+def step_that(does: str, write: Callable[[World, Draft], None]) -> Upgrade:
+    """The step that calls `write` with the old world and its draft, and checks all that was written."""
+
+    def step(world: World) -> World:
+        if not isinstance(world, World):
+            raise UpgradeError(f"cannot {does}: a step takes a World, not a {type(world).__name__}")
+        draft = Draft.of(world._table)
+        try:
+            write(world, draft)
+            written = sorted(key for key, _, _ in world._table.changed_entries(draft))
+            draft.verify(written)
+            table = draft.commit()
+            draft.require(next(invariants.mistyped(table, written), None))
+        except (GameStateError, SymbolError) as error:
+            raise UpgradeError(f"cannot {does}: {error}") from error
+        return World(table)
+
+    return step

@@ -1,0 +1,81 @@
+"""Renaming and reshaping a game's own events, where they wait in an `Emit`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gamestate.model.errors import UpgradeError
+from gamestate.model.plain import as_data
+from gamestate.model.values import sorted_map, thaw
+from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.references import Command, rewrite_commands
+from gamestate.state.draft import Draft
+from gamestate.state.world import World
+
+Fields = dict[str, Any]
+
+
+def rename_event(old: str, new: str) -> Upgrade:
+    """Give the waiting events of one class the name of another. Their fields stay.
+
+    >>> from gamestate import Emit, Pull, Wait, WorldBuilder
+    >>> world = WorldBuilder().build().apply(Wait(5), Emit(Pull("lamp")))
+    >>> rename_event("Pull", "Tug")(world).waiting[0].commands[0]["event"]["type"]
+    'Tug'
+    """
+    _require_name(new)
+    return _rewriting(f"rename the event {old} to {new}", old, lambda event: event | {"type": new})
+
+
+def reshape_event(name: str, reshape: Callable[[Fields], Mapping[str, object] | None]) -> Upgrade:
+    """Give each waiting event of a class the fields that `reshape(fields)` returns. None drops its `Emit`.
+
+    >>> from gamestate import Emit, Pull, Wait, WorldBuilder
+    >>> world = WorldBuilder().build().apply(Wait(5), Emit(Pull("lamp")))
+    >>> reshape_event("Pull", lambda old: old | {"force": 1})(world).waiting[0].commands[0]["event"]["force"]
+    1
+    """
+    if not callable(reshape):
+        raise UpgradeError(f"cannot reshape the event {name}: give a function from old fields to new ones")
+
+    def rewrite(event: Fields) -> Fields | None:
+        # A field that is called "type" is stored as "type_".
+        fields = reshape({"type" if key == "type_" else key: event[key] for key in event if key != "type"})
+        if fields is None:
+            return None
+        if not isinstance(fields, Mapping):
+            raise UpgradeError(f"the function gave {fields!r:.200}, not a dict of fields")
+        return {"type": name} | {"type_" if key == "type" else key: fields[key] for key in fields}
+
+    return _rewriting(f"reshape the event {name}", name, rewrite)
+
+
+def _rewriting(does: str, name: str, rewrite: Callable[[Fields], Fields | None]) -> Upgrade:
+    _require_name(name)
+
+    def in_command(command: Command, label: str) -> Command | None:
+        if command["type"] != "Emit":
+            return command
+        event = within(thaw(command["event"]))
+        return None if event is None else command | {"event": event}
+
+    def within(value: Any) -> Any:
+        """An event may also lie in a field of another."""
+        if isinstance(value, list | tuple):
+            return type(value)(map(within, value))
+        if not isinstance(value, dict):
+            return value
+        value = {key: within(item) for key, item in value.items()}
+        if value.get("type") != name:
+            return value
+        event = rewrite(value)
+        return event and sorted_map({key: as_data(item) for key, item in event.items()})
+
+    def write(world: World, draft: Draft) -> None:
+        rewrite_commands(draft, in_command)
+
+    return step_that(does, write)
+
+
+def _require_name(name: object) -> None:
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise UpgradeError(f"an event is known by the name of its class, as text, not {name!r:.200}")

@@ -1,0 +1,116 @@
+"""Walks over the places where a world can name something: rows, template defaults and waiting commands."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+from gamestate.model.errors import UpgradeError
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap
+from gamestate.model.values import freeze_fact, sorted_map
+from gamestate.state.draft import Draft
+from gamestate.state.rows import FACTS, TEMPLATE, WAITING, Row
+from gamestate.state.table import Table
+from gamestate.state.timers import due_of
+from symbols import Symbol
+from symbols.parser import normalize
+from symbols.symbol import trusted
+from symbols.syntax import heads
+
+Rename: TypeAlias = Callable[[str, str], str]
+"""Takes a printed symbol and words for what holds it, and gives the text to put in its place."""
+
+Command: TypeAlias = dict[str, Any]
+"""A waiting command, as the world holds it: its "type" and its fields."""
+
+# The fields of commands that hold a game's own values. A symbol in any other field is an address.
+_OPEN_FIELDS = ("value", "settings", "event")
+
+
+def rows(table: Table) -> list[Row]:
+    """Every record, in a fixed order, so that a refusal always names the same one."""
+    entries = table.whole()
+    return [entries[key] for key in sorted(entries) if key < FACTS and entries[key] is not None]
+
+
+def facts(table: Table, family: str) -> dict[str, Any]:
+    return {name: table.get(family + name) for name in list(table.facts(family))}
+
+
+def waiting_commands(table: Table) -> Iterator[Command]:
+    return (command for held in facts(table, WAITING).values() for command in held["commands"])
+
+
+def waiting_templates(table: Table) -> set[str]:
+    """Those that waiting commands will define."""
+    return {
+        normalize(command["template"]) for command in waiting_commands(table) if command["type"] == "Define"
+    }
+
+
+def template_names(table: Table) -> set[str]:
+    """The symbols that, in a setting, mean a template: those defined and their heads, unless a record has that id."""
+    return {head for name in table.facts(TEMPLATE) for head in heads(name) if table.get(head) is None}
+
+
+def rewrite_commands(draft: Draft, rewrite: Callable[[Command, str], Command | None]) -> None:
+    """Replace each waiting command, or drop it for None. An emptied list stays, to keep its turn in line."""
+    for name, held in facts(draft, WAITING).items():
+        label = _waiting_label(name)
+        commands = filter(None, (rewrite(dict(command), label) for command in held["commands"]))
+        draft.put(
+            WAITING + name, freeze_fact("waiting", {**held, "commands": list(map(sorted_map, commands))})
+        )
+
+
+def rewrite_symbols(draft: Draft, *, addresses: Rename, values: Rename) -> None:
+    """Replace each symbol in settings, defaults and waiting commands.
+
+    `addresses` takes those that can only be addresses, such as an actor, and `values` takes the rest.
+    """
+    for row in rows(draft):
+        for name, value in row.own.items():
+            if type(value) not in _SCALARS:
+                new = _renamed(value, values, f"the setting {name!r} of {row.id}")
+                if new is not value:
+                    draft.set(draft.row(row.id), name, new)
+    for template, defaults in facts(draft, TEMPLATE).items():
+        if (new := _renamed(defaults, values, f"a default of {template}")) is not defaults:
+            draft.put(TEMPLATE + template, new)
+    for name, held in facts(draft, WAITING).items():
+        renamed = {
+            key: _renamed(held[key], addresses, _waiting_label(name))
+            for key in held.keys() & {"actor", "place"}
+        }
+        draft.put(WAITING + name, FrozenMap(held | renamed))
+    rewrite_commands(
+        draft,
+        lambda command, label: {
+            field: _renamed(value, values if field in _OPEN_FIELDS else addresses, label)
+            for field, value in command.items()
+        },
+    )
+
+
+_SCALARS = frozenset({bool, int, float, str, type(None)})
+
+
+def _waiting_label(name: str) -> str:
+    return f"a command that waits until {due_of(WAITING + name)} ms"
+
+
+def _renamed(value: Any, rename: Rename, label: str) -> Any:
+    """The value with its symbols replaced, or the very same value if none was."""
+    if isinstance(value, Symbol):
+        printed = rename(value.printed, label)
+        return value if printed == value.printed else trusted(printed)
+    if type(value) not in (FrozenMap, LinkedMap, FrozenList, FrozenSet, tuple):
+        return value
+    is_map = type(value) in (FrozenMap, LinkedMap)
+    olds = list(value.items() if is_map else value)
+    news = [_renamed(item, rename, label) for item in olds]
+    if all(new is old for new, old in zip(news, olds, strict=True)):
+        return value
+    renamed = FrozenMap(news) if is_map else type(value)(news)
+    if is_map and len(renamed) < len(olds):
+        raise UpgradeError(f"two keys of {label} would become one, and a value would be lost")
+    return renamed

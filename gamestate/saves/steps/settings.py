@@ -1,0 +1,197 @@
+"""Renaming a setting, and adding a default."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from gamestate.model.absent import ABSENT
+from gamestate.model.changes import describe
+from gamestate.model.errors import UpgradeError
+from gamestate.model.field_types import UNDECLARED
+from gamestate.model.maps import NO_SETTINGS
+from gamestate.model.plain import as_data
+from gamestate.model.template import Template, template_name
+from gamestate.model.values import check_name, freeze_setting, same, sorted_map, thaw
+from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.references import Command, facts, rewrite_commands, rows, waiting_commands
+from gamestate.saves.steps.templates import require_template
+from gamestate.state.draft import Draft
+from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE
+from gamestate.state.table import Table
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.symbol import printed_form
+from symbols.syntax import extends, heads
+
+
+def add_default(template: type[Template] | Symbol | str, name: str, value: object) -> Upgrade:
+    """Give a template, or `GAME`, a setting's default. What has its own value keeps it.
+
+    It is refused if the template is unknown, or has another default of that name.
+
+    >>> from gamestate import WorldBuilder
+    >>> builder = WorldBuilder()
+    >>> hall = builder.place("house(hall)", "room")
+    >>> add_default("room", "dark", False)(builder.build())[hall].settings
+    {'dark': False}
+    """
+    key = template_name(template)
+    frozen = freeze_setting(key, check_name(key, name), value)
+
+    def write(world: World, draft: Draft) -> None:
+        if draft.schema[key].fields is not None and name not in (draft.schema[key].fields or ()):
+            declare_field(draft, key, name)
+        if key == GAME_KEY:
+            if name not in world[key].settings:
+                draft.set(draft.row(key), name, frozen)
+            return
+        require_template(draft, key)
+        defaults = draft.get(TEMPLATE + key) or {}
+        if not same(defaults.get(name, frozen), frozen):
+            raise UpgradeError(
+                f"it has one already, {describe(defaults[name]):.200}; Define replaces defaults"
+            )
+        draft.define(key, {**defaults, name: frozen})
+
+    return step_that(f"give {key} a default for {name!r}", write)
+
+
+def change_setting(
+    template: type[Template] | Symbol | str, name: str, change: Callable[[Any], object]
+) -> Upgrade:
+    """Replace each value of a setting with `change(value)`, or remove it where that gives ABSENT.
+
+    A declared field may then hold anything, until `templates=` gives it its new type or removes it.
+
+    >>> from gamestate import WorldBuilder
+    >>> builder = WorldBuilder()
+    >>> hall = builder.place("house(hall)", "room", settings={"size": "12"})
+    >>> change_setting("room", "size", int)(builder.build())[hall].settings
+    {'size': 12}
+    """
+    key = template_name(template)
+    if not callable(change):
+        raise UpgradeError(
+            f"cannot change the setting {name!r}: give a function from the old value to the new"
+        )
+
+    def changed(settings: Mapping[str, Any], label: str) -> dict[str, Any]:
+        found = dict(settings)
+        if name in found and (value := change(thaw(found.pop(name)))) is not ABSENT:
+            found[name] = freeze_setting(label, name, as_data(value))
+        return found
+
+    def write(world: World, draft: Draft) -> None:
+        table = world._table
+        if key != GAME_KEY:
+            require_template(table, key)
+        for member in table.schema.family(key):
+            if table.schema[member].fields is not None and (
+                member == key or name in (table.get(FIELDS + member) or ())
+            ):
+                declare_field(draft, member, name)
+            draft.put(TEMPLATE + member, sorted_map(changed(table.get(TEMPLATE + member), member)))
+        for row in rows(table):
+            if extends(row.shape.template, key) and name in row.own:
+                draft.put_settings(row, changed(row.own, row.id))
+
+        def in_command(command: Command, label: str) -> Command | None:
+            if not extends(_template_of(table, command), key):
+                return command
+            if isinstance(command.get("settings"), Mapping):
+                return command | {"settings": changed(command["settings"], label)}
+            if command["type"] == "Set" and command["name"] == name:
+                value = changed({name: command["value"]}, label)
+                return command | {"value": value[name]} if value else None
+            return command
+
+        rewrite_commands(draft, in_command)
+
+    return step_that(f"change the setting {name!r} of {key}", write)
+
+
+def declare_field(draft: Draft, template: str, name: str) -> None:
+    """Let a declared template hold any value under a name."""
+    draft.put(TEMPLATE + template, draft.get(TEMPLATE + template) or NO_SETTINGS)
+    draft.put(FIELDS + template, sorted_map({**(draft.get(FIELDS + template) or {}), name: UNDECLARED}))
+
+
+def _template_of(table: Table, command: Command) -> str:
+    """That of the record which a waiting command makes or writes. What another will make is in no row yet."""
+    target = command.get("id")
+    row = target and table.get(target.printed)
+    makers = (
+        other
+        for other in waiting_commands(table)
+        if target and "template" in other and other.get("id") == target
+    )
+    template = command.get("template") or (row.shape.template if row else next(makers, {}).get("template"))
+    return printed_form(template) if template else ""
+
+
+def rename_setting(old: str, new: str, *, template: type[Template] | Symbol | str | None = None) -> Upgrade:
+    """Give a setting another name: everywhere, or only for a template or `GAME`. Reads the whole world.
+
+    It is refused if anything has both names, or if a door or a waiting `Flip` depends on the old one.
+
+    >>> from gamestate import WorldBuilder
+    >>> builder = WorldBuilder()
+    >>> hall = builder.place("house(hall)", "room", settings={"desc": "A hall."})
+    >>> rename_setting("desc", "text", template="room")(builder.build())[hall].settings
+    {'text': 'A hall.'}
+    """
+    scope = None if template is None else template_name(template)
+    renaming = _Renaming(check_name("rename_setting", old), check_name("rename_setting", new), scope)
+    return step_that(f"rename the setting {old!r} to {new!r}", renaming.write)
+
+
+class _Renaming:
+    def __init__(self, old: str, new: str, scope: str | None) -> None:
+        self.old, self.new, self.scope = old, new, scope
+
+    def write(self, world: World, draft: Draft) -> None:
+        table, old = world._table, self.old
+        if self.scope is not None and self.scope != GAME_KEY:
+            require_template(table, self.scope)
+            for head in heads(self.scope)[1:]:
+                if old in (table.get(TEMPLATE + head) or ()) or old in (table.get(FIELDS + head) or ()):
+                    raise UpgradeError(f"{self.scope} has it from {head}, so rename it there")
+        for template, defaults in facts(table, TEMPLATE).items():
+            if self.covers(template):
+                label = f"the template {template}"
+                draft.put(TEMPLATE + template, sorted_map(self.renamed(table, template, defaults, label)))
+                if (fields := table.get(FIELDS + template)) is not None:
+                    if {old, self.new} <= (table.schema[template].fields or {}).keys():
+                        raise UpgradeError(f"{label} has both, and one value would be lost")
+                    draft.put(FIELDS + template, sorted_map(self.renamed(table, template, fields, label)))
+        for row in rows(table):
+            if self.covers(row.shape.template) and (old in row.own or self.new in row.own):
+                draft.put_settings(row, self.renamed(table, row.shape.template, row.own, row.id))
+            for gate in row.shape.gates if old == "open" else ():
+                door = gate and gate[0] == "door" and table.get(gate[1])
+                if door and self.covers(door.shape.template):
+                    raise UpgradeError(f"{door.id} is the door of a way of {row.id}, and ways read 'open'")
+        rewrite_commands(draft, lambda command, label: self.in_command(table, command, label))
+
+    def covers(self, template: str) -> bool:
+        return self.scope is None or extends(template, self.scope)
+
+    def renamed(self, table: Table, template: str, own: Mapping[str, Any], label: str) -> dict[str, Any]:
+        if all(name in own or name in table.defaults(template) for name in (self.old, self.new)):
+            raise UpgradeError(f"{label} has both, and one value would be lost")
+        return {self.new if name == self.old else name: value for name, value in own.items()}
+
+    def in_command(self, table: Table, command: Command, label: str) -> Command:
+        kind, target = command["type"], command.get("id")
+        row = target and table.get(target.printed)
+        if not self.covers(template := _template_of(table, command)):
+            return command
+        if isinstance(command.get("settings"), Mapping):
+            return command | {"settings": self.renamed(table, template, command["settings"], label)}
+        if kind in ("Set", "Unset") and command["name"] in (self.old, self.new):
+            self.renamed(table, template, {**(row.own if row else {}), command["name"]: None}, label)
+            return command | {"name": self.new}
+        if (kind, self.old) == ("Swing", "open"):
+            return {"type": "Set", "id": target, "name": self.new, "value": command["open"]}
+        if (kind, self.old) == ("Flip", "on"):
+            raise UpgradeError(f"{label} flips {target}, and Flip knows only 'on'")
+        return command

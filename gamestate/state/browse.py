@@ -1,0 +1,94 @@
+"""Quick reads for gamestate's own rules and tools. They take and give ids as plain text, and build no records."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal
+
+from gamestate.model.errors import UnknownAddress
+from gamestate.state import reach
+from gamestate.state.queries import order_of
+from gamestate.state.rows import DRAWS, FACTS, GAME_KEY, SEED, Gate, Row
+from gamestate.state.world import World
+from symbols import Symbol
+
+
+def keys(world: World, low: str = "", high: str = FACTS, limit: int | None = None) -> Iterator[str]:
+    """The ids from `low` up to `high`, GAME's among them, in the order of their texts."""
+    return world._table.keys(low, min(high, FACTS), limit)
+
+
+def under(world: World, key: str, limit: int | None = None) -> Iterator[str]:
+    """An id, if it is there, and every id that extends it, in the order of their texts."""
+    return world._table.under(key, limit)
+
+
+def unknown(world: World, key: str) -> UnknownAddress:
+    return world._table.unknown(key)
+
+
+def kind(world: World, key: str) -> Literal["game", "place", "instance"] | None:
+    row = world._table.get(key)
+    return row and ("instance" if row.holder else row.shape.kind)
+
+
+def template(world: World, key: str) -> str:
+    return world._table.row(key).shape.template
+
+
+def templates_by_id(world: World) -> dict[str, str]:
+    """For every place and instance, in order."""
+    return {key: template(world, key) for key in sorted(keys(world), key=order_of) if key != GAME_KEY}
+
+
+def links(world: World, key: str) -> dict[str, tuple[str, Gate]]:
+    """A place's ways, by direction: where each leads, and None or ("door" or "shut", an id)."""
+    return world._table.row(key).links()
+
+
+def targets_by_place(world: World) -> dict[str, tuple[str, ...]]:
+    """Where the ways of every place lead."""
+    rows = world._table.whole().items()
+    return {key: row.tos for key, row in rows if type(row) is Row and row.shape.kind == "place"}
+
+
+def holding(world: World, key: str) -> Iterator[tuple[str, str]]:
+    """The id and template of what a holder holds, lazily and in no fixed order."""
+    return ((row.id, row.shape.template) for row in world._table.holding(key))
+
+
+def held(world: World, key: str, having: str | None = None) -> list[tuple[str, str]]:
+    """The same in order of arrival, and only those with a setting `having` of their own."""
+    rows = world._table.held(key)
+    return [(row.id, row.shape.template) for row in rows if having is None or having in row.own]
+
+
+def actor(world: World, named: Symbol | str | None) -> str | None:
+    """The person named, who must be able to act, or else the friend, if there is one."""
+    return reach.actor_of(world._table, named)
+
+
+def in_reach(world: World, key: str) -> dict[str, str]:
+    """The template of all that an actor can name, by id, starting with their place."""
+    table = world._table
+    return {row.id: row.shape.template for row in reach.reachable(table, table.row(key))}
+
+
+def dice(world: World) -> tuple[int, int]:
+    """The seed, and how many numbers have been drawn."""
+    return world._table.get(SEED), world._table.get(DRAWS)
+
+
+def clock_watcher(on_read: Callable[[], Any]) -> Callable[[World], World]:
+    """What turns a world into an equal one that calls `on_read` whenever its clock is read."""
+
+    class Watched(World, frozen=True):
+        @property
+        def clock(self) -> int:
+            on_read()
+            return super().clock
+
+    return lambda world: Watched(world._table)
+
+
+def defaults(world: World, template: str) -> Mapping[str, Any]:
+    """A template's defaults, with those of its heads."""
+    return world._table.defaults(template)

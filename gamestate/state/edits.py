@@ -1,0 +1,19 @@
+"""Settings that were written together, as a step records them. They become `Set` commands only when read."""
+
+import msgspec
+
+from gamestate.model.commands import Set
+from gamestate.state.rows import Row
+from symbols.symbol import trusted
+
+
+class Edits(msgspec.Struct, frozen=True, eq=False, gc=False):
+    columns: dict[str, tuple[str, ...]]  # for each setting's name, the ids whose setting was written
+    rows: dict[str, Row]  # those records, as the writes left them
+
+    def commands(self) -> list[Set]:
+        return [
+            Set(trusted(key), name, self.rows[key].own[name])
+            for name, keys in self.columns.items()
+            for key in keys
+        ]

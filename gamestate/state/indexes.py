@@ -1,0 +1,57 @@
+"""What an index files each entry under. Each layer of a table keeps its own part of every index in use."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+
+from gamestate.state.rows import ASIDE, WAITING, Row
+from symbols.syntax import cached_heads, extends, heads
+
+Get: TypeAlias = Callable[[str], Any]
+NESTED = (
+    "~nested"  # in an area index: inside another instance, so that its area can change without a write to it
+)
+
+
+class Unwritten(msgspec.Struct, frozen=True, gc=False):
+    """In place of a value, for a setting that follows this template's default."""
+
+    template: str
+
+
+class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
+    """The last two kinds cover only `template` and those that extend it.
+
+    By `values`, a record is filed under its holder (if `with_holder`) and its values for `names`, as one tuple. By
+    `area`, it is filed under the place that it is in, and under each head of that place's address.
+    """
+
+    by: Literal["holder", "template", "timer", "values", "area"]
+    template: str = ""
+    names: tuple[str, ...] = ()
+    with_holder: bool = False
+
+    def filed_under(self, key: str, entry: Any, get: Get) -> Sequence[Hashable]:
+        by = self.by
+        if type(entry) is not Row:
+            is_timer = by == "timer" and entry is not None and key.startswith(WAITING) and "name" in entry
+            return (entry["name"],) if is_timer else ()
+        if by == "holder":
+            return (entry.holder,) if entry.holder else ()
+        template = entry.shape.template
+        if by == "template":
+            return (template,)
+        if by == "timer" or (template != self.template and not extends(template, self.template)):
+            return ()
+        if by == "values":
+            own = entry.own
+            values = [own[name] if name in own else Unwritten(template) for name in self.names]
+            return ((entry.holder, *values) if self.with_holder else tuple(values),)
+        if not entry.holder:
+            return heads(key)
+        holder = None if entry.holder == ASIDE else get(entry.holder)
+        return (NESTED,) if holder is None or holder.holder else cached_heads(holder.id)
+
+
+BY_HOLDER, BY_TEMPLATE, BY_TIMER = Index("holder"), Index("template"), Index("timer")

@@ -1,0 +1,92 @@
+"""Finds records by template, place and value. After the first use of an index, a query costs what it gives."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice, product
+from typing import Any
+
+from gamestate.model.absent import ABSENT
+from gamestate.state.indexes import NESTED, Index, Unwritten
+from gamestate.state.rows import ASIDE, Row
+from gamestate.state.table import Table
+from symbols.order import sort_key
+from symbols.syntax import extends
+
+_FEW = 64  # records that are quicker to read than to index
+
+order_of = lru_cache(maxsize=2**14)(sort_key)
+_index = lru_cache(maxsize=256)(Index)
+
+
+def find(
+    table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
+) -> list[str]:
+    """The ids of a template that have this holder, lie in this area and read as these stored values, in order."""
+    if values or at is not None:
+        keys = _by_values(table, template, at, values)
+        keys = keys if within is None else [key for key in keys if is_inside(table, table.get(key), within)]
+    else:
+        rows = table.of_template(template) if within is None else _within(table, template, within)
+        keys = [row.id for row in rows]
+    return sorted(keys, key=order_of if len(keys) < 2**13 else sort_key) if len(keys) > 1 else keys
+
+
+def is_inside(table: Table, row: Row, area: str) -> bool:
+    while row.holder and row.holder != ASIDE and row.id != area:
+        row = table.row(row.holder)
+    return row.id == area or (not row.holder and extends(row.id, area))
+
+
+def places_under(table: Table, key: str) -> Iterator[Row]:
+    """The places whose addresses are within this one, itself included."""
+    return (row for row in map(table.get, table.under(key)) if row.shape.kind == "place")
+
+
+def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> list[str]:
+    if at is not None and not values and len(held := list(islice(table.holding(at), 8 * _FEW))) < 8 * _FEW:
+        return [row.id for row in held if extends(row.shape.template, template)]
+    names = tuple(sorted(values))
+    options: list[list[Any]] = [] if at is None else [[at]]
+    schema = table.schema
+    for name in names:
+        value = values[name]
+        by_default = [t for t in schema.family(template) if schema[t].defaults.get(name, ABSENT) == value]
+        options.append([value, *map(Unwritten, by_default)])
+    index = _index("values", template, names, at is not None)
+    return [key for filed in product(*options) for key in table.look_up(index, filed)]
+
+
+def _within(table: Table, template: str, area: str) -> list[Row]:
+    """Reads the area and the template's index in turns, and takes whichever ends first."""
+    found: tuple[dict[str, Row], dict[str, Row]] = {}, {}
+    searches = _through_area(table, template, area), _through_index(table, template, area)
+    while True:
+        for search, rows in zip(searches, found, strict=True):
+            batch = list(islice(search, _FEW))
+            rows.update({row.id: row for row in batch if row})
+            if len(batch) < _FEW:
+                return list(rows.values())
+
+
+# Each gives an item for every record that it reads: the row if it is wanted, and otherwise None.
+
+
+def _through_area(table: Table, template: str, area: str) -> Iterator[Row | None]:
+    for start in map(table.get, table.under(area)):
+        yield None
+        pending = [iter([start] if not start.holder or start.id == area else ())]
+        while pending:
+            if (row := next(pending[-1], None)) is None:
+                pending.pop()
+            else:
+                yield row if extends(row.shape.template, template) else None
+                pending.append(table.holding(row.id))
+
+
+def _through_index(table: Table, template: str, area: str) -> Iterator[Row | None]:
+    index = _index("area", template)
+    if (row := table.get(area)) is not None and extends(row.shape.template, template):
+        yield row
+    for value in (area, NESTED):
+        for row in map(table.get, table.look_up(index, value)):
+            yield row if is_inside(table, row, area) else None

@@ -1,0 +1,93 @@
+"""What an actor can name: their place, what they carry, open containers, and the doors of the place's ways."""
+
+from collections.abc import Iterator
+
+from gamestate.model.errors import Refused, UnknownAddress
+from gamestate.model.suggest import suggestion
+from gamestate.state.rows import ASIDE, FRIEND, Row
+from gamestate.state.table import Table
+from symbols import Symbol
+from symbols.symbol import printed_form
+from symbols.syntax import heads
+
+_CLOSE = 0.9  # addresses in one room share most of their text
+
+
+class OutOfReach(UnknownAddress, Refused):
+    """An event names what the actor cannot reach, or what does not exist. They are not told which."""
+
+
+def actor_of(table: Table, actor: Symbol | str | None) -> str | None:
+    """The address of who acts: the person named, or else the friend, if there is one."""
+    if actor is None:
+        return table.get(FRIEND)  # type: ignore[no-any-return]
+    row = table.get(key := printed_form(actor))
+    if row is None:  # with no suggestion, since a rule may pass on what a player typed
+        raise UnknownAddress(f"nothing has the address {key}, so it cannot act", key)
+    if not row.holder:
+        raise Refused(f"{key} cannot act: it is not an instance.")
+    return key
+
+
+def locations(table: Table, key: str | None) -> tuple[list[str], str] | None:
+    """The place that a record is in, then the places that own that one; and its template."""
+    place = (row := table.get(key) if key else None) and table.place_of(row)
+    if not place:
+        return None
+    return [head for head in heads(place.id) if table.get(head) is not None], place.shape.template
+
+
+def named(table: Table, address: Symbol, actor: str | None, needs_reach: bool) -> str:
+    """The template of what an event names. It must be there and, if `needs_reach`, in the actor's reach."""
+    row: Row | None = table.get(address.printed)
+    if row is not None and (
+        not (needs_reach and actor)
+        or (acting := table.get(actor)).holder == row.id
+        or in_reach(table, acting, row)
+    ):
+        return row.shape.template
+    if actor is None:
+        raise OutOfReach(str(table.unknown(address.printed)), address.printed)
+    near = reachable(table, acting) if (acting := table.get(actor)) else ()
+    hint = suggestion(address.printed, (row.id for row in near), _CLOSE)
+    raise OutOfReach(f"{address} is out of reach{hint or '.'}", address.printed)
+
+
+def in_reach(table: Table, actor: Row, row: Row) -> bool:
+    place = table.place_of(actor)
+    if place is None:
+        return False
+    if row.id in (place.id, actor.id, actor.holder) or ("door", row.id) in place.shape.gates:
+        return True
+    while row.holder not in (place.id, actor.id, actor.holder):
+        if not row.holder or row.holder == ASIDE:
+            return False
+        holder = table.row(row.holder)
+        if not _shows(table, holder, row):
+            return False
+        row = holder
+    return True
+
+
+def reachable(table: Table, actor: Row) -> Iterator[Row]:
+    """Everything for which `in_reach` holds: the place, then its contents as they arrived, then its doors."""
+    place = table.place_of(actor)
+    if place is None:
+        return
+    rows = {row.id: row for row in (place, table.row(actor.holder), actor)}
+    always_open = set(rows)
+    opened = list(rows.values())
+    for holder in opened:
+        for row in table.held(holder.id):
+            if row.id not in rows and (holder.id in always_open or _shows(table, holder, row)):
+                rows[row.id] = row
+                if table.setting(row, "open") is True:
+                    opened.append(row)
+    for gate in place.shape.gates:
+        if gate and gate[0] == "door" and (door := table.get(gate[1])):
+            rows.setdefault(door.id, door)
+    yield from rows.values()
+
+
+def _shows(table: Table, holder: Row, row: Row) -> bool:
+    return row.shape.kind == "placed" and bool(holder.holder) and table.setting(holder, "open") is True

@@ -1,0 +1,110 @@
+"""What a world's templates say: each one's defaults and, if it is declared, the types of its fields."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from gamestate.model.absent import ABSENT
+from gamestate.model.errors import SettingError
+from gamestate.model.field_types import UNDECLARED, Check, FieldType, checker
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import NO_SETTINGS, FrozenMap
+from gamestate.model.template import unknown_field
+from gamestate.model.values import (
+    Invalid,
+    check_name,
+    each,
+    freeze_setting,
+    freeze_settings,
+    named,
+    sorted_map,
+)
+from gamestate.state.rows import FIELDS, TEMPLATE
+from symbols.syntax import cached_heads, extends
+
+
+class Spec:
+    """One template, with all that it has from its heads. `fields` is None if any setting is allowed."""
+
+    def __init__(self, template: str, defaults: FrozenMap, fields: dict[str, FieldType] | None) -> None:
+        self.template, self.defaults, self.fields = template, defaults, fields
+        self.classes: dict[object, type] = {}  # what `get` has found for each class that it was asked for
+        self._required = [
+            name for name, kind in (fields or {}).items() if name not in defaults and kind != UNDECLARED
+        ]
+        self._checks: dict[str, Check] = {}
+
+    def stored(self, address: object, name: str, value: object, previous: object = ABSENT) -> Any:
+        """The stored form of a setting that now holds `previous`. Raises `SettingError`."""
+        if self.fields is None:
+            return freeze_setting(address, name, value)
+        if (check := self._checks.get(name)) is None:
+            self.require_field(address, name)
+            check = self._checks[name] = checker(self.fields[name], True)
+        try:
+            kind = self.fields[name]
+            if type(value) is FrozenList is type(previous) and kind[0] == "list":  # costs what differs
+                check_item = checker(kind[1], True)
+                return value.checked(lambda start, run: each(check_item, run, start), previous)
+            return check(value)
+        except Invalid as error:
+            raise error.at(address, name) from None
+
+    def stored_settings(self, address: object, settings: Mapping[str, object] | None) -> dict[str, Any]:
+        if settings is None:
+            return NO_SETTINGS
+        if self.fields is None:
+            return freeze_settings(address, settings) or NO_SETTINGS
+        return {name: self.stored(address, name, value) for name, value in named(address, settings).items()}
+
+    def own_settings(self, address: object, settings: Mapping[str, object] | None) -> dict[str, Any]:
+        """The stored form of all of a record's own settings, which must include each field that has no default."""
+        own = self.stored_settings(address, settings)
+        for name in self._required:
+            if name not in own:
+                raise SettingError(
+                    f"{address}: {self.template} needs the field {name!r}, which has no default"
+                )
+        return own
+
+    def require_field(self, address: object, name: str) -> None:
+        if self.fields is not None and name not in self.fields:
+            raise unknown_field(address, self.template, check_name(address, name), self.fields)
+
+
+class Schema(dict[str, Spec]):
+    """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
+
+    __slots__ = ("_families", "facts")
+
+    def __init__(self, facts: dict[str, Any]) -> None:
+        self.facts = facts  # a copy of the table's TEMPLATE and FIELDS facts
+        self._families: dict[str, list[str]] = {}
+
+    def with_fact(self, key: str, value: object) -> Schema:
+        facts = self.facts | {key: value}
+        if value is None:
+            del facts[key]
+        return Schema(facts)
+
+    def family(self, template: str) -> list[str]:
+        """The defined templates that are this one or extend it."""
+        if template not in self._families:
+            key = TEMPLATE + template
+            self._families[template] = sorted(k.removeprefix(TEMPLATE) for k in self.facts if extends(k, key))
+        return self._families[template]
+
+    def __missing__(self, template: str) -> Spec:
+        defaults: dict[str, Any] = {}
+        fields = None
+        for head in reversed(cached_heads(template)):
+            defaults |= self.facts.get(TEMPLATE + head, ())
+            if FIELDS + head in self.facts:
+                fields = {**(fields or {}), **self.facts[FIELDS + head]}
+        spec = self[template] = Spec(template, sorted_map(defaults), fields)
+        return spec
+
+
+def is_schema_key(key: str) -> bool:
+    return key.startswith((TEMPLATE, FIELDS))

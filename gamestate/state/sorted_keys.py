@@ -1,0 +1,49 @@
+"""All the keys of a layer, in order: a persistent list of pages, most of which are still the base's own."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from gamestate.state.base import PAGE, Base, between
+
+
+class SortedKeys(msgspec.Struct, frozen=True, eq=False, gc=False):
+    base: Base
+    firsts: Sequence[
+        str
+    ]  # page n has the keys from firsts[n] up to firsts[n + 1]; page 0 also has those before
+    pages: Sequence[int | Sequence[str]]  # a number stands for that page of the base
+
+    @staticmethod
+    def on(base: Base) -> SortedKeys:
+        return SortedKeys(base, base.firsts, range(len(base.firsts)))
+
+    def between(self, low: str, high: str, reverse: bool = False) -> Iterator[str]:
+        numbers = range(self._number(low), max(1, bisect_left(self.firsts, high)))
+        for number in reversed(numbers) if reverse else numbers:
+            yield from between(self._page(number), low, high, reverse)
+
+    def toggled(self, keys: Iterable[str]) -> SortedKeys:
+        """With each of these keys added if it is not there, and removed if it is."""
+        by_page: dict[int, list[str]] = {}
+        for key in keys:
+            by_page.setdefault(self._number(key), []).append(key)
+        if not by_page:
+            return self
+        firsts, pages = list(self.firsts), list(self.pages)
+        for number in sorted(by_page, reverse=True):
+            page = tuple(sorted(set(self._page(number)).symmetric_difference(by_page[number])))
+            size = PAGE if len(page) > 2 * PAGE else 2 * PAGE
+            parts = [page[start : start + size] for start in range(0, len(page), size)]
+            firsts[number : number + 1], pages[number : number + 1] = [part[0] for part in parts], parts
+        return SortedKeys(self.base, tuple(firsts), tuple(pages))
+
+    def _number(self, key: str) -> int:
+        return max(0, bisect_right(self.firsts, key) - 1)
+
+    def _page(self, number: int) -> Sequence[str]:
+        page = self.pages[number]
+        return self.base.page(page) if isinstance(page, int) else page

@@ -1,0 +1,38 @@
+"""Lists of commands that wait for the clock. Each is a fact, whose key sorts by when it is due.
+
+Its value has "actor" and "commands", and may have "name", the "place" where its actor was, and "unanswered" if it
+emits an event that had no rule when it began to wait.
+"""
+
+import re
+
+from gamestate.state.rows import CLOCK, WAITING
+from gamestate.state.table import Table
+
+_KEY = re.compile(rf"{WAITING}([0-9]{{19}}):[0-9]{{9}}")
+
+
+def waiting_key(due: int, turn: int) -> str:
+    return f"{WAITING}{due:019}:{turn:09}"
+
+
+def due_of(key: str) -> int | None:
+    found = _KEY.fullmatch(key)
+    return int(found[1]) if found else None
+
+
+def turn_of(key: str) -> int:
+    return int(key[-9:])
+
+
+def next_key(table: Table, due: int) -> str:
+    """The key for a list that joins the end of the line for one moment."""
+    last = next(table.keys(waiting_key(due, 0), waiting_key(due + 1, 0), 1, reverse=True), None)
+    return waiting_key(due, turn_of(last) + 1 if last else 0)
+
+
+def first_due(table: Table, until: int) -> list[str]:
+    """The keys of the lists for the earliest moment, in order, if that is no later than `until`."""
+    for first in table.keys(waiting_key(table.get(CLOCK), 0), waiting_key(until + 1, 0), 1):
+        return list(table.keys(first, waiting_key((due_of(first) or 0) + 1, 0)))
+    return []
