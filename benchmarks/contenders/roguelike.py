@@ -10,17 +10,8 @@ from typing import Any, ClassVar
 
 import numpy
 
-from examples.roguelike.dungeon import (
-    FLOORS,
-    TURNED,
-    Cells,
-    Direction,
-    Pos,
-    ahead,
-    dig,
-    field_of_view,
-    towards,
-)
+from examples.roguelike import dungeon
+from examples.roguelike.dungeon import FLOORS, TURNED, Direction, Pos, ahead, dig, field_of_view, towards
 
 
 class Refused(Exception): ...
@@ -77,12 +68,12 @@ class Amulet(Item): ...
 
 @dataclass
 class Floor:
-    walls: Cells
+    walls: dungeon.Cells
     up: Pos
     down: Pos
     monsters: list[Monster]
     items: list[Item]
-    seen: Cells = field(default_factory=lambda: numpy.zeros((80, 43), bool))
+    seen: dungeon.Cells = field(default_factory=lambda: numpy.zeros((80, 43), bool))
 
 
 @dataclass
@@ -90,7 +81,7 @@ class Game:
     floors: list[Floor]
     dice: Random
     pos: Pos
-    log: list[str]
+    log: deque[str]
     pack: list[Item] = field(default_factory=list)
     depth: int = 1
     hp: int = 40
@@ -111,7 +102,7 @@ def new_game(seed: int | None = None, monsters: int = 12) -> Game:
         items: list[Item] = [item(spots.pop(), depth) for item in (Potion, Potion, Potion, Sword, Shield)]
         floors.append(Floor(walls, up, down, foes, items))
     items.append(Amulet(down))
-    return Game(floors, rng, floors[0].up, ["The amulet lies five floors down."])
+    return Game(floors, rng, floors[0].up, deque(["The amulet lies five floors down."], maxlen=50))
 
 
 def won(game: Game) -> bool:
@@ -120,10 +111,6 @@ def won(game: Game) -> bool:
 
 def name(thing: Monster | Item) -> str:
     return type(thing).__name__.lower()
-
-
-def tell(game: Game, text: str) -> None:
-    game.log = [*game.log[-49:], text]
 
 
 def bonus(game: Game, gear: type[Item]) -> int:
@@ -135,7 +122,7 @@ def end_turn(game: Game, floor: Floor) -> None:
     game.turns += 1
     if game.turns % 150 == 0 and game.pos != floor.up and all(m.pos != floor.up for m in floor.monsters):
         floor.monsters.append(Wraith(floor.up))
-        tell(game, "A wraith drifts down the stairs.")
+        game.log.append("A wraith drifts down the stairs.")
     walls, target = floor.walls, game.pos
     view, taken = field_of_view(walls, target), {monster.pos for monster in floor.monsters}
     floor.seen |= view
@@ -144,7 +131,7 @@ def end_turn(game: Game, floor: Floor) -> None:
             monster.heading = towards(walls, pos, target)
         if (to := ahead(pos, monster.heading)) == target:
             game.hp -= (damage := max(0, game.dice.randint(1, monster.power) - bonus(game, Shield)))
-            tell(game, f"The {name(monster)} " + (f"hits you for {damage}." if damage else "misses."))
+            game.log.append(f"The {name(monster)} " + (f"hits you for {damage}." if damage else "misses."))
         elif to in taken or walls[to]:
             monster.heading = TURNED[monster.heading]
         else:
@@ -158,11 +145,14 @@ def walk(game: Game, direction: Direction) -> None:
         raise Refused("A wall is in the way.")
     if foe := next((monster for monster in game.floor.monsters if monster.pos == to), None):
         foe.hp -= (damage := game.dice.randint(1, 4) + bonus(game, Sword))
-        tell(game, f"You {'hit' if foe.hp > 0 else 'kill'} the {name(foe)} with a blow of {damage}.")
+        game.log.append(f"You {'hit' if foe.hp > 0 else 'kill'} the {name(foe)} with a blow of {damage}.")
         if foe.hp <= 0:
             game.floor.monsters.remove(foe)
     else:
         game.pos = to
+
+
+def rest(game: Game) -> None: ...
 
 
 def descend(game: Game) -> None:
@@ -176,7 +166,7 @@ def take(game: Game, index: int) -> None:
     if game.floor.items[index].pos != game.pos:
         raise Refused("That is not at your feet.")
     game.pack.append(item := game.floor.items.pop(index))
-    tell(game, f"You take the {name(item)}.")
+    game.log.append(f"You take the {name(item)}.")
 
 
 def use(game: Game, index: int) -> None:
@@ -189,7 +179,7 @@ def use(game: Game, index: int) -> None:
         for other in game.pack:
             if type(other) is type(item):
                 other.worn = other is item
-    tell(game, f"You {'drink' if isinstance(item, Potion) else 'ready'} the {name(item)}.")
+    game.log.append(f"You {'drink' if isinstance(item, Potion) else 'ready'} the {name(item)}.")
 
 
 @dataclass

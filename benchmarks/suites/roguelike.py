@@ -54,7 +54,7 @@ def script(seed: int, monsters: int, turns: int) -> tuple[list[Move], list[Event
     events = []
     while len(moves) < turns and not peer.won(session.game):
         moves.append(_next_move(session.game))
-        events.append(_as_event(moves[-1], session.game, store.world))
+        events.append(as_event(moves[-1], session.game, store.world))
         session.play(*moves[-1])
         store.dispatch(events[-1])
     return moves, events
@@ -75,18 +75,19 @@ class WorldDice(Random):
 
 
 def state_of_world(world: World) -> list[object]:
+    """The peer keeps only its last 50 messages, since more would slow every pickle."""
     hero, depth = world.get(world.friend.id, game.Hero), world.get(world.friend.at, game.Floor).depth
     pack = [world.get(id, game.Item) for id in world.contents(hero.id)]
     floors = [
         _floor_state(floor, world.all(game.Monster, at=floor.id), world.all(game.Item, at=floor.id))
         for floor in world.all(game.Floor)
     ]
-    return [depth, hero.pos, hero.hp, hero.turns, list(hero.log), _item_states(pack), floors]
+    return [depth, hero.pos, hero.hp, hero.turns, hero.log[-50:], _item_states(pack), floors]
 
 
 def state_of_peer(state: peer.Game) -> list[object]:
     floors = [_floor_state(floor, floor.monsters, floor.items) for floor in state.floors]
-    return [state.depth, state.pos, state.hp, state.turns, state.log, _item_states(state.pack), floors]
+    return [state.depth, state.pos, state.hp, state.turns, [*state.log], _item_states(state.pack), floors]
 
 
 def _floor_state(floor: game.Floor | peer.Floor, monsters: list[Any], items: list[Any]) -> list[object]:
@@ -118,13 +119,15 @@ def _next_move(state: peer.Game) -> Move:
     return peer.walk, next(d for d in dungeon.STEPS if dungeon.ahead((x, y), d) == tuple(path[1]))
 
 
-def _as_event(move: Move, state: peer.Game, world: World) -> Event:
+def as_event(move: Move, state: peer.Game, world: World) -> Event:
     action, *arguments = move
     if action is peer.take:
         return game.Take(world.all(game.Item, at=world.friend.at, pos=state.pos)[0].id)
     if action is peer.use:
         return game.Use(world.contents(world.friend.id)[arguments[0]])
-    return game.Walk(*arguments) if action is peer.walk else game.Descend()
+    if action is peer.walk:
+        return game.Walk(*arguments)
+    return game.Descend() if action is peer.descend else game.Rest()
 
 
 def _dispatch(store: Store, events: list[Event]) -> None:

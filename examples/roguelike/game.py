@@ -73,6 +73,9 @@ class Walk(Event):
     direction: Direction
 
 
+class Rest(Event): ...
+
+
 class Descend(Event): ...
 
 
@@ -108,7 +111,7 @@ def name(thing: Monster | Item) -> str:
 
 
 def tell(g: Globals, hero: Hero, text: str) -> None:
-    hero.log = [*hero.log[-49:], text]
+    hero.log.append(text)
     g.do(gs.Say(text))
 
 
@@ -162,6 +165,11 @@ def walk(world: World, g: Globals, e: Walk) -> list[Cmd]:
     else:
         hero.pos = to
     return end_turn(g, hero, floor)
+
+
+@rules.on(Rest)
+def rest(world: World, g: Globals, e: Rest) -> list[Cmd]:
+    return end_turn(g, *start_turn(world, g))
 
 
 @rules.on(Descend)
