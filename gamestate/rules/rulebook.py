@@ -93,7 +93,7 @@ class Rules:
     def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
         """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
         draft = draft_of(world)
-        acting = draft.friend if actor is None else actor_of(draft, actor)
+        acting = actor_of(draft, actor)
         if draft.checked_by is not self.events:
             self.check(world)
             draft.checked_by = self.events
@@ -106,7 +106,6 @@ class Rules:
         if run.dropped:
             log_dropped(run.dropped)
         return Step(world, World(draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
-        return Step(world, World(run.draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
 
     def check(self, world: World) -> None:
         """Raise `UpgradeError` if an event waits in the world that these rules cannot read.

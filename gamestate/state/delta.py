@@ -5,8 +5,8 @@ that changed the same fields share a block, so that a turn of many monsters is a
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress, repeat
-from operator import attrgetter, is_, is_not
+from itertools import compress
+from operator import is_, is_not
 from typing import Any, Final, TypeAlias
 
 from gamestate.model.absent import ABSENT
@@ -29,8 +29,6 @@ Column: TypeAlias = tuple[Sequence[Any], Sequence[Any]]
 Block: TypeAlias = tuple[Sequence[str], dict[str, Column]]
 Delta: TypeAlias = list[Block]
 """For each block: its keys, and for each field their old values and their new ones. ABSENT is no value."""
-
-_OWN = attrgetter("own")
 
 
 def delta_between(before: Table, after: Table) -> Delta:
@@ -197,8 +195,8 @@ def _edited_blocks(before: Table, after: Table, edited: list[Any], covered: dict
     owns: dict[Sequence[str], list[list[dict[str, Any]]]] = {}
     for name, keys in columns.items():
         if (sides := owns.get(keys)) is None:
-            sides = owns[keys] = [list(map(_OWN, table.rows(keys))) for table in (before, after)]
-        olds, news = (list(map(dict.get, own, repeat(name), repeat(ABSENT))) for own in sides)
+            sides = owns[keys] = [[row.own for row in table.rows(keys)] for table in (before, after)]
+        olds, news = _column(sides[0], name), _column(sides[1], name)
         if any(map(is_, olds, news)):
             changed = list(map(is_not, olds, news))
             keys, olds, news = (
@@ -209,3 +207,10 @@ def _edited_blocks(before: Table, after: Table, edited: list[Any], covered: dict
         if keys:
             blocks.setdefault(keys, {})[SETTING + name] = olds, news
     return list(blocks.items())
+
+
+def _column(owns: list[dict[str, Any]], name: str) -> list[Any]:
+    try:
+        return [own[name] for own in owns]
+    except KeyError:
+        return [own.get(name, ABSENT) for own in owns]

@@ -58,7 +58,7 @@ class Editor:
             row.id: Row(
                 row.id, row.shape, r._values if is_last else r._values.copy(), row.tos, row.holder, row.stamp
             )
-            for row, r in zip(draft.rows(tuple(records)), records.values(), strict=True)
+            for row, r in zip(draft.rows(records), records.values(), strict=True)
         }
         edits = Edits({name: tuple(column) for name, column in columns.items()}, rows)
         columns.clear()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import filterfalse, islice
 from operator import attrgetter
@@ -84,10 +84,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
         key, recent = address.printed if isinstance(address, Symbol) else normalize(address), self.recent
         return (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
 
-    def rows(self, keys: Sequence[str]) -> list[Row]:
+    def rows(self, keys: Collection[str]) -> list[Row]:
         """The rows of keys that are all there."""
-        rows = list(map(self.recent.get, keys))
-        return rows if all(rows) else list(map(self.get, keys))  # type: ignore[return-value]
+        recent = self.recent
+        try:
+            return [recent[key] for key in keys]
+        except KeyError:
+            settled = self.settled.entries
+            return [recent[key] if key in recent else settled[key] for key in keys]
 
     def place(self, key: str) -> Row:
         row = self.row(key)
