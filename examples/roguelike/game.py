@@ -69,6 +69,9 @@ class Shield(Item): ...
 class Amulet(Item): ...
 
 
+TEMPLATES = [Floor, Hero, Rat, Orc, Troll, Wraith, Potion, Sword, Shield, Amulet]
+
+
 class Walk(Event):
     direction: Direction
 
@@ -89,6 +92,8 @@ class Use(Event):
 
 def new_world(seed: int | None = None, monsters: int = 12) -> World:
     b, rng = gs.WorldBuilder(seed), Random(seed)
+    for template in TEMPLATES:
+        b.template(template)
     for depth in range(1, FLOORS + 1):
         walls, up, down, spots = dig(rng)
         floor = b.place(f"floor({depth})", Floor(depth=depth, walls=Grid(walls), up=up, down=down))
@@ -110,11 +115,6 @@ def name(thing: Monster | Item) -> str:
     return type(thing).__name__.lower()
 
 
-def tell(g: Globals, hero: Hero, text: str) -> None:
-    hero.log.append(text)
-    g.do(gs.Say(text))
-
-
 def bonus(g: Globals, gear: type[Item]) -> int:
     return sum(item.strength for item in g.all(gear, at=g.actor) if item.worn)
 
@@ -125,12 +125,12 @@ def start_turn(world: World, g: Globals) -> tuple[Hero, Floor]:
     return hero, g.get(world.friend.at, Floor)
 
 
-def end_turn(g: Globals, hero: Hero, floor: Floor) -> list[Cmd]:
-    """Monsters in view chase the hero, and the rest patrol."""
+def end_turn(world: World, g: Globals, hero: Hero, floor: Floor) -> list[Cmd]:
+    """Monsters in view chase the hero, and the rest patrol. Says what this turn added to the log."""
     hero.turns += 1
     if hero.turns % 150 == 0 and hero.pos != floor.up and not g.all(Monster, at=floor.id, pos=floor.up):
         g.make(Wraith(pos=floor.up), at=floor.id)
-        tell(g, hero, "A wraith drifts down the stairs.")
+        hero.log.append("A wraith drifts down the stairs.")
     walls, target, monsters = numpy.asarray(floor.walls), hero.pos, g.all(Monster, at=floor.id)
     view, taken = field_of_view(walls, target), {monster.pos for monster in monsters}
     floor.seen = Grid(view | floor.seen)
@@ -139,14 +139,14 @@ def end_turn(g: Globals, hero: Hero, floor: Floor) -> list[Cmd]:
             monster.heading = towards(walls, pos, target)
         if (to := ahead(pos, monster.heading)) == target:
             hero.hp -= (damage := max(0, g.roll(monster.power) - bonus(g, Shield)))
-            tell(g, hero, f"The {name(monster)} " + (f"hits you for {damage}." if damage else "misses."))
+            hero.log.append(f"The {name(monster)} " + (f"hits you for {damage}." if damage else "misses."))
         elif to in taken or walls[to]:
             monster.heading = TURNED[monster.heading]
         else:
             taken.remove(pos)
             taken.add(to)
             monster.pos = to
-    return []
+    return [gs.Say(line) for line in hero.log[len(world.get(hero.id, Hero).log) :]]
 
 
 rules = gs.Rules()
@@ -159,17 +159,17 @@ def walk(world: World, g: Globals, e: Walk) -> list[Cmd]:
         raise Refused("A wall is in the way.")
     if foe := next((monster for monster in g.all(Monster, at=floor.id) if monster.pos == to), None):
         foe.hp -= (damage := g.roll(4) + bonus(g, Sword))
-        tell(g, hero, f"You {'hit' if foe.hp > 0 else 'kill'} the {name(foe)} with a blow of {damage}.")
+        hero.log.append(f"You {'hit' if foe.hp > 0 else 'kill'} the {name(foe)} with a blow of {damage}.")
         if foe.hp <= 0:
             g.do(gs.Remove(foe.id))
     else:
         hero.pos = to
-    return end_turn(g, hero, floor)
+    return end_turn(world, g, hero, floor)
 
 
 @rules.on(Rest)
 def rest(world: World, g: Globals, e: Rest) -> list[Cmd]:
-    return end_turn(g, *start_turn(world, g))
+    return end_turn(world, g, *start_turn(world, g))
 
 
 @rules.on(Descend)
@@ -180,7 +180,7 @@ def descend(world: World, g: Globals, e: Descend) -> list[Cmd]:
     below = g.get(f"floor({floor.depth + 1})", Floor)
     hero.pos = below.up
     g.do(gs.Go(below.id))
-    return end_turn(g, hero, below)
+    return end_turn(world, g, hero, below)
 
 
 @rules.on(Take, Item)
@@ -189,8 +189,8 @@ def take(world: World, g: Globals, e: Take) -> list[Cmd]:
     if (item := g.get(e.item, Item)) not in g.all(Item, at=floor.id, pos=hero.pos):
         raise Refused("That is not at your feet.")
     g.do(gs.Move(item.id, gs.Carried(hero.id)))
-    tell(g, hero, f"You take the {name(item)}.")
-    return end_turn(g, hero, floor)
+    hero.log.append(f"You take the {name(item)}.")
+    return end_turn(world, g, hero, floor)
 
 
 @rules.on(Use, Item)
@@ -204,8 +204,8 @@ def use(world: World, g: Globals, e: Use) -> list[Cmd]:
     else:
         for other in g.all(type(item), at=hero.id):
             other.worn = other is item
-    tell(g, hero, f"You {'drink' if isinstance(item, Potion) else 'ready'} the {name(item)}.")
-    return end_turn(g, hero, floor)
+    hero.log.append(f"You {'drink' if isinstance(item, Potion) else 'ready'} the {name(item)}.")
+    return end_turn(world, g, hero, floor)
 
 
 def save_slot(world: World, path: Path) -> None:
@@ -214,4 +214,4 @@ def save_slot(world: World, path: Path) -> None:
 
 
 def load_slot(path: Path) -> World:
-    return gs.load(path, templates=[Floor, Hero, Rat, Orc, Troll, Wraith, Potion, Sword, Shield, Amulet])
+    return gs.load(path, templates=TEMPLATES)
