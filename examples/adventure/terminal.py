@@ -35,6 +35,10 @@ def event_for(world: World, words: list[str]) -> Event:
     raise Refused(HELP)
 
 
+def score(world: World) -> int:
+    return world.get(GAME, game.Game).score
+
+
 def answer(store: Store, line: str, path: Path) -> str:
     world, me = store.world, store.world.friend
     try:
@@ -43,12 +47,12 @@ def answer(store: Store, line: str, path: Path) -> str:
                 return game.describe(world, me.at)
             case ["inventory"]:
                 carried = ", ".join(game.noun(world, thing) for thing in world.contents(me.id)) or "nothing"
-                health, score = world.setting(me.id, "health"), world.setting(GAME, "score")
-                return f"You carry: {carried}. Health: {health}. Score: {score}."
+                health = world.get(me.id, game.You).health
+                return f"You carry: {carried}. Health: {health}. Score: {score(world)}."
             case ["undo"]:
                 return f"Undone. {game.describe(store.undo(), store.world.friend.at)}"
             case ["save"]:
-                save(world, path, summary={"score": world.setting(GAME, "score")})
+                save(world, path, summary={"score": score(world)})
                 return f"Saved to {path}."
         return "\n".join(store.dispatch(event_for(world, words)).said)
     except GameStateError as error:
@@ -56,11 +60,12 @@ def answer(store: Store, line: str, path: Path) -> str:
 
 
 def play(path: Path) -> None:
-    store = Store(load(path, upgrades=game.upgrades) if path.exists() else game.new_world(), game.rules)
+    saved = load(path, upgrades=game.upgrades, templates=game.TEMPLATES) if path.exists() else None
+    store = Store(saved or game.new_world(), game.rules)
     print(answer(store, "look", path), HELP, sep="\n")
     while not game.won(store.world):
         line = input("> ")
         if line.strip().lower() == "quit":
             return
         print(answer(store, line, path))
-    print(f"The crown is yours. Score: {store.world.setting(GAME, 'score')}.")
+    print(f"The crown is yours. Score: {score(store.world)}.")

@@ -15,15 +15,15 @@ ARROWS = {pygame.K_UP: "N", pygame.K_RIGHT: "E", pygame.K_DOWN: "S", pygame.K_LE
 
 
 def draw(screen: pygame.Surface, world: World, tiles: Iterable[Symbol]) -> None:
-    for tile in tiles:
-        area = pygame.Rect(world.setting(tile, "x") * SIZE, world.setting(tile, "y") * SIZE, SIZE, SIZE)
-        is_goal = world.is_a(tile, "tile(goal)")
+    for tile in (world.get(id, game.Tile) for id in tiles):
+        area = pygame.Rect(tile.x * SIZE, tile.y * SIZE, SIZE, SIZE)
+        is_goal = isinstance(tile, game.Goal)
         screen.fill(FLOOR, area.inflate(-2, -2))
         if is_goal:
             pygame.draw.circle(screen, GOAL, area.center, SIZE * 0.4, width=4)
-        if game.crate_on(world, tile):
+        if world.all(game.Crate, at=tile.id):
             pygame.draw.rect(screen, GOAL if is_goal else CRATE, area.inflate(-12, -12), border_radius=8)
-        if tile == world.friend.at:
+        if tile.id == world.friend.at:
             pygame.draw.circle(screen, PLAYER, area.center, SIZE * 0.28)
 
 
@@ -34,11 +34,11 @@ def touched(changes: list[Change]) -> set[Symbol]:
 
 def show(store: Store) -> pygame.Surface:
     """Open a window on a store. From then on it follows the store's changes."""
-    tiles = store.world.find("tile")
-    size = [(max(store.world.setting(tile, axis) for tile in tiles) + 2) * SIZE for axis in "xy"]
-    screen = pygame.display.set_mode(size)
+    tiles = store.world.all(game.Tile)
+    width, height = max(tile.x for tile in tiles) + 2, max(tile.y for tile in tiles) + 2
+    screen = pygame.display.set_mode((width * SIZE, height * SIZE))
     screen.fill(WALL)
-    draw(screen, store.world, tiles)
+    draw(screen, store.world, [tile.id for tile in tiles])
     store.subscribe("level", lambda changes: draw(screen, store.world, touched(changes)))
     return screen
 
