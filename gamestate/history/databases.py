@@ -7,7 +7,7 @@ import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -63,7 +63,7 @@ class Database(ABC):
     lock_tables = "SELECT 1"  # keeps others from creating the tables at the same time
     has_table: str
     _errors: Any
-    connection: Any = None
+    _cursor: Any = None  # only one, so that no other can keep a closed connection's locks alive
     in_transaction = False
 
     def transaction(self, work: Callable[[], T], *, writes: bool = False) -> T:
@@ -79,7 +79,6 @@ class Database(ABC):
         except BaseException as error:
             self.abandon(is_interrupted=not isinstance(error, Exception))
             raise
-        self._after_commit(writes)
         return result
 
     def abandon(self, is_interrupted: bool = True) -> None:
@@ -87,16 +86,21 @@ class Database(ABC):
         if self.in_transaction:
             if is_interrupted:
                 self.close()
-            elif self.connection is not None:
+            else:
                 with suppress(StoreError):
                     self.run("ROLLBACK")
             self.in_transaction = False
 
-    def run(self, sql: str, values: Sequence[object] = ()) -> Any:
-        """Run a statement, with `?` for each value. Gives its rows, or how many it changed."""
+    def run(self, sql: str, values: Sequence[object] = (), *, connects: bool = False) -> Any:
+        """Run a statement, with `?` for each value. Gives its rows, or how many it changed.
+
+        Only the start of a transaction `connects`. The rest of one that was lost must not run by itself.
+        """
         try:
-            if self.connection is None:
-                self.connection = self._connect()
+            if self._cursor is None:
+                if not connects:
+                    raise StoreError(f"{self.label}: the connection was closed during a transaction")
+                self._cursor = self._connect().cursor()
             cursor = self._execute(sql, values)
             return cursor.fetchall() if cursor.description else cursor.rowcount
         except self._errors as error:
@@ -106,10 +110,11 @@ class Database(ABC):
         raise StoreError(f"{self.label}: {reason}")
 
     def close(self) -> None:
-        if self.connection is not None:
-            with suppress(*self._errors):
-                self.connection.close()
-            self.connection = None
+        if self._cursor is not None:
+            for part in (self._cursor, self._cursor.connection):
+                with suppress(*self._errors):
+                    part.close()
+            self._cursor = None
 
     @abstractmethod
     def _connect(self) -> Any: ...
@@ -117,11 +122,8 @@ class Database(ABC):
     @abstractmethod
     def _begin(self, writes: bool) -> None: ...
 
-    def _after_commit(self, wrote: bool) -> None:  # noqa: B027 - only SQLite needs it
-        pass
-
     def _execute(self, sql: str, values: Sequence[object]) -> Any:
-        return self.connection.execute(sql, values)
+        return self._cursor.execute(sql, values)
 
     def _scrubbed(self, text: str) -> str:
         return text
@@ -131,6 +133,7 @@ class Sqlite(Database):
     blob = "BLOB"
     clustered = " WITHOUT ROWID"
     has_table = "SELECT 1 FROM sqlite_master WHERE name = ?"
+    _guard: Any = None  # holds the write lock during a checkpoint
 
     def __init__(self, path: StrPath, create: bool, synchronous: bool) -> None:
         import sqlite3
@@ -178,17 +181,29 @@ class Sqlite(Database):
             raise
         return connection
 
+    def close(self) -> None:
+        self._close_guard()
+        super().close()
+
     def _begin(self, writes: bool) -> None:
-        if writes and not (self.connection and self._is_in_wal_mode):
-            self._enter_wal_mode()
-        self.run("BEGIN IMMEDIATE" if writes else "BEGIN")
+        if self._is_immutable:
+            self.close()  # someone who may write there could have changed it since the last read
+        if writes:
+            if self._cursor is None or not self._is_in_wal_mode:
+                self._enter_wal_mode()
+            try:
+                if os.stat(self._wal).st_size > _MAX_WAL:
+                    self._checkpoint()
+            except self._errors:  # the moves are safe in the -wal file, and the next one tries again
+                self._close_guard()
+        self.run("BEGIN IMMEDIATE" if writes else "BEGIN", connects=True)
 
     def _enter_wal_mode(self) -> None:
         """A copy made by VACUUM INTO has lost the mode. Changing it does not wait for others, as statements do."""
         deadline = time.monotonic() + TIMEOUT
         while True:
             try:
-                if self.run("PRAGMA journal_mode = WAL") != [("wal",)] and self._synchronous:
+                if self.run("PRAGMA journal_mode = WAL", connects=True) != [("wal",)] and self._synchronous:
                     self.run("PRAGMA synchronous = EXTRA")  # which makes a rollback journal durable
                 self._is_in_wal_mode = True
                 return
@@ -197,24 +212,20 @@ class Sqlite(Database):
                     raise
             time.sleep(0.01)
 
-    def _after_commit(self, wrote: bool) -> None:
-        if self._is_immutable:
-            self.close()  # someone who may write there could change it before the next read
-        elif wrote:
-            try:
-                if os.stat(self._wal).st_size > _MAX_WAL:
-                    self._checkpoint()
-            except self._errors:  # the move is safe in the -wal file, and the next one tries again
-                pass
-
     def _checkpoint(self) -> None:
         """Up to SQLite 3.51.2, a checkpoint that starts while another connection commits can corrupt the file.
 
         So automatic checkpoints are off, and this one runs while a second connection holds the write lock.
         """
-        with closing(self._open("mode=rw")) as guard:
-            guard.execute("BEGIN IMMEDIATE")
-            self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        self._guard = self._open("mode=rw")
+        self._guard.execute("BEGIN IMMEDIATE")
+        self._execute("PRAGMA wal_checkpoint(PASSIVE)", ()).fetchall()
+        self._close_guard()
+
+    def _close_guard(self) -> None:
+        if self._guard is not None:
+            self._guard.close()
+            self._guard = None
 
 
 class Postgres(Database):
@@ -254,7 +265,7 @@ class Postgres(Database):
 
     def _begin(self, writes: bool) -> None:
         if not writes:
-            self.run("BEGIN ISOLATION LEVEL REPEATABLE READ")
+            self.run("BEGIN ISOLATION LEVEL REPEATABLE READ", connects=True)
             return
         # Any setting but `off` already waits for the disk, and a stricter one is the server's to choose.
         durability = (
@@ -265,11 +276,12 @@ class Postgres(Database):
         # The timeout frees the game for others if this process stops in mid-write.
         self.run(
             f"BEGIN ISOLATION LEVEL READ COMMITTED; {durability}; "
-            f"SET LOCAL idle_in_transaction_session_timeout = '{2 * TIMEOUT}s'"
+            f"SET LOCAL idle_in_transaction_session_timeout = '{2 * TIMEOUT}s'",
+            connects=True,
         )
 
     def _execute(self, sql: str, values: Sequence[object]) -> Any:
-        return self.connection.execute(sql.replace("?", "%s"), values or None, binary=bool(values))
+        return self._cursor.execute(sql.replace("?", "%s"), values or None, binary=bool(values))
 
     def _scrubbed(self, text: str) -> str:
         for secret in self._secrets:

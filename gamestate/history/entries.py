@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from gamestate.history.records import IDLE, body_of, damaged, delta_of, kind_of, logged, record_of, run_of
-from gamestate.history.steps import Span
+from gamestate.history.steps import Span, reading
 from gamestate.model import commands as c
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
@@ -15,9 +15,10 @@ from gamestate.model.events import Event, Tick
 from gamestate.model.packing import pack
 from gamestate.model.plain import from_data
 from gamestate.model.values import same, thaw
+from gamestate.rules.step import Step
 from gamestate.state import browse
 from gamestate.state.patch import diff
-from gamestate.state.replay import edit_commands, sources_of
+from gamestate.state.replay import clock_delta, edit_commands, replayed, sources_of
 from gamestate.state.world import World
 from symbols import Symbol, parse_sym
 
@@ -67,6 +68,11 @@ class Entry(Heading, frozen=True):
     dropped: tuple[str, ...]
 
 
+def idle_step(before: World, ms: int) -> Step:
+    after = replayed(before, [(clock_delta(before.clock + ms), True)])
+    return Step(before, after, Idle(ms), None, None, (), ())
+
+
 def summary_of(span: Span, step: int) -> tuple[dict[str, Any], str | None, str | None]:
     """The event, as data, and the actor and rule of one of a row's steps."""
     if kind_of(span.row) == IDLE:
@@ -76,6 +82,7 @@ def summary_of(span: Span, step: int) -> tuple[dict[str, Any], str | None, str |
     return _message(logged(record.event)), record.actor, record.rule
 
 
+@reading()
 def heading_of(span: Span, events: Iterable[type[Event]]) -> Heading:
     event, actor, rule = summary_of(span, span.high)
     return Heading(
@@ -83,6 +90,7 @@ def heading_of(span: Span, events: Iterable[type[Event]]) -> Heading:
     )
 
 
+@reading()
 def entry_of(span: Span, at: At, events: Iterable[type[Event]]) -> Entry:
     heading, before, after = heading_of(span, events), at(span.low), at(span.high)
     commands = [command for _, command in _commands(span, before, after, known_events(events))]
@@ -101,14 +109,14 @@ def last_change(
     earlier: Iterable[Span], now: World, at: At, events: Iterable[type[Event]], key: str, setting: str
 ) -> Entry | None:
     """The latest step after which a setting read differently, be it the record's own or a default."""
-    name = None if setting == "where" and _reading(now, key, setting) is ABSENT else setting
+    name = None if setting == "where" and _value(now, key, setting) is ABSENT else setting
     after, sources = now, sources_of(now, key, name)
     marks = [(pack(source), pack(field)) for source, field in sources]
     for span in earlier:
         if kind_of(span.row) == IDLE or not _mentions(span.row, sources, marks):
             continue
         before = at(span.low)
-        if not same(_reading(before, key, name), _reading(after, key, name)):
+        if not same(_value(before, key, name), _value(after, key, name)):
             entry = entry_of(span, at, events)
             log = reversed(list(_commands(span, before, at(span.high), ())))
             writers = (rule for rule, command in log if _writes(command, key, setting))
@@ -124,6 +132,7 @@ def known_events(events: Iterable[type[Event]]) -> tuple[type[Event], ...]:
     return (*events, Upgraded, Idle)
 
 
+@reading()
 def _mentions(row: bytes, sources: list[tuple[str, str]], marks: list[tuple[bytes, bytes]]) -> bool:
     """Searching the bytes rules out most steps without decoding them."""
     body = body_of(row)
@@ -143,10 +152,7 @@ def _commands(
     for rule, raw in record.log:
         if type(data := logged(raw)) is tuple:
             delta = delta_of(record) if delta is None else delta
-            try:
-                yield from ((rule, command) for command in edit_commands(data, before, after, delta))
-            except (TypeError, ValueError, LookupError) as error:
-                raise damaged(f"the edits of step {span.high} are not valid: {error}") from None
+            yield from ((rule, command) for command in edit_commands(data, before, after, delta))
         elif (data := _message(data))["type"] == "Emit":
             yield rule, c.Emit(_event(_message(data.get("event", data)), known), data.get("actor"))
         elif "$unrecorded" not in data:
@@ -172,7 +178,7 @@ def _shown(value: Any) -> str:
     return (str(value) if isinstance(value, Symbol) else repr(value))[:400]
 
 
-def _reading(world: World, key: str, setting: str | None) -> Any:
+def _value(world: World, key: str, setting: str | None) -> Any:
     """A setting or, for None, where a record is."""
     if key not in world:
         return ABSENT

@@ -9,16 +9,20 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Callable, Collection
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
+import msgpack
 import msgspec
+from rpds import HashTrieMap
 
+from gamestate.history.game_rows import GameRows
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.records import CHOSEN, UNCHOSEN, damaged, row_of
 from gamestate.history.steps import world_at
-from gamestate.history.timeline import Branch, Count, Head, Timeline, branches_of
+from gamestate.history.timeline import Branch, Count, Head, Timeline
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
@@ -30,9 +34,7 @@ from gamestate.state.delta import FACT, WHERE, Delta, shrink
 from gamestate.state.replay import replayed
 from gamestate.state.world import World
 
-Pages = Callable[..., dict[int, bytes]]
 _CHUNK = 64
-_MAX_CHUNK = 2**30  # bytes, once expanded
 
 
 class _Head(msgspec.Struct, array_like=True):
@@ -66,55 +68,71 @@ class _Record(msgspec.Struct, array_like=True):
 
 
 _head_decoder, _shelf_decoder, _record_decoder = map(decoder, (tuple[_Head, list[bytes]], _Shelf, _Record))
-_raws_decoder, _texts_decoder = decoder(list[msgspec.Raw]), decoder(list[bytes])
+_texts_decoder = decoder(list[bytes])
 _anchor_decoder = decoder(tuple[Count, dict[str, Any]])
 
 
-def read_history(head: bytes, revision: int, pages: Pages, unchosen: Collection[str]) -> MemoryBackend:
-    """A game's whole history, converted. `unchosen` names the events that no player chooses."""
-    try:
-        return _converted(_OldHistory(head, pages), revision, unchosen)
-    except (TypeError, ValueError, LookupError, zlib.error) as error:
-        raise damaged(f"{type(error).__name__}: {error}") from None
-
-
 class _OldHistory:
-    def __init__(self, data: bytes, pages: Pages) -> None:
+    def __init__(self, data: bytes, game: GameRows) -> None:
         self.head, newest = decode(data, _head_decoder)
-        self._pages, self._tail = pages, list[bytes]()
+        self._game, self._tail = game, list[bytes]()
+        self._world_size = sum(game.page_sizes("save") + game.page_sizes("anchor"))
         while len(self._tail) < self.head.length % _CHUNK - len(newest):
             self._tail += decode(self.page("tail", len(self._tail)), _texts_decoder) or [b""]
         self._tail += newest
         self.shelves: dict[int, tuple[int, _Shelf]] = {}
-        for number, page in sorted(pages("shelf").items(), reverse=True):
+        for number, page in sorted(game.pages("shelf").items(), reverse=True):
             shelf = decode(page, _shelf_decoder)
             is_reached = shelf.onto == self.head.line or shelf.onto in self.shelves
             if shelf.shared >= self.head.first and is_reached and shelf.line != self.head.line:
                 self.shelves.setdefault(shelf.line, (number, shelf))
-        self._chunk = lru_cache(maxsize=1)(lambda start: _records_in(self.page("chunk", start)))
-        self._shelved = lru_cache(maxsize=1)(
-            lambda number: [
-                r
-                for chunk in decode(self.page("shelved", number), _texts_decoder)
-                for r in _records_in(chunk)
-            ]
-        )
 
     def page(self, kind: str, number: int) -> bytes:
-        if (data := self._pages(kind, number, number).get(number)) is None:
+        if (data := self._game.pages(kind, number, number).get(number)) is None:
             raise damaged(f"its {kind} {number} is missing")
         return data
 
-    def record(self, line: int, step: int) -> _Record:
-        while line != self.head.line and step <= self.shelves[line][1].shared:
-            line = self.shelves[line][1].onto
-        if line != self.head.line:
+    def records(self, line: int, low: int, high: int) -> Iterator[bytes]:
+        """A line's steps between two positions."""
+        runs: list[Iterable[bytes]] = []
+        while line != self.head.line and high > low:
             number, shelf = self.shelves[line]
-            data = self._shelved(number)[step - shelf.shared - 1]
-        else:
-            start, at = (step - 1) // _CHUNK * _CHUNK, (step - 1) % _CHUNK
-            data = (self._tail if start == self.head.length // _CHUNK * _CHUNK else self._chunk(start))[at]
-        return decode(data, _record_decoder)  # type: ignore[no-any-return]
+            if high > shelf.shared:
+                chunks = decode(self.page("shelved", number), _texts_decoder)
+                shelved = chain.from_iterable(map(self._records_in, chunks))
+                runs.append(islice(shelved, max(0, low - shelf.shared), high - shelf.shared))
+            line, high = shelf.onto, min(high, shelf.shared)
+        if high > low:
+            start, end = low - low % _CHUNK, self.head.length - self.head.length % _CHUNK
+            sealed = (self._records_in(self.page("chunk", at)) for at in range(start, end, _CHUNK))
+            runs.append(islice(chain(chain.from_iterable(sealed), self._tail), low - start, high - start))
+        return chain.from_iterable(reversed(runs))
+
+    def _records_in(self, chunk: bytes) -> Iterator[bytes]:
+        """One at a time: a sound chunk can expand a thousandfold, since each step held whole settings."""
+        largest = 2**23 + 4 * (self._world_size + len(chunk))
+        expander, walker, pending, start = zlib.decompressobj(), msgpack.Unpacker(), bytearray(), 0
+        if expander.decompress(chunk, 3)[:1] != b"\xdc":  # always an array with a 16-bit length
+            raise damaged("a chunk is not an array of steps")
+        while piece := expander.decompress(expander.unconsumed_tail, 2**20):
+            walker.feed(piece)
+            pending += piece
+            with suppress(msgpack.OutOfData):
+                while True:
+                    walker.skip()
+                    yield bytes(pending[: walker.tell() - start])
+                    del pending[: walker.tell() - start]
+                    start = walker.tell()
+            if len(pending) > largest:
+                raise damaged(f"a step expands to over {largest:,} bytes")
+
+
+def read_history(data: bytes, revision: int, game: GameRows, unchosen: Collection[str]) -> MemoryBackend:
+    """A game's whole history, converted. `unchosen` names the events that no player chooses."""
+    try:
+        return _converted(_OldHistory(data, game), revision, unchosen)
+    except zlib.error as error:
+        raise damaged(str(error)) from None
 
 
 def _converted(old: _OldHistory, revision: int, unchosen: Collection[str]) -> MemoryBackend:
@@ -128,8 +146,11 @@ def _converted(old: _OldHistory, revision: int, unchosen: Collection[str]) -> Me
         while base in branches and kept.forks_at <= branches[base].forks_at:
             base = branches[base].base
         upgrades[line] = [step for step in upgrades.get(kept.parent, ()) if step <= kept.forks_at]
-        for step in range(max(kept.forks_at, head.first) + 1, kept.length + 1):
-            record = old.record(line, step)
+        low = max(kept.forks_at, head.first)
+        for step, data in zip(
+            range(low + 1, kept.length + 1), old.records(line, low, kept.length), strict=True
+        ):
+            record = decode(data, _record_decoder)
             upgrades[line] += [step] * ("~version" in record.parts)
             rows.append((line, step, _row(record, unchosen)))
         if base >= line:
@@ -141,20 +162,13 @@ def _converted(old: _OldHistory, revision: int, unchosen: Collection[str]) -> Me
     world = snapshots.world_of(old.page("save", 0), ())
     world = replayed(world, [(_delta({part: (value, value) for part, value in values.items()}), True)])
     new = Head(head.line, head.position, head.length, head.floor, head.first, lines=head.lines)
-    timeline = Timeline(new, branches_of(branches), world, world, revision)
+    timeline = Timeline(new, HashTrieMap(branches), world, world, revision)
+    if not timeline.is_sound():
+        raise damaged("its lines do not fit together")
     backend = MemoryBackend(timeline, sys.maxsize, rows)
     world = world_at(backend, timeline, timeline.point, (head.line, position), world)
     backend.timeline = msgspec.structs.replace(timeline, recorded=world, world=world)
     return backend
-
-
-def _records_in(chunk: bytes) -> list[Any]:
-    expander = zlib.decompressobj()
-    data = expander.decompress(chunk, _MAX_CHUNK)
-    count = int.from_bytes(data[1:3])  # a chunk was always written as an array of 16-bit length
-    if not expander.eof or data[:1] != b"\xdc" or count > _CHUNK:
-        raise damaged("a chunk of steps is cut short or too large")
-    return decode(data, _raws_decoder)  # type: ignore[no-any-return]
 
 
 def _row(record: _Record, unchosen: Collection[str]) -> bytes:

@@ -60,6 +60,8 @@ class MemoryBackend:
             if line not in self._lines:
                 self._lines[line] = {}
                 self.size += _LINE_OVERHEAD
+            if position in self._lines[line]:  # left by a write that was interrupted
+                self.size -= _cost([self._lines[line][position]])
             self._lines[line][position] = row
             self.size += len(row) + _ROW_OVERHEAD
 

@@ -1,49 +1,69 @@
-"""One game's history in a database, which other writers may share."""
+"""One game's history in a database, which other writers may share.
+
+A state is known by its revision and by the writer that made it. A crash of the server can take revisions back, so a
+writer takes a new id whenever it may have lost one. No two states then have the same pair.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
+from rpds import HashTrieMap
 
-from gamestate.history import format1, tables
-from gamestate.history.databases import Database, T
+from gamestate.history import format1, snapshot, tables
+from gamestate.history.databases import Database
+from gamestate.history.game_rows import GameRows, checksummed, verified
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.records import damaged
-from gamestate.history.steps import all_rows, world_at
-from gamestate.history.tables import FORMAT, checksummed, verified
-from gamestate.history.timeline import Branch, Count, Head, Point, Timeline, Write, branches_of
-from gamestate.model.errors import Conflict, MissingGame, SaveError, StoreError, UpgradeError
+from gamestate.history.steps import all_rows, reading, world_at
+from gamestate.history.tables import FORMAT
+from gamestate.history.timeline import Branch, Branches, Count, Head, Point, Timeline, Write
+from gamestate.model.errors import Conflict, MissingGame, StoreError, UpgradeError
 from gamestate.model.packing import decode, decoder, pack
-from gamestate.saves import snapshots
+from gamestate.model.values import same
+from gamestate.saves.templates import declared_in
 from gamestate.state.replay import clock_delta, replayed
 from gamestate.state.world import World
 
-SNAPSHOT_EVERY = 256  # steps; a large one counts as several
-MAX_SAVED_IN_PLAY = 3000  # records; a bigger world's save would hold a move up for longer than a frame
 _MAX_WRITERS = 8
-_PUT_PAGE = """INSERT INTO gamestate_pages VALUES (?, ?, ?, ?)
-    ON CONFLICT (game, kind, number) DO UPDATE SET data = excluded.data"""
 _ADVANCE = f"""UPDATE gamestate_games SET format = {FORMAT}, revision = ?, writer = ?, head = ?
     WHERE id = ? AND revision = ? AND writer = ?"""
-_ROWS = """SELECT position, data FROM gamestate_steps WHERE game = ? AND line = ? AND position BETWEEN ? AND ?
-    ORDER BY position LIMIT ?"""
 
 
 class _Stored(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """The `head` column."""
 
     head: Head
-    writers: dict[
-        int, int
-    ]  # the last revision of each recent writer, which tells whose states led to this one
+    writers: dict[int, int]  # each recent writer's last revision, which tells whose states led to this one
     lines_revision: Count  # when a line last changed
-    snapshot: tuple[Count, Count]  # the point whose world the save and the layers give
+    snapshot: tuple[Count, Count]  # the point whose world the snapshot gives
     distance: Count  # no less than that from the snapshot to the head
+
+
+class _Row(NamedTuple):
+    """The game's row."""
+
+    format: int
+    revision: int
+    writer: int
+    head: bytes
+
+    def stored(self) -> _Stored:
+        with reading():
+            return decode(self.head, _stored_decoder)  # type: ignore[no-any-return]
+
+    def is_at(self, state: _State) -> bool:
+        return (self.revision, self.writer) == (state.timeline.revision, state.writer)
+
+    def follows(self, state: _State) -> bool:
+        """Whether a state is this one, or is known to have led to it."""
+        writers = self.stored().writers if self.format == FORMAT else {}
+        return writers.get(state.writer, -1) >= state.timeline.revision
 
 
 class _State(NamedTuple):
@@ -60,22 +80,22 @@ _stored_decoder, _branch_decoder = decoder(_Stored), decoder(Branch)
 class SqlBackend:
     def __init__(self, database: Database, name: str, unchosen: Collection[str]) -> None:
         self.database, self._name, self._unchosen = database, name, unchosen
-        self._id, self._writer, self._has_written = 0, _random_id(), False
+        self._game, self._writer, self._has_written = GameRows(database, 0), _random_id(), False
         self._unconfirmed: _State | None = None  # a write whose COMMIT may or may not have taken effect
-        self._state: _State = self._read(self._load)
+        self._state: _State = database.transaction(self._load)
 
     @staticmethod
     def create(database: Database, name: str, world: World) -> None:
         """Add a game, unless another process just has."""
-        game, writer, save = _random_id(), _random_id(), snapshots.whole_save(world)
+        game, writer = GameRows(database, _random_id()), _random_id()
         head = checksummed(pack(_Stored(Head(), {writer: 0}, 0, (1, 0), 0)))
 
         def work() -> None:
             tables.create_tables(database)
             sql = f"INSERT INTO gamestate_games VALUES (?, ?, {FORMAT}, 0, 0, ?, ?) ON CONFLICT DO NOTHING"
-            if database.run(sql, (game, name, writer, head)):
-                database.run(_PUT_PAGE, (game, "save", 0, checksummed(save)))
-                database.run(_PUT_PAGE, (game, "line", 1, checksummed(pack(Branch()))))
+            if database.run(sql, (game.id, name, writer, head)):
+                snapshot.write(game, world)
+                game.put_page("line", 1, pack(Branch()))
 
         database.transaction(work, writes=True)
 
@@ -85,288 +105,185 @@ class SqlBackend:
 
     def rows(self, line: int, low: int, high: int, limit: int) -> Sequence[tuple[int, bytes]]:
         if self.database.in_transaction:
-            found = self.database.run(_ROWS, (self._id, line, low, high, limit))
-            return [(position, verified(data)) for position, data in found]
+            return self._game.steps(line, low, high, limit)
         if self._state.old_format:
             return self._state.old_format.rows(line, low, high, limit)
 
         def read() -> Sequence[tuple[int, bytes]]:
-            self._require_ancestor()
-            return self.rows(line, low, high, limit)
+            row, ours = self._row(), self.timeline.head
+            if not row.is_at(self._state):
+                theirs = row.stored().head if row.follows(self._state) else None
+                if theirs is None or (theirs.first, theirs.lines) != (ours.first, ours.lines):
+                    raise self._stale()
+            return self._game.steps(line, low, high, limit)
 
-        return self._read(read)
+        return self.database.transaction(read)
 
     def commit(self, write: Write) -> None:
+        self._has_written = True
         if write.source is not None:  # no state that this writer made before leads to this one
             self._writer = _random_id()
         try:
-            self.database.transaction(lambda: self._write(write), writes=True)
+            state = self.database.transaction(lambda: self._write(write), writes=True)
+            self._state, self._unconfirmed = state, None
         except StoreError as error:
-            if self._unconfirmed is None or not self._confirm(error):
+            if not self._confirm(str(error)):
                 raise
         except BaseException:
             with suppress(StoreError):
                 self.recover()
             raise
-        else:
-            self._state, self._unconfirmed = self._unconfirmed or self._state, None
-        self._has_written = True
 
     def recover(self) -> None:
-        self.database.abandon()
-        if self._unconfirmed is not None:
-            self._confirm(StoreError("a move was interrupted"))
+        if self.database.in_transaction or self._unconfirmed is not None:
+            self.database.abandon()
+            self._confirm("a move was interrupted")
 
     def refresh(self) -> None:
-        state = self._read(self._catch_up)
-        if (was := self.timeline.world.version) != (now := state.timeline.world.version):
-            raise UpgradeError(
-                f"another process has taken this game from version {was} to {now}: "
-                "open it again, with that version's rules"
-            )
-        self._state = state
+        state = self.database.transaction(self._catch_up)
+        if state is not self._state:
+            _require_same_code(self.timeline.world, state.timeline.world)
+            self._state = state
 
     def require_latest(self) -> None:
-        if self._read(self._row)[1:3] != (self.timeline.revision, self._state.writer):
+        if not self.database.transaction(self._row).is_at(self._state):
             raise self._stale()
 
     def close(self) -> None:
         """A fresh save may fail: every move is stored already, and only the next opening's speed is at stake."""
+
+        def compact() -> None:
+            if self._row(locks=True).is_at(self._state):
+                snapshot.compact(self._game, self._snapshot)
+
         try:
             if self._has_written:
-                with suppress(StoreError, SaveError):
+                with suppress(StoreError):
                     self.recover()
-                    self.database.transaction(self._compact, writes=True)
+                    self.database.transaction(compact, writes=True)
         finally:
             self.database.close()
 
-    def _read(self, work: Callable[[], T]) -> T:
-        try:
-            return self.database.transaction(work)
-        except SaveError as error:
-            raise StoreError(f"{self._label} is damaged: {error}") from None
-
-    def _row(self, suffix: str = "") -> tuple[Any, ...]:
-        """The game's format, revision, writer and head."""
-        sql = "SELECT id, format, revision, writer, head FROM gamestate_games WHERE name = ?" + suffix
-        rows = self.database.run(sql, (self._name,))
-        if not rows or self._id not in (0, rows[0][0]):
+    def _row(self, locks: bool = False) -> _Row:
+        sql = "SELECT id, format, revision, writer, head FROM gamestate_games WHERE name = ?"
+        rows = self.database.run(sql + self.database.for_update * locks, (self._name,))
+        if not rows or self._game.id not in (0, rows[0][0]):
             raise MissingGame(f"{self._label} has been deleted")
-        self._id, format_, revision, writer, head = rows[0]
+        game, format_, revision, writer, head = rows[0]
         if format_ not in (1, FORMAT):
             raise StoreError(
                 f"{self._label} has format {format_!r}, and this gamestate reads up to format {FORMAT}: is it newer?"
             )
         if type(revision) is not int or type(writer) is not int or not 0 <= revision < 2**62:
-            raise StoreError(f"{self._label} is damaged: its revision is not a count")
-        return format_, revision, writer, verified(head)
-
-    def _pages(self, kind: str, low: int = 0, high: int = 2**62) -> dict[int, bytes]:
-        sql = (
-            "SELECT number, data FROM gamestate_pages WHERE game = ? AND kind = ? AND number BETWEEN ? AND ?"
-        )
-        return {
-            number: verified(data)
-            for number, data in sorted(self.database.run(sql, (self._id, kind, low, high)))
-        }
+            raise damaged("its revision is not a count")
+        self._game = GameRows(self.database, game)
+        return _Row(format_, revision, writer, verified(head))
 
     def _load(self) -> _State:
-        format_, revision, writer, data = self._row()
-        self._writer = (
-            _random_id()
-        )  # a crash of the server may have taken back revisions that the old one made
-        if format_ == 1:
-            old = format1.read_history(data, revision, self._pages, self._unchosen)
-            return _State(
-                old.timeline, _Stored(old.timeline.head, {}, 0, old.timeline.point, 0), writer, None, old
-            )
-        stored, saves, layers = decode(data, _stored_decoder), self._pages("save"), self._pages("layer")
-        if 0 not in saves or list(layers) != list(range(len(layers))):
-            raise damaged("its save, or a layer of it, is missing")
-        snapshot = snapshots.world_of(saves[0], list(layers.values()))
-        timeline = self._timeline_at(stored, revision, self._branches(), stored.snapshot, snapshot)
-        return _State(timeline, stored, writer, snapshot)
+        row, self._writer = self._row(), _random_id()
+        with reading():
+            if row.format == 1:
+                old = format1.read_history(row.head, row.revision, self._game, self._unchosen)
+                stored = _Stored(old.timeline.head, {}, 0, old.timeline.point, 0)
+                return _State(old.timeline, stored, row.writer, None, old)
+            stored, world = row.stored(), snapshot.read(self._game)
+            timeline = self._timeline_at(row, self._branches(), stored.snapshot, world)
+            return _State(timeline, stored, row.writer, world)
 
     def _catch_up(self) -> _State:
-        state, (format_, revision, writer, data) = self._state, self._row()
-        old = state.timeline
-        if (revision, writer) == (old.revision, state.writer):
+        state, row, old = self._state, self._row(), self.timeline
+        if row.is_at(state):
             return state
-        if format_ == FORMAT and self._leads_to(stored := decode(data, _stored_decoder)):
-            branches = (
-                old.branches if stored.lines_revision == state.stored.lines_revision else self._branches()
-            )
+        if row.follows(state):
+            stored = row.stored()
+            has_same_lines = stored.lines_revision == state.stored.lines_revision
+            branches = old.branches if has_same_lines else self._branches()
             if old.head.line in branches and stored.head.first <= old.head.position:
-                timeline = self._timeline_at(stored, revision, branches, old.point, old.recorded)
+                world = state.snapshot if stored.snapshot == state.stored.snapshot else None
                 return _State(
-                    timeline,
-                    stored,
-                    writer,
-                    state.snapshot if stored.snapshot == state.stored.snapshot else None,
+                    self._timeline_at(row, branches, old.point, old.recorded), stored, row.writer, world
                 )
         return self._load()
 
-    def _branches(self) -> Any:
-        branches = {line: decode(data, _branch_decoder) for line, data in self._pages("line").items()}
-        if any(branch.base >= line for line, branch in branches.items()):
-            raise damaged("a line forks from a later one")
-        return branches_of(branches)
+    def _branches(self) -> Branches:
+        with reading():
+            pages = self._game.pages("line")
+            return HashTrieMap({line: decode(data, _branch_decoder) for line, data in pages.items()})
 
-    def _timeline_at(
-        self, stored: _Stored, revision: int, branches: Any, start: Point, world: World
-    ) -> Timeline:
-        head = stored.head
-        if not (
-            head.line in branches and start[0] in branches and head.first <= head.position <= head.length
-        ):
-            raise damaged("it stands outside its lines")
-        timeline = Timeline(head, branches, world, world, revision)
-        world = world_at(self, timeline, timeline.point, start, world)
-        now = replayed(world, [(clock_delta(world.clock + head.idle), True)]) if head.idle else world
+    def _timeline_at(self, row: _Row, branches: Branches, start: Point, world: World) -> Timeline:
+        """The timeline that a row tells of, from the world at another point."""
+        head = row.stored().head
+        timeline = Timeline(head, branches, world, world, row.revision)
+        if not (timeline.is_sound() and start[0] in branches):
+            raise damaged("its lines do not fit together")
+        now = world = world_at(self, timeline, timeline.point, start, world)
+        if head.idle:
+            with reading():
+                now = replayed(world, [(clock_delta(world.clock + head.idle), True)])
         return replace(timeline, recorded=world, world=now)
 
-    def _leads_to(self, stored: _Stored) -> bool:
-        """Whether our state is among those that led to the stored one."""
-        return stored.writers.get(self._state.writer, -1) >= self.timeline.revision
-
-    def _require_ancestor(self) -> None:
-        stored, ours = decode(self._row()[3], _stored_decoder), self.timeline.head
-        if not self._leads_to(stored) or (stored.head.first, stored.head.lines) != (ours.first, ours.lines):
-            raise self._stale()
-
-    def _write(self, write: Write) -> None:
-        state, new, run = self._state, write.timeline, self.database.run
-        source, snapshot = write.source or state.old_format, state.snapshot
+    def _write(self, write: Write) -> _State:
+        state, new, game = self._state, write.timeline, self._game
+        source, is_pruned = write.source or state.old_format, new.head.first != state.timeline.head.first
         writers = {} if write.source else dict(state.stored.writers)
         writers.pop(self._writer, None)
         writers[self._writer] = new.revision
         if len(writers) > _MAX_WRITERS:
             del writers[next(iter(writers))]
-        distance = state.stored.distance + write.distance + sum([len(row) >> 8 for _, _, row in write.steps])
-        is_pruned = new.head.first != state.timeline.head.first
-        is_due = (
-            source is not None
-            or is_pruned
-            or distance > SNAPSHOT_EVERY
-            or bool(write.lines and not write.distance)
-        )
         lines_revision = new.revision if write.lines or source else state.stored.lines_revision
-        stored = _Stored(
-            new.head,
-            writers,
-            lines_revision,
-            *((new.point, 0) if is_due else (state.stored.snapshot, distance)),
-        )
-        values = (
-            new.revision,
-            self._writer,
-            checksummed(pack(stored)),
-            self._id,
-            state.timeline.revision,
-            state.writer,
-        )
-        if not run(_ADVANCE, values):
+        distance = state.stored.distance + write.distance + sum([len(row) >> 8 for _, _, row in write.steps])
+        is_due = source is not None or is_pruned or distance > snapshot.EVERY
+        point, distance = (new.point, 0) if is_due else (state.stored.snapshot, distance)
+        stored = _Stored(new.head, writers, lines_revision, point, distance)
+
+        values = new.revision, self._writer, checksummed(pack(stored))
+        if not self.database.run(_ADVANCE, (*values, game.id, state.timeline.revision, state.writer)):
             self._row()  # which tells if it has been deleted
             raise self._stale()
         if source is not None:
-            self._replace_all(source, write)
-        elif is_due:
-            self._add_layer(new.recorded, may_pause=is_pruned)
-        self._put_steps(write.steps)
+            tables.create_tables(self.database)
+            game.clear()
+            game.put_steps(all_rows(source, source.timeline))
+            snapshot.write(game, new.recorded)
+        elif is_due:  # before any step goes, since the old snapshot's world may have to be rebuilt
+            with reading():
+                snapshot.advance(game, self._snapshot(), new.recorded, may_pause=is_pruned)
+        game.put_steps(write.steps)
         if write.replaces:
-            run(
-                "DELETE FROM gamestate_steps WHERE game = ? AND line = ? AND position = ?",
-                (self._id, *write.replaces),
-            )
-        for line in new.branches if source else write.lines:
-            self._put_line(line, new.branches.get(line))
-        for line in set(write.lines).difference(new.branches) if write.lines else ():
-            run("DELETE FROM gamestate_steps WHERE game = ? AND line = ?", (self._id, line))
-        for line, _, high in new.segments(new.head.line, 0, new.head.first) if is_pruned else ():
-            run(
-                "DELETE FROM gamestate_steps WHERE game = ? AND line = ? AND position <= ?",
-                (self._id, line, high),
-            )
-        self._unconfirmed = _State(new, stored, self._writer, new.recorded if is_due else snapshot)
-
-    def _put_steps(self, steps: Iterable[tuple[int, int, bytes]]) -> None:
-        for line, position, row in steps:
-            self.database.run(
-                "INSERT INTO gamestate_steps VALUES (?, ?, ?, ?)",
-                (self._id, line, position, checksummed(row)),
-            )
-
-    def _put_line(self, line: int, branch: Branch | None) -> None:
-        if branch is None:
-            self._delete_pages("kind = 'line' AND number = ?", line)
-        else:
-            self.database.run(_PUT_PAGE, (self._id, "line", line, checksummed(pack(branch))))
-
-    def _delete_pages(self, condition: str, *values: object) -> None:
-        self.database.run(f"DELETE FROM gamestate_pages WHERE game = ? AND {condition}", (self._id, *values))
-
-    def _replace_all(self, source: Any, write: Write) -> None:
-        tables.create_tables(self.database)
-        self._delete_pages("TRUE")
-        self.database.run("DELETE FROM gamestate_steps WHERE game = ?", (self._id,))
-        self._put_steps(all_rows(source, source.timeline))
-        self._put_save(write.timeline.recorded)
-
-    def _add_layer(self, world: World, may_pause: bool) -> None:
-        """Bring the snapshot up to a world."""
-        sizes = self._layer_sizes()
-        is_small = len(world.places) + len(world.instances) <= MAX_SAVED_IN_PLAY
-        if (may_pause or is_small) and self._is_worth_saving(sizes):
-            return self._put_save(world)
-        last = len(sizes) - 1
-        layer, is_merged = snapshots.next_layer(
-            self._snapshot(), world, self._pages("layer", last, last).get(last)
-        )
-        self.database.run(_PUT_PAGE, (self._id, "layer", last + (not is_merged), checksummed(layer)))
-        return self._put_save(world) if may_pause and self._is_worth_saving(self._layer_sizes()) else None
-
-    def _compact(self) -> None:
-        is_latest = self._row(self.database.for_update)[1:3] == (self.timeline.revision, self._state.writer)
-        if is_latest and self._is_worth_saving(self._layer_sizes()):
-            self._put_save(self._snapshot())
+            game.delete_steps(*write.replaces, write.replaces[1])
+        for line in {*new.branches, *write.lines} if source else write.lines:
+            if line in new.branches:
+                game.put_page("line", line, pack(new.branches[line]))
+            else:
+                game.delete_pages("line", line, line)
+                game.delete_steps(line)
+        if is_pruned:
+            for line, _, high in new.segments(new.head.line, 0, new.head.first):
+                game.delete_steps(line, 0, high)
+        self._unconfirmed = _State(new, stored, self._writer, new.recorded if is_due else state.snapshot)
+        return self._unconfirmed
 
     def _snapshot(self) -> World:
-        state = self._state
-        old = state.timeline
+        state, old = self._state, self.timeline
         return state.snapshot or world_at(self, old, state.stored.snapshot, old.point, old.recorded)
 
-    def _layer_sizes(self) -> list[int]:
-        sql = "SELECT length(data) FROM gamestate_pages WHERE game = ? AND kind = 'layer'"
-        return [size for (size,) in self.database.run(sql, (self._id,))]
-
-    def _is_worth_saving(self, layer_sizes: list[int]) -> bool:
-        sql = "SELECT length(data) FROM gamestate_pages WHERE game = ? AND kind = 'save'"
-        return sum(layer_sizes) > 4096 + sum(size for (size,) in self.database.run(sql, (self._id,))) // 2
-
-    def _put_save(self, world: World) -> None:
-        self.database.run(_PUT_PAGE, (self._id, "save", 0, checksummed(snapshots.whole_save(world))))
-        self._delete_pages("kind = 'layer'")
-
-    def _confirm(self, error: StoreError) -> bool:
+    def _confirm(self, failure: str) -> bool:
         """Whether a write took effect although its COMMIT gave no answer. The lock waits for one still in flight."""
-        state, row = self._unconfirmed, None
-        assert state is not None
+        if (state := self._unconfirmed) is None:
+            return False
+        self._writer = _random_id()  # so that the next write is never taken for this one
         with suppress(StoreError):
-            row = self.database.transaction(lambda: self._row(self.database.for_update), writes=True)
-        writers = decode(row[3], _stored_decoder).writers if row and row[0] == FORMAT else {}
-        is_kept: bool = writers.get(state.writer, -1) >= state.timeline.revision
-        is_known = row is not None and (
-            is_kept
-            or state.writer in writers
-            or len(writers) < _MAX_WRITERS
-            or row[1] <= state.timeline.revision
-        )
-        if not is_known:
-            self._writer = _random_id()  # so that the next write is never taken for this one
-        self._state, self._unconfirmed = state if is_kept else self._state, None
-        if not is_known:
-            raise StoreError(f"{error}. The move may have been kept: call refresh() to see") from None
-        return is_kept
+            row = self.database.transaction(lambda: self._row(locks=True), writes=True)
+            if row.follows(state):
+                self._state, self._unconfirmed = state, None
+                return True
+            writers = row.stored().writers if row.format == FORMAT else {}
+            # Otherwise so many have written since that they may have pushed its writer out.
+            if row.is_at(self._state) or state.writer in writers or len(writers) < _MAX_WRITERS:
+                self._unconfirmed = None
+                return False
+        self._unconfirmed = None
+        raise StoreError(f"{failure}. The move may have been kept: call refresh() to see") from None
 
     def _stale(self) -> Conflict:
         return Conflict(
@@ -376,6 +293,21 @@ class SqlBackend:
     @property
     def _label(self) -> str:
         return f"the game {self._name!r} in {self.database.label}"
+
+
+def _require_same_code(ours: World, theirs: World) -> None:
+    """Another process may have upgraded the game, to a version or to classes that this one's rules would misread."""
+    fields = {declared.template: declared.fields for declared in declared_in(ours)}
+    changed = [
+        d.template for d in declared_in(theirs) if not same(fields.get(d.template, d.fields), d.fields)
+    ]
+    if ours.version != theirs.version:
+        change = f"taken this game from version {ours.version} to {theirs.version}"
+    elif changed:
+        change = f"changed the fields of the template {changed[0]}"
+    else:
+        return
+    raise UpgradeError(f"another process has {change}: open it again, with that version's rules")
 
 
 def _random_id() -> int:

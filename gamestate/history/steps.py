@@ -1,6 +1,7 @@
 """Reading stored steps, and rebuilding the world at any point from the world at another."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
@@ -48,12 +49,24 @@ def world_at(backend: Backend, timeline: Timeline, target: Point, start: Point, 
     fork = min(timeline.shared(start[0], target[0]), start[1], target[1])
     back = ((_delta(span, span.low), False) for span in spans(backend, timeline, *start, fork))
     forth = ((_delta(span, span.high), True) for span in spans(backend, timeline, target[0], fork, target[1]))
-    try:
+    with reading():
         return replayed(world, chain(back, forth))
+
+
+def world_after(span: Span, position: int, before: World) -> World:
+    """The world after one of a row's steps, from the world before it."""
+    return replayed(before, [(_delta(span, position), True)])
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Stored data may have a right checksum and be anything at all. Whatever it makes fail, it is damaged."""
+    try:
+        yield
     except StoreError:
         raise
-    except (GameStateError, TypeError, ValueError, LookupError, AttributeError) as error:
-        raise damaged(f"a step does not fit its world: {error}") from None
+    except (GameStateError, TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
+        raise damaged(f"{error!s:.400}") from None
 
 
 def distance(timeline: Timeline, start: Point, target: Point) -> int:

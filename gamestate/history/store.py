@@ -85,7 +85,9 @@ class Store:
             _require("start", start, World)
         version = version_of(upgrades, version, start)
         upgrader = _upgrader(
-            upgrades, version, declared_in(start) if start and templates is None else declared_by(templates)
+            upgrades,
+            version,
+            declared_by(templates) if start is None or templates is not None else declared_in(start),
         )
         name = _name("a game's name", game, MissingGame if start is None else StoreError)
         if start is not None and not is_database(path_or_url):
@@ -204,7 +206,12 @@ class Store:
             if head.position > self._earliest:
                 chosen = next(self._chosen(head.position, self._earliest), head.position)
                 return self._move(head.line, chosen - 1)
-            if head.idle and not next(self._chosen(head.position, head.position + 1), None):
+            # Where only ticks were ever played, one that follows an undo can be taken back like the others.
+            if (
+                head.idle
+                and not head.final
+                and not next(self._chosen(head.position, head.position + 1), None)
+            ):
                 return self._move(head.line, head.position)
             self._backend.require_latest()
             if head.position == head.first:
@@ -273,7 +280,7 @@ class Store:
             start = min(
                 max(head.first, head.floor) if start is None else self._playable(start), head.position
             )
-            return trace_of(self._spans(start, head.position), self.at, start)
+            return trace_of(self._spans(start, head.position), self.at(start), start)
 
     def lines(self) -> list[Line]:
         """Every line of play, in the order that they were started."""
@@ -342,7 +349,7 @@ class Store:
             self._open()
             self._rebuilt = None
             self._backend.refresh()
-            self._tell()
+            self._subscribers.tell(self.world)
             return self.world
 
     def copy(
@@ -407,7 +414,7 @@ class Store:
     def _start(self, backend: Backend, rules: Rules, upgrader: Upgrader) -> None:
         _require("a store's rules", rules, Rules)
         self.rules, self._backend, self._upgrader, self._lock = rules, backend, upgrader, RLock()
-        self._subscribers, self._told = Subscribers(), backend.timeline.world
+        self._subscribers = Subscribers(backend.timeline.world)
 
     def _open(self) -> Timeline:
         if self._is_closed:
@@ -424,13 +431,7 @@ class Store:
 
     def _commit(self, write: Write) -> None:
         self._backend.commit(write)
-        self._tell()
-
-    def _tell(self) -> None:
-        """Subscribers hear all since they last did, which covers a move that an interrupt kept from them."""
-        before, self._told = self._told, self._backend.timeline.world
-        if self._subscribers.by_prefix and before is not self._told:
-            self._subscribers.tell(before, self._told)
+        self._subscribers.tell(self._backend.timeline.world)
 
     @property
     def _earliest(self) -> int:
@@ -453,11 +454,7 @@ class Store:
     def _world_at(self, target: Point) -> World:
         timeline = self._backend.timeline
         starts = [(timeline.point, timeline.recorded)]
-        if (
-            self._rebuilt
-            and self._rebuilt[0][0] in timeline.branches
-            and self._rebuilt[0][1] >= timeline.head.first
-        ):
+        if self._rebuilt and timeline.keeps(self._rebuilt[0]):
             starts.append(self._rebuilt)
         start, world = min(starts, key=lambda known: steps.distance(timeline, known[0], target))
         self._rebuilt = target, steps.world_at(self._backend, timeline, target, start, world)

@@ -1,6 +1,6 @@
 """The tables of a database, and the calls that concern whole games. The same SQL runs on SQLite and on PostgreSQL."""
 
-from zlib import crc32
+from collections.abc import Iterator
 
 from gamestate.history.databases import Database
 from gamestate.model.errors import MissingGame, StoreError
@@ -18,6 +18,7 @@ _TABLES = {
         game BIGINT NOT NULL, line BIGINT NOT NULL, position BIGINT NOT NULL, data {blob} NOT NULL,
         PRIMARY KEY (game, line, position)){clustered}""",
 }
+_KEYS = dict(zip(_TABLES, ("id", "game, kind, number", "game, line, position"), strict=True))
 
 
 def tables_in(database: Database) -> list[str]:
@@ -50,13 +51,10 @@ def missing(database: Database, name: str) -> MissingGame:
 
 def delete(database: Database, name: str) -> None:
     def work() -> None:
-        for (game,) in database.run(
-            "SELECT id FROM gamestate_games WHERE name = ?" + database.for_update, (name,)
-        ):
+        sql = "SELECT id FROM gamestate_games WHERE name = ?" + database.for_update
+        for (game,) in database.run(sql, (name,)):
             for table in tables_in(database):
-                database.run(
-                    f"DELETE FROM {table} WHERE {'id' if table == 'gamestate_games' else 'game'} = ?", (game,)
-                )
+                database.run(f"DELETE FROM {table} WHERE {_KEYS[table].split(',')[0]} = ?", (game,))
 
     if name not in games(database):
         raise missing(database, name)
@@ -73,17 +71,8 @@ def copy(source: Database, target: Database, replace: bool) -> int:
         for table in _TABLES:
             target.run(f"DELETE FROM {table}")
         for table in tables_in(source):
-            key = {"gamestate_games": "id", "gamestate_pages": "game, kind, number"}.get(
-                table, "game, line, position"
-            )
-            size, last = key.count(",") + 1, ()
-            while rows := source.run(
-                f"SELECT * FROM {table} {f'WHERE ({key}) > ({_marks(size)})' if last else ''} ORDER BY {key} LIMIT 256",
-                last,
-            ):
-                for row in rows:
-                    target.run(f"INSERT INTO {table} VALUES ({_marks(len(row))})", row)
-                last = rows[-1][:size]
+            for row in _all_rows(source, table):
+                target.run(f"INSERT INTO {table} VALUES ({_marks(len(row))})", row)
         return len(games(source))
 
     def read() -> int:
@@ -94,14 +83,14 @@ def copy(source: Database, target: Database, replace: bool) -> int:
     return source.transaction(read)
 
 
-def checksummed(data: bytes) -> bytes:
-    return crc32(data).to_bytes(4) + data
-
-
-def verified(data: object) -> bytes:
-    if type(data) is not bytes or data[:4] != crc32(body := data[4:]).to_bytes(4):
-        raise StoreError("the history is damaged: a checksum is wrong")
-    return body
+def _all_rows(database: Database, table: str) -> Iterator[tuple[object, ...]]:
+    """A few at a time, since a driver holds all that a statement gives in memory."""
+    key, size = _KEYS[table], _KEYS[table].count(",") + 1
+    rows = database.run(f"SELECT * FROM {table} ORDER BY {key} LIMIT 256")
+    while rows:
+        yield from rows
+        sql = f"SELECT * FROM {table} WHERE ({key}) > ({_marks(size)}) ORDER BY {key} LIMIT 256"
+        rows = database.run(sql, rows[-1][:size])
 
 
 def _marks(count: int) -> str:

@@ -5,7 +5,7 @@ A step is known by its line and its position. A line holds only the steps after 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Protocol, TypeAlias
 
 import msgspec
@@ -38,6 +38,9 @@ class Branch(msgspec.Struct, frozen=True, array_like=True, gc=False):
     floor: Count = 0  # the position after its last upgrade, where undo stops
 
 
+Branches: TypeAlias = "HashTrieMap[int, Branch]"
+
+
 class Head(msgspec.Struct, frozen=True, array_like=True, gc=False):
     line: Count = 1
     position: Count = 0
@@ -59,7 +62,7 @@ class IdleRun(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 class Timeline(msgspec.Struct, frozen=True, gc=False):
     head: Head
-    branches: HashTrieMap[int, Branch]
+    branches: Branches
     recorded: World  # at the head's position
     world: World  # the same, after `head.idle`
     revision: int = 0
@@ -72,6 +75,19 @@ class Timeline(msgspec.Struct, frozen=True, gc=False):
     @property
     def point(self) -> Point:
         return self.head.line, self.head.position
+
+    def is_sound(self) -> bool:
+        """Whether a stored one can be walked. Each line must fork from an earlier one, or a walk would never end."""
+        head = self.head
+        return (
+            head.line in self.branches
+            and max(head.first, head.floor, head.final) <= head.position <= head.length - (head.idle > 0)
+            and all(branch.base < line <= head.lines for line, branch in self.branches.items())
+        )
+
+    def keeps(self, point: Point) -> bool:
+        """Whether a point that it once had has not been pruned."""
+        return point[0] in self.branches and point[1] >= self.head.first
 
     def branch(self, line: int) -> Branch:
         branch, head = self.branches[line], self.head
@@ -155,7 +171,3 @@ class Backend(Protocol):
         """Raise `Conflict` if another writer has moved."""
 
     def close(self) -> None: ...
-
-
-def branches_of(found: Mapping[int, Branch]) -> HashTrieMap[int, Branch]:
-    return HashTrieMap(found)

@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import msgspec
 
 from gamestate.history import format1
-from gamestate.history.entries import At, Idle, known_events, said_in, summary_of
+from gamestate.history.entries import Idle, idle_step, known_events, said_in, summary_of
 from gamestate.history.records import logged
-from gamestate.history.steps import Span
+from gamestate.history.steps import Span, reading, world_after
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError, MessageError, Refused, SaveError, StoreError
 from gamestate.model.events import Event
@@ -168,7 +168,9 @@ def replay(trace: Trace, rules: Rules) -> Difference | None:
             ) or f"{error}. Are these the game's rules?"
             raise MessageError(f"the event of step {number} cannot be replayed: {cause}") from None
         try:
-            step = (Rules() if type(event) is Idle else rules).step(world, event, traced.actor)
+            step = (
+                idle_step(world, event.ms) if type(event) is Idle else rules.step(world, event, traced.actor)
+            )
         except (GameStateError, SymbolError) as error:
             old = next(iter(traced.changes), None)
             outcome = f"{'refused' if isinstance(error, Refused) else 'an error'}: {error}"
@@ -186,15 +188,15 @@ def replay(trace: Trace, rules: Rules) -> Difference | None:
     return None
 
 
-def trace_of(spans: Iterable[Span], at: At, start: int) -> Trace:
+@reading()
+def trace_of(spans: Iterable[Span], world: World, start: int) -> Trace:
     def steps(before: World) -> Iterator[msgspec.Raw]:
         for span in spans:
             for number in range(span.low + 1, span.high + 1):
-                (event, actor, _), after = summary_of(span, number), at(number)
+                (event, actor, _), after = summary_of(span, number), world_after(span, number, before)
                 yield msgspec.Raw(pack((event, actor, said_in(span), _traced(diff(before, after)))))
                 before = after
 
-    world = at(start)
     return Trace(world, tuple(steps(world)), start)
 
 
