@@ -1,6 +1,7 @@
 """Imports go one way."""
 
 import ast
+import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -15,6 +16,7 @@ ORDER = [
     *(f"gamestate.{part}" for part in ("upgrades", "tools", "dressup", "inspector", "cli", "__main__")),
     "migrations",
 ]
+STORAGE = ("base", "ids", "indexes", "rows", "schema", "settled", "sorted_keys", "table")
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in ("symbols", "gamestate", "migrations")
@@ -53,10 +55,15 @@ def test_no_modules_import_each_other():
     assert len(list(TopologicalSorter(OURS).static_order())) == len(FILES)
 
 
-def test_the_native_map_is_imported_in_one_module():
-    assert [module for module, imported in IMPORTS.items() if "rpds" in imported] == [
-        "gamestate.state.settled"
-    ]
+def test_storage_is_private_to_state_and_saves():
+    storage = {f"gamestate.state.{name}" for name in STORAGE}
+    assert storage <= FILES.keys()
+    for module, path in FILES.items():
+        if not module.startswith(("gamestate.state", "gamestate.saves")):
+            assert not OURS[module] & storage, module
+            assert not re.search(r"\._table\b", path.read_text(encoding="utf-8")), module
+    for path in (*(ROOT / "examples").rglob("*.py"), *(ROOT / "benchmarks").rglob("*.py")):
+        assert not re.search(r"\._table\b|gamestate\.state", path.read_text(encoding="utf-8")), path
 
 
 def test_importing_the_library_loads_no_interface_and_no_game():

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,14 @@ def test_ours_does_not_hide_an_applications_plain_folder(python):
         python({"migrations/first.py": ""}, "-c", "import migrations.dressup, migrations.first").returncode
         == 0
     )
+
+
+def test_our_packages_can_be_imported_from_a_zip_file(python, tmp_path):
+    with zipfile.ZipFile(tmp_path / "ours.zip", "w") as archive:
+        for path in (*(ROOT / "gamestate").rglob("*.py"), *(ROOT / "symbols").rglob("*.py")):
+            archive.write(path, path.relative_to(ROOT))
+    result = python({}, "-c", "import gamestate; print(gamestate.__file__)", path=[tmp_path / "ours.zip"])
+    assert "ours.zip" in result.stdout
 
 
 @pytest.mark.parametrize("theirs", ["symbols.py", "symbols/__init__.py"])

@@ -52,7 +52,8 @@ def press(store: Store, key: int) -> None:
     elif key == pygame.K_y and store.can_redo:
         store.redo()
     elif key == pygame.K_r:
-        store.goto(store.first)
+        while store.can_undo:
+            store.undo()
 
 
 def play(database: Path) -> None:

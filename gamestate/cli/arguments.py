@@ -65,9 +65,9 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
     if source is None:
         return new_world(game)
     if not is_database(source):
-        return load(source, upgrades=game.upgrades, version=version)
+        return load(source, upgrades=game.upgrades, version=version, templates=game.templates())
     with store_for(source, game, slot) as store:
-        return upgrade(store.world, game.upgrades, version)
+        return upgrade(store.world, game.upgrades, version, game.templates())
 
 
 def store_for(database: str, game: Game, slot: str = DEFAULT_SLOT) -> Store:

@@ -73,7 +73,15 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
             f"{name_of(database)} has a game named {slot!r} already: choose another with --game"
         )
     world = (world_for(start, game, version=version) if start else new_world(game)) if is_new else None
-    store = Store.open(database, game.rules, game=slot, start=world, upgrades=game.upgrades, version=version)
+    store = Store.open(
+        database,
+        game.rules,
+        game=slot,
+        start=world,
+        upgrades=game.upgrades,
+        version=version,
+        templates=game.templates(),
+    )
     say(
         f"{'Started' if is_new else 'Playing'} the game {slot!r} in {name_of(database)}. Every move is kept.",
         "faint",

@@ -53,7 +53,8 @@ class SaveFile(Source):
         self._path = Path(path).absolute()
         self._seen = self._stamp()  # before reading, so that a write in between is noticed
         self._summary = None if new else peek(path).summary
-        store = Store(new or load(path, upgrades=game.upgrades, version=version), game.rules)
+        world = new or load(path, upgrades=game.upgrades, version=version, templates=game.templates())
+        store = Store(world, game.rules)
         super().__init__(store, None if new else self._path.name, str(self._path))
 
     def _write(self, overwrite: bool) -> None:
@@ -75,7 +76,7 @@ class Database(Source):
         self._original = Store.open(path_or_url, Rules(), game=slot)  # it may be of an older version
         self._original.rules = game.rules
         label = database_at(path_or_url).label
-        store = self._original.copy(upgrades=game.upgrades, version=version)
+        store = self._original.copy(upgrades=game.upgrades, version=version, templates=game.templates())
         super().__init__(store, f"{slot} in {os.path.basename(label)}", f"the game {slot!r} in {label}")
 
     def close(self) -> None:

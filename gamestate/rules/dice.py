@@ -9,7 +9,7 @@ from typing import Any, NoReturn, overload
 
 import msgspec
 
-from gamestate.model.errors import WorldError
+from gamestate.model.errors import RuleError, WorldError
 
 _MASK = 2**64 - 1
 
@@ -37,7 +37,7 @@ class Dice:
             raise IndexError(f"random numbers have no end, so they count from 0 up, not from {index}")
         if index >= self.drawn:
             if not self.is_open:
-                raise WorldError("these dice cannot be used, because their rule has ended")
+                raise RuleError("these dice cannot be used, because their rule has ended")
             self.drawn = index + 1
         if index < len(self._given):
             return self._given[index]

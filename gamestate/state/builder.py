@@ -9,7 +9,7 @@ from gamestate.model.template import Template, declarations, settings_for_making
 from gamestate.model.values import MAX_INT, same
 from gamestate.state.draft import Draft, checked_gate
 from gamestate.state.effects import declaring, destination, play_as
-from gamestate.state.rows import FIELDS, TEMPLATE, Gate, sorted_dirs
+from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Gate, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, trusted
@@ -47,11 +47,16 @@ class WorldBuilder:
             self._draft.define(name, settings)
 
     def place(self, id: Symbol | str, template: Template | AnyTemplate, settings: Settings = None) -> Symbol:
-        """Add a place, from an object or from a template and settings."""
+        """Add a place, from an object or from a template and settings. At `GAME`, give the game its settings."""
         key = printed_form(id)
         name, settings = self._parts(template, settings)
-        self._draft.create(key, name, "place", "", settings)
-        self._ways[key] = {}
+        if key == name == GAME_KEY:
+            self._draft.put_settings(
+                self._draft.row(key), self._draft.schema[key].own_settings(key, settings)
+            )
+        else:
+            self._draft.create(key, name, "place", "", settings)
+            self._ways[key] = {}
         return trusted(key)
 
     def way(

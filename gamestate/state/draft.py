@@ -75,6 +75,7 @@ class Draft(Table, eq=False, gc=False):
             table.rent,
             None,
             None,
+            0,
             len(recent),
         )
 
@@ -88,7 +89,7 @@ class Draft(Table, eq=False, gc=False):
         """The draft as a finished table, whose `written` gives its delta. It must not be written again."""
         if self.unchecked:
             self.check_fields()
-        self.filed = None
+        self.filed, self.sifts = None, 0
         if (size := len(self.recent)) > _FREE:
             writes = self.written
             count = sum([1 if isinstance(write, str) else len(write.rows) for write in writes])

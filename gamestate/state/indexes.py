@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
+from gamestate.model.absent import ABSENT
 from gamestate.state.rows import ASIDE, WAITING, Row
 from symbols.syntax import cached_heads, extends, heads
 
@@ -52,6 +53,20 @@ class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
             return heads(key)
         holder = None if entry.holder == ASIDE else get(entry.holder)
         return (NESTED,) if holder is None or holder.holder else cached_heads(holder.id)
+
+    def sift(self, entries: dict[str, Any], value: Any, get: Get) -> list[str]:
+        """The keys that it would file under one value. This takes a tenth of the time that filing them all does."""
+        pairs = entries.items()
+        if self.by == "holder":
+            return [key for key, row in pairs if type(row) is Row and row.holder == value]
+        if self.by == "template":
+            return [key for key, row in pairs if type(row) is Row and row.shape.template == value]
+        if self.names:
+            name, wanted = self.names[-1], ABSENT if type(value[-1]) is Unwritten else value[-1]
+            near = [key for key, row in pairs if type(row) is Row and row.own.get(name, ABSENT) == wanted]
+        else:
+            near = list(entries)
+        return [key for key in near if value in self.filed_under(key, entries[key], get)]
 
 
 BY_HOLDER, BY_TEMPLATE, BY_TIMER = Index("holder"), Index("template"), Index("timer")

@@ -102,7 +102,7 @@ def broken(table: Table, keys: Iterable[str]) -> Iterator[str]:
         elif key in REQUIRED:
             fault = f"{key.removeprefix(FACTS)} is missing"
         elif key.startswith(TEMPLATE):
-            users = (row.id for row in table.with_template(key.removeprefix(TEMPLATE)))
+            users = (row.id for row in table.with_template(key.removeprefix(TEMPLATE)) if row.id != GAME_KEY)
             fault = (user := min(users, default=None)) and f"{user} has a template that is gone"
         else:
             fault = held_fault(table, key) if key < FACTS else None

@@ -6,13 +6,14 @@ from itertools import islice, product
 from typing import Any
 
 from gamestate.model.absent import ABSENT
-from gamestate.state.indexes import NESTED, Index, Unwritten
+from gamestate.state.indexes import BY_HOLDER, NESTED, Index, Unwritten
 from gamestate.state.rows import ASIDE, Row
 from gamestate.state.table import Table
 from symbols.order import sort_key
 from symbols.syntax import extends
 
 _FEW = 64  # records that are quicker to read than to index
+_HELD = 512  # the same, for what one holder holds
 
 order_of = lru_cache(maxsize=2**14)(sort_key)
 _index = lru_cache(maxsize=256)(Index)
@@ -43,11 +44,12 @@ def places_under(table: Table, key: str) -> Iterator[Row]:
 
 
 def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> list[str]:
-    if at is not None and not values and len(held := list(islice(table.holding(at), 8 * _FEW))) < 8 * _FEW:
-        return [row.id for row in held if extends(row.shape.template, template)]
+    schema = table.schema
+    if at is not None and not values and len(held := [*islice(table.look_up(BY_HOLDER, at), _HELD)]) < _HELD:
+        family = set(schema.family(template))
+        return [row.id for row in table.rows(held) if row.shape.template in family]
     names = tuple(sorted(values))
     options: list[list[Any]] = [] if at is None else [[at]]
-    schema = table.schema
     for name in names:
         value = values[name]
         by_default = [t for t in schema.family(template) if schema[t].defaults.get(name, ABSENT) == value]

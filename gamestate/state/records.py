@@ -76,10 +76,9 @@ def select(
     holder = None if at is None else table.row_at(at).id
     area = None if within is None else printed_form(within)
     keys = find(table, kind._template, holder, area, _wanted(table, kind, fields))
-    rows, by_template = table.rows(keys), dict[str, type]()
-    for row in rows:
-        if row.shape.template not in by_template:
-            by_template[row.shape.template] = class_of(table, row, kind)
+    rows = table.rows(keys)
+    examples = {row.shape.template: row for row in rows}
+    by_template = {template: class_of(table, row, kind) for template, row in examples.items()}
     classes = [by_template[row.shape.template] for row in rows]
     if not fields:
         table.remember(query, (keys, classes))

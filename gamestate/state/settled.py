@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any, TypeAlias
 
 import msgspec
@@ -23,12 +23,10 @@ class _Group(msgspec.Struct, frozen=True, gc=False):
     """How the keys under one value of an index differ from those that the base lists."""
 
     added: HashTrieSet[str]
-    left: (
-        int | None
-    )  # how many of the base's have left, or None if `added` has all and the base's list is unused
+    left: HashTrieSet[str] | None  # None if `added` has all, and the base's list is unused
 
 
-_AS_IN_BASE = _Group(HashTrieSet(), 0)
+_AS_IN_BASE = _Group(HashTrieSet(), HashTrieSet())
 _Groups: TypeAlias = "HashTrieMap[Hashable, _Group]"
 
 
@@ -105,7 +103,7 @@ class Settled(msgspec.Struct, eq=False, weakref=True):
     def _members(self, index: Index, value: Hashable, group: _Group) -> Iterator[str]:
         listed = () if group.left is None else self.base.members(index, value)[1]
         if group.left:
-            listed = (key for key in listed if value in index.filed_under(key, self.get(key), self.get))
+            listed = filterfalse(group.left.__contains__, listed)
         return chain(listed, group.added)
 
     def _add_index(self, index: Index) -> _Groups:
@@ -122,25 +120,25 @@ class Settled(msgspec.Struct, eq=False, weakref=True):
         self, index: Index, groups: _Groups, changes: list[tuple[str, Any, Any]], before: Get
     ) -> _Groups:
         base, filed_under, get = self.base, index.filed_under, self.get
-        touched: dict[Hashable, list[Any]] = {}
+        touched: dict[Hashable, _Group] = {}
         for key, old, new in changes:
             was, now = filed_under(key, old, before), filed_under(key, new, get)
             if was != now:
                 listed = filed_under(key, base.get(key), base.get)
                 for value in {*was} ^ {*now}:
-                    if (state := touched.get(value)) is None:
-                        group = groups.get(value, _AS_IN_BASE)
-                        state = touched[value] = [group.added, group.left, group.left]
-                    if state[1] is not None and value in listed:
-                        state[1] += -1 if value in now else 1
+                    group = touched.get(value) or groups.get(value, _AS_IN_BASE)
+                    added, left = group.added, group.left
+                    if left is not None and value in listed:
+                        left = left.discard(key) if value in now else left.insert(key)
                     else:
-                        state[0] = state[0].insert(key) if value in now else state[0].discard(key)
-        for value, (added, left, left_before) in touched.items():
-            group = _Group(added, left)
+                        added = added.insert(key) if value in now else added.discard(key)
+                    touched[value] = _Group(added, left)
+        for value, group in touched.items():
             # Once half have left, reading the base's list would cost more than what it gives.
-            if left and left > max(left_before, 16) and 2 * left > base.members(index, value)[0]:
+            if (gone := len(group.left or ())) > 16 and 2 * gone > base.members(index, value)[0]:
                 group = _Group(HashTrieSet(self._members(index, value, group)), None)
-            groups = groups.discard(value) if left == 0 and not added else groups.insert(value, group)
+            is_as_in_base = group.left is not None and not group.left and not group.added
+            groups = groups.discard(value) if is_as_in_base else groups.insert(value, group)
         self.indexes[index] = groups
         if index.template or index.by == "timer":
             base.latest[index] = self

@@ -27,7 +27,8 @@ from symbols.syntax import extends, heads
 
 # `debt` counts the entries of `recent` that were copied without being written. Settling one costs about this many.
 SETTLING_COST = 1200
-_FILING_COST = 30  # and putting one in an index of `recent` costs this many
+_SIFTING_COST, _FILING_COST = 4, 30  # and these are for reading one in a lookup, and for indexing it
+_SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
 _MAX_RESULTS = 256
 _ARRIVAL = attrgetter("stamp", "id")
@@ -61,6 +62,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     rent: int = 0  # what each draft of it adds to `debt`
     fingerprint: int | None = None
     filed: dict[object, _Filed] | None = None
+    sifts: int = 0
 
     @staticmethod
     def on(base: Base, arrivals: int) -> Table:
@@ -154,12 +156,16 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def look_up(self, index: Index, value: Hashable) -> Iterator[str]:
         """The keys that an index files under a value, in no fixed order. The table must not be written meanwhile."""
-        filed = self._filed(index)
-        recent, settled = filed.recent, self.settled
-        found = filed.groups.get(value, ())
+        found: Collection[str]
+        if self._sifts():
+            recent = self.recent
+            found = dict.fromkeys(index.sift(recent, value, self.get))
+        else:
+            filed = self._filed(index)
+            recent, found = filed.recent, filed.groups.get(value, ())
         yield from found
         skipped = 0
-        for key in settled.members(index, value):
+        for key in self.settled.members(index, value):
             if key not in recent:
                 yield key
             elif key not in found:
@@ -171,11 +177,15 @@ class Table(msgspec.Struct, eq=False, gc=False):
         self, low: str = "", high: str = END, limit: int | None = None, reverse: bool = False
     ) -> Iterator[str]:
         """The keys from `low` up to `high`, in the order of their texts."""
-        filed = self._filed(FACTS if low >= FACTS else "")
-        recent = filed.recent
+        if self._sifts():
+            recent = self.recent
+            hot = sorted([key for key in recent if low <= key < high and recent[key] is not None])
+        else:
+            filed = self._filed(FACTS if low >= FACTS else "")
+            recent, hot = filed.recent, filed.keys
         found: Iterable[str] = filterfalse(recent.__contains__, self.settled.keys.between(low, high, reverse))
-        if bisect_left(filed.keys, low) < bisect_left(filed.keys, high):
-            found = merge(found, between(filed.keys, low, high, reverse), reverse=reverse)
+        if bisect_left(hot, low) < bisect_left(hot, high):
+            found = merge(found, between(hot, low, high, reverse), reverse=reverse)
         return islice(found, limit)
 
     def under(self, key: str, limit: int | None = None) -> Iterator[str]:
@@ -221,6 +231,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
             self.settled = self.settled.merged(recent)
             self.recent = {}
         self.debt, self.rent, self.filed = 0, 0, None
+
+    def _sifts(self) -> bool:
+        """Whether to read all of `recent` for this lookup."""
+        if self.sifts >= _SIFTS:
+            return False
+        self.sifts += 1
+        self.debt += self.rent * _SIFTING_COST
+        return True
 
     def _filed(self, index: Index | str) -> _Filed:
         """`recent` by an index, or else its keys from a text on, in order."""

@@ -6,17 +6,21 @@ import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import wraps
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from gamestate.model.errors import RuleError, SaveError
+from gamestate.model.annotations import is_subclass
+from gamestate.model.errors import RuleError, SaveError, SettingError
 from gamestate.model.message import fields_of
 from gamestate.model.suggest import suggestion
+from gamestate.model.template import Declaration, Person, Template, classes_for, declarations
 from gamestate.rules.rulebook import Rules
 from gamestate.saves.files import read_file
+from gamestate.saves.templates import declared_in
 from gamestate.saves.upgrading import version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError
@@ -38,10 +42,29 @@ class Game(msgspec.Struct, frozen=True):
 
     def version(self) -> int | None:
         """The version that its upgrades and its new world tell. None if it has neither."""
-        world = None
+        return version_of(self.upgrades, None, self._new_world())
+
+    def templates(self) -> list[type[Template]]:
+        """The classes that its saves are brought up to: its module's, and those that its new world declares."""
+        classes = [kind for kind in self.names.values() if is_subclass(kind, Template)]
+        has_classes = Template.__subclasses__() != [Person] or Person.__subclasses__()
+        if has_classes and (world := self._new_world()):
+            for declared in declared_in(world):
+                newest_first = classes_for(Template, declared.template)
+                classes += islice((kind for kind in newest_first if _declares(kind, declared)), 1)
+        return [kind for kind in dict.fromkeys(classes) if kind not in (Template, Person)]
+
+    def _new_world(self) -> World | None:
         with suppress(RuleError):  # its new_world() may need arguments
             world = self.start() if self.start else None
-        return version_of(self.upgrades, None, world if isinstance(world, World) else None)
+            return world if isinstance(world, World) else None
+        return None
+
+
+def _declares(kind: type[Template], declared: Declaration) -> bool:
+    with suppress(SettingError):  # a class from a load that failed
+        return declared in declarations(kind)
+    return False
 
 
 def load_game(spec: str | os.PathLike[str]) -> Game:

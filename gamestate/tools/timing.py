@@ -81,6 +81,7 @@ class Stopwatch:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.overhead = [0, 0, 0]
+        self.running: list[list[int]] = []  # the accounts of the rules that are inside `g.do`, or at work
         self._account, self._phase, self._since = self.overhead, _APPLY, 0
 
     def step(self, rules: Rules, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
@@ -109,6 +110,10 @@ class Stopwatch:
         now = perf_counter_ns()
         self._account[self._phase] += now - self._since
         self._account, self._phase, self._since = account, phase, now
+
+    def resume(self) -> None:
+        """From now on, time goes to the rule that called `g.do`, if there is one."""
+        self.charge(*((self.running[-1], _RULE) if self.running else (self.overhead, _APPLY)))
 
 
 _stopwatch: ContextVar[Stopwatch | None] = ContextVar("stopwatch", default=None)
@@ -142,11 +147,13 @@ def _timed(rule: Rule) -> Rule:
         if watch is None:
             return rule.on_event(state, g, event)
         spent = watch.calls[-1][1]
-        watch.charge(spent, _RULE)
+        watch.running.append(spent)
+        watch.resume()
         try:
             commands = rule.on_event(state, g, event)
         finally:
-            watch.charge(watch.overhead, _APPLY)
+            watch.running.pop()
+            watch.resume()
         return _Charged(commands, watch, spent) if isinstance(commands, list | tuple) else commands
 
     return replace(rule, view=wraps(rule.view)(view) if rule.view else view, on_event=on_event)
@@ -163,7 +170,7 @@ class _Charged(list[Cmd]):
         for command in super().__iter__():
             self._watch.charge(self._spent, _APPLY)
             yield command
-        self._watch.charge(self._watch.overhead, _APPLY)
+        self._watch.resume()
 
 
 class _Tally:

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from gamestate import Set, Symbol, World, save
-from gamestate.state._table import Table
+from gamestate.state.world import draft_of
 from tests.cli import workshop
 from tests.cli.running import run
 
@@ -39,8 +39,9 @@ def test_quick_makes_no_walk(shop):
 
 @pytest.mark.parametrize("options", [[], ["--quick"], ["--json"]])
 def test_a_forged_save_with_a_right_checksum_fails(options):
-    table = workshop.new_world()._table
+    table = draft_of(workshop.new_world())
     brass, iron = (table.row(f"house(shop)(key({number}))") for number in (1, 2))
-    cycle = {brass.id: replace(brass, holder=iron.id), iron.id: replace(iron, holder=brass.id)}
-    save(World(Table(table.recent | cycle, table.settled, table.arrivals)), "forged.gsave")
+    table.put(brass.id, replace(brass, holder=iron.id))
+    table.put(iron.id, replace(iron, holder=brass.id))
+    save(World(table.commit()), "forged.gsave")
     assert run("check", "forged.gsave", *options).fails_with("forged.gsave", "key(")

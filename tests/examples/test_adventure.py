@@ -11,7 +11,6 @@ from gamestate import (
     Set,
     SettingError,
     Store,
-    StoreError,
     UpgradeError,
     WorldBuilder,
     load,
@@ -171,12 +170,7 @@ def test_a_version_1_database_is_upgraded_once(tmp_path):
             assert (store.world, store.position) == (upgraded(), 1)
 
 
-REPORTED_AS_DAMAGED = pytest.mark.xfail(
-    raises=StoreError, strict=True, reason="going back past the declaring of GAME's class is taken for damage"
-)
-
-
-@pytest.mark.parametrize("templates", [None, pytest.param(game.TEMPLATES, marks=REPORTED_AS_DAMAGED)])
+@pytest.mark.parametrize("templates", [None, game.TEMPLATES])
 def test_an_upgraded_database_still_reads_its_version_1_world(tmp_path, templates):
     Store.open(path := tmp_path / "games.db", game.rules, start=load(VERSION_1)).close()
     with Store.open(path, game.rules, upgrades=game.upgrades, templates=templates) as store:

@@ -146,3 +146,26 @@ def test_rules_refuse_a_waiting_event_that_they_cannot_read_until_it_is_upgraded
             meet()
     with Store.open(path, rules, upgrades={1: step}) as store:
         assert store.dispatch(Tick(9)).said == ([words] if words else [])
+
+
+def test_a_rule_for_a_place_still_answers_a_list_whose_starter_is_gone():
+    rules = Rules()
+    rules.on(Pull, name="starts")(lambda world, g, e: [Wait(5), Emit(Ping())])
+    rules.on(Ping, at=YARD, name="in_the_yard")(lambda world, g, e: [Say("boom")])
+    world = rules.step(WORLD, Pull(BO), actor=BO).after.apply(gs.Remove(BO))
+    assert said(reloaded(world), 5, rules) == ["boom"]
+
+
+def test_an_event_with_no_rule_can_wait_and_is_dropped_when_it_is_due():
+    rules = Rules()
+    rules.on(Pull)(lambda world, g, e: [Wait(5), Emit(Ping())])
+    step = rules.step(reloaded(rules.step(WORLD, Pull(LAMP)).after), Tick(5))
+    assert len(step.dropped) == 1 and step.after.waiting == []
+
+
+@pytest.mark.parametrize("ending", [[Cancel("fuse")], [Wait(9, name="fuse"), Say("new")]])
+def test_a_running_list_can_be_cancelled_or_replaced_by_an_event_that_it_raises(ending):
+    rules = Rules()
+    rules.on(Ping)(lambda world, g, e: ending)
+    world = WORLD.apply(Wait(1, name="fuse"), Emit(Ping()), Wait(1), Say("old"))
+    assert said(world, 20, rules) == ["new"] * (len(ending) - 1)

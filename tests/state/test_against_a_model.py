@@ -48,12 +48,10 @@ class Model:
         return self.templates[template.split("(")[0]] | self.templates[template]
 
     def settings(self, id):
-        return self.defaults(id) | self.own[id]
+        return dict(sorted((self.defaults(id) | self.own[id]).items()))
 
     def set(self, id, name, value):
         self.own[id][name] = value
-        if name in self.defaults(id) and same(value, self.defaults(id)[name]):
-            del self.own[id][name]
 
     def chain(self, id):
         while id is not None:
@@ -84,6 +82,7 @@ class Model:
         for id, template in self.template.items():
             record = world[id]
             assert record.template == template and same(thaw(record.settings), self.settings(id))
+            assert same(thaw(world.own_settings(id)), dict(sorted(self.own[id].items())))
             held = [inner for inner, where in self.where.items() if holder(where) == id]
             assert world.contents(id) == held
             if id in self.ways:

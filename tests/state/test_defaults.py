@@ -6,17 +6,22 @@ from tests.house import HALL, LAMP, house, values
 
 
 @pytest.mark.parametrize("settings", [None, {"on": False}, {"on": True}])
-def test_flipping_twice_gives_an_equal_world_and_equal_bytes(settings):
+def test_flipping_twice_gives_the_same_position_and_an_equal_world_if_it_was_written(settings):
     world, lamp = house().apply(gs.Make("lamp(red)", HALL, settings)), HALL.child("lamp", 2)
     back = world.apply(gs.Flip(lamp), gs.Flip(lamp))
-    assert back == world and gs.dumps(back) == gs.dumps(world)
+    assert back.key() == world.key()
+    assert (back == world) == (gs.dumps(back) == gs.dumps(world)) == (settings is not None)
 
 
 @given(values, values)
-def test_writing_what_a_setting_reads_as_changes_nothing(default, other):
-    world = house().apply(gs.Define("lamp", {"x": default}))
-    assert gs.diff(world, world.apply(gs.Set(LAMP, "x", other), gs.Set(LAMP, "x", default))) == []
-    assert world.apply(gs.Make("lamp", HALL, {"x": default})) == world.apply(gs.Make("lamp", HALL))
+def test_a_write_sticks_even_if_it_equals_the_default(default, other):
+    world = house().apply(gs.Define("lamp", {"x": default}), gs.Define("torch", {"x": other}))
+    written = world.apply(gs.Set(LAMP, "x", default))
+    assert written.key() == world.key()
+    for copy in (written, gs.loads(gs.dumps(written)), gs.from_json(gs.to_json(written))):
+        for change in (gs.Define("lamp", {"x": other}), gs.Retemplate(LAMP, "torch")):
+            assert gs.same(gs.thaw(copy.apply(change).setting(LAMP, "x")), default)
+            assert gs.same(gs.thaw(copy.apply(gs.Unset(LAMP, "x"), change).setting(LAMP, "x")), other)
 
 
 def test_a_setting_that_a_new_default_has_caught_up_with_survives_saves_and_patches():

@@ -79,6 +79,12 @@ def test_an_id_can_be_made_exactly_if_it_never_was(actions):
         assert world.check() == []
 
 
+def test_nothing_new_is_made_under_a_removed_id():
+    world = WORLD.apply(Remove(KEY))
+    with pytest.raises(gs.WorldError, match="removed"):
+        world.apply(gs.Make("lamp", HALL, id=KEY.child("lamp", 1)))
+
+
 def test_making_and_removing_for_ever_leaves_nothing_behind():
     world = crowded(1)
     for number in range(2, 500):
@@ -216,8 +222,11 @@ def test_a_diff_of_nearby_versions_reads_only_what_changed(monkeypatch):
 
 def test_a_later_world_does_not_keep_an_earlier_one_alive():
     world = WORLD.apply(gs.Flip(LAMP))
-    earlier = weakref.ref(world)
-    world = world.apply(gs.Flip(LAMP))
+    world._table.settle()
+    earlier = weakref.ref(world._table.settled)
+    for _ in range(2):
+        world = world.apply(gs.Flip(LAMP))
+        world._table.settle()
     gc.collect()
     assert earlier() is None
 

@@ -4,8 +4,8 @@ import gc
 
 import pytest
 
-from gamestate import Arrive, Flip, Go, Leave, Pull, Refused, RuleError, Rules, Tick, dressup
-from gamestate.rules import running
+from gamestate import Arrive, Emit, Flip, Go, Leave, Pull, Refused, RuleError, Rules, Tick, dressup
+from gamestate.rules import executor
 from gamestate.tools import Profiler, Spread, profile, profiling, sources, timing
 from tests.tools.games import Take, corridor, flipping, on_pull, room, things
 
@@ -27,8 +27,8 @@ def spend(monkeypatch):
 
 
 def test_time_is_shared_out_to_view_rule_and_apply_of_each_rule(spend, monkeypatch):
-    perform = running.perform
-    monkeypatch.setattr(running, "perform", lambda *args: spend(4, perform(*args)))
+    perform = executor.perform
+    monkeypatch.setattr(executor, "perform", lambda *args: spend(4, perform(*args)))
     rules = Rules()
     rules.on(Pull, name="passes")(lambda world, g, e: spend(7))
     rules.on(Pull, name="outer", view=lambda world, e: spend(1))(
@@ -40,6 +40,14 @@ def test_time_is_shared_out_to_view_rule_and_apply_of_each_rule(spend, monkeypat
         for name, times in profile(WORLD, rules, [PULL]).items()
     }
     assert worst == {"passes": (0, 7, 0, 7), "outer": (1, 2, 8, 11), "inner": (0, 30, 4, 34)}
+
+
+def test_a_rule_is_charged_for_what_it_does_after_g_do_and_not_for_the_rules_inside(spend):
+    rules = Rules()
+    rules.on(Pull, name="outer")(lambda world, g, e: spend(1, g.do(Emit(Arrive(room(1))))) or spend(2, []))
+    rules.on(Arrive, name="inner")(lambda world, g, e: spend(30, []))
+    times = profile(WORLD, rules, [PULL])
+    assert (times["outer"].rule.worst, times["outer"].total.worst, times["inner"].total.worst) == (3, 3, 30)
 
 
 def test_it_gives_calls_median_99th_percentile_and_worst(spend):

@@ -18,7 +18,7 @@ def tell_place(scene: Scene) -> None:
         return
     world = scene.world
     say(f"{scene.place}  {world[scene.place].template}", "title")
-    say_all(text for name in _DESCRIPTIONS if isinstance(text := world.setting(scene.place, name), str))
+    say_all(text for name in _DESCRIPTIONS if isinstance(text := world.setting(scene.place, name, None), str))
     carried = set(world.contents(scene.actor or scene.place))
     things = [id for id in scene.names.near if id not in carried and id not in (scene.place, scene.actor)]
     _tell_things(scene, "Here", things)

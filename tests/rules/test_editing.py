@@ -1,0 +1,263 @@
+"""`g.get`, `g.all`, `g.make`, `g.do` and `g.random`."""
+
+import random
+
+import pytest
+
+import gamestate as gs
+from gamestate import Emit, Event, Person, Refused, RuleError, Rules, Set, SettingError, Symbol, Template
+
+
+class Fish(Template):
+    pos: tuple[int, int] = (0, 0)
+    size: int = 10
+    meals: list[str] = []
+
+
+class Pike(Fish):
+    size: int = 30
+
+
+class Angler(Person):
+    luck: float = 0.5
+
+
+class Net(Template):
+    holes: int
+
+
+class Cast(Event):
+    depth: int = 0
+
+
+POND = Symbol("lake(pond)")
+FISH, PIKE = POND.child("fish", 1), POND.child("fish", 2)
+
+
+def lake():
+    builder = gs.WorldBuilder(seed=1)
+    builder.place(POND, "water")
+    builder.make(Fish(), at=POND)
+    builder.make(Pike(pos=(1, 1)), at=POND)
+    builder.play_as(builder.make(Angler(), at=POND))
+    return builder.build()
+
+
+WORLD = lake()
+
+
+def step(on_event, world=WORLD, event=None):
+    rules = Rules()
+    rules.on(Cast, name="cast")(on_event)
+    return rules.step(world, event or Cast())
+
+
+def test_a_record_is_read_as_its_most_specific_class():
+    assert [(type(fish), fish.id, fish.size) for fish in WORLD.all(Fish)] == [
+        (Fish, FISH, 10),
+        (Pike, PIKE, 30),
+    ]
+    assert type(WORLD.get(PIKE, Fish)) is Pike and WORLD.find(Pike) == [PIKE] and WORLD.is_a(PIKE, Fish)
+    with pytest.raises(gs.WorldError, match="is a fish, which is not a Pike"):
+        WORLD.get(FISH, Pike)
+
+
+def test_a_builder_takes_an_object_for_the_games_own_settings():
+    class Season(Template, template="game"):
+        year: int
+        is_open: bool = True
+
+    builder = gs.WorldBuilder()
+    builder.place(gs.GAME, Season(year=3))
+    world = builder.build()
+    assert world.get(gs.GAME, Season) == Season(year=3) and list(world) == [] == world.check()
+
+
+def test_a_rule_reads_its_own_writes_but_its_first_argument_stays():
+    def cast(world, g, e):
+        fish = g.get(FISH, Fish)
+        fish.size = 11
+        assert g.get(str(FISH), Fish) is fish is g.all(Fish, size=11)[0]
+        assert (g.world.setting(FISH, "size"), world.setting(FISH, "size")) == (11, 10)
+        so_far = g.world
+        g.do(Set(FISH, "size", fish.size + 1))
+        fish.size += 1
+        assert so_far.setting(FISH, "size") == 11
+        return [Set(PIKE, "size", fish.size)]
+
+    done = step(cast)
+    assert done.commands == [*(Set(FISH, "size", size) for size in (11, 12, 13)), Set(PIKE, "size", 13)]
+    assert done.after == WORLD.apply(*done.commands) and lake() == WORLD
+
+
+def test_what_a_rule_returns_runs_after_its_edits():
+    def cast(world, g, e):
+        commands = [Set(FISH, "size", 1)]
+        g.get(FISH, Fish).size = 2
+        return commands
+
+    assert step(cast).after.setting(FISH, "size") == 1
+
+
+WRITES = [
+    lambda fish: setattr(fish, "size", 3),
+    lambda fish: setattr(fish, "pos", (3, 3)),
+    lambda fish: fish.meals.append("fly"),
+]
+
+
+@pytest.mark.parametrize("write", WRITES)
+def test_no_write_is_lost_silently(write):
+    kept = []
+
+    def keep(world, g, e):
+        write(fish := g.get(FISH, Fish))
+        kept.append(fish)
+        return []
+
+    def write_to_what_is_gone(world, g, e):
+        write(fish := g.get(FISH, Fish))
+        g.do(gs.Remove(FISH))
+        write(fish)
+
+    after = step(keep).after
+    saved = gs.dumps(after)
+    with pytest.raises(SettingError, match="has ended"):
+        write(kept[0])
+    with pytest.raises(SettingError, match=r"g\.get gives one"):
+        write(after.get(FISH, Fish))
+    with pytest.raises(RuleError, match="returned None"):
+        step(lambda world, g, e: write(g.get(FISH, Fish)))
+    with pytest.raises(RuleError, match="has been removed"):
+        step(write_to_what_is_gone)
+    assert gs.dumps(after) == saved
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("size", "big", "'size'.*int"),
+        ("size", True, "'size'.*int"),
+        ("size", 2**63, "'size'"),
+        ("pos", (1, 2, 3), "'pos'"),
+        ("meals", [1], "'meals'"),
+        ("sise", 1, "no field 'sise'.*size"),
+    ],
+)
+def test_a_bad_value_raises_at_the_assignment_and_by_every_other_path(name, value, words):
+    def cast(world, g, e):
+        with pytest.raises(SettingError, match=words):
+            setattr(g.get(FISH, Fish), name, value)
+        return []
+
+    assert step(cast).after == WORLD
+    for write in (
+        lambda: WORLD.apply(Set(FISH, name, value)),
+        lambda: WORLD.apply(gs.Make("fish", POND, {name: value})),
+        lambda: Fish(**{name: value}),
+        lambda: WORLD.all(Fish, **{name: value}),
+    ):
+        with pytest.raises(SettingError, match=words):
+            write()
+
+
+def test_an_unknown_field_is_read_only_with_a_default():
+    assert WORLD.setting(FISH, "sise", default=1) == 1
+    with pytest.raises(SettingError, match=r"no field 'sise'.*size"):
+        WORLD.setting(FISH, "sise")
+
+
+@pytest.mark.parametrize("size", [9, 10, 11])
+def test_an_edit_sticks_through_a_change_of_template(size):
+    def cast(world, g, e):
+        fish = g.get(FISH, Fish)
+        fish.size = size
+        g.do(gs.Retemplate(FISH, Pike))
+        assert (type(fish), fish.size) == (Pike, size)
+        return []
+
+    assert step(cast).after.get(FISH, Pike).size == size
+    assert WORLD.apply(gs.Retemplate(FISH, Pike)).get(FISH, Pike).size == 30
+
+
+def test_make_gives_a_record_to_edit_and_declares_its_class():
+    def cast(world, g, e):
+        net = g.make(Net(holes=1), at=gs.Carried(g.actor), name="old")
+        net.holes += 1
+        assert g.all(Net, at=g.actor, holes=2) == [net]
+        return []
+
+    done = step(cast)
+    assert [(net.id.name, net.holes) for net in done.after.all(Net)] == [("old", 2)]
+    assert WORLD.apply(*done.commands) == done.after
+
+
+def test_a_do_that_fails_leaves_no_trace_and_the_rule_goes_on():
+    def cast(world, g, e):
+        fish = g.get(FISH, Fish)
+        fish.meals.append(str(g.roll(1000)))
+        if e.depth:
+            g.make(Net(holes=1), at=POND)
+            raise Refused("Too deep.")
+        if tries:
+            with pytest.raises(Refused):
+                g.do(gs.Say("lost"), Emit(Cast(1)))
+        fish.meals.append(str(g.roll(1000)))
+        return []
+
+    steps = []
+    for tries in (False, True):  # noqa: B007
+        steps.append(step(cast))
+    assert steps[0].after == steps[1].after and steps[1].said == []
+
+
+def test_g_cannot_write_once_its_rule_has_ended():
+    kept = []
+    step(lambda world, g, e: kept.append((g, g.random)) or [])
+    g, dice = kept[0]
+    for use in (lambda: g.get(FISH, Fish), lambda: g.do(gs.Say("late")), lambda: g.roll(6), dice.random):
+        with pytest.raises(RuleError, match="ended"):
+            use()
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_long_finite_cascade_ends_and_an_endless_one_is_a_limit(nested):
+    def cast(world, g, e):
+        more = [Emit(Cast(e.depth - 1))] if e.depth else []
+        return g.do(*more) or [] if nested else more
+
+    assert len(step(cast, event=Cast(3000)).commands) == 3000
+    with pytest.raises(gs.LimitError, match="is it a loop"):
+        step(cast, event=Cast(-1))
+
+
+def test_random_is_a_random_on_the_worlds_dice():
+    def cast(world, g, e):
+        assert isinstance(g.random, random.Random)
+        cards = list(range(20))
+        g.random.shuffle(cards)
+        return [gs.Say(str([cards, g.random.choice(cards), g.random.getrandbits(70), g.random.gauss()]))]
+
+    first = step(cast)
+    assert first.said == step(cast, gs.loads(gs.dumps(WORLD))).said != step(cast, first.after).said
+    assert step(cast, first.after.apply(gs.Reseed(1))).said == first.said
+    assert step(cast, WORLD.apply(gs.Reseed(2))).said != first.said
+
+
+def test_a_reseed_inside_a_rule_moves_its_dice_at_once():
+    def cast(world, g, e):
+        rolls = []
+        for _ in range(2):
+            g.do(gs.Reseed(5))
+            rolls.append([g.roll(10**6), g.random.random()])
+        assert rolls[0] == rolls[1]
+        return []
+
+    assert step(cast).after.seed == 5
+
+
+def test_a_test_can_build_globals_and_read_the_world_afterwards():
+    g = gs.Globals(WORLD)
+    g.get(FISH, Fish).size = 1
+    g.make(Fish(size=1), at=POND)
+    assert len(g.world.all(Fish, size=1)) == 2 and WORLD.all(Fish, size=1) == []

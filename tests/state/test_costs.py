@@ -1,0 +1,146 @@
+"""Costs that must not grow with the world. They are counted in lines run, which no other load can disturb."""
+
+import sys
+
+import pytest
+
+import gamestate as gs
+from gamestate import Event, Grid, Rules, Symbol, Template, Tick, Wait
+
+MINE, SHED = Symbol("hill(mine)"), Symbol("hill(shed)")
+
+
+class Ore(Template):
+    grade: int = 0
+
+
+class Ledger(Template):
+    entries: list[int]
+    prices: dict[int, int]
+    seen: set[int]
+    survey: Grid
+
+
+class Dig(Event):
+    n: int
+
+
+def lines(work):
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(before)
+    return count
+
+
+def mine(size):
+    builder = gs.WorldBuilder(seed=1)
+    builder.place(SHED, "room")
+    builder.place(MINE, "room")
+    builder.make(Ore(), at=SHED)
+    for n in range(size):
+        builder.make(Ore(grade=n), at=MINE)
+    return builder.build()
+
+
+def played(world, on_event):
+    rules, worlds = Rules(), [world]
+    rules.on(Dig)(on_event)
+
+    def play():
+        for n in range(20):
+            worlds.append(rules.step(worlds[-1], Dig(n)).after)
+
+    return play
+
+
+def lookup(size):
+    def dig(world, g, e):
+        for ore in g.all(Ore, grade=e.n + 1):
+            ore.grade = e.n + 2
+            return []
+        return []
+
+    return played(mine(size), dig)
+
+
+def find_within(size):
+    def dig(world, g, e):
+        assert len(world.find(Ore, within=SHED)) == 1
+        return [gs.Make("room", SHED)]
+
+    return played(mine(size), dig)
+
+
+def emptied_room(size):
+    world = mine(size)
+    world = world.apply(*map(gs.Remove, world.contents(MINE)))
+    return played(world, lambda world, g, e: [gs.Say(str(world.contents(MINE))), gs.Make(Ore, SHED)])
+
+
+def one_item(size):
+    builder, numbers = gs.WorldBuilder(seed=1), range(size)
+    survey = Grid.full((size // 20, 20), 0)
+    builder.place(
+        SHED, Ledger(entries=list(numbers), prices={n: n for n in numbers}, seen=set(numbers), survey=survey)
+    )
+
+    def dig(world, g, e):
+        ledger = g.get(SHED, Ledger)
+        ledger.entries[e.n] += 1
+        ledger.entries.append(1)
+        ledger.prices[e.n] += 1
+        ledger.seen ^= {e.n}
+        ledger.survey[3, e.n] += 1
+        return []
+
+    rules = Rules()
+    rules.on(Dig)(dig)
+    store = gs.Store(builder.build(), rules)
+    return lambda: [(store.dispatch(Dig(n)), n % 2 and store.undo()) for n in range(20)]
+
+
+def shared_start(size):
+    world, rules = mine(size), Rules()
+    games = [
+        world.apply(*(gs.Make(Ore, SHED) for _ in range(size))).apply(Wait(n), gs.Say("x")) for n in (99, 98)
+    ]
+
+    def play():
+        for n in range(20):
+            games[n % 2] = rules.step(games[n % 2], Tick(1)).after
+
+    return play
+
+
+def named_timers(size):
+    world = mine(0)
+    for n in range(size):
+        world = world.apply(Wait(10, name=f"fuse {n}"), gs.Say("x"))
+    return played(world, lambda world, g, e: [Wait(10, name=f"fuse {e.n}"), gs.Say("y")])
+
+
+@pytest.mark.parametrize("work", [lookup, find_within, emptied_room, one_item, shared_start, named_timers])
+def test_work_in_a_large_world_costs_what_it_does_in_a_small_one(work):
+    costs = []
+    for size in (200, 6000):
+        play = work(size)
+        play()  # the first use of an index reads the world
+        costs.append(min(lines(play) for _ in range(3)))
+    assert costs[1] < 2 * costs[0]
+
+
+def test_worlds_that_differ_only_in_their_clock_or_dice_have_other_hashes():
+    world = mine(1)
+    worlds = [Rules().step(world, Tick(ms)).after for ms in range(50)]
+    worlds += [world.apply(gs.Reseed(seed)) for seed in range(2, 52)]
+    assert len(set(map(hash, worlds))) == 100
