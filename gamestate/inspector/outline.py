@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from gamestate import Symbol, World
+from gamestate import Grid, Symbol, World
 from gamestate.model.json_codec import setting_to_json
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenSet, LinkedMap
@@ -58,6 +58,8 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
         return setting_to_json(value)
     if isinstance(value, World | float):
         return {"$opaque": "the whole world" if isinstance(value, World) else repr(value)}
+    if isinstance(value, Grid | bytes):
+        return {"$opaque": repr(value)[:MOST_TEXT]}
     fields = _fields(value)
     if depth == 0 or (fields is None and not isinstance(value, _EAGER)):
         is_lazy = depth > 0 and isinstance(value, Iterable)

@@ -11,6 +11,8 @@ export function value(data, addresses = [], depth = 0) {
   }
   if (typeof data.$symbol === "string") return link(data.$symbol);
   if ("$opaque" in data) return span("opaque", data.$opaque);
+  const brackets = data.$tuple ? "()" : data.$set ? "{}" : "[]";
+  data = data.$tuple ?? data.$set ?? data;
   const isList = Array.isArray(data);
   const left = (isList ? data.at(-1) : data)?.$more;
   const entries = Object.entries(data).filter(([key, item]) => !/^\$(type|more)$/.test(key) && !isGap(item));
@@ -18,7 +20,7 @@ export function value(data, addresses = [], depth = 0) {
   const entry = ([key, item]) =>
     html("div", { class: "entry" }, name(key), value(item, addresses, depth + 1));
   const body = () => [gradually(entries, entry), left && span("faint", `and ${left} more`)];
-  const [opening, closing] = isList ? "[]" : data.$type ? "()" : "{}";
+  const [opening, closing] = isList ? brackets : data.$type ? "()" : "{}";
   const type = data.$type && span("type", data.$type);
   if (entries.length <= 4 && !left && entries.every(([, item]) => isLeaf(item))) {
     const inline = entries.map(([key, item], index) => [
@@ -75,7 +77,7 @@ export function caption({ type, ...fields }, addresses) {
   function word(field) {
     if (typeof field.$symbol === "string" || addresses.includes(field))
       return shortened(field.$symbol ?? field);
-    return typeof field === "string" ? field : JSON.stringify(field);
+    return typeof field === "string" ? field : JSON.stringify(field.$tuple ?? field);
   }
   const words =
     type === "Leave"
