@@ -112,17 +112,18 @@ class _OldHistory:
         """One at a time: a sound chunk can expand a thousandfold, since each step held whole settings."""
         largest = 2**23 + 4 * (self._world_size + len(chunk))
         expander, walker, pending, start = zlib.decompressobj(), msgpack.Unpacker(), bytearray(), 0
-        if expander.decompress(chunk, 3)[:1] != b"\xdc":  # always an array with a 16-bit length
+        if not b"\xdc" < (header := expander.decompress(chunk, 3)) <= b"\xdc\0\x40":  # up to 64 of them
             raise damaged("a chunk is not an array of steps")
-        while piece := expander.decompress(expander.unconsumed_tail, 2**20):
+        left = int.from_bytes(header[1:])
+        while left and (piece := expander.decompress(expander.unconsumed_tail, 2**20)):
             walker.feed(piece)
             pending += piece
             with suppress(msgpack.OutOfData):
-                while True:
+                while left:
                     walker.skip()
                     yield bytes(pending[: walker.tell() - start])
                     del pending[: walker.tell() - start]
-                    start = walker.tell()
+                    start, left = walker.tell(), left - 1
             if len(pending) > largest:
                 raise damaged(f"a step expands to over {largest:,} bytes")
 

@@ -94,7 +94,7 @@ class SqlBackend:
             tables.create_tables(database)
             sql = f"INSERT INTO gamestate_games VALUES (?, ?, {FORMAT}, 0, 0, ?, ?) ON CONFLICT DO NOTHING"
             if database.run(sql, (game.id, name, writer, head)):
-                snapshot.write(game, world)
+                snapshot.write(game, (1, 0), world)
                 game.put_page("line", 1, pack(Branch()))
 
         database.transaction(work, writes=True)
@@ -154,7 +154,7 @@ class SqlBackend:
 
         def compact() -> None:
             if self._row(locks=True).is_at(self._state):
-                snapshot.compact(self._game, self._snapshot)
+                snapshot.compact(self._game, self._state.stored.snapshot, self._snapshot)
 
         try:
             if self._has_written:
@@ -186,7 +186,8 @@ class SqlBackend:
                 old = format1.read_history(row.head, row.revision, self._game, self._unchosen)
                 stored = _Stored(old.timeline.head, {}, 0, old.timeline.point, 0)
                 return _State(old.timeline, stored, row.writer, None, old)
-            stored, world = row.stored(), snapshot.read(self._game)
+            stored = row.stored()
+            world = snapshot.read(self._game, stored.snapshot)
             timeline = self._timeline_at(row, self._branches(), stored.snapshot, world)
             return _State(timeline, stored, row.writer, world)
 
@@ -244,10 +245,10 @@ class SqlBackend:
             tables.create_tables(self.database)
             game.clear()
             game.put_steps(all_rows(source, source.timeline))
-            snapshot.write(game, new.recorded)
+            snapshot.write(game, point, new.recorded)
         elif is_due:  # before any step goes, since the old snapshot's world may have to be rebuilt
             with reading():
-                snapshot.advance(game, self._snapshot(), new.recorded, may_pause=is_pruned)
+                snapshot.advance(game, point, self._snapshot(), new.recorded, may_pause=is_pruned)
         game.put_steps(write.steps)
         if write.replaces:
             game.delete_steps(*write.replaces, write.replaces[1])

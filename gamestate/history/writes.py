@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from gamestate.history.entries import Idle, Upgraded
+from gamestate.history.entries import Upgraded, idle_step
 from gamestate.history.records import MAX_IDLE_RUN, idle_row, step_row
 from gamestate.history.timeline import Branch, IdleRun, Timeline, Write
 from gamestate.model.errors import StoreError
 from gamestate.model.events import Tick
 from gamestate.rules.step import Step
+from gamestate.state.delta import Delta
 from gamestate.state.replay import moves_only_the_clock, stored_delta
 from gamestate.state.world import World
 
@@ -19,29 +20,10 @@ def add(timeline: Timeline, step: Step) -> Write:
     head, delta = timeline.head, stored_delta(step.before, step.after)
     if type(step.event) is Tick and not (step.log or step.dropped) and moves_only_the_clock(delta):
         return _add_idle_tick(timeline, step, step.event.ms)
-    branches, rows = timeline.branches, [step_row(step, delta)]
-    lines: tuple[int, ...] = ()
     if head.position != head.length:
-        line = head.lines + 1
-        new = Branch(f"line {line}", head.line, timeline.owner(*timeline.point), head.position)
-        branches, lines = (
-            branches.insert(head.line, timeline.branch(head.line)).insert(line, new),
-            (head.line, line),
-        )
-        if head.idle:
-            idle = Step(timeline.recorded, timeline.world, Idle(head.idle), None, None, (), ())
-            rows.insert(0, step_row(idle, stored_delta(idle.before, idle.after)))
-        head = replace(head, line=line, lines=line, idle=0)
-    end = head.position + len(rows)
-    steps = (
-        [(head.line, end, rows[0])]
-        if len(rows) == 1
-        else [(head.line, end - 1, rows[0]), (head.line, end, rows[1])]
-    )
-    head = replace(head, position=end, length=end, floor=end if type(step.event) is Upgraded else head.floor)
-    return Write(
-        Timeline(head, branches, step.after, step.after, timeline.revision + 1), steps, None, lines, 1
-    )
+        forked = _fork(timeline)
+        return joined(forked, _append(forked.timeline, step, delta))
+    return _append(timeline, step, delta)
 
 
 def add_upgrade(timeline: Timeline, upgraded: World) -> Write:
@@ -51,9 +33,10 @@ def add_upgrade(timeline: Timeline, upgraded: World) -> Write:
 
 def move(timeline: Timeline, line: int, position: int, world: World, distance: int) -> Write:
     """Stand at another point, whose world this is."""
-    head, branches, lines = replace(timeline.head, position=position, idle=0), timeline.branches, ()
+    head, branches = replace(timeline.head, position=position, idle=0), timeline.branches
+    lines: tuple[int, ...] = ()
     if line != head.line:
-        branch, lines = branches[line], (head.line,)  # type: ignore[assignment]
+        branch, lines = branches[line], (head.line,)
         branches = branches.insert(head.line, timeline.branch(head.line))
         head = replace(head, line=line, length=branch.length, floor=branch.floor)
     return Write(
@@ -62,11 +45,10 @@ def move(timeline: Timeline, line: int, position: int, world: World, distance: i
 
 
 def joined(first: Write, second: Write) -> Write:
-    """One revision for a move and a step that follows it."""
+    """One revision for a write and a step that follows it."""
     timeline = replace(second.timeline, revision=first.timeline.revision)
-    return Write(
-        timeline, second.steps, None, (*first.lines, *second.lines), first.distance + second.distance
-    )
+    steps, lines = (*first.steps, *second.steps), (*first.lines, *second.lines)
+    return Write(timeline, steps, None, lines, first.distance + second.distance)
 
 
 def rename(timeline: Timeline, name: str) -> Write:
@@ -96,6 +78,27 @@ def prune(timeline: Timeline, first: int, lines: Iterable[int] = ()) -> Write:
         replace(timeline, head=head, branches=branches, revision=timeline.revision + 1, run=run),
         lines=[*gone],
     )
+
+
+def _append(timeline: Timeline, step: Step, delta: Delta) -> Write:
+    head, after = timeline.head, step.after
+    end = head.position + 1
+    head = replace(head, position=end, length=end, floor=end if type(step.event) is Upgraded else head.floor)
+    steps = [(head.line, end, step_row(step, delta))]
+    return Write(Timeline(head, timeline.branches, after, after, timeline.revision + 1), steps, None, (), 1)
+
+
+def _fork(timeline: Timeline) -> Write:
+    """Start a line where play stands. The idle ticks since the undo become its first step."""
+    old, line, world = timeline.head, timeline.head.lines + 1, timeline.recorded
+    new = Branch(f"line {line}", old.line, timeline.owner(*timeline.point), old.position)
+    branches = timeline.branches.insert(old.line, timeline.branch(old.line)).insert(line, new)
+    head = replace(old, line=line, length=old.position, lines=line, idle=0)
+    write = Write(Timeline(head, branches, world, world, timeline.revision + 1), lines=(old.line, line))
+    if not old.idle:
+        return write
+    idle = idle_step(world, old.idle)
+    return joined(write, _append(write.timeline, idle, stored_delta(world, idle.after)))
 
 
 def _add_idle_tick(timeline: Timeline, step: Step, ms: int) -> Write:

@@ -1,4 +1,4 @@
-"""log, trace, replay, games, prune and delete."""
+"""log, trace, replay, games, prune, backup and delete."""
 
 import json
 from pathlib import Path
@@ -72,6 +72,34 @@ def test_games_are_listed_and_deleted():
     assert json.loads(run("games", "games.db", "--json").out) == ["slot 2"]
 
 
+def test_a_backup_has_every_game_and_replaces_games_only_when_forced():
+    play([], "games.db", "--game", "slot 2")
+    assert run("backup", "games.db", "copy.db").out == "Copied 2 games of games.db to copy.db.\n"
+    assert run("log", "copy.db") == run("log", "games.db")
+    run("delete", "games.db", "--game", "slot 2")
+    assert run("backup", "games.db", "-o", "copy.db").fails_with("--force")
+    assert Store.games("copy.db") == ["default", "slot 2"]
+    assert run("backup", "games.db", "-o", "copy.db", "--force").code == 0
+    assert Store.games("copy.db") == ["default"]
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["games.db"], "name one file"),
+        (["games.db", "games.db", "--force"], "being copied"),
+        (["games.db", "start.gsave", "--force"], "not a database"),
+        (["start.gsave", "copy.db"], "not a database"),
+        (["typo.db", "copy.db"], "no such database"),
+        (["games.db", "no/copy.db"], "folder"),
+    ],
+)
+def test_a_backup_that_cannot_be_made_changes_no_file(args, words):
+    files = {path: path.read_bytes() for path in Path().iterdir()}
+    assert run("backup", *args).fails_with(words)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == files
+
+
 def test_an_only_game_is_read_without_its_name_but_never_pruned():
     play(["e"], "one.db", "--game", "mine")
     assert "step 1" in run("log", "one.db").out
@@ -116,9 +144,14 @@ def test_every_command_gives_the_same_on_postgresql_and_hides_the_password(postg
     ]:
         result = run(command, url, *options)
         assert (result, result.code) == (run(command, "games.db", *options), 0)
-    for args in (["check", url, "--quick"], ["delete", url, "--game", "default"]):
+    for args in (["check", url, "--quick"], ["backup", url, "copy.db"], ["delete", url, "--game", "default"]):
         said.append(run(*args).out)
-    said += [run("log", url).err, run("trace", "games.db", "-o", url).err, play([f"save {url}"]).err]
+    said += [
+        run("log", url).err,
+        run("backup", "games.db", url).err,
+        run("trace", "games.db", "-o", url).err,
+        play([f"save {url}"]).err,
+    ]
     assert all("postgresql://" in text and "hunter2" not in text for text in said)
 
 
@@ -128,13 +161,13 @@ def test_the_log_says_when_there_are_other_lines():
     assert 'the line "right". `lines`, in play, lists 1 other.' in run("log", "games.db").out
 
 
-@pytest.mark.parametrize("source", ["slot.gsave", "games.db"])
+@pytest.mark.parametrize("source", ["slot.gsave", "slot.db"])
 @pytest.mark.parametrize(("saved", "code"), [(1, 2), (2, 1)])
 def test_play_refuses_a_game_of_another_version(tmp_path, monkeypatch, source, saved, code):
     monkeypatch.chdir(tmp_path)
     world = gamestate.WorldBuilder(version=saved).build()
     gamestate.save(world, "slot.gsave")
-    gamestate.Store.open("games.db", gamestate.Rules(), start=world).close()
+    gamestate.Store.open("slot.db", gamestate.Rules(), start=world).close()
     (tmp_path / "game.py").write_text(
         f"from gamestate import *\nrules = Rules()\nnew_world = WorldBuilder(version={code}).build\n"
     )

@@ -67,14 +67,9 @@ def store(opened, anywhere):
 
 
 @pytest.fixture
-def small_chunks(monkeypatch):
+def frequent_snapshots(monkeypatch):
     """Short games then cross every boundary that long ones do."""
-    from gamestate.history import durable, keeper, lines, timeline
-
-    for module in (durable, lines, timeline):
-        monkeypatch.setattr(module, "CHUNK", 2)
-    monkeypatch.setattr(timeline, "FAN", 2)
-    monkeypatch.setattr(timeline, "_SIZES", (2, 4, 8, 16))
-    monkeypatch.setattr(timeline, "KINDS", ("chunk", "shelf", "shelved", "span2", "span4", "span8", "span16"))
-    monkeypatch.setattr(timeline, "MOST_MERGED", 1500)
-    monkeypatch.setattr(keeper, "LIVE", 2)
+    monkeypatch.setattr("gamestate.history.snapshot.EVERY", 3)
+    monkeypatch.setattr("gamestate.saves.snapshots._MAX_MERGED", 6)
+    monkeypatch.setattr("gamestate.history.writes.MAX_IDLE_RUN", 3)
+    monkeypatch.setattr("gamestate.history.steps._PAGE", 4)

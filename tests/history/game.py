@@ -51,6 +51,12 @@ class Stir(Event):
     n: int
 
 
+class Drip(Event):
+    """Adds one to the drips, though no player chose it."""
+
+    chosen = False
+
+
 class Run(Event):
     """Runs the commands in a list that the test holds."""
 
@@ -62,6 +68,11 @@ def new_world():
 @rules.on(Count)
 def count(world, g, e):
     return [Set(GAME, name, world.setting(GAME, name, 0) + 1) for name in ("score", e.by)]
+
+
+@rules.on(Drip)
+def drip(world, g, e):
+    return [Set(GAME, "drips", world.setting(GAME, "drips", 0) + 1)]
 
 
 @rules.on(Pull, "lamp")
@@ -113,6 +124,12 @@ def running(*lists):
 
 def score(world):
     return world.setting(GAME, "score")
+
+
+def sql(store, statement, *values):
+    """Run a statement on a store's own connection."""
+    database = store._backend.database
+    return database.transaction(lambda: database.run(statement, values), writes=True)
 
 
 def play(store, moves, event=None):

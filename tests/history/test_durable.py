@@ -1,7 +1,5 @@
 import os
-import sqlite3
 import traceback
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,16 +12,48 @@ from gamestate import (
     Remove,
     Rules,
     SaveError,
+    Set,
     Store,
     StoreError,
-    Tick,
+    dumps,
     save,
 )
-from gamestate.history import anchor, is_database
+from gamestate.history import is_database
 from gamestate.history.databases import Database, database_at
-from gamestate.history.sql import SqlLog
-from tests.history.game import Count, Run, Stir, new_world, play, rules, score
+from gamestate.saves import snapshots
+from tests.history.game import Count, Run, Stir, new_world, play, rules, running, score, sql
 from tests.house import HALL, LAMP, YARD, house
+
+LAYERS = "SELECT count(*) FROM gamestate_pages WHERE kind = 'layer'"
+
+
+@pytest.fixture
+def big(monkeypatch):
+    """Any world counts as too big to save during play."""
+    monkeypatch.setattr("gamestate.history.snapshot.MAX_SAVED_IN_PLAY", 0)
+
+
+@pytest.fixture
+def saves(monkeypatch):
+    """The worlds that have been saved whole."""
+    saved, whole_save = [], snapshots.whole_save
+    monkeypatch.setattr(snapshots, "whole_save", lambda world: saved.append(world) or whole_save(world))
+    return saved
+
+
+@pytest.fixture
+def traffic(monkeypatch):
+    """For each statement, how many bytes of data it sent or fetched."""
+    sizes, run = [], Database.run
+
+    def measured(database, statement, values=(), **options):
+        result = run(database, statement, values, **options)
+        rows = [values, *(result if isinstance(result, list) else ())]
+        sizes.append(sum(len(value) for row in rows for value in row if isinstance(value, bytes)))
+        return result
+
+    monkeypatch.setattr(Database, "run", measured)
+    return sizes
 
 
 def test_a_reopened_game_has_its_world_its_history_and_its_revision(opened, database):
@@ -71,7 +101,7 @@ def test_a_writer_never_takes_a_new_game_for_its_deleted_one(opened, database):
     assert score(fresh.refresh()) == 0
 
 
-@pytest.mark.parametrize("moves", [1, 62, 63])
+@pytest.mark.parametrize("moves", [1, 256])
 def test_a_stale_writer_gets_a_conflict_and_can_refresh_and_retry(opened, database, moves):
     one = opened(database)
     play(one, moves, Count())
@@ -100,22 +130,22 @@ def test_a_stale_reader_is_never_given_another_lines_steps(opened, database):
     play(one, 130, Count())
     other = opened(database)
     one.goto(0)
-    play(one, 130, Tick(1))
+    play(one, 130, Count("other"))
     with pytest.raises(Conflict):
         other.at(5)
 
 
-def test_closing_after_many_changes_writes_a_save_that_other_writers_can_branch_behind(opened, database):
+def test_closing_after_many_changes_writes_a_save_that_other_writers_can_branch_behind(opened, database, big):
     one = opened(database)
-    worlds = play(one, 100, Stir(3))
+    worlds = play(one, 300, Stir(3))
     stale = opened(database)
     stale.undo()
     one.refresh()
     one.redo()
     other = opened(database)
-    save_before = other._keeper.log.get("save", 0)
+    assert sql(other, LAYERS) == [(1,)]
     one.close()
-    assert other._keeper.log.get("save", 0) != save_before
+    assert sql(other, LAYERS) == [(0,)]
     with pytest.raises(Conflict):
         stale.dispatch(Count())
     other.goto(5)
@@ -124,15 +154,27 @@ def test_closing_after_many_changes_writes_a_save_that_other_writers_can_branch_
     assert opened(database).switch("main") == worlds[-1]
 
 
-def test_opening_reads_little_of_a_long_history_and_a_move_writes_little(opened, sqlite, monkeypatch):
+def test_opening_reads_little_of_a_long_history_and_a_move_writes_little(opened, sqlite, traffic):
     store = opened(sqlite)
-    statements, run = [], Database.run
-    monkeypatch.setattr(Database, "run", lambda *call: statements.append(call) or run(*call))
-    play(store, 5000, Tick(1))
-    assert len(statements) < 5000 * 1.5
-    statements.clear()
-    assert opened(sqlite).world.clock == 5000
-    assert len(statements) < 30
+    play(store, 2000, Count())
+    assert len(traffic) < 2000 * 4.1 and sum(traffic) < 2000 * 250
+    traffic.clear()
+    assert score(opened(sqlite).world) == 2000
+    assert len(traffic) < 30 and sum(traffic) < 256 * 200
+
+
+def test_a_server_that_opens_moves_once_and_closes_does_no_more_as_the_game_goes_on(
+    opened, sqlite, traffic, saves, monkeypatch
+):
+    monkeypatch.setattr("gamestate.history.snapshot.EVERY", 16)
+    costs = []
+    for _ in range(3):
+        traffic.clear()
+        for _ in range(51):
+            with opened(sqlite) as store:
+                store.dispatch(Count())
+        costs.append(sum(traffic))
+    assert costs[2] < 1.1 * costs[0] and len(saves) == 1 and score(store.world) == 153
 
 
 def coining(keep):
@@ -145,77 +187,88 @@ def coining(keep):
 
 
 @pytest.mark.parametrize("keep", [True, False])
-def test_without_a_close_opening_reads_no_more_than_the_world_is_worth(opened, database, keep):
+def test_without_a_close_opening_reads_no_more_than_the_world_is_worth(opened, database, keep, traffic):
     store = opened(database, rules=coining(keep))
-    worlds = play(store, 2100, Run())
+    worlds = play(store, 1050, Run())
+    traffic.clear()
     fresh = opened(database)
-    assert anchor.backlog(fresh._keeper.timeline) < 2000 + len(store.world.instances) // 2
-    assert (fresh.world, fresh.revision, fresh.goto(7)) == (worlds[-1], 2100, worlds[6])
+    assert sum(traffic) < 20_000 + 2 * len(dumps(store.world))
+    assert (fresh.world, fresh.revision, fresh.goto(7)) == (worlds[-1], 1050, worlds[6])
     assert fresh.dispatch(Count()).after == opened(database).world
 
 
-def test_moves_among_the_same_few_records_never_write_a_save(opened, sqlite, monkeypatch):
-    store = opened(sqlite)
-    monkeypatch.setattr(anchor, "checkpoint", lambda world: pytest.fail("a save was written"))
-    play(store, 2100, Count())
-    store.close()
+def test_moves_among_the_same_few_records_never_write_a_save(opened, sqlite, saves):
+    with opened(sqlite) as store:
+        play(store, 2100, Count())
+    assert saves == [new_world()]
 
 
-def test_no_move_in_a_big_world_writes_a_save(opened, sqlite, monkeypatch):
+def test_no_move_that_adds_to_a_big_world_writes_a_save(opened, sqlite, big, saves):
     store = opened(sqlite, rules=coining(keep=True))
-    monkeypatch.setattr("gamestate.history.durable.MOST_SAVED_IN_PLAY", 100)
-    with monkeypatch.context() as patched:
-        patched.setattr(anchor, "checkpoint", lambda world: pytest.fail("a save was written"))
-        play(store, 1100, Run())
-    assert opened(sqlite).world == store.world
+    play(store, 1100, Run())
+    assert saves == [new_world()] and opened(sqlite).world == store.world
 
 
-@pytest.mark.parametrize("error", [SaveError, StoreError])
-def test_a_save_that_cannot_be_written_costs_no_move(opened, database, monkeypatch, error):
+def test_the_layers_of_a_big_world_that_keeps_changing_do_not_grow_for_ever(
+    opened, sqlite, big, frequent_snapshots
+):
+    start = new_world().apply(*[Make("coin", HALL)] * 20)
+    turns = [[Set(coin, "worth", n) for coin in start.find("coin")] for n in range(200)]
+    store = opened(sqlite, start, running(*turns))
+    play(store, 200, Run())
+    assert sql(store, LAYERS)[0][0] < 12 and opened(sqlite).world == store.world
+
+
+def test_a_save_that_cannot_be_written_costs_no_move(opened, database, monkeypatch):
     store, tried = opened(database, rules=coining(keep=True)), []
 
     def failing(world):
         tried.append(world)
-        raise error("no room")
+        raise SaveError("it is too large")
 
-    with monkeypatch.context() as patched:
-        patched.setattr(anchor, "checkpoint", failing)
-        play(store, 800, Run())
+    monkeypatch.setattr(snapshots, "whole_save", failing)
+    play(store, 300, Run())
     assert tried and opened(database).world == store.world
 
 
-def test_the_anchor_moves_once_for_a_far_switch_and_seldom_for_steady_pruning(opened, sqlite, monkeypatch):
-    store, puts, put = opened(sqlite, rules=coining(keep=True)), [], SqlLog.put
-    for _ in range(200):
-        play(store, 2, Run())
-        store.undo()
-    store.close()
+def test_a_far_switch_and_steady_pruning_write_no_save(opened, sqlite, saves):
     store = opened(sqlite)
-    monkeypatch.setattr(SqlLog, "put", lambda log, kind, *page: puts.append(kind) or put(log, kind, *page))
+    for _ in range(200):
+        play(store, 2, Count())
+        store.undo()
     assert store.switch("main") == opened(sqlite).world
-    assert puts.count("anchor") == 1
     for _ in range(100):
         store.dispatch(Count())
         store.prune(keep=20)
-    assert puts.count("anchor") < 8 and opened(sqlite).world == store.world
+    assert len(saves) == 1 and opened(sqlite).world == store.world
 
 
-def test_pruning_and_deleting_free_their_pages(opened, sqlite):
-    store = opened(sqlite)
-    play(store, 1100, Tick(1))
+def test_pruning_and_deleting_free_their_rows(opened, database):
+    store = opened(database)
+    for _ in range(3):
+        play(store, 100, Count())
+        store.undo()
     store.prune(keep=5)
-    assert opened(sqlite).goto(1095).clock == 1095
-    with closing(sqlite3.connect(sqlite)) as connection:
-        kinds = connection.execute("SELECT DISTINCT kind FROM gamestate_pages ORDER BY 1").fetchall()
-        assert kinds == [("anchor",), ("save",), ("tail",)]
-        Store.delete(sqlite, "default")
-        assert connection.execute("SELECT * FROM gamestate_pages").fetchall() == []
+    assert score(opened(database).goto(292)) == 292
+    assert sql(store, "SELECT count(*) FROM gamestate_steps") == [(6,)]
+    assert sql(store, "SELECT kind FROM gamestate_pages ORDER BY 1") == [("layer",), ("line",), ("save",)]
+    Store.delete(database, "default")
+    assert sql(store, "SELECT game FROM gamestate_pages UNION SELECT game FROM gamestate_steps") == []
+
+
+def test_pruning_keeps_a_big_world_level_while_things_come_and_go(opened, sqlite, big):
+    store, sizes = opened(sqlite, rules=coining(keep=False)), []
+    for _ in range(200):
+        play(store, 5, Run())
+        store.prune(keep=10)
+        sizes += sql(store, "SELECT sum(length(data)) FROM gamestate_pages")[0]
+    assert max(sizes) < 4096 + 2 * len(dumps(store.world))
 
 
 def test_a_move_waits_for_the_disk_by_default(database):
     with Store.open(database, rules, start=new_world()) as store:
         ask = "SHOW synchronous_commit" if "://" in database else "PRAGMA synchronous"
-        assert store._keeper.log.database.run(ask) in ([("on",)], [(2,)])
+        assert sql(store, ask) in ([("on",)], [(2,)])
 
 
 def test_opening_without_a_start_creates_nothing(tmp_path):
@@ -250,63 +303,18 @@ def test_any_file_name_will_do(tmp_path, opened):
         "",
         "mysql://ada:hunter2@host/games",
         Path("postgresql://ada:hunter2@/games"),
+        "dbname=games password=hunter2",
+        "password = hunter2",
         None,
         b"games.db",
         *["\ud800.db"] * (os.name == "posix"),
     ],
 )
-def test_what_is_neither_a_file_nor_postgresql_is_refused(place):
+def test_what_is_neither_a_file_nor_postgresql_is_refused(place, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(StoreError) as caught:
         Store.open(place, rules, start=new_world())
-    assert "hunter2" not in str(caught.value)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "UPDATE gamestate_games SET head = substr(head, 1, 9)",
-        "UPDATE gamestate_games SET format = 2",
-        *(
-            f"UPDATE gamestate_games SET {count}"
-            for count in ("revision = -5", "revision = x'00'", "epoch = 'a'")
-        ),
-        "UPDATE gamestate_pages SET data = 'text'",
-        *(
-            f"DELETE FROM gamestate_pages WHERE kind = '{kind}'"
-            for kind in ("save", "anchor", "tail", "chunk")
-        ),
-        *(
-            f"UPDATE gamestate_pages SET data = zeroblob(length(data)) WHERE kind = '{kind}'"
-            for kind in ("save", "span64")
-        ),
-    ],
-)
-def test_a_damaged_or_newer_database_gives_an_error_and_no_wrong_world(opened, sqlite, damage):
-    with opened(sqlite) as store:
-        play(store, 120, Count())
-    with closing(sqlite3.connect(sqlite)) as connection, connection:
-        connection.execute(damage)
-    with pytest.raises(StoreError, match=r"damaged|newer"):
-        opened(sqlite).at(1)
-
-
-def test_a_damaged_schema_gives_an_error(opened, sqlite):
-    opened(sqlite).close()
-    data = Path(sqlite).read_bytes()
-    Path(sqlite).write_bytes(data.replace(b"NOT NULL", b"NOT \xceULL"))
-    for call in (opened, Store.games):
-        with pytest.raises(StoreError, match=r"games\.db"):
-            call(sqlite)
-
-
-def test_a_truncated_database_gives_an_error(opened, sqlite):
-    with opened(sqlite) as store:
-        play(store, 120)
-    data = Path(sqlite).read_bytes()
-    for size in range(100, len(data) - 4096, 3001):
-        Path(sqlite).write_bytes(data[:size])
-        with pytest.raises(StoreError):
-            opened(sqlite)
+    assert "hunter2" not in str(caught.value) and list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

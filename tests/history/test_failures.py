@@ -10,10 +10,10 @@ from itertools import count
 
 import pytest
 
-from gamestate import GAME, Conflict, Store, StoreError
+from gamestate import GAME, Store, StoreError
 from gamestate.history.databases import Database, Postgres, Sqlite
-from gamestate.history.sql import SqlLog
-from tests.history.game import Count, play, rules, score
+from gamestate.history.game_rows import GameRows
+from tests.history.game import Count, play, rules, score, sql
 
 
 def player(database, name, moves):
@@ -53,7 +53,7 @@ def test_four_processes_make_a_thousand_moves_and_each_is_there_once(database):
 
 def test_a_full_disk_is_an_error_after_which_play_goes_on(opened, sqlite):
     store = opened(sqlite)
-    store._keeper.log.database.run("PRAGMA max_page_count = 1")  # as small as it can now be
+    sql(store, "PRAGMA max_page_count = 1")  # as small as it can now be
     with pytest.raises(StoreError, match="full"):
         play(store, 5000)
     assert (store.world, store.revision) == (opened(sqlite).world, opened(sqlite).revision)
@@ -72,15 +72,15 @@ def test_a_limit_on_the_size_of_files_loses_no_move(opened, sqlite):
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
-@pytest.mark.parametrize("back", [0, 1, 66])
+@pytest.mark.parametrize("back", [0, 1, 4])
 def test_a_failure_at_any_statement_leaves_memory_agreeing_with_the_database(
-    opened, database, monkeypatch, when, back
+    opened, database, monkeypatch, frequent_snapshots, when, back
 ):
-    """`back` chooses a plain move, one that fills a chunk and branches, or one that cuts a chunk off."""
+    """`back` chooses a plain move, one that branches and moves the snapshot, or one that only branches."""
     store, kind = opened(database), Postgres if "://" in database else Sqlite
-    play(store, 64 if back == 1 else 70, Count())
+    play(store, 6, Count())
     store.goto(store.position - back)
-    execute, driver = kind._execute, store._keeper.log.database._errors
+    execute, driver = kind._execute, store._backend.database._errors
 
     for failing in count():
         calls, before = count(), score(store.world)
@@ -107,18 +107,27 @@ def test_a_failure_at_any_statement_leaves_memory_agreeing_with_the_database(
     assert score(store.at(1)) == 1
 
 
+def lose_the_answer_to_a_commit(monkeypatch):
+    """The database is out of reach from then on."""
+    run, down = Database.run, []
+
+    def last_words(database, statement, *values, **options):
+        if not down:
+            result = run(database, statement, *values, **options)
+            if statement != "COMMIT":
+                return result
+            down.append(True)
+        raise StoreError("the server is gone")
+
+    monkeypatch.setattr(Database, "run", last_words)
+
+
 def test_when_the_outcome_cannot_be_learned_the_error_says_so_and_no_move_is_made_twice(
     opened, database, monkeypatch
 ):
-    store, run, down = opened(database), Database.run, []
-
-    def last_words(self, *statement):
-        if not down:
-            down.append(run(self, *statement))
-        raise StoreError("the server is gone")
-
+    store = opened(database)
     with monkeypatch.context() as patched:
-        patched.setattr(Database, "run", last_words)
+        lose_the_answer_to_a_commit(patched)
         with pytest.raises(StoreError, match="may have been kept"):
             store.dispatch(Count())
     with pytest.raises(StoreError, match="refresh"):
@@ -128,7 +137,7 @@ def test_when_the_outcome_cannot_be_learned_the_error_says_so_and_no_move_is_mad
 
 def test_a_move_that_never_reached_the_database_is_not_in_doubt(opened, database, monkeypatch):
     store = opened(database)
-    link = store._keeper.log.database
+    link = store._backend.database
     link.close()
 
     def unreachable():
@@ -155,36 +164,21 @@ def test_a_connection_that_the_server_dropped_is_an_error_and_is_then_made_again
     assert score(store.dispatch(Count()).after) == score(opened(postgres).world) == 2
 
 
-def test_an_interrupt_just_after_a_commit_is_mended_by_a_refresh(opened, database, monkeypatch):
-    store, commit = opened(database), SqlLog.commit
-    play(store, 70, Count())
-    store.goto(2)
-
-    def interrupted(*write):
-        commit(*write)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(SqlLog, "commit", interrupted)
-        store.dispatch(Count("other"))
-    with pytest.raises(Conflict):
-        store.redo()
-    assert store.refresh() == opened(database).world and store.length == 3
-
-
 def test_a_move_in_doubt_is_not_mistaken_for_a_later_one_that_failed(opened, sqlite, monkeypatch):
-    store, run = opened(sqlite), Database.run
-    script = iter(["lose the answer", "fail", "fail"])
-
-    def flaky(*statement):
-        if (now := next(script, None)) is None:
-            return run(*statement)
-        if now == "lose the answer":
-            run(*statement)
-        raise StoreError("the server is gone")
-
-    monkeypatch.setattr(Database, "run", flaky)
-    for name in "ab":
-        with pytest.raises(StoreError):
-            store.dispatch(Count(name))
+    store = opened(sqlite)
+    with monkeypatch.context() as patched:
+        lose_the_answer_to_a_commit(patched)
+        for name in "ab":
+            with pytest.raises(StoreError):
+                store.dispatch(Count(name))
     assert store.refresh()[GAME].settings == {"a": 1, "score": 1}
+
+
+def test_a_write_whose_connection_is_closed_under_it_stores_nothing(opened, database, monkeypatch):
+    """As when a signal's handler uses the store."""
+    store, put = opened(database), GameRows.put_steps
+    with monkeypatch.context() as patched, pytest.raises(StoreError):
+        patched.setattr(GameRows, "put_steps", lambda *call: store.lines() and put(*call))
+        store.dispatch(Count("lost"))
+    assert store.dispatch(Count()).after == opened(database).world
+    assert store.world[GAME].settings == {"n": 1, "score": 1}

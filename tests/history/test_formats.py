@@ -1,7 +1,15 @@
-"""What users have stored must keep opening. The files in samples/ are never regenerated."""
+"""What users have stored must keep opening. The files in samples/ are never regenerated.
 
+Beside each "lines" database is what the code that wrote it read from it: a save of every world of every line, and the
+event, rule, words and commands of every step.
+"""
+
+import lzma
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import zlib
 from contextlib import closing
 from pathlib import Path
@@ -9,12 +17,14 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from gamestate import Pull, Store, Trace, replay
-from gamestate.history import Line
-from tests.history.game import Count, rules, score
+from gamestate import GAME, Conflict, Emit, Grid, Pull, Set, Store, Trace, Wait, dumps, loads, replay
+from gamestate.history import Line, tables
+from gamestate.history.databases import database_at
+from tests.history.game import Count, new_world, rules, running, score
 from tests.house import ADA, HALL, LAMP, YARD
 
 SAMPLES = Path(__file__).with_name("samples")
+UPGRADES = {1: lambda world: world.apply(Set(GAME, "score", score(world) * 100))}
 
 
 @pytest.fixture
@@ -39,11 +49,146 @@ def test_a_trace_of_format_1_replays():
     assert replay(trace, rules.replace("switch", lambda world, g, e: [])).event == Pull(LAMP)
 
 
-def test_a_step_can_be_read_as_the_manual_says(sample):
-    with closing(sqlite3.connect(sample)) as connection:
-        [(page,)] = connection.execute("SELECT data FROM gamestate_pages WHERE kind = 'chunk' AND number = 0")
-    assert page[:4] == zlib.crc32(page[4:]).to_bytes(4)
-    event, actor, rule, log, parts = msgpack.unpackb(zlib.decompress(page[4:]))[0]
+def recorded(format_):
+    return msgpack.unpackb(lzma.decompress((SAMPLES / f"format-{format_}-lines.worlds.xz").read_bytes()))
+
+
+def opened_game(database, game):
+    return Store.open(
+        database, rules, game, upgrades=UPGRADES if game == "upgraded" else None, synchronous=False
+    )
+
+
+def assert_has_every_line(store, expected):
+    assert [[getattr(line, field) for field in Line.__struct_fields__] for line in store.lines()] == [
+        line[:4] for line in expected["lines"]
+    ]
+    for name, _, _, _, saves, steps in expected["lines"]:
+        twin = store.copy()
+        twin.switch(name)
+        for n, save in enumerate(saves, store.first):
+            assert dumps(twin.at(n)) == dumps(loads(save))
+        for n, step in enumerate(steps, store.first + 1):
+            entry = twin.entry(n)
+            commands = [type(command).__name__ for command in entry.commands]
+            assert [type(entry.event).__name__, entry.rule, entry.said, commands] == step
+        assert twin.dispatch(Count()).after.check() == []
+
+
+def formats_in(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return dict(connection.execute("SELECT name, format FROM gamestate_games"))
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+@pytest.mark.parametrize("game", ["lines", "upgraded", "coins", "new"])
+def test_every_world_of_every_line_is_as_it_was_written(tmp_path, format_, game):
+    path, expected = (
+        shutil.copy(SAMPLES / f"format-{format_}-lines.sqlite", tmp_path),
+        recorded(format_)[game],
+    )
+    with opened_game(path, game) as store:
+        now = [store.line, store.position, store.first, store.revision, store.can_undo, store.can_redo]
+        assert (now, store.world) == (expected["now"], loads(expected["world"]))
+        assert formats_in(path)[game] == format_
+        store.name_line(store.line)  # the first write
+    assert formats_in(path) == dict.fromkeys(recorded(format_), format_) | {game: 2}
+    with opened_game(path, game) as store:
+        assert store.world == loads(expected["world"])
+        assert_has_every_line(store, expected)
+
+
+def test_format_1_is_converted_on_postgresql_too(tmp_path, postgres):
+    path = shutil.copy(SAMPLES / "format-1-lines.sqlite", tmp_path)
+    with closing(database_at(path)) as source, closing(database_at(postgres)) as target:
+        tables.copy(source, target, replace=False)
+        target.transaction(lambda: target.run("DROP TABLE gamestate_steps"), writes=True)
+    with opened_game(postgres, "upgraded") as store, opened_game(postgres, "upgraded") as other:
+        store.name_line(store.line)
+        with pytest.raises(Conflict):
+            other.dispatch(Count())
+        other.refresh()
+        assert_has_every_line(other, recorded(1)["upgraded"])
+
+
+def test_undo_in_a_converted_game_takes_back_a_move_with_its_ticks(tmp_path):
+    with opened_game(shutil.copy(SAMPLES / "format-1-lines.sqlite", tmp_path), "coins") as store:
+        assert (store.position, store.world.clock) == (329, 7)
+        assert (store.undo().clock, store.position) == (0, 327)
+
+
+KILLED = """
+import os, signal, sys
+from gamestate import Rules, Store
+from gamestate.history.databases import Database
+
+store, run = Store.open(sys.argv[1], Rules(), "lines"), Database.run
+
+def fatal(database, statement, *values, **options):
+    run(database, "PRAGMA cache_size = 1", connects=True)  # so that pages reach the file before the commit
+    result = run(database, statement, *values, **options)
+    if statement.startswith(sys.argv[2]):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return result
+
+Database.run = fatal
+store.name_line(store.line)
+"""
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX")
+@pytest.mark.parametrize("after", ["DELETE FROM gamestate_pages", "INSERT INTO gamestate_pages", "COMMIT"])
+def test_a_kill_during_the_conversion_loses_nothing(tmp_path, after):
+    path, expected = shutil.copy(SAMPLES / "format-1-lines.sqlite", tmp_path), recorded(1)["lines"]
+    assert subprocess.run([sys.executable, "-c", KILLED, path, after]).returncode == -signal.SIGKILL
+    assert formats_in(path)["lines"] == (2 if after == "COMMIT" else 1)
+    with opened_game(path, "lines") as store:
+        assert store.world == loads(expected["world"])
+        for name, _, _, _, saves, _ in expected["lines"]:
+            assert (store.switch(name), store.at(store.first)) == (loads(saves[-1]), loads(saves[0]))
+
+
+def sample_rules(x=3):
+    """Those that the "values" traces were played with."""
+    grid = Grid([[7 * (column == row == 3) for column in range(9)] for row in range(9)])
+    return running(
+        [
+            Set(LAMP, "pos", (1, 2)),
+            Set(HALL, "map", {"z": (1, [2, 3]), "a": {"y": HALL, "b": None}}),
+            Set(GAME, "log", list(range(50))),
+        ],
+        [Set(LAMP, "pos", (1, x)), Set(GAME, "log", list(range(51))), Set(LAMP, "on", False)],
+        [Wait(10**6), Emit(Count("late")), Set(GAME, "later", (1, {"k": 2}))],
+        [Set(GAME, "odd", ({1: b"\xff"}, {2, 3})), Set(HALL, "tiles", Grid.full((9, 9), 0))],
+        [Set(HALL, "tiles", grid)],
+    )
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+def test_a_trace_of_tuples_maps_and_waiting_lists_replays_and_still_finds_a_difference(format_, tmp_path):
+    Trace.load(SAMPLES / f"format-{format_}-values.trace").save(tmp_path / "again.trace")
+    trace = Trace.load(tmp_path / "again.trace")
+    assert replay(trace, sample_rules()) is None
+    assert replay(trace, sample_rules(x=4)).address == LAMP
+
+
+def test_a_step_can_be_read_as_the_manual_says_and_may_gain_members(sqlite):
+    with Store.open(sqlite, rules, start=new_world()) as store:
+        step = store.dispatch(Pull(LAMP))
+    with closing(sqlite3.connect(sqlite)) as connection, connection:
+        [(line, position, data)] = connection.execute("SELECT line, position, data FROM gamestate_steps")
+        assert (line, position, data[:4], data[4:5]) == (1, 1, zlib.crc32(data[4:]).to_bytes(4), b"c")
+        event, actor, rule, log, delta, dropped = members = msgpack.unpackb(data[5:])
+        longer = b"c" + msgpack.packb([*members, "from a later release"])
+        connection.execute("UPDATE gamestate_steps SET data = ?", (zlib.crc32(longer).to_bytes(4) + longer,))
     assert event == {"type": "Pull", "thing": msgpack.ExtType(1, str(LAMP).encode())}
-    assert (actor, rule, log[1]) == (str(ADA), "switch", ["switch", {"type": "Say", "text": "Click."}])
-    assert parts == {f"{LAMP}\t=on": [None, [True]]}
+    assert (actor, rule, log[1][0], log[1][1]["text"], dropped) == (
+        str(ADA),
+        "switch",
+        "switch",
+        "Click.",
+        [],
+    )
+    assert delta == [[[str(LAMP)], {"=on": [[msgpack.ExtType(2, b"-")], [True]]}]]
+    with Store.open(sqlite, rules) as store:
+        assert (store.world, store.entry(1).commands) == (step.after, step.commands)

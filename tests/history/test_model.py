@@ -1,7 +1,9 @@
-"""A store against lists of worlds."""
+"""A store against lists of worlds. GAMESTATE_TEST_GAMES sets how many games are played."""
 
+import os
 from itertools import count
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -12,11 +14,12 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from gamestate import ABSENT, Store, diff, dumps, patch, replay, same
-from tests.history.game import Stir, new_world, rules
+from gamestate import ABSENT, Store, StoreError, Tick, diff, dumps, patch, replay, same
+from tests.history.game import Drip, Stir, new_world, rules
 from tests.house import LAMP
 
 numbers = st.integers(0, 10_000)
+events = numbers.map(Stir) | st.sampled_from([Drip(), Tick(0), Tick(1), Tick(1), Tick(2)])
 games = count()
 
 
@@ -27,7 +30,8 @@ class Playing(RuleBasedStateMachine):
         self.store = self.open(world) if database else Store(world, rules)
         self.watcher = self.open() if database else None
         self.lines, self.line, self.position, self.first = {"main": [world]}, "main", 0, 0
-        self.revision, self.drawn = 0, world
+        self.revision, self.drawn, self.final = 0, world, 0
+        self.chosen, self.now = {"main": [False]}, world  # `now` is after any idle ticks since an undo
         self.store.subscribe(None, self.draw)
 
     def open(self, start=None):
@@ -43,41 +47,79 @@ class Playing(RuleBasedStateMachine):
     def kept(self, n):
         return self.first + n % (len(self.worlds) - self.first)
 
-    @rule(ns=st.lists(numbers, min_size=1, max_size=12))
-    def dispatch(self, ns):
-        for n in ns:
-            after = rules.step(self.worlds[self.position], Stir(n)).after
-            self.store.dispatch(Stir(n))
-            if self.position < len(self.worlds) - 1:
-                assert self.store.line not in self.lines
-                self.lines[self.store.line] = self.worlds[: self.position + 1]
-                self.line = self.store.line
-            self.worlds.append(after)
-            self.position += 1
-            self.revision += 1
+    def stand_at(self, position):
+        self.position, self.now, self.revision = position, self.worlds[position], self.revision + 1
 
-    @precondition(lambda self: self.position > self.first)
+    def add(self, world, is_chosen):
+        self.worlds.append(world)
+        self.chosen[self.line].append(is_chosen)
+
+    def chosen_between(self, low, high):
+        return [n for n in range(low + 1, high + 1) if self.chosen[self.line][n]]
+
+    @property
+    def earliest(self):
+        return max(self.first, self.final)
+
+    @rule(events=st.lists(events, min_size=1, max_size=12))
+    def dispatch(self, events):
+        for event in events:
+            step = rules.step(self.now, event)
+            self.store.dispatch(event)
+            if self.position < len(self.worlds) - 1:
+                if type(event) is Tick and not (step.commands or step.dropped or len(step.changes) > 1):
+                    self.now, self.revision = step.after, self.revision + 1
+                    continue
+                assert self.store.line not in self.lines
+                for lists in (self.lines, self.chosen):
+                    lists[self.store.line] = lists[self.line][: self.position + 1]
+                self.line = self.store.line
+                if self.now.clock != self.worlds[-1].clock:
+                    self.add(self.now, False)
+            self.add(step.after, event.chosen)
+            self.stand_at(len(self.worlds) - 1)
+
+    @precondition(lambda self: self.position > self.earliest)
     @rule()
     def undo(self):
         self.store.undo()
-        self.position, self.revision = self.position - 1, self.revision + 1
+        self.stand_at(max(self.chosen_between(self.earliest, self.position), default=self.position) - 1)
 
     @precondition(lambda self: self.position < len(self.worlds) - 1)
     @rule()
     def redo(self):
         self.store.redo()
-        self.position, self.revision = self.position + 1, self.revision + 1
+        end, last = self.position + 1, len(self.worlds) - 1
+        if self.chosen_between(self.earliest, end):
+            end = min(self.chosen_between(end, last), default=last + 1) - 1
+        self.stand_at(end)
 
     @rule(n=numbers)
     def goto(self, n):
-        self.position, self.revision = self.kept(n), self.revision + 1
-        self.store.goto(self.position)
+        if (n := self.kept(n)) < self.final:
+            with pytest.raises(StoreError, match="final"):
+                self.store.goto(n)
+        else:
+            self.store.goto(n)
+            self.stand_at(n)
 
     @rule(n=numbers)
     def switch(self, n):
-        self.line = list(self.lines)[n % len(self.lines)]
-        self.store.switch(self.line)
-        self.position, self.revision = len(self.worlds) - 1, self.revision + 1
+        line = list(self.lines)[n % len(self.lines)]
+        worlds = self.lines[line]
+        if len(worlds) > self.final and worlds[self.final] is self.worlds[self.final]:
+            self.store.switch(line)
+            self.line = line
+            self.stand_at(len(worlds) - 1)
+        else:
+            with pytest.raises(StoreError, match="final"):
+                self.store.switch(line)
+
+    @precondition(lambda self: self.revision % 3 == 0)  # seldom, since it stops so much
+    @rule()
+    def clear_undo(self):
+        self.store.clear_undo()
+        self.final, self.revision = self.position, self.revision + 1
 
     @rule(keep=st.integers(0, 40))
     def prune(self, keep):
@@ -100,7 +142,7 @@ class Playing(RuleBasedStateMachine):
     @precondition(lambda self: self.database)
     @rule()
     def watch(self):
-        assert self.watcher.refresh() == self.worlds[self.position]
+        assert self.watcher.refresh() == self.now
 
     @rule()
     def copy_and_write_back(self):
@@ -127,7 +169,11 @@ class Playing(RuleBasedStateMachine):
     @invariant()
     def agrees(self):
         store = self.store
-        assert store.world == self.drawn == self.worlds[self.position]
+        assert store.world == self.drawn == self.now
+        assert (store.can_undo, store.can_redo) == (
+            self.position > self.earliest,
+            self.position < len(self.worlds) - 1,
+        )
         assert (store.position, store.first, store.revision) == (self.position, self.first, self.revision)
         assert {line.name: line.length + 1 for line in store.lines()} == {
             name: len(worlds) for name, worlds in self.lines.items()
@@ -142,8 +188,9 @@ class Playing(RuleBasedStateMachine):
                 self.watcher.close()
 
 
-def test_a_store_agrees_with_lists_of_worlds(anywhere, small_chunks):
+def test_a_store_agrees_with_lists_of_worlds(anywhere, frequent_snapshots):
+    examples = int(os.environ.get("GAMESTATE_TEST_GAMES", 15 if anywhere else 30))
     run_state_machine_as_test(
         lambda: Playing(anywhere),
-        settings=settings(max_examples=20 if anywhere else 40, stateful_step_count=40),
+        settings=settings(max_examples=examples, stateful_step_count=40),
     )

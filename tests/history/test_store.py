@@ -1,9 +1,6 @@
 import gc
-import sys
-import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 import pytest
 
@@ -18,9 +15,9 @@ from gamestate import (
     SetWay,
     Store,
     StoreError,
-    Tick,
 )
-from gamestate.history.log import MemoryLog
+from gamestate.history.memory import MemoryBackend
+from gamestate.history.steps import all_rows
 from tests.history.game import Count, Note, Run, Stir, new_world, play, rules, running, score
 from tests.house import ADA, BO, HALL, LAMP, YARD
 
@@ -127,28 +124,6 @@ def test_dropped_worlds_are_collected():
     assert [ref() for ref in early] == [None] * 11
 
 
-@pytest.mark.parametrize("undoing", [False, True])
-def test_memory_levels_off(undoing):
-    store, sizes = Store(new_world(), rules, memory=10_000), []
-    tracemalloc.start()
-    try:
-        for _ in range(3):
-            for _ in range(1500):
-                store.dispatch(Tick(1))
-                if undoing:
-                    store.undo()
-            for _ in range(-store.length % 64 * (not undoing)):
-                store.dispatch(Tick(1))
-            gc.collect()
-            sizes.append(tracemalloc.get_traced_memory()[0])
-    finally:
-        tracemalloc.stop()
-    assert sizes[2] - sizes[1] < 8_000
-    assert store.at(store.first).clock == store.first
-    assert (store.first > 0) != undoing
-    assert store.switch(store.lines()[0].name).clock == store.length
-
-
 def test_an_old_step_holds_only_the_parts_of_a_record_that_changed():
     ballast = {f"setting {n}": n * 7919 for n in range(2000)}
     world = new_world().apply(*(Set(at, name, n) for name, n in ballast.items() for at in (ADA, HALL)))
@@ -157,48 +132,16 @@ def test_an_old_step_holds_only_the_parts_of_a_record_that_changed():
     play(store, 64, Run())
     for n in range(64):
         store.dispatch(Stir(14 * n))
-    assert store._keeper.timeline.log.size < 128 * 100
+    assert sum(len(row) for _, _, row in all_rows(store._backend, store._backend.timeline)) < 128 * 250
     assert store.at(0) == world
 
 
-def test_reading_far_back_costs_the_log_of_the_distance(monkeypatch):
-    store = Store(new_world(), rules)
-    store.dispatch(Pull(LAMP))
-    play(store, 10_000, Tick(1))
-    reads, get = [], MemoryLog.get
-    monkeypatch.setattr(MemoryLog, "get", lambda *page: reads.append(page) or get(*page))
-    assert store.why(LAMP, "on").step == 1
-    assert store.at(5001).clock == 5000
-    assert len(reads) < 80
-
-
-@pytest.mark.parametrize(("moves", "back"), [(3, 0), (63, 0), (70, 1), (70, 66)])
-def test_an_interrupt_at_any_call_of_a_move_leaves_it_whole_or_unmade(moves, back):
-    for calls in count():
-        store, left = Store(new_world(), rules), count(calls, -1)
-        play(store, moves, Tick(1))
-        store.goto(moves - back)
-
-        def interrupt(frame, *_, left=left):
-            if "history" in frame.f_code.co_filename and not next(left):
-                raise KeyboardInterrupt
-
-        tracer = sys.gettrace()
-        sys.settrace(interrupt)
-        try:
-            finished = bool(store.dispatch(Count()))
-        except KeyboardInterrupt:
-            finished = False
-        finally:
-            sys.settrace(tracer)
-        made = score(store.world)
-        assert store.position == moves - back + made
-        store.dispatch(Count())
-        assert score(store.switch("main")) == (0 if back else made + 1)
-        assert [store.at(n).clock for n in (0, moves - 1, moves)] == [0, moves - 1, moves]
-        if finished:
-            break
-    assert calls > 5
+def test_reading_a_world_costs_the_steps_from_now_or_from_the_last_one_read(monkeypatch):
+    store, read, rows = Store(new_world(), rules), [], MemoryBackend.rows
+    play(store, 1000, Count())
+    monkeypatch.setattr(MemoryBackend, "rows", lambda *call: read.extend(found := rows(*call)) or found)
+    assert [score(store.at(n)) for n in (990, 10, 11, 9, 999)] == [990, 10, 11, 9, 999]
+    assert len(read) == 10 + 980 + 1 + 2 + 1
 
 
 def test_a_copy_is_played_apart_and_can_be_written_back(store):

@@ -9,6 +9,7 @@ import pytest
 
 from gamestate import (
     GAME,
+    Emit,
     MessageError,
     Pull,
     Refused,
@@ -18,14 +19,16 @@ from gamestate import (
     Set,
     Store,
     StoreError,
+    Tick,
     Trace,
+    Wait,
     dumps,
     replay,
 )
 from gamestate.history import trace as trace_module
 from gamestate.model.packing import pack
 from gamestate.saves.envelope import seal
-from tests.history.game import Count, Note, new_world, play, rules
+from tests.history.game import Count, Note, Run, new_world, play, rules, running
 from tests.house import LAMP
 
 
@@ -45,6 +48,19 @@ def test_a_saved_trace_replays(store, tmp_path):
     assert (len(loaded), loaded.start) == (299, new_world())
     assert replay(loaded, rules) is None
     assert (tmp_path / "bug.trace").stat().st_size < 299 * 60
+
+
+def test_idle_ticks_replay_while_one_of_the_games_events_waits():
+    def waiting():
+        return running([Wait(1000), Emit(Count())])
+
+    store = Store(new_world(), waiting())
+    for event in (Run(), Tick(1), Tick(2), Count()):
+        store.dispatch(event)
+    store.undo()
+    for event in (Tick(3), Tick(4), Count(), Tick(1000)):
+        store.dispatch(event)
+    assert (len(store.trace()), replay(store.trace(), waiting())) == (6, None)
 
 
 def refuse(world, g, e):
@@ -126,7 +142,7 @@ def test_a_damaged_trace_is_refused_or_reads_the_same(trace, tmp_path):
 @pytest.mark.parametrize(
     ("format_", "body", "words"),
     [
-        (2, b"", "format 2"),
+        (3, b"", "format 3"),
         (1, 7, "damaged"),
         (1, zlib.compress(pack([1])), "damaged"),
         (1, zlib.compress(bytes(999)), "over"),
