@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from types import SimpleNamespace, UnionType
 from typing import Annotated, Any, Final, Union, get_args, get_origin, get_type_hints
 
@@ -19,6 +20,12 @@ def remember_scope(cls: type) -> None:
     while frame.f_code.co_name in ("__init_subclass__", "__new__", "__init__") and frame.f_back:
         frame = frame.f_back
     local = {} if frame.f_locals is frame.f_globals else dict(frame.f_locals)
+    # A mixin, a dataclass or a NamedTuple that the same function declared cannot do this for itself.
+    prefix = f"{frame.f_code.co_qualname}.<locals>."
+    for other in local.values():
+        if isinstance(other, type) and other.__qualname__.startswith(prefix) and _SCOPE not in vars(other):
+            with suppress(AttributeError, TypeError):
+                setattr(other, _SCOPE, (frame.f_globals, local))
     setattr(cls, _SCOPE, (frame.f_globals, local))
 
 

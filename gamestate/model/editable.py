@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, MutableMapping, MutableSequence, MutableSet
+from collections.abc import (
+    Callable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    KeysView,
+    MutableMapping,
+    MutableSequence,
+    MutableSet,
+    ValuesView,
+)
 from contextlib import suppress
 from enum import Enum
 from functools import cache, total_ordering
@@ -20,6 +30,7 @@ from gamestate.model.field_types import (
     FieldType,
     item_checker,
     members_of,
+    needs_class,
     parts_of,
     type_of,
 )
@@ -67,7 +78,7 @@ class Parent:
 
     def _holds(self, slot: Any, value: Any) -> bool:
         """Whether a value is the child in this slot already, as after `record.log += [line]`."""
-        return self._children is not None and self._children.get(slot, ABSENT) is value
+        return self._children is not None and slot in self._children and self._children[slot] is value
 
     def _release(self, *slots: Any) -> None:
         for slot in slots if self._children else ():
@@ -122,10 +133,18 @@ class _Collection(View, Parent):
 
     def _key(self, key: Any) -> Any:
         """The stored form of a key to look for. One of another type is just not there."""
+        items = self._items
         try:
-            return self._items.check_key(key)
+            return items.check_key(key)
         except Invalid:
-            return key if self._items.read_key is None else _Missing
+            if items.read_key is None:
+                return key
+        # A plain tuple equals a NamedTuple, and a text may equal an enum's member.
+        with suppress(Invalid):
+            stored = item_checker(items.kind[1], True, is_key=True)(key)
+            if items.read_key(stored, READ_ONLY, None) == key:
+                return stored
+        return _Missing
 
     def _read_keys(self, keys: Iterable[Any]) -> Iterator[Any]:
         read = self._items.read_key
@@ -243,6 +262,13 @@ class EditableList(_Collection, MutableSequence[Any]):
 
     __rmul__ = __mul__
 
+    def __imul__(self, times: int) -> Self:
+        if index(times) > 0:
+            self.extend(self.copy() * (times - 1))
+        else:
+            self.clear()
+        return self
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, list | EditableList | FrozenList):
             return NotImplemented
@@ -274,6 +300,20 @@ class EditableList(_Collection, MutableSequence[Any]):
         self._children = {moved(slot): child for slot, child in (self._children or {}).items()}
         for slot, child in self._children.items():
             child._slot = slot
+
+
+class _Reversible:
+    def __reversed__(self: Iterable[Any]) -> Iterator[Any]:
+        return iter(list(self)[::-1])
+
+
+class _Keys(_Reversible, KeysView[Any]): ...
+
+
+class _Values(_Reversible, ValuesView[Any]): ...
+
+
+class _Entries(_Reversible, ItemsView[Any, Any]): ...
 
 
 class EditableDict(_Collection, MutableMapping[Any, Any]):
@@ -309,6 +349,15 @@ class EditableDict(_Collection, MutableMapping[Any, Any]):
 
     def __reversed__(self) -> Iterator[Any]:
         return self._read_keys(reversed(self._value))
+
+    def keys(self) -> KeysView[Any]:
+        return _Keys(self)
+
+    def values(self) -> ValuesView[Any]:
+        return _Values(self)
+
+    def items(self) -> ItemsView[Any, Any]:
+        return _Entries(self)
 
     def setdefault(self, key: Any, default: Any = None) -> Any:
         if key not in self:
@@ -362,6 +411,9 @@ class EditableSet(_Collection, MutableSet[Any]):
     def __iter__(self) -> Iterator[Any]:
         return self._read_keys(self._value)
 
+    def __repr__(self) -> str:
+        return f"{{{', '.join(map(repr, self))}}}" if self else "set()"
+
     def add(self, value: Any) -> None:
         stored = self._checked(self._items.check_key, value, value)
         self._put(self._value if stored in self._value else self._value.with_item(stored, True))
@@ -414,14 +466,14 @@ def reader(annotation: Any, depth: int = 0) -> Reader | None:
         return lambda stored, owner, slot: origin(stored)
     # What lies in a tuple, a frozenset or a dataclass is read-only, as they are.
     if origin is frozenset:
-        read = reader(arguments[0], depth + 1) if arguments else None
+        read = reader(arguments[0], depth + 1) if needs_class(type_of(members[0])) else None
         return read and (
             lambda stored, owner, slot: frozenset([read(item, READ_ONLY, None) for item in stored])
         )
     if dataclasses.is_dataclass(origin):
         parts = {name: reader(inner, depth + 1) or _as_stored for name, inner in parts_of(origin).items()}
         return lambda stored, owner, slot: origin(  # type: ignore[operator]
-            **{name: read(stored[name], READ_ONLY, None) for name, read in parts.items() if name in stored}
+            **{name: read(stored[name], READ_ONLY, None) for name, read in parts.items()}
         )
     if is_subclass(origin, tuple):
         inner = list(arguments or [Any, ...]) if origin is tuple else list(parts_of(origin).values())
@@ -453,7 +505,7 @@ def _items_of(annotation: Any, depth: int) -> Items:
         check,
         reader(inner[-1], depth),
         item_checker(type_of(key), False, is_key=True),
-        None if key in (Any, object) else reader(key, depth),
+        reader(key, depth) if needs_class(type_of(key)) else None,
     )
 
 

@@ -3,7 +3,10 @@
 A type is one of SCALARS' names, or a tuple that starts with its kind. docs/save-format.md lists them.
 """
 
+from __future__ import annotations
+
 import dataclasses
+import json
 import reprlib
 from collections.abc import Callable, Iterator, Mapping, Set
 from enum import Enum, Flag
@@ -13,16 +16,16 @@ from typing import Annotated, Any, Final, Literal, TypeAlias, Union, get_args, g
 
 from pyrsistent import PVector
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import field_types, is_subclass
 from gamestate.model.grid import Grid
+from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenSet
 from gamestate.model.suggest import suggestion
 from gamestate.model.values import (
     MAX_DEPTH,
-    MAX_INT,
     MAX_ITEMS,
-    MIN_INT,
     Invalid,
     JsonArray,
     View,
@@ -51,11 +54,19 @@ SCALARS: Final[dict[str, Any]] = {
     "Any": object,
     "undeclared": object,
 }
-UNDECLARED: Final = (
-    "undeclared"  # between an upgrade step and the classes: it may hold anything, or be absent
-)
+# Between an upgrade step and the classes, a field may hold anything, or be absent.
+UNDECLARED: Final = "undeclared"
 MAX_NESTING = 16
 TAG = "type"  # the key that names a dataclass, where a field may hold one of several
+
+_ACCEPTED: dict[str, Any] = {
+    "list": list | PVector,
+    "set": Set | JsonArray,
+    "sequence": tuple | JsonArray,
+    "dict": Mapping,
+}
+_ENUM_VALUES = (str, int, float, bool, NoneType)
+_STORED_AS = {"dataclass": "dict", "namedtuple": "tuple", "sequence": "tuple", "None": "NoneType"}
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
@@ -89,6 +100,11 @@ def parts_of(record: Any) -> dict[str, Any]:
     return {name: types.get(name, Any) for name in names}
 
 
+def values_of(record: Any) -> dict[str, Any]:
+    """What a dataclass was made from."""
+    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.init}
+
+
 def type_of(annotation: Any, depth: int = MAX_NESTING, is_tagged: bool = False) -> FieldType:
     """Raises `Invalid` for what cannot be a field's type."""
     if not depth:
@@ -112,22 +128,23 @@ def type_of(annotation: Any, depth: int = MAX_NESTING, is_tagged: bool = False) 
             return (
                 ("tuple", *inner) if arguments and ... not in arguments else ("sequence", *(inner or ["Any"]))
             )
+        if origin is not list and inner and not _is_hashable(inner[0]):
+            raise Invalid(
+                f"has {name_of(inner[0])} as a key or in a set: use a scalar, a Symbol, an enum, a tuple or a "
+                "NamedTuple"
+            )
         return "set" if origin is frozenset else origin.__name__, *(inner or ["Any"] * (1 + (origin is dict)))
     if is_subclass(origin, tuple) and hasattr(origin, "_fields"):
-        return "namedtuple", origin.__name__, *_parts(origin, origin._field_defaults, depth)
+        return "namedtuple", origin.__name__, *_parts(origin, depth)
     if dataclasses.is_dataclass(origin) and isinstance(origin, type):
         if not origin.__dataclass_params__.frozen:  # type: ignore[attr-defined]
             raise Invalid(f"holds the dataclass {origin.__name__}, which needs frozen=True")
-        absent = dataclasses.MISSING
-        optional = [
-            f.name for f in dataclasses.fields(origin) if (f.default, f.default_factory) != (absent, absent)
-        ]
-        tag = [(TAG, ("literal", origin.__name__), False)] if is_tagged else []
+        tag = [(TAG, ("literal", origin.__name__), None)] if is_tagged else []
         if is_tagged and TAG in parts_of(origin):
             raise Invalid(
                 f"may hold one of several dataclasses, so {origin.__name__} cannot have a field {TAG!r}"
             )
-        return "dataclass", origin.__name__, *tag, *_parts(origin, optional, depth)
+        return "dataclass", origin.__name__, *tag, *_parts(origin, depth)
     for name, kind in SCALARS.items():
         if origin is kind or (name == "Symbol" and is_subclass(origin, Symbol)):
             return name
@@ -146,19 +163,26 @@ def is_valid(kind: Any, depth: int = MAX_NESTING) -> bool:
             return all(is_valid(inner, depth - 1) for inner in kind[1:])
         case ("literal", *values):
             return all(type(value) in (str, int, bool, NoneType) for value in values)
-        case ("enum" | "flag" as family, str(), *members):
-            return all(
-                type(m) is tuple
-                and len(m) == 2
-                and type(m[0]) is str
-                and (family == "enum" or type(m[1]) is int)
-                for m in members
-            )
+        case ("enum", str(), *members):
+            return all(map(_is_valid_member, members))
+        case ("flag", str(), *members):
+            return all(_is_valid_member(member) and type(member[1]) is int for member in members)
         case ("namedtuple" | "dataclass", str(), *parts):
-            return all(
-                type(p) is tuple and len(p) == 3 and type(p[0]) is str and is_valid(p[1], depth - 1)
-                for p in parts
-            )
+            return all(_is_valid_part(part, depth - 1) for part in parts)
+    return False
+
+
+def _is_valid_member(member: Any) -> bool:
+    match member:
+        case tuple((str(), value)):
+            return _is_enum_value(value)
+    return False
+
+
+def _is_valid_part(part: Any, depth: int) -> bool:
+    match part:
+        case tuple((str(), kind, str() | None)):
+            return is_valid(kind, depth)
     return False
 
 
@@ -187,48 +211,49 @@ def checker(kind: FieldType, takes_data: bool) -> Check:
     return _cached_checker(repr(kind), kind, takes_data)  # the text tells Literal[1] from Literal[True]
 
 
-def misreadings(old: FieldType, new: FieldType) -> Iterator[tuple[Any, str]]:
-    """For each stored value that would pass as `new` but mean something else: that value, or ... for any, and why."""
-    for was in _alternatives(old):
-        for now in _alternatives(new):
-            if type(was) is str or type(now) is str or was[0] != now[0] or was[0] == "literal":
-                continue
-            if was[0] in ("enum", "flag"):
-                before, after = dict(was[2:]), dict(now[2:])
-                for name, value in before.items():
-                    if not same(after.get(name, value), value):
-                        yield value if was[0] == "enum" else ..., f"{now[1]}.{name} has another value now"
-                    elif name not in after and any(after.get(other) == value for other in before):
-                        yield value, f"the value of {was[1]}.{name} belongs to another member now"
-            elif was[0] in ("namedtuple", "dataclass"):
-                parts = {part[0]: part[1] for part in now[2:]}
-                if was[0] == "namedtuple" and any(
-                    a[0] != b[0] and a[0] in parts for a, b in zip(was[2:], now[2:], strict=False)
-                ):
-                    yield ..., f"the fields of {now[1]} are in another order now"
-                for name, inner, _ in was[2:]:
-                    yield from misreadings(inner, parts.get(name, "Any"))
-            else:
-                for pair in zip(was[1:], now[1:], strict=False):
-                    yield from misreadings(*pair)
-
-
-def _alternatives(kind: FieldType) -> tuple[Any, ...]:
-    return kind[1:] if type(kind) is tuple and kind[0] == "union" else (kind,)
+def _is_enum_value(value: Any) -> bool:
+    return all(map(_is_enum_value, value)) if isinstance(value, tuple) else type(value) in _ENUM_VALUES
 
 
 def _enum_value(value: Any) -> Any:
-    if type(value) is tuple:
-        return tuple(map(_enum_value, value))
-    if type(value) not in (str, int, float, bool, NoneType):
+    if not _is_enum_value(value):
         raise Invalid(
             f"holds an enum with the value {_brief.repr(value)}: use texts, numbers or tuples of those"
         )
     return _frozen(value)
 
 
-def _parts(record: Any, optional: Any, depth: int) -> Iterator[tuple[str, FieldType, bool]]:
-    return ((name, type_of(inner, depth - 1), name in optional) for name, inner in parts_of(record).items())
+def _parts(record: Any, depth: int) -> Iterator[tuple[str, FieldType, str | None]]:
+    """Each field's name, type and default. A default is JSON text, since a type holds only plain data."""
+    for name, annotation in parts_of(record).items():
+        kind = type_of(annotation, depth - 1)
+        if dataclasses.is_dataclass(record):
+            default = default_of(record.__dataclass_fields__[name])
+        else:
+            default = record._field_defaults.get(name, ABSENT)
+        try:
+            text = json.dumps(setting_to_json(item_checker(kind, False)(default)))
+        except Invalid:  # it has none, or one that its own type does not allow
+            text = None
+        yield name, kind, text
+
+
+def default_of(field: dataclasses.Field[Any]) -> Any:
+    if field.default_factory is not dataclasses.MISSING:
+        return field.default_factory()
+    return ABSENT if field.default is dataclasses.MISSING else field.default
+
+
+def _is_hashable(kind: FieldType) -> bool:
+    """Whether its stored form can be a key."""
+    match kind:
+        case "Grid" | ("list" | "dict" | "dataclass", *_):
+            return False
+        case ("namedtuple", _, *parts):
+            return all(_is_hashable(inner) for _, inner, _ in parts)
+        case ("tuple" | "sequence" | "union", *inner):
+            return all(map(_is_hashable, inner))
+    return True
 
 
 def _stored_as(kind: FieldType) -> set[str]:
@@ -241,11 +266,7 @@ def _stored_as(kind: FieldType) -> set[str]:
         case ("dataclass", name, (first, ("literal", tag), _), *_) if (first, tag) == (TAG, name):
             return {f"dict {name}"}
     family = kind if isinstance(kind, str) else kind[0]
-    return {
-        {"dataclass": "dict", "namedtuple": "tuple", "sequence": "tuple", "None": "NoneType"}.get(
-            family, family
-        )
-    }
+    return {_STORED_AS.get(family, family)}
 
 
 def _union(members: list[FieldType]) -> FieldType:
@@ -299,7 +320,7 @@ def _checker(kind: FieldType, takes_data: bool) -> Check:
     if isinstance(kind, str):
         return _scalar_checker(kind)
     family, *inner = kind
-    if family in ("list", "set", "sequence", "dict"):
+    if family in _ACCEPTED:
         return _collection_checker(kind, takes_data)
     if family == "tuple":
         return _tuple_checker(kind, inner, takes_data)
@@ -314,7 +335,7 @@ def _scalar_checker(kind: str) -> Check:
     wanted = SCALARS[kind]
 
     def check(value: Any) -> Any:
-        if type(value) is wanted and all_plain((value,)):
+        if type(value) is wanted and (wanted is bool or all_plain((value,))):
             return value
         plain = unboxed(value)
         if kind == "float" and type(plain) is int and abs(plain) <= 2**53:
@@ -330,12 +351,6 @@ def _scalar_checker(kind: str) -> Check:
 
 def _collection_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
     family = kind[0]
-    accepted: Any = {
-        "list": list | PVector,
-        "set": Set | JsonArray,
-        "sequence": tuple | JsonArray,
-        "dict": Mapping,
-    }
     convert = [
         item_checker(inner, takes_data, is_key=family == "set" or (family, number) == ("dict", 0))
         for number, inner in enumerate(kind[1:])
@@ -344,7 +359,7 @@ def _collection_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
     def check(value: Any) -> Any:
         is_view = isinstance(value, View)
         items = value._value if is_view else value
-        if not isinstance(items, accepted[family]):
+        if not isinstance(items, _ACCEPTED[family]):
             raise _wrong(kind, value)
         if len(items) > MAX_ITEMS:
             raise Invalid(f"has over {MAX_ITEMS:,} items")
@@ -357,43 +372,35 @@ def _collection_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
         if type(items) is FrozenList:
             return items.checked(lambda start, run: each(convert[0], run, start), FrozenList())
         stored = each(convert[0], items)
-        if family == "set" and len(set(stored)) < len(stored):
+        if family != "set":
+            return FrozenList(stored, is_checked=True) if family == "list" else tuple(stored)
+        if len(members := FrozenSet(stored)) < len(stored):
             raise Invalid(f"takes {name_of(kind)}, and has an item twice")
-        return (
-            FrozenList(stored, True)
-            if family == "list"
-            else FrozenSet(stored)
-            if family == "set"
-            else tuple(stored)
-        )
+        return members
 
     return check
 
 
-def _tuple_checker(
-    kind: FieldType, inner: list[FieldType], takes_data: bool, least: int | None = None
-) -> Check:
+def _tuple_checker(kind: FieldType, inner: list[FieldType], takes_data: bool) -> Check:
     checks = [item_checker(part, takes_data) for part in inner]
-    least = len(checks) if least is None else least
     is_position = inner == ["int", "int"]
 
     def check(value: Any) -> Any:
         if is_position and type(value) is tuple and len(value) == 2:
             x, y = value
-            if type(x) is int is type(y) and MIN_INT <= x <= MAX_INT and MIN_INT <= y <= MAX_INT:
+            if type(x) is int is type(y) and -999_999 < x < 999_999 and -999_999 < y < 999_999:
                 return value
-        if not isinstance(value, tuple | JsonArray) or not least <= len(value) <= len(checks):
+        if not isinstance(value, tuple | JsonArray) or len(value) != len(checks):
             raise _wrong(kind, value)
-        return tuple(each(lambda pair: pair[0](pair[1]), zip(checks, value, strict=False)))
+        return tuple(each(lambda pair: pair[0](pair[1]), zip(checks, value, strict=True)))
 
     return check
 
 
 def _union_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
-    # A float last, since it would also take an int.
-    checks = [
-        item_checker(member, takes_data) for member in sorted(kind[1:], key=lambda member: member == "float")
-    ]
+    # A list first, since a tuple or a set would also take one from JSON. A float last, since it takes an int.
+    members = sorted(kind[1:], key=lambda member: (member[0] != "list", member == "float"))
+    checks = [item_checker(member, takes_data) for member in members]
 
     def check(value: Any) -> Any:
         inner_error = None
@@ -408,35 +415,46 @@ def _union_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
 
 
 def _record_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
+    """A part that data lacks takes its default, so that equal records are always stored alike."""
     family, name, *parts = kind
-    required = [part for part, _, is_optional in parts if not is_optional]
     checks = {part: item_checker(inner, takes_data) for part, inner, _ in parts}
-    check_tuple = _tuple_checker(kind, [inner for _, inner, _ in parts], takes_data, len(required))
+    defaults = {part: text for part, _, text in parts}
+    check_tuple = _tuple_checker(kind, [inner for _, inner, _ in parts], takes_data)
+
+    def default(part: str) -> Any:
+        try:
+            return setting_from_json(json.loads(defaults[part] or ""))
+        except (ValueError, RecursionError):
+            raise Invalid(f"takes {name}, which needs the field {part!r}") from None
 
     def check(value: Any) -> Any:
         is_instance = type(value).__name__ == name
         if not (is_instance or takes_data):
             raise _wrong(kind, value)
         if family == "namedtuple":
+            if isinstance(value, tuple | JsonArray) and len(value) < len(checks):
+                value = (*value, *map(default, list(checks)[len(value) :]))
             return check_tuple(value)
         if is_instance and dataclasses.is_dataclass(value):
-            value = {part: getattr(value, part, name) for part in checks}  # only the tag is no attribute
+            value = {TAG: name} | values_of(value)
         if not isinstance(value, Mapping):
             raise _wrong(kind, value)
-        for part in value.keys() - checks.keys():
-            raise Invalid(f"takes {name}, which has no field {part!r:.80}{suggestion(str(part), checks)}")
-        for part in filter(lambda part: part not in value, required):
-            raise Invalid(f"takes {name}, which needs the field {part!r}")
-        given = {part: (checks[part], value[part]) for part in checks if part in value}
-        return each_entry(str, lambda pair: pair[0](pair[1]), given)
+        for part in value:
+            if part not in checks and (part, value[part]) != (TAG, name):  # a command's data is always tagged
+                raise Invalid(f"takes {name}, which has no field {part!r:.80}{suggestion(str(part), checks)}")
+        pairs = {part: (checks[part], value[part] if part in value else default(part)) for part in checks}
+        return each_entry(str, lambda pair: pair[0](pair[1]), pairs)
 
     return check
 
 
 def _choice_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
     family, values = kind[0], list(_values(kind))
+    texts = {value for value in values if type(value) is str and family == "literal"}
 
     def check(value: Any) -> Any:
+        if type(value) is str and value in texts:
+            return value
         is_member = family != "literal" and isinstance(value, Enum) and type(value).__name__ == kind[1]
         if is_member or family == "literal" or (takes_data and not isinstance(value, Enum)):
             plain = value.value if is_member else tuple(value) if type(value) is JsonArray else unboxed(value)

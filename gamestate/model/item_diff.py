@@ -1,18 +1,18 @@
 """The items that differ between two versions of a collection. History stores these in place of both versions."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, count, groupby
-from operator import is_not
+from itertools import compress, count, repeat
+from operator import eq, is_not
 from typing import Any
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
 from gamestate.model.grid import Grid
 from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap, Overlay, linked, order_key
+from gamestate.model.maps import SMALL_MAP, FrozenMap, FrozenSet, LinkedMap, Overlay, linked, order_key
 from gamestate.model.values import COLLECTIONS, same
 
-_SEARCHES = 64  # for a run that two lists share; each may read the old list once
+_PROBE = 4  # so many items in a row count as a run that two lists share
 
 
 class ItemDiff:
@@ -30,8 +30,8 @@ def shrunk(old: Any, new: Any) -> tuple[Any, Any]:
     if not kinds <= COLLECTIONS:
         return old, new
     if kinds == {FrozenList}:
-        runs = (run for i, j, olds, news in old.gaps(new) for run in _runs(i, j, olds, news, [_SEARCHES]))
-        return ItemDiff("list", list(runs)), None
+        runs = [run for gap in old.gaps(new) for run in _runs(*gap)]
+        return ItemDiff("list", runs), None
     if kinds == {FrozenSet}:
         return ItemDiff("set", [(was, now) for _, was, now in _differing(old.members, new.members)]), None
     if kinds == {Grid} and (old.kind, old.shape) == (new.kind, new.shape):
@@ -39,7 +39,7 @@ def shrunk(old: Any, new: Any) -> tuple[Any, Any]:
     if kinds <= {FrozenMap, LinkedMap}:
         old, new = linked(old), linked(new)
         values = [(key, *shrunk(was, now)) for key, was, now in _differing(old.held, new.held)]
-        return ItemDiff("map", (values, list(_differing(old.following, new.following)))), None
+        return ItemDiff("map", (values, _differing(old.following, new.following))), None
     return old, new
 
 
@@ -71,49 +71,51 @@ def side(current: Any, old: Any, new: Any, forward: bool) -> Any:
                 [(key, side(current.get(key, ABSENT), was, now, forward)) for key, was, now in values],
                 [(key, *link) for key, was, now in links if (link := now if forward else was) is not ABSENT],
             )
-            return FrozenMap(changed) if len(changed) < 32 else changed
+            return FrozenMap(changed) if len(changed) < SMALL_MAP else changed
     raise SettingError(f"a change to a {old.kind} does not fit a {type(current).__name__}")
 
 
-def _differing(old: Overlay, new: Overlay) -> Iterator[tuple[Any, Any, Any]]:
+def _differing(old: Overlay, new: Overlay) -> list[tuple[Any, Any, Any]]:
     found = ((key, old.get(key), new.get(key)) for key in old.keys_to(new))
-    return iter(
-        sorted((entry for entry in found if not same(*entry[1:])), key=lambda entry: order_key(entry[0]))
-    )
+    return sorted((entry for entry in found if not same(*entry[1:])), key=lambda entry: order_key(entry[0]))
 
 
-def _runs(start: int, at: int, olds: list[Any], news: list[Any], searches: list[int]) -> Iterator[Any]:
+def _runs(start: int, at: int, olds: list[Any], news: list[Any]) -> Iterator[Any]:
     """The entries for two runs of a list, which begin at `start` in the old list and `at` in the new."""
     head = _common(olds, news)
     tail = _common(olds[head:][::-1], news[head:][::-1])
-    start, at, olds, news = (
-        start + head,
-        at + head,
-        olds[head : len(olds) - tail],
-        news[head : len(news) - tail],
-    )
+    start, at = start + head, at + head
+    olds, news = olds[head : len(olds) - tail], news[head : len(news) - tail]
+    changed = None
     if len(olds) == len(news):
         changed = [i for i in compress(count(), map(is_not, olds, news)) if not same(olds[i], news[i])]
-        if 2 * len(changed) <= len(olds) or len(olds) <= 4:
-            yield from _replacements(start, at, olds, news, changed)
-            return
-    if anchor := _anchor(olds, news, searches):
+    # Where most positions differ, the items may only have shifted.
+    if (changed is None or 2 * len(changed) > len(olds)) and (anchor := _anchor(olds, news)):
         i, j = anchor
-        yield from _runs(start, at, olds[:i], news[:j], searches)
-        yield from _runs(start + i, at + j, olds[i:], news[j:], searches)
-    else:
+        yield from _runs(start, at, olds[:i], news[:j])
+        yield from _runs(start + i, at + j, olds[i:], news[j:])
+    elif changed is None:
         yield start, at, tuple(olds), tuple(news)
+    else:
+        yield from _replacements(start, at, olds, news, changed)
 
 
-def _replacements(start: int, at: int, olds: list[Any], news: list[Any], changed: list[int]) -> Iterator[Any]:
-    pairs = ((i, *shrunk(olds[i], news[i])) for i in changed)
-    # Neighbours make one entry, except that a collection's own diff stands alone.
-    for _, group in groupby(
-        enumerate(pairs), lambda item: (type(item[1][1]) is ItemDiff and item[1][1]) or item[1][0] - item[0]
-    ):
-        indexes, was, now = zip(*(pair for _, pair in group), strict=True)
-        sides = (was[0], None) if type(was[0]) is ItemDiff else (was, now)
-        yield start + indexes[0], at + indexes[0], *sides
+def _replacements(start: int, at: int, olds: list[Any], news: list[Any], changed: list[int]) -> list[Any]:
+    """Neighbours make one entry, except that a collection's own diff stands alone."""
+    entries: list[Any] = []
+    end = None  # of the last entry, if another item may join it
+    for i in changed:
+        was, now = shrunk(olds[i], news[i])
+        if type(was) is ItemDiff:
+            entries.append((start + i, at + i, was, None))
+            continue
+        if i != end:
+            gone, added = list[Any](), list[Any]()
+            entries.append((start + i, at + i, gone, added))
+        gone.append(was)
+        added.append(now)
+        end = i + 1
+    return entries
 
 
 def _common(a: list[Any], b: list[Any]) -> int:
@@ -121,12 +123,14 @@ def _common(a: list[Any], b: list[Any]) -> int:
     return next((i for i in suspects if not same(a[i], b[i])), min(len(a), len(b)))
 
 
-def _anchor(olds: list[Any], news: list[Any], searches: list[int]) -> tuple[int, int] | None:
-    """Where a few items from the middle of `news` lie in `olds`, as after a shift; the nearest such place."""
-    if min(len(olds), len(news)) < 8 or searches[0] <= 0:
+def _anchor(olds: list[Any], news: list[Any]) -> tuple[int, int] | None:
+    """Where a few items from near the middle of `news` lie in `olds`, as after a shift; the nearest such place."""
+    if min(len(olds), len(news)) < 2 * _PROBE:
         return None
-    searches[0] -= 1
-    j = len(news) // 2
-    probe = news[j : j + 4]
-    found = [i for i, item in enumerate(olds) if item == probe[0] and same(olds[i : i + 4], probe)]
-    return (min(found, key=lambda i: abs(i - j)), j) if found else None
+    for j in (len(news) * eighths // 8 for eighths in (4, 3, 5, 2, 6)):
+        probe = news[j : j + _PROBE]
+        starts = compress(count(), map(eq, olds, repeat(probe[0])))
+        for i in sorted(starts, key=lambda i: abs(i - j)):
+            if same(olds[i : i + _PROBE], probe):
+                return i, j
+    return None

@@ -14,7 +14,7 @@ from gamestate.model.trail import Trail
 from symbols import Symbol
 from symbols.order import sort_key
 
-_SMALL = 32  # a map of up to this many items is copied at each change
+SMALL_MAP = 32  # a map of fewer items is copied at each change
 _NO_CHANGES: HashTrieMap[Any, Any] = HashTrieMap()
 
 
@@ -23,7 +23,7 @@ class Overlay(msgspec.Struct, frozen=True, eq=False, gc=False):
 
     base: Mapping[Any, Any]
     size: int
-    changes: HashTrieMap[Any, Any]
+    changes: HashTrieMap[tuple[Any], Any]  # each key in a tuple, since rpds crashes on keys of two types
     trail: Trail
 
     @staticmethod
@@ -31,28 +31,31 @@ class Overlay(msgspec.Struct, frozen=True, eq=False, gc=False):
         return Overlay(base, len(base), _NO_CHANGES, Trail())
 
     def get(self, key: Any) -> Any:
-        value = self.changes.get(key, self) if self.changes else self
+        value = self.changes.get((key,), self) if self.changes else self
         return self.base.get(key, ABSENT) if value is self else value
 
     def set(self, key: Any, value: Any) -> Overlay:
         """ABSENT removes the key."""
         size = self.size + (self.get(key) is ABSENT) - (value is ABSENT)
         gone = value is ABSENT and key not in self.base
-        changes = self.changes.discard(key) if gone else self.changes.insert(key, value)
+        changes = self.changes.discard((key,)) if gone else self.changes.insert((key,), value)
         return Overlay(self.base, size, changes, Trail((key,), self.trail))
 
     def flattened(self) -> dict[Any, Any]:
-        merged = {**self.base, **dict(self.changes.items())}
-        return (
-            {key: value for key, value in merged.items() if value is not ABSENT} if self.changes else merged
-        )
+        merged = dict(self.base)
+        for (key,), value in self.changes.items():
+            if value is ABSENT:
+                del merged[key]
+            else:
+                merged[key] = value
+        return merged
 
     def keys_to(self, other: Overlay) -> Iterable[Any]:
         """The keys whose values may differ in the other."""
         if self.base is not other.base:
             return self.flattened() | other.flattened()
         keys = self.trail.keys_to(other.trail)
-        return {*self.changes, *other.changes} if keys is None else keys
+        return {key for (key,) in chain(self.changes, other.changes)} if keys is None else keys
 
 
 class FrozenMap(dict[Any, Any]):
@@ -124,8 +127,14 @@ class LinkedMap(Mapping[Any, Any]):
             (key,) = links.get(key)
             yield key
 
+    def copy(self) -> dict[Any, Any]:
+        return dict(self)
+
     def __or__(self, other: Mapping[Any, Any]) -> dict[Any, Any]:
         return {**self, **other}
+
+    def __ror__(self, other: Mapping[Any, Any]) -> dict[Any, Any]:
+        return {**other, **self}
 
     def __hash__(self) -> int:
         return hash(frozenset(self.items()))
@@ -154,7 +163,7 @@ def linked(stored: AnyMap) -> LinkedMap:
 
 def with_item(stored: AnyMap, key: Any, value: Any) -> AnyMap:
     """The map with one key set, or removed by ABSENT. A new key goes last."""
-    if isinstance(stored, FrozenMap) and len(stored) < _SMALL:
+    if isinstance(stored, FrozenMap) and len(stored) < SMALL_MAP:
         items = {**stored, key: value}
         if value is ABSENT:
             del items[key]
@@ -171,28 +180,33 @@ def with_item(stored: AnyMap, key: Any, value: Any) -> AnyMap:
 class FrozenSet(Set[Any]):
     """A read-only set. It iterates in sorted order, whatever the hash seed."""
 
-    __slots__ = ("_sorted", "members")
+    __slots__ = ("_sorted", "is_checked", "members")
 
-    def __init__(self, items: Iterable[Any] | Overlay = ()) -> None:
+    def __init__(self, items: Iterable[Any] | Overlay = (), is_checked: bool = True) -> None:
         self.members = (
             items if isinstance(items, Overlay) else Overlay.on({item: item for item in set(items)})
         )
+        self.is_checked = is_checked  # whether its items are known to be frozen
         self._sorted: tuple[Any, ...] | None = None
 
+    @classmethod
+    def _from_iterable(cls, items: Iterable[Any]) -> FrozenSet:
+        return FrozenSet(items, is_checked=False)
+
     def with_item(self, item: Any, is_in: bool) -> FrozenSet:
-        return FrozenSet(self.members.set(item, item if is_in else ABSENT))
+        return FrozenSet(self.members.set(item, item if is_in else ABSENT), self.is_checked)
 
     def union(self, *others: Iterable[Any]) -> FrozenSet:
-        return FrozenSet(set(self).union(*others))
+        return self._from_iterable(set(self).union(*others))
 
     def intersection(self, *others: Iterable[Any]) -> FrozenSet:
-        return FrozenSet(set(self).intersection(*others))
+        return self._from_iterable(set(self).intersection(*others))
 
     def difference(self, *others: Iterable[Any]) -> FrozenSet:
-        return FrozenSet(set(self).difference(*others))
+        return self._from_iterable(set(self).difference(*others))
 
     def symmetric_difference(self, other: Iterable[Any]) -> FrozenSet:
-        return FrozenSet(set(self).symmetric_difference(other))
+        return self._from_iterable(set(self).symmetric_difference(other))
 
     def issubset(self, other: Iterable[Any]) -> bool:
         return set(self).issubset(other)
@@ -223,7 +237,7 @@ class FrozenSet(Set[Any]):
         return f"{{{', '.join(map(repr, self))}}}" if self else "set()"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FrozenSet, (list(self),)
+        return FrozenSet, (list(self), self.is_checked)
 
 
 def order_key(key: Any) -> tuple[int, Any]:
@@ -234,9 +248,11 @@ def order_key(key: Any) -> tuple[int, Any]:
         return 2 + isinstance(key, bytes), key
     if isinstance(key, Symbol):
         return 4, sort_key(key.printed)
-    if isinstance(key, tuple | FrozenSet):
-        return 5 + isinstance(key, FrozenSet), list(map(order_key, key))
-    return 0, 0
+    if isinstance(key, tuple):
+        return 5, list(map(order_key, key))
+    if isinstance(key, Set):
+        return 6, sorted(map(order_key, key))
+    return 0, key is None  # ABSENT, which closes a map's ring of links, comes first
 
 
 def _same_types(a: Any, b: Any) -> bool:

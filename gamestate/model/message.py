@@ -2,6 +2,8 @@
 
 import reprlib
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import is_dataclass
 from enum import Enum
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform, is_typeddict
@@ -10,10 +12,12 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from gamestate.model.annotations import alternatives, field_types, is_subclass, remember_scope
+from gamestate.model.editable import Reader, reader
 from gamestate.model.errors import MessageError
-from gamestate.model.grid import Grid
+from gamestate.model.field_types import Check, FieldType, checker, type_of
+from gamestate.model.grid import READ_ONLY, Grid
 from gamestate.model.template import Template, template_name
-from gamestate.model.values import thaw, unboxed
+from gamestate.model.values import Invalid, thaw, unboxed
 from symbols import Symbol
 from symbols.symbol import as_symbol
 
@@ -92,6 +96,9 @@ class Field(msgspec.Struct, frozen=True):
     type: Any
     required: bool
     default: Any
+    stored_as: (
+        FieldType | None
+    )  # for a type that msgspec cannot convert to, which is then stored as a record's is
 
 
 _FIELDS = "_resolved_fields"
@@ -107,7 +114,7 @@ def fields_of(kind: type[Message]) -> tuple[Field, ...]:
         except NameError as error:
             raise MessageError(f"{kind.__name__} has a field whose type cannot be found: {error}") from None
         fields = tuple(
-            Field(name, types[name], default is msgspec.NODEFAULT, default)
+            Field(name, types[name], default is msgspec.NODEFAULT, default, _stored_as(types[name]))
             for name, default in zip(names, defaults, strict=True)
         )
         for field in fields:
@@ -119,19 +126,42 @@ def fields_of(kind: type[Message]) -> tuple[Field, ...]:
     return getattr(kind, _FIELDS)  # type: ignore[no-any-return]
 
 
+def _stored_as(annotation: Any) -> FieldType | None:
+    options = alternatives(annotation)
+    with suppress(TypeError, NameError):
+        for option in options:
+            if not is_subclass(option, Enum | Message):  # type: ignore[arg-type]
+                msgspec.inspect.type_info(option)
+        if sum(map(is_dataclass, options)) < 2:
+            return None
+    with suppress(Invalid, NameError):
+        return type_of(annotation)
+    return None
+
+
 def _learn_checks(kind: type[Message]) -> tuple[_Check, ...]:
     checks: list[_Check] = []
     for field in fields_of(kind):
         options = alternatives(field.type)
         if Any in options:
             continue
-        # Text in an address field is an address, and a bool is no int, so neither class passes unseen.
-        unsure = (str, int) if Symbol in options else (int,)
-        unsure += (Grid,)  # type: ignore[assignment]
+        # Text in an address field is an address, a bool is no int, and a grid is copied, so none passes unseen.
+        unsure = (int, Grid, str) if Symbol in options else (int, Grid)
         classes = tuple(o for o in options if isinstance(o, type) and o not in unsure and not is_typeddict(o))
-        checks.append((field.name, classes[0] if len(classes) == 1 else classes, partial(_convert, options)))
+        convert: Callable[[Any], Any] = partial(_convert, options)
+        if field.stored_as is not None:
+            convert = partial(_convert_as_stored, checker(field.stored_as, True), reader(field.type))
+        checks.append((field.name, classes[0] if len(classes) == 1 else classes, convert))
     kind._checks = tuple(checks)
     return kind._checks
+
+
+def _convert_as_stored(check: Check, read: Reader | None, value: object) -> Any:
+    try:
+        stored = check(value)
+    except Invalid as error:
+        raise msgspec.ValidationError(f"it {error}") from None
+    return thaw(stored if read is None else read(stored, READ_ONLY, None))
 
 
 def _convert(options: tuple[Any, ...], value: object) -> Any:

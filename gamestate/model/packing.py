@@ -71,15 +71,15 @@ def _restored(data: Any, depth: int, in_history: bool) -> Any:
         return FrozenSet(items if all_plain(items) else [_key(item, depth - 1) for item in items])
     if not all_plain(items):
         items = [_restored(item, depth - 1, in_history and tag is not _Tag.LIST) for item in items]
-    if tag is _Tag.ITEM_DIFF and in_history:
-        return ItemDiff(*items)
-    return (
-        tuple(items)
-        if tag is None
-        else FrozenList(items, True)
-        if tag is _Tag.LIST
-        else _restored_grid(items)
-    )
+    if tag is None:
+        return tuple(items)
+    if tag is _Tag.LIST:
+        return FrozenList(items, is_checked=True)
+    if tag is _Tag.GRID:
+        return _restored_grid(*items)._value
+    if not in_history:
+        raise Invalid("is a change to a collection, which only history holds")
+    return ItemDiff(*items)
 
 
 def _key(data: Any, depth: int) -> Any:
@@ -93,10 +93,11 @@ def _packed_grid(grid: Grid) -> tuple[Any, ...]:
     return _GRID, grid.kind, *grid.shape, data
 
 
-def _restored_grid(items: list[Any]) -> Grid:
-    kind, width, height, data = items
+def _restored_grid(kind: Any, width: Any, height: Any, data: Any) -> Grid:
+    if type(data) is not bytes:
+        raise Invalid("is a grid whose cells are not bytes")
     is_narrow = kind == "int" and type(width) is int is type(height) and len(data) == width * height
-    return Grid.from_bytes(kind, (width, height), _widened(data) if is_narrow else bytes(memoryview(data)))
+    return Grid.from_bytes(kind, (width, height), _widened(data) if is_narrow else data)
 
 
 def _widened(data: bytes) -> bytes:

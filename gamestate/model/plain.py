@@ -9,6 +9,7 @@ from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.commands import COMMANDS, Cmd
 from gamestate.model.errors import MessageError, SettingError, UnknownType
 from gamestate.model.events import BUILT_IN_EVENTS, Event
+from gamestate.model.field_types import TAG, parts_of, values_of
 from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenSet
@@ -49,12 +50,15 @@ def message_to_json(message: Message) -> dict[str, Any]:
     data, fields = to_data(message), {_key(field.name): field for field in fields_of(type(message))}
     as_json = {"type": data["type"]}
     for key, field in fields.items():
-        if isinstance(inner := getattr(message, field.name), Message) and not _is_untyped(field.type):
-            as_json[key] = message_to_json(inner)
-        elif key in data:
-            as_json[key] = (
-                setting_to_json(data[key]) if _is_untyped(field.type) else _typed_to_json(data[key])
-            )
+        value = getattr(message, field.name)
+        if key not in data:
+            continue
+        if field.stored_as is not None or _is_untyped(field.type):
+            as_json[key] = setting_to_json(data[key])
+        elif isinstance(value, Message):
+            as_json[key] = message_to_json(value)
+        else:
+            as_json[key] = _typed_to_json(data[key])
     return as_json
 
 
@@ -88,28 +92,41 @@ def to_data(message: Message) -> dict[str, Any]:
             continue
         # A command's value is checked against its field when it is run, where an enum or a dataclass is restored.
         if field.type not in (Any, object) or isinstance(message, Cmd):
-            value = as_data(value)
+            value = as_data(value, isinstance(message, Cmd) or field.stored_as is not None)
         depth = MAX_DEPTH + (field.name in ("settings", "event", "fields")) + (field.name == "event")
         data[_key(field.name)] = freeze_setting(message, field.name, value, depth)
     return sorted_map(data)
 
 
-def as_data(value: Any, depth: int = MAX_FACT_DEPTH) -> Any:
-    """Enums, dataclasses and messages as plain values. A field's type tells how to read them back."""
+def as_data(value: Any, is_tagged: bool = True, depth: int = MAX_FACT_DEPTH) -> Any:
+    """Enums, dataclasses and messages as plain values. A field's type tells how to read them back.
+
+    With `is_tagged`, a dataclass gains its name, since its field may hold one of several.
+    """
     if isinstance(value, Enum):
         value = value.value
     if isinstance(value, Message):
         return to_data(value)
-    if not depth or isinstance(value, View | FrozenList | FrozenSet):
+    if not depth or isinstance(value, View | FrozenList) or (type(value) is FrozenSet and value.is_checked):
         return value
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
+        value = ({TAG: type(value).__name__} if is_tagged else {}) | values_of(value)
     if isinstance(value, dict):
-        return {as_data(key, depth - 1): as_data(item, depth - 1) for key, item in value.items()}
-    if isinstance(value, list | tuple | Set) and not all_plain(value):
-        make: Any = list if isinstance(value, list) else tuple if isinstance(value, tuple) else frozenset
-        return make([as_data(item, depth - 1) for item in value])
+        return {_as_key(key): as_data(item, is_tagged, depth - 1) for key, item in value.items()}
+    if isinstance(value, Set):
+        return _as_key(value)
+    if isinstance(value, list | tuple) and not all_plain(value):
+        items = [as_data(item, is_tagged, depth - 1) for item in value]
+        return items if isinstance(value, list) else tuple(items)
     return value
+
+
+def _as_key(key: Any) -> Any:
+    """A dataclass stays, to be refused, since a map cannot be a key."""
+    key = key.value if isinstance(key, Enum) else key
+    if isinstance(key, tuple | Set) and not all_plain(key):
+        return (tuple if isinstance(key, tuple) else frozenset)(map(_as_key, key))
+    return key
 
 
 def _typed_to_json(value: Any) -> Any:
@@ -145,13 +162,14 @@ def _subclasses(events: Iterable[type[Event]]) -> Iterator[type[Event]]:
             yield from _subclasses((subclass,))
 
 
-def _is_untyped(annotation: Any) -> bool:
+def _is_untyped(annotation: Any, outer: tuple[Any, ...] = ()) -> bool:
     """Whether a field's type cannot tell a symbol from its text, so that its value must."""
     if annotation in (Any, object, list, tuple, dict, set, frozenset):
         return True
-    if dataclasses.is_dataclass(annotation) or hasattr(annotation, "_fields"):
-        return any(hint in (Any, "Any", object, "object") for hint in annotation.__annotations__.values())
-    return any(map(_is_untyped, get_args(annotation)))
+    inner: Iterable[Any] = get_args(annotation)
+    if annotation not in outer and (dataclasses.is_dataclass(annotation) or hasattr(annotation, "_fields")):
+        inner = parts_of(annotation).values()
+    return any(_is_untyped(part, (*outer, annotation)) for part in inner)
 
 
 def _key(field: str) -> str:

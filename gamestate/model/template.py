@@ -14,7 +14,7 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import annotations_of, field_types, remember_scope
 from gamestate.model.editable import Parent, Reader, reader
 from gamestate.model.errors import SettingError
-from gamestate.model.field_types import Check, FieldType, checker, type_of
+from gamestate.model.field_types import Check, FieldType, checker, default_of, type_of
 from gamestate.model.grid import READ_ONLY
 from gamestate.model.maps import FrozenMap
 from gamestate.model.suggest import suggestion
@@ -25,7 +25,6 @@ from symbols.syntax import cached_heads, extends, print_name
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _CLASS_VARIABLE = re.compile(r"(\w+\.)?ClassVar\b")
-_FAST_INT = 2**30  # Python compares numbers below this fastest
 
 
 class Declaration(msgspec.Struct, frozen=True):
@@ -73,7 +72,7 @@ class RecordState(Parent):
     __slots__ = ("__dict__", "__weakref__", "_children", "_columns", "_key", "_recorder", "_values")
     _key: str  # empty until it is in a world
     _values: dict[str, Any]  # its `__dict__`: its own settings, as they are stored
-    _columns: dict[str, dict[str, Any]]  # for each field that its rule has written, the records by id
+    _columns: dict[str, list[str]]  # for each field that its rule has written, the id at each write
     _recorder: Recorder
 
 
@@ -97,10 +96,11 @@ class Template(RecordState):
     _family: ClassVar[object] = object()  # replaced when a subclass is declared, so that it can key caches
     _declared: ClassVar[type[Template]]  # the class itself, unless it is a variant
     _own_defaults: ClassVar[dict[str, Any]] = {}
-    # These three are filled at first use, when forward references can be resolved.
+    # These are filled at first use, when forward references can be resolved.
     _fields: ClassVar[dict[str, FieldInfo]]
     _defaults: ClassVar[dict[str, Any]]
     _ints: ClassVar[frozenset[str]]
+    _plain_checks: ClassVar[dict[str, Check]]  # for the fields that read as they are stored
 
     def __init_subclass__(
         cls, template: Symbol | str | None = None, _is_variant: bool = False, **options: Any
@@ -157,22 +157,24 @@ class Template(RecordState):
             if getattr(getattr(type(self), name, None), "fset", None):  # a property of the game's own
                 return object.__setattr__(self, name, value)
             raise unknown_field(self._label(name)[0], self._template, name, self._fields)
-        if not self._holds(name, value):
-            try:
-                stored = field.check(value)
-            except Invalid as error:
-                raise error.at(self._label(name)[0], name) from None
-            self._store(name, stored)
-            self._release(name)
-        return None
+        if self._holds(name, value):
+            return self._store(name, value._value)
+        try:
+            stored = field.check(value)
+        except Invalid as error:
+            raise error.at(self._label(name)[0], name) from None
+        self._store(name, stored)
+        return self._release(name)
 
     if not TYPE_CHECKING:  # which would take these to allow any field
 
+        def __new__(cls, /, *positional, **values):
+            return _unmade(cls, {})
+
         def __init__(self, /, *positional, **values):
-            kind = resolved(type(self))
+            kind = type(self)
             if positional or not kind._template:
                 raise SettingError(f"{kind.__name__} takes its fields by name, in a subclass of Template")
-            _start(self, {})
             for name, value in values.items():
                 if name not in kind._fields:
                     raise unknown_field(kind.__name__, kind._template, name, kind._fields)
@@ -184,14 +186,20 @@ class Template(RecordState):
 
         def __setattr__(self, name, value):
             # The most common write in a turn takes no call: a small int, to a field that the rule has written before.
-            if type(value) is int and name in self._ints and -_FAST_INT < value < _FAST_INT:
+            # Python compares constants below 2**30 fastest.
+            if not (type(value) is int and name in self._ints and -999_999_999 < value < 999_999_999):
+                if name not in (checks := self._plain_checks):
+                    return self._assign(name, value)
                 try:
-                    self._columns[name][self._key] = self
-                except KeyError:
-                    self._recorder.note(self, name)
-                self._values[name] = value
-            else:
-                self._assign(name, value)
+                    value = checks[name](value)
+                except Invalid as error:
+                    raise error.at(self._label(name)[0], name) from None
+            try:
+                self._columns[name].append(self._key)
+            except KeyError:
+                self._recorder.note(self, name)
+            self._values[name] = value
+            return None
 
         def __delattr__(self, name):
             raise SettingError(
@@ -270,7 +278,8 @@ def settings_for_making(record: Template) -> dict[str, Any]:
     return {name: value for name, value in record._values.items() if name in record._fields}
 
 
-def _start(record: RecordState, values: dict[str, Any]) -> None:
+def _unmade(kind: type[Template], values: dict[str, Any]) -> Template:
+    record = object.__new__(resolved(kind))
     state = {
         "__dict__": values,
         "_values": values,
@@ -281,11 +290,6 @@ def _start(record: RecordState, values: dict[str, Any]) -> None:
     }
     for name, value in state.items():
         object.__setattr__(record, name, value)
-
-
-def _unmade(kind: type[Template], values: dict[str, Any]) -> Template:
-    record = object.__new__(resolved(kind))
-    _start(record, values)
     return record
 
 
@@ -317,36 +321,34 @@ def _given_defaults(kind: type[Template]) -> dict[str, Any]:
 
 def _resolve(kind: type[Template]) -> None:
     names = dict.fromkeys(name for base in reversed(kind.__mro__) for name in _own_fields(base))
-    try:
-        annotations = field_types(kind, names)
-    except NameError as error:
-        raise SettingError(f"{kind.__name__} has a field whose type cannot be found: {error}") from None
+    if "__dataclass_fields__" in vars(kind):
+        raise SettingError(f"{kind.__name__} is a template, which needs no @dataclass: take that away")
     fields, defaults = {}, {}
     for name in names:
         try:
-            field_type = type_of(annotations[name])
-            fields[name] = FieldInfo(field_type, checker(field_type, False), reader(annotations[name]))
+            annotation = field_types(kind, [name])[name]
+            field_type = type_of(annotation)
+            fields[name] = FieldInfo(field_type, checker(field_type, False), reader(annotation))
             if (default := _default(kind, name)) is not ABSENT:
                 defaults[name] = fields[name].check(default)
         except Invalid as error:
             raise error.at(kind.__name__, name) from None
+        except NameError as error:
+            raise SettingError(f"{kind.__name__}.{name} has a type that cannot be found: {error}") from None
     for name, field in fields.items():
         if field.read is not None:
             setattr(kind, name, _Converted(name, field.read))
         elif name in defaults:
             setattr(kind, name, defaults[name])
     kind._defaults, kind._ints = defaults, frozenset(name for name in fields if fields[name].kind == "int")
+    kind._plain_checks = {name: field.check for name, field in fields.items() if field.read is None}
     kind._fields = fields
 
 
 def _default(kind: type[Template], name: str) -> Any:
     given = (vars(base).get("_own_defaults", vars(base)) for base in kind.__mro__ if base is not Template)
     default = next((defaults[name] for defaults in given if name in defaults), ABSENT)
-    if not isinstance(default, dataclasses.Field):
-        return default
-    if default.default_factory is not dataclasses.MISSING:
-        return default.default_factory()
-    return ABSENT if default.default is dataclasses.MISSING else default.default
+    return default_of(default) if isinstance(default, dataclasses.Field) else default
 
 
 class _Converted(msgspec.Struct):

@@ -142,7 +142,7 @@ def thaw(value: Any) -> Any:
         return [thaw(item) for item in value]
     if type(value) is tuple:
         return tuple([thaw(item) for item in value])
-    if type(value) is FrozenSet:
+    if type(value) in (FrozenSet, set, frozenset):
         return set(map(_thawed_key, value))
     return value.copy() if type(value) is Grid else unboxed(value)
 
@@ -231,7 +231,7 @@ def freeze(value: Any, depth: int, room: list[int], is_key: bool = False) -> Any
     if depth <= 0 or room[0] < 0:
         raise Invalid(f"nests over {MAX_DEPTH} deep" if depth <= 0 else f"has over {MAX_ITEMS:,} items")
     if depth == MAX_DEPTH:  # a whole setting, so what was checked before is still within the limits
-        if type(value) in (LinkedMap, FrozenSet):
+        if type(value) is LinkedMap or (type(value) is FrozenSet and value.is_checked):
             return value
         if type(value) is FrozenList:
             return value.checked(

@@ -9,6 +9,7 @@ import msgspec
 
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, SaveError, WorldError
+from gamestate.model.field_types import is_valid
 from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.model.values import MAX_INT, freeze_fact, sorted_map
 from gamestate.saves import format1
@@ -116,6 +117,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     table = table_to_save(world)
     rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
     rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.stamp))
+    fields = {name: table.get(FIELDS + name) for name in table.facts(FIELDS)}
     document = {
         "gamestate": FORMAT,
         "version": world.version,
@@ -126,11 +128,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "friend": table.get(FRIEND),
         "game": _settings_to_json(world.own_settings(GAME_KEY)),
         "templates": {name: _settings_to_json(defaults) for name, defaults in world.templates.items()},
-        **(
-            {"fields": fields}
-            if (fields := {name: table.get(FIELDS + name) for name in table.facts(FIELDS)})
-            else {}
-        ),
+        **({"fields": fields} if fields else {}),
         "places": [_row_to_json(row) for row in rows if not row.holder],
         "instances": [_row_to_json(row) for row in rows if row.holder],
         "counters": list(_counters_to_json(table, rows)),
@@ -213,9 +211,17 @@ def _parse(text: str | bytes) -> _Document:
         )
     check_format(data["gamestate"])
     try:
-        return msgspec.convert(format1.current_json(data) if data["gamestate"] == 1 else data, _Document)
+        document = msgspec.convert(data, _Document)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise SaveError(f"the save is unsound: {error}") from None
+    if document.gamestate == 1:
+        records: list[_Place | _Instance] = [*document.places, *document.instances]
+        own = [record.settings for record in records]
+        for settings in (document.summary, document.game, *document.templates.values(), *own):
+            settings.update({name: format1.current_json(value) for name, value in settings.items()})
+        for held in document.waiting:
+            held.commands = format1.current_json(held.commands)
+    return document
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -239,7 +245,11 @@ def _add_templates(draft: Draft, document: _Document) -> None:
         with _at(f"fields[{name!r:.200}]"):
             if normalize(name) not in names:
                 raise WorldError('that template is not among "templates"')
-            draft.define(normalize(name), None, as_field_types(name, fields))
+            types = as_field_types(name, fields)
+            for field, kind in types.items():
+                if not is_valid(kind):
+                    raise WorldError(f"the field {field!r:.200} has {fields[field]!r:.200}, which is no type")
+            draft.define(normalize(name), None, types)
     for template, name in names.items():
         with _at(f"templates[{name!r:.200}]"):
             draft.define(template, _settings_from_json(document.templates[name]))
@@ -289,46 +299,48 @@ def _add_bookkeeping(draft: Draft, document: _Document) -> None:
             draft.count(numbered[0], max(highest, numbered[1]), max(spent, counter.spent))
     for index, retired in enumerate(document.retired):
         with _at(f"retired[{index}]"):
-            first, last = (
-                (normalize(retired), None)
-                if isinstance(retired, str)
-                else (normalize(retired[0]), retired[1])
-            )
-            if numbered := ids.series_of(first):
-                highest, spent = ids.counter(draft, numbered[0])
-                series, start, end = *numbered, numbered[1] if last is None else last
-                later = next(draft.keys(ids.run_key(series, start), ids.run_key(series, MAX_INT), 1), None)
-                if end < start or (later and draft.get(later) <= end):
-                    raise WorldError(
-                        "a run of ids ends no lower than it starts, and shares none with another"
-                    )
-                draft.put(ids.run_key(series, end), start)
-                draft.count(series, max(highest, end), spent)
-            else:
-                draft.retire(first)
+            _add_retired(draft, *((retired, None) if isinstance(retired, str) else retired))
     # Nothing is counted under a removed id.
     for key in [key for key in draft.keys(COUNTER, COUNTER + END) if key not in listed]:
         if ids.removed_head(draft, ids.id_in(ids.series_counted(key), 1)):
             draft.put(key, None)
     for index, held in enumerate(document.waiting):
         with _at(f"waiting[{index}]"):
-            if not document.clock <= held.due < MAX_INT:
-                raise WorldError(f"it is due at {held.due}, and the clock is at {document.clock}")
-            if held.name is not None and any(draft.look_up(BY_TIMER, held.name)):
-                raise WorldError(f"another waiting list is named {held.name!r:.200}")
-            key = max(timers.next_key(draft, held.due), timers.waiting_key(held.due, held.turn or 0))
-            optional = {
-                "name": held.name,
-                "place": held.place and parse_sym(held.place),
-                "unanswered": held.unanswered or None,
-            }
-            value = {
-                "actor": None if held.actor is None else parse_sym(held.actor),
-                "commands": setting_from_json(held.commands),
-            }
-            value |= {name: given for name, given in optional.items() if given is not None}
-            draft.put(key, freeze_fact("waiting", sorted_map(value)))
-            draft.verify([key])
+            _add_waiting(draft, held)
+
+
+def _add_retired(draft: Draft, first: str, last: int | None) -> None:
+    if (numbered := ids.series_of(normalize(first))) is None:
+        return draft.retire(normalize(first))
+    series, start = numbered
+    end = start if last is None else last
+    later = next(draft.keys(ids.run_key(series, start), ids.run_key(series, MAX_INT), 1), None)
+    if end < start or (later and draft.get(later) <= end):
+        raise WorldError("a run of ids ends no lower than it starts, and shares none with another")
+    ids.id_in(series, end)  # refuses a number that no id can have
+    highest, spent = ids.counter(draft, series)
+    draft.put(ids.run_key(series, end), start)
+    return draft.count(series, max(highest, end), spent)
+
+
+def _add_waiting(draft: Draft, held: _Waiting) -> None:
+    if not draft.clock <= held.due < MAX_INT:
+        raise WorldError(f"it is due at {held.due}, and the clock is at {draft.clock}")
+    if held.name is not None and any(draft.look_up(BY_TIMER, held.name)):
+        raise WorldError(f"another waiting list is named {held.name!r:.200}")
+    key = max(timers.next_key(draft, held.due), timers.waiting_key(held.due, held.turn or 0))
+    optional = {
+        "name": held.name,
+        "place": held.place and parse_sym(held.place),
+        "unanswered": held.unanswered or None,
+    }
+    value = {
+        "actor": None if held.actor is None else parse_sym(held.actor),
+        "commands": setting_from_json(held.commands),
+    }
+    value |= {name: given for name, given in optional.items() if given is not None}
+    draft.put(key, freeze_fact("waiting", sorted_map(value)))
+    draft.verify([key])
 
 
 @contextmanager

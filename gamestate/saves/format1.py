@@ -35,7 +35,7 @@ def current_fact(key: str, value: Any) -> tuple[str, Any]:
 
 
 def current_json(data: Any, depth: int = 0) -> Any:
-    """JSON of format 1 as format 2: only `$symbol` was a mark, and maps were read in sorted order."""
+    """A value in JSON of format 1, as format 2: only `$symbol` was a mark, and maps were read in sorted order."""
     if isinstance(data, list) and depth < 2 * MAX_DEPTH:
         return [current_json(item, depth + 1) for item in data]
     if not isinstance(data, dict) or depth >= 2 * MAX_DEPTH or data.keys() == {"$symbol"}:

@@ -99,11 +99,8 @@ class SavedBase(Base):
         self._body = body
         self._restored: Callable[..., Any] = format1.restored if info.format == 1 else restored
         count, pages = len(body.shape), -(-len(body.shape) // PAGE)
-        if {len(body.holder), len(body.rank)} != {count} or {
-            len(body.first),
-            len(body.ids),
-            len(body.rows),
-        } != {pages}:
+        by_row, by_page = (body.holder, body.rank), (body.first, body.ids, body.rows)
+        if set(map(len, by_row)) != {count} or set(map(len, by_page)) != {pages}:
             raise _unsound("its columns differ in length")
         uses = Counter(body.shape)
         if not count or max(uses) >= len(body.shapes) or max(body.holder) >= count:
@@ -212,16 +209,11 @@ class SavedBase(Base):
         plain = all_plain(values)
         rows, value_at, to_at = {}, 0, 0
         for number, (key, layout) in enumerate(zip(ids, layouts, strict=True), span.start):
-            shape, own = self._shapes[body.shape[number]], NO_SETTINGS
-            if layout.names:
-                own = dict(
-                    zip(
-                        layout.names,
-                        values[value_at : (value_at := value_at + len(layout.names))],
-                        strict=True,
-                    )
-                )  # type: ignore[assignment]
-            own = self._settings(key, shape, own, plain)  # type: ignore[assignment]
+            shape, names = self._shapes[body.shape[number]], layout.names
+            given = values[value_at : (value_at := value_at + len(names))]
+            own = self._settings(
+                key, shape, dict(zip(names, given, strict=True)) if names else NO_SETTINGS, plain
+            )
             if shape.kind == "place" and key != GAME_KEY and body.holder[number] < 0:
                 rows[key] = Row(key, shape, own, tos[to_at : (to_at := to_at + len(shape.dirs))], "", 0)
             else:

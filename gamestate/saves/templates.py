@@ -1,18 +1,17 @@
 """Brings a world up to a game's classes, so that a new template, field or default needs no upgrade step."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from gamestate.model.errors import SettingError, UpgradeError
-from gamestate.model.field_types import misreadings
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet, LinkedMap
 from gamestate.model.template import Declaration, Template, declarations
 from gamestate.model.values import loosened, same
+from gamestate.saves.misreadings import misreadings
+from gamestate.saves.steps.references import Command, rewrite_commands
 from gamestate.state.draft import Draft
-from gamestate.state.rows import FIELDS, TEMPLATE, WAITING
+from gamestate.state.rows import FIELDS, TEMPLATE
+from gamestate.state.schema import Spec
 from gamestate.state.table import Table
-from gamestate.state.timers import due_of
 from gamestate.state.world import World
 from symbols.parser import normalize
 
@@ -59,7 +58,7 @@ def with_templates(world: World, wanted: list[Declaration]) -> World:
         return world
     try:
         _check_meanings(old, draft)
-        _check_waiting(draft)
+        _check_waiting(old, draft)
         return World(draft.commit())
     except SettingError as error:
         raise UpgradeError(
@@ -69,46 +68,41 @@ def with_templates(world: World, wanted: list[Declaration]) -> World:
 
 
 def _check_meanings(old: Table, new: Table) -> None:
-    """Refuse a stored value that would still fit its field, but mean something else."""
     for template in old.facts(TEMPLATE):
-        was, now = old.schema[template].fields or {}, new.schema[template].fields or {}
-        for name in sorted(was.keys() & now.keys()):
-            for value, reason in misreadings(was[name], now[name]):
-                users = (
-                    r.id for r in old.with_template(template) if name in r.own and _has(r.own[name], value)
-                )
-                if user := min(users, default=None):
-                    raise SettingError(f"{user}: the setting {name!r} would be misread, because {reason}")
+        if not same(old.schema[template].fields, new.schema[template].fields):
+            for row in sorted(old.with_template(template), key=lambda row: row.id):
+                _require_same_meaning(row.id, row.own, old.schema[template], new.schema[template])
 
 
-def _has(stored: Any, value: Any) -> bool:
-    if value is ...:
-        return stored is not None and (
-            not isinstance(stored, FrozenList | FrozenSet | dict) or len(stored) > 0
-        )
-    return same(stored, value) or any(_has(item, value) for item in _parts(stored))
+def _require_same_meaning(label: str, settings: Mapping[str, Any], old: Spec, new: Spec) -> None:
+    was, now = old.fields or {}, new.fields or {}
+    for name in sorted(settings.keys() & was.keys() & now.keys()):
+        for reason in misreadings(settings[name], was[name], now[name]):
+            raise SettingError(f"{label}: the setting {name!r} would be misread, because {reason}")
 
 
-def _parts(stored: Any) -> Iterator[Any]:
-    if isinstance(stored, dict | LinkedMap):
-        yield from stored.values()
-    if isinstance(stored, dict | LinkedMap | tuple | FrozenList | FrozenSet):
-        yield from stored
-
-
-def _check_waiting(table: Table) -> None:
+def _check_waiting(old: Table, draft: Draft) -> None:
     """A waiting command that no longer fits would stop the clock when it fell due."""
-    for key in table.facts(WAITING):
-        label, templates = f"a command that waits until {due_of(WAITING + key)} ms", {}
-        for command in table.get(WAITING + key)["commands"]:
-            kind, target = command["type"], str(command.get("id"))
-            if kind in ("Make", "MakePlace", "Retemplate"):
-                templates[target] = normalize(command["template"])
-            if kind in ("Make", "MakePlace"):
-                table.schema[templates[target]].own_settings(label, loosened(command.get("settings")))
-            elif kind in ("Set", "Swing", "Flip", "Unset") and (target in templates or table.get(target)):
-                spec = table.schema[templates.get(target) or table.get(target).shape.template]
-                name = command.get("name", "open" if kind == "Swing" else "on")
-                spec.require_field(label, name)
-                if kind == "Set":
-                    spec.stored(label, name, loosened(command["value"]))
+    templates: dict[object, str] = {}  # of the records that waiting commands make or change
+
+    def checked(command: Command, label: str) -> Command | None:
+        kind, target = command["type"], command.get("id")
+        if kind in ("Make", "MakePlace", "Retemplate"):
+            templates[target] = normalize(command["template"])
+        row = target and draft.get(target.printed)
+        template = templates.get(target) or (row.shape.template if row else "")
+        if not template:
+            return command
+        spec, settings = draft.schema[template], dict[str, Any]()
+        if kind in ("Make", "MakePlace"):
+            spec.own_settings(label, loosened(settings := command.get("settings") or {}))
+        elif kind == "Set":
+            spec.stored_settings(label, loosened(settings := {command["name"]: command["value"]}))
+        elif kind in ("Swing", "Flip"):
+            spec.stored(label, "open" if kind == "Swing" else "on", command.get("open", True))
+        elif kind == "Unset" and spec.fields is not None and command["name"] not in spec.fields:
+            return None  # its field is gone, so there is nothing to unset
+        _require_same_meaning(label, settings, old.schema[template], spec)
+        return command
+
+    rewrite_commands(draft, checked)

@@ -49,7 +49,8 @@ def rename_address(old: Symbol | str, new: Symbol | str) -> Upgrade:
             for name, value in facts(table, family).items():
                 if extends(name, was):
                     draft.put(family + name, None)
-                    draft.put(family + rename(name, name), value)
+                    if name != was:  # which `_count` retires, as a name or as a number
+                        draft.put(family + rename(name, name), value)
         if ids.is_spent(table, was):
             _count(table, draft, was, now)
         if friend := table.get(FRIEND):

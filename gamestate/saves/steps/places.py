@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from gamestate.model.errors import UpgradeError
+from gamestate.model.template import Template, template_name
 from gamestate.model.values import named
 from gamestate.saves.steps.composition import Upgrade, step_that
 from gamestate.saves.steps.references import Command, rewrite_commands, rewrite_symbols, rows
@@ -19,10 +20,10 @@ def split_place(
     place: Symbol | str,
     new: Symbol | str,
     *,
-    things: Iterable[Symbol | str] = (),
+    things: Iterable[type[Template] | Symbol | str] = (),
     ways: Iterable[str] = (),
     link: tuple[str, str] | None = None,
-    template: Symbol | str | None = None,
+    template: type[Template] | Symbol | str | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> Upgrade:
     """Make part of a place a new one, with its template and settings unless these are given.
@@ -43,12 +44,12 @@ def split_place(
         raise UpgradeError(f"cannot split {key}: things and ways are lists, even for one")
     if link is not None and (not isinstance(link, tuple | list) or len(link) != 2):
         raise UpgradeError(f"cannot split {key}: link is a pair of directions, not {link!r}")
-    taken, directions = set(map(printed_form, things)), tuple(ways)
+    taken, directions = set(map(template_name, things)), tuple(ways)
     given = named(new_key, {} if settings is None else settings)
 
     def write(world: World, draft: Draft) -> None:
         old = draft.place(key)
-        kind = old.shape.template if template is None else printed_form(template)
+        kind = old.shape.template if template is None else template_name(template)
         if draft.get(TEMPLATE + kind) is None:
             draft.define(kind, None)
         draft.require_open_address(new_key)

@@ -49,7 +49,8 @@ def waiting_templates(table: Table) -> set[str]:
 
 def template_names(table: Table) -> set[str]:
     """The symbols that, in a setting, mean a template: those defined and their heads, unless a record has that id."""
-    return {head for name in table.facts(TEMPLATE) for head in heads(name) if table.get(head) is None}
+    names = {*table.facts(TEMPLATE), *waiting_templates(table)}
+    return {head for name in names for head in heads(name) if table.get(head) is None}
 
 
 def rewrite_commands(draft: Draft, rewrite: Callable[[Command, str], Command | None]) -> None:

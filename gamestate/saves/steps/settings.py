@@ -1,4 +1,4 @@
-"""Renaming a setting, and adding a default."""
+"""Adding a default, and changing or renaming a setting."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -35,7 +35,15 @@ def add_default(template: type[Template] | Symbol | str, name: str, value: objec
     {'dark': False}
     """
     key = template_name(template)
-    frozen = freeze_setting(key, check_name(key, name), value)
+    frozen = freeze_setting(key, check_name(key, name), as_data(value))
+
+    def in_command(command: Command, label: str) -> Command:
+        """A waiting `Define` would otherwise take the default away again."""
+        if command["type"] != "Define" or printed_form(command["template"]) != key:
+            return command
+        if "fields" in command:
+            command["fields"] = sorted_map({name: UNDECLARED, **command["fields"]})
+        return command | {"settings": {name: frozen, **(command["settings"] or {})}}
 
     def write(world: World, draft: Draft) -> None:
         if draft.schema[key].fields is not None and name not in (draft.schema[key].fields or ()):
@@ -51,6 +59,7 @@ def add_default(template: type[Template] | Symbol | str, name: str, value: objec
                 f"it has one already, {describe(defaults[name]):.200}; Define replaces defaults"
             )
         draft.define(key, {**defaults, name: frozen})
+        rewrite_commands(draft, in_command)
 
     return step_that(f"give {key} a default for {name!r}", write)
 
@@ -97,8 +106,12 @@ def change_setting(
         def in_command(command: Command, label: str) -> Command | None:
             if not extends(_template_of(table, command), key):
                 return command
+            if name in command.get("fields", ()):
+                command["fields"] = {**command["fields"], name: UNDECLARED}
             if isinstance(command.get("settings"), Mapping):
                 return command | {"settings": changed(command["settings"], label)}
+            if (command["type"], name) == ("Swing", "open"):
+                command = _swing_as_set(command, name)
             if command["type"] == "Set" and command["name"] == name:
                 value = changed({name: command["value"]}, label)
                 return command | {"value": value[name]} if value else None
@@ -113,6 +126,10 @@ def declare_field(draft: Draft, template: str, name: str) -> None:
     """Let a declared template hold any value under a name."""
     draft.put(TEMPLATE + template, draft.get(TEMPLATE + template) or NO_SETTINGS)
     draft.put(FIELDS + template, sorted_map({**(draft.get(FIELDS + template) or {}), name: UNDECLARED}))
+
+
+def _swing_as_set(swing: Command, name: str) -> Command:
+    return {"type": "Set", "id": swing["id"], "name": name, "value": swing["open"]}
 
 
 def _template_of(table: Table, command: Command) -> str:
@@ -185,13 +202,15 @@ class _Renaming:
         row = target and table.get(target.printed)
         if not self.covers(template := _template_of(table, command)):
             return command
+        if "fields" in command:
+            command["fields"] = sorted_map(self.renamed(table, template, command["fields"], label))
         if isinstance(command.get("settings"), Mapping):
             return command | {"settings": self.renamed(table, template, command["settings"], label)}
         if kind in ("Set", "Unset") and command["name"] in (self.old, self.new):
             self.renamed(table, template, {**(row.own if row else {}), command["name"]: None}, label)
             return command | {"name": self.new}
         if (kind, self.old) == ("Swing", "open"):
-            return {"type": "Set", "id": target, "name": self.new, "value": command["open"]}
+            return _swing_as_set(command, self.new)
         if (kind, self.old) == ("Flip", "on"):
             raise UpgradeError(f"{label} flips {target}, and Flip knows only 'on'")
         return command

@@ -27,7 +27,7 @@ from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
 
 
-def rename_template(old: Symbol | str, new: type[Template] | Symbol | str) -> Upgrade:
+def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Symbol | str) -> Upgrade:
     """Give a template, and each that extends it, another name. Ids stay. Reads the whole world.
 
     Defaults that it had from its old heads become its own, so every setting reads as it did. It is refused if
@@ -57,8 +57,7 @@ def rename_template(old: Symbol | str, new: type[Template] | Symbol | str) -> Up
         table = world._table
         if GAME_KEY in (was, now):
             raise UpgradeError(f"{GAME_KEY} is the template of the game's own settings")
-        if not any(extends(template, was) for template in waiting_templates(table)):
-            require_template(table, was)
+        require_template(table, was)
         templates = template_names(table)
         rewrite_symbols(
             draft,
@@ -85,10 +84,8 @@ def rename_template(old: Symbol | str, new: type[Template] | Symbol | str) -> Up
             if row.shape.template in moved:
                 draft.retemplate(row, moved[row.shape.template])
         for row in rows(table):
-            if row.shape.kind == "carried":
-                draft.require(
-                    invariants.row_fault(draft, draft.row(row.id), set())
-                )  # only a person can carry
+            if row.shape.kind == "carried":  # only a person can carry
+                draft.require(invariants.row_fault(draft, draft.row(row.id), set()))
 
     return step_that(f"rename the template {was} to {now}", write)
 
@@ -100,6 +97,6 @@ def _lacking(wanted: Mapping[str, Any], found: Mapping[str, Any]) -> dict[str, A
 
 
 def require_template(table: Table, template: str) -> None:
-    """Refuse a template that is neither defined nor a head of one that is."""
-    if not any(table.under(TEMPLATE + template)):
+    """Refuse a template that is not defined, now or by a waiting command, and is no head of one that is."""
+    if not any(extends(name, template) for name in (*table.facts(TEMPLATE), *waiting_templates(table))):
         raise UpgradeError(table.undefined(template))
