@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from gamestate import Call, Door, Num, Symbol, Text, WorldBuilder
+from gamestate import Call, Door, Grid, Num, Symbol, Text, WorldBuilder
 
 HALL, YARD, CELLAR = Symbol("house(hall)"), Symbol("house(yard)"), Symbol("house(cellar)")
 LAMP, CHEST, DOOR = (HALL.child(kind, 1) for kind in ("lamp", "chest", "door"))
@@ -42,9 +42,28 @@ scalars = st.one_of(
     st.text(max_size=5),
     symbols,
 )
-keys = st.text(max_size=3) | st.sampled_from(["$symbol", "$$", "type"])
+keys = st.text(max_size=3) | st.sampled_from(["$symbol", "$tuple", "$$", "type"])
+other_keys = st.recursive(
+    scalars | st.binary(max_size=2),
+    lambda inner: st.lists(inner, max_size=2).map(tuple) | st.frozensets(inner, max_size=2),
+    max_leaves=3,
+)
+grids = st.sampled_from(
+    [
+        Grid([[True, False], [False, False]]),
+        Grid([[0, 255, 7]]),
+        Grid([[-1], [2**63 - 1]]),
+        Grid([[1.0, -0.0]]),
+        Grid.full((0, 3), 0.5),
+    ]
+)
 values = st.recursive(
-    scalars,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+    st.one_of(scalars, scalars, st.binary(max_size=3), st.sets(other_keys, max_size=3), grids),
+    lambda inner: st.one_of(
+        st.lists(inner, max_size=3),
+        st.lists(inner, max_size=3).map(tuple),
+        st.dictionaries(keys, inner, max_size=3),
+        st.dictionaries(other_keys, inner, max_size=3),
+    ),
     max_leaves=6,
 )

@@ -44,6 +44,8 @@ SAMPLES = [
     gs.Wait(5),
     gs.Wait(5, name="fuse"),
     gs.Cancel("fuse"),
+    gs.Reseed(7),
+    gs.Set(LAMP, "x", {(1, 2): {b"a"}, 3: gs.Grid([[1]])}),
 ]
 
 

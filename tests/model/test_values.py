@@ -3,7 +3,20 @@ import enum
 import pytest
 from hypothesis import given
 
-from gamestate import Define, Make, Set, SettingError, diff, dumps, from_json, loads, same, thaw, to_json
+from gamestate import (
+    Define,
+    Grid,
+    Make,
+    Set,
+    SettingError,
+    diff,
+    dumps,
+    from_json,
+    loads,
+    same,
+    thaw,
+    to_json,
+)
 from gamestate.model.values import MAX_DEPTH
 from tests.house import HALL, LAMP, house, values
 
@@ -35,6 +48,7 @@ def test_whatever_is_accepted_loads_again_with_its_types(value):
     world = WORLD.apply(Set(LAMP, "x", value))
     for loaded in (world, loads(dumps(world)), from_json(to_json(world))):
         assert same(thaw(loaded[LAMP].settings["x"]), value)
+        assert same(loaded.setting(LAMP, "x"), world.setting(LAMP, "x"))
 
 
 def test_the_deepest_setting_loads_again():
@@ -44,8 +58,10 @@ def test_the_deepest_setting_loads_again():
 
 @pytest.mark.parametrize(
     "make",
-    [object, set, bytes, looped, doubled, lambda: nested(MAX_DEPTH + 1)]
-    + [lambda bad=bad: bad for bad in (2**63, float("nan"), [float("inf")], "\ud83d", {1: 2}, {"\ud83d": 1})],
+    [object, lambda: {object()}, lambda: {object(): 1}, looped, doubled, lambda: nested(MAX_DEPTH + 1)]
+    + [
+        lambda bad=bad: bad for bad in (2**63, float("nan"), [float("inf")], "\ud83d", {2**63}, {"\ud83d": 1})
+    ],
 )
 def test_what_could_not_be_saved_is_refused_when_written(make):
     for command in (
@@ -63,7 +79,7 @@ def test_a_setting_is_frozen_deeply_when_written():
     world = WORLD.apply(Set(LAMP, "x", mine))
     mine["b"][1]["c"] = 3
     held = world[LAMP].settings["x"]
-    assert held == {"a": 0, "b": [1, {"c": 2}]} and list(held) == ["a", "b"]
+    assert held == {"a": 0, "b": [1, {"c": 2}]} and list(held) == ["b", "a"]
     for target, key in ((world[LAMP].settings, "x"), (held, "a"), (held["b"], 0), (held["b"][1], "c")):
         with pytest.raises(TypeError):
             target[key] = 9
@@ -75,6 +91,27 @@ def test_one_and_true_and_one_point_zero_stay_distinct(wrap):
     for a, b in zip(worlds, worlds[1:] + worlds[:1], strict=True):
         assert a != b and a[LAMP] != b[LAMP] and a.key() != b.key() and dumps(a) != dumps(b)
         assert len(diff(a, b)) == 1 and diff(WORLD, a) != diff(WORLD, b)
+
+
+def test_what_is_added_to_a_stored_set_or_list_is_checked_too():
+    world = WORLD.apply(Set(LAMP, "tags", {1}), Set(LAMP, "log", [1]))
+    tags, log = world.setting(LAMP, "tags"), world.setting(LAMP, "log")
+    for odd in (tags | {2**63}, tags.union([object()]), tags ^ {float("inf")}, log.append(object())):
+        with pytest.raises(SettingError, match="'odd'"):
+            WORLD.apply(Set(LAMP, "odd", odd))
+
+
+def test_a_stored_grid_is_read_only_however_it_was_loaded():
+    world = WORLD.apply(Set(LAMP, "x", [Grid([[1]])]))
+    for loaded in (world, loads(dumps(world)), from_json(to_json(world))):
+        with pytest.raises(SettingError, match="read-only"):
+            loaded.setting(LAMP, "x")[0][0, 0] = 2
+
+
+def test_numpy_scalars_become_plain_numbers():
+    numpy = pytest.importorskip("numpy")
+    given = {numpy.int8(1): [numpy.float32(0.5), numpy.float64(2), numpy.True_, (numpy.uint64(3),)]}
+    assert same(thaw(WORLD.apply(Set(LAMP, "x", given)).setting(LAMP, "x")), {1: [0.5, 2.0, True, (3,)]})
 
 
 def test_an_enum_is_stored_as_the_plain_value_that_a_save_would_give():

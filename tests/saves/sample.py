@@ -1,7 +1,8 @@
-"""A world that uses every part of the format. The frozen files beside this hold it."""
+"""Worlds that use every part of formats 1 and 2. The frozen files beside this hold them."""
 
 import gamestate as gs
 from tests.house import ADA, BO, CELLAR, DOOR, HALL, KEY, LAMP, YARD, house
+from tests.model.hoard import CHANGED, Hoard
 
 
 def sample():
@@ -21,3 +22,16 @@ def sample():
         gs.Emit(gs.Pull(LAMP)),
     )
     return rules.step(world, gs.Tick(16)).after
+
+
+def typed_sample():
+    g = gs.Globals(sample())
+    g.make(Hoard(), at=HALL)
+    hoard = g.make(Hoard(**CHANGED), at=HALL)
+    return g.world.apply(
+        *(gs.Make("key", CELLAR, id=CELLAR.child("key", number)) for number in (5, 6, 7)),
+        *(gs.Remove(CELLAR.child("key", number)) for number in (5, 6)),
+        gs.Set(LAMP, "more", {"z": (), "a": b"\0", HALL: {(1, "a"), None}, (1, 2): gs.Grid([[-1, 2**40]])}),
+        gs.Wait(200, name="later"),
+        gs.Set(hoard.id, "effect", CHANGED["effect"]),
+    )

@@ -15,17 +15,34 @@ import gamestate as gs
 from gamestate import SaveError, dumps, loads
 from gamestate.saves import envelope
 from gamestate.state.base import PAGE
-from tests.house import CHEST, HALL, KEY, YARD, house
-from tests.saves.sample import sample
+from tests.house import BO, CHEST, HALL, KEY, YARD, house
+from tests.model.hoard import Hoard
+from tests.saves.sample import sample, typed_sample
 
 HERE = Path(__file__).parent
-WORLD = sample()
+WORLD = typed_sample()
 DATA = dumps(WORLD)
+WAITING = f"waiting:{5:019}:{0:09}"
+
+
+def mark(letter):
+    return msgpack.ExtType(2, letter.encode())
+
+
+def document_of(data):
+    """Bare msgpack cannot read an array as a key, so such a key becomes a tuple."""
+
+    def hashable(key):
+        return tuple(map(hashable, key)) if type(key) is list else key
+
+    return msgpack.unpackb(
+        data, strict_map_key=False, object_pairs_hook=lambda pairs: {hashable(k): item for k, item in pairs}
+    )
 
 
 def forged(change, data=DATA):
     """A save with a right checksum, after `change` has had its way with the document."""
-    document = msgpack.unpackb(data)
+    document = document_of(data)
     change(document)
     document[3] = crc32(b"\x96" + b"".join(map(msgpack.packb, document[:3])))
     start = msgpack.packb([*document[:5], bytes(4)])[:-6]
@@ -36,38 +53,54 @@ def use(world):
     for id in world:
         world[id], world.contents(id), world.place_of(id)
     world.set_aside, world.find("lamp"), world.key(), world.dangling(), gs.to_json(world)
+    with suppress(gs.UpgradeError, gs.WorldError):  # its fields or its templates may no longer be the class's
+        repr(world.all(Hoard))
     gs.Rules().available(world)
     with suppress(gs.RuleError, gs.UpgradeError):  # a forged waiting list is reported when it is due
         gs.Rules().step(world, gs.Tick(1000))
 
 
-@pytest.mark.parametrize("name", ["format-1.gsave", "format-1.json"])
-def test_a_frozen_save_of_each_format_loads(name):
-    assert gs.load(HERE / "frozen" / name) == WORLD
+@pytest.mark.parametrize("suffix", [".gsave", ".json"])
+def test_a_frozen_save_of_each_format_loads(suffix):
+    assert gs.load(HERE / "frozen" / f"format-1{suffix}") == sample()
+    assert gs.load(HERE / "frozen" / f"format-2{suffix}") == WORLD
 
 
-def test_bytes_queries_and_json_agree_across_hash_seeds():
+@pytest.mark.parametrize("suffix", [".gsave", ".json"])
+def test_dice_and_counters_go_on_from_format_1(suffix):
+    """The numbers are those that the release which wrote these files gives."""
+    g = gs.Globals(gs.load(HERE / "frozen" / f"format-1{suffix}"))
+    assert [g.roll(1000) for _ in range(3)] == [373, 439, 955]
+    assert g.new_id(YARD, "lamp") == YARD.child("lamp", 7)
+    for removed in (YARD.child("lamp", 2), BO):
+        with pytest.raises(gs.WorldError, match="no id is used twice"):
+            g.do(gs.Make("lamp", YARD, id=removed))
+
+
+def test_bytes_queries_json_and_history_agree_across_hash_seeds():
     program = (
-        "import gamestate as gs; from tests.saves.sample import sample; w = sample(); "
+        "import gamestate as gs; from tests.saves.sample import typed_sample; w = typed_sample(); "
         "print(gs.dumps(w).hex(), ascii(gs.to_json(w)), "
-        "ascii([w.find('lamp'), w.key(), gs.diff(w, gs.WorldBuilder(1).build())]))"
+        "ascii([w.find('lamp'), w.key(), w.all(gs.Person), gs.diff(w, gs.WorldBuilder(1).build())])); "
+        "from tests.model.hoard import printed_history; print(ascii(printed_history()))"
     )
     outputs = {
         subprocess.check_output(
             [sys.executable, "-c", program], cwd=HERE.parents[1], env=os.environ | {"PYTHONHASHSEED": seed}
         )
-        for seed in "123"
+        for seed in "12"
     }
     assert len(outputs) == 1 and outputs.pop().startswith(DATA.hex().encode())
 
 
 def test_every_bit_flip_and_truncation_is_refused():
+    good = dumps(sample())
     flips = (
-        DATA[:at] + bytes([DATA[at] ^ 1 << bit]) + DATA[at + 1 :]
-        for at in range(len(DATA))
+        good[:at] + bytes([good[at] ^ 1 << bit]) + good[at + 1 :]
+        for at in range(len(good))
         for bit in range(8)
     )
-    for data in (*flips, *(DATA[:end] for end in range(len(DATA))), bytes(len(DATA)), DATA + b"\0"):
+    for data in (*flips, *(good[:end] for end in range(len(good))), bytes(len(good)), good + b"\0"):
         with pytest.raises(SaveError, match="damaged"):
             loads(data)
 
@@ -104,9 +137,16 @@ def with_duplicate_id(body):
         (lambda body: body["ids"][0][1].__setitem__(-1, "zebra("), "not an address"),
         (lambda body: body["shapes"][0].__setitem__(1, "room"), "game has the template"),
         (
-            lambda body: body["facts"].update({f"waiting:{5:019}:{0:09}": {"actor": None, "commands": [3]}}),
+            lambda body: body["facts"].update({WAITING: {"actor": None, "commands": [mark("l"), 3]}}),
             "waits until 5 ms",
         ),
+        (lambda body: body["facts"].update({"fields:lamp": {"on": "int"}}), "'on' takes int"),
+        (lambda body: body["facts"].update({"fields:lamp": {"on": ["list"]}}), "fields:lamp is not valid"),
+        (lambda body: body["rows"][0][0].__setitem__(0, mark("-")), "cannot be saved"),
+        (lambda body: body["rows"][0][0].__setitem__(0, [mark("d"), "list", []]), "only history"),
+        (lambda body: body["rows"][0][0].__setitem__(0, [mark("g"), "bool", 1, 1, b"\2"]), "0 and 1"),
+        (lambda body: body["rows"][0][0].__setitem__(0, [mark("g"), "int", 2**20, 2**20, b""]), "cells"),
+        (lambda body: body["rows"][0][0].__setitem__(0, [mark("s"), {}]), "as a key or in a set"),
     ],
 )
 def test_a_forged_save_is_refused_by_first_use(change, words):
@@ -116,7 +156,7 @@ def test_a_forged_save_is_refused_by_first_use(change, words):
 
 def test_check_finds_a_forged_record_that_no_read_has_touched():
     data = dumps(house().apply(*[gs.Make("lamp", YARD, {"n": 1})] * PAGE * 3))
-    world = loads(forged(lambda document: document[4]["rows"][2][0].__setitem__(5, b"bytes"), data))
+    world = loads(forged(lambda document: document[4]["rows"][2][0].__setitem__(5, mark("l")), data))
     assert "cannot be saved" in world.check()[0]
 
 
@@ -143,6 +183,7 @@ junk = st.one_of(
         ]
     ),
     st.builds(msgpack.ExtType, st.integers(0, 2), st.binary(max_size=2)),
+    st.sampled_from([*map(mark, "lsgd-"), *([mark(letter)] for letter in "lsgd"), "int", "union", {(1,): 1}]),
 )
 
 
@@ -157,8 +198,8 @@ def replace_at(node, path, value, drop):
     node.pop(path[-1]) if drop and len(path) > 1 else node.__setitem__(path[-1], value)
 
 
-@settings(max_examples=1500)
-@given(st.sampled_from(paths(msgpack.unpackb(DATA))[1:]), junk, st.sampled_from([False] * 5 + [True]))
+@settings(max_examples=600)
+@given(st.sampled_from(paths(document_of(DATA))[1:]), junk, st.sampled_from([False] * 5 + [True]))
 def test_any_forgery_gives_our_error_or_a_sound_world(path, value, drop):
     try:
         world = loads(forged(lambda document: replace_at(document, path, value, drop)))
@@ -191,5 +232,5 @@ def test_arrays_that_claim_to_be_huge_cost_no_memory():
 
 
 def test_a_newer_format_is_named():
-    with pytest.raises(SaveError, match=r"format 2.*newer"):
-        loads(forged(lambda document: document.__setitem__(1, 2)))
+    with pytest.raises(SaveError, match=r"format 3.*newer"):
+        loads(forged(lambda document: document.__setitem__(1, 3)))

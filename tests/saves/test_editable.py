@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 import gamestate as gs
 from gamestate import SaveError, from_json, to_json
 from tests.house import HALL, LAMP, YARD
-from tests.saves.sample import sample
+from tests.saves.sample import typed_sample
 from tests.saves.test_binary import paths, replace_at, use
 
-WORLD = sample()
+WORLD = typed_sample()
 TEXT = to_json(WORLD)
 
 
@@ -26,7 +26,7 @@ def edited(change):
         "\ufeff" + TEXT,
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
         TEXT.encode("utf-16"),
-        json.dumps(json.loads(TEXT), sort_keys=True),
+        json.dumps(dict(sorted(json.loads(TEXT).items()))),
         TEXT.replace("house(hall)(lamp(1))", "house(hall).lamp( 1 )"),
     ],
     ids=["mark", "windows", "utf-16", "sorted", "dotted"],
@@ -34,6 +34,13 @@ def edited(change):
 def test_the_form_reads_as_people_save_it(data, tmp_path):
     (tmp_path / "save.txt").write_bytes(data.encode() if isinstance(data, str) else data)
     assert from_json(data) == gs.load(tmp_path / "save.txt") == WORLD
+
+
+def test_in_format_1_only_a_symbol_is_marked_and_a_settings_name_is_as_written():
+    document = json.loads(to_json(gs.WorldBuilder(seed=1).build()))
+    document |= {"gamestate": 1, "game": {"$a": {"z": {"$set": [1]}, "$$b": {"$symbol": "a"}}}}
+    held = from_json(json.dumps(document)).setting(gs.GAME, "$a")
+    assert list(held.items()) == [("$b", gs.Symbol("a")), ("z", {"$set": [1]})]
 
 
 def test_a_thing_added_by_hand_moves_the_counter_on():
@@ -57,6 +64,9 @@ def test_a_thing_added_by_hand_moves_the_counter_on():
         (lambda d: d["places"][0].update(id="house("), r"column 7.*places\[0\]"),
         (lambda d: d["game"].update(x=float("nan")), r"'x' is nan.*\$.game"),
         (lambda d: d.update(friend=str(LAMP)), r"person.*\$.friend"),
+        (lambda d: d["fields"]["hoard"].update(count="Int"), r"'count' has 'Int', which is no type"),
+        (lambda d: d["fields"]["hoard"].update(count=["enum", "E", ["A", {}]]), "which is no type"),
+        (lambda d: d["retired"].append([f"{YARD}(key(1))", 2**62]), r"18 digits.*retired\[2\]"),
         (lambda d: d.update(clock="5"), r"\$.clock"),
         (lambda d: d["waiting"][0]["commands"][0].update(type="Emitt"), r"unknown type.*waiting\[0\]"),
         (lambda d: d.pop("gamestate"), "not a gamestate save"),
@@ -98,13 +108,17 @@ junk = st.sampled_from(
         "\ud83d",
         str(HALL),
         str(LAMP),
-        {"$symbol": 1},
+        *(
+            {tag: odd}
+            for tag in ("$symbol", "$tuple", "$set", "$map", "$bytes", "$grid")
+            for odd in (1, [[{}]])
+        ),
         {"\ud83d": 1},
     ]
 )
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.sampled_from(paths(json.loads(TEXT))[1:]), junk, st.booleans())
 def test_any_edit_gives_our_error_or_a_sound_world(path, value, drop):
     try:

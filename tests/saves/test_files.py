@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing, nullcontext
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -107,6 +108,39 @@ def test_a_read_only_file_is_left_alone(path):
         with pytest.raises(FileError, match="read-only"):
             write()
     assert contents(path.parent) == before
+
+
+@posix
+def test_the_backup_takes_the_next_name_while_the_usual_one_is_read_only(path):
+    save(NEW, path)
+    os.chmod(f"{path}.bak", 0o444)
+    save(OLD, path)
+    assert (load(f"{path}.bak"), load(f"{path}.bak.bak")) == (OLD, NEW)
+
+
+@pytest.mark.parametrize("suffix", [".gsave", ".json"])
+def test_a_save_of_format_1_is_kept_for_good(tmp_path, suffix):
+    old, path = (Path(__file__).parent / "frozen" / f"format-1{suffix}").read_bytes(), tmp_path / f"a{suffix}"
+    path.write_bytes(old)
+    for world in (load(path), NEW, OLD):
+        save(world, path)
+    kept = contents(tmp_path)
+    assert kept[f"{path.name}.format-1.bak"] == old and len(kept) == 3 and peek(path).format == 2
+
+
+@posix
+@pytest.mark.parametrize("kind", ["LOCK_EX", "LOCK_SH"])
+def test_another_programs_lock_on_the_folder_does_not_block_a_save(path, kind):
+    script = (
+        "import fcntl, os, sys;"
+        f"fcntl.flock(os.open(sys.argv[1], os.O_RDONLY), fcntl.{kind}); print(flush=True); sys.stdin.read()"
+    )
+    command = [sys.executable, "-c", script, path.parent]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline()
+        (saving := threading.Thread(target=save, args=(NEW, path))).start()
+        saving.join(60)  # only so that a failure does not hang
+        assert not saving.is_alive() and load(path) == NEW
 
 
 @posix

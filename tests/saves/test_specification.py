@@ -6,12 +6,13 @@ import pytest
 
 import gamestate as gs
 from gamestate.dressup import default_world
-from tests.saves.sample import sample
+from tests.saves.sample import typed_sample
 from tests.test_docs import ROOT, run_page
 
 
 @pytest.mark.parametrize(
-    "make", [sample, default_world, lambda: sample().apply(*[gs.Make("key", "house(yard)")] * 300)]
+    "make",
+    [typed_sample, default_world, lambda: typed_sample().apply(*[gs.Make("key", "house(yard)")] * 300)],
 )
 def test_the_documented_reader_agrees_with_the_json_form(make, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -22,7 +23,7 @@ def test_the_documented_reader_agrees_with_the_json_form(make, tmp_path, monkeyp
     assert set(records) == {"game", *map(str, world)}
     for id, record in records.items():
         assert record["template"] == world[id].template
-        assert gs.same(record["settings"], gs.thaw(world.own_settings(id)))
+        assert gs.same(gs.thaw(record["settings"]), gs.thaw(world.own_settings(id)))
         assert record["ways"] == {way.dir: str(way.to) for way in getattr(world[id], "ways", ())}
         held = sorted(
             (other["rank"], other_id) for other_id, other in records.items() if other["holder"] == id

@@ -99,7 +99,7 @@ def test_a_default_of_the_game_never_replaces_the_players_own():
 
 def test_a_default_that_could_not_be_saved_is_refused_when_the_step_is_made():
     with pytest.raises(SettingError, match="'fuel'"):
-        add_default("lamp", "fuel", {1, 2})
+        add_default("lamp", "fuel", object())
 
 
 @pytest.mark.parametrize("value", [5, 5.0, 6])
