@@ -9,7 +9,7 @@ import msgspec
 from gamestate.model.annotations import alternatives
 from gamestate.model.commands import Cmd, Go
 from gamestate.model.errors import MessageError, Refused
-from gamestate.model.events import Event, Leave, Tick
+from gamestate.model.events import Arrive, Event, Leave, Tick
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
 from gamestate.rules.globals import Globals
@@ -111,8 +111,16 @@ def _holds_symbols(annotation: Any) -> bool:
 class Choosers(dict[type[Event], Chooser]):
     """A chooser for each type of event, made when first needed."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
-        self._rules = rules
+    __slots__ = ("_rules", "has_arrivals")
+
+    def __init__(self) -> None:
+        self._rules: list[Rule] = []
+        self.has_arrivals = False  # whether any rule answers `Arrive`
+
+    def add(self, rule: Rule) -> None:
+        self._rules.append(rule)
+        self.has_arrivals |= issubclass(Arrive, rule.event)
+        self.clear()
 
     def __missing__(self, event: type[Event]) -> Chooser:
         if not issubclass(event, Event):

@@ -105,11 +105,18 @@ class Executor(msgspec.Struct, gc=False):
             return None, ()
         raise Refused(f"Nothing happens: no rule answers {event}.")
 
-    def run(self, rule: Any, commands: Sequence[Cmd], actor: str | None) -> Any:
+    def run(self, rule: Any, commands: Sequence[Any], actor: str | None) -> Any:
         """Run commands, and those of the events that they raise, depth first. Gives the last one's result."""
         log, draft, result = self.log, self.draft, None
-        rest, outer = self._started(rule, commands), []
+        outer: Any = (
+            None  # the rule, remaining commands and actor that raised this event, and their own `outer`
+        )
+        rest: Any = None
         while True:
+            if rest is None:
+                if type(commands) is not list or len(log) + len(commands) > self.allowance:
+                    self._check_commands(rule, commands)
+                rest = iter(commands)
             for command in rest:
                 log.append((rule, command))
                 kind = type(command)
@@ -126,7 +133,7 @@ class Executor(msgspec.Struct, gc=False):
                         result = perform(draft, command, rest, actor)
                         if type(result) is Edits:
                             log[-1] = rule, result
-                        if kind is not Go or not self.choosers[Arrive].rules:
+                        if kind is not Go or not self.choosers.has_arrivals:
                             continue
                         event, doer = Arrive(command.place), actor
                 except (GameStateError, SymbolError) as error:
@@ -135,14 +142,13 @@ class Executor(msgspec.Struct, gc=False):
                     raise RuleError(
                         f"the rule {rule} gave {command!s:.600}, which cannot apply: {error}"
                     ) from error
-                outer.append((rule, rest, actor))
+                outer, rest = (rule, rest, actor, outer), None
                 rule, commands = self.answer(World(draft.snapshot()), event, actor := doer, True)
-                rest = self._started(rule, commands)
                 break
             else:
-                if not outer:
+                if outer is None:
                     return result
-                rule, rest, actor = outer.pop()
+                rule, rest, actor, outer = outer
 
     def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
         if len(commands) == 1 and type(commands[0]) is Make:  # it checks all before it writes
@@ -180,12 +186,11 @@ class Executor(msgspec.Struct, gc=False):
             self.nesting -= 1
         return result
 
-    def _started(self, rule: str | None, commands: Sequence[Cmd]) -> Iterator[Any]:
-        if type(commands) is not list and not isinstance(commands, list | tuple):
+    def _check_commands(self, rule: str | None, commands: Sequence[Cmd]) -> None:
+        if not isinstance(commands, list | tuple):
             raise RuleError(f"the rule {rule} gave {commands!r:.200}, not a list of commands or None")
         if len(self.log) + len(commands) > self.allowance:
             raise LimitError(f"the rule {rule} took the step past {MAX_COMMANDS:,} commands: is it a loop?")
-        return iter(commands)
 
     def _failure(self, rule: Rule, event: Event, actor: str | None, error: Exception) -> GameStateError:
         if isinstance(error, UnknownAddress) and self._is_gone(error, actor):
@@ -257,7 +262,7 @@ class Executor(msgspec.Struct, gc=False):
         self.allowance, self.running = logged + MAX_COMMANDS, _Running(held, self.running)
         try:
             commands = [waiting_command(data, self.events) for data in held["commands"]]
-            actor = held["actor"].printed if held["actor"] else self.draft.friend
+            actor = held["actor"].printed if held["actor"] else self.draft.friend()
             self._nested(WAITED, commands, actor, self.draft.snapshot())
         except (Refused, UnknownType) as error:
             label = "the commands" if name is None else f"the commands named {name!r}"

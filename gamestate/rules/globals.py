@@ -209,7 +209,7 @@ class _NoStep:
         before, rest, result = self.draft.snapshot(), iter(commands), None
         try:
             for command in rest:
-                result = perform(self.draft, command, rest, actor or self.draft.friend)
+                result = perform(self.draft, command, rest, actor or self.draft.friend())
         except Exception:
             self.draft.roll_back(before)
             raise

@@ -45,7 +45,7 @@ class Rules:
 
     def __init__(self, rules: Iterable[Rule] = (), offers: Iterable[Offer] = ()) -> None:
         self._rules: list[Rule] = []
-        self._choosers = Choosers(self._rules)
+        self._choosers = Choosers()
         self.offers = list(offers)
         self.events: tuple[type[Event], ...] = ()  # the classes that have rules
         for rule in rules:
@@ -156,4 +156,4 @@ class Rules:
                 )
             self.events += (rule.event,)
         self._rules.append(rule)
-        self._choosers.clear()
+        self._choosers.add(rule)

@@ -19,7 +19,6 @@ from gamestate.state.rows import (
     CLOCK,
     DRAWS,
     FIELDS,
-    FRIEND,
     GAME_KEY,
     RETIRED,
     SEED,
@@ -59,10 +58,8 @@ class Draft(Table, eq=False, gc=False):
             table.debt += table.rent
             if table.debt > SETTLING_COST * len(table.recent):
                 table.settle()
-        recent = table.recent.copy()
-        hashed = table.hashed if table.fingerprint is None else table
-        return Draft(
-            recent,
+        draft = Draft(
+            table.recent.copy(),
             table.settled,
             table.arrivals,
             table.schema,
@@ -70,14 +67,11 @@ class Draft(Table, eq=False, gc=False):
             [],
             table.written,
             table.checked_by,
-            hashed,
-            table.debt,
-            table.rent,
-            None,
-            None,
-            0,
-            len(recent),
+            table.hashed if table.fingerprint is None else table,
         )
+        if len(draft.recent) > _FREE:
+            draft.debt, draft.rent, draft.began_with = table.debt, table.rent, len(draft.recent)
+        return draft
 
     @staticmethod
     def blank(seed: int, version: int) -> Draft:
@@ -89,7 +83,8 @@ class Draft(Table, eq=False, gc=False):
         """The draft as a finished table, whose `written` gives its delta. It must not be written again."""
         if self.unchecked:
             self.check_fields()
-        self.filed, self.sifts = None, 0
+        if self.sifts:
+            self.filed, self.sifts = None, 0
         if (size := len(self.recent)) > _FREE:
             writes = self.written
             count = sum([1 if isinstance(write, str) else len(write.rows) for write in writes])
@@ -325,10 +320,6 @@ class Draft(Table, eq=False, gc=False):
     def lists_due(self, until: int) -> list[tuple[str, int, Any]]:
         """The key, time and value of each list of the earliest moment, if that is no later than `until`."""
         return [(key, timers.due_of(key) or 0, self.get(key)) for key in timers.first_due(self, until)]
-
-    @property
-    def friend(self) -> str | None:
-        return self.get(FRIEND)  # type: ignore[no-any-return]
 
     @property
     def clock(self) -> int:

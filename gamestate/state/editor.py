@@ -24,7 +24,7 @@ class Editor:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._is_open = draft, True
         self._records: dict[str, Any] = {}
-        self._columns: dict[str, dict[str, Any]] = {}
+        self._columns: dict[str, list[str]] = {}
 
     def get(self, address: Symbol | str, kind: type[Template]) -> Any:
         return self.record(self._draft.row_at(address), kind)
@@ -44,25 +44,27 @@ class Editor:
     def note(self, record: Any, name: str) -> None:
         if not self._is_open:
             _ENDED.note(record, name)
-        self._columns.setdefault(name, {})[record._key] = record
+        self._columns.setdefault(name, []).append(record._key)
 
     def flush(self, is_last: bool = False) -> Edits | None:
         """Write the edits so far to the draft."""
-        columns, draft = self._columns, self._draft
-        if not columns:
+        if not self._columns:
             return None
-        records: dict[str, Any] = {}
-        for column in columns.values():
-            records.update(column)
-        rows = {
-            row.id: Row(
-                row.id, row.shape, r._values if is_last else r._values.copy(), row.tos, row.holder, row.stamp
-            )
-            for row, r in zip(draft.rows(records), records.values(), strict=True)
-        }
-        edits = Edits({name: tuple(column) for name, column in columns.items()}, rows)
-        columns.clear()
-        draft.put_edits(edits)
+        draft, records = self._draft, self._records
+        columns: dict[str, tuple[str, ...]] = {}
+        written: dict[str, None] = {}
+        last: list[str] = []
+        for name, column in self._columns.items():
+            if column != last:  # a loop often writes several fields of the same records
+                written |= (distinct := dict.fromkeys(last := column))
+                keys = tuple(distinct)
+            columns[name] = keys
+        self._columns.clear()
+        rows = {}
+        for row in draft.rows(written):
+            own = records[key := row.id]._values
+            rows[key] = Row(key, row.shape, own if is_last else own.copy(), row.tos, row.holder, row.stamp)
+        draft.put_edits(edits := Edits(columns, rows))
         return edits
 
     def mark(self) -> None:

@@ -42,7 +42,7 @@ def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: s
             raise WorldError(f"{command!r:.200} is not a command")
     held: dict[str, Any] = {"actor": actor and trusted(actor), "commands": list(map(to_data, commands))}
     # Rules are chosen by the actor's place, and any actor but the friend can be removed.
-    if actor and actor != draft.friend and (row := draft.get(actor)) and (place := draft.place_of(row)):
+    if actor and actor != draft.friend() and (row := draft.get(actor)) and (place := draft.place_of(row)):
         held["place"] = trusted(place.id)
     return held if name is None else held | {"name": name}
 
@@ -161,7 +161,7 @@ def _remove(draft: Draft, command: c.Remove) -> None:
         )
     if inside is not None:
         raise WorldError(f"{row.id} cannot be removed, because it is not empty: it has {inside}")
-    if row.id == draft.get(FRIEND):
+    if row.id == draft.friend():
         raise WorldError(f"{row.id} cannot be removed while it is the friend")
     draft.remove(row)
 

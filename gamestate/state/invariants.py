@@ -146,7 +146,7 @@ def cycle_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
 
 def friend_fault(table: Table, key: str | None = None) -> str | None:
     """Whether the friend, or a candidate for that, is a person in a place."""
-    key = key or table.get(FRIEND)
+    key = key or table.friend()
     if key is None:
         return None
     row = table.get(key) if isinstance(key, str) else None

@@ -8,7 +8,7 @@ import msgspec
 
 from gamestate.model.events import Event
 from gamestate.model.packing import pack
-from gamestate.state.rows import DRAWS, FACTS, FRIEND, SEED, WAITING, Row
+from gamestate.state.rows import DRAWS, FACTS, SEED, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from gamestate.state.world import World
@@ -34,7 +34,7 @@ class Position(msgspec.Struct, frozen=True, eq=False):
             if key < FACTS:
                 if not (old and new and old.own is new.own):
                     grown += _size(new) - _size(old)
-                if not (old and new and old.stamp == new.stamp) and key != table.get(FRIEND):
+                if not (old and new and old.stamp == new.stamp) and key != table.friend():
                     holders = {row.holder for row in (old, new) if row and row.holder}
                     piles = {**piles, **{holder: _pile(table, holder) for holder in holders}}
             elif key.startswith(WAITING):
@@ -67,7 +67,7 @@ class Position(msgspec.Struct, frozen=True, eq=False):
 
     def news(self, start: World) -> Iterator[tuple[str, str, Hashable]]:
         """The template, id and state of each record that is not as it was at the start. The friend may move."""
-        friend = self.world._table.get(FRIEND)
+        friend = self.world._table.friend()
         for key, old, new in start._table.changed_entries(self.world._table):
             if key < FACTS and new is None:
                 yield old.shape.template, key, None
@@ -84,7 +84,7 @@ class Position(msgspec.Struct, frozen=True, eq=False):
 
 
 def _pile(table: Table, holder: str) -> tuple[str, ...]:
-    friend = table.get(FRIEND)
+    friend = table.friend()
     return tuple([row.id for row in table.held(holder) if row.id != friend])
 
 

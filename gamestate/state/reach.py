@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gamestate.model.errors import Refused, UnknownAddress
 from gamestate.model.suggest import suggestion
-from gamestate.state.rows import ASIDE, FRIEND, Row
+from gamestate.state.rows import ASIDE, Row
 from gamestate.state.table import Table
 from symbols import Symbol
 from symbols.symbol import printed_form
@@ -20,7 +20,7 @@ class OutOfReach(UnknownAddress, Refused):
 def actor_of(table: Table, actor: Symbol | str | None) -> str | None:
     """The address of who acts: the person named, or else the friend, if there is one."""
     if actor is None:
-        return table.get(FRIEND)  # type: ignore[no-any-return]
+        return table.friend()
     row = table.get(key := printed_form(actor))
     if row is None:  # with no suggestion, since a rule may pass on what a player typed
         raise UnknownAddress(f"nothing has the address {key}, so it cannot act", key)

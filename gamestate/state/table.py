@@ -18,7 +18,7 @@ from gamestate.model.values import sorted_map
 from gamestate.state.base import Base, between
 from gamestate.state.edits import Edits
 from gamestate.state.indexes import BY_HOLDER, BY_TEMPLATE, Index
-from gamestate.state.rows import ASIDE, END, FACTS, TEMPLATE, Row
+from gamestate.state.rows import ASIDE, END, FACTS, FRIEND, TEMPLATE, Row
 from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.settled import Settled
 from symbols import Symbol
@@ -86,6 +86,9 @@ class Table(msgspec.Struct, eq=False, gc=False):
         key, recent = address.printed if isinstance(address, Symbol) else normalize(address), self.recent
         return (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
 
+    def friend(self) -> str | None:
+        return self.get(FRIEND)  # type: ignore[no-any-return]
+
     def rows(self, keys: Collection[str]) -> list[Row]:
         """The rows of keys that are all there."""
         recent = self.recent
@@ -96,7 +99,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
             return [recent[key] if key in recent else settled[key] for key in keys]
 
     def place(self, key: str) -> Row:
-        row = self.row(key)
+        recent = self.recent
+        row: Row = (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
         if row.shape.kind != "place":
             raise WorldError(f"{key} is not a place")
         return row
@@ -123,10 +127,11 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def place_of(self, row: Row) -> Row | None:
         """The place that a row is in, through any nesting; a place is in itself."""
-        while row.holder:
-            if row.holder == ASIDE:
+        recent = self.recent
+        while key := row.holder:
+            if key == ASIDE:
                 return None
-            row = self.row(row.holder)
+            row = (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
         return row if row.shape.kind == "place" else None
 
     def held(self, holder: str) -> list[Row]:

@@ -26,7 +26,6 @@ from gamestate.state.rows import (
     DRAWS,
     END,
     FACTS,
-    FRIEND,
     GAME_KEY,
     SEED,
     TEMPLATE,
@@ -63,7 +62,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         draft = Draft.of(self._table)
         rest = iter(commands)
         for command in rest:
-            perform(draft, command, rest, draft.get(FRIEND))
+            perform(draft, command, rest, draft.friend())
         return World(draft.commit())
 
     def get(self, id: Symbol | str, kind: type[T], /) -> T:
@@ -122,15 +121,15 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     @property
     def has_friend(self) -> bool:
-        return self._table.get(FRIEND) is not None
+        return self._table.friend() is not None
 
     @property
     def friend(self) -> views.Friend:
         """The person being played (`.id`), and the place that they are in (`.at`)."""
         table = self._table
-        key = table.get(FRIEND)
+        key = table.friend()
         place = None if key is None else table.place_of(table.get(key))
-        if place is None:
+        if key is None or place is None:
             raise WorldError("nobody is being played in this world: choose a friend with play_as or PlayAs")
         return views.Friend(key, place.id)
 
@@ -185,11 +184,11 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         """The place that one can walk to in a direction now; None if there is no way, or it is not passable."""
         table = self._table
         row = table.row_at(place)
-        dirs = row.shape.dirs
-        if dir in dirs:
-            index = dirs.index(dir)
-            if _passable(table, row.tos[index], row.shape.gates[index]):
-                return trusted(row.tos[index])
+        shape = row.shape
+        if dir in shape.dirs:
+            to = row.tos[index := shape.dirs.index(dir)]
+            if _passable(table, to, shape.gates[index]):
+                return trusted(to)
         return None
 
     def passable(self, way: Way) -> bool:

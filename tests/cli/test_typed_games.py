@@ -1,0 +1,50 @@
+"""The commands, on a game whose templates are classes."""
+
+from pathlib import Path
+
+import pytest
+
+from gamestate import load
+from tests.cli.running import run
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+KINDS = """\
+from gamestate import Template
+
+class Well(Template):
+    depth: int = {depth}
+    {more}
+"""
+GAME = """\
+import wellkinds
+from gamestate import Event, Person, Rules, Say, WorldBuilder
+
+class Sound(Event): ...
+
+def new_world():
+    builder = WorldBuilder(seed=1)
+    builder.play_as(builder.make(Person(), at=builder.place("farm(well)", wellkinds.Well())))
+    return builder.build()
+
+rules = Rules()
+
+@rules.on(Sound)
+def sound(world, g, e):
+    return [Say(repr(g.get(world.friend.at, wellkinds.Well)))]
+"""
+
+
+def play(source, *lines, **kinds):
+    Path("wellkinds.py").write_text(KINDS.format(**kinds))
+    Path("well.py").write_text(GAME)
+    return run("play", *source, "--rules", "well.py", input="\n".join(lines).encode())
+
+
+@pytest.mark.parametrize("source", ["old.gsave", "old.db"])
+def test_an_old_game_is_brought_up_to_the_classes(source):
+    first = play([source] if source == "old.db" else [], "sound", "save old.gsave", depth=3, more="")
+    assert (first.code, first.err) == (0, "") and "depth=3)" in first.out
+    later = play([source], "sound", depth=5, more="is_dry: bool = False")
+    assert (later.code, later.err) == (0, "") and "depth=5, is_dry=False)" in later.out
+    assert load("old.gsave").setting("farm(well)", "depth") == 3
