@@ -1,12 +1,14 @@
 """The types of a class's fields, resolved at first use with the names that its declaration could see."""
 
+import dataclasses
 import inspect
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from types import SimpleNamespace, UnionType
+from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Final, Union, get_args, get_origin, get_type_hints
 
+from gamestate.model.absent import ABSENT
 from symbols import Symbol
 
 _SCOPE = "_declaring_scope"
@@ -50,6 +52,45 @@ def alternatives(annotation: Any) -> tuple[Any, ...]:
     else:  # a NewType, or a `type` statement's alias
         inner = getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None)
     return options if inner and Symbol in (options := alternatives(inner)) else (annotation,)
+
+
+def _unwrapped(annotation: Any) -> Any:
+    """The type that an alias, a NewType, `Annotated` or `Final` stands for."""
+    while True:
+        if get_origin(annotation) in (Annotated, Final):
+            annotation = get_args(annotation)[0]
+        elif inner := getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None):
+            annotation = inner
+        else:
+            return NoneType if annotation is None else annotation
+
+
+def members_of(annotation: Any) -> list[Any]:
+    """The members of a union, or the one type given."""
+    annotation = _unwrapped(annotation)
+    if get_origin(annotation) in (Union, UnionType):
+        return [member for option in get_args(annotation) for member in members_of(option)]
+    return [annotation]
+
+
+def parts_of(record: Any) -> dict[str, Any]:
+    """The fields of a NamedTuple or a dataclass, with their annotations."""
+    names = getattr(record, "_fields", None) or [
+        field.name for field in dataclasses.fields(record) if field.init
+    ]
+    types = field_types(record, names)
+    return {name: types.get(name, Any) for name in names}
+
+
+def values_of(record: Any) -> dict[str, Any]:
+    """What a dataclass was made from."""
+    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.init}
+
+
+def default_of(field: "dataclasses.Field[Any]") -> Any:
+    if field.default_factory is not dataclasses.MISSING:
+        return field.default_factory()
+    return ABSENT if field.default is dataclasses.MISSING else field.default
 
 
 def is_subclass(annotation: Any, base: type) -> bool:

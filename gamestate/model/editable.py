@@ -22,16 +22,14 @@ from operator import index
 from typing import Any, NamedTuple, Self, TypeAlias, get_args, get_origin
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.annotations import is_subclass
+from gamestate.model.annotations import is_subclass, members_of, parts_of
 from gamestate.model.errors import SettingError
 from gamestate.model.field_types import (
     MAX_NESTING,
     Check,
     FieldType,
     item_checker,
-    members_of,
     needs_class,
-    parts_of,
     type_of,
 )
 from gamestate.model.grid import READ_ONLY, Grid, Owner
@@ -304,7 +302,7 @@ class EditableList(_Collection, MutableSequence[Any]):
 
 class _Reversible:
     def __reversed__(self: Iterable[Any]) -> Iterator[Any]:
-        return iter(list(self)[::-1])
+        yield from reversed(list(self))
 
 
 class _Keys(_Reversible, KeysView[Any]): ...

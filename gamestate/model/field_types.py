@@ -11,13 +11,13 @@ import reprlib
 from collections.abc import Callable, Iterator, Mapping, Set
 from enum import Enum, Flag
 from functools import lru_cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, Final, Literal, TypeAlias, Union, get_args, get_origin
+from types import NoneType
+from typing import Any, Final, Literal, TypeAlias, get_args, get_origin
 
 from pyrsistent import PVector
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.annotations import field_types, is_subclass
+from gamestate.model.annotations import default_of, is_subclass, members_of, parts_of, values_of
 from gamestate.model.grid import Grid
 from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.model.lists import FrozenList
@@ -70,39 +70,6 @@ _STORED_AS = {"dataclass": "dict", "namedtuple": "tuple", "sequence": "tuple", "
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
-
-
-def unwrapped(annotation: Any) -> Any:
-    """The type that an alias, a NewType, `Annotated` or `Final` stands for."""
-    while True:
-        if get_origin(annotation) in (Annotated, Final):
-            annotation = get_args(annotation)[0]
-        elif inner := getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None):
-            annotation = inner
-        else:
-            return NoneType if annotation is None else annotation
-
-
-def members_of(annotation: Any) -> list[Any]:
-    """The members of a union, or the one type given."""
-    annotation = unwrapped(annotation)
-    if get_origin(annotation) in (Union, UnionType):
-        return [member for option in get_args(annotation) for member in members_of(option)]
-    return [annotation]
-
-
-def parts_of(record: Any) -> dict[str, Any]:
-    """The fields of a NamedTuple or a dataclass, with their annotations."""
-    names = getattr(record, "_fields", None) or [
-        field.name for field in dataclasses.fields(record) if field.init
-    ]
-    types = field_types(record, names)
-    return {name: types.get(name, Any) for name in names}
-
-
-def values_of(record: Any) -> dict[str, Any]:
-    """What a dataclass was made from."""
-    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.init}
 
 
 def type_of(annotation: Any, depth: int = MAX_NESTING, is_tagged: bool = False) -> FieldType:
@@ -236,12 +203,6 @@ def _parts(record: Any, depth: int) -> Iterator[tuple[str, FieldType, str | None
         except Invalid:  # it has none, or one that its own type does not allow
             text = None
         yield name, kind, text
-
-
-def default_of(field: dataclasses.Field[Any]) -> Any:
-    if field.default_factory is not dataclasses.MISSING:
-        return field.default_factory()
-    return ABSENT if field.default is dataclasses.MISSING else field.default
 
 
 def _is_hashable(kind: FieldType) -> bool:

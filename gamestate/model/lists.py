@@ -202,8 +202,8 @@ def _spliced(node: _Node, start: int, stop: int, items: tuple[Any, ...]) -> Sequ
 
 def _gaps(olds: Sequence[_Node], news: Sequence[_Node], start: int, at: int) -> Iterator[Gap]:
     """For two runs of nodes, each of one height, that begin at `start` in the old list and `at` in the new."""
-    head = common_length(olds, news)
-    tail = common_length(olds[head:][::-1], news[head:][::-1])
+    head = _common_length(olds, news)
+    tail = _common_length(olds[head:][::-1], news[head:][::-1])
     skipped = sum(map(_size if olds and _height(olds[0]) else len, olds[:head]))  # type: ignore[arg-type]
     olds, news = olds[head : len(olds) - tail], news[head : len(news) - tail]
     start, at = start + skipped, at + skipped
@@ -229,6 +229,6 @@ def _children(branches: Sequence[Any]) -> Sequence[_Node]:
     return tuple(chain.from_iterable(branch.children for branch in branches))
 
 
-def common_length(a: Sequence[Any], b: Sequence[Any]) -> int:
+def _common_length(a: Sequence[Any], b: Sequence[Any]) -> int:
     """How many items at the start of both are the very same objects."""
     return next(compress(count(), map(is_not, a, b)), min(len(a), len(b)))

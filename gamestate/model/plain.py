@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from enum import Enum
 from typing import Any, TypeVar, get_args
 
-from gamestate.model.annotations import alternatives, is_subclass
+from gamestate.model.annotations import alternatives, is_subclass, parts_of, values_of
 from gamestate.model.commands import COMMANDS, Cmd
 from gamestate.model.errors import MessageError, SettingError, UnknownType
 from gamestate.model.events import BUILT_IN_EVENTS, Event
-from gamestate.model.field_types import TAG, parts_of, values_of
+from gamestate.model.field_types import TAG
 from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenSet

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, dataclass
 import msgspec
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.annotations import annotations_of, field_types, remember_scope
+from gamestate.model.annotations import annotations_of, default_of, field_types, remember_scope
 from gamestate.model.editable import Parent, Reader, reader
 from gamestate.model.errors import SettingError
-from gamestate.model.field_types import Check, FieldType, checker, default_of, type_of
+from gamestate.model.field_types import Check, FieldType, checker, type_of
 from gamestate.model.grid import READ_ONLY
 from gamestate.model.maps import FrozenMap
 from gamestate.model.suggest import suggestion

@@ -87,7 +87,7 @@ def _check_waiting(old: Table, draft: Draft) -> None:
 
     def checked(command: Command, label: str) -> Command | None:
         kind, target = command["type"], command.get("id")
-        if kind in ("Make", "MakePlace", "Retemplate"):
+        if kind in ("Make", "MakePlace", "Retemplate", "Define"):
             templates[target] = normalize(command["template"])
         row = target and draft.get(target.printed)
         template = templates.get(target) or (row.shape.template if row else "")
@@ -96,6 +96,8 @@ def _check_waiting(old: Table, draft: Draft) -> None:
         spec, settings = draft.schema[template], dict[str, Any]()
         if kind in ("Make", "MakePlace"):
             spec.own_settings(label, loosened(settings := command.get("settings") or {}))
+        elif kind == "Define" and "fields" not in command:
+            spec.stored_settings(label, loosened(settings := command.get("settings") or {}))
         elif kind == "Set":
             spec.stored_settings(label, loosened(settings := {command["name"]: command["value"]}))
         elif kind in ("Swing", "Flip"):

@@ -39,8 +39,9 @@ def save_trace(path):
 )
 def test_no_reader_or_writer_cancels_the_locks_of_an_open_database(call, tmp_path):
     def locks():
-        with open("/proc/locks") as listing:
-            return sorted(line.split()[1:] for line in listing if f" {os.getpid()} " in line)
+        # The list repeats or skips a line if another process takes a lock while it is read.
+        lines = [line for _ in range(5) for line in Path("/proc/locks").read_text().splitlines()]
+        return {tuple(line.split()[1:]) for line in lines if f" {os.getpid()} " in line}
 
     with Store.open(tmp_path / "games.db", Rules(), start=OLD) as store:
         store.dispatch(Tick(1))

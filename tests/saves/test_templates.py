@@ -174,6 +174,12 @@ def test_a_dropped_field_leaves_nothing_waiting_for_it():
     assert Rules().step(world, Tick(1)).after[IMP].settings == {}
 
 
+def test_a_waiting_default_must_fit_too():
+    world = world_with(imp(hp=(int, 1))()).apply(Wait(1), gs.Define("imp", {"hp": 2}))
+    with pytest.raises(UpgradeError, match="waits until 1 ms: the setting 'hp' takes str"):
+        gs.upgrade(world, templates=[imp(hp=(str, ""))])
+
+
 def test_a_default_may_be_an_enum():
     kind = imp(hp=(int, 1), x=(AB, AB.B))
     assert add_default("imp", "x", AB.B)(world_with(imp(hp=(int, 1))())).setting(IMP, "x") == kind().x.value
