@@ -31,7 +31,8 @@ def normalize(text: str) -> str:
     if type(text) is str and len(text) <= MAX_LENGTH and _is_plain(text):
         return text
     if not isinstance(text, str):
-        raise SymbolError(f"expected a symbol or its text, not {type(text).__name__}")
+        hint = ": pass its .id" if hasattr(text, "id") else ""
+        raise SymbolError(f"expected a symbol or its text, not {type(text).__name__}{hint}")
     # Backticks and spaces make a typed text longer than its printed form.
     if len(text) > 2 * MAX_LENGTH:
         raise SymbolError(

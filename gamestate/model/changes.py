@@ -76,6 +76,9 @@ class Change(msgspec.Struct, frozen=True):
     def __str__(self) -> str:
         if self.part == "record" and (self.old is ABSENT or self.new is ABSENT):
             return f"{self.address}: " + ("removed" if self.new is ABSENT else f"made, {describe(self.new)}")
+        if self.part == "setting" and self.is_bookkeeping:
+            source = "its template's" if self.inherited else "its own"
+            return f"{self.address}: {self.name} stays {describe(self.new)}, now as {source}"
         label = self.name if self.part in ("setting", "world") else f"{self.part} {self.name}".rstrip()
         return f"{self.address}: {label} {describe(self.old)} → {describe(self.new)}"
 

@@ -50,7 +50,7 @@ class Dice:
 
 
 class RandomNumbers(msgspec.Struct, frozen=True):
-    """Index it, slice it or iterate over it. The same index always gives the same number."""
+    """Index it, slice it or iterate over it. An index gives the same number until `g.do` moves the dice on."""
 
     _dice: Dice
 

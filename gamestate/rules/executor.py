@@ -31,16 +31,16 @@ from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
 MAX_COMMANDS = 100_000
-WAITED = "waiting"  # stands for the rule's name, for commands that waited
+# In place of the rule's name, for commands that waited. It is not interned, so `is` tells it from a rule of that name.
+WAITED = b"waiting".decode()
 _new = object.__new__
 
 
-class _Running(msgspec.Struct, gc=False):
+class _Running(msgspec.Struct, eq=False, gc=False):
     """A waiting list that has fallen due, within the one that is `outer`."""
 
     held: Any
     outer: "_Running | None"
-    is_cancelled: bool = False
 
 
 class Executor(msgspec.Struct, gc=False):
@@ -52,6 +52,7 @@ class Executor(msgspec.Struct, gc=False):
     dropped: tuple[str, ...] = ()
     nesting: int = 0
     running: _Running | None = None
+    cancelled: tuple[_Running, ...] = ()  # running lists that must not wait again
 
     def answer(
         self, world: World, event: Event, actor: str | None, is_emitted: bool
@@ -87,6 +88,8 @@ class Executor(msgspec.Struct, gc=False):
             except (Refused, LimitError):
                 raise
             except Exception as error:
+                if type(error) is RuleError and str(error).startswith("the rule "):
+                    raise  # from `g.do`, and it names its rule already
                 raise self._failure(rule, event, actor, error) from error
             finally:
                 g._runner = None
@@ -142,6 +145,8 @@ class Executor(msgspec.Struct, gc=False):
                     raise RuleError(
                         f"the rule {rule} gave {command!s:.600}, which cannot apply: {error}"
                     ) from error
+                if draft.unchecked:
+                    self.check_fields(rule)
                 outer, rest = (rule, rest, actor, outer), None
                 rule, commands = self.answer(World(draft.snapshot()), event, actor := doer, True)
                 break
@@ -165,7 +170,12 @@ class Executor(msgspec.Struct, gc=False):
 
     def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: object) -> Any:
         """Run commands within others. If they fail, go back to `before`."""
-        logged, dropped = len(self.log), self.dropped
+        logged, written, dropped, cancelled = (
+            len(self.log),
+            len(self.draft.written),
+            self.dropped,
+            self.cancelled,
+        )
         if self.nesting >= MAX_NESTING:
             raise LimitError(
                 f"the rule {rule} runs inside {MAX_NESTING:,} others: is it a loop? If not, return its Emit"
@@ -174,13 +184,13 @@ class Executor(msgspec.Struct, gc=False):
         try:
             with deep_stack() if self.nesting == DEEP else nullcontext():
                 result = self.run(rule, commands, actor)
-            if rule is WAITED and self.nesting == 1 and self.draft.unchecked:
+            if self.draft.unchecked:
                 self.check_fields(rule)
         except Exception:
             if before is not None:
-                self.draft.roll_back(before)
+                self.draft.roll_back(before, written)
             del self.log[logged:]
-            self.dropped = dropped
+            self.dropped, self.cancelled = dropped, cancelled
             raise
         finally:
             self.nesting -= 1
@@ -195,13 +205,7 @@ class Executor(msgspec.Struct, gc=False):
     def _failure(self, rule: Rule, event: Event, actor: str | None, error: Exception) -> GameStateError:
         if isinstance(error, UnknownAddress) and self._is_gone(error, actor):
             return Refused(f"{actor} is gone.")
-        # An error from `g.do` names its rule already.
-        is_named = type(error) is RuleError and str(error).startswith("the rule ")
-        return RuleError(
-            str(error)
-            if is_named
-            else f"the rule {rule.name} failed on {event}: {type(error).__name__}: {error}"
-        )
+        return RuleError(f"the rule {rule.name} failed on {event}: {type(error).__name__}: {error}")
 
     def _is_gone(self, error: UnknownAddress, actor: str | None) -> bool:
         """Whether the error is about the starter of a waiting list, who has been removed since."""
@@ -217,14 +221,15 @@ class Executor(msgspec.Struct, gc=False):
         """Carry out a `Wait` or a `Cancel`. Either may name a list that is running now."""
         name, running = command.name, self.running
         while running is not None:
-            running.is_cancelled |= name is not None and running.held.get("name") == name
+            if name is not None and running.held.get("name") == name:
+                self.cancelled += (running,)
             running = running.outer
         if type(command) is Cancel:
             return self.draft.cancel(name)
         commands = list(rest)
         if rule is WAITED and self.running and name is None:
             name = self.running.held.get("name")
-            if self.running.is_cancelled:
+            if self.running in self.cancelled:
                 return None
         held = waiting_list(self.draft, commands, actor, name)
         if self.running and actor and self.draft.get(actor) is None and "place" in self.running.held:
@@ -271,6 +276,7 @@ class Executor(msgspec.Struct, gc=False):
         except MessageError as error:
             raise unreadable(due, error) from None
         finally:
+            self.cancelled = tuple([other for other in self.cancelled if other is not self.running])
             self.allowance, self.running = allowance + len(self.log) - logged, self.running.outer
 
 

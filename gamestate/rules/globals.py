@@ -206,11 +206,12 @@ class _NoStep:
         self.log: list[tuple[str, Any]] = []
 
     def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
-        before, rest, result = self.draft.snapshot(), iter(commands), None
+        before, written, rest, result = self.draft.snapshot(), len(self.draft.written), iter(commands), None
         try:
             for command in rest:
                 result = perform(self.draft, command, rest, actor or self.draft.friend())
+            self.draft.check_fields()
         except Exception:
-            self.draft.roll_back(before)
+            self.draft.roll_back(before, written)
             raise
         return result

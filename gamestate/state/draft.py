@@ -35,7 +35,7 @@ from gamestate.state.settled import Settled
 from gamestate.state.table import SETTLING_COST, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
-from symbols.syntax import cached_heads, within_limits
+from symbols.syntax import cached_heads, extends, within_limits
 
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
@@ -54,9 +54,9 @@ class Draft(Table, eq=False, gc=False):
 
     @staticmethod
     def of(table: Table) -> Draft:
-        if table.rent:
-            table.debt += table.rent
-            if table.debt > SETTLING_COST * len(table.recent):
+        if table.idle_per_draft:
+            table.idle_copies += table.idle_per_draft
+            if table.idle_copies > SETTLING_COST * len(table.recent):
                 table.settle()
         draft = Draft(
             table.recent.copy(),
@@ -70,7 +70,8 @@ class Draft(Table, eq=False, gc=False):
             table.hashed if table.fingerprint is None else table,
         )
         if len(draft.recent) > _FREE:
-            draft.debt, draft.rent, draft.began_with = table.debt, table.rent, len(draft.recent)
+            draft.idle_copies, draft.idle_per_draft = table.idle_copies, table.idle_per_draft
+            draft.began_with = len(draft.recent)
         return draft
 
     @staticmethod
@@ -88,24 +89,25 @@ class Draft(Table, eq=False, gc=False):
         if (size := len(self.recent)) > _FREE:
             writes = self.written
             count = sum([1 if isinstance(write, str) else len(write.rows) for write in writes])
-            # While it grows, the copying grows too, so it is settled sooner.
-            self.rent = max(0, size - 4 * count) * (4 if size > self.began_with else 1)
+            # Copying costs little beside the writes if a quarter of it is written. If it grows, so will the copying.
+            self.idle_per_draft = max(0, size - 4 * count) * (4 if size > self.began_with else 1)
             if len(writes) > _MAX_WRITES:
                 self.settle()
         return self
 
     def snapshot(self) -> Table:
-        """The table as it is so far. The draft may go on."""
-        self.rent = len(self.recent) * 2 if len(self.recent) > _FREE else 0
+        """The table as it is so far, which must have passed `check_fields`. The draft may go on."""
+        # A snapshot copies all of `recent`. It counts double, since a step that takes one often takes many.
+        self.idle_per_draft = len(self.recent) * 2 if len(self.recent) > _FREE else 0
         table = Draft.of(self)
-        table.origin, table.debt, table.unchecked = None, 0, self.unchecked and self.unchecked.copy()
+        table.origin, table.idle_copies = None, 0
         return table
 
-    def roll_back(self, snapshot: Any) -> None:
-        """Go back to a snapshot. What was written since still counts as written, and now matches it."""
+    def roll_back(self, snapshot: Any, written: int) -> None:
+        """Go back to a snapshot, taken after so many writes. Later writes stay listed, and change nothing."""
         self.recent, self.settled, self.schema = snapshot.recent.copy(), snapshot.settled, snapshot.schema
-        self.results, self.unchecked, self.filed = snapshot.results, snapshot.unchecked, None
-        self.written[:] = self.written_since(0)
+        self.results, self.unchecked, self.filed = snapshot.results, None, None
+        self.written[written:] = self.written_since(written)
 
     def check_fields(self) -> None:
         """Store the settings of what has changed its template as their fields' types, or raise `SettingError`."""
@@ -166,9 +168,7 @@ class Draft(Table, eq=False, gc=False):
         if spec.fields is not None:
             defaults = {**(self.get(TEMPLATE + template) or {}), **defaults}
         self.put(TEMPLATE + template, sorted_map(defaults))
-        if any(
-            FIELDS + name in self.schema.facts for name in self.schema.family(template) if name != template
-        ):
+        if any(name != template and extends(name, template) for name in self.schema.declared):
             self.recheck(TEMPLATE + template)
 
     def recheck(self, key: str) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from gamestate.model import commands as c
-from gamestate.model.errors import WorldError
+from gamestate.model.absent import ABSENT
+from gamestate.model.errors import UpgradeError, WorldError
 from gamestate.model.lists import FrozenList
 from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.template import Template, declarations
-from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_fact, named
+from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_fact, named, same
 from gamestate.state import invariants
 from gamestate.state.draft import Draft, holding_of
 from gamestate.state.edits import Edits
@@ -49,11 +50,20 @@ def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: s
 
 def declaring(draft: Draft, kind: type[Template]) -> list[c.Define]:
     """The commands that declare a class and its bases, for those that the world lacks."""
-    return [
-        c.Define(declared.template, declared.defaults, declared.fields)
-        for declared in declarations(kind)
-        if draft.get((TEMPLATE if declared.fields is None else FIELDS) + declared.template) is None
-    ]
+    defines = []
+    for declared in declarations(kind):
+        defaults = draft.get(TEMPLATE + declared.template)
+        if defaults is None or (
+            declared.fields is not None and draft.get(FIELDS + declared.template) is None
+        ):
+            for name, value in (defaults or {}).items():
+                if not same(value, declared.defaults.get(name, ABSENT)):
+                    raise UpgradeError(
+                        f"this world's {declared.template} has a default for {name!r} that the class {kind.__name__} "
+                        "would replace. Load the world with templates=[...], or give the default in the class"
+                    )
+            defines.append(c.Define(declared.template, declared.defaults, declared.fields))
+    return defines
 
 
 def destination(draft: Draft, label: str, at: Symbol | str | Where) -> tuple[Kind, str]:

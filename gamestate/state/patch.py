@@ -123,11 +123,8 @@ def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
         if change.name in row.own:
             return draft.setting(row, change.name)
         # The default as it was: this patch may be changing templates too.
-        return (
-            start.setting(start.get(key) or row, change.name, ABSENT)
-            if _is_default(start, key, change)
-            else ABSENT
-        )
+        row = start.get(key) or row
+        return ABSENT if change.name in row.own else start.setting(row, change.name, ABSENT)
     if change.part == "order":
         held = draft.held(ASIDE if key == GAME_KEY else key)
         return FrozenList([trusted(row.id) for row in held])
@@ -136,11 +133,6 @@ def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
     if bool(row.holder) != (change.part == "where"):
         raise PatchError(f"{key} has no {change.part}")
     return row.where() if change.part == "where" else way_side(row, change.name)
-
-
-def _is_default(start: Table, key: str, change: Change) -> bool:
-    row = start.get(key)
-    return row is None or change.name not in row.own
 
 
 def _write(draft: Draft, key: str, change: Change) -> None:

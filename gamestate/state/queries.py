@@ -1,8 +1,8 @@
 """Finds records by template, place and value. After the first use of an index, a query costs what it gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from gamestate.model.absent import ABSENT
@@ -23,12 +23,12 @@ def find(
     table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
 ) -> list[str]:
     """The ids of a template that have this holder, lie in this area and read as these stored values, in order."""
-    if values or at is not None:
-        keys = _by_values(table, template, at, values)
-        keys = keys if within is None else [key for key in keys if is_inside(table, table.get(key), within)]
+    if within is not None:
+        keys = _within(table, template, at, within, values)
+    elif values or at is not None:
+        keys = list(_by_values(table, template, at, values))
     else:
-        rows = table.of_template(template) if within is None else _within(table, template, within)
-        keys = [row.id for row in rows]
+        keys = [row.id for row in table.of_template(template)]
     return sorted(keys, key=order_of if len(keys) < 2**13 else sort_key) if len(keys) > 1 else keys
 
 
@@ -43,31 +43,42 @@ def places_under(table: Table, key: str) -> Iterator[Row]:
     return (row for row in map(table.get, table.under(key)) if row.shape.kind == "place")
 
 
-def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> list[str]:
+def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> Iterable[str]:
     schema = table.schema
     if at is not None and not values and len(held := [*islice(table.look_up(BY_HOLDER, at), _HELD)]) < _HELD:
         family = set(schema.family(template))
         return [row.id for row in table.rows(held) if row.shape.template in family]
     names = tuple(sorted(values))
-    options: list[list[Any]] = [] if at is None else [[at]]
-    for name in names:
-        value = values[name]
-        by_default = [t for t in schema.family(template) if schema[t].defaults.get(name, ABSENT) == value]
-        options.append([value, *map(Unwritten, by_default)])
+    start = [] if at is None else [(at,)]
+    filings = {(*(() if at is None else (at,)), *map(values.get, names)): None}
+    for member in schema.family(template):
+        # A value that is this template's default may have been written or not.
+        defaults = schema[member].defaults
+        if by_default := [name for name in names if defaults.get(name, ABSENT) == values[name]]:
+            options = [(values[name], *[Unwritten(member)] * (name in by_default)) for name in names]
+            filings |= dict.fromkeys(product(*start, *options))
     index = _index("values", template, names, at is not None)
-    return [key for filed in product(*options) for key in table.look_up(index, filed)]
+    return chain.from_iterable(table.look_up(index, filed) for filed in filings)
 
 
-def _within(table: Table, template: str, area: str) -> list[Row]:
-    """Reads the area and the template's index in turns, and takes whichever ends first."""
-    found: tuple[dict[str, Row], dict[str, Row]] = {}, {}
-    searches = _through_area(table, template, area), _through_index(table, template, area)
+def _within(table: Table, template: str, at: str | None, area: str, values: dict[str, Any]) -> list[str]:
+    """Reads the area and the indexes in turns, and takes whichever ends first."""
+    searches = [_through_area(table, template, area), _through_index(table, template, area)]
+    if values or at is not None:
+        rows = map(table.get, _by_values(table, template, at, values))
+        searches.insert(0, (row if is_inside(table, row, area) else None for row in rows))
+    found: list[dict[str, Row]] = [{} for _ in searches]
     while True:
-        for search, rows in zip(searches, found, strict=True):
+        for search, seen in zip(searches, found, strict=True):
             batch = list(islice(search, _FEW))
-            rows.update({row.id: row for row in batch if row})
+            seen.update({row.id: row for row in batch if row})
             if len(batch) < _FEW:
-                return list(rows.values())
+                return [
+                    key
+                    for key, row in seen.items()
+                    if at in (None, row.holder)
+                    and all(table.setting(row, name, ABSENT) == value for name, value in values.items())
+                ]
 
 
 # Each gives an item for every record that it reads: the row if it is wanted, and otherwise None.

@@ -68,13 +68,20 @@ def select(
     fields: Mapping[str, Any],
 ) -> tuple[list[Row], list[type]]:
     """The rows that `all` gives, and the class of each."""
-    query = _checked(kind)._family, at, within
+    holder = None if at is None else printed_form(at)
+    area = None if within is None else printed_form(within)
+    query = _checked(kind)._family, holder, area
     if not fields and (known := table.results.get(query)):
         return table.rows(known[0]), known[1]
     if not kind._template:
         raise WorldError("`all` takes a subclass of Template")
-    holder = None if at is None else table.row_at(at).id
-    area = None if within is None else printed_form(within)
+    for name, address in (("at", holder), ("within", area)):
+        if address is not None and name in resolved(kind._declared)._fields:
+            raise WorldError(
+                f"`all` takes {name}= as a location, and {kind.__name__} has such a field: rename it"
+            )
+    if holder is not None:
+        table.row(holder)
     keys = find(table, kind._template, holder, area, _wanted(table, kind, fields))
     rows = table.rows(keys)
     examples = {row.shape.template: row for row in rows}
@@ -96,9 +103,8 @@ def _wanted(table: Table, kind: type[Template], fields: Mapping[str, Any]) -> di
     declared, values = resolved(kind._declared)._fields, {}
     spec = table.schema[kind._template]
     if fields and kind._family not in spec.classes and table.schema.family(kind._template):
-        spec.classes[kind._family] = _fitting_class(
-            spec, kind._declared
-        )  # or no match would hide that it disagrees
+        # Otherwise an empty result would hide that the class disagrees with the world.
+        spec.classes[kind._family] = _fitting_class(spec, kind._declared)
     for name, value in fields.items():
         if name not in declared:
             raise unknown_field(kind.__name__, kind._template, name, declared)

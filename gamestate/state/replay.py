@@ -67,14 +67,13 @@ def stored_edits(edits: Edits, before: World, after: World, delta: Delta) -> tup
     """
     table, replaced = after._table, []
     is_last = bool(table.written) and table.written[-1] is edits
-    for key, row in () if is_last else edits.rows.items():
-        if (final := table.get(key)) is not row:
-            first = before._table.get(key)
-            for name, keys in edits.columns.items():
-                value = row.own.get(name, ABSENT)
-                if (final is None or final.own.get(name, ABSENT) is not value) and key in keys:
-                    old, new = shrunk(first.own.get(name) if first else None, value)
-                    replaced.append((key, name, old if new is None and value is not None else None, new))
+    for name, keys in () if is_last else edits.columns.items():
+        for key in keys:
+            row, final = edits.rows[key], table.get(key)
+            if final is not row and (final is None or final.own.get(name, ABSENT) is not row.own[name]):
+                first, value = before._table.get(key), row.own[name]
+                old, new = shrunk(first.own.get(name) if first else None, value)
+                replaced.append((key, name, old if new is None and value is not None else None, new))
     blocks = (
         {keys: number for number, (keys, _) in enumerate(delta) if len(keys) > 1}
         if len(edits.rows) > 1

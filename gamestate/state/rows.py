@@ -77,9 +77,6 @@ class Row(msgspec.Struct, frozen=True, eq=False, gc=False):
             return SetAside()
         return (Carried if self.shape.kind == "carried" else Placed)(trusted(self.holder))
 
-    def with_settings(self, own: dict[str, Any]) -> "Row":
-        return Row(self.id, self.shape, own, self.tos, self.holder, self.stamp)
-
     def with_ways(self, dirs: tuple[str, ...], tos: tuple[str, ...], gates: tuple[Gate, ...]) -> "Row":
         shape = shape_of(self.shape.kind, self.shape.template, dirs, gates)
         return Row(self.id, shape, self.own, tos, self.holder, self.stamp)

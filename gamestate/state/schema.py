@@ -76,9 +76,12 @@ class Spec:
 class Schema(dict[str, Spec]):
     """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
 
-    __slots__ = ("_families", "facts")
+    __slots__ = ("_families", "declared", "facts")
 
-    def __init__(self, facts: dict[str, Any]) -> None:
+    def __init__(self, facts: dict[str, Any], declared: list[str] | None = None) -> None:
+        if declared is None:
+            declared = [key.removeprefix(FIELDS) for key in facts if key.startswith(FIELDS)]
+        self.declared = declared  # the templates that have fields of their own
         self.facts = facts  # a copy of the table's TEMPLATE and FIELDS facts
         self._families: dict[str, list[str]] = {}
 
@@ -86,7 +89,7 @@ class Schema(dict[str, Spec]):
         facts = self.facts | {key: value}
         if value is None:
             del facts[key]
-        return Schema(facts)
+        return Schema(facts, None if key.startswith(FIELDS) else self.declared)
 
     def family(self, template: str) -> list[str]:
         """The defined templates that are this one or extend it."""

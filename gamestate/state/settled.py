@@ -54,7 +54,7 @@ class Settled(msgspec.Struct, eq=False, weakref=True):
     def merged(self, writes: dict[str, Any]) -> Settled:
         """This layer with `writes` laid over it. Costs what is written."""
         base, changed = self.base, self.changed
-        self.entries.clear()  # play has moved on, and old versions should be small
+        self.entries.clear()  # frees the read cache, so that old versions stay small
         if len(writes) > base.size + len(changed):
             # Writes that outnumber what is there make a new base, which is cheaper to build and to hold.
             entries = self.whole() | writes

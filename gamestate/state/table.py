@@ -25,9 +25,9 @@ from symbols import Symbol
 from symbols.parser import normalize
 from symbols.syntax import extends, heads
 
-# `debt` counts the entries of `recent` that were copied without being written. Settling one costs about this many.
+# Costs for one entry of `recent`, in units of copying it.
 SETTLING_COST = 1200
-_SIFTING_COST, _FILING_COST = 4, 30  # and these are for reading one in a lookup, and for indexing it
+_SIFTING_COST, _FILING_COST = 4, 30
 _SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
 _MAX_RESULTS = 256
@@ -58,8 +58,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
     origin: object = None  # the `written` of the version that the draft began from
     checked_by: object = None  # the rules that are known to read its waiting events
     hashed: Table | None = None  # the last version before it that has a fingerprint
-    debt: int = 0
-    rent: int = 0  # what each draft of it adds to `debt`
+    idle_copies: int = 0  # entries of `recent` that were copied without being written, since it was settled
+    idle_per_draft: int = 0  # what each draft of it adds to `idle_copies`
     fingerprint: int | None = None
     filed: dict[object, _Filed] | None = None
     sifts: int = 0
@@ -235,14 +235,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
             # In this order, since other threads read `recent` first.
             self.settled = self.settled.merged(recent)
             self.recent = {}
-        self.debt, self.rent, self.filed = 0, 0, None
+        self.idle_copies, self.idle_per_draft, self.filed = 0, 0, None
 
     def _sifts(self) -> bool:
         """Whether to read all of `recent` for this lookup."""
         if self.sifts >= _SIFTS:
             return False
         self.sifts += 1
-        self.debt += self.rent * _SIFTING_COST
+        self.idle_copies += self.idle_per_draft * _SIFTING_COST
         return True
 
     def _filed(self, index: Index | str) -> _Filed:
@@ -252,8 +252,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
             if filed.seen < len(self.written):
                 self._file(index, filed, list(self.written_since(filed.seen)))
             return filed
-        self.debt += self.rent * _FILING_COST
-        if self.debt > SETTLING_COST * len(self.recent):
+        self.idle_copies += self.idle_per_draft * _FILING_COST
+        if self.idle_copies > SETTLING_COST * len(self.recent):
             self.settle()
         filed = _Filed(self.recent, 0, {}, {}, [])
         self._file(index, filed, filed.recent)

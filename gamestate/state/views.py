@@ -77,7 +77,7 @@ class Waiting(msgspec.Struct, frozen=True):
     _is_unanswered: bool = False
 
 
-def waiting_list(table: Table, key: str) -> Waiting:
+def read_waiting(table: Table, key: str) -> Waiting:
     held = table.get(key)
     return Waiting(due_of(key) or 0, held["actor"], held["commands"], held.get("name"), "unanswered" in held)
 

@@ -155,7 +155,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     @property
     def waiting(self) -> list[views.Waiting]:
         """The lists of commands that wait for the clock, soonest first."""
-        return [views.waiting_list(self._table, WAITING + name) for name in self._table.facts(WAITING)]
+        return [views.read_waiting(self._table, WAITING + name) for name in self._table.facts(WAITING)]
 
     def setting(self, address: Symbol | str, name: str, default: Any = _UNGIVEN) -> Any:
         """One setting, or else `default` or None. On a declared template, an unknown field needs `default`."""

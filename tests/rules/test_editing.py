@@ -211,6 +211,55 @@ def test_a_do_that_fails_leaves_no_trace_and_the_rule_goes_on():
     assert steps[0].after == steps[1].after and steps[1].said == []
 
 
+def test_a_record_fits_its_new_template_as_soon_as_a_rule_can_read_it():
+    world = WORLD.apply(gs.Define("egg"), gs.Make("egg", POND, {"pos": [1, 2]}))
+    egg = POND.child("egg", 1)
+
+    def cast(world, g, e):
+        if not e.depth:
+            return [gs.Retemplate(egg, Fish), Emit(Cast(1))]
+        assert [fish.id for fish in g.all(Fish, pos=(1, 2))] == [egg]
+        g.make(Net(holes=1), at=POND)
+        with pytest.raises(RuleError, match="needs the field 'holes'"):
+            g.do(gs.Retemplate(FISH, Net))
+        g.do(gs.Retemplate(FISH, Net), Set(FISH, "holes", 2))
+        return [gs.Say(str(g.get(FISH, Net).holes))]
+
+    assert step(cast, world).said == ["2"]
+    g = gs.Globals(world)
+    g.make(Net(holes=1), at=POND)
+    with pytest.raises(SettingError, match="needs the field 'holes'"):
+        g.do(gs.Retemplate(FISH, Net))
+    assert g.world.check() == []
+
+
+@pytest.mark.parametrize("defaults", [{"holes": 3}, {"is_torn": True}])
+def test_a_class_is_not_declared_over_other_defaults_by_its_first_use(defaults):
+    with pytest.raises(RuleError, match="would replace"):
+        step(lambda world, g, e: [g.make(Net(holes=1), at=POND)][:0], WORLD.apply(gs.Define("net", defaults)))
+    builder = gs.WorldBuilder()
+    builder.template("net", defaults)
+    with pytest.raises(gs.UpgradeError, match="would replace"):
+        builder.place("shed", Net(holes=1))
+
+
+def test_a_field_named_like_a_location_is_not_taken_for_one():
+    class Float(Template):
+        at: Symbol
+
+    with pytest.raises(gs.WorldError, match="has such a field"):
+        WORLD.all(Float, at=POND)
+
+
+def test_an_error_deep_in_nested_rules_is_wrapped_once():
+    def cast(world, g, e):
+        return g.do(Emit(Cast(e.depth - 1))) if e.depth else 1 / 0
+
+    with pytest.raises(RuleError, match="ZeroDivisionError") as caught:
+        step(cast, event=Cast(300))
+    assert type(caught.value.__cause__) is ZeroDivisionError
+
+
 def test_g_cannot_write_once_its_rule_has_ended():
     kept = []
     step(lambda world, g, e: kept.append((g, g.random)) or [])

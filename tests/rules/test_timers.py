@@ -169,3 +169,20 @@ def test_a_running_list_can_be_cancelled_or_replaced_by_an_event_that_it_raises(
     rules.on(Ping)(lambda world, g, e: ending)
     world = WORLD.apply(Wait(1, name="fuse"), Emit(Ping()), Wait(1), Say("old"))
     assert said(world, 20, rules) == ["new"] * (len(ending) - 1)
+
+
+def test_a_cancel_that_is_taken_back_leaves_a_running_list_alone():
+    def try_to_cancel(world, g, e):
+        with pytest.raises(Refused):
+            g.do(Cancel("fuse"), Emit(Pull(LAMP)))
+        return []
+
+    world = WORLD.apply(Wait(1, name="fuse"), Emit(Ping()), Wait(1), Say("boom"))
+    assert said(world, 2, answering(Ping, try_to_cancel)) == ["boom"]
+
+
+def test_a_rule_named_waiting_is_not_taken_for_a_waiting_list():
+    rules = Rules()
+    rules.on(Ping, name="waiting")(lambda world, g, e: [Set("nowhere", "x", 1)])
+    with pytest.raises(RuleError, match="nowhere"):
+        rules.step(WORLD, Ping())

@@ -81,6 +81,11 @@ def find_within(size):
     return played(mine(size), dig)
 
 
+def value_within(size):
+    world = mine(0).apply(*(gs.Make(Ore, MINE) for _ in range(size)))
+    return played(world, lambda world, g, e: [gs.Say(str(g.all(Ore, within=SHED, grade=0)))])
+
+
 def emptied_room(size):
     world = mine(size)
     world = world.apply(*map(gs.Remove, world.contents(MINE)))
@@ -129,7 +134,9 @@ def named_timers(size):
     return played(world, lambda world, g, e: [Wait(10, name=f"fuse {e.n}"), gs.Say("y")])
 
 
-@pytest.mark.parametrize("work", [lookup, find_within, emptied_room, one_item, shared_start, named_timers])
+@pytest.mark.parametrize(
+    "work", [lookup, find_within, value_within, emptied_room, one_item, shared_start, named_timers]
+)
 def test_work_in_a_large_world_costs_what_it_does_in_a_small_one(work):
     costs = []
     for size in (200, 6000):
