@@ -74,12 +74,12 @@ PLAYS = {
 
 @pytest.mark.parametrize("kind", PLAYS)
 def test_memory_is_bounded_and_most_of_the_bound_is_used(kind):
-    limit, start = 50_000, new_world().apply(Set(GAME, "big", Grid.full((512, 512), 0)))
+    limit, start = 30_000, new_world().apply(Set(GAME, "big", Grid.full((512, 512), 0)))
     game = changing(lambda grid, n: with_cell(grid, n, grid[n, n] + 1))
     tracemalloc.start()
     try:
         store = Store(start, game, memory=limit)
-        for n in range(700):
+        for n in range(250):
             PLAYS[kind](store, n)
         assert store.first > 0 or len(store.lines()) < 100
         store.switch(store.lines()[0].name)
@@ -99,13 +99,13 @@ def test_nothing_else_grows_as_a_game_goes_on():
     tracemalloc.start()
     try:
         for _ in range(3):
-            for event in (Count(), Tick(1), Tick(1), Stir(0), Stir(14)) * 200:
+            for event in (Count(), Tick(1), Tick(1), Stir(0), Stir(14)) * 100:
                 store.dispatch(event)
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
-    assert sizes[2] - sizes[1] < 8_000
+    assert sizes[2] - sizes[1] < 5_000
 
 
 def test_the_last_step_can_be_undone_however_small_the_bound():

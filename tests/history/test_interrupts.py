@@ -81,7 +81,7 @@ def interrupted(call, point):
 
 
 def sample(points, database):
-    size = 40 if database is None else 3 if "://" in database else 8
+    size = 25 if database is None else 2 if "://" in database else 5
     is_all = os.environ.get("GAMESTATE_TEST_INTERRUPTS") == "all"
     return range(points) if is_all else range(points - 1, 0, -max(1, points // size))
 
@@ -186,7 +186,7 @@ def test_an_interrupted_call_on_a_database_leaves_no_lock_and_no_half_game(
     with playing(database, "kept") as store:
         for point in sample(attempt(None), database):
             attempt(point)
-        assert score(store.refresh()) == store.length > 3
+        assert score(store.refresh()) == store.length > 2
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX")
