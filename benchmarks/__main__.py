@@ -1,30 +1,50 @@
 """Runs the suites, each in a process of its own, and prints their tables as Markdown."""
 
 import argparse
-import platform
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.suites import SUITES, table
+from benchmarks import report
+from benchmarks.suites import SUITES, measure
 from benchmarks.timing import QUICK, Scale
+
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def main() -> None:
+    options = _options()
+    scale = replace(QUICK if options.quick else Scale(), baseline=options.baseline)
+    print(report.environment())
+    tables = {}
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for name in options.suites or SUITES:
+            title, results = pool.submit(measure, name, scale).result()
+            tables[title] = results
+            print(report.table(title, results), flush=True)
+    print(report.misses(tables), end="")
+    if options.write:
+        report.write(DOCS / "performance.md", tables)
+        import_module("benchmarks.chart").draw(DOCS / "turn-time.png", tables)  # matplotlib is slow to import
+
+
+def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, only to see that everything runs")
-    parser.add_argument("--chart", type=Path, metavar="PNG", help="also draw move time against world size")
+    parser.add_argument(
+        "--baseline", type=Path, metavar="FOLDER", help="a checkout of the last release, to time its move too"
+    )
+    parser.add_argument("--write", action="store_true", help="replace the figures in docs/performance.md")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"there is no suite {min(unknown)}; choose from {', '.join(SUITES)}")
-    scale = QUICK if options.quick else Scale()
-    print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}\n")
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for name in options.suites or SUITES:
-            print(pool.submit(table, name, scale).result(), flush=True)
-    if options.chart:
-        import_module("benchmarks.chart").draw(options.chart, scale)
+    if options.write and (options.quick or options.suites):
+        parser.error("--write needs a full run: leave out --quick and the names of suites")
+    if options.baseline and not (options.baseline / "gamestate" / "__init__.py").is_file():
+        parser.error(f"{options.baseline} is not a checkout: it has no gamestate package")
+    return options
 
 
 if __name__ == "__main__":

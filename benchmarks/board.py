@@ -8,8 +8,9 @@ from gamestate.dressup import square_name
 from gamestate.dressup.grid import OPPOSITE, STEPS
 
 UNDO_DEPTH = 1000
+FRAME = 1 / 60
 
-__all__ = ["OPPOSITE", "UNDO_DEPTH", "Blocked", "Game", "middle", "squares", "walk"]
+__all__ = ["FRAME", "OPPOSITE", "UNDO_DEPTH", "Blocked", "Game", "address", "middle", "squares", "walk"]
 
 
 class Game(Protocol):
@@ -34,9 +35,9 @@ def squares(side: int) -> Iterator[tuple[str, dict[str, str]]]:
         yield name, {dir: to for dir, (dx, dy) in STEPS.items() if (to := names.get((col + dx, row + dy)))}
 
 
-def walk(side: int, moves: int) -> list[str]:
+def walk(side: int, moves: int, seed: int = 0) -> list[str]:
     """A seeded random walk from the middle that stays on the grid. Its second half retraces its first."""
-    dice, at = random.Random(side), (side // 2, side // 2)
+    dice, at = random.Random(side + seed), (side // 2, side // 2)
     dirs: list[str] = []
     while len(dirs) < moves // 2:
         dir, (dx, dy) = dice.choice(list(STEPS.items()))

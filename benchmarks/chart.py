@@ -1,29 +1,29 @@
-"""Draws the time of a move against the size of the world."""
+"""Draws the table of turns as bars."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.suites.sizes import CURVES, move_time
-from benchmarks.timing import Scale
+from benchmarks.report import shown
+from benchmarks.suites import turns
+from benchmarks.timing import Result
 
 
-def draw(path: Path, scale: Scale) -> None:
-    sides = (3, scale.medium // 4 + 2, scale.medium, scale.large // 2, scale.large)
-    figure = Figure(figsize=(8, 3.8), dpi=110, layout="constrained")
+def draw(path: Path, tables: Mapping[str, list[Result]]) -> None:
+    title = str(turns.__doc__)
+    ours = {
+        result.work.replace("A turn", "gamestate").replace("`", ""): result.ours for result in tables[title]
+    }
+    times = ours | {result.against.replace("`", ""): result.theirs for result in tables[title]}
+    names = sorted(times, key=times.__getitem__, reverse=True)
+    figure = Figure(figsize=(8, 3.6), dpi=110, layout="constrained")
     axes = figure.subplots()
-    for name, contender in CURVES.items():
-        reach = (*sides, scale.huge) if name == "gamestate" else sides
-        times = [move_time(contender, side, scale) * 1e6 for side in reach]
-        axes.loglog(
-            [side**2 for side in reach],
-            times,
-            marker="o",
-            label=name,
-            linewidth=3 if name == "gamestate" else 1.2,
-        )
-    axes.set(xlabel="squares", ylabel="µs a move", title="A world move, against the size of the world")
-    axes.grid(alpha=0.25)
-    axes.set_yticks((0.3, 1, 3, 10), labels=("0.3", "1", "3", "10"))
-    figure.legend(loc="outside right center", frameon=False)
+    colors = ["tab:blue" if name in ours else "silver" for name in names]
+    bars = axes.barh(names, [times[name] * 1e6 for name in names], color=colors)
+    axes.bar_label(bars, [shown(times[name]) for name in names], padding=3)
+    axes.set(xlabel="CPU time of a turn, in µs")
+    axes.margins(x=0.12)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.suptitle(title)
     figure.savefig(path)

@@ -1,8 +1,17 @@
 """Timing, and the rows that it gives."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from time import perf_counter
+import gc
+import tracemalloc
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from time import process_time
+from typing import TypeVar
+
+Call = Callable[[], object]
+Clock = Callable[[], float]
+Name = TypeVar("Name", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -13,11 +22,15 @@ class Scale:
     large: int = 512
     huge: int = 1024
     crowd: int = 10_000
+    items: int = 100_000
     moves: int = 100_000
-    seconds: float = 0.05
+    ticks: int = 60 * 60 * 60
+    rounds: int = 7
+    seconds: float = 0.02  # of one round of a short call
+    baseline: Path | None = field(default=None, compare=False)  # a checkout of the last release
 
 
-QUICK = Scale(medium=8, large=12, huge=16, crowd=40, moves=200, seconds=0.0)
+QUICK = Scale(medium=8, large=12, huge=16, crowd=40, items=400, moves=200, ticks=200, rounds=1, seconds=0.0)
 
 
 @dataclass(frozen=True)
@@ -29,55 +42,61 @@ class Result:
     target: float | None = None
     unit: str = "s"
 
-    def row(self) -> str:
-        ratio = self.ours / self.theirs
-        verdict = (
-            ""
-            if self.target is None
-            else f"≤ {self.target:g}×: {'met' if ratio <= self.target else '**missed**'}"
-        )
-        cells = (
-            self.work,
-            self._shown(self.ours),
-            self.against,
-            self._shown(self.theirs),
-            f"{_digits(ratio)}×",
-            verdict,
-        )
-        return f"| {' | '.join(cells)} |"
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs
 
-    def _shown(self, value: float) -> str:
-        units = {"s": ((1, "s"), (1e-3, "ms"), (1e-6, "µs")), "B": ((1e6, "MB"), (1e3, "KB"), (1, "B"))}[
-            self.unit
-        ]
-        size, name = next((unit for unit in units if value >= unit[0]), units[-1])
-        return f"{_digits(value / size)} {name}"
+    @property
+    def is_missed(self) -> bool:
+        return self.target is not None and self.ratio > self.target
 
 
-def _digits(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.2g}" if value < 1 else f"{value:.3g}"
+def once(work: Call, clock: Clock = process_time) -> float:
+    """The seconds that one call takes, not counting the freeing of its result.
 
-
-def once(work: Callable[[], object]) -> float:
-    """The seconds that one call takes, not counting the freeing of its result."""
-    start = perf_counter()
+    They are CPU seconds by default, so that time given to other programs is not counted.
+    """
+    start = clock()
     result = work()
-    elapsed = perf_counter() - start
+    elapsed = clock() - start
     del result
     return elapsed
 
 
-def best(work: Callable[[], object], rounds: int = 3) -> float:
-    return min(once(work) for _ in range(rounds))
+def best(works: Mapping[Name, Call], rounds: int, clock: Clock = process_time) -> dict[Name, float]:
+    """Each call's least time. The calls alternate, so that noise falls on all alike."""
+    times = [{name: once(work, clock) for name, work in works.items()} for _ in range(rounds)]
+    return {name: min(round[name] for round in times) for name in works}
 
 
-def per_call(work: Callable[[], object], scale: Scale) -> float:
-    """The seconds that a short call takes once warm: the mean in the best of three batches."""
-    work()
-    times = max(1, int(scale.seconds / once(work)))
+def per_call(works: Mapping[Name, Call], scale: Scale) -> dict[Name, float]:
+    """The seconds that each short call takes once warm: the mean in its best round."""
+    counts = {}
+    for name, work in works.items():
+        work()
+        counts[name] = max(1, int(scale.seconds / max(min(once(work), once(work)), 1e-6)))
+    times = best({name: partial(repeat, work, counts[name]) for name, work in works.items()}, scale.rounds)
+    return {name: times[name] / counts[name] for name in works}
 
-    def batch() -> None:
-        for _ in range(times):
-            work()
 
-    return best(batch) / times
+def repeat(work: Call, times: int) -> None:
+    for _ in range(times):
+        work()
+
+
+def retained(make: Call) -> int:
+    """The bytes that a call leaves allocated, with its result. Only Python's allocator is counted."""
+    gc.collect()
+    tracemalloc.start()
+    kept = make()
+    gc.collect()
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    del kept
+    return size
+
+
+def require_equal(what: str, first: object, *others: object) -> None:
+    """A time counts only if the work was done. Unlike `assert`, this also runs under `python -O`."""
+    if any(other != first for other in others):
+        raise AssertionError(f"{what} differ: {[first, *others]!r:.400}")

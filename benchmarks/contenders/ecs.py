@@ -11,14 +11,14 @@ import tcod.ecs
 from benchmarks.board import OPPOSITE, UNDO_DEPTH, Blocked, middle, squares
 
 
-@dataclass(slots=True)
+@dataclass
 class Square:
     name: str
     template: str
     ways: dict[str, int]
 
 
-@dataclass(slots=True)
+@dataclass
 class At:
     square: int
 
@@ -57,29 +57,40 @@ class EsperSnapshots(Esper):
         super().move(dir)
 
 
+@dataclass
+class Exits:
+    template: str
+    ways: dict[str, tcod.ecs.Entity]
+
+
+@dataclass
+class Standing:
+    square: tcod.ecs.Entity
+
+
 class Tcod:
-    """Ways and the player's place are relations, the library's own means of linking entities."""
+    """Ways and the player's place are components, changed in place. The library's relations are slower."""
 
     def __init__(self, side: int) -> None:
         self.registry = registry = tcod.ecs.Registry()
-        for name, ways in squares(side):
-            square = registry[name]
-            square.tags.add("forest")
-            relations = square.relation_tag
-            for dir, to in ways.items():
-                relations[dir] = registry[to]
+        board = dict(squares(side))
+        entities = {name: registry[name] for name in board}
+        for name, ways in board.items():
+            entities[name].components[Exits] = Exits(
+                "forest", {dir: entities[to] for dir, to in ways.items()}
+            )
         self.player = registry["player"]
-        self.player.relation_tag["at"] = registry[middle(side)]
+        self.player.components[Standing] = Standing(entities[middle(side)])
 
     def move(self, dir: str) -> None:
-        place = self.player.relation_tag
-        target = place["at"].relation_tag.get(dir)
-        if target is None or OPPOSITE[dir] not in target.relation_tag:
+        at = self.player.components[Standing]
+        target = at.square.components[Exits].ways.get(dir)
+        if target is None or OPPOSITE[dir] not in target.components[Exits].ways:
             raise Blocked
-        place["at"] = target
+        at.square = target
 
     def at(self) -> str:
-        return str(self.player.relation_tag["at"].uid)
+        return str(self.player.components[Standing].square.uid)
 
 
 class TcodSnapshots(Tcod):

@@ -1,11 +1,10 @@
 """gamestate, with the dress-up game's own world and rules."""
 
 from collections import deque
-from itertools import cycle
 from pathlib import Path
 
-from benchmarks.board import UNDO_DEPTH
-from gamestate import Leave, Store, World
+from benchmarks.board import UNDO_DEPTH, middle, squares, walk
+from gamestate import Leave, Make, Store, Symbol, World
 from gamestate.dressup import grid_world, rules
 
 
@@ -23,20 +22,29 @@ class Steps:
         return str(self.world.friend.at)
 
 
-class ReadySteps(Steps):
-    """`rules.step` alone: the events of a known walk are made ahead, rather than from `world.friend.at`."""
+class Actors:
+    """People who take turns, each on a walk of their own. The events are made ahead."""
 
-    def __init__(self, side: int, dirs: list[str]) -> None:
-        super().__init__(side)
-        events = []
-        for dir in dirs:
-            events.append(Leave(self.world.friend.at, dir))
-            super().move(dir)
-        self.events = cycle(events)
+    def __init__(self, side: int, count: int, moves: int) -> None:
+        self.world = grid_world(side, side).apply(*[Make("person(friend)", middle(side))] * (count - 1))
+        self.past: deque[World] = deque(maxlen=UNDO_DEPTH)
+        self.people = self.world.find("person")
+        ways, at = dict(squares(side)), [middle(side)] * count
+        self.moves: list[tuple[Leave, Symbol]] = []
+        for dirs in zip(*(walk(side, moves // count, seed) for seed in range(count)), strict=True):
+            if len(self.moves) == moves // 2:
+                self.halfway = at.copy()
+            for n, dir in enumerate(dirs):
+                self.moves.append((Leave(at[n], dir), self.people[n]))
+                at[n] = ways[at[n]][dir]
 
-    def move(self, dir: str) -> None:
-        self.past.append(self.world)
-        self.world = rules.step(self.world, next(self.events)).after
+    def play(self, moves: list[tuple[Leave, Symbol]] | None = None) -> None:
+        for event, actor in moves or self.moves:
+            self.past.append(self.world)
+            self.world = rules.step(self.world, event, actor).after
+
+    def places(self) -> list[str]:
+        return [str(self.world.place_of(person)) for person in self.people]
 
 
 class Dispatches:

@@ -1,4 +1,4 @@
-"""Plain dicts as the floor, slots dataclasses under pickle, and pyrsistent's PMap."""
+"""Plain dicts as the floor, dataclasses under pickle, and pyrsistent's PMap."""
 
 import pickle
 from collections import deque
@@ -45,14 +45,15 @@ class PMaps:
         return str(self.world["player"])
 
 
-@dataclass(slots=True)
+# Without slots, since those make pickling slower.
+@dataclass
 class Place:
     id: str
     template: str
     ways: dict[str, str]
 
 
-@dataclass(slots=True)
+@dataclass
 class Thing:
     id: str
     template: str
@@ -60,7 +61,7 @@ class Thing:
     settings: dict[str, Any]
 
 
-@dataclass(slots=True)
+@dataclass
 class Objects:
     places: dict[str, Place]
     things: dict[str, Thing]

@@ -20,7 +20,7 @@ where player.id = 1
 
 class _Database:
     def __init__(self, side: int, path: Path | str) -> None:
-        self.db = sqlite3.connect(path, isolation_level=None)
+        self.db = sqlite3.connect(path, isolation_level=None).cursor()
         board = dict(squares(side))
         ids = {name: id for id, name in enumerate(board)}
         self.db.executescript(_SCHEMA + "begin;")
@@ -54,6 +54,28 @@ class Savepoints(_Database):
             self.db.execute("commit")
             self.depth = 0
         self.db.execute("savepoint move")
+        self.depth += 1
+        self._walk(dir)
+
+
+class UndoTrigger(_Database):
+    """A trigger copies the old value to a table, in one transaction that stays open."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__(side, ":memory:")
+        self.db.executescript("""
+            create table undo (player integer, square integer);
+            create trigger log after update on player begin
+                insert into undo values (old.id, old.square);
+            end;
+            begin;
+        """)
+        self.depth = 0
+
+    def move(self, dir: str) -> None:
+        if self.depth == UNDO_DEPTH:
+            self.db.execute("delete from undo")
+            self.depth = 0
         self.depth += 1
         self._walk(dir)
 

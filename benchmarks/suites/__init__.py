@@ -1,13 +1,24 @@
-"""Each module has `run(scale)`, which yields the rows of one table."""
+"""Each module has `run(scale)`, which yields the rows of one table. Its docstring is the table's title."""
 
 from importlib import import_module
 
-from benchmarks.timing import Scale
+from benchmarks.timing import Result, Scale
 
-SUITES = ("moves", "sizes", "saving", "opening", "footprint", "calls", "interfaces")
+SUITES = (
+    "turns",
+    "roguelike",
+    "moves",
+    "sizes",
+    "scaling",
+    "history",
+    "saving",
+    "importing",
+    "footprint",
+    "calls",
+    "interfaces",
+)
 
 
-def table(name: str, scale: Scale) -> str:
+def measure(name: str, scale: Scale) -> tuple[str, list[Result]]:
     suite = import_module(f"benchmarks.suites.{name}")
-    head = f"### {suite.__doc__}\n\n| Work | gamestate | Against | Its figure | Ratio | Target |\n{'|---' * 6}|\n"
-    return head + "".join(f"{result.row()}\n" for result in suite.run(scale))
+    return str(suite.__doc__), list(suite.run(scale))

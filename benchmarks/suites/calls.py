@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, cycle
 
 import gamestate as gs
-from benchmarks.timing import Result, Scale, once, per_call
+from benchmarks.timing import Call, Result, Scale, per_call, require_equal
 from gamestate import Symbol, World
 from gamestate.dressup import default_world, rules
 
-Call = Callable[[], object]
 Calls = Callable[[int], dict[str, Call]]
 
 START = Symbol("world(start)")
@@ -26,30 +26,41 @@ TARGETS = {
 
 def run(scale: Scale) -> Iterator[Result]:
     shapes: list[tuple[str, Calls, int]] = [
-        ("more squares", _wide, scale.huge**2),
+        ("more squares", _wide, scale.large**2),
         ("things in the room", _crowded, scale.crowd),
         ("people", _peopled, scale.crowd),
         ("waiting lists", _waiting, scale.crowd),
         ("things made in play", _grown, scale.crowd * 5),
     ]
     for noun, calls, size in shapes:
-        small, large = ({work: per_call(call, scale) for work, call in calls(n).items()} for n in (2, size))
-        for work, seconds in large.items():
-            yield Result(f"{work}, with {size:,} {noun}", seconds, "with 2", small[work], TARGETS.get(work))
+        small, large = calls(2), calls(size)
+        for work in large:
+            # A short round can fall between two of the batches in which moved things are indexed.
+            seconds = scale.seconds * (5 if work == "Move a thing" else 1)
+            times = per_call({2: small[work], size: large[work]}, replace(scale, seconds=seconds))
+            yield Result(f"{work}, with {size:,} {noun}", times[size], "with 2", times[2], TARGETS.get(work))
+    del small, large
 
-    world = _widened(scale.huge**2)
-    changed = world.apply(*(gs.Set(START.child("extra", n * 3 + 1), "n", n) for n in range(10)))
-    twin = gs.loads(gs.dumps(changed))
-    twin.check()  # decoded ahead, so that the scan is timed alone
-    diffing = per_call(lambda: gs.diff(world, changed), scale)
-    ours, theirs = world._table.whole(), twin._table.whole()
-    scanning = once(lambda: [key for key, row in ours.items() if theirs[key] != row])
-    yield Result(
-        f"A diff of 10 changes in {len(world.places):,} records", diffing, "a bare full scan", scanning, 0.001
-    )
-
-    shallow, deep = (per_call(_nested(depth), scale) for depth in (1, 200))
+    yield _diffing(scale)
+    shallow, deep = per_call({depth: _nested(depth) for depth in (1, 200)}, scale).values()
     yield Result("Pull a lever whose address has 200 more steps", deep, "1 more", shallow)
+
+
+def _diffing(scale: Scale) -> Result:
+    size, edits = scale.large**2, {START.child("extra", n * 3 + 1): n for n in range(10)}
+    world = _widened(size)
+    changed = world.apply(*(gs.Set(id, "n", n) for id, n in edits.items()))
+    old, new = ({f"{START}(extra({n + 1}))": ["place(forest)", None] for n in range(size)} for _ in range(2))
+    new |= {str(id): ["place(forest)", str(n)] for id, n in edits.items()}
+
+    def scan() -> list[str]:
+        return [key for key, record in old.items() if new[key] != record]
+
+    require_equal("the counts of changes", len(gs.diff(world, changed)), len(scan()))
+    diffing, scanning = per_call({"diff": lambda: gs.diff(world, changed), "scan": scan}, scale).values()
+    return Result(
+        f"A diff of 10 changes in {size:,} records", diffing, "comparing two dicts", scanning, 0.001
+    )
 
 
 class _Play:

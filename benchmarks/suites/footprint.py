@@ -1,13 +1,12 @@
 """Memory and start-up"""
 
 import compileall
-import gc
 import subprocess
 import sys
-import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from time import perf_counter
 
 import gamestate
 import symbols
@@ -15,10 +14,10 @@ from benchmarks.board import walk
 from benchmarks.contenders import ours
 from benchmarks.racing import play
 from benchmarks.stocked import KINDS, settings, stocked_world
-from benchmarks.timing import Result, Scale, best
+from benchmarks.timing import Result, Scale, best, retained
 from gamestate import dumps, loads
 
-DEPENDENCIES = "msgpack, msgspec, pyrsistent, rpds, sortedcontainers"
+DEPENDENCIES = "msgpack, msgspec, pyrsistent, rpds"
 
 
 def run(scale: Scale) -> Iterator[Result]:
@@ -31,35 +30,23 @@ def run(scale: Scale) -> Iterator[Result]:
         ("built", lambda: stocked_world(side)),
         ("loaded and all read", lambda: _all_read(data)),
     ):
-        each = (_retained(make) - values) / (things + side * side)
+        each = (retained(make) - values) / (things + side * side)
         yield Result(f"A record, {how}, beyond its values", each, "the limit", 400, 1, "B")
 
     game, dirs = ours.Dispatches(scale.medium), walk(scale.medium, scale.moves)
-    yield Result("A live step", _retained(lambda: play(game, dirs[:100])) / 100, "the limit", 4000, 1, "B")
+    yield Result("A live step", retained(lambda: play(game, dirs[:100])) / 100, "the limit", 4000, 1, "B")
 
     for package in (gamestate, symbols):  # as pip does when it installs a wheel
         compileall.compile_dir(package.__path__[0], quiet=1)
-    rounds = 9 if scale.seconds else 1
-    imports = [best(partial(_import, names), rounds) for names in ("gamestate", DEPENDENCIES)]
-    yield Result("`import gamestate`, in a new process", imports[0], "its dependencies", imports[1], 2)
+    imports = {names: partial(_import, names) for names in ("gamestate", DEPENDENCIES)}
+    whole, theirs = best(imports, scale.rounds, perf_counter).values()
+    yield Result("`import gamestate`, in a new process (wall clock)", whole, "its dependencies", theirs, 2)
 
 
 def _all_read(data: bytes) -> object:
     world = loads(data)
     world.check()
     return world
-
-
-def _retained(make: Callable[[], object]) -> int:
-    """Bytes from Python's allocator. That is all of them here: these worlds have nothing in the native map."""
-    gc.collect()
-    tracemalloc.start()
-    kept = make()
-    gc.collect()
-    size = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    del kept
-    return size
 
 
 def _import(names: str) -> None:

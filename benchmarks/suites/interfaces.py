@@ -1,18 +1,19 @@
-"""Commands and inspector requests, on a large grid and on the default world"""
+"""Commands and inspector requests, on a large grid and on the default world (wall clock)"""
 
 import json
 import re
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 from urllib.parse import urlencode
 
-from benchmarks.timing import Result, Scale, best
+from benchmarks.timing import Call, Result, Scale, best
 from gamestate import Leave, Store, World, message_to_json, save
 from gamestate.dressup import default_world, grid_world, rules
 
@@ -20,15 +21,15 @@ GAMESTATE = (sys.executable, "-m", "gamestate")
 
 
 def run(scale: Scale) -> Iterator[Result]:
-    rounds = 2 if scale.seconds else 1
-    small, large = (
-        _times(world, rounds) for world in (default_world(), grid_world(scale.large, scale.large))
-    )
-    for work, seconds in large.items():
-        yield Result(f"{work} at {scale.large}×{scale.large}", seconds, "the default world", small[work])
+    side = scale.large
+    with _calls(default_world()) as small, _calls(grid_world(side, side)) as large:
+        for work in large:
+            times = best({"large": large[work], "small": small[work]}, min(scale.rounds, 2), perf_counter)
+            yield Result(f"{work} at {side}×{side}", times["large"], "the default world", times["small"])
 
 
-def _times(world: World, rounds: int) -> dict[str, float]:
+@contextmanager
+def _calls(world: World) -> Iterator[dict[str, Call]]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         save(world, folder / "a.gsave")
@@ -36,15 +37,16 @@ def _times(world: World, rounds: int) -> dict[str, float]:
             for dir in "EW" * 10 + "E":
                 store.dispatch(Leave(store.world.friend.at, dir))
             save(store.world, folder / "b.gsave")
-        return _commands(folder, world, rounds) | _requests(folder, world, rounds)
+        with _requests(folder, world) as requests:
+            yield _commands(folder, world) | requests
 
 
-def _commands(folder: Path, world: World, rounds: int) -> dict[str, float]:
+def _commands(folder: Path, world: World) -> dict[str, Call]:
     def call(arguments: str, lines: str = "") -> None:
         command = [*GAMESTATE, *arguments.split()]
         subprocess.run(command, cwd=folder, input=lines.encode(), stdout=subprocess.DEVNULL, check=True)
 
-    commands = {
+    return {
         "`play`, 20 moves": partial(call, "play a.gsave", "e\nw\n" * 10),
         "`play` in a database, 20 moves": partial(call, "play a.db", "w\ne\n" * 10),
         "`show` one record": partial(call, f"show a.gsave {world.friend.at}"),
@@ -55,10 +57,10 @@ def _commands(folder: Path, world: World, rounds: int) -> dict[str, float]:
         "`diff` of two files, which reads both": partial(call, "diff a.gsave b.gsave"),
         "`check --quick`, which reads all": partial(call, "check --quick a.gsave"),
     }
-    return {work: best(command, rounds) for work, command in commands.items()}
 
 
-def _requests(folder: Path, world: World, rounds: int) -> dict[str, float]:
+@contextmanager
+def _requests(folder: Path, world: World) -> Iterator[dict[str, Call]]:
     command = [*GAMESTATE, "inspect", "a.gsave", "--port", "0", "--no-browser"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -70,7 +72,7 @@ def _requests(folder: Path, world: World, rounds: int) -> dict[str, float]:
                 {"id": str(world.friend.at)},
                 {"event": message_to_json(Leave(world.friend.at, "E"))},
             )
-            requests: dict[str, Callable[[], object]] = {
+            yield {
                 "GET `state`": partial(ask, "state"),
                 "GET `record`": partial(ask, "record", here),
                 "GET `contents`": partial(ask, "contents", here),
@@ -83,7 +85,6 @@ def _requests(folder: Path, world: World, rounds: int) -> dict[str, float]:
                 "POST `dispatch` and `undo`": lambda: (ask("dispatch", body=event), ask("undo", body={})),
                 "GET `steps`": partial(ask, "steps"),
             }
-            return {work: best(request, rounds + 1) for work, request in requests.items()}
         finally:
             server.terminate()
 

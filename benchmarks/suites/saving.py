@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterator
+from functools import partial
 
 from benchmarks.contenders.plain import Objects
 from benchmarks.stocked import stocked_objects, stocked_world
@@ -11,29 +12,32 @@ from gamestate.dressup import rules
 
 
 def run(scale: Scale) -> Iterator[Result]:
-    for side, rounds in ((scale.medium, 9), (scale.large, 2)):
+    for side, rounds in ((scale.medium, scale.rounds), (scale.large // 2, min(scale.rounds, 3))):
         yield from _compare(side, rounds)
 
 
 def _compare(side: int, rounds: int) -> Iterator[Result]:
     size = f"{side}×{side}"
-    world = stocked_world(side)
-    saving, data = best(lambda: dumps(world), rounds), dumps(world)
-    loading = best(lambda: _load_and_move(data), rounds)
+    world, objects = stocked_world(side), stocked_objects(side)
+    data, pickled = dumps(world), pickle.dumps(objects, pickle.HIGHEST_PROTOCOL)
+    saving, pickling = best(
+        {"ours": partial(dumps, world), "pickle": partial(pickle.dumps, objects, pickle.HIGHEST_PROTOCOL)},
+        rounds,
+    ).values()
+    del world, objects  # or the collections during a load would also visit these
+
+    loading, unpickling = best(
+        {"ours": lambda: _load_and_move(data), "pickle": lambda: _unpickle_and_move(pickled)}, rounds
+    ).values()
+    checking = once(lambda: loads(data).check())
     played = _load_and_move(data)
     saving_again = once(lambda: dumps(played))
-    reading = best(lambda: loads(data)._table.whole(), rounds)
-
-    objects = stocked_objects(side)
-    pickling = best(lambda: pickle.dumps(objects, pickle.HIGHEST_PROTOCOL), rounds)
-    pickled = pickle.dumps(objects, pickle.HIGHEST_PROTOCOL)
-    unpickling = best(lambda: _unpickle_and_move(pickled), rounds)
     _check_equal(played, _unpickle_and_move(pickled))
 
     yield Result(f"Save at {size}", saving, "pickle", pickling, 0.5)
     yield Result(f"Load through to the first move at {size}", loading, "pickle", unpickling, 0.5)
     yield Result(f"File size at {size}", len(data), "pickle", len(pickled), 0.5, "B")
-    yield Result(f"Load and decode every record at {size}", reading, "pickle", unpickling)
+    yield Result(f"Load and `check` every record at {size}", checking, "pickle", unpickling)
     yield Result(f"The first save after a load at {size}", saving_again, "pickle", pickling)
 
 

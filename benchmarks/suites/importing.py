@@ -1,4 +1,4 @@
-"""Importing a legacy save, and reopening a database"""
+"""Importing a legacy save"""
 
 import json
 import random
@@ -7,10 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.board import walk
 from benchmarks.timing import Result, Scale, best
-from gamestate import Leave, Store, load, save
-from gamestate.dressup import default_world, grid_world, rules
+from gamestate.dressup import default_world
 from gamestate.dressup.default_map import SQUARES
 from gamestate.dressup.grid import STEPS
 from migrations.dressup import export_save, import_save
@@ -26,8 +24,7 @@ def run(scale: Scale) -> Iterator[Result]:
     }
     with TemporaryDirectory() as name:
         for what, document in saves.items():
-            yield _importing(what, Path(name, "old.json"), json.dumps(document, indent=2))
-        yield _reopening(Path(name), scale)
+            yield _importing(what, Path(name, "old.json"), json.dumps(document, indent=2), scale.rounds)
 
 
 def _legacy(side: int, things: int, kinds: list[str]) -> dict[str, Any]:
@@ -44,24 +41,7 @@ def _legacy(side: int, things: int, kinds: list[str]) -> dict[str, Any]:
     return {"cols": side, "rows": side, "start": keys[0], "cells": cells}
 
 
-def _importing(what: str, path: Path, text: str) -> Result:
+def _importing(what: str, path: Path, text: str, rounds: int) -> Result:
     path.write_text(text)
-    return Result(
-        f"Import {what}",
-        best(lambda: import_save(path), 5),
-        "`json.loads`",
-        best(lambda: json.loads(text), 5),
-        25,
-    )
-
-
-def _reopening(folder: Path, scale: Scale) -> Result:
-    start = grid_world(scale.medium, scale.medium)
-    with Store.open(folder / "game.db", rules, start=start, synchronous=False) as store:
-        for dir in walk(scale.medium, scale.moves):
-            store.dispatch(Leave(store.world.friend.at, dir))
-        save(store.world, folder / "game.gsave")
-        # While the writer is still open, as after a crash.
-        reopening = best(lambda: Store.open(folder / "game.db", rules).close(), 5)
-    loading = best(lambda: load(folder / "game.gsave"), 5)
-    return Result(f"Reopen after {scale.moves:,} moves", reopening, "loading one save", loading)
+    times = best({"ours": lambda: import_save(path), "json": lambda: json.loads(text)}, rounds)
+    return Result(f"Import {what}", times["ours"], "`json.loads`", times["json"], 25)
