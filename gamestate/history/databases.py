@@ -64,6 +64,7 @@ class Database(ABC):
     has_table: str
     _errors: Any
     _cursor: Any = None  # only one, so that no other can keep a closed connection's locks alive
+    _is_connected = False  # an interrupt can leave a cursor that is only half closed
     in_transaction = False
 
     def transaction(self, work: Callable[[], T], *, writes: bool = False) -> T:
@@ -97,10 +98,11 @@ class Database(ABC):
         Only the start of a transaction `connects`. The rest of one that was lost must not run by itself.
         """
         try:
-            if self._cursor is None:
+            if not self._is_connected:
                 if not connects:
                     raise StoreError(f"{self.label}: the connection was closed during a transaction")
-                self._cursor = self._connect().cursor()
+                self.close()
+                self._cursor, self._is_connected = self._connect().cursor(), True
             cursor = self._execute(sql, values)
             return cursor.fetchall() if cursor.description else cursor.rowcount
         except self._errors as error:
@@ -110,6 +112,7 @@ class Database(ABC):
         raise StoreError(f"{self.label}: {reason}")
 
     def close(self) -> None:
+        self._is_connected = False
         if self._cursor is not None:
             for part in (self._cursor, self._cursor.connection):
                 with suppress(*self._errors):
@@ -189,7 +192,7 @@ class Sqlite(Database):
         if self._is_immutable:
             self.close()  # someone who may write there could have changed it since the last read
         if writes:
-            if self._cursor is None or not self._is_in_wal_mode:
+            if not (self._is_connected and self._is_in_wal_mode):
                 self._enter_wal_mode()
             try:
                 if os.stat(self._wal).st_size > _MAX_WAL:

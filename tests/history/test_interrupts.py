@@ -223,3 +223,12 @@ def test_a_subscriber_that_is_interrupted_keeps_no_other_from_hearing(store):
         store.dispatch(Count())
     store.dispatch(Count())
     assert [changes[-1].new for changes in heard] == [1, 1, 2, 2]
+
+
+def test_a_connection_that_an_interrupt_left_half_closed_is_made_again(opened, database):
+    store = opened(database)
+    close = store._backend.database.close
+    for point in range(interrupted(close, None)[0]):
+        store.dispatch(Count())
+        interrupted(close, point)
+    assert store.dispatch(Count()).after == opened(database).world
