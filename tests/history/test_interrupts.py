@@ -191,14 +191,19 @@ def test_an_interrupted_call_on_a_database_leaves_no_lock_and_no_half_game(
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX")
 def test_real_signals_which_also_land_in_the_driver_lose_no_acknowledged_move(database, impatient):
-    dice, handler = random.Random(1), signal.signal(signal.SIGALRM, signal.default_int_handler)
+    def interrupt(*_):
+        fired.append(True)  # which ends the loop even if the interrupt lands where it is ignored
+        raise KeyboardInterrupt
+
+    dice, fired, handler = random.Random(1), [], signal.signal(signal.SIGALRM, interrupt)
     try:
         with playing(database, "default") as store:
             for _ in range(1500 if os.environ.get("GAMESTATE_TEST_INTERRUPTS") == "all" else 40):
                 acknowledged = score(store.dispatch(Count()).after)
+                fired.clear()
                 with suppress(KeyboardInterrupt):
                     signal.setitimer(signal.ITIMER_REAL, dice.uniform(1e-5, 3e-3))
-                    while signal.getitimer(signal.ITIMER_REAL)[0]:
+                    while not fired:
                         acknowledged = score(store.dispatch(Count()).after)
                         store.refresh()
                 assert acknowledged <= score(store.world) <= acknowledged + 1
