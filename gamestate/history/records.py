@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -133,7 +133,11 @@ def _as_data(message: Any) -> Any:
 
 @lru_cache(maxsize=1024)
 def _is_simple(kind: type[Message]) -> bool:
-    return all(option in _SIMPLE for field in fields_of(kind) for option in alternatives(field.type))
+    return all(
+        option in _SIMPLE or (get_origin(option) is Literal and all_plain(get_args(option)))
+        for field in fields_of(kind)
+        for option in alternatives(field.type)
+    )
 
 
 def _described(message: Message) -> dict[str, Any]:
