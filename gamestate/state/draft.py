@@ -39,6 +39,7 @@ from symbols.syntax import cached_heads, extends, within_limits
 
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
+_GROWING = 32  # while `recent` grows it is settled this much sooner, which keeps the pause within a frame
 _MAX_WRITES = 512  # a draft that wrote more than this, one by one, settles as it commits
 
 
@@ -89,8 +90,8 @@ class Draft(Table, eq=False, gc=False):
         if (size := len(self.recent)) > _FREE:
             writes = self.written
             count = sum([1 if isinstance(write, str) else len(write.rows) for write in writes])
-            # Copying costs little beside the writes if a quarter of it is written. If it grows, so will the copying.
-            self.idle_per_draft = max(0, size - 4 * count) * (4 if size > self.began_with else 1)
+            # Copying costs little beside the writes if a quarter of it is written.
+            self.idle_per_draft = max(0, size - 4 * count) * (_GROWING if size > self.began_with else 1)
             if len(writes) > _MAX_WRITES:
                 self.settle()
         return self
