@@ -51,6 +51,7 @@ class Draft(Table, eq=False, gc=False):
     """
 
     began_with: int = 0  # the size of `recent`
+    edited: int = 0  # rows written by `put_edits`
     unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
 
     @staticmethod
@@ -70,9 +71,12 @@ class Draft(Table, eq=False, gc=False):
             table.checked_by,
             table.hashed if table.fingerprint is None else table,
         )
-        if len(draft.recent) > _FREE:
-            draft.idle_copies, draft.idle_per_draft = table.idle_copies, table.idle_per_draft
-            draft.began_with = len(draft.recent)
+        if (size := len(draft.recent)) > _FREE:
+            draft.idle_copies, draft.idle_per_draft, draft.began_with = (
+                table.idle_copies,
+                table.idle_per_draft,
+                size,
+            )
         return draft
 
     @staticmethod
@@ -89,9 +93,10 @@ class Draft(Table, eq=False, gc=False):
             self.filed, self.sifts = None, 0
         if (size := len(self.recent)) > _FREE:
             writes = self.written
-            count = sum([1 if isinstance(write, str) else len(write.rows) for write in writes])
+            count = len(writes) + self.edited
             # Copying costs little beside the writes if a quarter of it is written.
-            self.idle_per_draft = max(0, size - 4 * count) * (_GROWING if size > self.began_with else 1)
+            idle = size - 4 * count if size > 4 * count else 0
+            self.idle_per_draft = idle * _GROWING if size > self.began_with else idle
             if len(writes) > _MAX_WRITES:
                 self.settle()
         return self
@@ -155,6 +160,7 @@ class Draft(Table, eq=False, gc=False):
     def put_edits(self, edits: Edits) -> None:
         self.recent.update(edits.rows)
         self.written.append(edits)
+        self.edited += len(edits.rows)
 
     def define(
         self, template: str, settings: Mapping[str, object] | None, fields: Mapping[str, Any] | None = None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import msgspec
 
@@ -23,21 +24,27 @@ class SortedKeys(msgspec.Struct, frozen=True, eq=False, gc=False):
 
     def between(self, low: str, high: str, reverse: bool = False) -> Iterator[str]:
         numbers = range(self._number(low), max(1, bisect_left(self.firsts, high)))
-        for number in reversed(numbers) if reverse else numbers:
-            yield from between(self._page(number), low, high, reverse)
+        pages = map(self._page, reversed(numbers) if reverse else numbers)
+        return chain.from_iterable(between(page, low, high, reverse) for page in pages)
 
     def toggled(self, keys: Iterable[str]) -> SortedKeys:
         """With each of these keys added if it is not there, and removed if it is."""
         by_page: dict[int, list[str]] = {}
-        for key in keys:
+        for key in sorted(keys):  # so that a long run of new keys is added at the end of its page
             by_page.setdefault(self._number(key), []).append(key)
         if not by_page:
             return self
         firsts, pages = list(self.firsts), list(self.pages)
         for number in sorted(by_page, reverse=True):
-            page = tuple(sorted(set(self._page(number)).symmetric_difference(by_page[number])))
+            page = list(self._page(number))
+            for key in by_page[number]:
+                at = bisect_left(page, key)
+                if page[at : at + 1] == [key]:
+                    del page[at]
+                else:
+                    page.insert(at, key)
             size = PAGE if len(page) > 2 * PAGE else 2 * PAGE
-            parts = [page[start : start + size] for start in range(0, len(page), size)]
+            parts = [tuple(page[start : start + size]) for start in range(0, len(page), size)]
             firsts[number : number + 1], pages[number : number + 1] = [part[0] for part in parts], parts
         return SortedKeys(self.base, tuple(firsts), tuple(pages))
 

@@ -189,7 +189,7 @@ def assert_it_travels(event, tmp_path):
     assert heard == [event] * 7 and {type(thaw(e.field)) for e in heard} == {type(thaw(event.field))}
 
 
-@pytest.mark.parametrize(("annotation", "value"), EVENT_FIELDS, ids=lambda given: str(given)[:20])
+@pytest.mark.parametrize(("annotation", "value"), EVENT_FIELDS, ids=range(len(EVENT_FIELDS)))
 def test_an_event_waits_logs_replays_and_goes_to_json(annotation, value, tmp_path):
     event = with_field(annotation)(value)
     assert event.field == value
