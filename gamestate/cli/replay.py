@@ -29,9 +29,13 @@ def replay(
             trace = store.trace()
     else:
         trace = history.Trace.load(source)
-    if difference := history.replay(trace, game.rules):
+    if difference := history.replay(trace, game.rules, game.templates()):
         hint = "; this is not a dress-up world, so name its game with --rules" * lacks_its_rules(
             trace.start, rules
         )
         raise CommandError(f"{difference}{hint}")
     say(f"Replayed {counted(len(trace), 'step')}, with no difference.")
+    if trace.first:
+        say(
+            f"It starts after step {trace.first}: a trace leaves out what was pruned or came before an upgrade."
+        )

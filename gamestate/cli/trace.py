@@ -37,3 +37,7 @@ def trace(
         made = store.trace(store.position - last if last and last < store.position - store.first else None)
     made.save(output)
     say(f"Wrote {counted(len(made), 'step')} to {output}.")
+    if made.first and len(made) != last:
+        say(
+            f"It starts after step {made.first}: a trace leaves out what was pruned or came before an upgrade."
+        )

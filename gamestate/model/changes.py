@@ -1,6 +1,7 @@
 """One difference between two worlds."""
 
 import json
+from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 import msgspec
@@ -76,11 +77,28 @@ class Change(msgspec.Struct, frozen=True):
     def __str__(self) -> str:
         if self.part == "record" and (self.old is ABSENT or self.new is ABSENT):
             return f"{self.address}: " + ("removed" if self.new is ABSENT else f"made, {describe(self.new)}")
+        if (
+            type(self.old) is Grid is type(self.new)
+            and self.old.shape == self.new.shape
+            and self.old != self.new
+        ):
+            return f"{self.address}: {self.name}{_describe_cells(self.old, self.new)}"
         if self.part == "setting" and self.is_bookkeeping:
             source = "its template's" if self.inherited else "its own"
             return f"{self.address}: {self.name} stays {describe(self.new)}, now as {source}"
         label = self.name if self.part in ("setting", "world") else f"{self.part} {self.name}".rstrip()
         return f"{self.address}: {label} {describe(self.old)} → {describe(self.new)}"
+
+
+def _describe_cells(old: Grid, new: Grid) -> str:
+    """The first cell that differs, and how many others do."""
+    pairs = zip(chain(*old.tolist()), chain(*new.tolist()), strict=True)
+    cells = [number for number, pair in enumerate(pairs) if not same(*pair)]
+    if not cells:
+        return f" {old!r} → {new!r}"
+    x, y = divmod(cells[0], old.shape[1])
+    more = f", and {len(cells) - 1:,} more" * (len(cells) > 1)
+    return f"[{x}, {y}] {describe(old[x, y])} → {describe(new[x, y])}{more}"
 
 
 def describe(value: Any) -> str:

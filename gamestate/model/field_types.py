@@ -424,7 +424,13 @@ def _choice_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
                     return plain
             elif found := [known for known in values if same(known, plain)]:
                 return found[0]
-        raise _wrong(kind, value, suggestion(value, map(str, values)) if type(value) is str else "")
+        options = list(map(repr, values))
+        if family != "literal" and not takes_data:
+            options = [f"{kind[1]}.{name}" for name, _ in kind[2:]]
+        hint = suggestion(value, map(str, texts)) if type(value) is str else ""
+        raise _wrong(
+            kind, value, hint or f"; its values are {', '.join(options[:12])}" + ", …" * (len(options) > 12)
+        )
 
     return check
 

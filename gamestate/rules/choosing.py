@@ -124,6 +124,7 @@ class Choosers(dict[type[Event], Chooser]):
 
     def __missing__(self, event: type[Event]) -> Chooser:
         if not issubclass(event, Event):
-            raise MessageError(f"a step takes an Event, not a {event.__name__}")
+            given = "a class: call it" if issubclass(event, type) else f"a {event.__name__}"
+            raise MessageError(f"a step takes an Event, not {given}")
         self[event] = Chooser(event, self._rules)
         return self[event]

@@ -24,7 +24,7 @@ def check_waiting_events(world: World, events: Sequence[type[Event]]) -> None:
 def unreadable(due: int | None, error: MessageError) -> UpgradeError:
     return UpgradeError(
         f"an event that waits until {due} ms does not fit these rules: {error}. "
-        "If its class has changed, add an upgrade with rename_event or reshape_event"
+        "If they are this game's and its class has changed, add an upgrade with rename_event or reshape_event"
     )
 
 

@@ -5,15 +5,15 @@ from typing import Any, TypeAlias
 
 from gamestate.model.errors import SettingError, UpgradeError
 from gamestate.model.template import Declaration, Template, declarations
-from gamestate.model.values import loosened, same
+from gamestate.model.values import same
 from gamestate.saves.misreadings import misreadings
 from gamestate.saves.steps.references import Command, rewrite_commands
 from gamestate.state.draft import Draft
 from gamestate.state.rows import FIELDS, TEMPLATE
 from gamestate.state.schema import Spec
 from gamestate.state.table import Table
+from gamestate.state.timers import checked_settings
 from gamestate.state.world import World
-from symbols.parser import normalize
 
 Templates: TypeAlias = Iterable[type[Template]]
 
@@ -82,29 +82,14 @@ def _require_same_meaning(label: str, settings: Mapping[str, Any], old: Spec, ne
 
 
 def _check_waiting(old: Table, draft: Draft) -> None:
-    """A waiting command that no longer fits would stop the clock when it fell due."""
-    templates: dict[object, str] = {}  # of the records that waiting commands make or change
+    templates: dict[object, str] = {}
 
     def checked(command: Command, label: str) -> Command | None:
-        kind, target = command["type"], command.get("id")
-        if kind in ("Make", "MakePlace", "Retemplate", "Define"):
-            templates[target] = normalize(command["template"])
-        row = target and draft.get(target.printed)
-        template = templates.get(target) or (row.shape.template if row else "")
-        if not template:
-            return command
-        spec, settings = draft.schema[template], dict[str, Any]()
-        if kind in ("Make", "MakePlace"):
-            spec.own_settings(label, loosened(settings := command.get("settings") or {}))
-        elif kind == "Define" and "fields" not in command:
-            spec.stored_settings(label, loosened(settings := command.get("settings") or {}))
-        elif kind == "Set":
-            spec.stored_settings(label, loosened(settings := {command["name"]: command["value"]}))
-        elif kind in ("Swing", "Flip"):
-            spec.stored(label, "open" if kind == "Swing" else "on", command.get("open", True))
-        elif kind == "Unset" and spec.fields is not None and command["name"] not in spec.fields:
-            return None  # its field is gone, so there is nothing to unset
-        _require_same_meaning(label, settings, old.schema[template], spec)
+        if written := checked_settings(draft, command, label, templates):
+            spec, settings = written
+            if command["type"] == "Unset" and spec.fields is not None and command["name"] not in spec.fields:
+                return None  # its field is gone, so there is nothing to unset
+            _require_same_meaning(label, settings, old.schema[spec.template], spec)
         return command
 
     rewrite_commands(draft, checked)

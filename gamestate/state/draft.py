@@ -317,6 +317,11 @@ class Draft(Table, eq=False, gc=False):
             raise WorldError(f"a wait is a number of milliseconds from 0 up, within 64 bits, not {ms}")
         if "name" in held:
             self.cancel(held["name"])
+        templates: dict[object, str] = {}
+        for command in held["commands"] if self.schema.declared else ():
+            if command["type"] == "Emit" or "fields" in command:  # either may change a record's fields
+                break
+            timers.checked_settings(self, command, f"a waiting {command['type']}", templates)
         if held["commands"]:
             self.put(timers.next_key(self, due), freeze_fact("waiting", sorted_map(held)))
 

@@ -6,6 +6,7 @@ from typing import Any
 from gamestate.model import commands as c
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import UpgradeError, WorldError
+from gamestate.model.events import Event
 from gamestate.model.lists import FrozenList
 from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
@@ -34,13 +35,13 @@ def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | No
         return draft.hold(command.ms, waiting_list(draft, list(rest), actor, command.name))
     if effect := _EFFECTS.get(type(command)):
         return effect(draft, command)
-    raise WorldError(f"{command!r:.200} is not a command")
+    raise _no_command(command)
 
 
 def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: str | None) -> dict[str, Any]:
     for command in commands:
         if not isinstance(command, c.Cmd):
-            raise WorldError(f"{command!r:.200} is not a command")
+            raise _no_command(command)
     held: dict[str, Any] = {"actor": actor and trusted(actor), "commands": list(map(to_data, commands))}
     # Rules are chosen by the actor's place, and any actor but the friend can be removed.
     if actor and actor != draft.friend() and (row := draft.get(actor)) and (place := draft.place_of(row)):
@@ -83,6 +84,10 @@ def play_as(draft: Draft, person: str) -> None:
 
 
 _WHERE = (Placed, Carried, SetAside)
+
+
+def _no_command(given: object) -> WorldError:
+    return WorldError(f"{given!r:.200} is not a command" + ": wrap it in Emit" * isinstance(given, Event))
 
 
 def _record(draft: Draft, address: Symbol) -> Row:

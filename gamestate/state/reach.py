@@ -48,6 +48,8 @@ def named(table: Table, address: Symbol, actor: str | None, needs_reach: bool) -
         return row.shape.template
     if actor is None:
         raise OutOfReach(str(table.unknown(address.printed)), address.printed)
+    if not needs_reach:
+        raise OutOfReach(f"{address} is not there.", address.printed)
     near = reachable(table, acting) if (acting := table.get(actor)) else ()
     hint = suggestion(address.printed, (row.id for row in near), _CLOSE)
     raise OutOfReach(f"{address} is out of reach{hint or '.'}", address.printed)

@@ -41,6 +41,14 @@ def play(source, *lines, **kinds):
     return run("play", *source, "--rules", "well.py", input="\n".join(lines).encode())
 
 
+def test_a_trace_replays_after_a_new_field_and_a_database_says_where_it_starts():
+    play(["old.db"], "wait", "wait", "trace old.trace", depth=3, more="")
+    play(["old.db"], "wait", depth=3, more="is_dry: bool = False")
+    assert run("replay", "old.trace", "--rules", "well.py").out == "Replayed 2 steps, with no difference.\n"
+    assert "starts after step 3" in run("replay", "old.db", "--rules", "well.py").out
+    assert "starts after step 3" in run("trace", "old.db", "-o", "new.trace").out
+
+
 @pytest.mark.parametrize("source", ["old.gsave", "old.db"])
 def test_an_old_game_is_brought_up_to_the_classes(source):
     first = play([source] if source == "old.db" else [], "sound", "save old.gsave", depth=3, more="")

@@ -166,7 +166,7 @@ def test_a_default_that_is_assigned_to_itself_sticks():
         (lambda: setattr(Hoard(), "wieght", 1), "no field 'wieght'; did you mean weight"),
         (lambda: world_with(Hoard()).all(Hoard, color=Colour.RED), "did you mean colour"),
         (lambda: world_with(Hoard()).setting(HOARD, "tag"), "did you mean tags"),
-        (lambda: world_with(Hoard()).apply(gs.Set(HOARD, "colour", "blu")), "did you mean blue"),
+        (lambda: world_with(Hoard()).apply(gs.Set(HOARD, "colour", "blu")), "values are .red., .blue."),
         (lambda: Hoard(1), "by name"),
         (lambda: delattr(Hoard(), "count"), "Unset"),
         (lambda: declared({"hp": int})(), "needs the field 'hp'"),

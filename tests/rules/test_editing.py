@@ -154,6 +154,8 @@ def test_a_bad_value_raises_at_the_assignment_and_by_every_other_path(name, valu
     for write in (
         lambda: WORLD.apply(Set(FISH, name, value)),
         lambda: WORLD.apply(gs.Make("fish", POND, {name: value})),
+        lambda: WORLD.apply(gs.Wait(1), Set(FISH, name, value)),
+        lambda: WORLD.apply(gs.Wait(1), gs.Wait(1), gs.Make("fish", POND, {name: value})),
         lambda: Fish(**{name: value}),
         lambda: WORLD.all(Fish, **{name: value}),
     ):
@@ -278,6 +280,16 @@ def test_a_long_finite_cascade_ends_and_an_endless_one_is_a_limit(nested):
     assert len(step(cast, event=Cast(3000)).commands) == 3000
     with pytest.raises(gs.LimitError, match="is it a loop"):
         step(cast, event=Cast(-1))
+
+
+def test_a_change_to_a_grid_names_a_cell():
+    world = WORLD.apply(Set(POND, "depth", gs.Grid.full((9, 9), 0)))
+    depth = world.setting(POND, "depth").copy()
+    depth[2, 3] = depth[8, 8] = 5
+    assert (
+        str(*gs.diff(world, world.apply(Set(POND, "depth", depth))))
+        == f"{POND}: depth[2, 3] 0 → 5, and 1 more"
+    )
 
 
 def test_random_is_a_random_on_the_worlds_dice():
