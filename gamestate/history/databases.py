@@ -21,7 +21,7 @@ TIMEOUT = 30  # seconds to wait for another writer, or for a server
 _MAX_WAL = 2**21  # bytes
 _URL = re.compile(r"\s*([A-Za-z][A-Za-z0-9+]+):[/\\]")
 _KEYWORDS = re.compile(
-    r"(?i)(?:^|\s)(?:host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*="
+    r"(?is)^\s*(?:\w+\s*=.*\s)?(?:host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*="
 )
 _PASSWORD_OPTION = re.compile(r"(?i)password=([^&]*)")
 

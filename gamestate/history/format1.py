@@ -1,4 +1,4 @@
-"""Reads database format 1 and trace format 1. Nothing else knows them.
+"""Reads database format 1, and what differs in trace format 1.
 
 In a database, the current line's steps lay in chunks of 64, then in "tail" pages, then in the head. Each other line
 was a "shelf", with the steps that it did not share with the line that replaced it. The world was a save, with the
@@ -9,7 +9,7 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -20,7 +20,7 @@ from rpds import HashTrieMap
 
 from gamestate.history.game_rows import GameRows
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.records import CHOSEN, UNCHOSEN, damaged, row_of
+from gamestate.history.records import CONVERTED, damaged, row_of
 from gamestate.history.steps import world_at
 from gamestate.history.timeline import Branch, Count, Head, Timeline
 from gamestate.model.absent import ABSENT
@@ -35,6 +35,7 @@ from gamestate.state.replay import replayed
 from gamestate.state.world import World
 
 _CHUNK = 64
+MAX_EXPANDED = 2**26  # bytes, for a step or a trace's world; the first release set no limit
 
 
 class _Head(msgspec.Struct, array_like=True):
@@ -110,7 +111,7 @@ class _OldHistory:
 
     def _records_in(self, chunk: bytes) -> Iterator[bytes]:
         """One at a time: a sound chunk can expand a thousandfold, since each step held whole settings."""
-        largest = 2**23 + 4 * (self._world_size + len(chunk))
+        largest = MAX_EXPANDED + 4 * (self._world_size + len(chunk))
         expander, walker, pending, start = zlib.decompressobj(), msgpack.Unpacker(), bytearray(), 0
         if not b"\xdc" < (header := expander.decompress(chunk, 3)) <= b"\xdc\0\x40":  # up to 64 of them
             raise damaged("a chunk is not an array of steps")
@@ -128,15 +129,15 @@ class _OldHistory:
                 raise damaged(f"a step expands to over {largest:,} bytes")
 
 
-def read_history(data: bytes, revision: int, game: GameRows, unchosen: Collection[str]) -> MemoryBackend:
-    """A game's whole history, converted. `unchosen` names the events that no player chooses."""
+def read_history(data: bytes, revision: int, game: GameRows) -> MemoryBackend:
+    """A game's whole history, converted."""
     try:
-        return _converted(_OldHistory(data, game), revision, unchosen)
+        return _converted(_OldHistory(data, game), revision)
     except zlib.error as error:
         raise damaged(str(error)) from None
 
 
-def _converted(old: _OldHistory, revision: int, unchosen: Collection[str]) -> MemoryBackend:
+def _converted(old: _OldHistory, revision: int) -> MemoryBackend:
     head = old.head
     lines: dict[int, Any] = {line: shelf for line, (_, shelf) in old.shelves.items()} | {head.line: head}
     branches: dict[int, Branch] = {}
@@ -153,7 +154,7 @@ def _converted(old: _OldHistory, revision: int, unchosen: Collection[str]) -> Me
         ):
             record = decode(data, _record_decoder)
             upgrades[line] += [step] * ("~version" in record.parts)
-            rows.append((line, step, _row(record, unchosen)))
+            rows.append((line, step, _row(record)))
         if base >= line:
             raise damaged("a line forks from a later one")
         branches[line] = Branch(
@@ -172,10 +173,10 @@ def _converted(old: _OldHistory, revision: int, unchosen: Collection[str]) -> Me
     return backend
 
 
-def _row(record: _Record, unchosen: Collection[str]) -> bytes:
+def _row(record: _Record) -> bytes:
     event, log = message_of(record.event), [(rule, message_of(raw)) for rule, raw in record.log]
     body = pack((event, record.actor, record.rule, log, shrink(_delta(record.parts)), ()))
-    return row_of(UNCHOSEN if event["type"] in unchosen else CHOSEN, body)
+    return row_of(CONVERTED, body)
 
 
 def message_of(raw: msgspec.Raw) -> Any:

@@ -19,6 +19,7 @@ class MemoryBackend:
         self.timeline, self._limit = timeline, limit
         self._lines: dict[int, dict[int, bytes]] = {}
         self.size = 0  # in bytes
+        self._is_sweeping = False
         self._put(rows)
 
     def rows(self, line: int, low: int, high: int, limit: int) -> Sequence[tuple[int, bytes]]:
@@ -40,20 +41,29 @@ class MemoryBackend:
             self._forget()
 
     def recover(self) -> None:
+        """Finish a sweep that was interrupted, and count again."""
+        if self._is_sweeping:
+            self._sweep(0)
+            self.size = sum(_cost(rows.values()) + _LINE_OVERHEAD for rows in self._lines.values())
+            self._is_sweeping = False
+
+    def refresh(self) -> None:
         pass
 
-    refresh = require_latest = close = recover
+    require_latest = close = refresh
 
     def _store(self, write: Write) -> None:
-        first = self.timeline.head.first
+        first, timeline = self.timeline.head.first, write.timeline
         self._put(write.steps)
-        self.timeline = timeline = write.timeline
+        self._is_sweeping = timeline.head.first != first or (
+            bool(write.lines) and not all(line in timeline.branches for line in write.lines)
+        )
+        self.timeline = timeline
         if write.replaces:
             self.size -= _cost([self._lines[write.replaces[0]].pop(write.replaces[1])])
-        if timeline.head.first != first or (
-            write.lines and not all(line in timeline.branches for line in write.lines)
-        ):
+        if self._is_sweeping:
             self._sweep(first)
+            self._is_sweeping = False
 
     def _put(self, steps: Iterable[tuple[int, int, bytes]]) -> None:
         for line, position, row in steps:
@@ -72,9 +82,10 @@ class MemoryBackend:
             self.size -= _cost(self._lines.pop(line).values()) + _LINE_OVERHEAD
         for line, low, high in timeline.segments(timeline.head.line, old_first, timeline.head.first):
             rows = self._lines.get(line, {})
-            self.size -= _cost(
-                [rows.pop(position) for position in range(low + 1, high + 1) if position in rows]
+            positions = (
+                range(low + 1, high + 1) if high - low < len(rows) else [at for at in rows if at <= high]
             )
+            self.size -= _cost([rows.pop(position) for position in positions if position in rows])
 
     def _forget(self) -> None:
         """Free a little more than is needed, so that this is seldom done. The last step always stays."""
@@ -87,6 +98,7 @@ class MemoryBackend:
                 if line not in own
             }
             first, gone = head.first, set[int]()
+            # Other lines go first if they take most of the room, or if no old step is left.
             if 2 * sum(others.values()) > self.size or first >= head.position - 1:
                 for line in sorted(others.keys() & set(timeline.branches)):
                     if excess > 0 or timeline.branches[line].base in gone:

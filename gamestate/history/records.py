@@ -1,7 +1,7 @@
 """One step as a row of bytes. docs/history.md specifies it."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Literal, get_args, get_origin
 
@@ -11,6 +11,7 @@ from gamestate.history.timeline import IdleRun
 from gamestate.model.annotations import alternatives
 from gamestate.model.commands import Set
 from gamestate.model.errors import GameStateError, StoreError
+from gamestate.model.events import Event
 from gamestate.model.message import Message, fields_of
 from gamestate.model.packing import decode, decoder, pack, restored, unpack
 from gamestate.model.plain import to_data
@@ -24,6 +25,7 @@ from symbols import Symbol
 
 MAX_IDLE_RUN = 64
 CHOSEN, UNCHOSEN, IDLE = b"c", b"u", b"i"  # a row's first byte, in upper case if the rest is compressed
+CONVERTED = b"o"  # from format 1, which did not say whether an event was chosen
 _COMPRESSED_FROM = 512  # bytes
 _DEPTH = 4 * MAX_FACT_DEPTH  # an item diff takes several levels for each of a setting's
 _SIMPLE = (Symbol, str, int, bool, type(None), Placed, Carried, SetAside, Open, Door, Shut)
@@ -70,6 +72,14 @@ def idle_row(run: IdleRun) -> bytes:
 
 def kind_of(row: bytes) -> bytes:
     return row[:1].lower()
+
+
+def is_chosen(row: bytes, events: Iterable[type[Event]]) -> bool:
+    """Whether a player chose a step's event. Where the row does not say, its class among `events` does."""
+    if (kind := kind_of(row)) != CONVERTED:
+        return kind == CHOSEN
+    name = logged(record_of(row).event)["type"]
+    return all(event.chosen for event in events if event.__name__ == name)
 
 
 def body_of(row: bytes) -> bytes:

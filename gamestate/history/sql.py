@@ -7,7 +7,8 @@ writer takes a new id whenever it may have lost one. No two states then have the
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -65,6 +66,13 @@ class _Row(NamedTuple):
         writers = self.stored().writers if self.format == FORMAT else {}
         return writers.get(state.writer, -1) >= state.timeline.revision
 
+    def lacks(self, state: _State) -> bool:
+        """For a state that this does not follow: whether its writer would still be listed if it had been stored."""
+        stored = self.stored()
+        # Later writers push earlier ones out, and `write_back`, which counts as a change of lines, clears them.
+        is_complete = len(stored.writers) < _MAX_WRITERS and stored.lines_revision <= state.timeline.revision
+        return state.writer in stored.writers or is_complete
+
 
 class _State(NamedTuple):
     timeline: Timeline
@@ -78,9 +86,10 @@ _stored_decoder, _branch_decoder = decoder(_Stored), decoder(Branch)
 
 
 class SqlBackend:
-    def __init__(self, database: Database, name: str, unchosen: Collection[str]) -> None:
-        self.database, self._name, self._unchosen = database, name, unchosen
-        self._game, self._writer, self._has_written = GameRows(database, 0), _random_id(), False
+    def __init__(self, database: Database, name: str) -> None:
+        self.database, self._name = database, name
+        self._game, self._writer = GameRows(database, 0), 0
+        self._has_written = self._has_pruned = False
         self._unconfirmed: _State | None = None  # a write whose COMMIT may or may not have taken effect
         self._state: _State = database.transaction(self._load)
 
@@ -154,7 +163,9 @@ class SqlBackend:
 
         def compact() -> None:
             if self._row(locks=True).is_at(self._state):
-                snapshot.compact(self._game, self._state.stored.snapshot, self._snapshot)
+                # After a prune, the old save may be all that keeps something large.
+                allowance = -sys.maxsize if self._has_pruned else 0
+                snapshot.compact(self._game, self._state.stored.snapshot, self._snapshot, allowance)
 
         try:
             if self._has_written:
@@ -183,7 +194,7 @@ class SqlBackend:
         row, self._writer = self._row(), _random_id()
         with reading():
             if row.format == 1:
-                old = format1.read_history(row.head, row.revision, self._game, self._unchosen)
+                old = format1.read_history(row.head, row.revision, self._game)
                 stored = _Stored(old.timeline.head, {}, 0, old.timeline.point, 0)
                 return _State(old.timeline, stored, row.writer, None, old)
             stored = row.stored()
@@ -259,6 +270,7 @@ class SqlBackend:
                 game.delete_pages("line", line, line)
                 game.delete_steps(line)
         if is_pruned:
+            self._has_pruned = True
             for line, _, high in new.segments(new.head.line, 0, new.head.first):
                 game.delete_steps(line, 0, high)
         self._unconfirmed = _State(new, stored, self._writer, new.recorded if is_due else state.snapshot)
@@ -278,9 +290,7 @@ class SqlBackend:
             if row.follows(state):
                 self._state, self._unconfirmed = state, None
                 return True
-            writers = row.stored().writers if row.format == FORMAT else {}
-            # Otherwise so many have written since that they may have pushed its writer out.
-            if row.is_at(self._state) or state.writer in writers or len(writers) < _MAX_WRITERS:
+            if row.format != FORMAT or row.is_at(self._state) or row.lacks(state):
                 self._unconfirmed = None
                 return False
         self._unconfirmed = None

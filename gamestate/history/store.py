@@ -15,7 +15,7 @@ from gamestate.history import steps, tables, writes
 from gamestate.history.databases import database_at, is_database
 from gamestate.history.entries import Entry, Heading, entry_of, heading_of, known_events, last_change
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.records import CHOSEN, kind_of
+from gamestate.history.records import is_chosen
 from gamestate.history.sql import SqlBackend
 from gamestate.history.subscribers import Subscriber, Subscribers, is_deferred
 from gamestate.history.timeline import Backend, Line, Point, Timeline, Write
@@ -100,11 +100,11 @@ class Store:
                 require_current(start, version)
                 rules.check(start := upgrader(start))
                 SqlBackend.create(database, name, start)
-            unchosen = {e.__name__ for e in known_events((*rules.events, *BUILT_IN_EVENTS)) if not e.chosen}
+
             store = cls.__new__(cls)
             while True:
                 with suppress(Conflict):  # another process moved, or upgraded, first
-                    store._start(SqlBackend(database, name, unchosen), rules, upgrader)
+                    store._start(SqlBackend(database, name), rules, upgrader)
                     store._upgrade()
                     return store
         except BaseException:
@@ -168,7 +168,7 @@ class Store:
 
     @property
     def can_undo(self) -> bool:
-        return self.position > self._earliest
+        return self.position > self._earliest or self._has_only_ticks_to_undo()
 
     @property
     def can_redo(self) -> bool:
@@ -206,12 +206,7 @@ class Store:
             if head.position > self._earliest:
                 chosen = next(self._chosen(head.position, self._earliest), head.position)
                 return self._move(head.line, chosen - 1)
-            # Where only ticks were ever played, one that follows an undo can be taken back like the others.
-            if (
-                head.idle
-                and not head.final
-                and not next(self._chosen(head.position, head.position + 1), None)
-            ):
+            if self._has_only_ticks_to_undo():
                 return self._move(head.line, head.position)
             self._backend.require_latest()
             if head.position == head.first:
@@ -238,7 +233,7 @@ class Store:
                 raise StoreError(
                     f"the steps up to {head.final} are final, since clear_undo(); at(n) still reads"
                 )
-            return self._move(head.line, n)
+            return self.world if head.idle and n == head.position == head.final else self._move(head.line, n)
 
     def clear_undo(self) -> None:
         """Make what has happened final: no undo, `goto` or `switch` goes back past it. History stays readable."""
@@ -449,7 +444,17 @@ class Store:
 
     def _chosen(self, start: int, end: int) -> Iterator[int]:
         """The steps that a player chose, on the way from one position to another."""
-        return (span.high for span in self._spans(start, end) if kind_of(span.row) == CHOSEN)
+        events = known_events((*self.rules.events, *BUILT_IN_EVENTS))
+        with steps.reading():
+            yield from (span.high for span in self._spans(start, end) if is_chosen(span.row, events))
+
+    def _has_only_ticks_to_undo(self) -> bool:
+        """Where only ticks were ever played, one that follows an undo can be taken back like the others."""
+        head = self._backend.timeline.head
+        with self._lock:
+            return bool(
+                head.idle and not head.final and not any(self._chosen(head.position, head.position + 1))
+            )
 
     def _world_at(self, target: Point) -> World:
         timeline = self._backend.timeline

@@ -14,6 +14,7 @@ from rpds import HashTrieMap
 from gamestate.state.world import World
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+Milliseconds = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 Point: TypeAlias = tuple[int, int]
 """A line's number, and a position on it."""
 
@@ -48,7 +49,7 @@ class Head(msgspec.Struct, frozen=True, array_like=True, gc=False):
     floor: Count = 0
     first: Count = 0  # the oldest position kept
     final: Count = 0  # the position at which `clear_undo` was last called
-    idle: Count = 0  # the milliseconds of idle ticks since an undo, which are no step yet
+    idle: Milliseconds = 0  # of idle ticks since an undo, which are no step yet
     lines: Count = 1  # how many have been started
 
 
@@ -57,7 +58,7 @@ class IdleRun(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     actor: str | None
     rule: str | None
-    clocks: tuple[Count, ...]  # before the first, and after each
+    clocks: tuple[Milliseconds, ...]  # before the first, and after each
 
 
 class Timeline(msgspec.Struct, frozen=True, gc=False):

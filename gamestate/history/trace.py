@@ -106,7 +106,7 @@ class Trace(msgspec.Struct, frozen=True):
             if not expander.eof:
                 raise SaveError(f"the trace is cut short, or holds over {MAX_SIZE:,} bytes")
             start, steps, first = _read_body(body)
-            if len(start) > _largest_start(len(data)):
+            if len(start) > _largest_start(len(data)) + format1.MAX_EXPANDED * (format_ == 1):
                 raise SaveError(f"the trace is damaged: its world expands to {len(start):,} bytes")
             _check_limits(steps)
             return Trace(loads(start), steps, first, format_)

@@ -112,9 +112,9 @@ def _add_idle_tick(timeline: Timeline, step: Step, ms: int) -> Write:
     clock, end = after.clock, head.position + 1
     is_longer = run and (run.actor, run.rule) == (step.acted, step.rule) and len(run.clocks) <= MAX_IDLE_RUN
     run = IdleRun(step.acted, step.rule, (*run.clocks, clock) if run and is_longer else (clock - ms, clock))
-    timeline = Timeline(
-        replace(head, position=end, length=end), timeline.branches, after, after, revision, run
-    )
+    final = end if 0 < head.final == head.position else head.final  # or the next frame would offer an undo
+    head = replace(head, position=end, length=end, final=final)
+    timeline = Timeline(head, timeline.branches, after, after, revision, run)
     return Write(
         timeline, [(head.line, end, idle_row(run))], (head.line, end - 1) if is_longer else None, (), 1
     )

@@ -124,12 +124,14 @@ def dispatch(session: Session, asked: requests.Dispatch) -> Json:
 
 
 def undo(session: Session, asked: requests.Empty) -> Json:
-    session.store.undo()
+    store = session.store  # a tick is a step here like any other
+    store.goto(store.position - 1) if store.can_undo and store.position > store.first else store.undo()
     return state(session, asked)
 
 
 def redo(session: Session, asked: requests.Empty) -> Json:
-    session.store.redo()
+    store = session.store
+    store.goto(store.position + 1) if store.can_redo else store.redo()
     return state(session, asked)
 
 

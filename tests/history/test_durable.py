@@ -15,6 +15,8 @@ from gamestate import (
     Set,
     Store,
     StoreError,
+    Tick,
+    Unset,
     dumps,
     save,
 )
@@ -343,3 +345,37 @@ def test_no_piece_of_a_badly_escaped_password_is_shown(password):
     database = database_at(f"postgresql://ada:{password}@db:5432/games")  # connects only when it is used
     assert database.label == "postgresql://db:5432/games"
     assert "ter2" not in database._scrubbed(f"cannot resolve {password[4:]}@db, from {password}")
+
+
+def test_closing_after_a_prune_drops_a_save_that_is_out_of_date(tmp_path):
+    start = new_world().apply(Set(HALL, "map", "." * 500_000))
+    with Store.open(tmp_path / "a.db", running([Unset(HALL, "map")]), start=start) as store:
+        store.dispatch(Run())
+        store.prune(0)
+    with Store.open(tmp_path / "a.db", rules) as store:
+        assert sql(store, "SELECT sum(length(data)) FROM gamestate_pages")[0][0] < 5000
+
+
+def test_a_move_that_landed_is_not_called_lost_after_a_write_back(tmp_path, monkeypatch):
+    store, run = Store.open(tmp_path / "a.db", rules, start=new_world()), Database.run
+
+    def lose_the_answer(database, statement, *values, **options):
+        rows = run(database, statement, *values, **options)
+        if statement == "COMMIT":
+            monkeypatch.undo()
+            with Store.open(tmp_path / "a.db", rules) as other:
+                other.copy().write_back()
+            raise StoreError("connection lost")
+        return rows
+
+    monkeypatch.setattr(Database, "run", lose_the_answer)
+    with store, pytest.raises(StoreError, match="may have been kept"):
+        store.dispatch(Count())
+
+
+def test_the_largest_clock_is_stored_in_a_folder_with_an_equals_sign(tmp_path):
+    (folder := tmp_path / "saves user=ann").mkdir()
+    with Store.open(folder / "a.db", rules, start=new_world()) as store:
+        store.dispatch(Tick(2**63 - 2))
+    with Store.open(folder / "a.db", rules) as store:
+        assert store.world.clock == 2**63 - 2

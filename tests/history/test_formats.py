@@ -17,7 +17,22 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from gamestate import GAME, Conflict, Emit, Grid, Pull, Set, Store, Trace, Wait, dumps, loads, replay
+from gamestate import (
+    GAME,
+    Conflict,
+    Emit,
+    Event,
+    Grid,
+    Pull,
+    Rules,
+    Set,
+    Store,
+    Trace,
+    Wait,
+    dumps,
+    loads,
+    replay,
+)
 from gamestate.history import Line, tables
 from gamestate.history.databases import database_at
 from tests.history.game import Count, new_world, rules, running, score
@@ -41,6 +56,29 @@ def test_a_database_of_format_1_opens_with_its_history(sample):
         assert (score(store.at(103)), store.at(0).friend.at) == (100, HALL)
         assert store.switch("main").setting(LAMP, "on") is False
         assert store.dispatch(Count()).after.check() == []
+
+
+def test_converting_without_the_games_rules_leaves_it_to_them_what_was_chosen(sample):
+    class Count(Event):
+        chosen = False
+
+    with Store.open(sample, Rules()) as store:
+        store.name_line("converted")
+    unchosen = Rules()
+    unchosen.on(Count)(lambda world, g, e: [])
+    with Store.open(sample, rules) as store, Store.open(sample, unchosen) as other:
+        twins = store.copy(), other.copy()
+    for twin in twins:
+        twin.goto(200)
+        twin.undo()
+    assert twins[0].position == 199 and twins[1].position < 10
+
+
+def test_a_trace_of_format_1_may_have_a_world_that_compresses_well(tmp_path):
+    start = dumps(new_world().apply(Set(GAME, "map", "." * 10_000_000)))
+    body = zlib.compress(msgpack.packb([start, [], 0]))
+    (tmp_path / "old.trace").write_bytes(msgpack.packb(["gamestate trace", 1, body]))
+    assert len(Trace.load(tmp_path / "old.trace").start.setting(GAME, "map")) == 10_000_000
 
 
 def test_a_trace_of_format_1_replays():

@@ -2,9 +2,9 @@
 
 import pytest
 
-from gamestate import GAME, Pull, Rules, Set, StoreError, Tick, Wait
+from gamestate import GAME, Pull, Rules, Set, Store, StoreError, Tick, Wait
 from gamestate.history import Idle
-from tests.history.game import Count, Drip, Run, play, rules, running, score
+from tests.history.game import Count, Drip, Run, new_world, play, rules, running, score
 from tests.house import LAMP
 
 
@@ -81,3 +81,33 @@ def test_clear_undo_makes_the_past_final_and_leaves_it_readable(store):
     assert (score(store.at(1)), store.why(GAME, "score").step, len(store.trace())) == (1, 2, 2)
     store.dispatch(Count())
     assert (score(store.undo()), store.can_undo) == (2, False)
+
+
+def test_idle_frames_after_clear_undo_offer_no_undo():
+    store = Store(new_world(), rules)
+    store.dispatch(Count())
+    store.clear_undo()
+    for event in [Tick(16)] * 70:
+        store.dispatch(event)
+        assert not store.can_undo
+    store.dispatch(Count())
+    store.undo()
+    store.dispatch(Tick(5))
+    assert store.goto(store.position).clock == 70 * 16 + 5 and not store.can_undo
+
+
+def test_an_interrupted_prune_frees_its_memory(monkeypatch):
+    def interrupt(*arguments):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    store = Store(new_world(), rules, memory=100_000)
+    while not store.first:
+        store.dispatch(Count())
+    monkeypatch.setattr("gamestate.history.memory.MemoryBackend._sweep", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        store.prune(0)
+    first = store.first
+    for _ in range(200):
+        store.dispatch(Count())
+    assert store.first == first

@@ -92,7 +92,7 @@ def test_a_database_shows_its_history_and_play_leaves_it_alone(api_on, database)
 def test_saving_to_a_database_keeps_the_new_steps_and_lines(api_on, database, rules_file):
     api = api_on(database)
     api.post("undo")
-    for event in (Pull(DOOR), Tick(1), Pull(DOOR)):
+    for event in (Pull(DOOR), Tick(1)):
         api.play(event)
         api.post("save")
     with reopened(database, rules_file) as store:

@@ -46,7 +46,7 @@ def test_another_person_can_act(api):
 
 
 def test_playing_after_an_undo_starts_a_line_and_the_old_one_can_be_resumed(api):
-    api.play(Pull(LAMP), Pull(DOOR), Pull(LAMP))
+    api.play(Pull(LAMP), Pull(DOOR), Tick(1))
     api.post("goto", step=0)
     assert api.post("redo")["position"] == 1
     api.play(Leave(HALL, "N"))

@@ -198,9 +198,9 @@ class Session:
             raise Refused(f"Try `{verb}`, or `{verb} 3` for three moves.")
         start, before = store.position, store.world
         for _ in range(int(rest or 1)):
-            if not (store.can_undo if verb == "undo" else store.can_redo):
+            if not (store.can_undo and store.position > store.first if verb == "undo" else store.can_redo):
                 break
-            store.undo() if verb == "undo" else store.redo()
+            store.goto(store.position + (-1 if verb == "undo" else 1))  # a `wait` is a move here too
         if not (count := abs(store.position - start)):
             raise Refused(f"There is nothing to {verb}.")
         step = max(start, store.position)
