@@ -3,20 +3,19 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 import msgspec
 
 from gamestate.history.timeline import IdleRun
 from gamestate.model.annotations import alternatives
-from gamestate.model.commands import Set
 from gamestate.model.errors import GameStateError, StoreError
 from gamestate.model.events import Event
 from gamestate.model.message import Message, fields_of
 from gamestate.model.packing import decode, decoder, pack, restored, unpack
 from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
-from gamestate.model.values import MAX_FACT_DEPTH, all_plain
+from gamestate.model.values import MAX_FACT_DEPTH, all_names, all_plain
 from gamestate.rules.step import Step
 from gamestate.state.delta import Delta
 from gamestate.state.edits import Edits
@@ -134,20 +133,29 @@ def _largest(compressed: bytes) -> int:
 
 
 def _as_data(message: Any) -> Any:
-    """msgspec writes a message of simple fields as `to_data` would, and much faster."""
+    return message if _is_simple(message) else _described(message)
+
+
+def _is_simple(message: Any) -> bool:
+    """Whether msgspec writes it as `to_data` would, which is much faster."""
     kind: Any = type(message)
-    return (
-        message if _is_simple(kind) or (kind is Set and all_plain((message.value,))) else _described(message)
-    )
+    for name in _unsure_fields(kind):
+        value = getattr(message, name)
+        if type(value) is dict:
+            is_simple = all_names(value) and all_plain(value.values())
+        elif isinstance(value, Message):
+            is_simple = _is_simple(value)
+        else:
+            is_simple = all_plain(value if type(value) is tuple else (value,))
+        if not is_simple:
+            return False
+    return True
 
 
 @lru_cache(maxsize=1024)
-def _is_simple(kind: type[Message]) -> bool:
-    return all(
-        option in _SIMPLE or (get_origin(option) is Literal and all_plain(get_args(option)))
-        for field in fields_of(kind)
-        for option in alternatives(field.type)
-    )
+def _unsure_fields(kind: type[Message]) -> list[str]:
+    """Those whose types allow a value that is not simple."""
+    return [f.name for f in fields_of(kind) if not all(option in _SIMPLE for option in alternatives(f.type))]
 
 
 def _described(message: Message) -> dict[str, Any]:

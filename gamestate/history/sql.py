@@ -107,6 +107,8 @@ class SqlBackend:
                 game.put_page("line", 1, pack(Branch()))
 
         database.transaction(work, writes=True)
+        # SQLite checkpoints as a write begins. A large save's checkpoint would otherwise delay the first move.
+        database.transaction(lambda: None, writes=True)
 
     @property
     def timeline(self) -> Timeline:

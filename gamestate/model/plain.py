@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from enum import Enum
+from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
 from gamestate.model.annotations import alternatives, is_subclass, parts_of, values_of
@@ -90,6 +91,9 @@ def to_data(message: Message) -> dict[str, Any]:
         value = getattr(message, field.name)
         if value is None and field.name == message._optional:
             continue
+        if all_plain((value,)):
+            data[_key(field.name)] = value
+            continue
         # A command's value is checked against its field when it is run, where an enum or a dataclass is restored.
         if field.type not in (Any, object) or isinstance(message, Cmd):
             value = as_data(value, isinstance(message, Cmd) or field.stored_as is not None)
@@ -176,6 +180,11 @@ def _key(field: str) -> str:
     return "type_" if field == "type" else field
 
 
+@lru_cache(maxsize=64)
+def _by_name(known: tuple[type[Message], ...], bases: tuple[type, ...]) -> dict[str, type[Message]]:
+    return {kind.__name__: kind for kind in reversed(known) if issubclass(kind, bases)}
+
+
 def _read(
     data: object,
     bases: tuple[type, ...],
@@ -183,7 +192,7 @@ def _read(
     setting: Callable[[Any], Any],
     path: str,
 ) -> Any:
-    kinds = {kind.__name__: kind for kind in reversed(known) if issubclass(kind, bases)}
+    kinds = _by_name(known, bases)
     if not isinstance(data, Mapping) or not isinstance(data.get("type"), str):
         raise MessageError(f'{path}: expected an object with a "type", one of {", ".join(sorted(kinds))}')
     if data["type"] not in kinds:

@@ -173,7 +173,7 @@ def same(a: Any, b: Any) -> bool:
         return False
     if kind is dict:
         return a.keys() == b.keys() and all(same(item, b[key]) for key, item in a.items())
-    gaps = a.gaps(b) if kind is FrozenList else None
+    gaps = a.gaps(b) if kind is FrozenList and len(a) > 32 else None
     if gaps is not None and all(len(olds) == len(news) for _, _, olds, news in gaps):
         return all(_same_items(olds, news) for _, _, olds, news in gaps)
     if kind is FrozenSet:

@@ -12,7 +12,8 @@ from typing import Any, Final, TypeAlias
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import WorldError
 from gamestate.model.item_diff import ItemDiff, shrunk, side
-from gamestate.model.maps import NO_SETTINGS
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import NO_SETTINGS, FrozenMap
 from gamestate.model.values import COLLECTIONS, same
 from gamestate.state.draft import Draft
 from gamestate.state.invariants import is_printed
@@ -24,6 +25,8 @@ TEMPLATE_FIELD: Final = ":"
 SETTING: Final = "="  # a record's own value
 WAY: Final = ">"  # (to, gate)
 FACT: Final = "~"
+
+_FEW, _SHORT = 8, frozenset({bool, int, float})
 
 Column: TypeAlias = tuple[Sequence[Any], Sequence[Any]]
 Block: TypeAlias = tuple[Sequence[str], dict[str, Column]]
@@ -65,8 +68,17 @@ def shrink(delta: Delta) -> Delta:
     for _, fields in delta:
         for field, (olds, news) in fields.items():
             if not COLLECTIONS.isdisjoint(map(type, olds)):
-                fields[field] = tuple(zip(*map(shrunk, olds, news), strict=True))  # type: ignore[assignment]
+                fields[field] = tuple(zip(*map(_shrunk, olds, news), strict=True))  # type: ignore[assignment]
     return delta
+
+
+def _shrunk(old: Any, new: Any) -> tuple[Any, Any]:
+    """A few numbers or short texts are stored sooner than their differences are found, and in as few bytes."""
+    if type(old) is type(new) and type(old) in (FrozenList, FrozenMap) and len(old) + len(new) <= _FEW:
+        items = [*old, *new, *old.values(), *new.values()] if type(old) is FrozenMap else [*old, *new]
+        if all(type(item) in _SHORT or (type(item) is str and len(item) < 16) for item in items):
+            return old, new
+    return shrunk(old, new)
 
 
 def apply_delta(draft: Draft, delta: Delta, forward: bool) -> Iterator[str]:
