@@ -39,7 +39,7 @@ from symbols.syntax import cached_heads, extends, within_limits
 
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
-_GROWING = 32  # while `recent` grows it is settled this much sooner, which keeps the pause within a frame
+_MAX_GROWTH = 200  # entries that small steps may add to `recent`; settling them takes well under a frame
 _MAX_WRITES = 512  # a draft that wrote more than this, one by one, settles as it commits
 
 
@@ -96,7 +96,9 @@ class Draft(Table, eq=False, gc=False):
             count = len(writes) + self.edited
             # Copying costs little beside the writes if a quarter of it is written.
             idle = size - 4 * count if size > 4 * count else 0
-            self.idle_per_draft = idle * _GROWING if size > self.began_with else idle
+            self.idle_per_draft = idle
+            if size > self.began_with:  # these sum to the cost of settling, once it has grown by that many
+                self.idle_copies += idle * (size - self.began_with) * (2 * SETTLING_COST // _MAX_GROWTH)
             if len(writes) > _MAX_WRITES:
                 self.settle()
         return self

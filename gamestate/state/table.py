@@ -26,7 +26,7 @@ from symbols.parser import normalize
 from symbols.syntax import extends, heads
 
 # Costs for one entry of `recent`, in units of copying it.
-SETTLING_COST = 1200
+SETTLING_COST = 2400
 _SIFTING_COST, _FILING_COST = 4, 30
 _SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
