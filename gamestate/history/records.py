@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from gamestate.history.timeline import IdleRun
-from gamestate.model.annotations import alternatives
+from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.errors import GameStateError, StoreError
 from gamestate.model.events import Event
 from gamestate.model.message import Message, fields_of
@@ -139,12 +139,12 @@ def _as_data(message: Any) -> Any:
 def _is_simple(message: Any) -> bool:
     """Whether msgspec writes it as `to_data` would, which is much faster."""
     kind: Any = type(message)
-    for name in _unsure_fields(kind):
+    for name, takes_message in _unsure_fields(kind):
         value = getattr(message, name)
         if type(value) is dict:
             is_simple = all_names(value) and all_plain(value.values())
         elif isinstance(value, Message):
-            is_simple = _is_simple(value)
+            is_simple = takes_message and _is_simple(value)
         else:
             is_simple = all_plain(value if type(value) is tuple else (value,))
         if not is_simple:
@@ -153,9 +153,14 @@ def _is_simple(message: Any) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _unsure_fields(kind: type[Message]) -> list[str]:
-    """Those whose types allow a value that is not simple."""
-    return [f.name for f in fields_of(kind) if not all(option in _SIMPLE for option in alternatives(f.type))]
+def _unsure_fields(kind: type[Message]) -> list[tuple[str, bool]]:
+    """Those whose types allow a value that is not simple, and whether they would read a message back."""
+    fields = {field.name: alternatives(field.type) for field in fields_of(kind)}
+    return [
+        (name, any(is_subclass(option, Message) for option in options))
+        for name, options in fields.items()
+        if not all(option in _SIMPLE for option in options)
+    ]
 
 
 def _described(message: Message) -> dict[str, Any]:

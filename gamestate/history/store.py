@@ -233,7 +233,9 @@ class Store:
                 raise StoreError(
                     f"the steps up to {head.final} are final, since clear_undo(); at(n) still reads"
                 )
-            return self.world if head.idle and n == head.position == head.final else self._move(head.line, n)
+            return (
+                self.world if head.idle and 0 < n == head.position == head.final else self._move(head.line, n)
+            )
 
     def clear_undo(self) -> None:
         """Make what has happened final: no undo, `goto` or `switch` goes back past it. History stays readable."""
@@ -450,11 +452,12 @@ class Store:
 
     def _has_only_ticks_to_undo(self) -> bool:
         """Where only ticks were ever played, one that follows an undo can be taken back like the others."""
-        head = self._backend.timeline.head
-        with self._lock:
-            return bool(
-                head.idle and not head.final and not any(self._chosen(head.position, head.position + 1))
-            )
+        with self._lock, suppress(StoreError):  # a store that is closed or stale has none
+            head = self._backend.timeline.head
+            if head.idle and not head.final:
+                self._open()
+                return not any(self._chosen(head.position, head.position + 1))
+        return False
 
     def _world_at(self, target: Point) -> World:
         timeline = self._backend.timeline

@@ -28,8 +28,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.binary import dumps, loads
 from gamestate.saves.files import StrPath, permanent_copy, read_file, replaced_bytes, write_atomically
-from gamestate.saves.templates import Templates
-from gamestate.saves.upgrading import upgrade
+from gamestate.saves.templates import Templates, declared_by, with_templates
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
@@ -150,7 +149,7 @@ class Difference(msgspec.Struct, frozen=True):
 def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Difference | None:
     """Rerun a trace's events with these rules. Gives the first difference, or None if there is none.
 
-    Its start world is first brought up to the classes in `templates`.
+    The templates of its start world are first brought up to the classes in `templates`.
 
     >>> from gamestate import Rules, Store, Tick, WorldBuilder
     >>> store = Store(WorldBuilder().build(), Rules())
@@ -161,7 +160,9 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
     if not (isinstance(trace, Trace) and isinstance(rules, Rules)):
         given = f"{type(trace).__name__} and {type(rules).__name__}"
         raise StoreError(f"replay takes a Trace and Rules, not {given}; Trace.load reads a file")
-    world, known = upgrade(trace.start, templates=templates), known_events(rules.events)
+    present = trace.start.templates  # the steps themselves declare the others
+    world = with_templates(trace.start, [d for d in declared_by(templates) if d.template in present])
+    known = known_events(rules.events)
     for number, traced in enumerate(map(_read_step, trace.steps), trace.first + 1):
         data = (format1.message_of if trace.format == 1 else logged)(traced.event)
         try:

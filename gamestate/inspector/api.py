@@ -125,7 +125,12 @@ def dispatch(session: Session, asked: requests.Dispatch) -> Json:
 
 def undo(session: Session, asked: requests.Empty) -> Json:
     store = session.store  # a tick is a step here like any other
-    store.goto(store.position - 1) if store.can_undo and store.position > store.first else store.undo()
+    if store.world.clock != store.at(store.position).clock:  # idle ticks after an undo, which are no step yet
+        store.goto(store.position)
+    elif store.can_undo:
+        store.goto(store.position - 1)
+    else:
+        store.undo()  # which says why not
     return state(session, asked)
 
 

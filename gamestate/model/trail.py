@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 _KEPT = 512
+_FORGOTTEN = 64  # at a time; freeing many more would take longer than a frame
 
 
 class Trail:
@@ -19,7 +20,7 @@ class Trail:
         self.keys = keys
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 0
-        if parent and self.depth % _KEPT == 0:
+        if parent and self.depth % _FORGOTTEN == 0:
             far = parent
             for _ in range(_KEPT):
                 far = far.parent or far

@@ -321,7 +321,7 @@ class Draft(Table, eq=False, gc=False):
             self.cancel(held["name"])
         templates: dict[object, str] = {}
         for command in held["commands"] if self.schema.declared else ():
-            if command["type"] == "Emit" or "fields" in command:  # either may change a record's fields
+            if command["type"] in ("Emit", "Go", "Define"):  # each may change what a later command needs
                 break
             timers.checked_settings(self, command, f"a waiting {command['type']}", templates)
         if held["commands"]:

@@ -11,17 +11,19 @@ from gamestate import (
     Event,
     Make,
     Move,
+    Placed,
     Pull,
     Remove,
     Rules,
     Set,
+    Store,
     Symbol,
     Tick,
     UnknownAddress,
     Wait,
 )
 from gamestate.history import UnknownEvent
-from tests.history.game import Count, Note, Run, Stir, play, rules, running, score
+from tests.history.game import Count, Note, Run, Stir, new_world, play, rules, running, score
 from tests.house import ADA, HALL, KEY, LAMP
 
 
@@ -121,3 +123,11 @@ def test_why_follows_defaults_making_removal_and_moves(store):
 def test_why_of_an_unknown_address_suggests_a_near_one(store):
     with pytest.raises(UnknownAddress, match=r"lamp\(1\)"):
         store.why("house(hall)(lamp(2))", "on")
+
+
+@pytest.mark.parametrize("value", [Tick(1), Placed(HALL)])
+def test_a_message_in_a_field_of_any_type_is_not_read_back_as_a_map(value):
+    store = Store(new_world(), Rules())
+    store.rules.on(Note)(lambda world, g, e: [])
+    store.dispatch(Note(value))
+    assert type(store.entry(1).event).__name__ == "UnknownEvent"

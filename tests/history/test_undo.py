@@ -111,3 +111,28 @@ def test_an_interrupted_prune_frees_its_memory(monkeypatch):
     for _ in range(200):
         store.dispatch(Count())
     assert store.first == first
+
+
+def test_goto_drops_idle_time_unless_it_is_final():
+    store = Store(new_world(), rules)
+    play(store, 2, Count())
+    store.goto(0)
+    store.dispatch(Tick(5))
+    assert store.goto(0).clock == 0
+    store.goto(1)
+    store.dispatch(Tick(5))
+    store.clear_undo()
+    store.dispatch(Count())
+    assert store.undo().clock == 5 and not store.can_undo
+
+
+def test_can_undo_does_not_raise_on_a_store_that_is_stale_or_closed(tmp_path):
+    with Store.open(tmp_path / "a.db", rules, start=new_world()) as store:
+        store.dispatch(Count())
+        store.undo()
+        store.dispatch(Tick(5))
+        with Store.open(tmp_path / "a.db", rules) as other:
+            play(other, 3, Count())
+            other.prune(0)
+        assert not store.can_undo
+    assert not store.can_undo

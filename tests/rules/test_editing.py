@@ -282,6 +282,20 @@ def test_a_long_finite_cascade_ends_and_an_endless_one_is_a_limit(nested):
         step(cast, event=Cast(-1))
 
 
+def test_a_waiting_list_may_define_what_a_later_command_needs():
+    world = WORLD.apply(gs.Define("net", fields={"holes": "int"}))
+    world = world.apply(gs.Wait(1), gs.Define("net(old)", {"holes": 9}), gs.Make("net(old)", POND))
+    assert [net.holes for net in Rules().step(world, gs.Tick(1)).after.all(Net)] == [9]
+
+
+def test_a_trace_replays_the_step_that_declared_a_class():
+    rules = Rules()
+    rules.on(Cast)(lambda world, g, e: [g.make(Net(holes=1), at=POND)][:0])
+    store = gs.Store(WORLD, rules)
+    store.dispatch(Cast())
+    assert gs.replay(store.trace(), rules, templates=[Fish, Net]) is None
+
+
 def test_a_change_to_a_grid_names_a_cell():
     world = WORLD.apply(Set(POND, "depth", gs.Grid.full((9, 9), 0)))
     depth = world.setting(POND, "depth").copy()

@@ -197,6 +197,13 @@ class Session:
         if not re.fullmatch(r"([1-9][0-9]{0,8})?", rest):
             raise Refused(f"Try `{verb}`, or `{verb} 3` for three moves.")
         start, before = store.position, store.world
+        # A wait after an undo is no step yet, so that redo stays.
+        if (
+            verb == "undo"
+            and before.clock != store.at(start).clock
+            and store.goto(start).clock != before.clock
+        ):
+            return say("Undid the waiting.")
         for _ in range(int(rest or 1)):
             if not (store.can_undo and store.position > store.first if verb == "undo" else store.can_redo):
                 break
@@ -207,7 +214,7 @@ class Session:
         phrase = Scene(store.at(step - 1), store.rules, self._actor).phrase(store.entry(step).event)
         moves = f'"{phrase}"' if count == 1 else counted(count, "move")
         say(f"{'Undid' if verb == 'undo' else 'Redid'} {moves}.")
-        telling.tell_changes(diff(before, store.world))
+        return telling.tell_changes(diff(before, store.world))
 
     def _why(self, rest: str) -> None:
         if not rest:

@@ -54,6 +54,7 @@ def test_undo_and_redo_show_their_changes():
     assert f"where {E4} → {D4}" in play(["e", "undo"]).last_turn
     assert f"where {D4} → {TRAP}" in play([*TO_TRAP, "undo 99", "redo 3"]).last_turn
     assert 'Undid "wait 500"' in play(["e", "wait 500", "undo"]).last_turn
+    assert "Undid the waiting" in play(["e", "w", "undo", "wait", "undo"]).last_turn
     assert "nothing to undo" in play(["undo"]).last_turn
     assert "nothing to redo" in play(["e", "undo", "n", "redo"]).last_turn
 
