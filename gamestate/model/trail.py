@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 _KEPT = 512
-_FORGOTTEN = 64  # at a time; freeing many more would take longer than a frame
+_FORGOTTEN = 64  # batches at a time, so that one write never frees very many keys
 
 
 class Trail:
