@@ -14,6 +14,7 @@ from gamestate.cli.arguments import (
     lacks_its_rules,
     store_for,
 )
+from gamestate.cli.entries import trace_start
 from gamestate.cli.terminal import counted, say
 
 
@@ -36,6 +37,4 @@ def replay(
         raise CommandError(f"{difference}{hint}")
     say(f"Replayed {counted(len(trace), 'step')}, with no difference.")
     if trace.first:
-        say(
-            f"It starts after step {trace.first}: a trace leaves out what was pruned or came before an upgrade."
-        )
+        say(trace_start(trace.first))

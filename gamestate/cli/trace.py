@@ -16,6 +16,7 @@ from gamestate.cli.arguments import (
     require_file,
     store_for,
 )
+from gamestate.cli.entries import trace_start
 from gamestate.cli.terminal import counted, say
 
 
@@ -38,6 +39,4 @@ def trace(
     made.save(output)
     say(f"Wrote {counted(len(made), 'step')} to {output}.")
     if made.first and len(made) != last:
-        say(
-            f"It starts after step {made.first}: a trace leaves out what was pruned or came before an upgrade."
-        )
+        say(trace_start(made.first))

@@ -136,7 +136,10 @@ def undo(session: Session, asked: requests.Empty) -> Json:
 
 def redo(session: Session, asked: requests.Empty) -> Json:
     store = session.store
-    store.goto(store.position + 1) if store.can_redo else store.redo()
+    if store.can_redo:
+        store.goto(store.position + 1)
+    else:
+        store.redo()  # which says why not
     return state(session, asked)
 
 

@@ -12,10 +12,11 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from gamestate.model.annotations import alternatives, field_types, is_subclass, remember_scope
-from gamestate.model.editable import Reader, reader
+from gamestate.model.editable import Reader
 from gamestate.model.errors import MessageError
 from gamestate.model.field_types import Check, FieldType, checker, type_of
 from gamestate.model.grid import READ_ONLY, Grid
+from gamestate.model.readers import reader
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import Invalid, thaw, unboxed
 from symbols import Symbol

@@ -12,11 +12,12 @@ import msgspec
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import annotations_of, default_of, field_types, remember_scope
-from gamestate.model.editable import Parent, Reader, reader
+from gamestate.model.editable import Parent, Reader
 from gamestate.model.errors import SettingError
 from gamestate.model.field_types import Check, FieldType, checker, type_of
 from gamestate.model.grid import READ_ONLY
 from gamestate.model.maps import FrozenMap
+from gamestate.model.readers import reader
 from gamestate.model.suggest import suggestion
 from gamestate.model.values import Invalid, same, sorted_map
 from symbols import Symbol

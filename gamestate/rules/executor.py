@@ -111,9 +111,8 @@ class Executor(msgspec.Struct, gc=False):
     def run(self, rule: Any, commands: Sequence[Any], actor: str | None) -> Any:
         """Run commands, and those of the events that they raise, depth first. Gives the last one's result."""
         log, draft, result = self.log, self.draft, None
-        outer: Any = (
-            None  # the rule, remaining commands and actor that raised this event, and their own `outer`
-        )
+        # The rule, remaining commands and actor that raised this event, and their own `outer`.
+        outer: Any = None
         rest: Any = None
         while True:
             if rest is None:

@@ -7,9 +7,9 @@ from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.records import OPEN, Via, Where
 from gamestate.model.template import Template, declarations, settings_for_making, template_name
 from gamestate.model.values import MAX_INT, same
-from gamestate.state.draft import Draft, checked_gate
+from gamestate.state.draft import Draft
 from gamestate.state.effects import declaring, destination, play_as
-from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Gate, sorted_dirs
+from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Gate, checked_gate, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, trusted

@@ -8,14 +8,13 @@ from typing import Any
 
 from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.maps import NO_SETTINGS
-from gamestate.model.records import Carried, Door, Open, Placed, Shut, Via, Where
+from gamestate.model.records import Where
 from gamestate.model.values import MAX_INT, check_name, freeze_fact, loosened, sorted_map
 from gamestate.state import ids, invariants, timers
 from gamestate.state.base import BuiltBase
 from gamestate.state.edits import Edits
 from gamestate.state.indexes import BY_TIMER
 from gamestate.state.rows import (
-    ASIDE,
     CLOCK,
     DRAWS,
     FIELDS,
@@ -27,7 +26,7 @@ from gamestate.state.rows import (
     Gate,
     Kind,
     Row,
-    gate_of,
+    holding_of,
     shape_of,
 )
 from gamestate.state.schema import Schema, is_schema_key
@@ -35,7 +34,7 @@ from gamestate.state.settled import Settled
 from gamestate.state.table import SETTLING_COST, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
-from symbols.syntax import cached_heads, extends, within_limits
+from symbols.syntax import extends, within_limits
 
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
@@ -191,7 +190,7 @@ class Draft(Table, eq=False, gc=False):
         """Add a record. Without a key, it takes the next number of its kind under its holder."""
         number = 0
         if key is None:
-            series = series_at(holder, template)
+            series = ids.series_at(holder, template)
             highest, spent = ids.counter(self, series)
             key, number = ids.id_in(series, highest + 1), highest + 1
         elif numbered := ids.series_of(key):
@@ -236,7 +235,7 @@ class Draft(Table, eq=False, gc=False):
 
     def named_id(self, template: str, at: Symbol | str | Where, name: str) -> str:
         """The id of a thing that is made at a holder, with a name in printed form."""
-        start, end = series_at(
+        start, end = ids.series_at(
             printed_form(at) if isinstance(at, Symbol | str) else holding_of(at)[1], template
         )
         return within_limits(start + name + end)
@@ -350,21 +349,3 @@ class Draft(Table, eq=False, gc=False):
         for key, value in ((SEED, seed), (DRAWS, draws)):
             if self.get(key) != value:
                 self.put(key, value)
-
-
-def series_at(holder: str, template: str) -> ids.Series:
-    """The series in which a thing of this template is numbered when it is made at this holder."""
-    return f"{GAME_KEY if holder == ASIDE else holder}({cached_heads(template)[-1]}(", "))"
-
-
-def holding_of(where: Where) -> tuple[Kind, str]:
-    """A `Where`, as a row holds it."""
-    if isinstance(where, Placed):
-        return "placed", where.at.printed
-    return ("carried", where.by.printed) if isinstance(where, Carried) else ("aside", ASIDE)
-
-
-def checked_gate(via: Via) -> Gate:
-    if not isinstance(via, Open | Door | Shut):
-        raise WorldError(f"a way's via is Open(), Door(id) or Shut(id), not {via!r}")
-    return gate_of(via)

@@ -13,9 +13,9 @@ from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.template import Template, declarations
 from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_fact, named, same
 from gamestate.state import invariants
-from gamestate.state.draft import Draft, holding_of
+from gamestate.state.draft import Draft
 from gamestate.state.edits import Edits
-from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, gate_of, is_person
+from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, gate_of, holding_of, is_person
 from symbols import Symbol
 from symbols.parser import normalize
 from symbols.symbol import printed_form, trusted

@@ -14,9 +14,9 @@ from typing import Any
 
 from gamestate.model.errors import WorldError
 from gamestate.model.lists import FrozenList
-from gamestate.state.rows import COUNTER, END, RETIRED
+from gamestate.state.rows import ASIDE, COUNTER, END, GAME_KEY, RETIRED
 from gamestate.state.table import Table
-from symbols.syntax import extends, heads, within_limits
+from symbols.syntax import cached_heads, extends, heads, within_limits
 
 SHORT_RUN = 4
 _MAX_DIGITS = 18
@@ -33,6 +33,11 @@ def series_of(key: str) -> tuple[Series, int] | None:
     if bracket and digits.isdigit() and digits != "0" and len(digits) <= _MAX_DIGITS:
         return (start + bracket, rest[len(digits) :]), int(digits)
     return None
+
+
+def series_at(holder: str, template: str) -> Series:
+    """The series in which a thing of this template is numbered when it is made at this holder."""
+    return f"{GAME_KEY if holder == ASIDE else holder}({cached_heads(template)[-1]}(", "))"
 
 
 def id_in(series: Series, number: int) -> str:

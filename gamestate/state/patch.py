@@ -14,7 +14,7 @@ from gamestate.model.values import check_name, freeze_fact, freeze_setting, free
 from gamestate.state import ids, invariants
 from gamestate.state.delta import FACT, SETTING, TEMPLATE_FIELD, WAY, WHERE, write_fields
 from gamestate.state.diff import changes_between, fact_side, record_side, way_side
-from gamestate.state.draft import Draft, holding_of
+from gamestate.state.draft import Draft
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
@@ -25,6 +25,7 @@ from gamestate.state.rows import (
     GAME_KEY,
     WAITING,
     gate_of,
+    holding_of,
 )
 from gamestate.state.table import Table
 from gamestate.state.world import World

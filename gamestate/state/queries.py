@@ -50,7 +50,7 @@ def _by_values(table: Table, template: str, at: str | None, values: dict[str, An
         return [row.id for row in table.rows(held) if row.shape.template in family]
     names = tuple(sorted(values))
     start = [] if at is None else [(at,)]
-    filings = {(*(() if at is None else (at,)), *map(values.get, names)): None}
+    filings = dict.fromkeys(product(*start, *[(values[name],) for name in names]))
     for member in schema.family(template):
         # A value that is this template's default may have been written or not.
         defaults = schema[member].defaults

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from gamestate.model.annotations import is_subclass
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import name_of
 from gamestate.model.template import (
@@ -33,7 +34,7 @@ def objects(
 ) -> list[Any]:
     """An object for each row, which is added to `known` unless that has one already."""
     found = []
-    for row, kind in zip(rows, classes):  # noqa: B905 - `strict` makes the call three times as slow
+    for row, kind in zip(rows, classes, strict=True):
         key = row.id
         if key in known:
             record = known[key]
@@ -93,9 +94,9 @@ def select(
 
 
 def _checked(kind: Any) -> type[Template]:
-    if not (isinstance(kind, type) and issubclass(kind, Template)):
+    if not is_subclass(kind, Template):
         raise WorldError(f"a typed read takes a subclass of Template, not {kind!r:.200}")
-    return kind
+    return kind  # type: ignore[no-any-return]
 
 
 def _wanted(table: Table, kind: type[Template], fields: Mapping[str, Any]) -> dict[str, Any]:

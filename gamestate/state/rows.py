@@ -9,6 +9,7 @@ from typing import Any, Final, Literal, TypeAlias
 
 import msgspec
 
+from gamestate.model.errors import WorldError
 from gamestate.model.records import GAME, OPEN, Carried, Door, Open, Placed, SetAside, Shut, Via, Way, Where
 from gamestate.model.values import check_name
 from symbols.symbol import trusted
@@ -114,3 +115,16 @@ def gate_of(via: Via) -> Gate:
 
 def via_of(gate: Gate) -> Via:
     return OPEN if gate is None else (Door if gate[0] == "door" else Shut)(trusted(gate[1]))
+
+
+def holding_of(where: Where) -> tuple[Kind, str]:
+    """A `Where`, as a row holds it."""
+    if isinstance(where, Placed):
+        return "placed", where.at.printed
+    return ("carried", where.by.printed) if isinstance(where, Carried) else ("aside", ASIDE)
+
+
+def checked_gate(via: Via) -> Gate:
+    if not isinstance(via, Open | Door | Shut):
+        raise WorldError(f"a way's via is Open(), Door(id) or Shut(id), not {via!r}")
+    return gate_of(via)

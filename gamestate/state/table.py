@@ -47,9 +47,8 @@ class _Filed(msgspec.Struct, gc=False):
 class Table(msgspec.Struct, eq=False, gc=False):
     """Only the first four fields make up its value. The rest make reads and the next write cheaper."""
 
-    recent: dict[
-        str, Any
-    ]  # copied by each draft, so that most writes never touch the big map; None is "gone"
+    # Copied by each draft, so that most writes never touch the big map. None is "gone".
+    recent: dict[str, Any]
     settled: Settled
     arrivals: int  # above every stamp
     schema: Schema

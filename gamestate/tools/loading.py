@@ -5,7 +5,7 @@ import re
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import wraps
+from functools import cached_property, wraps
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ _NODE = (".js", ".mjs", ".cjs")
 _SPEC = re.compile(r"(.*?)(?::\s*([^\W\d]\w*))?", re.DOTALL)
 
 
-class Game(msgspec.Struct, frozen=True):
+class Game(msgspec.Struct, frozen=True, dict=True):
     """A game's rules, and what its module has beside them. `names` is all that the module defines."""
 
     rules: Rules
@@ -42,19 +42,21 @@ class Game(msgspec.Struct, frozen=True):
 
     def version(self) -> int | None:
         """The version that its upgrades and its new world tell. None if it has neither."""
-        return version_of(self.upgrades, None, self._new_world())
+        return version_of(self.upgrades, None, self._new_world)
 
     def templates(self) -> list[type[Template]]:
         """The classes that its saves are brought up to: its module's, and those that its new world declares."""
         classes = [kind for kind in self.names.values() if is_subclass(kind, Template)]
         has_classes = Template.__subclasses__() != [Person] or Person.__subclasses__()
-        if has_classes and (world := self._new_world()):
+        if has_classes and (world := self._new_world):
             for declared in declared_in(world):
                 newest_first = classes_for(Template, declared.template)
                 classes += islice((kind for kind in newest_first if _declares(kind, declared)), 1)
         return [kind for kind in dict.fromkeys(classes) if kind not in (Template, Person)]
 
+    @cached_property
     def _new_world(self) -> World | None:
+        """Built once, only to be asked about. A game that is played starts from one of its own."""
         with suppress(RuleError):  # its new_world() may need arguments
             world = self.start() if self.start else None
             return world if isinstance(world, World) else None

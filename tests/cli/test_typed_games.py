@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import load
+from gamestate import Rules, Template, WorldBuilder, load
+from gamestate.tools.loading import Game
 from tests.cli.running import run
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -39,6 +40,19 @@ def play(source, *lines, **kinds):
     Path("wellkinds.py").write_text(KINDS.format(**kinds))
     Path("well.py").write_text(GAME)
     return run("play", *source, "--rules", "well.py", input="\n".join(lines).encode())
+
+
+def test_a_games_version_and_classes_are_read_from_one_new_world():
+    class Pump(Template): ...
+
+    def start():
+        builder = WorldBuilder(version=4)
+        builder.template(Pump)
+        builds.append(builder.build())
+        return builds[-1]
+
+    builds, game = [], Game(Rules(), start)
+    assert (game.version(), game.templates(), len(builds)) == (4, [Pump], 1)
 
 
 def test_a_trace_replays_after_a_new_field_and_a_database_says_where_it_starts():

@@ -198,14 +198,13 @@ class Session:
             raise Refused(f"Try `{verb}`, or `{verb} 3` for three moves.")
         start, before = store.position, store.world
         # A wait after an undo is no step yet, so that redo stays.
-        if (
-            verb == "undo"
-            and before.clock != store.at(start).clock
-            and store.goto(start).clock != before.clock
-        ):
-            return say("Undid the waiting.")
+        if verb == "undo" and before.clock != store.at(start).clock:
+            store.goto(start)  # which keeps the time if it is final
+            if store.world is not before:
+                say("Undid the waiting.")
+                return
         for _ in range(int(rest or 1)):
-            if not (store.can_undo and store.position > store.first if verb == "undo" else store.can_redo):
+            if not (store.can_undo if verb == "undo" else store.can_redo):
                 break
             store.goto(store.position + (-1 if verb == "undo" else 1))  # a `wait` is a move here too
         if not (count := abs(store.position - start)):
@@ -214,7 +213,7 @@ class Session:
         phrase = Scene(store.at(step - 1), store.rules, self._actor).phrase(store.entry(step).event)
         moves = f'"{phrase}"' if count == 1 else counted(count, "move")
         say(f"{'Undid' if verb == 'undo' else 'Redid'} {moves}.")
-        return telling.tell_changes(diff(before, store.world))
+        telling.tell_changes(diff(before, store.world))
 
     def _why(self, rest: str) -> None:
         if not rest:
