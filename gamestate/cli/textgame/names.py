@@ -2,18 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 
 from gamestate import Symbol, SymbolError, World, parse_sym
 from gamestate.state import browse
 from symbols.symbol import trusted
 
+ARTICLES = frozenset({"the", "a", "an", "my"})
+COMPASS = frozenset({"n", "ne", "e", "se", "s", "sw", "w", "nw"})
+DIRECTIONS = COMPASS | {"u", "d", "l", "r", "in", "out"}
 _WORD = re.compile(r"[^\W\d_]+|(?<![^\s(])-\d+|\d+")
 _CAPITAL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_SHORT = {word: word[0] for word in ("north", "east", "south", "west", "up", "down", "left", "right")}
+_SHORT = {word: word[0] for word in ("north", "east", "south", "west", "left", "right")}
 _SHORT |= {"northeast": "ne", "southeast": "se", "southwest": "sw", "northwest": "nw"}
 _SHORT |= {"inside": "in", "outside": "out"}
+_VERTICAL = {"up": "u", "down": "d"}  # not in the names of things: `pull lever down` is not lever(D)
 _SELF = (["me"], ["myself"], ["self"])
 
 
@@ -27,7 +31,7 @@ def words(text: str) -> list[str]:
 
 
 def loose_words(text: str) -> list[str]:
-    """As `words`, with each direction spelled one way.
+    """As `words`, with each side and compass point spelled one way.
 
     >>> loose_words("left lever"), loose_words("North")
     (['l', 'lever'], ['n'])
@@ -40,8 +44,39 @@ def direction(text: str) -> str:
 
     >>> {direction(text) for text in ("NE", "north-east", "North East", "northeast")}
     {'ne'}
+
+    Other text loses only its case and its spacing. `n e` and `north, east` may be two moves, so they are no diagonal.
+
+    >>> direction("Door_3"), direction("n e"), direction("C#")
+    ('door 3', 'n e', 'c #')
     """
-    return "".join(loose_words(text)) or text
+    parts = re.findall(r"[^\W\d_]+|(?<!\w)-\d+|\d+|[^\w\s()-]", text.casefold().rstrip(".!")) or [text]
+    whole = "".join(parts)
+    if whole in _SHORT or whole in _VERTICAL:
+        return (_SHORT | _VERTICAL)[whole]
+    return " ".join(parts)
+
+
+def labels_meant(text: str, labels: Sequence[str]) -> list[str]:
+    """The labels of ways or choices that a text means: as typed, or in another case or spelling.
+
+    >>> labels_meant("down", ["U", "D"]), labels_meant("down", ["A", "B", "C", "D"])
+    (['D'], [])
+    """
+    if exact := [text] * (text in labels) or [
+        label for label in labels if label.casefold() == text.casefold()
+    ]:
+        return exact
+    letters = {label.casefold() for label in labels if len(label) == 1 and label.isalpha()}
+    if letters - DIRECTIONS:  # they are lettered, so none is short for a direction
+        labels = [label for label in labels if len(label) > 1]
+    return [label for label in labels if direction(label) == direction(text)]
+
+
+def without(fillers: Set[str], tokens: Sequence[str]) -> str:
+    """The words, from the first that means something."""
+    start = next((index for index, token in enumerate(tokens) if token.casefold() not in fillers), None)
+    return " ".join(tokens[-1:] if start is None else tokens[start:])
 
 
 def unquoted(text: str) -> str:
@@ -64,14 +99,16 @@ def last_step(address: Symbol) -> str:
     return address.printed[len(owner.printed) + 1 : -1] if owner else address.printed
 
 
-def best_matches(phrase: str, named: Mapping[Symbol, str]) -> list[Symbol]:
+def best_matches(
+    phrase: str, named: Mapping[Symbol, str], spell: Callable[[str], list[str]] = loose_words
+) -> list[Symbol]:
     """The addresses that a phrase fits best. Each comes with more words that describe it."""
-    ranks = {address: _rank(phrase, address, more) for address, more in named.items()}
+    ranks = {address: _rank(phrase, address, more, spell) for address, more in named.items()}
     best = max(ranks.values(), default=0)
     return [address for address, rank in ranks.items() if best and rank == best]
 
 
-def _rank(phrase: str, address: Symbol, more: str) -> int:
+def _rank(phrase: str, address: Symbol, more: str, spell: Callable[[str], list[str]]) -> int:
     step = last_step(address)
     typed, own = words(phrase), words(step)
     if phrase == step:
@@ -81,9 +118,9 @@ def _rank(phrase: str, address: Symbol, more: str) -> int:
     # So `lever L` is lever(L) rather than boulder_lever(L), and `room 3 lever L` is the one in room 3.
     if len(typed) >= len(own) and words(address.printed)[-len(typed) :] == typed:
         return 4
-    if typed == words(address.kind) or sorted(loose_words(phrase)) == sorted(loose_words(step)):
+    if typed == words(address.kind) or sorted(spell(phrase)) == sorted(spell(step)):
         return 3
-    return 2 if set(loose_words(phrase)) <= set(loose_words(f"{step} {more}")) else 0
+    return 2 if set(spell(phrase)) <= set(spell(f"{step} {more}")) else 0
 
 
 class Names:

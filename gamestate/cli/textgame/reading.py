@@ -1,34 +1,36 @@
-"""Reads a player's words as an event."""
+"""Reads a player's words as one of the game's events, or as the name of a thing.
+
+A reading is sure if it ignores no word that could matter and adds none. Any other is put to the player as a question.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from enum import Enum
 from itertools import islice
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, NamedTuple
 
 import msgspec
 
-from gamestate import GAME, Event, Leave, MessageError, Refused, Symbol, SymbolError
-from gamestate.cli.textgame.names import best_matches, direction, unquoted, verb_of, words
-from gamestate.cli.textgame.scene import LINKS, MOST_OF_A_KIND, Scene
+from gamestate import GAME, Carried, Event, Leave, MessageError, Refused, Symbol, SymbolError
+from gamestate.cli.textgame.choices import NOTHING_FITS, choose
+from gamestate.cli.textgame.fields import choices_of, read_values
+from gamestate.cli.textgame.names import ARTICLES, unquoted, verb_of, without, words
+from gamestate.cli.textgame.scene import LINKS, Scene
 from gamestate.model.annotations import alternatives
 from gamestate.model.message import Field, fields_of
 from gamestate.model.suggest import suggestion
 
-_FILLERS = LINKS | {"the", "a", "an", "my", "down", "through"}
-_COMPASS = {"n", "ne", "e", "se", "s", "sw", "w", "nw"}
-_BOOLS = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
-_NOTHING_FITS = "There is nothing here to do that with."
+_FILLERS = LINKS | ARTICLES | {"down", "through"}
+_INTO = frozenset({"on", "onto", "in", "into", "to"})
+_TOWARDS = _INTO | {"at", "down", "through"}
 _LONGEST_NAME = 24  # in words
 
 
-class Ambiguous(Refused):
-    """The words fit several events."""
+class Named(NamedTuple):
+    """An event that a line begins with, the rest of the line, and the words of its name that are yet to come."""
 
-    def __init__(self, events: Sequence[Event]) -> None:
-        super().__init__("Which do you mean?")
-        self.events = list(events[:MOST_OF_A_KIND])
-        self.has_more = len(events) > MOST_OF_A_KIND
+    kind: type[Event]
+    rest: Sequence[str]
+    missing: Sequence[str] = ()
 
 
 def own_events(scene: Scene) -> list[type[Event]]:
@@ -47,8 +49,8 @@ def usage(kind: type[Event]) -> str:
     return " ".join([*verb_of(kind), *(blank if required else f"[{blank}]" for blank, required in blanks)])
 
 
-def named_events(scene: Scene, tokens: Sequence[str]) -> list[tuple[type[Event], Sequence[str]]]:
-    """The events that a line begins with, each with the rest of the line. A whole name beats a first word."""
+def named_events(scene: Scene, tokens: Sequence[str]) -> list[Named]:
+    """The events that a line begins with. A whole name beats a first word."""
     for length in range(min(4, len(tokens)), 0, -1):
         typed = "".join(words(" ".join(tokens[:length])))
         if kinds := [
@@ -56,17 +58,19 @@ def named_events(scene: Scene, tokens: Sequence[str]) -> list[tuple[type[Event],
             for kind in own_events(scene)
             if "".join(verb_of(kind)) == typed and words(tokens[length - 1])
         ]:
-            return [(kind, tokens[length:]) for kind in kinds]
-    return [(kind, tokens[1:]) for kind in own_events(scene) if verb_of(kind)[:1] == words(tokens[0])]
+            return [Named(kind, tokens[length:]) for kind in kinds]
+    kinds = [kind for kind in own_events(scene) if verb_of(kind)[:1] == words(tokens[0])]
+    return [Named(kind, tokens[1:], verb_of(kind)[1:]) for kind in kinds]
 
 
-def read_event(scene: Scene, named: Sequence[tuple[type[Event], Sequence[str]]]) -> Event:
-    """The one event that the words mean. Of several readings, one that the rules would accept wins."""
-    readings = (event for kind, rest in named for event in _readings(scene, kind, rest))
-    events = list(islice(readings, scene.most_tries + 1))
-    if not events:
-        raise Refused(_no_reading(scene, *named[0]))
-    return _choose(scene, events)
+def read_event(scene: Scene, named: Sequence[Named]) -> Event:
+    """The one event that the words mean. Of several sure readings, one that the rules would accept wins."""
+    for is_sure in (True, False):
+        kinds = [name for name in named if not is_sure or _is_named_surely(name, len(named) == 1)]
+        readings = (event for name in kinds for event in _Reader(scene, name, is_sure).events())
+        if events := list(islice(readings, scene.most_tries + 1)):
+            return choose(scene, events, is_sure)
+    raise Refused(_no_reading(scene, named[0].kind, named[0].rest))
 
 
 def read_json(scene: Scene, line: str) -> Event:
@@ -77,42 +81,11 @@ def read_json(scene: Scene, line: str) -> Event:
         raise Refused(f"I can't read that event: {error}") from None
 
 
-def read_way(scene: Scene, phrase: str, implied: str = "") -> Event:
-    """The way that a phrase means, by its direction or by where it leads.
-
-    `implied` is the direction meant by no phrase, or by the name of this place: "in", for `enter castle`.
-    """
-    if scene.place is None:
-        raise Refused("You are in no place, so there is nowhere to go.")
-    bare = _without_fillers(phrase.split(), _FILLERS)
-    dirs = ways_named(scene, phrase) or ways_named(scene, bare) or _ways_to(scene, bare)
-    if implied and not dirs and (not bare or scene.place in scene.names.find(bare)):
-        return read_way(scene, implied)
-    if not bare:
-        raise Refused("Go where? Try: go north.")
-    # With no such way, the rules still have their say: one may answer a `Leave` that no way backs.
-    spelled = (
-        direction(bare).upper() if direction(bare) in _COMPASS else bare.lower() if bare.isalpha() else bare
-    )
-    return _choose(scene, [Leave(scene.place, dir) for dir in dirs or [spelled]])
-
-
-def is_direction(scene: Scene, phrase: str) -> bool:
-    """Whether a line with no verb is a way to go."""
-    return direction(phrase) in {*_COMPASS, "u", "d", "in", "out"} or bool(ways_named(scene, phrase))
-
-
-def ways_named(scene: Scene, phrase: str) -> list[str]:
-    dirs = [way.dir for way in scene.world.places[scene.place].ways] if scene.place else []
-    exact = [phrase] * (phrase in dirs) or [dir for dir in dirs if dir.casefold() == phrase.casefold()]
-    return exact or [dir for dir in dirs if direction(dir) == direction(phrase)]
-
-
 def find_thing(scene: Scene, tokens: Sequence[str]) -> Symbol:
     """The one thing that some words name."""
     found = _things(scene, tokens, _FILLERS)
     if not found:
-        raise Refused(_not_here(scene, _without_fillers(tokens, _FILLERS)))
+        raise Refused(_not_here(scene, without(_FILLERS, tokens)))
     if len(found) > 1:
         listed = " or ".join(map(scene.names.label, found[:8]))
         raise Refused(f"Which do you mean: {listed}{' or another' * (len(found) > 8)}?")
@@ -142,110 +115,105 @@ def _askable(scene: Scene, address: Symbol) -> list[str]:
     )
 
 
-def _ways_to(scene: Scene, phrase: str) -> list[str]:
-    world = scene.world
-    ways = [way for way in world.places[scene.place].ways if way.to in world] if scene.place else []
-    if typed := set(words(phrase)):
-        targets = best_matches(phrase, {way.to: world[way.to].template for way in ways})
-        return [way.dir for way in ways if way.to in targets or typed <= set(words(way.dir))]
-    return []
+def _is_named_surely(name: Named, is_only: bool) -> bool:
+    """`pick key up` is a `PickUp`, and so is `pick key` unless there is a `PickLock`. `give` is no `GiveUp`."""
+    return {*name.missing} <= {token.casefold() for token in name.rest} or (is_only and bool(name.rest))
 
 
-def _choose(scene: Scene, events: Sequence[Event]) -> Event:
-    if len(events) > scene.most_tries:
-        raise Ambiguous(events)
-    distinct = list({repr(event): event for event in events}.values())
-    if len(distinct) == 1:
-        return distinct[0]
-    refusals = [scene.refusal(event) for event in distinct]
-    allowed = [event for event, refusal in zip(distinct, refusals, strict=True) if refusal is None]
-    if len(allowed) > 1:
-        raise Ambiguous(allowed)
-    if not allowed:
-        reasons = list(dict.fromkeys(map(str, refusals)))
-        raise Refused(" ".join(reasons) if len(reasons) < 3 else _NOTHING_FITS)
-    return allowed[0]
+class _Reader:
+    """Shares the words of a line among the fields of one kind of event. With `is_sure`, only in the sure ways."""
 
+    def __init__(self, scene: Scene, name: Named, is_sure: bool) -> None:
+        self._scene, self._name, self._is_sure = scene, name, is_sure
+        self._fields = fields_of(name.kind)
+        self._addresses = [field for field in self._fields if Symbol in alternatives(field.type)]
+        self._own = ARTICLES | {*verb_of(name.kind)[1:], *(field.name for field in self._fields[1:])}
 
-def _readings(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> Iterator[Event]:
-    fields = fields_of(kind)
-    fillers = _FILLERS | {*verb_of(kind)[1:], *(field.name for field in fields[1:])}
+    def events(self) -> Iterator[Event]:
+        for values in self._fill(self._fields, self._name.rest):
+            with suppress(MessageError):
+                yield self._name.kind(**values)
 
-    def fill(rest: Sequence[Field], tokens: Sequence[str]) -> Iterator[dict[str, Any]]:
-        if not rest:
-            yield from [{}] * all(token.casefold() in fillers for token in tokens)
+    def _fill(self, fields: Sequence[Field], tokens: Sequence[str]) -> Iterator[dict[str, Any]]:
+        if not fields:
+            spare = self._own if self._is_sure else self._own | _FILLERS
+            yield from [{}] * all(token.casefold() in spare for token in tokens)
             return
-        field = rest[0]
+        field, later = fields[0], fields[1:]
         if not tokens:
-            options = _unsaid(scene, kind, field)
-            yield from (given | others for given in options for others in fill(rest[1:], tokens))
+            yield from (given | others for given in self._unsaid(field) for others in self._fill(later, ()))
             return
         # A field takes as many words as it can, so that `use red key` is not read as two things.
-        for cut in range(min(len(tokens), _LONGEST_NAME) if rest[1:] else len(tokens), 0, -1):
-            values = _values(scene, field, tokens[:cut], fillers, follows=field is not fields[0])
-            if values and next(fill(rest[1:], tokens[cut:]), None) is not None:
-                yield from (
-                    {field.name: v} | others for v in values for others in fill(rest[1:], tokens[cut:])
-                )
+        for cut in range(min(len(tokens), _LONGEST_NAME) if later else len(tokens), 0, -1):
+            values, rest = self._values(field, tokens[:cut]), tokens[cut:]
+            if (
+                values
+                and self._is_sure
+                and later
+                and rest
+                and not self._may_end(values, tokens, cut, later[0])
+            ):
+                continue
+            if values and next(self._fill(later, rest), None) is not None:
+                yield from ({field.name: v} | others for v in values for others in self._fill(later, rest))
                 return
 
-    for values in fill(fields, tokens):
-        with suppress(MessageError):
-            yield kind(**values)
+    def _may_end(self, values: Sequence[Any], tokens: Sequence[str], cut: int, following: Field) -> bool:
+        """With no iron key here, `use iron key` is not the iron door and a key. `use key door` is two things."""
+        if following not in self._addresses or tokens[cut].casefold() in self._own | _FILLERS:
+            return True
+        typed = words(" ".join(tokens[:cut]))
+        return all(not isinstance(value, Symbol) or {*words(value.kind)} <= {*typed} for value in values)
 
+    def _unsaid(self, field: Field) -> list[dict[str, Any]]:
+        """Only a lone verb is sure without its object, and never means the player or the place."""
+        scene, kind = self._scene, self._name.kind
+        if not field.required:
+            return [{}]
+        if self._is_sure and self._addresses != [field]:
+            return []
+        if field not in self._addresses:
+            return [{field.name: option} for option in choices_of(field.type).values()]
+        templates = {rule.template for rule in scene.rules if issubclass(kind, rule.event)}
+        return [
+            {field.name: thing}
+            for thing in scene.names.near
+            if not (self._is_sure and thing in (scene.actor, scene.place))
+            if field is not self._addresses[0]
+            or any(template is None or scene.world.is_a(thing, template) for template in templates)
+        ]
 
-def _unsaid(scene: Scene, kind: type[Event], field: Field) -> list[dict[str, Any]]:
-    if not field.required:
-        return [{}]
-    if Symbol not in alternatives(field.type):
-        return [{field.name: option} for option in _choices(field.type).values()]
-    templates = {rule.template for rule in scene.rules if issubclass(kind, rule.event)}
-    is_subject = field == next(other for other in fields_of(kind) if Symbol in alternatives(other.type))
-    return [
-        {field.name: thing}
-        for thing in scene.names.near
-        if not is_subject
-        or any(template is None or scene.world.is_a(thing, template) for template in templates)
-    ]
+    def _values(self, field: Field, tokens: Sequence[str]) -> Sequence[Any]:
+        fillers = self._own | (self._links(field) if self._is_sure else _FILLERS)
+        if field in self._addresses:
+            things = _things(self._scene, tokens, fillers)
+            return [thing for thing in things if not self._is_sure or self._is_meant(thing, field, tokens)]
+        follows = field is not self._fields[0]
+        is_linked = follows and len(tokens) > 1 and tokens[0].casefold() in LINKS  # as in `ask bo about keys`
+        whole = unquoted(" ".join(tokens[is_linked:]))
+        return read_values(field.type, whole) or read_values(field.type, without(fillers, tokens))
 
+    def _links(self, field: Field) -> frozenset[str]:
+        """The words that can come before a field and leave the meaning as it is."""
+        if field is not self._fields[0]:
+            return _INTO | {"at", "with"} if self._own & LINKS else LINKS - {"and"}
+        # `look at lamp`, but not `take from chest`, `use on door`, or `turn on lamp` for a `TurnOff`.
+        return _TOWARDS if self._addresses == [field] and not self._name.missing else frozenset()
 
-def _values(
-    scene: Scene, field: Field, tokens: Sequence[str], fillers: frozenset[str], follows: bool
-) -> Sequence[Any]:
-    if Symbol in alternatives(field.type):
-        return _things(scene, tokens, fillers)
-    is_linked = follows and len(tokens) > 1 and tokens[0].casefold() in LINKS  # as in `ask bo about keys`
-    whole, bare = unquoted(" ".join(tokens[is_linked:])), _without_fillers(tokens, fillers)
-    choices = _choices(field.type)
-    for text in (whole, bare):
-        if (key := direction(text)) in choices:
-            return [choices[key]]
-        with suppress(msgspec.ValidationError, TypeError):
-            return [msgspec.convert(text, field.type, strict=False)]
-    return []
-
-
-def _choices(annotation: Any) -> dict[str, Any]:
-    choices: dict[str, Any] = {}
-    for option in alternatives(annotation):
-        if get_origin(option) is Literal:
-            choices |= {str(value): value for value in get_args(option)}
-        elif isinstance(option, type) and issubclass(option, Enum):
-            choices |= {str(name): member for member in option for name in (member.value, member.name)}
-        elif option is bool:
-            choices |= _BOOLS
-    return {direction(name): value for name, value in choices.items()}
+    def _is_meant(self, thing: Symbol, field: Field, tokens: Sequence[str]) -> bool:
+        scene, typed = self._scene, words(without(self._own | _FILLERS, tokens))
+        if typed and type(thing.name) is int and typed[0] == str(thing.name):
+            # `take 2 gold` may be an amount. `mark 5` is cell(5) only if nothing but cells has a number.
+            others = (id for id in scene.names.near if id not in (scene.actor, scene.place))
+            return len(typed) == 1 and all(id.kind == thing.kind for id in others if type(id.name) is int)
+        is_target = field is self._fields[0] and tokens[0].casefold() in _INTO - self._own
+        record = scene.world.instances.get(thing)
+        return not (is_target and record and isinstance(record.where, Carried))  # `drop in bag` drops no bag
 
 
 def _things(scene: Scene, tokens: Sequence[str], fillers: frozenset[str]) -> list[Symbol]:
     find = scene.names.find
-    return find(" ".join(tokens)) or find(_without_fillers(tokens, fillers))
-
-
-def _without_fillers(tokens: Sequence[str], fillers: frozenset[str]) -> str:
-    """The words, from the first that means something."""
-    start = next((index for index, token in enumerate(tokens) if token.casefold() not in fillers), 0)
-    return " ".join(tokens[start:])
+    return find(" ".join(tokens)) or find(without(fillers, tokens))
 
 
 def _no_reading(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> str:
@@ -253,9 +221,9 @@ def _no_reading(scene: Scene, kind: type[Event], tokens: Sequence[str]) -> str:
     if not fields or any(Symbol not in alternatives(field.type) for field in fields):
         return f"I can't read that. Try: {usage(kind)}"
     if not tokens:
-        return _NOTHING_FITS
+        return NOTHING_FITS
     if len(fields) == 1:
-        return _not_here(scene, _without_fillers(tokens, _FILLERS))
+        return _not_here(scene, without(_FILLERS, tokens))
     return f'I don\'t see all of "{" ".join(tokens):.200}" here. Try: {usage(kind)}'
 
 

@@ -89,6 +89,8 @@ class Scene:
             return self.names.label(value)
         if isinstance(value, bool):
             return "yes" if value else "no"
+        if isinstance(value, tuple | list):
+            return ",".join(str(item.value if isinstance(item, Enum) else item) for item in value)
         return value.name.lower() if isinstance(value, Enum) else str(value)
 
     def _kinds(self) -> Iterator[Iterable[Event]]:

@@ -9,7 +9,8 @@ from gamestate.cli.drawing import map_lines
 from gamestate.cli.entries import entry_lines
 from gamestate.cli.records import record_lines
 from gamestate.cli.terminal import counted, say, say_all
-from gamestate.cli.textgame import lines, reading, telling
+from gamestate.cli.textgame import lines, reading, telling, ways
+from gamestate.cli.textgame.choices import Ambiguous
 from gamestate.cli.textgame.keeping import Keeper
 from gamestate.cli.textgame.scene import Scene
 from gamestate.history import Store
@@ -47,6 +48,7 @@ _SYNONYMS = {
 _ALIASES = {alias: verb for verb, aliases in _SYNONYMS.items() for alias in aliases}
 _RESERVED = ("save", "save!", "trace", "trace!", "undo", "redo", "quit", "help")
 _DURATION = re.compile(r"(?:for )?(\d{1,15}(?:\.\d{1,3})?) ?(ms|milliseconds?|s|secs?|seconds?)?")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _LOGGED = 10
 
 
@@ -57,9 +59,9 @@ class Session:
         self._listed: Sequence[Event] = ()  # what the numbers on the screen stand for
         self.is_over = False
         self._verbs: dict[str, Callable[[str], None]] = {
-            "go": lambda rest: self._do(reading.read_way(self.scene, rest)),
-            "enter": lambda rest: self._do(reading.read_way(self.scene, rest, "in")),
-            "leave": lambda rest: self._do(reading.read_way(self.scene, rest, "out")),
+            "go": lambda rest: self._do(ways.read_way(self.scene, rest)),
+            "enter": lambda rest: self._do(ways.read_way(self.scene, rest, "in")),
+            "leave": lambda rest: self._do(ways.read_way(self.scene, rest, "out")),
             "look": self.look,
             "inventory": lambda rest: telling.tell_carried(self.scene),
             "map": self._map,
@@ -90,7 +92,7 @@ class Session:
         before = self.scene
         try:
             self._obey(line)
-        except reading.Ambiguous as question:
+        except Ambiguous as question:
             say(question, "warning")
             telling.tell_choices(self.scene, question.events)
             if question.has_more:
@@ -123,6 +125,8 @@ class Session:
             say_all(record_lines(self.store.world, reading.find_thing(self.scene, rest.split())))
 
     def quit(self, rest: str = "") -> None:
+        if rest.lower() not in ("", "game", "the game"):
+            raise Refused("Type `quit` alone to end the game, or `leave` to go out of this place.")
         self.is_over = self._keeper.may_leave()
 
     def completions(self) -> Iterator[str]:
@@ -135,17 +139,20 @@ class Session:
         is_ours, word = word in _RESERVED or word.startswith("/"), word.removeprefix("/")
         named = [] if is_ours else reading.named_events(scene, tokens)
         verb = self._verbs.get(_ALIASES.get(word, word))
-        if verb:  # a game's own Look(thing) answers `look lamp`, and leaves `look` to us
-            named = [
-                (kind, more) for kind, more in named if bool(more) == any(f.required for f in fields_of(kind))
-            ]
+        is_way = not (is_ours or verb) and ways.is_direction(scene, line)
+        if verb or is_way:
+            # Only a whole name takes a word of ours: Look(thing) answers `look lamp`, and LogOut never `log`.
+            named = [name for name in named if not name.missing and _takes(name.kind, name.rest)]
         if re.fullmatch(r"[0-9]{1,9}\.?", line):
             self._do(self._numbered(int(line.rstrip("."))))
         elif line.startswith("{"):
             self._do(reading.read_json(scene, line))
         elif named:
-            self._do(reading.read_event(scene, named))
-        elif not is_ours and reading.is_direction(scene, line):
+            event = reading.read_event(scene, named)
+            if not named[0].rest and any(field.required for field in fields_of(type(event))):
+                say(f"({scene.phrase(event)})", "faint")
+            self._do(event)
+        elif is_way:
             self._verbs["go"](line)
         elif verb:
             verb(rest)
@@ -187,7 +194,7 @@ class Session:
         say_all(map_lines(self.store.world, self.scene.place, self.scene.place))
 
     def _wait(self, rest: str) -> None:
-        found = _DURATION.fullmatch(rest.lower().replace(",", "") or "1000")
+        found = _DURATION.fullmatch(_THOUSANDS.sub("", rest.lower()) or "1000")
         if not found:
             raise Refused("Wait how long? Try `wait 500`, in milliseconds, or `wait 2s`.")
         self._do(Tick(round(Decimal(found[1]) * (1000 if (found[2] or "ms")[0] == "s" else 1))))
@@ -234,3 +241,8 @@ class Session:
     def _help(self, rest: str) -> None:
         say_all(map(reading.usage, reading.own_events(self.scene)))
         say(HELP)
+
+
+def _takes(kind: type[Event], tokens: Sequence[str]) -> bool:
+    fields = fields_of(kind)
+    return bool(fields) if tokens else not any(field.required for field in fields)

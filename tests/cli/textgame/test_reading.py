@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gamestate import Go, Make, WorldBuilder, save
-from gamestate.cli.textgame import reading
+from gamestate.cli.textgame import reading, ways
 from gamestate.cli.textgame.scene import Scene
 from gamestate.dressup import default_world, rules
 from tests.cli import workshop
@@ -177,7 +177,7 @@ def test_every_listed_action_reads_back_as_itself():
     for scene, event in listed:
         verb, *rest = tokens = scene.phrase(event).split()
         if verb == "go":
-            assert reading.read_way(scene, " ".join(rest)) == event
+            assert ways.read_way(scene, " ".join(rest)) == event
         else:
             assert reading.read_event(scene, reading.named_events(scene, tokens)) == event
 
