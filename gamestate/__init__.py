@@ -1,7 +1,7 @@
 """A game's whole state as one immutable value, with undo, replay and safe saves."""
 
 from gamestate import name_clash as _name_clash  # noqa: F401
-from gamestate.history import Store, Trace, replay
+from gamestate.history import Pool, Store, Trace, replay
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.commands import (
@@ -111,6 +111,7 @@ __all__ = [
     "PlaceState",
     "Placed",
     "PlayAs",
+    "Pool",
     "Pull",
     "Refused",
     "Remove",

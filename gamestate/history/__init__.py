@@ -1,6 +1,6 @@
 """Undo, branches, traces, and a store that loses no move in a crash."""
 
-from gamestate.history.databases import is_database
+from gamestate.history.databases import Pool, is_database
 from gamestate.history.entries import Entry, Heading, Idle, UnknownEvent, Upgraded
 from gamestate.history.store import Store
 from gamestate.history.timeline import Line
@@ -12,6 +12,7 @@ __all__ = [
     "Heading",
     "Idle",
     "Line",
+    "Pool",
     "Store",
     "Trace",
     "UnknownEvent",

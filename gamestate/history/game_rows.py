@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
-from gamestate.history.databases import Database
+from gamestate.history.connection import Database
 from gamestate.history.records import damaged
 
 _LAST = 2**62

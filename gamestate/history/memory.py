@@ -1,6 +1,7 @@
 """A history in memory, which forgets its oldest steps once it is over its limit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from msgspec.structs import replace
 
@@ -51,6 +52,9 @@ class MemoryBackend:
         pass
 
     require_latest = close = refresh
+
+    def watch(self, wake: Callable[[], None]) -> AbstractContextManager[object]:
+        return nullcontext()
 
     def _store(self, write: Write) -> None:
         first, timeline = self.timeline.head.first, write.timeline

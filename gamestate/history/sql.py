@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 import msgspec
@@ -17,13 +17,14 @@ from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from gamestate.history import format1, snapshot, tables
-from gamestate.history.databases import Database
+from gamestate.history.connection import Database, Mark
 from gamestate.history.game_rows import GameRows, checksummed, verified
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.records import damaged
 from gamestate.history.steps import all_rows, reading, world_at
 from gamestate.history.tables import FORMAT
 from gamestate.history.timeline import Branch, Branches, Count, Head, Point, Timeline, Write
+from gamestate.history.watcher import Watcher
 from gamestate.model.errors import Conflict, MissingGame, StoreError, UpgradeError
 from gamestate.model.packing import decode, decoder, pack
 from gamestate.model.values import same
@@ -86,8 +87,10 @@ _stored_decoder, _branch_decoder = decoder(_Stored), decoder(Branch)
 
 
 class SqlBackend:
-    def __init__(self, database: Database, name: str) -> None:
-        self.database, self._name = database, name
+    def __init__(self, database: Database, name: str, shared_watcher: Watcher | None) -> None:
+        self.database, self._name, self._pid = database, name, os.getpid()
+        self._watcher = shared_watcher or Watcher(database.new_listener)
+        self._owns_watcher = shared_watcher is None
         self._game, self._writer = GameRows(database, 0), 0
         self._has_written = self._has_pruned = False
         self._unconfirmed: _State | None = None  # a write whose COMMIT may or may not have taken effect
@@ -132,8 +135,9 @@ class SqlBackend:
 
     def commit(self, write: Write) -> None:
         self._has_written = True
-        if write.source is not None:  # no state that this writer made before leads to this one
-            self._writer = _random_id()
+        # With a source, no state that this writer made before leads to this one. After a fork, there are two writers.
+        if write.source is not None or self._pid != os.getpid():
+            self._writer, self._pid = _random_id(), os.getpid()
         try:
             state = self.database.transaction(lambda: self._write(write), writes=True)
             self._state, self._unconfirmed = state, None
@@ -160,6 +164,14 @@ class SqlBackend:
         if not self.database.transaction(self._row).is_at(self._state):
             raise self._stale()
 
+    def watch(self, wake: Callable[[], None]) -> AbstractContextManager[object]:
+        def hear(mark: Mark | None) -> None:
+            state = self._state
+            if mark != (state.timeline.revision, state.writer):
+                wake()
+
+        return self._watcher.watch(self._game.id, hear)
+
     def close(self) -> None:
         """A fresh save may fail: every move is stored already, and only the next opening's speed is at stake."""
 
@@ -175,6 +187,8 @@ class SqlBackend:
                     self.recover()
                     self.database.transaction(compact, writes=True)
         finally:
+            if self._owns_watcher:
+                self._watcher.close()
             self.database.close()
 
     def _row(self, locks: bool = False) -> _Row:
@@ -275,6 +289,7 @@ class SqlBackend:
             self._has_pruned = True
             for line, _, high in new.segments(new.head.line, 0, new.head.first):
                 game.delete_steps(line, 0, high)
+        self.database.announce(game.id, (new.revision, self._writer))
         self._unconfirmed = _State(new, stored, self._writer, new.recorded if is_due else state.snapshot)
         return self._unconfirmed
 

@@ -12,7 +12,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from gamestate.history import steps, tables, writes
-from gamestate.history.databases import database_at, is_database
+from gamestate.history.databases import Pool, database_at, is_database, shared_watcher
 from gamestate.history.entries import Entry, Heading, entry_of, heading_of, known_events, last_change
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.records import is_chosen
@@ -20,6 +20,7 @@ from gamestate.history.sql import SqlBackend
 from gamestate.history.subscribers import Subscriber, Subscribers, is_deferred
 from gamestate.history.timeline import Backend, Line, Point, Timeline, Write
 from gamestate.history.trace import Trace, trace_of
+from gamestate.history.waits import Waits
 from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError, UpgradeError
 from gamestate.model.events import BUILT_IN_EVENTS, Event
 from gamestate.model.suggest import suggestion
@@ -64,7 +65,7 @@ class Store:
     @classmethod
     def open(
         cls,
-        path_or_url: StrPath,
+        path_or_url: StrPath | Pool,
         rules: Rules,
         game: str = "default",
         start: World | None = None,
@@ -74,7 +75,7 @@ class Store:
         templates: Templates | None = None,
         synchronous: bool = True,
     ) -> Self:
-        """A game in a SQLite file or at a postgresql:// URL. `start` is its world only if it is not there yet.
+        """A game in a SQLite file, at a postgresql:// URL or in a `Pool`. `start` is its world if it is not there yet.
 
         A move that has returned survives a crash and, unless `synchronous` is false, a power cut. Opening costs
         about one load and reruns no rule. `upgrades`, `version` and `templates` are as for `load`, except that
@@ -104,7 +105,7 @@ class Store:
             store = cls.__new__(cls)
             while True:
                 with suppress(Conflict):  # another process moved, or upgraded, first
-                    store._start(SqlBackend(database, name), rules, upgrader)
+                    store._start(SqlBackend(database, name, shared_watcher(path_or_url)), rules, upgrader)
                     store._upgrade()
                     return store
         except BaseException:
@@ -112,19 +113,19 @@ class Store:
             raise
 
     @staticmethod
-    def games(path_or_url: StrPath) -> list[str]:
+    def games(path_or_url: StrPath | Pool) -> list[str]:
         """The names of the games in a database, in order."""
         with closing(database_at(path_or_url)) as database:
             return tables.games(database)
 
     @staticmethod
-    def delete(path_or_url: StrPath, game: str) -> None:
+    def delete(path_or_url: StrPath | Pool, game: str) -> None:
         """Remove a game, and all its history, from a database."""
         with closing(database_at(path_or_url)) as database:
             tables.delete(database, _name("a game's name", game, MissingGame))
 
     @staticmethod
-    def backup(path_or_url: StrPath, to: StrPath, *, replace: bool = False) -> int:
+    def backup(path_or_url: StrPath | Pool, to: StrPath, *, replace: bool = False) -> int:
         """Copy every game, as it is at one moment, to one SQLite file. Play may go on. Gives how many there are.
 
         A file that has games already is refused, unless `replace` is true.
@@ -345,9 +346,25 @@ class Store:
         with self._lock:
             self._open()
             self._rebuilt = None
+            before = self._backend.timeline
             self._backend.refresh()
+            if self._backend.timeline is not before:
+                self._waits.wake()
             self._subscribers.tell(self.world)
             return self.world
+
+    def wait(self, revision: int, timeout: float | None = None) -> bool:
+        """Block until the game has passed a revision, by any thread's or process's move, and catch up with it.
+
+        Gives False if `timeout` seconds pass first. Meanwhile it holds no lock, and no connection of a pool.
+        """
+        _require("a revision", revision, int)
+        return self._waits.until(lambda: self._has_passed(revision), timeout)
+
+    async def wait_async(self, revision: int, timeout: float | None = None) -> bool:
+        """`wait` for asyncio. It takes a thread only while it reads, so thousands of tasks can wait at once."""
+        _require("a revision", revision, int)
+        return await self._waits.until_async(lambda: self._has_passed(revision), timeout)
 
     def copy(
         self,
@@ -394,6 +411,7 @@ class Store:
         """End play. Every move is stored already; this may write a fresh save, to speed the next opening."""
         with self._lock:
             if not self._is_closed:
+                self._waits.wake()
                 self._backend.close()
                 self._is_closed = True
 
@@ -411,7 +429,7 @@ class Store:
     def _start(self, backend: Backend, rules: Rules, upgrader: Upgrader) -> None:
         _require("a store's rules", rules, Rules)
         self.rules, self._backend, self._upgrader, self._lock = rules, backend, upgrader, RLock()
-        self._subscribers = Subscribers(backend.timeline.world)
+        self._subscribers, self._waits = Subscribers(backend.timeline.world), Waits(backend.watch)
 
     def _open(self) -> Timeline:
         if self._is_closed:
@@ -427,8 +445,17 @@ class Store:
             self._commit(writes.add_upgrade(timeline, world))
 
     def _commit(self, write: Write) -> None:
+        self._waits.wake()  # first, so that no interrupt comes between. They look once the lock is free.
         self._backend.commit(write)
         self._subscribers.tell(self._backend.timeline.world)
+
+    def _has_passed(self, revision: int) -> bool:
+        with self._lock:
+            if self._subscribers.is_telling:
+                raise StoreError("a subscriber cannot wait, since the store is locked while it runs")
+            if self._open().revision <= revision:
+                self.refresh()
+            return self.revision > revision
 
     @property
     def _earliest(self) -> int:

@@ -51,10 +51,14 @@ class Subscribers:
             return
         if queue[-1][0] is not world:
             queue.append((world, set()))
-        # A generator knows whether it is running, where a flag could be left set by an interrupt.
-        if self._telling is None or not self._telling.gi_running:  # type: ignore[attr-defined]
+        if not self.is_telling:
             self._telling = self._tell_all()
             next(self._telling, None)
+
+    @property
+    def is_telling(self) -> bool:
+        # A generator knows whether it is running, where a flag could be left set by an interrupt.
+        return self._telling is not None and self._telling.gi_running  # type: ignore[attr-defined]
 
     def _tell_all(self) -> Generator[None, None, None]:
         moves: Counter[int] = Counter()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from gamestate.history.databases import Database
+from gamestate.history.connection import Database, Mark
 from gamestate.model.errors import MissingGame, StoreError
 from gamestate.model.suggest import suggestion
 
 FORMAT = 2
+_MAX_SUGGESTED = 200  # names that a missing game is compared with, so that asking for one stays cheap
 _TABLES = {
     "gamestate_games": """(
         id BIGINT PRIMARY KEY, name TEXT NOT NULL UNIQUE, format INTEGER NOT NULL,
@@ -34,17 +35,20 @@ def create_tables(database: Database) -> None:
 
 
 def games(database: Database, only: str | None = None) -> list[str]:
-    def read() -> list[str]:
-        sql, values = ("", ()) if only is None else (" WHERE name = ?", (only,))
-        has_table = database.run(database.has_table, ("gamestate_games",))
-        found = database.run("SELECT name FROM gamestate_games" + sql, values) if has_table else ()
-        return sorted(str(name) for (name,) in found)
+    return _names(database, "") if only is None else _names(database, " WHERE name = ?", only)
 
-    return database.transaction(read)
+
+def marks(database: Database, ids: list[int]) -> dict[int, Mark]:
+    """The state of each of these games that is still there."""
+    sql = (
+        f"SELECT id, revision, writer FROM gamestate_games WHERE id IN ({', '.join(f'{id:d}' for id in ids)})"
+    )
+    rows = database.transaction(lambda: database.run(sql))
+    return {id: (revision, writer) for id, revision, writer in rows}
 
 
 def missing(database: Database, name: str) -> MissingGame:
-    known = games(database)
+    known = _names(database, f" ORDER BY name LIMIT {_MAX_SUGGESTED}")
     hint = suggestion(name, known) or (f"; it has {known[:20]}" if known else "")
     return MissingGame(f"{database.label} has no game named {name!r}{hint}")
 
@@ -55,8 +59,9 @@ def delete(database: Database, name: str) -> None:
         for (game,) in database.run(sql, (name,)):
             for table in tables_in(database):
                 database.run(f"DELETE FROM {table} WHERE {_KEYS[table].split(',')[0]} = ?", (game,))
+            database.announce(game, None)
 
-    if name not in games(database):
+    if name not in games(database, only=name):
         raise missing(database, name)
     database.transaction(work, writes=True)
 
@@ -72,7 +77,7 @@ def copy(source: Database, target: Database, replace: bool) -> int:
             target.run(f"DELETE FROM {table}")
         for table in tables_in(source):
             for row in _all_rows(source, table):
-                target.run(f"INSERT INTO {table} VALUES ({_marks(len(row))})", row)
+                target.run(f"INSERT INTO {table} VALUES ({_placeholders(len(row))})", row)
         return len(games(source))
 
     def read() -> int:
@@ -83,15 +88,24 @@ def copy(source: Database, target: Database, replace: bool) -> int:
     return source.transaction(read)
 
 
+def _names(database: Database, clauses: str, *values: str) -> list[str]:
+    def read() -> list[str]:
+        has_table = database.run(database.has_table, ("gamestate_games",))
+        found = database.run("SELECT name FROM gamestate_games" + clauses, values) if has_table else ()
+        return sorted(str(name) for (name,) in found)
+
+    return database.transaction(read)
+
+
 def _all_rows(database: Database, table: str) -> Iterator[tuple[object, ...]]:
     """A few at a time, since a driver holds all that a statement gives in memory."""
     key, size = _KEYS[table], _KEYS[table].count(",") + 1
     rows = database.run(f"SELECT * FROM {table} ORDER BY {key} LIMIT 256")
     while rows:
         yield from rows
-        sql = f"SELECT * FROM {table} WHERE ({key}) > ({_marks(size)}) ORDER BY {key} LIMIT 256"
+        sql = f"SELECT * FROM {table} WHERE ({key}) > ({_placeholders(size)}) ORDER BY {key} LIMIT 256"
         rows = database.run(sql, rows[-1][:size])
 
 
-def _marks(count: int) -> str:
+def _placeholders(count: int) -> str:
     return ", ".join("?" * count)

@@ -5,7 +5,8 @@ A step is known by its line and its position. A line holds only the steps after 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import Annotated, Protocol, TypeAlias
 
 import msgspec
@@ -170,5 +171,8 @@ class Backend(Protocol):
 
     def require_latest(self) -> None:
         """Raise `Conflict` if another writer has moved."""
+
+    def watch(self, wake: Callable[[], None]) -> AbstractContextManager[object]:
+        """Within this, `wake` is called from another thread whenever another writer may have moved."""
 
     def close(self) -> None: ...

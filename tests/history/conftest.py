@@ -1,10 +1,14 @@
 import os
+from itertools import count
 from uuid import uuid4
 
 import pytest
 
-from gamestate import Store
+from gamestate import Pool, Store
 from tests.history.game import new_world, rules
+from tests.history.servers import Proxy, own_server
+
+names = (f"games{n}" for n in count())
 
 
 @pytest.fixture(scope="session")
@@ -73,3 +77,32 @@ def frequent_snapshots(monkeypatch):
     monkeypatch.setattr("gamestate.saves.snapshots._MAX_MERGED", 6)
     monkeypatch.setattr("gamestate.history.writes.MAX_IDLE_RUN", 3)
     monkeypatch.setattr("gamestate.history.steps._PAGE", 4)
+
+
+@pytest.fixture(scope="session")
+def server():
+    """A PostgreSQL server that a test may crash."""
+    with own_server() as server:
+        yield server
+
+
+@pytest.fixture
+def name(server):
+    """That of an empty database."""
+    server.run(f"CREATE DATABASE {(name := next(names))}")
+    return name
+
+
+@pytest.fixture
+def proxy(server):
+    with Proxy(server).running() as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def pooled():
+    """Makes pools, and closes them afterwards."""
+    pools = []
+    yield lambda *args, **options: pools.append(Pool(*args, **options)) or pools[-1]
+    for pool in pools:
+        pool.close()

@@ -21,7 +21,8 @@ from gamestate import (
     save,
 )
 from gamestate.history import is_database
-from gamestate.history.databases import Database, database_at
+from gamestate.history.connection import Database
+from gamestate.history.databases import database_at
 from gamestate.saves import snapshots
 from tests.history.game import Count, Run, Stir, new_world, play, rules, running, score, sql
 from tests.house import HALL, LAMP, YARD, house
@@ -344,7 +345,7 @@ def test_no_piece_of_a_badly_escaped_password_is_shown(password):
     pytest.importorskip("psycopg")
     database = database_at(f"postgresql://ada:{password}@db:5432/games")  # connects only when it is used
     assert database.label == "postgresql://db:5432/games"
-    assert "ter2" not in database._scrubbed(f"cannot resolve {password[4:]}@db, from {password}")
+    assert "ter2" not in database._reason(OSError(f"cannot resolve {password[4:]}@db, from {password}"))
 
 
 def test_closing_after_a_prune_drops_a_save_that_is_out_of_date(tmp_path):

@@ -11,8 +11,10 @@ from itertools import count
 import pytest
 
 from gamestate import GAME, Store, StoreError
-from gamestate.history.databases import Database, Postgres, Sqlite
+from gamestate.history.connection import Database
 from gamestate.history.game_rows import GameRows
+from gamestate.history.postgres import Postgres
+from gamestate.history.sqlite import Sqlite
 from tests.history.game import Count, play, rules, score, sql
 
 
@@ -114,7 +116,7 @@ def lose_the_answer_to_a_commit(monkeypatch):
     def last_words(database, statement, *values, **options):
         if not down:
             result = run(database, statement, *values, **options)
-            if statement != "COMMIT":
+            if not statement.startswith("COMMIT"):
                 return result
             down.append(True)
         raise StoreError("the server is gone")

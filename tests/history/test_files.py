@@ -14,7 +14,7 @@ import pytest
 
 from gamestate import Conflict, MissingGame, Store, StoreError
 from gamestate.history import databases, tables
-from gamestate.history.databases import Sqlite
+from gamestate.history.sqlite import _MAX_WAL, Sqlite
 from gamestate.saves.sqlite_files import sqlite_uri
 from tests.history.game import Count, play, score, sql
 
@@ -48,7 +48,7 @@ def test_no_other_connection_can_commit_during_a_checkpoint(opened, sqlite, monk
     monkeypatch.setattr(Sqlite, "_execute", watched)
     play(store, 1000, Count())
     assert sql(store, "PRAGMA wal_autocheckpoint") == [(0,)]
-    assert 1 < len(checkpoints) < 10 and os.path.getsize(f"{sqlite}-wal") < 1.1 * databases._MAX_WAL
+    assert 1 < len(checkpoints) < 10 and os.path.getsize(f"{sqlite}-wal") < 1.1 * _MAX_WAL
 
 
 @pytest.mark.parametrize(

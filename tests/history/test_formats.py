@@ -158,7 +158,7 @@ def test_undo_in_a_converted_game_takes_back_a_move_with_its_ticks(tmp_path):
 KILLED = """
 import os, signal, sys
 from gamestate import Rules, Store
-from gamestate.history.databases import Database
+from gamestate.history.connection import Database
 
 store, run = Store.open(sys.argv[1], Rules(), "lines"), Database.run
 

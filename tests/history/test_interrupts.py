@@ -98,8 +98,9 @@ def history(store):
 @pytest.fixture
 def impatient(monkeypatch):
     """A lock that an interrupt left held then fails the test at once. Every write checkpoints."""
-    monkeypatch.setattr("gamestate.history.databases.TIMEOUT", 2)
-    monkeypatch.setattr("gamestate.history.databases._MAX_WAL", 0)
+    monkeypatch.setattr("gamestate.history.sqlite.TIMEOUT", 2)
+    monkeypatch.setattr("gamestate.history.postgres.TIMEOUT", 2)
+    monkeypatch.setattr("gamestate.history.sqlite._MAX_WAL", 0)
 
 
 def playing(database, name, **options):

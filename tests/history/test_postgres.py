@@ -1,35 +1,14 @@
 """What only a real server can do wrong: crash, lose a connection, fall silent, or be set up in another way."""
 
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 import pytest
 
 from gamestate import GAME, Conflict, Store, StoreError
 from tests.history.game import Count, play, score, sql
-from tests.history.servers import POOLER_PORT, PROXY_PORT, Proxy, own_server, wait_until
+from tests.history.servers import POOLER_PORT, PROXY_PORT, wait_until
 
 WAITING = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
-names = (f"games{n}" for n in count())
-
-
-@pytest.fixture(scope="module")
-def server():
-    with own_server() as server:
-        yield server
-
-
-@pytest.fixture
-def name(server):
-    """That of an empty database."""
-    server.run(f"CREATE DATABASE {(name := next(names))}")
-    return name
-
-
-@pytest.fixture
-def proxy(server):
-    with Proxy(server).running() as proxy:
-        yield proxy
 
 
 def reconnected(store):
@@ -77,7 +56,7 @@ def test_a_crash_takes_back_no_synchronous_move_even_where_the_servers_default_i
 
 
 @pytest.mark.parametrize("how", ["lost", "delivered", "late"])
-@pytest.mark.parametrize("statement", [b"BEGIN", b"UPDATE", b"INSERT", b"COMMIT\0"])
+@pytest.mark.parametrize("statement", [b"BEGIN", b"UPDATE", b"INSERT", b"COMMIT;"])
 def test_a_move_whose_connection_drops_is_reported_as_it_ends_up(server, name, proxy, opened, statement, how):
     store = opened(server.url(name, PROXY_PORT))
     proxy.fail(statement, how)
@@ -86,7 +65,7 @@ def test_a_move_whose_connection_drops_is_reported_as_it_ends_up(server, name, p
         wait_until(lambda: move.done() or server.run(WAITING))
         proxy.release.set()
         error = move.exception()
-    is_kept = statement == b"COMMIT\0" and how != "lost"
+    is_kept = statement == b"COMMIT;" and how != "lost"
     assert error is None if is_kept else type(error) is StoreError and "may have" not in str(error)
     assert score(store.dispatch(Count()).after) == score(opened(server.url(name)).world) == 1 + is_kept
 

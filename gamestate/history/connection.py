@@ -1,0 +1,154 @@
+"""What SQLite and PostgreSQL have in common: transactions, lent connections, and news of other writers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Protocol, TypeVar
+
+from gamestate.model.errors import StoreError
+
+TIMEOUT = 30  # seconds to wait for another writer, for a server, or for a pool's connection
+
+T = TypeVar("T")
+Mark = tuple[int, int]  # a revision and its writer, which no two states of a game share
+News = list[tuple[int, Mark | None]]  # by the game's id; None where it has been deleted
+
+
+class Lender(Protocol):
+    """A bounded set of connections. It records who has each, so that an interrupted borrower can still give it back."""
+
+    def take(self, borrower: Database) -> Any: ...
+
+    def give(self, borrower: Database, is_open: bool) -> None:
+        """Take back the borrower's connection, if it has one."""
+
+    def close(self) -> None: ...
+
+
+class Listener(Protocol):
+    """A connection that learns of others' writes."""
+
+    @property
+    def database(self) -> Database: ...
+
+    def news(self) -> News | None:
+        """Wait a moment for writes. None means that any game may have changed."""
+
+    def close(self) -> None: ...
+
+
+class Database(ABC):
+    """A connection that is made when first needed, and again after it is lost. Its errors are `StoreError`s."""
+
+    label: str  # names it in messages, without any password
+    blob: str
+    clustered = ""  # ends the definition of a table that is stored in the order of its key
+    for_update = ""  # ends a SELECT that must wait for a write still in flight
+    lock_tables = "SELECT 1"  # keeps others from creating the tables at the same time
+    has_table: str
+    create = False  # whether it may make a SQLite file
+    synchronous = True
+    lender: Lender | None = None  # with one, it has a connection only during a transaction
+    _errors: Any
+    _connection: Any = None
+    _cursor: Any = None  # only one, so that no other can keep a closed connection's locks alive
+    _is_connected = False  # an interrupt can leave a cursor that is only half closed
+    in_transaction = False
+
+    def transaction(self, work: Callable[[], T], *, writes: bool = False) -> T:
+        """Run `work` in a transaction, or in the one that is under way. All statements are run in one."""
+        if self.in_transaction:
+            return work()
+        try:
+            self.in_transaction = True
+            self._begin(writes)
+            result = work()
+            self._commit()
+            self.in_transaction = False
+        except BaseException as error:
+            self.abandon(is_interrupted=not isinstance(error, Exception))
+            raise
+        finally:
+            self._give_back()
+        return result
+
+    def abandon(self, is_interrupted: bool = True) -> None:
+        """End a transaction that is under way. After an interrupt, the connection's own state is not trusted."""
+        if self.in_transaction:
+            if is_interrupted:
+                self.close()
+            else:
+                with suppress(StoreError):
+                    self.run("ROLLBACK")
+            self.in_transaction = False
+
+    def run(self, sql: str, values: Sequence[object] = (), *, connects: bool = False) -> Any:
+        """Run a statement, with `?` for each value. Gives its rows, or how many it changed.
+
+        Only the start of a transaction `connects`. The rest of one that was lost must not run by itself.
+        """
+        try:
+            if not self._is_connected:
+                if not connects:
+                    raise StoreError(f"{self.label}: the connection was closed during a transaction")
+                self.close()
+                self._connection = self.lender.take(self) if self.lender else self._connect()
+                self._cursor, self._is_connected = self._connection.cursor(), True
+            cursor = self._execute(sql, values)
+            return cursor.fetchall() if cursor.description else cursor.rowcount
+        except self._errors as error:
+            reason = self._reason(error)
+        # Outside the handler, so that no traceback shows the driver's error, which may quote a password.
+        self.close()  # which also abandons any transaction
+        raise StoreError(f"{self.label}: {reason}")
+
+    def close(self) -> None:
+        self._is_connected = False
+        for part in filter(None, (self._cursor, self._connection)):
+            with suppress(*self._errors):
+                part.close()
+        self._release(is_open=False)
+
+    def announce(self, game: int, mark: Mark | None) -> None:  # noqa: B027 - only PostgreSQL has a way to
+        """Tell listeners of a game's new state, or of its deletion, if this transaction commits."""
+
+    @abstractmethod
+    def new_lender(self, size: int) -> Lender: ...
+
+    @abstractmethod
+    def new_listener(self) -> Listener: ...
+
+    def _give_back(self) -> None:
+        if self.lender and self._is_connected and not self.in_transaction:
+            self._is_connected = False
+            self._release(is_open=True)
+
+    def _release(self, is_open: bool) -> None:
+        self._cursor = self._connection = None
+        if self.lender:
+            self.lender.give(self, is_open)
+
+    def _commit(self) -> None:
+        self.run("COMMIT")
+
+    @abstractmethod
+    def _connect(self) -> Any: ...
+
+    @abstractmethod
+    def _begin(self, writes: bool) -> None: ...
+
+    def _execute(self, sql: str, values: Sequence[object]) -> Any:
+        return self._cursor.execute(sql, values)
+
+    def _reason(self, error: Exception) -> str:
+        return " ".join(str(error).split())
+
+
+def pool_closed(label: str) -> StoreError:
+    return StoreError(f"{label}: its pool is closed")
+
+
+def pool_busy(label: str, size: int, seconds: float) -> StoreError:
+    return StoreError(f"{label}: its pool, of size {size}, had no connection free in {seconds} seconds")

@@ -1,0 +1,204 @@
+"""Connections to a SQLite file."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from pathlib import Path
+from threading import Condition
+from typing import Any
+
+from gamestate.history import forks
+from gamestate.history.connection import TIMEOUT, Database, Lender, Listener, News, pool_busy, pool_closed
+from gamestate.model.errors import MissingGame, StoreError
+from gamestate.saves.files import StrPath
+from gamestate.saves.sqlite_files import sqlite_uri
+
+_MAX_WAL = 2**21  # bytes
+_POLL = 0.02  # seconds
+
+
+class Sqlite(Database):
+    blob = "BLOB"
+    clustered = " WITHOUT ROWID"
+    has_table = "SELECT 1 FROM sqlite_master WHERE name = ?"
+    _guard: Any = None  # holds the write lock during a checkpoint
+
+    def __init__(self, path: StrPath) -> None:
+        import sqlite3
+
+        self.label = os.fspath(path)
+        try:
+            self._path = Path(os.path.realpath(path))
+        except (OSError, ValueError) as error:  # as when the current folder is gone
+            raise StoreError(f"{self.label!r}: {getattr(error, 'strerror', error)}") from None
+        self._wal, self._is_in_wal_mode, self._is_immutable = f"{self._path}-wal", False, False
+        self._errors = sqlite3.Error, OSError, UnicodeError  # a message may quote bytes of a damaged file
+        if self.label in ("", ":memory:") or "\0" in self.label:
+            raise StoreError(f"{self.label!r} is not the path of a file; Store(world, rules) plays in memory")
+
+    def new_lender(self, size: int) -> Lender:
+        return _Lender(self.label, size)
+
+    def new_listener(self) -> Listener:
+        return _Listener(Sqlite(self._path))
+
+    def _connect(self) -> Any:
+        if not (self._path.parent if self.create else self._path).exists():
+            if self.create:
+                raise StoreError(f"{self.label}: its folder does not exist")
+            raise MissingGame(f"{self.label}: there is no such database")
+        # SQLite cannot make its -shm file in a read-only folder. With no -wal there, the database is whole without it.
+        self._is_immutable = not (os.access(self._path.parent, os.W_OK) or os.path.exists(self._wal))
+        self._is_in_wal_mode = False
+        return self._open(
+            "immutable=1&mode=ro" if self._is_immutable else "mode=rwc" if self.create else "mode=rw"
+        )
+
+    def _open(self, options: str) -> Any:
+        import sqlite3
+
+        connection = sqlite3.connect(
+            sqlite_uri(self._path, options),
+            timeout=TIMEOUT,
+            isolation_level=None,
+            check_same_thread=False,  # the store's lock keeps threads apart
+            uri=True,
+        )
+        try:
+            connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA fullfsync = ON")  # on macOS, fsync stops at the drive's cache
+            connection.execute("PRAGMA wal_autocheckpoint = 0")
+            connection.execute(f"PRAGMA journal_size_limit = {_MAX_WAL}")
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def close(self) -> None:
+        self._close_guard()
+        super().close()
+
+    def _give_back(self) -> None:
+        if self._is_immutable and not self.in_transaction:
+            self.close()  # someone who may write there could change it before the next read
+        super()._give_back()
+
+    def _begin(self, writes: bool) -> None:
+        if writes:
+            if not (self._is_connected and self._is_in_wal_mode):
+                self._enter_wal_mode()
+            try:
+                if os.stat(self._wal).st_size > _MAX_WAL:
+                    self._checkpoint()
+            except self._errors:  # the moves are safe in the -wal file, and the next one tries again
+                self._close_guard()
+        self.run("BEGIN IMMEDIATE" if writes else "BEGIN", connects=True)
+
+    def _enter_wal_mode(self) -> None:
+        """A copy made by VACUUM INTO has lost the mode. Changing it does not wait for others, as statements do."""
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            try:
+                is_wal = self.run("PRAGMA journal_mode = WAL", connects=True) == [("wal",)]
+                durable = "FULL" if is_wal else "EXTRA"  # which a rollback journal needs
+                self.run(f"PRAGMA synchronous = {durable if self.synchronous else 'NORMAL'}")
+                self._is_in_wal_mode = True
+                return
+            except StoreError as error:
+                if not str(error).endswith("is locked") or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.01)
+
+    def _checkpoint(self) -> None:
+        """Up to SQLite 3.51.2, a checkpoint that starts while another connection commits can corrupt the file.
+
+        So automatic checkpoints are off, and this one runs while a second connection holds the write lock.
+        """
+        self._guard = self._open("mode=rw")
+        self._guard.execute("BEGIN IMMEDIATE")
+        self._execute("PRAGMA wal_checkpoint(PASSIVE)", ()).fetchall()
+        self._close_guard()
+
+    def _close_guard(self) -> None:
+        if self._guard is not None:
+            self._guard.close()
+            self._guard = None
+
+
+class _Lender(forks.Aware):
+    """It has no connection open during a fork. The child would believe that it held that connection's file locks."""
+
+    def __init__(self, label: str, size: int) -> None:
+        self._label, self._size, self._is_closed = label, size, False
+        self._idle: list[Any] = []
+        self._lent: dict[Database, Any] = {}
+        self.after_fork_in_child()
+        forks.register(self)
+
+    def take(self, borrower: Database) -> Any:
+        with self._changed:
+            if not self._changed.wait_for(self._can_answer, TIMEOUT):
+                raise pool_busy(self._label, self._size, TIMEOUT)
+            try:
+                if self._is_closed:
+                    raise pool_closed(self._label)
+                self._lent[borrower] = self._idle.pop() if self._idle else borrower._connect()
+            except BaseException:
+                self._changed.notify()  # the next in line has this turn
+                raise
+            return self._lent[borrower]
+
+    def give(self, borrower: Database, is_open: bool) -> None:
+        if borrower in self._lent:
+            with self._changed:
+                self._changed.notify(sys.maxsize if self._is_forking else 1)
+                if is_open and not self._is_closed:
+                    self._idle.append(self._lent.pop(borrower))
+                else:
+                    self._lent.pop(borrower).close()
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+            self._close_idle()
+
+    def before_fork(self) -> None:
+        with self._changed:
+            self._is_forking = True
+            self._changed.wait_for(lambda: not self._lent, TIMEOUT)
+            self._close_idle()
+
+    def after_fork_in_parent(self) -> None:
+        with self._changed:
+            self._is_forking = False
+            self._changed.notify_all()
+
+    def after_fork_in_child(self) -> None:
+        self._changed, self._is_forking = Condition(), False
+
+    def _can_answer(self) -> bool:
+        return self._is_closed or (len(self._lent) < self._size and not self._is_forking)
+
+    def _close_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+
+class _Listener:
+    """SQLite sends no news, but `data_version` tells whether anyone has written, and reads no table."""
+
+    def __init__(self, database: Sqlite) -> None:
+        self.database, self._version = database, None
+        self._lender = database.lender = database.new_lender(1)  # which closes the connection for a fork
+
+    def news(self) -> News | None:
+        time.sleep(_POLL)
+        before = self._version
+        self._version = self.database.transaction(lambda: self.database.run("PRAGMA data_version"))
+        return [] if self._version == before else None
+
+    def close(self) -> None:
+        self._lender.close()
