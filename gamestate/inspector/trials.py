@@ -63,7 +63,9 @@ def events(world: World, rules: Rules, actor: str | None, about: str | None, sta
 def preview(world: World, rules: Rules, event: Event, actor: str | None, start: int) -> dict[str, Any]:
     """The view that each rule is given for an event, and what the step would do."""
     calls: list[dict[str, Any]] = []
-    step, outcome = _attempt(world, Rules(_watched(rule, calls) for rule in rules), event, actor)
+    step, outcome = _attempt(
+        world, Rules((_watched(rule, calls) for rule in rules), rules.hooks), event, actor
+    )
     if step and step.rule and all(call["rule"] != step.rule for call in calls):
         calls.append({"rule": step.rule, "outcome": "answered", "view": outline(world)})  # the built-in rule
     return outcome | {"calls": calls, "effects": step and effects(step, start)}

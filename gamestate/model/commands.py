@@ -26,9 +26,12 @@ def _take_object(command: Any) -> None:
 
 
 class Say(Cmd):
-    """Add a line to `step.said`."""
+    """Add a line to `step.said`. With `to`, `step.said_to` gives it to that person alone."""
 
     text: str
+    to: Symbol | str | None = None
+
+    _optional = "to"
 
 
 class Flip(Cmd):

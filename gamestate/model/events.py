@@ -5,7 +5,7 @@ from typing import ClassVar
 from gamestate.model.message import Address, Message
 
 
-class Event(Message):
+class Event(Message, dict=True):
     """Subclass this to declare an event. Its subject is its first `Symbol` field, if it has one.
 
     >>> from gamestate import Symbol
@@ -20,6 +20,7 @@ class Event(Message):
 
     reach: ClassVar[bool] = True
     chosen: ClassVar[bool] = True
+    _is_from_player: ClassVar[bool] = False  # `rules.read_event` sets it on the events that it gives
 
 
 class Pull(Event):

@@ -239,7 +239,7 @@ def _union(members: list[FieldType]) -> FieldType:
             ]
             overlap = stored[0] & stored[1] or any(is_tagged) or "Any" in stored[0] | stored[1]
             if {one[0], other[0]} <= {"enum", "literal"}:
-                overlap = bool({*_values(one)} & {*_values(other)})
+                overlap = bool({*choices_of(one)} & {*choices_of(other)})
             if overlap and (needs_class(one) or needs_class(other)):
                 raise Invalid(
                     f"may be a {name_of(other)} or a {name_of(one)}, which would look the same once stored"
@@ -247,7 +247,7 @@ def _union(members: list[FieldType]) -> FieldType:
     return "union", *members
 
 
-def _values(kind: Any) -> Iterator[Any]:
+def choices_of(kind: Any) -> Iterator[Any]:
     return iter(kind[1:]) if kind[0] == "literal" else (value for _, value in kind[2:])
 
 
@@ -410,7 +410,7 @@ def _record_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
 
 
 def _choice_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
-    family, values = kind[0], list(_values(kind))
+    family, values = kind[0], list(choices_of(kind))
     texts = {value for value in values if type(value) is str and family == "literal"}
 
     def check(value: Any) -> Any:

@@ -202,6 +202,37 @@ def symbols_in(value: Any) -> Iterable[Symbol]:
     return chain.from_iterable(map(symbols_in, value)) if is_collection else ()
 
 
+def replace_symbols(value: Any, replace: Callable[[Symbol], Symbol], drops_keys: bool = False) -> Any:
+    """A stored value with its symbols replaced, or the very same value if none was.
+
+    With `drops_keys`, a map's entry or a set's item is left out in place of changing its key. Otherwise two keys of
+    a map that would become one raise `Invalid`.
+    """
+    if isinstance(value, Symbol):
+        return value if (new := replace(value)) == value else new
+    kind = type(value)
+    is_map = kind is FrozenMap or kind is LinkedMap
+    if not (is_map or kind is FrozenList or kind is FrozenSet or kind is tuple):
+        return value
+    olds = list(value.items() if is_map else value)
+    news = [
+        item if type(item) in _NO_SYMBOLS else replace_symbols(item, replace, drops_keys) for item in olds
+    ]
+    if all(map(is_, news, olds)):
+        return value
+    if drops_keys and (is_map or kind is FrozenSet):
+        news = [
+            new for new, old in zip(news, olds, strict=True) if (new[0] is old[0] if is_map else new is old)
+        ]
+    replaced = FrozenMap(news) if is_map else kind(news)
+    if is_map and len(replaced) < len(news):
+        raise Invalid("has two keys that would become one")
+    return replaced
+
+
+_NO_SYMBOLS = frozenset({bool, int, float, str, type(None)})
+
+
 def freeze(value: Any, depth: int, room: list[int], is_key: bool = False) -> Any:
     """Raises `Invalid`. `room` holds how many more items there may be."""
     # Subclasses, such as enums, are reduced to the plain value that a save would give back.

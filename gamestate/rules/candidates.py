@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
-from itertools import islice, product
+from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
 from gamestate.model.annotations import is_subclass
@@ -10,28 +10,39 @@ from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
 from gamestate.rules.choosing import Chooser, Choosers
 from gamestate.state import browse
+from gamestate.state.visibility import Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import trusted
+from symbols.syntax import extends
 
 
 def candidates(
-    world: World, actor: str | None, events: Iterable[type[Event]], choosers: Choosers
+    world: World,
+    actor: str | None,
+    events: Iterable[type[Event]],
+    choosers: Choosers,
+    visibility: Visibility | None,
 ) -> Iterator[Event]:
     """Each way out, then each event with every filling of its fields that can be listed."""
-    if actor:
-        near = browse.in_reach(world, actor)
-        for place in islice(near, 1):
-            yield from (Leave(trusted(place), direction) for direction in browse.links(world, place))
-    else:  # nothing is out of reach, and there is nobody to leave
-        near = browse.templates_by_id(world)
+    # With no actor, nothing is out of reach, and there is nobody to leave.
+    near = browse.in_reach(world, actor) if actor else browse.templates_by_id(world)
+    place = next(iter(near), None) if actor else None
+    if visibility is not None:
+        near = {seen: template for key, template in near.items() if (seen := visibility.seen_id(key))}
+    if place is not None and place in near:
+        for direction in browse.links(world, place):
+            if visibility is None or not visibility.hides_way(place, direction):
+                yield Leave(trusted(place), direction)
     for event in events:
         chooser = choosers[event]
         if chooser.rules and event.chosen:
             fields = [field for field in fields_of(event) if field.required]
             if not all(field.name in chooser.addresses or _choices(field.type) for field in fields):
                 continue
-            options = [_choices(field.type) or _addresses(near, chooser, field.name) for field in fields]
+            options = [
+                _choices(field.type) or _addresses(near, place, chooser, field.name) for field in fields
+            ]
             for values in product(*options):
                 yield event(**{field.name: value for field, value in zip(fields, values, strict=True)})
 
@@ -45,11 +56,20 @@ def distinct(events: Iterable[Event]) -> Iterator[Event]:
             yield event
 
 
-def _addresses(near: dict[str, str], chooser: Chooser, field: str) -> list[Symbol]:
+def _addresses(near: dict[str, str], place: str | None, chooser: Chooser, field: str) -> list[Symbol]:
     templates = set(near.values())
-    if field == chooser.addresses[0]:
+    is_subject = field == chooser.addresses[0]
+    if is_subject:
         templates = {template for template in templates if _has_rules(chooser, template)}
-    return [trusted(key) for key, template in near.items() if template in templates]
+    # Between two addresses, the actor's place is one only where a rule or the field's name asks for a place.
+    takes_place = field == "place" or len(chooser.addresses) == 1
+    if is_subject and not takes_place and place in near:
+        takes_place = any(rule.template and extends(near[place], rule.template) for rule in chooser.rules)
+    return [
+        trusted(key)
+        for key, template in near.items()
+        if template in templates and (takes_place or key != place)
+    ]
 
 
 def _choices(annotation: Any) -> Sequence[Any]:

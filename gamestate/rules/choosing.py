@@ -1,7 +1,7 @@
 """A registered rule, and the order in which rules are tried."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, get_args
 
 import msgspec
@@ -19,6 +19,7 @@ from symbols.syntax import cached_heads
 
 OnEvent = Callable[[Any, Globals, Any], Sequence[Cmd] | None]
 View = Callable[[World, Any], Any]
+Guard = Callable[[World, Globals, Event], None]
 
 
 class Rule(msgspec.Struct, frozen=True):
@@ -30,6 +31,10 @@ class Rule(msgspec.Struct, frozen=True):
     at: str | None
     view: View | None
     on_event: OnEvent
+
+
+def name_of(function: object) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
 
 
 def follow_way(world: World, g: Globals, e: Leave) -> list[Cmd]:
@@ -71,8 +76,8 @@ class Chain(msgspec.Struct, frozen=True):
 class Chooser:
     """Finds the rules for one type of event, and remembers them by the subject's template."""
 
-    def __init__(self, event: type[Event], rules: Sequence[Rule]) -> None:
-        self._event = event
+    def __init__(self, event: type[Event], rules: Sequence[Rule], guards: Sequence[Rule]) -> None:
+        self._event, self.guards = event, tuple(guards) if event.chosen else ()
         self.rules = [rule for rule in rules if issubclass(event, rule.event)]
         self.addresses = tuple(field.name for field in fields_of(event) if Symbol in alternatives(field.type))
         self.collections = tuple(
@@ -111,10 +116,11 @@ def _holds_symbols(annotation: Any) -> bool:
 class Choosers(dict[type[Event], Chooser]):
     """A chooser for each type of event, made when first needed."""
 
-    __slots__ = ("_rules", "has_arrivals")
+    __slots__ = ("_guards", "_rules", "has_arrivals")
 
     def __init__(self) -> None:
         self._rules: list[Rule] = []
+        self._guards: list[Rule] = []
         self.has_arrivals = False  # whether any rule answers `Arrive`
 
     def add(self, rule: Rule) -> None:
@@ -122,9 +128,13 @@ class Choosers(dict[type[Event], Chooser]):
         self.has_arrivals |= issubclass(Arrive, rule.event)
         self.clear()
 
+    def guard_with(self, guards: Iterable[Guard]) -> None:
+        self._guards = [Rule(name_of(guard), Event, None, None, None, guard) for guard in guards]
+        self.clear()
+
     def __missing__(self, event: type[Event]) -> Chooser:
         if not issubclass(event, Event):
             given = "a class: call it" if issubclass(event, type) else f"a {event.__name__}"
             raise MessageError(f"a step takes an Event, not {given}")
-        self[event] = Chooser(event, self._rules)
+        self[event] = Chooser(event, self._rules, self._guards)
         return self[event]

@@ -34,6 +34,10 @@ MAX_COMMANDS = 100_000
 # In place of the rule's name, for commands that waited. It is not interned, so `is` tells it from a rule of that name.
 WAITED = b"waiting".decode()
 _new = object.__new__
+_WROTE_AND_PASSED = (
+    "wrote to the world and returned None, which passes the event on: return [] to keep its writes"
+)
+_GUARD_ANSWERED = "is a guard, so it writes nothing and returns None: it raises Refused to turn an event down"
 
 
 class _Running(msgspec.Struct, eq=False, gc=False):
@@ -78,6 +82,8 @@ class Executor(msgspec.Struct, gc=False):
         rules: Sequence[Rule] = (
             chain.at(self._location(subject or actor)) if chain.located else chain.anywhere
         )
+        if chooser.guards and not is_emitted:
+            rules = (*chooser.guards, *rules)
         for rule in rules:
             g = _new(Globals)
             g._world, g._actor, g._rule, g._runner, g._session = world, actor, rule.name, self, None
@@ -95,14 +101,12 @@ class Executor(msgspec.Struct, gc=False):
                 g._runner = None
                 if g._session is not None:
                     g._session.close()
-            if commands is not None:
+            if commands is not None and not (chooser.guards and rule in chooser.guards):
                 return rule.name, commands
-            if g._session is not None:
-                if g._session.has_written:
-                    raise RuleError(
-                        f"the rule {rule.name} wrote to the world and returned None, which passes the event on: "
-                        "return [] to keep its writes"
-                    )
+            if commands is not None or (g._session is not None and g._session.has_written):
+                problem = _GUARD_ANSWERED if rule in chooser.guards else _WROTE_AND_PASSED
+                raise RuleError(f"the rule {rule.name} {problem}")
+            if g._session is not None and g._session.has_moved_on():
                 world = World(draft.snapshot())
         if chooser.is_tick or (is_emitted and isinstance(event, Arrive)):
             return None, ()

@@ -5,28 +5,42 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from gamestate.model.annotations import is_subclass
 from gamestate.model.errors import Refused, RuleError
 from gamestate.model.events import Event, Leave
 from gamestate.model.plain import event_among
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, template_name
 from gamestate.rules.candidates import candidates, distinct
-from gamestate.rules.choosing import Choosers, OnEvent, Rule, View
+from gamestate.rules.choosing import Choosers, Guard, OnEvent, Rule, View, name_of
 from gamestate.rules.compatibility import check_waiting_events
 from gamestate.rules.executor import Executor, log_dropped
+from gamestate.rules.secrets import Secrets, Visible, as_seen, may_name_secrets, meant, redact
 from gamestate.rules.step import Step
 from gamestate.state import browse
-from gamestate.state.reach import actor_of
+from gamestate.state.reach import OutOfReach, actor_of
+from gamestate.state.redaction import redacted
+from gamestate.state.visibility import Visibility
 from gamestate.state.world import World, check_once, draft_of
 from symbols import Symbol
-from symbols.symbol import trusted
+from symbols.symbol import printed_form, trusted
 
 F = TypeVar("F", bound=OnEvent)
+G = TypeVar("G", bound=Guard)
+V = TypeVar("V", bound=Visible)
 Offer = Callable[[World, Symbol], Iterable[Event]]
+
+
+class Hooks(NamedTuple):
+    """What a `Rules` has besides its rules."""
+
+    offers: tuple[Offer, ...] = ()
+    guards: tuple[Guard, ...] = ()
+    visible: tuple[tuple[str, Visible], ...] = ()  # each with its template
 
 
 class Rules:
@@ -43,10 +57,10 @@ class Rules:
     house(hall)(lamp(1)): on false → true
     """
 
-    def __init__(self, rules: Iterable[Rule] = (), offers: Iterable[Offer] = ()) -> None:
+    def __init__(self, rules: Iterable[Rule] = (), hooks: Hooks | None = None) -> None:
         self._rules: list[Rule] = []
         self._choosers = Choosers()
-        self.offers = list(offers)
+        self._use(hooks or (rules.hooks if isinstance(rules, Rules) else Hooks()))
         self.events: tuple[type[Event], ...] = ()  # the classes that have rules
         for rule in rules:
             self._add(rule)
@@ -69,16 +83,62 @@ class Rules:
         subject, place = (None if text is None else template_name(text) for text in (template, at))
 
         def register(on_event: F) -> F:
-            called = name or str(getattr(on_event, "__name__", type(on_event).__name__))
-            self._add(Rule(called, event, subject, place, view, on_event))
+            self._add(Rule(name or name_of(on_event), event, subject, place, view, on_event))
             return on_event
 
         return register
 
     def offer(self, offer: Offer) -> Offer:
         """Register `offer(world, actor)`, which lists events for `available` to try besides its own."""
-        self.offers.append(offer)
+        self._use(self.hooks._replace(offers=(*self.hooks.offers, offer)))
         return offer
+
+    def guard(self, guard: G) -> G:
+        """Register `guard(world, globals, event)`. It runs before the rule of each event that a player chooses.
+
+        It raises `Refused` to turn the event down, and otherwise returns None.
+        """
+        self._use(self.hooks._replace(guards=(*self.hooks.guards, guard)))
+        return guard
+
+    def visible(self, template: type[Template] | Symbol | str) -> Callable[[V], V]:
+        """Register `visible(world, viewer, id)`, which judges each record of a template for `seen_by`.
+
+        It gives True, False, or the names of the settings to show.
+        """
+        if not (isinstance(template, Symbol | str) or is_subclass(template, Template)):
+            raise RuleError(
+                f"rules.visible takes a template, as in @rules.visible(Card), not {template!r:.200}"
+            )
+        name = template_name(template)
+
+        def register(visible: V) -> V:
+            self._use(self.hooks._replace(visible=(*self.hooks.visible, (name, visible))))
+            return visible
+
+        return register
+
+    def seen_by(self, world: World, viewer: Symbol | str) -> World:
+        """The world without what `viewer` may not see: hidden records, dice, counters and waiting commands.
+
+        It costs the records that `visible` has to judge, and what lies inside the hidden ones.
+
+        >>> from gamestate import Carried, WorldBuilder
+        >>> rules, builder = Rules(), WorldBuilder()
+        >>> table = builder.place("table", "room")
+        >>> ann, bob = (builder.make("person", at=table, id=name) for name in ("ann", "bob"))
+        >>> _ = builder.make("card", at=Carried(bob), name="ace")
+        >>> @rules.visible("card")
+        ... def own_cards(world, viewer, card):
+        ...     return world[card].where == Carried(viewer)
+        >>> print(*rules.seen_by(builder.build(), ann).contents(bob))
+        bob(hidden(1))
+        """
+        return redacted(self.visibility(world, viewer))
+
+    def visibility(self, world: World, viewer: Symbol | str) -> Visibility:
+        """What `seen_by` goes by, for gamestate's own tools."""
+        return self._secrets.visibility(world, printed_form(viewer))
 
     def replace(self, name: str, on_event: OnEvent, *, view: View | None = None) -> Rules:
         """New rules, with another function under this name. Its events stay, and so does its view unless given."""
@@ -88,7 +148,7 @@ class Rules:
                 f"no rule is named {name!r}{suggestion(name, names) or f'; there are {sorted(names)}'}"
             )
         swapped = (replace(r, on_event=on_event, view=view or r.view) if r.name == name else r for r in self)
-        return Rules(swapped, self.offers)
+        return Rules(swapped, self.hooks)
 
     def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
         """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
@@ -98,11 +158,22 @@ class Rules:
             self.check(world)
             draft.checked_by = self.events
         run = Executor(self._choosers, self.events, draft, [])
-        rule, commands = run.answer(world, event, acting, False)
-        if commands or type(commands) is not list:
-            run.run(rule, commands, acting)
-        if draft.unchecked:
-            run.check_fields(rule)
+        real = event
+        if self._has_secrets and acting and may_name_secrets(self._choosers[type(event)], event):
+            real = meant(self.visibility(world, acting), self._choosers[type(event)], event, acting)
+        try:
+            rule, commands = run.answer(world, real, acting, False)
+            if commands or type(commands) is not list:
+                run.run(rule, commands, acting)
+            if draft.unchecked:
+                run.check_fields(rule)
+        except (Refused, RuleError) as error:
+            if self._has_secrets and acting:
+                visibility = self.visibility(world, acting)
+                if isinstance(error, OutOfReach):  # its suggestions may be hidden, and this has none that are
+                    meant(visibility, self._choosers[type(event)], event, acting)
+                redact(error, visibility, event, real)
+            raise
         if run.dropped:
             log_dropped(run.dropped)
         return Step(world, World(draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
@@ -117,10 +188,14 @@ class Rules:
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
         """The events that `available` tries, each once."""
         acting = browse.actor(world, actor)
-        events = candidates(world, acting, self.events, self._choosers)
-        if not (self.offers and acting):
+        visibility = self.visibility(world, acting) if self._has_secrets and acting else None
+        events = candidates(world, acting, self.events, self._choosers, visibility)
+        if not (self.hooks.offers and acting):
             return events
-        return distinct(chain(events, *(offer(world, trusted(acting)) for offer in self.offers)))
+        offered: Iterable[Event] = chain(*(offer(world, trusted(acting)) for offer in self.hooks.offers))
+        return distinct(
+            chain(events, as_seen(visibility, self._choosers, offered) if visibility else offered)
+        )
 
     def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
         """The step for each available event."""
@@ -139,14 +214,23 @@ class Rules:
     def read_event(self, data: object) -> Event:
         """The event in JSON data from a player. Only one that a player may choose is accepted.
 
+        In a step, it can name only what its actor sees.
+
         >>> Rules().read_event({"type": "Tick", "ms": 1000})
         Traceback (most recent call last):
         gamestate.model.errors.UnknownType: $: unknown type 'Tick'; expected one of Leave
         """
-        return event_among(data, (Leave, *(event for event in self.events if event.chosen)))
+        event = event_among(data, (Leave, *(event for event in self.events if event.chosen)))
+        vars(event)["_is_from_player"] = True
+        return event
 
     def __iter__(self) -> Iterator[Rule]:
         return iter(self._rules)
+
+    def _use(self, hooks: Hooks) -> None:
+        self.hooks: Hooks = hooks
+        self._secrets, self._has_secrets = Secrets(hooks.visible), bool(hooks.visible)
+        self._choosers.guard_with(hooks.guards)
 
     def _add(self, rule: Rule) -> None:
         if rule.event not in self.events:

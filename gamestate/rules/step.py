@@ -9,7 +9,7 @@ from gamestate.state.edits import Edits
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import trusted
+from symbols.symbol import as_symbol, trusted
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -45,4 +45,10 @@ class Step(msgspec.Struct, frozen=True):
 
     @property
     def said(self) -> list[str]:
+        """Every line, whoever it is for."""
         return [command.text for _, command in self.log if type(command) is Say]
+
+    def said_to(self, player: Symbol | str) -> list[str]:
+        """The lines for everyone, and those for this player."""
+        hearers = None, as_symbol(player)
+        return [command.text for _, command in self.log if type(command) is Say and command.to in hearers]

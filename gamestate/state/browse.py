@@ -1,9 +1,10 @@
 """Quick reads for gamestate's own rules and tools. They take and give ids as plain text, and build no records."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from gamestate.model.errors import UnknownAddress
+from gamestate.model.field_types import choices_of
 from gamestate.state import reach
 from gamestate.state.queries import order_of
 from gamestate.state.rows import DRAWS, FACTS, GAME_KEY, SEED, Gate, Row
@@ -50,6 +51,11 @@ def targets_by_place(world: World) -> dict[str, tuple[str, ...]]:
     return {key: row.tos for key, row in rows if type(row) is Row and row.shape.kind == "place"}
 
 
+def holder(world: World, key: str) -> str:
+    """What `held` takes, to give a record and its neighbours."""
+    return world._table.row(key).holder
+
+
 def holding(world: World, key: str) -> Iterator[tuple[str, str]]:
     """The id and template of what a holder holds, lazily and in no fixed order."""
     return ((row.id, row.shape.template) for row in world._table.holding(key))
@@ -70,6 +76,18 @@ def in_reach(world: World, key: str) -> dict[str, str]:
     """The template of all that an actor can name, by id, starting with their place."""
     table = world._table
     return {row.id: row.shape.template for row in reach.reachable(table, table.row(key))}
+
+
+def unknown_fields(world: World, key: str, names: Iterable[str]) -> list[str]:
+    """Those of the names that a record cannot have, because its template declares others."""
+    fields = world._table.schema[template(world, key)].fields
+    return [] if fields is None else sorted(name for name in names if name not in fields)
+
+
+def choices(world: World, key: str, name: str) -> list[Any]:
+    """The stored values that a record's field allows, if it is an enum or a `Literal`."""
+    kind = (world._table.schema[template(world, key)].fields or {}).get(name, "Any")
+    return list(choices_of(kind)) if kind[0] in ("enum", "literal") else []
 
 
 def dice(world: World) -> tuple[int, int]:

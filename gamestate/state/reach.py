@@ -1,6 +1,6 @@
 """What an actor can name: their place, what they carry, open containers, and the doors of the place's ways."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from gamestate.model.errors import Refused, UnknownAddress
 from gamestate.model.suggest import suggestion
@@ -46,13 +46,20 @@ def named(table: Table, address: Symbol, actor: str | None, needs_reach: bool) -
         or in_reach(table, acting, row)
     ):
         return row.shape.template
+    raise out_of_reach(table, address.printed, actor, needs_reach, lambda key: True)
+
+
+def out_of_reach(
+    table: Table, key: str, actor: str | None, needs_reach: bool, shows: Callable[[str], bool]
+) -> OutOfReach:
+    """The refusal of an address. It suggests only what the actor can reach and see."""
     if actor is None:
-        raise OutOfReach(str(table.unknown(address.printed)), address.printed)
+        return OutOfReach(str(table.unknown(key)), key)
     if not needs_reach:
-        raise OutOfReach(f"{address} is not there.", address.printed)
+        return OutOfReach(f"{key} is not there.", key)
     near = reachable(table, acting) if (acting := table.get(actor)) else ()
-    hint = suggestion(address.printed, (row.id for row in near), _CLOSE)
-    raise OutOfReach(f"{address} is out of reach{hint or '.'}", address.printed)
+    hint = suggestion(key, filter(shows, [row.id for row in near]), _CLOSE)
+    return OutOfReach(f"{key} is out of reach{hint or '.'}", key)
 
 
 def in_reach(table: Table, actor: Row, row: Row) -> bool:

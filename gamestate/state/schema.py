@@ -23,15 +23,21 @@ from gamestate.model.values import (
 from gamestate.state.rows import FIELDS, TEMPLATE
 from symbols.syntax import cached_heads, extends
 
+PARTIAL = "hidden(settings)"
+"""A view that leaves some settings out defines this template. No field is then required."""
+
 
 class Spec:
     """One template, with all that it has from its heads. `fields` is None if any setting is allowed."""
 
-    def __init__(self, template: str, defaults: FrozenMap, fields: dict[str, FieldType] | None) -> None:
+    def __init__(
+        self, template: str, defaults: FrozenMap, fields: dict[str, FieldType] | None, is_partial: bool
+    ) -> None:
         self.template, self.defaults, self.fields = template, defaults, fields
         self.classes: dict[object, type] = {}  # what `get` has found for each class that it was asked for
+        declared = {} if fields is None or is_partial else fields
         self._required = [
-            name for name, kind in (fields or {}).items() if name not in defaults and kind != UNDECLARED
+            name for name, kind in declared.items() if name not in defaults and kind != UNDECLARED
         ]
         self._checks: dict[str, Check] = {}
 
@@ -105,7 +111,7 @@ class Schema(dict[str, Spec]):
             defaults |= self.facts.get(TEMPLATE + head, ())
             if FIELDS + head in self.facts:
                 fields = {**(fields or {}), **self.facts[FIELDS + head]}
-        spec = self[template] = Spec(template, sorted_map(defaults), fields)
+        spec = self[template] = Spec(template, sorted_map(defaults), fields, TEMPLATE + PARTIAL in self.facts)
         return spec
 
 

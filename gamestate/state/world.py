@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import GameStateError, WorldError
@@ -269,8 +271,14 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         return f"<World: {len(self.places):,} places, {len(self.instances):,} instances>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        entries = {key: entry for key, entry in self._table.whole().items() if entry is not None}
-        return _unpickled, (entries, self._table.arrivals)
+        entries = {key: entry for key, entry in sorted(self._table.whole().items()) if entry is not None}
+        # Stamps become ranks at each holder, as in a save, since a view's stamps could tell what was moved.
+        ranks = Counter[str]()
+        for row in sorted(self._rows(), key=lambda row: row.stamp):
+            if row.holder:
+                ranks[row.holder] += 1
+                entries[row.id] = replace(row, stamp=ranks[row.holder])
+        return _unpickled, (entries, max(ranks.values(), default=0) + 1)
 
     def __deepcopy__(self, memo: object) -> World:
         return self

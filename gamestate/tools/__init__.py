@@ -1,8 +1,9 @@
-"""Tools for rule authors: loading and reloading, other languages, compare, profile, solve and survey."""
+"""Tools for rule authors: loading and reloading, other languages, compare, profile, solve, survey and leaks."""
 
 from gamestate.tools.comparing import Agreement, Difference, compare
 from gamestate.tools.errors import ArgumentError, LoadError, OutOfBudget, ProcessError
 from gamestate.tools.foreign.protocol import RuleProcess
+from gamestate.tools.leaks import Leak, find_leak
 from gamestate.tools.loading import Game, Reloader, load_game
 from gamestate.tools.profiling import Profile, profile
 from gamestate.tools.solving import solve
@@ -15,6 +16,7 @@ __all__ = [
     "ArgumentError",
     "Difference",
     "Game",
+    "Leak",
     "LoadError",
     "OutOfBudget",
     "ProcessError",
@@ -27,6 +29,7 @@ __all__ = [
     "Spread",
     "Survey",
     "compare",
+    "find_leak",
     "load_game",
     "profile",
     "solve",

@@ -47,7 +47,7 @@ class LoadedDice:
 
             return replace(rule, on_event=on_event)
 
-        self.rules = Rules(map(loaded, rules), rules.offers)
+        self.rules = Rules(map(loaded, rules), rules.hooks)
 
     def throws(self) -> Iterator[None]:
         """Run the same step after each item, and it meets every combination of faces, as an odometer counts."""

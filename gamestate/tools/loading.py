@@ -152,7 +152,7 @@ def _python_game(target: Path | str, name: str | None, sources: Sources) -> Game
         upgrades = names.get("upgrades")  # it may also be a module, which holds them under the same name
         upgrades = getattr(upgrades, "upgrades", upgrades)
         return Game(
-            LoadedRules(rules, rules.offers),
+            LoadedRules(rules, rules.hooks),
             start or None,
             upgrades if isinstance(upgrades, Mapping) else None,
             names,
@@ -179,7 +179,7 @@ def _foreign_game(file: Path, name: str | None, sources: Sources) -> Game:
         rules = process.over(game.rules, *filter(None, [name]))
     except RuleError as error:
         raise LoadError(_located_in_output(str(error), file)) from None
-    return replace(game, rules=LoadedRules(rules, rules.offers))
+    return replace(game, rules=LoadedRules(rules, rules.hooks))
 
 
 def _split(spec: str) -> tuple[Path | str, str | None]:

@@ -70,7 +70,7 @@ class Search:
         self.watched = browse.clock_watcher(
             self._note_clock
         )  # for code whose reading of the clock it must know of
-        self._rule_sets = [Rules(map(self._watching, rules), rules.offers) for rules in rule_sets]
+        self._rule_sets = [Rules(map(self._watching, rules), rules.hooks) for rules in rule_sets]
         self._ticks = any(issubclass(Tick, rule.event) for rule in chain(*rule_sets))
         self._begin()
 

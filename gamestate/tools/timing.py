@@ -121,7 +121,7 @@ _stopwatch: ContextVar[Stopwatch | None] = ContextVar("stopwatch", default=None)
 
 class _TimedRules(Rules):
     def __init__(self, rules: Rules, profiler: Profiler) -> None:
-        super().__init__(map(_timed, rules), rules.offers)
+        super().__init__(map(_timed, rules), rules.hooks)
         self._profiler = profiler
 
     def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:

@@ -40,3 +40,30 @@ def test_a_refusal_does_not_depend_on_what_is_out_of_reach(one, other, owner, na
 
 def test_a_shut_door_does_not_tell_whether_a_place_is_behind_it():
     assert told({}, Leave(HALL, "down")) == told({}, Leave(HALL, "down"), gs.Remove(CELLAR))
+
+
+def test_available_offers_the_room_only_where_a_place_is_asked_for():
+    class Use(Event):
+        thing: Symbol
+        on: Symbol
+
+    class Put(Event):
+        thing: Symbol
+        place: Symbol
+
+    class Look(Event):
+        thing: Symbol
+
+    class Paint(Event):
+        wall: Symbol
+        colour: Symbol
+
+    builder, rules = gs.WorldBuilder(), gs.Rules()
+    room = builder.place("hall", "room")
+    builder.play_as(builder.make("person", at=room))
+    key = builder.make("key", at=room)
+    for event, template in ((Use, "key"), (Use, None), (Put, "key"), (Look, None), (Paint, "room")):
+        rules.on(event, template)(lambda world, g, e: [])
+    available = rules.available(builder.build())
+    assert {Use(key, key), Put(key, room), Look(room), Paint(room, key)} <= set(available)
+    assert not [e for e in available if isinstance(e, Use) and room in (e.thing, e.on)]

@@ -24,6 +24,7 @@ from gamestate import (
     Wait,
     WorldBuilder,
 )
+from gamestate.rules.rulebook import Hooks
 from gamestate.tools import OutOfBudget, load_game, solve
 from tests.tools.games import corridor, counting, flipping, is_in, on_pull, played, room, things, with_keys
 
@@ -92,7 +93,7 @@ def test_a_failing_rule_is_raised_with_the_way_to_it():
 
 def test_a_failing_offer_is_a_rule_error():
     with pytest.raises(RuleError, match="listing the available events"):
-        solve(BARRED, Rules(offers=[lambda world, actor: 1 / 0]), is_in(2))
+        solve(BARRED, Rules(hooks=Hooks(offers=(lambda world, actor: 1 / 0,))), is_in(2))
 
 
 def test_a_roll_that_changes_nothing_is_rolled_again():
@@ -186,7 +187,7 @@ def test_a_rule_for_ticks_is_given_ticks_and_can_still_be_exhausted():
 
 
 def test_a_game_that_offers_ticks_is_given_only_those():
-    rules = Rules(offers=[lambda world, actor: [Tick(20)]])
+    rules = Rules(hooks=Hooks(offers=(lambda world, actor: [Tick(20)],)))
     assert solve(BARRED.apply(Wait(50), Swing(DOOR, True)), rules, is_in(2))[:3] == [Tick(20)] * 3
 
 

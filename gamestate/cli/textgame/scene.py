@@ -98,7 +98,7 @@ class Scene:
             yield from ([Leave(self.place, way.dir)] for way in self.world.places[self.place].ways)
         yield from (self._candidates(kind) for kind in self.rules.events if kind.chosen and kind is not Leave)
         if self.actor:
-            yield from (self._offered(offer, self.actor) for offer in self.rules.offers)
+            yield from (self._offered(offer, self.actor) for offer in self.rules.hooks.offers)
 
     def _candidates(self, kind: type[Event]) -> Iterator[Event]:
         """Those of one kind, from rules cut down to it, so that a kind with millions holds up no other."""

@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from gamestate.model.errors import UpgradeError
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap
-from gamestate.model.values import freeze_fact, sorted_map
+from gamestate.model.maps import FrozenMap
+from gamestate.model.values import Invalid, freeze_fact, replace_symbols, sorted_map
 from gamestate.state.draft import Draft
 from gamestate.state.rows import FACTS, TEMPLATE, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
-from symbols import Symbol
 from symbols.parser import normalize
 from symbols.symbol import trusted
 from symbols.syntax import heads
@@ -100,18 +98,7 @@ def _waiting_label(name: str) -> str:
 
 
 def _renamed(value: Any, rename: Rename, label: str) -> Any:
-    """The value with its symbols replaced, or the very same value if none was."""
-    if isinstance(value, Symbol):
-        printed = rename(value.printed, label)
-        return value if printed == value.printed else trusted(printed)
-    if type(value) not in (FrozenMap, LinkedMap, FrozenList, FrozenSet, tuple):
-        return value
-    is_map = type(value) in (FrozenMap, LinkedMap)
-    olds = list(value.items() if is_map else value)
-    news = [_renamed(item, rename, label) for item in olds]
-    if all(new is old for new, old in zip(news, olds, strict=True)):
-        return value
-    renamed = FrozenMap(news) if is_map else type(value)(news)
-    if is_map and len(renamed) < len(olds):
-        raise UpgradeError(f"two keys of {label} would become one, and a value would be lost")
-    return renamed
+    try:
+        return replace_symbols(value, lambda symbol: trusted(rename(symbol.printed, label)))
+    except Invalid:
+        raise UpgradeError(f"two keys of {label} would become one, and a value would be lost") from None

@@ -1,0 +1,140 @@
+"""A game's `visible` functions, and what they keep out of events, refusals and errors."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, TypeAlias
+
+from msgspec.structs import astuple
+
+from gamestate.model.errors import GameStateError, Refused, RuleError
+from gamestate.model.events import Event, Leave
+from gamestate.model.packing import pack
+from gamestate.model.plain import from_data, to_data
+from gamestate.model.values import replace_symbols, symbols_in, unboxed
+from gamestate.rules.choosing import Chooser, Choosers, name_of
+from gamestate.state import browse
+from gamestate.state.visibility import HIDDEN, STAND_IN, Verdict, Visibility
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.symbol import trusted
+from symbols.syntax import cached_heads
+
+Visible: TypeAlias = Callable[[World, Symbol, Symbol], bool | Collection[str]]
+
+
+class Secrets:
+    """The functions for each template. Those of a record's most specific template decide, and all must allow."""
+
+    def __init__(self, functions: Iterable[tuple[str, Visible]]) -> None:
+        self._by_template: dict[str, list[Visible]] = {}
+        for template, function in functions:
+            self._by_template.setdefault(template, []).append(function)
+        self._deciding: dict[str, list[Visible]] = {}
+
+    def visibility(self, world: World, viewer: str) -> Visibility:
+        player, deciding = trusted(viewer), self._deciding
+
+        def judge(key: str, template: str) -> Verdict:
+            verdict: Verdict = True
+            for function in deciding[template] if template in deciding else self._learn(template):
+                given = _verdict(function, world, player, key)
+                if given is False:
+                    return False
+                verdict = (
+                    given if isinstance(verdict, bool) else verdict if given is True else verdict & given
+                )
+            return verdict
+
+        return Visibility(world, self._by_template, judge)
+
+    def _learn(self, template: str) -> list[Visible]:
+        found = filter(None, map(self._by_template.get, cached_heads(template)))
+        return self._deciding.setdefault(template, next(found, []))
+
+
+def may_name_secrets(chooser: Chooser, event: Event) -> bool:
+    """False for most of a game's own events: those for which the check of reach is enough."""
+    if not event.chosen:
+        return False
+    if event._is_from_player or not event.reach or chooser.collections:
+        return True
+    return any(STAND_IN in str(getattr(event, name)) for name in chooser.addresses)
+
+
+def meant(visibility: Visibility, chooser: Chooser, event: Event, actor: str) -> Event:
+    """The event with each stand-in replaced by what it stands for. Refuses one that names what it may not."""
+    is_trusted = not event._is_from_player
+    real = {key: visibility.real_id(key, actor, event.reach, is_trusted) for key in _named(chooser, event)}
+    if (
+        not is_trusted
+        and isinstance(event, Leave)
+        and visibility.hides_way(real[event.place.printed], event.dir)
+    ):
+        raise Refused(f"There is no way {event.dir} from here.")
+    return _renamed(event, real)
+
+
+def as_seen(visibility: Visibility, choosers: Choosers, events: Iterable[Event]) -> Iterator[Event]:
+    """The events with stand-ins for hidden things. Those come last and sorted, since their order could tell ids."""
+    renamed = []
+    for event in events:
+        seen = {key: visibility.seen_id(key) for key in _named(choosers[type(event)], event)}
+        if all(key == other for key, other in seen.items()):
+            yield event
+        elif None not in seen.values():
+            renamed.append(_renamed(event, seen))
+    yield from sorted(renamed, key=lambda event: pack(to_data(event)))
+
+
+def redact(error: GameStateError, visibility: Visibility, event: Event, meant: Event) -> None:
+    """Take what the actor may not see out of an error's message. A rule's failure keeps its full text as a note."""
+    text = told = str(error)
+    if isinstance(error, RuleError) and event._is_from_player:
+        told = f"a rule failed on {event}"
+    elif "(" in text or meant is not event:
+        # A bare id is also a word, so it is replaced only if the event named its stand-in.
+        names = {key: HIDDEN for key in visibility.hidden if key[-1] == ")" and key in text}
+        for real, seen in zip(symbols_in(astuple(meant)), symbols_in(astuple(event)), strict=False):
+            names |= {real.printed: seen.printed} if real != seen else {}
+        if names:
+            ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+            told = re.sub(rf"(?<!\w)({ids})(?![\w(])", lambda found: names[found[1]], text)
+    if told != text:
+        error.args = (told,)
+        if isinstance(error, RuleError):
+            error.add_note(text)
+
+
+def _verdict(function: Visible, world: World, viewer: Symbol, key: str) -> Verdict:
+    try:
+        given = function(world, viewer, trusted(key))
+    except Exception as error:
+        raise _failure(function, f"raised {type(error).__name__}", key, error) from error
+    if type(given) is bool or type(given := unboxed(given)) is bool:
+        return given
+    names = (given,) if isinstance(given, str) else given
+    if not (isinstance(names, Collection) and all(isinstance(name, str) for name in names)):
+        problem = f"gave a {type(given).__name__}, not True, False or the names of the settings to show"
+        raise _failure(function, problem, key, given)
+    if unknown := browse.unknown_fields(world, key, names):
+        raise _failure(function, f"would show {unknown[0]!r}, which is no field of the record", key, given)
+    return frozenset(names)
+
+
+def _failure(function: Visible, problem: str, key: str, detail: object) -> RuleError:
+    """The message may reach a player, so the record is named only in a note."""
+    error = RuleError(f"the rule {name_of(function)} {problem}")
+    error.add_note(f"It was judging {key}: {detail!r:.200}")
+    return error
+
+
+def _named(chooser: Chooser, event: Event) -> list[str]:
+    fields = (getattr(event, name) for name in (*chooser.addresses, *chooser.collections))
+    return [address.printed for value in fields for address in symbols_in(value)]
+
+
+def _renamed(event: Event, names: dict[str, Any]) -> Event:
+    if all(key == name for key, name in names.items()):
+        return event
+    data = replace_symbols(to_data(event), lambda symbol: trusted(names.get(symbol.printed, symbol.printed)))
+    return from_data(data, Event, (type(event),))

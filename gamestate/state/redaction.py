@@ -1,0 +1,179 @@
+"""The world as one player may see it. Records are redacted as they are read, so a view costs only those judged."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from gamestate.model.lists import FrozenList
+from gamestate.model.maps import NO_SETTINGS
+from gamestate.model.values import replace_symbols
+from gamestate.state import ids
+from gamestate.state.base import Base, Members, between
+from gamestate.state.rows import (
+    CLOCK,
+    COUNTER,
+    DRAWS,
+    END,
+    FACTS,
+    FRIEND,
+    GAME_KEY,
+    SEED,
+    TEMPLATE,
+    VERSION,
+    Row,
+    shape_of,
+)
+from gamestate.state.schema import PARTIAL
+from gamestate.state.table import Table
+from gamestate.state.visibility import HIDDEN, Visibility
+from gamestate.state.world import World
+from symbols import Symbol, Text
+from symbols.syntax import cached_heads
+
+_HIDDEN_SYMBOL = Text(HIDDEN)
+
+
+def redacted(visibility: Visibility) -> World:
+    return World(Table.on(RedactedBase(visibility), visibility.table.arrivals))
+
+
+class RedactedBase(Base):
+    """`facts` lacks the counters, which are worked out from the ids that are shown."""
+
+    def __init__(self, visibility: Visibility) -> None:
+        super().__init__()
+        self._source = source = visibility.table
+        self._has_secrets, self._hidden = bool(visibility.templates), visibility.hidden
+        verdicts = (
+            (row.id, visibility.verdict(row)) for row in visibility.judged if row.id not in self._hidden
+        )
+        self._shown_settings = {key: names for key, names in verdicts if not isinstance(names, bool)}
+        self._stand_ins = {
+            key: Row(key, shape_of(row.shape.kind, HIDDEN), NO_SETTINGS, (), row.holder, row.stamp)
+            for key, row in visibility.stand_ins().items()
+        }
+        self._stand_in_keys = sorted(self._stand_ins)
+        facts = self._facts()
+        self.entries, self.facts = facts | self._stand_ins, sorted(facts)
+        firsts = source.settled.keys.firsts
+        self.firsts = ("", *firsts[1 : bisect_left(firsts, FACTS)], FACTS, COUNTER, COUNTER + END)
+        places, instances = source.settled.counts(source.recent)
+        hidden_places = sum(not row.holder for row in self._hidden.values())
+        self.places = places - hidden_places
+        self.instances = instances - (len(self._hidden) - hidden_places) + len(self._stand_ins)
+        self.size = self.places + self.instances + len(facts)
+
+    def fetch(self, key: str) -> Any:
+        if key.startswith(COUNTER):
+            series = ids.series_counted(key)
+            return _counter(self._numbers(self._keys(series[0], series[0] + END)).get(series, ()))
+        row = None if key >= FACTS or key in self._hidden else self._source.get(key)
+        return row and self.entries.setdefault(key, self._redacted(row))
+
+    def page(self, number: int) -> Sequence[str]:
+        low, high = self.firsts[number], (*self.firsts[number + 1 : number + 2], END)[0]
+        if low == COUNTER:
+            return sorted(self._counters)
+        return self._keys(low, high) if low < FACTS else list(between(self.facts, low, high))
+
+    def whole(self) -> dict[str, Any]:
+        return self._whole
+
+    def held_by(self, holder: str) -> Members:
+        stand_ins = between(self._stand_in_keys, *_span(ids.series_at(holder, HIDDEN)[0]))
+        return self._members(
+            self._source.holding(holder), [k for k in stand_ins if self.get(k).holder == holder]
+        )
+
+    def of_template(self, template: str) -> Members:
+        return self._members(
+            self._source.with_template(template), self._stand_ins if template == HIDDEN else ()
+        )
+
+    @cached_property
+    def _all_keys(self) -> list[str]:
+        return self._keys("", FACTS)
+
+    @cached_property
+    def _whole(self) -> dict[str, Any]:
+        return {key: self.get(key) for key in (*self._all_keys, *self.facts)} | self._counters
+
+    @cached_property
+    def _counters(self) -> dict[str, Any]:
+        numbers = self._numbers(self._all_keys).items()
+        return {ids.counter_key(series): entry for series, used in numbers if (entry := _counter(used))}
+
+    def _facts(self) -> dict[str, Any]:
+        source = self._source
+        facts = {VERSION: source.get(VERSION), CLOCK: source.get(CLOCK), SEED: 0, DRAWS: 0}
+        if (friend := source.friend()) and friend not in self._hidden:
+            facts[FRIEND] = friend
+        # A template is defined at its first use, so one that nothing shown has could tell what is hidden.
+        defined = [key.removeprefix(TEMPLATE) for key in source.schema.facts if key.startswith(TEMPLATE)]
+        kept = {head for template in defined if self._is_known(template) for head in cached_heads(template)}
+        for key, fact in source.schema.facts.items():
+            if key.partition(":")[2] in kept:
+                facts[key] = self._without_references(fact) if key.startswith(TEMPLATE) else fact
+        if self._stand_ins:
+            facts = {key: fact for key, fact in facts.items() if key.partition(":")[2] != HIDDEN}
+            facts[TEMPLATE + HIDDEN] = NO_SETTINGS
+        return facts | ({TEMPLATE + PARTIAL: NO_SETTINGS} if self._shown_settings else {})
+
+    def _is_known(self, template: str) -> bool:
+        if not self._has_secrets or template in (GAME_KEY, PARTIAL):
+            return True
+        return any(row.id not in self._hidden for row in self._source.with_template(template))
+
+    def _redacted(self, row: Row) -> Row:
+        if not self._has_secrets:
+            return row
+        names = self._shown_settings.get(row.id, row.own)
+        own = {name: self._without_references(value) for name, value in row.own.items() if name in names}
+        row = Row(row.id, row.shape, own, row.tos, row.holder, row.stamp)
+        if not row.tos:
+            return row
+        links = row.links().items()
+        return row.with_links(
+            {
+                direction: (HIDDEN if self._is_secret(to) else to, gate)
+                for direction, (to, gate) in links
+                if not (gate and self._is_secret(gate[1]))
+            }
+        )
+
+    def _without_references(self, value: Any) -> Any:
+        def replace(symbol: Symbol) -> Symbol:
+            return _HIDDEN_SYMBOL if self._is_secret(symbol.printed) else symbol
+
+        return replace_symbols(value, replace, drops_keys=True) if self._has_secrets else value
+
+    def _is_secret(self, key: str) -> bool:
+        """Whether an address is of a hidden record, or of a removed one, which may have been hidden."""
+        return key in self._hidden or (self._source.get(key) is None and ids.is_spent(self._source, key))
+
+    def _keys(self, low: str, high: str) -> list[str]:
+        shown = [key for key in self._source.keys(low, high) if key not in self._hidden]
+        return sorted([*shown, *between(self._stand_in_keys, low, high)])
+
+    def _members(self, rows: Iterable[Row], stand_ins: Iterable[str]) -> Members:
+        keys = [*(row.id for row in rows if row.id not in self._hidden), *stand_ins]
+        return len(keys), keys
+
+    @staticmethod
+    def _numbers(keys: Iterable[str]) -> dict[ids.Series, set[int]]:
+        found: dict[ids.Series, set[int]] = {}
+        for series, number in filter(None, map(ids.series_of, keys)):
+            found.setdefault(series, set()).add(number)
+        return found
+
+
+def _span(start: str) -> tuple[str, str]:
+    return start, start + END
+
+
+def _counter(numbers: Collection[int]) -> Any:
+    """The counter of a series in which only these numbers have ever been made."""
+    highest, spent = max(numbers, default=0), next(n for n in count() if n + 1 not in numbers)
+    return None if spent == highest <= ids.SHORT_RUN else FrozenList((highest, spent), True)

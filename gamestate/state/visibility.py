@@ -1,0 +1,140 @@
+"""Which of a world's records one player may see, and the ids that stand in for the others."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from operator import attrgetter
+from typing import Final, TypeAlias
+
+from gamestate.state import ids
+from gamestate.state.queries import find, places_under
+from gamestate.state.reach import in_reach, out_of_reach
+from gamestate.state.rows import ASIDE, GAME_KEY, Row
+from gamestate.state.world import World
+from symbols.syntax import heads
+
+HIDDEN: Final = "hidden"  # the template of a stand-in, and what a reference to a hidden record reads as
+STAND_IN: Final = f"({HIDDEN}("  # in the id of each
+
+Verdict: TypeAlias = bool | frozenset[str]
+"""Whether a record is shown, or the names of the settings that are."""
+
+
+class Visibility:
+    """`judge` takes the id and template of a record of one of `templates`. Each record is judged once, when needed."""
+
+    def __init__(
+        self, world: World, templates: Collection[str], judge: Callable[[str, str], Verdict]
+    ) -> None:
+        self.table, self.templates, self._judge = world._table, templates, judge
+        self._verdicts: dict[str, Verdict] = {}
+        self._stand_ins: dict[str, dict[str, str]] = {}
+
+    def verdict(self, row: Row) -> Verdict:
+        """On the record itself, whatever it lies in."""
+        verdict = self._verdicts.get(row.id)
+        if verdict is None:
+            verdict = self._judge(row.id, row.shape.template)
+            if verdict is False and row.id == GAME_KEY:  # every world has this record
+                verdict = frozenset()
+            self._verdicts[row.id] = verdict
+        return verdict
+
+    def shows(self, key: str) -> bool:
+        """Whether there is such a record, and neither it nor anything that it lies in is hidden."""
+        get = self.table.get
+        row = get(key)
+        while row is not None and row.holder and self.verdict(row) is not False:
+            if row.holder == ASIDE:
+                return True
+            row = get(row.holder)
+        if row is None or row.holder:
+            return False
+        places = (place for place in map(get, heads(row.id)) if place and place.shape.kind == "place")
+        return all(self.verdict(place) is not False for place in places)
+
+    def shows_setting(self, key: str, name: str) -> bool:
+        verdict = self.shows(key) and self.verdict(self.table.row(key))
+        return verdict if isinstance(verdict, bool) else name in verdict
+
+    def hides_way(self, place: str, direction: str) -> bool:
+        """Whether a place has a way in this direction whose door or barrier is not shown."""
+        gate = self.table.row(place).links().get(direction, (None, None))[1]
+        return gate is not None and not self.shows(gate[1])
+
+    def seen_id(self, key: str) -> str | None:
+        """A record's id in the view: its own, its stand-in's, or None if it is absent."""
+        if self.shows(key):
+            return key
+        row = self.table.get(key)
+        return self._stand_ins_at(row.holder).get(key) if row and row.holder else None
+
+    def real_id(self, key: str, viewer: str, needs_reach: bool, is_trusted: bool) -> str:
+        """The record that the viewer's event means by an address. What they may not name is refused as nothing is.
+
+        A trusted event may name a hidden thing that is in reach by its own id.
+        """
+        table, real = self.table, self._behind(key)
+        if (row := table.get(real)) is not None:
+            is_near = in_reach(table, table.row(viewer), row)
+            if (is_near and is_trusted) or (
+                (is_near or not needs_reach) and (real != key or self.shows(key))
+            ):
+                return real
+        raise out_of_reach(table, key, viewer, needs_reach, self.shows)
+
+    @cached_property
+    def judged(self) -> list[Row]:
+        """Every record that a rule has to judge."""
+        table = self.table
+        rows = {row.id: row for template in self.templates for row in table.of_template(template)}
+        return list((rows | ({GAME_KEY: table.row(GAME_KEY)} if GAME_KEY in self.templates else {})).values())
+
+    @cached_property
+    def hidden(self) -> dict[str, Row]:
+        """Every record that is not shown."""
+        table = self.table
+        found = {row.id: row for row in self.judged if self.verdict(row) is False}
+        for row in [row for row in found.values() if not row.holder]:
+            found |= {place.id: place for place in places_under(table, row.id)}
+        pending = list(found)
+        for key in pending:
+            for row in list(table.holding(key)):
+                if row.id not in found:
+                    found[row.id] = row
+                    pending.append(row.id)
+        return found
+
+    def stand_ins(self) -> dict[str, Row]:
+        """The hidden record behind each stand-in's id."""
+        hidden = self.hidden
+        by_holder: dict[str, list[Row]] = {}
+        for row in hidden.values():
+            if row.holder and row.holder not in hidden:
+                by_holder.setdefault(row.holder, []).append(row)
+        numbered = (self._numbered(holder, rows) for holder, rows in by_holder.items())
+        return {seen: hidden[key] for pairs in numbered for key, seen in pairs.items()}
+
+    def _behind(self, key: str) -> str:
+        """The id of the thing that a stand-in's id means. Any other id means itself."""
+        holder, found, _ = key.rpartition(STAND_IN)
+        if not found:
+            return key
+        pairs = self._stand_ins_at(ASIDE if holder == GAME_KEY else holder).items()
+        return next((real for real, seen in pairs if seen == key), key)
+
+    def _stand_ins_at(self, holder: str) -> dict[str, str]:
+        if holder not in self._stand_ins:
+            table = self.table
+            keys = {key for template in self.templates for key in find(table, template, holder, None, {})}
+            rows = table.rows(keys) if holder == ASIDE or self.shows(holder) else ()
+            self._stand_ins[holder] = self._numbered(holder, [r for r in rows if self.verdict(r) is False])
+        return self._stand_ins[holder]
+
+    def _numbered(self, holder: str, rows: Iterable[Row]) -> dict[str, str]:
+        """Stand-ins are numbered in order of arrival, past any id that a shown record has."""
+        series, number, found = ids.series_at(holder, HIDDEN), 0, {}
+        for row in sorted(rows, key=attrgetter("stamp")):
+            while self.shows(seen := ids.id_in(series, number := number + 1)):
+                pass
+            found[row.id] = seen
+        return found

@@ -1,0 +1,107 @@
+"""Worlds that differ from one only in something that a player may not see."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
+from typing import Any, NamedTuple
+
+from gamestate.model.commands import Cmd, Move, Reseed, Set
+from gamestate.model.errors import GameStateError
+from gamestate.model.lists import FrozenList
+from gamestate.model.values import same
+from gamestate.rules.rulebook import Rules
+from gamestate.state import browse
+from gamestate.state.visibility import Visibility
+from gamestate.state.world import World
+from symbols import Symbol
+from symbols.symbol import trusted
+from symbols.syntax import cached_heads
+
+_TRIES = 2  # of each kind of change, in each position
+
+
+class Twin(NamedTuple):
+    world: World
+    secret: str  # what was changed, as a clause
+    changed: tuple[tuple[Symbol, str | None], ...]  # each record, with the setting if only that was changed
+
+
+def twins(world: World, rules: Rules, viewer: Symbol, random: Random) -> Iterator[Twin]:
+    """One with other dice, some with two hidden things swapped, and some with another value in a hidden setting."""
+    yield Twin(world.apply(Reseed(random.getrandbits(62))), "the dice have another seed", ())
+    visibility = rules.visibility(world, viewer)
+    things = [trusted(key) for key in sorted(visibility.hidden) if browse.kind(world, key) == "instance"]
+    settings = [
+        (trusted(key), name)
+        for key in sorted({*visibility.hidden, *(row.id for row in visibility.judged)})
+        for name in world[key].settings
+        if not visibility.shows_setting(key, name)
+    ]
+    changes = [_swap(world, things, random) for _ in range(_TRIES) if things]
+    changes += [_other_value(world, *random.choice(settings), random) for _ in range(_TRIES) if settings]
+    for commands, secret, changed in filter(None, changes):
+        twin = None
+        with suppress(GameStateError):  # such as a box put inside itself
+            twin = Twin(world.apply(*commands), secret, changed)
+        if twin and _is_judged_alike(twin, visibility, rules.visibility(twin.world, viewer)):
+            yield twin
+
+
+def is_still_hidden(twin: Twin, visibility: Visibility) -> bool:
+    """Whether nothing is shown of what was changed for the twin."""
+    return not any(
+        visibility.shows(id.printed) if name is None else visibility.shows_setting(id.printed, name)
+        for id, name in twin.changed
+    )
+
+
+def _is_judged_alike(twin: Twin, old: Visibility, new: Visibility) -> bool:
+    """False if the change itself decides whether its records are shown, as turning a card face up does."""
+    keys = [id.printed for id, _ in twin.changed]
+    is_alike = all(old.shows(key) == new.shows(key) for key in keys)
+    return is_alike and is_still_hidden(twin, new)
+
+
+_Change = tuple[list[Cmd], str, tuple[tuple[Symbol, str | None], ...]]
+
+
+def _swap(world: World, things: list[Symbol], random: Random) -> _Change | None:
+    """Two things of one kind change places. Their neighbours are moved too, so that each order is kept."""
+    one = random.choice(things)
+    others = [other for other in things if other != one and _kind(world, other) == _kind(world, one)]
+    if not others:
+        return None
+    other = random.choice(others)
+    swapped, commands = {one: other, other: one}, list[Cmd]()
+    for holder in dict.fromkeys(browse.holder(world, id.printed) for id in swapped):
+        neighbours = [trusted(key) for key, _ in browse.held(world, holder)]
+        commands += [Move(swapped.get(id, id), world.instances[id].where) for id in neighbours]
+    return commands, f"{one} and {other} have changed places", ((one, None), (other, None))
+
+
+def _other_value(world: World, id: Symbol, name: str, random: Random) -> _Change | None:
+    """A value that another record of its kind has, or else one near its own."""
+    value = world.setting(id, name)
+    theirs = (world.setting(other, name, value) for other in world.find(_kind(world, id)))
+    options = [other for other in theirs if not same(other, value)] or _near(value, world, id, name)
+    if not options:
+        return None
+    new = random.choice(options)
+    return [Set(id, name, new)], f"the {name} of {id} is {new!r:.200}, not {value!r:.200}", ((id, name),)
+
+
+def _near(value: Any, world: World, id: Symbol, name: str) -> list[Any]:
+    if choices := browse.choices(world, id.printed, name):
+        return [choice for choice in choices if not same(choice, value)]
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int | float):
+        return [value + 1, value - 1]
+    if isinstance(value, FrozenList | tuple):
+        rotated = type(value)([*value[1:], *value[:1]])
+        return [] if same(rotated, value) else [rotated]
+    return [value + "x"] if isinstance(value, str) else []
+
+
+def _kind(world: World, id: Symbol) -> str:
+    return cached_heads(world[id].template)[-1]

@@ -1,0 +1,350 @@
+"""What a player may see: views, and the events, refusals and errors that go with them."""
+
+import pickle
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import gamestate as gs
+from gamestate import (
+    GAME,
+    Carried,
+    Event,
+    Move,
+    Placed,
+    Refused,
+    RuleError,
+    Rules,
+    Say,
+    Set,
+    Symbol,
+    Template,
+)
+
+
+class Card(Template):
+    rank: int
+    face_up: bool = False
+
+
+class Joker(Card): ...
+
+
+class Seat(gs.Person):
+    role: str
+    score: int = 0
+    marked: list[Symbol] = []
+
+
+class Turn(Event):
+    card: Symbol
+
+
+class Pick(Event):
+    cards: list[Symbol]
+
+
+class Guess(Event):
+    reach = False
+    card: Symbol
+
+
+ANN, BOB, TABLE, DECK = map(Symbol, ("ann", "bob", "table", "deck"))
+
+
+def new_rules():
+    rules = Rules()
+
+    @rules.visible(Card)
+    def face_up(world, viewer, card):
+        return world.setting(card, "face_up") or world[card].where == Carried(viewer)
+
+    rules.visible(Seat)(lambda world, viewer, seat: seat == viewer or ["score", "marked"])
+    rules.on(Turn, Card)(lambda world, g, e: [Set(e.card, "face_up", True)])
+    rules.on(Guess, Card)(lambda world, g, e: [])
+    rules.on(Pick)(lambda world, g, e: [Move(card, Carried(g.actor)) for card in e.cards])
+    return rules
+
+
+rules = new_rules()
+
+
+def new_builder(seed=1, role="spy"):
+    b = gs.WorldBuilder(seed=seed)
+    b.place(TABLE, "room")
+    b.make(Seat(role="guard"), at=TABLE, id=ANN)
+    b.make(Seat(role=role), at=TABLE, id=BOB)
+    b.make("deck", at=TABLE, id=DECK)
+    return b
+
+
+def dealt(on_table=("ace", "two"), in_hand=("king",), seed=1):
+    b = new_builder(seed)
+    for at, names in ((TABLE, on_table), (Carried(BOB), in_hand)):
+        for name in names:
+            b.make(Card(rank=len(name)), at=at, id=f"card({name})")
+    return b.build()
+
+
+def from_player(kind, **fields):
+    return rules.read_event({"type": kind, **fields})
+
+
+def refusal(world, event, actor=ANN, rules=rules):
+    with pytest.raises(Refused) as raised:
+        rules.step(world, event, actor)
+    return str(raised.value)
+
+
+def texts(symbols):
+    return list(map(str, symbols))
+
+
+def random_game(public, secret):
+    """All that Ann may see follows from the seed `public`, and all else from the seed `secret`."""
+    shown, hidden = Random(public), Random(secret)
+    b = new_builder(secret, role=hidden.choice(["spy", "cook"]))
+    holders = [Placed(TABLE), Placed(DECK), Carried(BOB), gs.SetAside()]
+    numbers = hidden.sample(range(20, 99), 40)
+    b.template(Card)
+    secrets, commands = [], []
+    for number in range(1, shown.randint(2, 12)):
+        where = shown.choice([*holders, Carried(ANN)])
+        if shown.random() < 0.3 or where == Carried(ANN):
+            b.make(Card(rank=number, face_up=where != Carried(ANN)), at=where, id=f"deck(card({number}))")
+            continue
+        id = hidden.choice([f"deck(card({numbers.pop()}))", f"card(c{numbers.pop()})"])
+        secrets.append(b.make(hidden.choice([Card, Joker])(rank=hidden.randint(1, 9)), at=where, id=id))
+        for _ in range(hidden.randint(0, 6)):
+            b.make(hidden.choice(["token", "gem"]), at=id, settings={"worth": hidden.random()})
+    b.place("vault", "cellar")
+    b.place(f"vault(room({hidden.randint(1, 9)}))", "room")
+    b.make("coin", at="vault")
+    b.way(TABLE, "down", "vault")
+    gone = [b.make("coin", at=TABLE) for _ in range(hidden.randint(1, 7))]
+    commands += map(gs.Remove, gone)
+    references = [hidden.choice([*secrets, *gone]) for _ in range(shown.randint(0, 3))]
+    commands += [Set(BOB, "marked", [ANN, *references])]
+    commands += [
+        Set(GAME, "notes", {ANN: 1} | {id: hidden.random() for id in secrets[: hidden.randint(0, 3)]})
+    ]
+    commands += [Set(GAME, "tried", {ANN, *secrets[: hidden.randint(0, 3)]})]
+    commands += [gs.Wait(hidden.randint(1, 99)), Say(str(secret))] * hidden.randint(0, 1)
+    return b.build().apply(*commands)
+
+
+cellar_rules = new_rules()
+cellar_rules.visible("cellar")(lambda world, viewer, place: False)
+cellar_rules.offer(lambda world, actor: [Guess(card) for card in world.find(Card)])
+
+
+@given(st.integers(0, 10**6), st.integers(0, 10**6), st.integers(0, 10**6))
+def test_worlds_that_differ_only_in_secrets_tell_a_player_the_same(public, one, other):
+    worlds = random_game(public, one), random_game(public, other)
+    names = {id for world in worlds for id in world} | set(cellar_rules.seen_by(worlds[0], ANN))
+
+    def outcome(world, event):
+        try:
+            return cellar_rules.step(world, event, ANN).said_to(ANN)
+        except Refused as error:
+            return str(error)
+
+    def told(world):
+        seen = cellar_rules.seen_by(world, ANN)
+        ids = map(str, sorted(names)[public % 4 :: 4])
+        events = [from_player(kind, card=id) for id in ids for kind in ("Turn", "Guess")]
+        return (
+            gs.dumps(seen),
+            gs.to_json(seen),
+            [row.stamp for row in pickle.loads(pickle.dumps(seen))._rows()],
+            cellar_rules.available(world, ANN),
+            [outcome(world, event) for event in events],
+        )
+
+    assert told(worlds[0]) == told(worlds[1])
+
+
+@given(st.integers(0, 10**6), st.integers(0, 10**6))
+def test_a_view_is_a_sound_world_that_reads_as_its_save_does(public, secret):
+    world = random_game(public, secret)
+    whole = gs.loads(gs.dumps(cellar_rules.seen_by(world, ANN)))
+    seen = cellar_rules.seen_by(world, ANN)
+    for read in (
+        lambda w: [w.contents(id) for id in (TABLE, DECK, ANN, BOB)],
+        lambda w: (w.set_aside, w.find("hidden"), w.find(Card, within=TABLE), w.all(Card, face_up=True)),
+        lambda w: (len(w.places), len(w.instances), w.under(DECK), w.waiting, w.templates),
+        lambda w: w.apply(gs.Define("card"), gs.Make("card", DECK, {"rank": 1}), gs.Make("deck", TABLE)),
+        lambda w: (w.check(), w.key(), list(w)),
+    ):
+        assert read(seen) == read(whole)
+    assert seen.check() == []
+    assert seen == whole == gs.from_json(gs.to_json(seen))
+    assert cellar_rules.seen_by(seen, ANN) == seen
+
+
+def test_a_stand_in_keeps_its_place_in_line_and_has_no_face():
+    world = dealt(("ace", "two", "six")).apply(Set("card(two)", "face_up", True))
+    seen = rules.seen_by(world, ANN)
+    assert texts(seen.contents(TABLE)[3:]) == ["table(hidden(1))", "card(two)", "table(hidden(2))"]
+    assert seen["bob(hidden(1))"] == gs.Instance(Symbol("bob(hidden(1))"), "hidden", Carried(BOB), {})
+    assert texts(rules.seen_by(world, BOB).contents(BOB)) == ["card(king)"]
+
+
+def test_a_stand_in_takes_no_id_that_a_shown_thing_has():
+    world = dealt().apply(gs.Define("hidden"), gs.Make("hidden", TABLE))
+    assert texts(rules.seen_by(world, ANN).contents(TABLE)[3:]) == [f"table(hidden({n}))" for n in (2, 3, 1)]
+    assert rules.step(world, Turn("table(hidden(2))"), ANN).after.setting("card(ace)", "face_up")
+
+
+def test_settings_that_are_not_shown_are_left_out_even_if_required():
+    seen = rules.seen_by(dealt().apply(Set(BOB, "score", 3)), ANN)
+    for world in (seen, gs.loads(gs.dumps(seen), templates=[Seat, Card])):
+        assert dict(world[BOB].settings) == {"score": 3, "marked": []}
+        assert (world.get(BOB, Seat).score, world.get(ANN, Seat).role) == (3, "guard")
+        assert not hasattr(world.get(BOB, Seat), "role")
+
+
+def test_the_games_own_settings_can_be_hidden():
+    world = dealt().apply(Set(GAME, "code", 1234), Set(GAME, "round", 2))
+    for verdict, shown in ((False, {}), (["round"], {"round": 2}), ("round", {"round": 2})):
+        hiding = Rules()
+        hiding.visible("game")(lambda world, viewer, id, verdict=verdict: verdict)
+        assert dict(hiding.seen_by(world, ANN)[GAME].settings) == shown
+
+
+def test_with_no_visible_function_only_dice_counters_and_waiting_commands_are_left_out():
+    world = dealt().apply(Set(BOB, "marked", [Symbol("card(ace)")]), gs.Remove("card(ace)"))
+    seen = Rules().seen_by(world.apply(gs.Wait(5), Say("later")), ANN)
+    assert {change.part for change in gs.diff(world, seen)} == {"world", "retired"}
+    assert (seen.seed, seen.waiting) == (0, [])
+
+
+def test_the_most_specific_functions_decide_and_all_of_them_must_allow():
+    b = new_builder()
+    joker = b.make(Joker(rank=1, face_up=False), at=DECK)
+    world, more = b.build(), Rules(rules)
+    more.visible(Joker)(lambda world, viewer, card: ["rank", "face_up"])
+    assert dict(more.seen_by(world, ANN).own_settings(joker)) == {"rank": 1, "face_up": False}
+    more.visible(Joker)(lambda world, viewer, card: ["rank"])
+    assert dict(more.seen_by(world, ANN).own_settings(joker)) == {"rank": 1}
+    assert joker not in rules.seen_by(world, ANN)
+
+
+def test_a_hidden_friend_is_nobodys_friend():
+    hiding = Rules()
+    hiding.visible("person")(lambda world, viewer, person: person == viewer)
+    world = dealt().apply(gs.PlayAs(BOB))
+    assert (hiding.seen_by(world, ANN).has_friend, hiding.seen_by(world, BOB).has_friend) == (False, True)
+
+
+@pytest.mark.parametrize("verdict", [None, 1, ["rnak"], [1], ZeroDivisionError("card(ace)")])
+def test_a_faulty_visible_function_raises_and_names_no_record(verdict):
+    def judge(world, viewer, card):
+        if isinstance(verdict, Exception):
+            raise verdict
+        return verdict
+
+    faulty = Rules()
+    faulty.visible(Card)(judge)
+    with pytest.raises(RuleError, match="the rule judge") as raised:
+        faulty.seen_by(dealt(), ANN)
+    assert "card(" not in str(raised.value)
+
+
+def test_visible_without_a_template_says_what_it_takes():
+    with pytest.raises(RuleError, match=r"@rules.visible\(Card\)"):
+        Rules().visible(lambda world, viewer, card: True)
+
+
+def test_a_view_reads_no_record_that_it_need_not_judge():
+    b = new_builder()
+    for number in range(2000):
+        b.make("rock", at=b.place(f"field({number})", "room"), settings={"near": ANN})
+    b.make(Card(rank=1), at=DECK)
+    seen = rules.seen_by(b.build(), ANN)
+    assert texts(seen.contents(DECK)) == ["deck(hidden(1))"]
+    assert seen.setting("field(7)(rock(1))", "near") == ANN
+    assert len(seen._table.settled.base.entries) < 30
+
+
+def test_an_event_names_a_hidden_thing_by_its_stand_in():
+    world = dealt()
+    turns = [event for event in rules.available(world, ANN) if isinstance(event, Turn)]
+    assert turns == [Turn("table(hidden(1))"), Turn("table(hidden(2))")]
+    step = rules.step(world, from_player("Turn", card="table(hidden(2))"), ANN)
+    assert (step.event, step.commands) == (turns[1], [Set("card(two)", "face_up", True)])
+    picked = rules.step(world, Pick([Symbol("table(hidden(2))"), Symbol("table(hidden(1))")]), ANN).after
+    assert texts(picked.contents(ANN)) == ["card(two)", "card(ace)"]
+    assert rules.step(world, Guess("bob(hidden(1))"), ANN).rule
+
+
+def test_a_store_replays_events_that_name_stand_ins():
+    store = gs.Store(dealt(), rules)
+    store.dispatch(from_player("Turn", card="table(hidden(2))"), actor=ANN)
+    assert store.entry(1).event == Turn("table(hidden(2))")
+    assert gs.replay(store.trace(), rules) is None
+
+
+@pytest.mark.parametrize("make", [Turn, Guess, lambda id: Pick([Symbol(id)])])
+def test_a_hidden_thing_out_of_reach_is_refused_as_nothing_is(make):
+    assert refusal(dealt(), make("card(king)")) == refusal(dealt(in_hand=("queen",)), make("card(king)"))
+
+
+def test_only_a_games_own_code_can_name_a_hidden_thing_in_reach_by_its_id():
+    assert rules.step(dealt(), Turn("card(ace)"), ANN).after.setting("card(ace)", "face_up")
+    guess = from_player("Turn", card="card(ace)")
+    assert refusal(dealt(), guess) == refusal(dealt(("six", "two")), guess)
+
+
+def test_a_refusal_suggests_nothing_hidden():
+    world = dealt(("ace_of_spades",))
+    assert "did you mean" not in refusal(world, Turn("card(ace_of_spade)"))
+    assert "card(ace_of_spades)?" in refusal(
+        world.apply(Set("card(ace_of_spades)", "face_up", True)), Turn("card(ace_of_spade)")
+    )
+
+
+def test_a_rules_refusal_or_failure_names_no_hidden_id():
+    def refuse(world, g, e):
+        raise Refused(f"{e.card} is not card(king), card(kings) or card(king)(x).")
+
+    said = refusal(dealt(), Turn("table(hidden(1))"), rules=rules.replace("<lambda>", refuse))
+    assert said == "table(hidden(1)) is not hidden, card(kings) or card(king)(x)."
+    failing = rules.replace("<lambda>", lambda world, g, e: [Set(e.card, "rank", "secret")])
+    with pytest.raises(RuleError) as raised:
+        failing.step(dealt(), Turn("table(hidden(1))"), ANN)
+    assert "card(ace)" not in str(raised.value)
+    with pytest.raises(RuleError) as raised:
+        failing.step(dealt(), from_player("Turn", card="table(hidden(1))"), ANN)
+    assert str(raised.value) == "a rule failed on Turn(table(hidden(1)))"
+    assert "card(ace)" in raised.value.__notes__[0]
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_a_way_through_a_hidden_door_is_as_no_way(is_open):
+    b = new_builder()
+    door = b.make("secret_door", at=TABLE, settings={"open": is_open})
+    b.way(TABLE, "N", b.place("attic", "room"), via=gs.Door(door))
+    world, hiding = b.build(), Rules()
+    hiding.visible("secret_door")(lambda world, viewer, door: False)
+    assert (hiding.seen_by(world, ANN).way(TABLE, "N"), hiding.available(world, ANN)) == (None, [])
+    leave = hiding.read_event({"type": "Leave", "place": "table", "dir": "N"})
+    assert refusal(world, leave, rules=hiding) == refusal(dealt(), leave, rules=hiding)
+
+
+def test_words_for_one_player_reach_that_player_alone_and_can_wait():
+    talking = Rules()
+    lines = [Say("All."), Say("Ann.", to=ANN), gs.Wait(1), Say("Bob.", to="bob")]
+    talking.on(Turn)(lambda world, g, e: lines)
+    step = talking.step(dealt(), Turn("card(ace)"), ANN)
+    assert (step.said, step.said_to("ann"), step.said_to(BOB)) == (
+        ["All.", "Ann."],
+        ["All.", "Ann."],
+        ["All."],
+    )
+    later = talking.step(gs.loads(gs.dumps(step.after)), gs.Tick(1))
+    assert (later.said_to(ANN), later.said_to(BOB)) == ([], ["Bob."])
+    assert gs.message_to_json(lines[0]) == {"type": "Say", "text": "All."}
+    assert gs.command_from_json(gs.message_to_json(lines[1])) == lines[1]
