@@ -7,8 +7,7 @@ from contextlib import suppress
 from itertools import product
 
 from gamestate import Symbol, World
-from gamestate.cli.textgame.names import direction
-from gamestate.cli.textgame.telling import sort_of
+from gamestate.cli.textgame.names import direction, sort_of
 from gamestate.dressup.grid import STEPS, GridError, square_at, square_position
 
 Point = tuple[int, int]

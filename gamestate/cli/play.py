@@ -29,7 +29,7 @@ from gamestate.cli.terminal import complain, say
 from gamestate.cli.textgame.keeping import Keeper
 from gamestate.cli.textgame.session import Session
 from gamestate.history import Store, is_database
-from gamestate.tools.loading import Game, Reloader
+from gamestate.tools.loading import Game, Reloader, load_function
 
 
 def play(
@@ -57,6 +57,7 @@ def play(
     ):
         keeper = Keeper(store, keyboard, None if in_database else source, durable=in_database)
         session = Session(store, keeper, store.world.instances[Symbol(actor)].id if actor else None)
+        _use(session, game)
         if lacks_its_rules(store.world, rules):
             say(WITHOUT_RULES, "warning")
         with _rescuing(keeper) if keyboard.is_terminal else nullcontext():
@@ -94,6 +95,11 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
     return store
 
 
+def _use(session: Session, game: Game) -> None:
+    session.store.rules = game.rules
+    session.won = load_function("won", game) if callable(game.names.get("won")) else None
+
+
 def _run(session: Session, keyboard: Keyboard, reloader: Reloader | None) -> bool:
     """Play to the end. Gives whether anything failed, which a refused move has not."""
     keyboard.complete_from(session.completions)
@@ -109,7 +115,7 @@ def _run(session: Session, keyboard: Keyboard, reloader: Reloader | None) -> boo
                 continue
             if reloader and (news := reloader.poll()):
                 complain(news) if reloader.error else say(news, "faint")
-                session.store.rules = reloader.game.rules
+                _use(session, reloader.game)
             session.answer(line)
         except (GameStateError, SymbolError) as error:
             complain(f"gamestate: {error}")

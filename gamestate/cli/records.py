@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
-from typing import Any
 
 from gamestate import GAME, Instance, Placed, PlaceState, Symbol, World
 from gamestate.cli.terminal import counted
+from gamestate.cli.values import brief
 from gamestate.model.changes import describe
+from gamestate.model.field_types import name_of
+from gamestate.saves.templates import declared_in
 from gamestate.state import browse
 from symbols.order import sort_key
 from symbols.symbol import trusted
+from symbols.syntax import heads
 
 _MOST_LISTED = 50
-_LONGEST_SETTING = 400
 
 
 def summary(world: World) -> str:
@@ -28,9 +30,14 @@ def record_lines(world: World, address: Symbol, *, whole: bool = False) -> Itera
     if isinstance(record, Instance):
         yield f"  where     {describe(record.where)}"
     else:
-        yield from _section("ways", _aligned({way.dir: way for way in record.ways}, True), True)
+        yield from _section("ways", _aligned({way.dir: describe(way) for way in record.ways}), True)
         yield from _section("places", [id for id in record.owns if id in world.places], whole)
-    yield from _section("settings", _aligned(record.settings, whole), True)
+    types, text = _field_types(world, record.template), describe if whole else brief
+    settings = {
+        f"{name}: {types[name]}" if name in types else name: text(value)
+        for name, value in record.settings.items()
+    }
+    yield from _section("fields" if types else "settings", _aligned(settings), True)
     yield from _section("holds", world.contents(address), whole)
 
 
@@ -53,14 +60,19 @@ def _line(world: World, record: PlaceState | Instance) -> str:
     if isinstance(record, Instance) and not (record.id.owner and record.where == Placed(record.id.owner)):
         parts.append(f"{'at ' * isinstance(record.where, Placed)}{describe(record.where)}")
     own_first = {**world.own_settings(record.id), **record.settings}
-    settings = " ".join(f"{name}={describe(value)}" for name, value in own_first.items())
+    settings = " ".join(f"{name}={brief(value, 60)}" for name, value in own_first.items())
     return "  ".join([*parts, _cut(settings, 60)]).rstrip()
 
 
-def _aligned(values: Mapping[str, Any], whole: bool) -> list[str]:
-    width = min(20, max(map(len, values), default=0))
-    lines = [f"{name:{width}}  {describe(value)}" for name, value in values.items()]
-    return lines if whole else [_cut(line, _LONGEST_SETTING) for line in lines]
+def _field_types(world: World, template: str) -> dict[str, str]:
+    declared = {each.template: each.fields for each in declared_in(world) if each.fields}
+    inherited = (declared[head] for head in reversed(heads(template)) if head in declared)
+    return {name: _cut(name_of(kind), 60) for fields in inherited for name, kind in fields.items()}
+
+
+def _aligned(texts: Mapping[str, str]) -> list[str]:
+    width = min(24, max(map(len, texts), default=0))
+    return [f"{name:{width}}  {text}" for name, text in texts.items()]
 
 
 def _cut(text: str, most: int) -> str:

@@ -1,9 +1,8 @@
 """Lists, names and switches the lines of a game in play."""
 
-from gamestate import Refused, diff
+from gamestate import Refused
 from gamestate.cli.terminal import counted, say
 from gamestate.cli.textgame.names import unquoted
-from gamestate.cli.textgame.telling import tell_changes
 from gamestate.history import Store
 
 
@@ -15,13 +14,12 @@ def tell(store: Store) -> None:
 
 def switch(store: Store, typed: str) -> None:
     """Go to a line by its name in any letter case, or by its number: `switch 2` finds "line 2"."""
-    names, before = [line.name for line in store.lines()], store.world
+    names = [line.name for line in store.lines()]
     for wanted in map(unquoted, (typed, f"line {typed}", typed.removeprefix("to "))):
         alike = [name for name in names if name.casefold() == wanted.casefold()]
         if wanted in alike or len(alike) == 1:
             store.switch(wanted if wanted in alike else alike[0])
             say(f'Switched to "{store.line}", at step {store.position:,}.')
-            tell_changes(diff(before, store.world))
             return
     raise Refused("Switch to which line? `lines` lists them.")
 

@@ -99,6 +99,12 @@ def last_step(address: Symbol) -> str:
     return address.printed[len(owner.printed) + 1 : -1] if owner else address.printed
 
 
+def sort_of(world: World, address: Symbol) -> str:
+    """The last word of a template: "trap" for `place(castleroom)(style(trap))`."""
+    template = Symbol(world[address].template)
+    return str(template.kind if template.name is None else template.name)
+
+
 def best_matches(
     phrase: str, named: Mapping[Symbol, str], spell: Callable[[str], list[str]] = loose_words
 ) -> list[Symbol]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
-from gamestate import Conflict, Event, Refused, Symbol, Tick, diff
+from gamestate import Conflict, Event, Refused, RuleError, Symbol, Tick, World, diff
 from gamestate.cli.drawing import map_lines
 from gamestate.cli.entries import entry_lines
 from gamestate.cli.records import record_lines
@@ -58,6 +58,7 @@ class Session:
         self._scene = Scene(store.world, store.rules, actor)
         self._listed: Sequence[Event] = ()  # what the numbers on the screen stand for
         self.is_over = False
+        self.won: Callable[[World], object] | None = None
         self._verbs: dict[str, Callable[[str], None]] = {
             "go": lambda rest: self._do(ways.read_way(self.scene, rest)),
             "enter": lambda rest: self._do(ways.read_way(self.scene, rest, "in")),
@@ -71,7 +72,7 @@ class Session:
             "why": self._why,
             "log": self._log,
             "lines": lambda rest: lines.tell(store),
-            "switch": lambda rest: lines.switch(store, rest),
+            "switch": self._switch,
             "name": lambda rest: lines.name(store, rest),
             "save": keeper.save,
             "save!": lambda rest: keeper.save(rest, force=True),
@@ -113,7 +114,7 @@ class Session:
         self.store.refresh()
         if self.store.revision != revision:
             say("Another player has moved:", "warning")
-            telling.tell_changes(diff(before.world, self.store.world))
+            self._tell_changes_since(before)
             self._show_news(before)
 
     def look(self, rest: str = "") -> None:
@@ -121,6 +122,7 @@ class Session:
             self.store.refresh()
             telling.tell_place(self.scene)
             self._list_actions()
+            self._tell_if_won()
         else:
             say_all(record_lines(self.store.world, reading.find_thing(self.scene, rest.split())))
 
@@ -173,7 +175,7 @@ class Session:
         say_all(step.said)
         say_all(step.dropped, "warning")
         changes = step.changes
-        telling.tell_changes(changes)
+        telling.tell_changes(self.scene, changes)
         if not step.said and all(change.is_bookkeeping for change in changes):
             say("Nothing changes.")
 
@@ -181,8 +183,19 @@ class Session:
         if self.scene.place != before.place:
             say()
             self.look()
-        elif list(map(str, self.scene.actions.events)) != list(map(str, self._listed)):
+            return
+        if (board := telling.board(self.scene)) != telling.board(before):
+            say_all(board)
+        if list(map(str, self.scene.actions.events)) != list(map(str, self._listed)):
             self._list_actions()
+        self._tell_if_won()
+
+    def _tell_if_won(self) -> None:
+        try:
+            if self.won and self.won(self.store.world):
+                say("You have won.", "title")
+        except RuleError as error:  # the move stands, and play goes on
+            say(error, "warning")
 
     def _list_actions(self) -> None:
         telling.tell_actions(self.scene)
@@ -191,7 +204,8 @@ class Session:
     def _map(self, rest: str) -> None:
         if self.scene.place is None:
             raise Refused("You are in no place, so there is nothing to draw.")
-        say_all(map_lines(self.store.world, self.scene.place, self.scene.place))
+        scene = self.scene
+        say_all(telling.board(scene, spare_rows=5) or map_lines(scene.world, self.scene.place, scene.place))
 
     def _wait(self, rest: str) -> None:
         found = _DURATION.fullmatch(_THOUSANDS.sub("", rest.lower()) or "1000")
@@ -203,11 +217,11 @@ class Session:
         store = self.store
         if not re.fullmatch(r"([1-9][0-9]{0,8})?", rest):
             raise Refused(f"Try `{verb}`, or `{verb} 3` for three moves.")
-        start, before = store.position, store.world
+        start, before = store.position, self.scene
         # A wait after an undo is no step yet, so that redo stays.
-        if verb == "undo" and before.clock != store.at(start).clock:
+        if verb == "undo" and store.world.clock != store.at(start).clock:
             store.goto(start)  # which keeps the time if it is final
-            if store.world is not before:
+            if self.scene is not before:
                 say("Undid the waiting.")
                 return
         for _ in range(int(rest or 1)):
@@ -220,7 +234,15 @@ class Session:
         phrase = Scene(store.at(step - 1), store.rules, self._actor).phrase(store.entry(step).event)
         moves = f'"{phrase}"' if count == 1 else counted(count, "move")
         say(f"{'Undid' if verb == 'undo' else 'Redid'} {moves}.")
-        telling.tell_changes(diff(before, store.world))
+        self._tell_changes_since(before)
+
+    def _switch(self, rest: str) -> None:
+        before = self.scene
+        lines.switch(self.store, rest)
+        self._tell_changes_since(before)
+
+    def _tell_changes_since(self, before: Scene) -> None:
+        telling.tell_changes(self.scene, diff(before.world, self.scene.world))
 
     def _why(self, rest: str) -> None:
         if not rest:

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from gamestate import Carried, Change, Event, Leave, Placed, Symbol, Way, World
+from gamestate.cli.boards import board_at, board_lines, fitting_size
 from gamestate.cli.terminal import say, say_all
-from gamestate.cli.textgame.names import last_step
+from gamestate.cli.textgame.names import last_step, sort_of
 from gamestate.cli.textgame.scene import Scene
+from gamestate.cli.values import change_line
+from gamestate.tools.tiles import grids_of, position_of
 
 _MOST_THINGS = 24
+_ROWS_OF_TEXT = 16  # that follow a board on the screen
 _DESCRIPTIONS = ("description", "text")
 _STATES = {"on": ("off", "on"), "open": ("shut", "open")}
 
@@ -24,6 +28,13 @@ def tell_place(scene: Scene) -> None:
     _tell_things(scene, "Here", things)
     if carried:
         tell_carried(scene)
+    say_all(board(scene))
+
+
+def board(scene: Scene, spare_rows: int = _ROWS_OF_TEXT) -> list[str]:
+    """The tiles around the actor, in a game that has any."""
+    tiles = scene.place and board_at(scene.world, scene.place, scene.actor, fitting_size(spare_rows))
+    return list(board_lines(scene.world, tiles, scene.actor)) if tiles else []
 
 
 def tell_carried(scene: Scene) -> None:
@@ -54,14 +65,17 @@ def tell_choices(scene: Scene, events: Sequence[Event]) -> None:
         say(f"{number:4}. {phrase:{width}}  {_destination(scene.world, way) if way else ''}".rstrip())
 
 
-def tell_changes(changes: Iterable[Change]) -> None:
-    say_all((f"  {change}" for change in changes if not change.is_bookkeeping), "change")
-
-
-def sort_of(world: World, address: Symbol) -> str:
-    """The last word of a template: "trap" for `place(castleroom)(style(trap))`."""
-    template = Symbol(world[address].template)
-    return str(template.kind if template.name is None else template.name)
+def tell_changes(scene: Scene, changes: Iterable[Change]) -> None:
+    """The changes that led to a scene, but for the steps of others on its grid, which the board shows."""
+    world, place = scene.world, scene.place
+    drawn = {*world.contents(place)} - {scene.actor} if place and grids_of(world, place) else ()
+    told = (
+        change
+        for change in changes
+        if not change.is_bookkeeping
+        and not (change.address in drawn and change.new == position_of(world, change.address))
+    )
+    say_all((f"  {change_line(change)}" for change in told), "change")
 
 
 def _destination(world: World, way: Way) -> str:
@@ -89,6 +103,8 @@ def _thing(scene: Scene, address: Symbol) -> str:
     notes += [name] if isinstance(name := thing.settings.get("name"), str) and name not in label else []
     notes += [said[state] for key, said in _STATES.items() if type(state := thing.settings.get(key)) is bool]
     match thing.where:
+        case Placed(at) if (cell := position_of(scene.world, address)) and grids_of(scene.world, at):
+            notes.append(f"at {cell}")
         case Placed(at) if at in scene.world.instances:
             notes.append(f"in {scene.names.label(at)}")
         case Carried(by) if by != scene.actor:
