@@ -189,6 +189,7 @@ _allocate = object.__new__
 _set_printed = vars(Symbol)["printed"].__set__
 
 
+@lru_cache(maxsize=2048)  # play reads the same few addresses again and again
 def trusted(printed: str) -> Symbol:
     """The symbol for a text that is known to be in printed form."""
     symbol = _allocate(Call if printed[-1] == ")" else Num if printed[0] in "-0123456789" else Text)

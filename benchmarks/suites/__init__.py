@@ -7,6 +7,7 @@ from benchmarks.timing import Result, Scale
 SUITES = (
     "turns",
     "roguelike",
+    "cards",
     "moves",
     "sizes",
     "scaling",

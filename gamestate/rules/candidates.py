@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
+from functools import lru_cache
 from itertools import product
 from typing import Any, Literal, get_args, get_origin
 
@@ -36,15 +37,14 @@ def candidates(
                 yield Leave(trusted(place), direction)
     for event in events:
         chooser = choosers[event]
-        if chooser.rules and event.chosen:
-            fields = [field for field in fields_of(event) if field.required]
-            if not all(field.name in chooser.addresses or _choices(field.type) for field in fields):
-                continue
-            options = [
-                _choices(field.type) or _addresses(near, place, chooser, field.name) for field in fields
-            ]
+        if (
+            chooser.rules
+            and event.chosen
+            and (fields := _required_fields(event, chooser.addresses)) is not None
+        ):
+            options = [choices or _addresses(near, place, chooser, name) for name, choices in fields.items()]
             for values in product(*options):
-                yield event(**{field.name: value for field, value in zip(fields, values, strict=True)})
+                yield event(**dict(zip(fields, values, strict=True)))
 
 
 def distinct(events: Iterable[Event]) -> Iterator[Event]:
@@ -54,6 +54,13 @@ def distinct(events: Iterable[Event]) -> Iterator[Event]:
         if event not in alike:
             alike.append(event)
             yield event
+
+
+@lru_cache(maxsize=1024)
+def _required_fields(event: type[Event], addresses: tuple[str, ...]) -> dict[str, Sequence[Any]] | None:
+    """The values that each may have, with none for an address. None if some field's values cannot be listed."""
+    fields = {field.name: _choices(field.type) for field in fields_of(event) if field.required}
+    return fields if all(choices or name in addresses for name, choices in fields.items()) else None
 
 
 def _addresses(near: dict[str, str], place: str | None, chooser: Chooser, field: str) -> list[Symbol]:

@@ -83,7 +83,8 @@ class Globals:
 
     def get(self, id: Symbol | str, kind: type[T], /) -> T:
         """As `world.get`, but the record can be edited until the rule ends. One id gives one object."""
-        return self._open().editor.get(id, kind)  # type: ignore[no-any-return]
+        session = self._session if self._runner and self._session else self._open()
+        return session.editor.get(id, kind)  # type: ignore[no-any-return]
 
     def all(
         self,
@@ -109,7 +110,7 @@ class Globals:
         if name is not None:
             make = Make(record, at, id=draft.named_id(make.template, make.at, print_part(name)))
         row = session.run([*declaring(draft, type(record)), make], self._actor)
-        return session.editor.record(row, record._declared)  # type: ignore[no-any-return]
+        return session.editor.get(trusted(row.id), record._declared)  # type: ignore[no-any-return]
 
     def do(self, *commands: Cmd) -> None:
         """Run commands now, `Emit` included. If one fails or is refused, it raises and none has happened."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
@@ -19,7 +18,15 @@ from gamestate.rules.candidates import candidates, distinct
 from gamestate.rules.choosing import Choosers, Guard, OnEvent, Rule, View, name_of
 from gamestate.rules.compatibility import check_waiting_events
 from gamestate.rules.executor import Executor, log_dropped
-from gamestate.rules.secrets import Secrets, Visible, as_seen, may_name_secrets, meant, redact
+from gamestate.rules.secrets import (
+    Secrets,
+    Visible,
+    as_seen,
+    may_name_secrets,
+    may_tell_secrets,
+    meant,
+    redact,
+)
 from gamestate.rules.step import Step
 from gamestate.state import browse
 from gamestate.state.reach import OutOfReach, actor_of
@@ -168,7 +175,7 @@ class Rules:
             if draft.unchecked:
                 run.check_fields(rule)
         except (Refused, RuleError) as error:
-            if self._has_secrets and acting:
+            if self._has_secrets and acting and (real is not event or may_tell_secrets(error)):
                 visibility = self.visibility(world, acting)
                 if isinstance(error, OutOfReach):  # its suggestions may be hidden, and this has none that are
                     meant(visibility, self._choosers[type(event)], event, acting)
@@ -200,8 +207,11 @@ class Rules:
     def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
         """The step for each available event."""
         for event in self.candidates(world, actor):
-            with suppress(Refused):
-                yield self.step(world, event, actor)
+            try:
+                step = self.step(world, event, actor)
+            except Refused:
+                continue
+            yield step
 
     def available(self, world: World, actor: Symbol | str | None = None) -> list[Event]:
         """The events that would not be refused now. It costs what is in reach.

@@ -58,7 +58,10 @@ def may_name_secrets(chooser: Chooser, event: Event) -> bool:
         return False
     if event._is_from_player or not event.reach or chooser.collections:
         return True
-    return any(STAND_IN in str(getattr(event, name)) for name in chooser.addresses)
+    for name in chooser.addresses:
+        if isinstance(address := getattr(event, name), Symbol) and STAND_IN in address.printed:
+            return True
+    return False
 
 
 def meant(visibility: Visibility, chooser: Chooser, event: Event, actor: str) -> Event:
@@ -86,12 +89,17 @@ def as_seen(visibility: Visibility, choosers: Choosers, events: Iterable[Event])
     yield from sorted(renamed, key=lambda event: pack(to_data(event)))
 
 
+def may_tell_secrets(error: GameStateError) -> bool:
+    """False for a rule's refusal that has no address in it."""
+    return type(error) is not Refused or "(" in str(error)
+
+
 def redact(error: GameStateError, visibility: Visibility, event: Event, meant: Event) -> None:
     """Take what the actor may not see out of an error's message. A rule's failure keeps its full text as a note."""
     text = told = str(error)
     if isinstance(error, RuleError) and event._is_from_player:
         told = f"a rule failed on {event}"
-    elif "(" in text or meant is not event:
+    else:
         # A bare id is also a word, so it is replaced only if the event named its stand-in.
         names = {key: HIDDEN for key in visibility.hidden if key[-1] == ")" and key in text}
         for real, seen in zip(symbols_in(astuple(meant)), symbols_in(astuple(event)), strict=False):

@@ -31,7 +31,7 @@ from gamestate.state.rows import (
 )
 from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.settled import Settled
-from gamestate.state.table import SETTLING_COST, Table
+from gamestate.state.table import CONTENTS, SETTLING_COST, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
@@ -39,6 +39,7 @@ from symbols.syntax import extends, within_limits
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
 _MAX_GROWTH = 200  # entries that small steps may add to `recent`; settling them takes well under a frame
+_MAX_CARRIED = 256  # a move updates known contents up to this long, and forgets longer ones
 _MAX_WRITES = 512  # a draft that wrote more than this, one by one, settles as it commits
 
 
@@ -274,10 +275,11 @@ class Draft(Table, eq=False, gc=False):
         shape, key = row.shape, row.id
         if kind != shape.kind:
             shape = shape_of(kind, shape.template)
+        known = self.results.get(CONTENTS)
+        self.results = {CONTENTS: _after_move(known, key, row.holder, holder)} if known else {}
         self.recent[key] = row = Row(key, shape, row.own, (), holder, self.arrivals)
         self.written.append(key)
         self.arrivals += 1
-        self.results = {}
         return row
 
     def retemplate(self, row: Row, template: str) -> None:
@@ -349,3 +351,14 @@ class Draft(Table, eq=False, gc=False):
         for key, value in ((SEED, seed), (DRAWS, draws)):
             if self.get(key) != value:
                 self.put(key, value)
+
+
+def _after_move(known: dict[str, list[str]], key: str, old: str, new: str) -> dict[str, list[str]]:
+    """The contents of some holders, once an instance has gone from one holder to another."""
+    known = known.copy()
+    if (keys := known.pop(old, None)) is not None and len(keys) <= _MAX_CARRIED:
+        keys = known[old] = keys.copy()
+        keys.remove(key)
+    if (keys := known.pop(new, None)) is not None and len(keys) <= _MAX_CARRIED:
+        known[new] = [*keys, key]
+    return known

@@ -27,10 +27,8 @@ class Editor:
         self._columns: dict[str, list[str]] = {}
 
     def get(self, address: Symbol | str, kind: type[Template]) -> Any:
-        return self.record(self._draft.row_at(address), kind)
-
-    def record(self, row: Row, kind: type[Template]) -> Any:
-        return self._objects([row], [class_of(self._draft, row, kind)])[0]
+        row = self._draft.row_at(address)
+        return objects([(row, class_of(self._draft, row, kind))], self, self._columns, self._records)[0]
 
     def all(
         self,
@@ -39,7 +37,7 @@ class Editor:
         within: Symbol | str | None,
         fields: dict[str, Any],
     ) -> list[Any]:
-        return self._objects(*select(self._draft, kind, at, within, fields))
+        return objects(select(self._draft, kind, at, within, fields), self, self._columns, self._records)
 
     def note(self, record: Any, name: str) -> None:
         if not self._is_open:
@@ -82,9 +80,6 @@ class Editor:
         self._is_open = False
         self._columns.clear()
         self._records.clear()
-
-    def _objects(self, rows: list[Row], classes: list[type]) -> list[Any]:
-        return objects(rows, classes, self, self._columns, self._records)
 
     def _refresh(self, record: Any, row: Row | None) -> None:
         family = [base for base in type(record).__mro__ if getattr(base, "_template", "")]

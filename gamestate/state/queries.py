@@ -6,7 +6,7 @@ from itertools import chain, islice, product
 from typing import Any
 
 from gamestate.model.absent import ABSENT
-from gamestate.state.indexes import BY_HOLDER, NESTED, Index, Unwritten
+from gamestate.state.indexes import NESTED, Index, Unwritten
 from gamestate.state.rows import ASIDE, Row
 from gamestate.state.table import Table
 from symbols.order import sort_key
@@ -45,7 +45,7 @@ def places_under(table: Table, key: str) -> Iterator[Row]:
 
 def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> Iterable[str]:
     schema = table.schema
-    if at is not None and not values and len(held := [*islice(table.look_up(BY_HOLDER, at), _HELD)]) < _HELD:
+    if at is not None and not values and (held := table.few_contents(at, _HELD)) is not None:
         family = set(schema.family(template))
         return [row.id for row in table.rows(held) if row.shape.template in family]
     names = tuple(sorted(values))

@@ -1,6 +1,6 @@
 """Rows as objects of their templates' classes: what `get` and `all` give."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from gamestate.model.annotations import is_subclass
@@ -30,11 +30,11 @@ FROM_A_WORLD = ReadOnly("it was read from a world: in a rule, g.get gives one th
 
 
 def objects(
-    rows: list[Row], classes: list[type], recorder: Recorder, columns: dict[str, Any], known: dict[str, Any]
+    rows: Iterable[tuple[Row, type]], recorder: Recorder, columns: dict[str, Any], known: dict[str, Any]
 ) -> list[Any]:
-    """An object for each row, which is added to `known` unless that has one already."""
+    """An object for each row and class, which is added to `known` unless that has one already."""
     found = []
-    for row, kind in zip(rows, classes, strict=True):
+    for row, kind in rows:
         key = row.id
         if key in known:
             record = known[key]
@@ -53,8 +53,8 @@ def objects(
 def class_of(table: Table, row: Row, kind: type[Template]) -> type:
     """The most specific class, from `kind` down, for a row."""
     spec = table.schema[row.shape.template]
-    found = spec.classes.get(_checked(kind)._family)
-    if found is None:
+    found = spec.classes.get(getattr(kind, "_family", None)) if type(kind) is type else None
+    if found is None and (found := spec.classes.get(_checked(kind)._family)) is None:
         if kind._template and not extends(spec.template, kind._template):
             raise WorldError(f"{row.id} is a {spec.template}, which is not a {kind.__name__}")
         found = spec.classes[kind._family] = _fitting_class(spec, kind._declared)
@@ -67,13 +67,13 @@ def select(
     at: Symbol | str | None,
     within: Symbol | str | None,
     fields: Mapping[str, Any],
-) -> tuple[list[Row], list[type]]:
-    """The rows that `all` gives, and the class of each."""
+) -> Iterable[tuple[Row, type]]:
+    """The rows that `all` gives, each with its class."""
     holder = None if at is None else printed_form(at)
     area = None if within is None else printed_form(within)
     query = _checked(kind)._family, holder, area
     if not fields and (known := table.results.get(query)):
-        return table.rows(known[0]), known[1]
+        return zip(table.rows(known[0]), known[1], strict=True)
     if not kind._template:
         raise WorldError("`all` takes a subclass of Template")
     for name, address in (("at", holder), ("within", area)):
@@ -90,7 +90,7 @@ def select(
     classes = [by_template[row.shape.template] for row in rows]
     if not fields:
         table.remember(query, (keys, classes))
-    return rows, classes
+    return zip(rows, classes, strict=True)
 
 
 def _checked(kind: Any) -> type[Template]:

@@ -30,7 +30,8 @@ SETTLING_COST = 2400
 _SIFTING_COST, _FILING_COST = 4, 30
 _SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
-_MAX_RESULTS = 256
+_MAX_RESULTS, _MAX_HOLDERS = 256, 64
+CONTENTS = "contents"  # among `results`: what the holders that were read lately hold
 _ARRIVAL = attrgetter("stamp", "id")
 
 
@@ -135,10 +136,23 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def held(self, holder: str) -> list[Row]:
         """What a holder holds, in order of arrival."""
-        keys = self.results.get(holder)
-        if keys is None:
-            keys = self.remember(holder, [row.id for row in sorted(self.holding(holder), key=_ARRIVAL)])
-        return self.rows(keys)
+        return self.rows(self.contents(holder))
+
+    def contents(self, holder: str) -> Sequence[str]:
+        """The ids of the same."""
+        known = self.results.get(CONTENTS)
+        if known is None or (len(known) >= _MAX_HOLDERS and holder not in known):
+            known = self.remember(CONTENTS, {})
+        if (keys := known.get(holder)) is None:
+            keys = known[holder] = [row.id for row in sorted(self.holding(holder), key=_ARRIVAL)]
+        return keys  # type: ignore[no-any-return]
+
+    def few_contents(self, holder: str, limit: int) -> Sequence[str] | None:
+        """The same, or None if there are over `limit`. Finding that out costs no more than `limit`."""
+        keys = self.results.get(CONTENTS, {}).get(holder)
+        if keys is None and next(islice(self.look_up(BY_HOLDER, holder), limit, None), None) is None:
+            return self.contents(holder)
+        return keys if keys is not None and len(keys) <= limit else None
 
     def holding(self, holder: str) -> Iterator[Row]:
         return map(self.get, self.look_up(BY_HOLDER, holder))

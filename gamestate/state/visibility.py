@@ -10,7 +10,7 @@ from gamestate.state.queries import find, places_under
 from gamestate.state.reach import in_reach, out_of_reach
 from gamestate.state.rows import ASIDE, GAME_KEY, Row
 from gamestate.state.world import World
-from symbols.syntax import heads
+from symbols.syntax import cached_heads
 
 HIDDEN: Final = "hidden"  # the template of a stand-in, and what a reference to a hidden record reads as
 STAND_IN: Final = f"({HIDDEN}("  # in the id of each
@@ -27,6 +27,7 @@ class Visibility:
     ) -> None:
         self.table, self.templates, self._judge = world._table, templates, judge
         self._verdicts: dict[str, Verdict] = {}
+        self._shown = {"": True, ASIDE: True}
         self._stand_ins: dict[str, dict[str, str]] = {}
 
     def verdict(self, row: Row) -> Verdict:
@@ -41,16 +42,17 @@ class Visibility:
 
     def shows(self, key: str) -> bool:
         """Whether there is such a record, and neither it nor anything that it lies in is hidden."""
-        get = self.table.get
-        row = get(key)
-        while row is not None and row.holder and self.verdict(row) is not False:
-            if row.holder == ASIDE:
-                return True
-            row = get(row.holder)
-        if row is None or row.holder:
-            return False
-        places = (place for place in map(get, heads(row.id)) if place and place.shape.kind == "place")
-        return all(self.verdict(place) is not False for place in places)
+        get, known, chain = self.table.get, self._shown, []
+        while key not in known:
+            row = get(key)
+            if row is None or self.verdict(row) is False:
+                known[key] = False
+            else:
+                chain.append(key)
+                key = row.holder or next((head for head in cached_heads(key)[1:] if _is_place(get(head))), "")
+        for inner in chain:
+            known[inner] = known[key]
+        return known[key]
 
     def shows_setting(self, key: str, name: str) -> bool:
         verdict = self.shows(key) and self.verdict(self.table.row(key))
@@ -138,3 +140,7 @@ class Visibility:
                 pass
             found[row.id] = seen
         return found
+
+
+def _is_place(row: Row | None) -> bool:
+    return row is not None and row.shape.kind == "place"

@@ -70,7 +70,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     def get(self, id: Symbol | str, kind: type[T], /) -> T:
         """A record as its most specific class, read-only. It is an error if the record is no `kind`."""
         row = self._table.row_at(id)
-        return objects([row], [class_of(self._table, row, kind)], FROM_A_WORLD, {}, {})[0]  # type: ignore[no-any-return]
+        return objects([(row, class_of(self._table, row, kind))], FROM_A_WORLD, {}, {})[0]  # type: ignore[no-any-return]
 
     def all(
         self,
@@ -95,7 +95,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         >>> builder.build().all(Coin, worth=1)
         [Coin(id=purse(coin(1)), worth=1)]
         """
-        return objects(*select(self._table, kind, at, within, fields), FROM_A_WORLD, {}, {})
+        return objects(select(self._table, kind, at, within, fields), FROM_A_WORLD, {}, {})
 
     def __getitem__(self, address: Symbol | str) -> PlaceState | Instance:
         return views.read(self._table, self._table.row_at(address))
@@ -138,7 +138,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     @property
     def set_aside(self) -> list[Symbol]:
         """What is set aside, in order of arrival."""
-        return [trusted(row.id) for row in self._table.held(ASIDE)]
+        return list(map(trusted, self._table.contents(ASIDE)))
 
     @property
     def version(self) -> int:
@@ -199,7 +199,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def contents(self, address: Symbol | str) -> list[Symbol]:
         """The things and people directly in a place or an instance, or carried by a person, as they arrived."""
-        return [trusted(row.id) for row in self._table.held(self._table.row_at(address).id)]
+        table = self._table
+        return list(map(trusted, table.contents(table.row_at(address).id)))
 
     def under(self, prefix: Symbol | str) -> list[Symbol]:
         """The ids that are within an address, itself included, in order. Where they are now plays no part."""
