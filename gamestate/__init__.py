@@ -65,10 +65,10 @@ from gamestate.model.values import same, thaw
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
-from gamestate.saves.binary import dumps, loads
-from gamestate.saves.editable import from_json, to_json
-from gamestate.saves.slots import load, peek, save
-from gamestate.saves.upgrading import Upgrades, upgrade
+from gamestate.saves.binary_format import dumps, loads
+from gamestate.saves.io import load, peek, save
+from gamestate.saves.json_format import from_json, to_json
+from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.state.builder import WorldBuilder
 from gamestate.state.patch import diff, patch
 from gamestate.state.world import World

@@ -8,7 +8,7 @@ import typer
 from gamestate import GameStateError, Rules, World, load, upgrade
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
-from gamestate.saves.upgrading import require_current, version_of
+from gamestate.saves.upgrade import require_current, version_of
 from gamestate.tools.loading import Game, load_game
 
 DEFAULT_GAME = "gamestate.dressup"

@@ -12,7 +12,7 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
 from gamestate.model.events import Event, Tick
-from gamestate.model.packing import pack
+from gamestate.model.msgpack_codec import pack
 from gamestate.model.plain import from_data
 from gamestate.model.values import same, thaw
 from gamestate.rules.step import Step

@@ -26,7 +26,7 @@ from gamestate.history.timeline import Branch, Count, Head, Timeline
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
-from gamestate.model.packing import decode, decoder, pack, unpack
+from gamestate.model.msgpack_codec import decode, decoder, pack, unpack
 from gamestate.model.values import MAX_FACT_DEPTH, freeze_fact, same
 from gamestate.saves import format1, snapshots
 from gamestate.state import browse

@@ -12,7 +12,7 @@ from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.errors import GameStateError, StoreError
 from gamestate.model.events import Event
 from gamestate.model.message import Message, fields_of
-from gamestate.model.packing import decode, decoder, pack, restored, unpack
+from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
 from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
 from gamestate.model.values import MAX_FACT_DEPTH, all_names, all_plain

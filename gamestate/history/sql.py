@@ -26,7 +26,7 @@ from gamestate.history.tables import FORMAT
 from gamestate.history.timeline import Branch, Branches, Count, Head, Point, Timeline, Write
 from gamestate.history.watcher import Watcher
 from gamestate.model.errors import Conflict, MissingGame, StoreError, UpgradeError
-from gamestate.model.packing import decode, decoder, pack
+from gamestate.model.msgpack_codec import decode, decoder, pack
 from gamestate.model.values import same
 from gamestate.saves.templates import declared_in
 from gamestate.state.replay import clock_delta, replayed

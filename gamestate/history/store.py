@@ -29,7 +29,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.files import StrPath
 from gamestate.saves.templates import Templates, declared_by, declared_in, with_templates
-from gamestate.saves.upgrading import Upgrades, require_current, upgrade, version_of
+from gamestate.saves.upgrade import Upgrades, require_current, upgrade, version_of
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form

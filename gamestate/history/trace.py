@@ -21,12 +21,12 @@ from gamestate.model.events import Event
 from gamestate.model.grid import Grid
 from gamestate.model.item_diff import ItemDiff, shrunk
 from gamestate.model.json_codec import setting_to_json
-from gamestate.model.packing import pack
+from gamestate.model.msgpack_codec import pack
 from gamestate.model.plain import from_data
 from gamestate.model.values import COLLECTIONS
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
-from gamestate.saves.binary import dumps, loads
+from gamestate.saves.binary_format import dumps, loads
 from gamestate.saves.files import StrPath, permanent_copy, read_file, replaced_bytes, write_atomically
 from gamestate.saves.templates import Templates, declared_by, with_templates
 from gamestate.state.patch import diff

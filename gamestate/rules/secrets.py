@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Leave
-from gamestate.model.packing import pack
+from gamestate.model.msgpack_codec import pack
 from gamestate.model.plain import from_data, to_data
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
 from gamestate.rules.choosing import Chooser, Choosers, name_of

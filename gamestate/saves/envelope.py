@@ -9,7 +9,7 @@ import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.maps import FrozenMap
-from gamestate.model.packing import pack, restored, unpack
+from gamestate.model.msgpack_codec import pack, restored, unpack
 from gamestate.model.values import MAX_FACT_DEPTH, freeze_settings, sorted_map
 from gamestate.saves import format1
 

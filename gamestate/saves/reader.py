@@ -13,7 +13,7 @@ import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.maps import NO_SETTINGS
-from gamestate.model.packing import decode, decoder, restored, unpack
+from gamestate.model.msgpack_codec import decode, decoder, restored, unpack
 from gamestate.model.values import MAX_FACT_DEPTH, all_plain
 from gamestate.saves import format1
 from gamestate.saves.envelope import SaveInfo

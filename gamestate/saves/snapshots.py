@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from gamestate.model.errors import GameStateError, SaveError
-from gamestate.model.packing import decode, decoder, pack, restored, unpack
+from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
 from gamestate.model.values import MAX_FACT_DEPTH
 from gamestate.saves.envelope import seal, unseal
 from gamestate.saves.reader import SavedBase, base_of, checked_schema, checked_table

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 from gamestate.model.errors import SettingError, UpgradeError
 from gamestate.model.template import Declaration, Template, declarations
 from gamestate.model.values import same
-from gamestate.saves.misreadings import misreadings
 from gamestate.saves.steps.references import Command, rewrite_commands
+from gamestate.saves.type_changes import misreadings
 from gamestate.state.draft import Draft
 from gamestate.state.rows import FIELDS, TEMPLATE
 from gamestate.state.schema import Spec

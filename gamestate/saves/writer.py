@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from gamestate.model.errors import SaveError
-from gamestate.model.packing import pack
+from gamestate.model.msgpack_codec import pack
 from gamestate.state.base import PAGE
 from gamestate.state.rows import ASIDE, FACTS, VERSION, Row, Shape
 from gamestate.state.table import Table

@@ -3,7 +3,7 @@
 from hashlib import blake2b
 from typing import Any
 
-from gamestate.model.packing import pack
+from gamestate.model.msgpack_codec import pack
 from gamestate.model.values import same
 from gamestate.state.rows import FIELDS, FRIEND, TEMPLATE, VERSION, Row
 from gamestate.state.schema import Schema

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 import msgspec
 
 from gamestate.model.events import Event
-from gamestate.model.packing import pack
+from gamestate.model.msgpack_codec import pack
 from gamestate.state.rows import DRAWS, FACTS, SEED, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of

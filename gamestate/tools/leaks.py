@@ -12,7 +12,7 @@ from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
-from gamestate.saves.binary import dumps
+from gamestate.saves.binary_format import dumps
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from gamestate.tools.errors import ArgumentError, require

@@ -21,7 +21,7 @@ from gamestate.model.template import Declaration, Person, Template, classes_for,
 from gamestate.rules.rulebook import Rules
 from gamestate.saves.files import read_file
 from gamestate.saves.templates import declared_in
-from gamestate.saves.upgrading import version_of
+from gamestate.saves.upgrade import version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError
 from gamestate.tools.foreign.protocol import RuleProcess

@@ -26,7 +26,7 @@ from gamestate import (
     replay,
 )
 from gamestate.history import trace as trace_module
-from gamestate.model.packing import pack
+from gamestate.model.msgpack_codec import pack
 from gamestate.saves.envelope import seal
 from tests.history.game import Count, Note, Run, new_world, play, rules, running
 from tests.house import LAMP

@@ -137,7 +137,7 @@ def editing(change):
 def printed_history():
     """Texts and bytes that would show any order that came from the hash seed."""
     from gamestate.model.item_diff import shrunk
-    from gamestate.model.packing import pack
+    from gamestate.model.msgpack_codec import pack
 
     words = [f"word {number}" for number in range(50)]
 

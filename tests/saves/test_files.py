@@ -20,7 +20,7 @@ from gamestate import FileError, GameStateError, Rules, Store, Tick, load, peek,
 from gamestate.saves import files
 from gamestate.tools import load_game
 from migrations.dressup import import_save
-from tests.saves.test_slots import NEW, OLD, path, posix, spy  # noqa: F401
+from tests.saves.test_io import NEW, OLD, path, posix, spy  # noqa: F401
 
 # ruff: noqa: F811
 

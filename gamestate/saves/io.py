@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gamestate.model.errors import FileError, SaveError, UpgradeError
-from gamestate.saves.binary import dumps, loads
-from gamestate.saves.editable import from_json, json_info, read_json, to_json
+from gamestate.saves.binary_format import dumps, loads
 from gamestate.saves.envelope import FORMAT, HEAD_SIZE, SaveInfo, read_heading, unseal
 from gamestate.saves.files import (
     StrPath,
@@ -19,8 +18,9 @@ from gamestate.saves.files import (
     replaced_bytes,
     write_atomically,
 )
+from gamestate.saves.json_format import from_json, json_info, read_json, to_json
 from gamestate.saves.templates import Templates
-from gamestate.saves.upgrading import Upgrades
+from gamestate.saves.upgrade import Upgrades
 from gamestate.state.world import World
 
 

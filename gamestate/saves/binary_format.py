@@ -6,7 +6,7 @@ from gamestate.model.errors import SaveError
 from gamestate.saves.envelope import seal, unseal
 from gamestate.saves.reader import base_of, checked_table
 from gamestate.saves.templates import Templates
-from gamestate.saves.upgrading import Upgrades, upgrade
+from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import body_of, table_to_save
 from gamestate.state.world import World
 

@@ -8,7 +8,7 @@ import gamestate as gs
 from gamestate import SaveError, from_json, to_json
 from tests.house import HALL, LAMP, YARD
 from tests.saves.sample import typed_sample
-from tests.saves.test_binary import paths, replace_at, use
+from tests.saves.test_binary_format import paths, replace_at, use
 
 WORLD = typed_sample()
 TEXT = to_json(WORLD)

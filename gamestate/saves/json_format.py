@@ -15,7 +15,7 @@ from gamestate.model.values import MAX_INT, freeze_fact, sorted_map
 from gamestate.saves import format1
 from gamestate.saves.envelope import FORMAT, SaveInfo, check_format, check_size, freeze_summary
 from gamestate.saves.templates import Templates
-from gamestate.saves.upgrading import Upgrades, upgrade
+from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import table_to_save
 from gamestate.state import ids, invariants, timers, views
 from gamestate.state.draft import Draft
