@@ -66,6 +66,7 @@ from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.binary_format import dumps, loads
+from gamestate.saves.envelope import SaveInfo
 from gamestate.saves.io import load, peek, save
 from gamestate.saves.json_format import from_json, to_json
 from gamestate.saves.upgrade import Upgrades, upgrade
@@ -120,6 +121,7 @@ __all__ = [
     "RuleError",
     "Rules",
     "SaveError",
+    "SaveInfo",
     "Say",
     "Set",
     "SetAside",
