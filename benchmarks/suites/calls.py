@@ -41,9 +41,26 @@ def run(scale: Scale) -> Iterator[Result]:
             yield Result(f"{work}, with {size:,} {noun}", times[size], "with 2", times[2], TARGETS.get(work))
     del small, large
 
+    alone, crowded = per_call({size: _available(size) for size in (3, scale.crowd)}, scale).values()
+    work = f"`available` in a room of {scale.crowd:,} things, of which 3 have a rule"
+    yield Result(work, crowded, "a room of 3", alone, 3)
     yield _diffing(scale)
     shallow, deep = per_call({depth: _nested(depth) for depth in (1, 200)}, scale).values()
     yield Result("Pull a lever whose address has 200 more steps", deep, "1 more", shallow)
+
+
+def _available(size: int) -> Call:
+    """Each call follows a move, so that it finds no result of the call before."""
+    builder, lamps = gs.WorldBuilder(seed=1), gs.Rules()
+    hall, yard = builder.place("hall", "room"), builder.place("yard", "room")
+    builder.play_as(builder.make("person", at=hall))
+    for number in range(size):
+        builder.make("lamp" if number < 3 else "rock", at=hall, settings={"on": False})
+    lamps.on(gs.Pull, "lamp")(lambda world, g, e: [gs.Flip(e.thing)])
+    world = builder.build()
+    return lambda: require_equal(
+        "the counts of events", len(lamps.available(world.apply(gs.Go(yard), gs.Go(hall)))), 3
+    )
 
 
 def _diffing(scale: Scale) -> Result:
@@ -123,7 +140,6 @@ def _crowded(size: int) -> dict[str, Call]:
         "Move a thing": _Play(world).applying(moves),
         "Walk out and in": _Play(world).stepping(rules, gs.Leave(D4, "E"), gs.Leave(E4, "W")),
         "Read the place": lambda: world[D4],
-        "`available`, which reads the room": lambda: rules.available(world),
         "The square's rule, which reads the room": lambda: rules.step(world, gs.Pull(D4.child("lever", 1))),
     }
 

@@ -17,6 +17,8 @@ from symbols import Symbol
 from symbols.symbol import trusted
 from symbols.syntax import extends
 
+Fields = dict[str, Sequence[Any]]
+
 
 def candidates(
     world: World,
@@ -26,8 +28,14 @@ def candidates(
     visibility: Visibility | None,
 ) -> Iterator[Event]:
     """Each way out, then each event with every filling of its fields that can be listed."""
+    listable = [
+        (event, chooser, fields)
+        for event in events
+        if event.chosen and (chooser := choosers[event]).rules
+        if (fields := _required_fields(event, chooser.addresses)) is not None
+    ]
     # With no actor, nothing is out of reach, and there is nobody to leave.
-    near = browse.in_reach(world, actor) if actor else browse.templates_by_id(world)
+    near = browse.in_reach(world, actor, _templates(listable)) if actor else browse.templates_by_id(world)
     place = next(iter(near), None) if actor else None
     if visibility is not None:
         near = {seen: template for key, template in near.items() if (seen := visibility.seen_id(key))}
@@ -35,16 +43,10 @@ def candidates(
         for direction in browse.links(world, place):
             if visibility is None or not visibility.hides_way(place, direction):
                 yield Leave(trusted(place), direction)
-    for event in events:
-        chooser = choosers[event]
-        if (
-            chooser.rules
-            and event.chosen
-            and (fields := _required_fields(event, chooser.addresses)) is not None
-        ):
-            options = [choices or _addresses(near, place, chooser, name) for name, choices in fields.items()]
-            for values in product(*options):
-                yield event(**dict(zip(fields, values, strict=True)))
+    for event, chooser, fields in listable:
+        options = [choices or _addresses(near, place, chooser, name) for name, choices in fields.items()]
+        for values in product(*options):
+            yield event(**dict(zip(fields, values, strict=True)))
 
 
 def distinct(events: Iterable[Event]) -> Iterator[Event]:
@@ -57,10 +59,22 @@ def distinct(events: Iterable[Event]) -> Iterator[Event]:
 
 
 @lru_cache(maxsize=1024)
-def _required_fields(event: type[Event], addresses: tuple[str, ...]) -> dict[str, Sequence[Any]] | None:
+def _required_fields(event: type[Event], addresses: tuple[str, ...]) -> Fields | None:
     """The values that each may have, with none for an address. None if some field's values cannot be listed."""
     fields = {field.name: _choices(field.type) for field in fields_of(event) if field.required}
     return fields if all(choices or name in addresses for name, choices in fields.items()) else None
+
+
+def _templates(listable: list[tuple[type[Event], Chooser, Fields]]) -> set[str] | None:
+    """The templates of all that these events may name, or None if one may name anything."""
+    templates = set()
+    for _, chooser, fields in listable:
+        for name in chooser.addresses:
+            if name in fields:
+                if name != chooser.addresses[0] or None in chooser.templates:
+                    return None
+                templates |= chooser.templates
+    return templates  # type: ignore[return-value]
 
 
 def _addresses(near: dict[str, str], place: str | None, chooser: Chooser, field: str) -> list[Symbol]:
@@ -71,7 +85,7 @@ def _addresses(near: dict[str, str], place: str | None, chooser: Chooser, field:
     # Between two addresses, the actor's place is one only where a rule or the field's name asks for a place.
     takes_place = field == "place" or len(chooser.addresses) == 1
     if is_subject and not takes_place and place in near:
-        takes_place = any(rule.template and extends(near[place], rule.template) for rule in chooser.rules)
+        takes_place = any(template and extends(near[place], template) for template in chooser.templates)
     return [
         trusted(key)
         for key, template in near.items()

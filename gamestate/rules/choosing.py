@@ -79,6 +79,7 @@ class Chooser:
     def __init__(self, event: type[Event], rules: Sequence[Rule], guards: Sequence[Rule]) -> None:
         self._event, self.guards = event, tuple(guards) if event.chosen else ()
         self.rules = [rule for rule in rules if issubclass(event, rule.event)]
+        self.templates = {rule.template for rule in self.rules}
         self.addresses = tuple(field.name for field in fields_of(event) if Symbol in alternatives(field.type))
         self.collections = tuple(
             field.name

@@ -1,6 +1,6 @@
 """Quick reads for gamestate's own rules and tools. They take and give ids as plain text, and build no records."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from gamestate.model.errors import UnknownAddress
@@ -72,10 +72,10 @@ def actor(world: World, named: Symbol | str | None) -> str | None:
     return reach.actor_of(world._table, named)
 
 
-def in_reach(world: World, key: str) -> dict[str, str]:
-    """The template of all that an actor can name, by id, starting with their place."""
+def in_reach(world: World, key: str, templates: Collection[str] | None = None) -> dict[str, str]:
+    """The template of all that an actor can name, by id, from their place on. Only `templates` are sure to be there."""
     table = world._table
-    return {row.id: row.shape.template for row in reach.reachable(table, table.row(key))}
+    return {row.id: row.shape.template for row in reach.reachable(table, table.row(key), templates)}
 
 
 def unknown_fields(world: World, key: str, names: Iterable[str]) -> list[str]:

@@ -32,6 +32,11 @@ def find(
     return sorted(keys, key=order_of if len(keys) < 2**13 else sort_key) if len(keys) > 1 else keys
 
 
+def in_large_area(table: Table, template: str, area: str) -> Iterable[Row]:
+    """The records of a template in an area that is known to hold many things, in no fixed order."""
+    return _shortest([_through_index(table, template, area), _through_area(table, template, area)])
+
+
 def is_inside(table: Table, row: Row, area: str) -> bool:
     while row.holder and row.holder != ASIDE and row.id != area:
         row = table.row(row.holder)
@@ -45,9 +50,9 @@ def places_under(table: Table, key: str) -> Iterator[Row]:
 
 def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> Iterable[str]:
     schema = table.schema
-    if at is not None and not values and (held := table.few_contents(at, _HELD)) is not None:
+    if at is not None and not values and not table.holds_over(at, _HELD):
         family = set(schema.family(template))
-        return [row.id for row in table.rows(held) if row.shape.template in family]
+        return [row.id for row in table.held(at) if row.shape.template in family]
     names = tuple(sorted(values))
     start = [] if at is None else [(at,)]
     filings = dict.fromkeys(product(*start, *[(values[name],) for name in names]))
@@ -62,23 +67,27 @@ def _by_values(table: Table, template: str, at: str | None, values: dict[str, An
 
 
 def _within(table: Table, template: str, at: str | None, area: str, values: dict[str, Any]) -> list[str]:
-    """Reads the area and the indexes in turns, and takes whichever ends first."""
     searches = [_through_area(table, template, area), _through_index(table, template, area)]
     if values or at is not None:
         rows = map(table.get, _by_values(table, template, at, values))
         searches.insert(0, (row if is_inside(table, row, area) else None for row in rows))
+    return [
+        row.id
+        for row in _shortest(searches)
+        if at in (None, row.holder)
+        and all(table.setting(row, name, ABSENT) == value for name, value in values.items())
+    ]
+
+
+def _shortest(searches: list[Iterator[Row | None]]) -> Iterable[Row]:
+    """Runs searches for the same rows in turns, and gives those of whichever ends first."""
     found: list[dict[str, Row]] = [{} for _ in searches]
     while True:
         for search, seen in zip(searches, found, strict=True):
             batch = list(islice(search, _FEW))
             seen.update({row.id: row for row in batch if row})
             if len(batch) < _FEW:
-                return [
-                    key
-                    for key, row in seen.items()
-                    if at in (None, row.holder)
-                    and all(table.setting(row, name, ABSENT) == value for name, value in values.items())
-                ]
+                return seen.values()
 
 
 # Each gives an item for every record that it reads: the row if it is wanted, and otherwise None.

@@ -1,15 +1,17 @@
 """What an actor can name: their place, what they carry, open containers, and the doors of the place's ways."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from gamestate.model.errors import Refused, UnknownAddress
 from gamestate.model.suggest import suggestion
+from gamestate.state.queries import in_large_area
 from gamestate.state.rows import ASIDE, Row
-from gamestate.state.table import Table
+from gamestate.state.table import ARRIVAL, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
 from symbols.syntax import heads
 
+_CROWD = 64  # things in one place, above which indexes are quicker than reading them all
 _CLOSE = 0.9  # addresses in one room share most of their text
 
 
@@ -78,16 +80,22 @@ def in_reach(table: Table, actor: Row, row: Row) -> bool:
     return True
 
 
-def reachable(table: Table, actor: Row) -> Iterator[Row]:
-    """Everything for which `in_reach` holds: the place, then its contents as they arrived, then its doors."""
+def reachable(table: Table, actor: Row, templates: Collection[str] | None = None) -> Iterator[Row]:
+    """Everything for which `in_reach` holds: the place, then its contents as they arrived, then its doors.
+
+    With `templates`, it may leave out things of other templates, and then costs no more in a crowded place.
+    """
     place = table.place_of(actor)
     if place is None:
         return
+    held: Callable[[str], list[Row]] = table.held
+    if templates is not None and table.holds_over(place.id, _CROWD):
+        held = _held_among(table, place, templates)
     rows = {row.id: row for row in (place, table.row(actor.holder), actor)}
     always_open = set(rows)
     opened = list(rows.values())
     for holder in opened:
-        for row in table.held(holder.id):
+        for row in held(holder.id):
             if row.id not in rows and (holder.id in always_open or _shows(table, holder, row)):
                 rows[row.id] = row
                 if table.setting(row, "open") is True:
@@ -96,6 +104,17 @@ def reachable(table: Table, actor: Row) -> Iterator[Row]:
         if gate and gate[0] == "door" and (door := table.get(gate[1])):
             rows.setdefault(door.id, door)
     yield from rows.values()
+
+
+def _held_among(table: Table, place: Row, templates: Collection[str]) -> Callable[[str], list[Row]]:
+    """As `table.held`, for only the things of some templates in a place, and the containers around them."""
+    by_holder: dict[str, dict[str, Row]] = {}
+    for template in templates:
+        for row in in_large_area(table, template, place.id):
+            while row.holder and row.id not in by_holder.setdefault(row.holder, {}):
+                by_holder[row.holder][row.id] = row
+                row = table.row(row.holder)
+    return lambda holder: sorted(by_holder.get(holder, {}).values(), key=ARRIVAL)
 
 
 def _shows(table: Table, holder: Row, row: Row) -> bool:

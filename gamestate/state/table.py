@@ -32,7 +32,7 @@ _SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
 _MAX_RESULTS, _MAX_HOLDERS = 256, 64
 CONTENTS = "contents"  # among `results`: what the holders that were read lately hold
-_ARRIVAL = attrgetter("stamp", "id")
+ARRIVAL = attrgetter("stamp", "id")
 
 
 class _Filed(msgspec.Struct, gc=False):
@@ -144,15 +144,15 @@ class Table(msgspec.Struct, eq=False, gc=False):
         if known is None or (len(known) >= _MAX_HOLDERS and holder not in known):
             known = self.remember(CONTENTS, {})
         if (keys := known.get(holder)) is None:
-            keys = known[holder] = [row.id for row in sorted(self.holding(holder), key=_ARRIVAL)]
+            keys = known[holder] = [row.id for row in sorted(self.holding(holder), key=ARRIVAL)]
         return keys  # type: ignore[no-any-return]
 
-    def few_contents(self, holder: str, limit: int) -> Sequence[str] | None:
-        """The same, or None if there are over `limit`. Finding that out costs no more than `limit`."""
+    def holds_over(self, holder: str, limit: int) -> bool:
+        """Whether a holder holds more things than this. It costs no more than `limit`."""
         keys = self.results.get(CONTENTS, {}).get(holder)
-        if keys is None and next(islice(self.look_up(BY_HOLDER, holder), limit, None), None) is None:
-            return self.contents(holder)
-        return keys if keys is not None and len(keys) <= limit else None
+        if keys is not None:
+            return len(keys) > limit
+        return next(islice(self.look_up(BY_HOLDER, holder), limit, None), None) is not None
 
     def holding(self, holder: str) -> Iterator[Row]:
         return map(self.get, self.look_up(BY_HOLDER, holder))

@@ -1,3 +1,5 @@
+from random import Random
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -67,3 +69,22 @@ def test_available_offers_the_room_only_where_a_place_is_asked_for():
     available = rules.available(builder.build())
     assert {Use(key, key), Put(key, room), Look(room), Paint(room, key)} <= set(available)
     assert not [e for e in available if isinstance(e, Use) and room in (e.thing, e.on)]
+
+
+@given(st.integers(0, 10**6))
+def test_available_lists_the_same_events_in_a_crowded_room(seed):
+    random, builder, rules = Random(seed), gs.WorldBuilder(), gs.Rules()
+    places = [builder.place(id, "room") for id in ("hall(a)", "hall(a)(inner)", "yard")]
+    holders = [*places, places[0], gs.SetAside()]
+    for _ in range(25):
+        template = random.choice(["lamp", "lamp(red)", "box", "person"])
+        made = builder.make(template, random.choice(holders), settings={"open": random.random() < 0.7})
+        holders.append(Carried(made) if template == "person" else made)
+    builder.way(places[0], "N", "yard", via=gs.Door(builder.make("lamp", "yard")))
+    actor = builder.make("person", random.choice(holders))
+    builder.make("lamp", Carried(actor))
+    builder.template("rock")
+    rules.on(Pull, "lamp")(lambda world, g, e: [])
+    world = builder.build()
+    crowded = world.apply(*[Make("rock", place) for place in places] * 70)
+    assert rules.available(crowded, actor) == rules.available(world, actor)
