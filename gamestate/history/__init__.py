@@ -1,7 +1,7 @@
 """Undo, branches, traces, and a store that loses no move in a crash."""
 
 from gamestate.history.databases import Pool, is_database
-from gamestate.history.entries import Entry, Heading, Idle, UnknownEvent, Upgraded
+from gamestate.history.entries import Entry, Heading, Idle, SettingEdited, UnknownEvent, Upgraded
 from gamestate.history.store import Store
 from gamestate.history.timeline import Line
 from gamestate.history.trace import Difference, Trace, replay
@@ -13,6 +13,7 @@ __all__ = [
     "Idle",
     "Line",
     "Pool",
+    "SettingEdited",
     "Store",
     "Trace",
     "UnknownEvent",

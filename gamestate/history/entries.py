@@ -37,6 +37,14 @@ class Idle(Tick):
     """The idle ticks between an undo and the next move, as one step. No rule is run for it."""
 
 
+class SettingEdited(Event):
+    """The step that `Store.edit` logs. No rule is run for it."""
+
+    id: Symbol
+    name: str
+    value: Any
+
+
 class UnknownEvent(Event):
     """Stands for a logged event that these rules have no class for. It prints as the event did."""
 
@@ -71,6 +79,12 @@ class Entry(Heading, frozen=True):
 def idle_step(before: World, ms: int) -> Step:
     after = replayed(before, [(clock_delta(before.clock + ms), True)])
     return Step(before, after, Idle(ms), None, None, (), ())
+
+
+def edit_step(before: World, id: Symbol | str, name: str, value: object) -> Step:
+    after = before.apply(c.Set(id, name, value))
+    event = SettingEdited(Symbol(str(id)), name, after.setting(id, name))
+    return Step(before, after, event, None, None, (("", c.Set(event.id, name, event.value)),), ())
 
 
 def summary_of(span: Span, step: int) -> tuple[dict[str, Any], str | None, str | None]:
@@ -120,7 +134,7 @@ def last_change(
             entry = entry_of(span, at, events)
             log = reversed(list(_commands(span, before, at(span.high), ())))
             writers = (rule for rule, command in log if _writes(command, key, setting))
-            return msgspec.structs.replace(entry, rule=next(writers, entry.rule))
+            return msgspec.structs.replace(entry, rule=next(writers, entry.rule) or None)
         after, sources = before, sources_of(before, key, name)
         marks = [(pack(source), pack(field)) for source, field in sources]
     if key not in after and key not in now:
@@ -129,7 +143,7 @@ def last_change(
 
 
 def known_events(events: Iterable[type[Event]]) -> tuple[type[Event], ...]:
-    return (*events, Upgraded, Idle)
+    return (*events, Upgraded, Idle, SettingEdited)
 
 
 @reading()

@@ -51,7 +51,7 @@ class MemoryBackend:
     def refresh(self) -> None:
         pass
 
-    require_latest = close = refresh
+    require_latest = disconnect = close = refresh
 
     def watch(self, wake: Callable[[], None]) -> AbstractContextManager[object]:
         return nullcontext()

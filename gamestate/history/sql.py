@@ -23,12 +23,13 @@ from gamestate.history.memory import MemoryBackend
 from gamestate.history.records import damaged
 from gamestate.history.steps import all_rows, reading, world_at
 from gamestate.history.tables import FORMAT
-from gamestate.history.timeline import Branch, Branches, Count, Head, Point, Timeline, Write
+from gamestate.history.timeline import Backend, Branch, Branches, Count, Head, Point, Timeline, Write
 from gamestate.history.watcher import Watcher
 from gamestate.model.errors import Conflict, MissingGame, StoreError, UpgradeError
 from gamestate.model.msgpack_codec import decode, decoder, pack
 from gamestate.model.values import same
 from gamestate.saves.templates import declared_in
+from gamestate.state.builder import WorldBuilder
 from gamestate.state.replay import clock_delta, replayed
 from gamestate.state.world import World
 
@@ -97,21 +98,35 @@ class SqlBackend:
         self._state: _State = database.transaction(self._load)
 
     @staticmethod
-    def create(database: Database, name: str, world: World) -> None:
-        """Add a game, unless another process just has."""
+    def create(database: Database, name: str, world: World) -> bool:
+        """Add a game, unless there is one of that name. Gives whether it has."""
         game, writer = GameRows(database, _random_id()), _random_id()
         head = checksummed(pack(_Stored(Head(), {writer: 0}, 0, (1, 0), 0)))
 
-        def work() -> None:
+        def work() -> bool:
             tables.create_tables(database)
             sql = f"INSERT INTO gamestate_games VALUES (?, ?, {FORMAT}, 0, 0, ?, ?) ON CONFLICT DO NOTHING"
-            if database.run(sql, (game.id, name, writer, head)):
+            if is_new := bool(database.run(sql, (game.id, name, writer, head))):
                 snapshot.write(game, (1, 0), world)
                 game.put_page("line", 1, pack(Branch()))
+            return is_new
 
-        database.transaction(work, writes=True)
+        is_new = database.transaction(work, writes=True)
         # SQLite checkpoints as a write begins. A large save's checkpoint would otherwise delay the first move.
         database.transaction(lambda: None, writes=True)
+        return is_new
+
+    @staticmethod
+    def create_from(database: Database, name: str, source: Backend) -> None:
+        """Add a game that has another's whole history, in one transaction."""
+
+        def work() -> None:
+            if not SqlBackend.create(database, name, WorldBuilder(seed=0).build()):
+                raise StoreError(f"{database.label} has a game named {name!r} already")
+            write = Write(replace(source.timeline, revision=1, run=None), source=source)
+            SqlBackend(database, name, None)._write(write)
+
+        database.transaction(work, writes=True)
 
     @property
     def timeline(self) -> Timeline:
@@ -171,6 +186,9 @@ class SqlBackend:
                 wake()
 
         return self._watcher.watch(self._game.id, hear)
+
+    def disconnect(self) -> None:
+        self.database.close()
 
     def close(self) -> None:
         """A fresh save may fail: every move is stored already, and only the next opening's speed is at stake."""

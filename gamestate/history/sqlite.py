@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from functools import cache
 from pathlib import Path
 from threading import Condition
 from typing import Any
@@ -52,9 +53,18 @@ class Sqlite(Database):
         # SQLite cannot make its -shm file in a read-only folder. With no -wal there, the database is whole without it.
         self._is_immutable = not (os.access(self._path.parent, os.W_OK) or os.path.exists(self._wal))
         self._is_in_wal_mode = False
-        return self._open(
+        connection = self._open(
             "immutable=1&mode=ro" if self._is_immutable else "mode=rwc" if self.create else "mode=rw"
         )
+        connection.file = self._file()
+        return connection
+
+    def _file(self) -> tuple[int, int] | None:
+        try:
+            status = os.stat(self._path)
+        except OSError:
+            return None
+        return status.st_dev, status.st_ino
 
     def _open(self, options: str) -> Any:
         import sqlite3
@@ -65,6 +75,7 @@ class Sqlite(Database):
             isolation_level=None,
             check_same_thread=False,  # the store's lock keeps threads apart
             uri=True,
+            factory=_connection_class(),
         )
         try:
             connection.execute("PRAGMA synchronous = FULL")
@@ -89,6 +100,10 @@ class Sqlite(Database):
         if writes:
             if not (self._is_connected and self._is_in_wal_mode):
                 self._enter_wal_mode()
+            if self._connection.file != self._file():  # SQLite would write on, to a file that has no name
+                self.close()
+                self.create = False
+                raise MissingGame(f"{self.label} has been deleted or replaced since it was opened")
             try:
                 if os.stat(self._wal).st_size > _MAX_WAL:
                     self._checkpoint()
@@ -125,6 +140,16 @@ class Sqlite(Database):
         if self._guard is not None:
             self._guard.close()
             self._guard = None
+
+
+@cache
+def _connection_class() -> Any:
+    import sqlite3
+
+    class Connection(sqlite3.Connection):
+        file: tuple[int, int] | None  # the device and the inode that it has open
+
+    return Connection
 
 
 class _Lender(forks.Aware):

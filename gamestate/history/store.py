@@ -13,7 +13,15 @@ from msgspec.structs import replace
 
 from gamestate.history import steps, tables, writes
 from gamestate.history.databases import Pool, database_at, is_database, shared_watcher
-from gamestate.history.entries import Entry, Heading, entry_of, heading_of, known_events, last_change
+from gamestate.history.entries import (
+    Entry,
+    Heading,
+    edit_step,
+    entry_of,
+    heading_of,
+    known_events,
+    last_change,
+)
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.records import is_chosen
 from gamestate.history.sql import SqlBackend
@@ -162,6 +170,12 @@ class Store:
         return self._backend.timeline.head.first
 
     @property
+    def earliest(self) -> int:
+        """The oldest position that play can go back to: `first`, or the last upgrade or `clear_undo`."""
+        head = self._backend.timeline.head
+        return max(head.first, head.floor, head.final)
+
+    @property
     def line(self) -> str:
         """The name of the current line."""
         timeline = self._backend.timeline
@@ -169,7 +183,7 @@ class Store:
 
     @property
     def can_undo(self) -> bool:
-        return self.position > self._earliest or self._has_only_ticks_to_undo()
+        return self.position > self.earliest or self._has_only_ticks_to_undo()
 
     @property
     def can_redo(self) -> bool:
@@ -197,6 +211,14 @@ class Store:
             self._commit(writes.add(timeline, step))
             return step
 
+    def edit(self, id: Symbol | str, name: str, value: object) -> Step:
+        """Set one setting, as a step that no rule answers. It is undone, stored and replayed like any other."""
+        with self._lock:
+            timeline = self._open()
+            step = edit_step(timeline.world, id, name, value)
+            self._commit(writes.add(timeline, step))
+            return step
+
     def undo(self) -> World:
         """Take back the last event that a player chose, with the ticks after it. It costs what those changed.
 
@@ -204,8 +226,8 @@ class Store:
         """
         with self._lock:
             head = self._open().head
-            if head.position > self._earliest:
-                chosen = next(self._chosen(head.position, self._earliest), head.position)
+            if head.position > self.earliest:
+                chosen = next(self._chosen(head.position, self.earliest), head.position)
                 return self._move(head.line, chosen - 1)
             if self._has_only_ticks_to_undo():
                 return self._move(head.line, head.position)
@@ -222,7 +244,7 @@ class Store:
                 self._backend.require_latest()
                 raise StoreError("there is nothing to redo")
             end = head.position + 1
-            if next(self._chosen(end, self._earliest), None):
+            if next(self._chosen(end, self.earliest), None):
                 end = next(self._chosen(end, head.length), head.length + 1) - 1
             return self._move(head.line, end)
 
@@ -385,6 +407,7 @@ class Store:
             backend = MemoryBackend(
                 replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
             )
+            self._backend.disconnect()  # the file may be replaced while the copy is played
             twin._start(backend, self.rules, upgrader)
             twin._origin = self, timeline.revision
             twin._upgrade()
@@ -406,6 +429,14 @@ class Store:
                     )
                 )
                 self._origin = origin, revision + 1
+                origin._backend.disconnect()
+
+    def copy_to(self, path_or_url: StrPath | Pool, game: str = "default") -> None:
+        """Add this game to a database, with every line and step. A name that is taken there is refused."""
+        name = _name("a game's name", game)
+        with self._lock, closing(database_at(path_or_url, create=True)) as database:
+            self._open()
+            SqlBackend.create_from(database, name, self._backend)
 
     def close(self) -> None:
         """End play. Every move is stored already; this may write a fresh save, to speed the next opening."""
@@ -456,12 +487,6 @@ class Store:
             if self._open().revision <= revision:
                 self.refresh()
             return self.revision > revision
-
-    @property
-    def _earliest(self) -> int:
-        """Where undo stops."""
-        head = self._backend.timeline.head
-        return max(head.first, head.floor, head.final)
 
     def _spans(self, start: int, end: int) -> Iterator[steps.Span]:
         timeline = self._backend.timeline

@@ -175,4 +175,7 @@ class Backend(Protocol):
     def watch(self, wake: Callable[[], None]) -> AbstractContextManager[object]:
         """Within this, `wake` is called from another thread whenever another writer may have moved."""
 
+    def disconnect(self) -> None:
+        """Hold no connection or file until the next call needs one."""
+
     def close(self) -> None: ...

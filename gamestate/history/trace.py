@@ -12,7 +12,15 @@ from typing import Annotated, Any
 import msgspec
 
 from gamestate.history import format1
-from gamestate.history.entries import Idle, idle_step, known_events, said_in, summary_of
+from gamestate.history.entries import (
+    Idle,
+    SettingEdited,
+    edit_step,
+    idle_step,
+    known_events,
+    said_in,
+    summary_of,
+)
 from gamestate.history.records import logged
 from gamestate.history.steps import Span, reading, world_after
 from gamestate.model.changes import Change
@@ -173,9 +181,7 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
             ) or f"{error}. Are these the game's rules?"
             raise MessageError(f"the event of step {number} cannot be replayed: {cause}") from None
         try:
-            step = (
-                idle_step(world, event.ms) if type(event) is Idle else rules.step(world, event, traced.actor)
-            )
+            step = _rerun(world, rules, event, traced.actor)
         except (GameStateError, SymbolError) as error:
             old = next(iter(traced.changes), None)
             outcome = f"{'refused' if isinstance(error, Refused) else 'an error'}: {error}"
@@ -191,6 +197,14 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
             return Difference(number, event, None, f"saying {list(traced.said)}", f"saying {step.said}")
         world = step.after
     return None
+
+
+def _rerun(world: World, rules: Rules, event: Event, actor: str | None) -> Step:
+    if type(event) is Idle:
+        return idle_step(world, event.ms)
+    if type(event) is SettingEdited:
+        return edit_step(world, event.id, event.name, event.value)
+    return rules.step(world, event, actor)
 
 
 @reading()
