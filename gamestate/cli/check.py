@@ -21,7 +21,7 @@ from gamestate.cli.arguments import (
 )
 from gamestate.cli.records import summary
 from gamestate.cli.terminal import counted, say, say_all, say_json
-from gamestate.tools.surveying import survey
+from gamestate.tools.reachability import survey
 
 _MOST_LISTED = 100
 

@@ -16,8 +16,8 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.terminal import counted, say, say_all, say_json
-from gamestate.tools import comparing
-from gamestate.tools.comparing import Agreement, Difference
+from gamestate.tools import comparison
+from gamestate.tools.comparison import Agreement, Difference
 from gamestate.tools.search import TICK, Outcome
 
 BudgetOption = Annotated[int, typer.Option(min=1, metavar="N", help="The most positions to search.")]
@@ -33,7 +33,7 @@ def compare(
     rules_a: Annotated[str, typer.Argument(metavar="RULES_A", help="Rules, as module:name or a file.")],
     rules_b: Annotated[str, typer.Argument(metavar="RULES_B", help="The rules to hold equal to them.")],
     source: OptionalSource = None,
-    budget: BudgetOption = comparing.BUDGET,
+    budget: BudgetOption = comparison.BUDGET,
     tick: TickOption = TICK,
     as_json: JsonOption = False,
     slot: SlotOption = DEFAULT_SLOT,
@@ -41,7 +41,7 @@ def compare(
     """Run two sets of rules over reachable positions. Exits with 1, and the shortest trace, if they differ."""
     a, b = game_for(rules_a), game_for(rules_b)
     world = world_for(source, a if a.start or not b.start else b, slot)
-    found = comparing.compare(a.rules, b.rules, world, budget=budget, tick=tick)
+    found = comparison.compare(a.rules, b.rules, world, budget=budget, tick=tick)
     if isinstance(found, Agreement) and found.cases == found.failed:
         why = "both fail with an error on every event" if found.failed else "there is no event to try"
         raise CommandError(f"nothing was compared: in this world, {why}")

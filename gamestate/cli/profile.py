@@ -19,8 +19,8 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.terminal import say, say_all, say_json
-from gamestate.tools import profiling
-from gamestate.tools.profiling import Profile
+from gamestate.tools import profiles
+from gamestate.tools.profiles import Profile
 
 
 def profile(
@@ -32,10 +32,10 @@ def profile(
     ] = None,
     steps: Annotated[
         int, typer.Option(min=1, max=10**9, metavar="N", help="The most events to time.")
-    ] = profiling.STEPS,
+    ] = profiles.STEPS,
     seconds: Annotated[
         float, typer.Option(min=0, metavar="N", help="The most time to take.")
-    ] = profiling.SECONDS,
+    ] = profiles.SECONDS,
     as_json: JsonOption = False,
     slot: SlotOption = DEFAULT_SLOT,
 ) -> None:
@@ -45,7 +45,7 @@ def profile(
     game = game_for(rules)
     world = world_for(source, game, slot)
     require_its_rules(world, rules)
-    times = profiling.profile(world, game.rules, steps=steps, seconds=seconds)
+    times = profiles.profile(world, game.rules, steps=steps, seconds=seconds)
     if not times:
         raise CommandError("no rule answers any event in this world, so there is nothing to time")
     misses = times.misses(fps) if fps else []

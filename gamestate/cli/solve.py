@@ -19,7 +19,7 @@ from gamestate.cli.arguments import (
 )
 from gamestate.cli.compare import BudgetOption, TickOption
 from gamestate.cli.terminal import complain, counted, say, say_all, say_json
-from gamestate.tools import solving
+from gamestate.tools import solver
 from gamestate.tools.errors import OutOfBudget
 from gamestate.tools.loading import load_function
 from gamestate.tools.search import TICK
@@ -37,7 +37,7 @@ def solve(
     reach: Annotated[
         str | None, typer.Option(metavar="PLACE", help="Find the way to a place, rather than to a --goal.")
     ] = None,
-    budget: BudgetOption = solving.BUDGET,
+    budget: BudgetOption = solver.BUDGET,
     tick: TickOption = TICK,
     as_json: JsonOption = False,
     slot: SlotOption = DEFAULT_SLOT,
@@ -51,7 +51,7 @@ def solve(
     place = None if reach is None else world.places[reach].id
     holds = load_function(goal, game) if place is None else lambda world: world.friend.at == place
     try:
-        events = solving.solve(world, game.rules, holds, budget=budget, tick=tick)
+        events = solver.solve(world, game.rules, holds, budget=budget, tick=tick)
     except OutOfBudget as error:
         complain(f"gamestate: {error}: raise --budget")
         raise typer.Exit(OUT_OF_BUDGET) from None

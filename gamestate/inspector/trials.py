@@ -24,7 +24,7 @@ from gamestate.inspector.outline import addresses_in, outline
 from gamestate.inspector.steps import effects, message_json
 from gamestate.rules.choosing import Rule
 from gamestate.state import browse
-from gamestate.tools.timing import Profiler
+from gamestate.tools.profiler import Profiler
 
 PAGE = 60
 PATIENCE = 0.15  # seconds of trying events, after which a page ends early

@@ -1,15 +1,15 @@
 """Tools for rule authors: loading and reloading, other languages, compare, profile, solve, survey and leaks."""
 
-from gamestate.tools.comparing import Agreement, Difference, compare
+from gamestate.tools.comparison import Agreement, Difference, compare
 from gamestate.tools.errors import ArgumentError, LoadError, OutOfBudget, ProcessError
 from gamestate.tools.foreign.protocol import RuleProcess
 from gamestate.tools.leaks import Leak, find_leak
 from gamestate.tools.loading import Game, Reloader, load_game
-from gamestate.tools.profiling import Profile, profile
-from gamestate.tools.solving import solve
+from gamestate.tools.profiler import Profiler, RuleTimes, Spread
+from gamestate.tools.profiles import Profile, profile
+from gamestate.tools.reachability import Survey, survey
+from gamestate.tools.solver import solve
 from gamestate.tools.source import Source, sources
-from gamestate.tools.surveying import Survey, survey
-from gamestate.tools.timing import Profiler, RuleTimes, Spread
 
 __all__ = [
     "Agreement",

@@ -24,9 +24,9 @@ from gamestate.saves.templates import declared_in
 from gamestate.saves.upgrade import version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError
+from gamestate.tools.event_compat import LoadedRules
 from gamestate.tools.foreign.protocol import RuleProcess
 from gamestate.tools.importing import Sources, imported
-from gamestate.tools.namesakes import LoadedRules
 
 _NODE = (".js", ".mjs", ".cjs")
 _SPEC = re.compile(r"(.*?)(?::\s*([^\W\d]\w*))?", re.DOTALL)

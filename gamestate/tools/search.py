@@ -16,8 +16,8 @@ from gamestate.rules.step import Step
 from gamestate.state import browse
 from gamestate.state.positions import Position
 from gamestate.state.world import World
+from gamestate.tools.event_compat import as_known
 from gamestate.tools.frontier import Frontier
-from gamestate.tools.namesakes import as_known
 from symbols.symbol import trusted
 
 TICK = 1000

@@ -20,7 +20,7 @@ from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World
-from gamestate.tools.namesakes import as_known
+from gamestate.tools.event_compat import as_known
 from symbols import Symbol
 
 KEPT = 10_000

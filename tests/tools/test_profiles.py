@@ -6,7 +6,7 @@ import pytest
 
 from gamestate import Arrive, Emit, Flip, Go, Leave, Pull, Refused, RuleError, Rules, Tick, dressup
 from gamestate.rules import executor
-from gamestate.tools import Profiler, Spread, profile, profiling, sources, timing
+from gamestate.tools import Profiler, Spread, profile, sources
 from tests.tools.games import Take, corridor, flipping, on_pull, room, things
 
 WORLD = corridor(2, things("lever", 1, on=False))
@@ -16,8 +16,8 @@ PULL = Pull(room(1).child("lever", 1))
 @pytest.fixture
 def spend(monkeypatch):
     now = [0]
-    monkeypatch.setattr(timing, "perf_counter_ns", lambda: now[0])
-    monkeypatch.setattr(profiling, "_preemptions", lambda: 0)
+    monkeypatch.setattr("gamestate.tools.profiler.perf_counter_ns", lambda: now[0])
+    monkeypatch.setattr("gamestate.tools.profiles._preemptions", lambda: 0)
 
     def spend(ms, result=None):
         now[0] += ms * 1_000_000
@@ -64,7 +64,7 @@ def test_one_slow_call_misses_the_frame(spend):
 
 def test_a_step_that_the_system_paused_is_timed_again(spend, monkeypatch):
     costs, pauses = iter([50, 2]), iter([0, 1, 1, 1])
-    monkeypatch.setattr(profiling, "_preemptions", lambda: next(pauses))
+    monkeypatch.setattr("gamestate.tools.profiles._preemptions", lambda: next(pauses))
     times = profile(WORLD, on_pull(lambda world, g, e: spend(next(costs), [])), [PULL])["lever"]
     assert (times.calls, times.total.worst) == (1, 2)
 
@@ -104,7 +104,7 @@ def test_live_rules_play_the_same_and_gather_times():
 
 
 def test_live_rules_forget_old_times_but_not_the_count_or_the_worst(spend, monkeypatch):
-    monkeypatch.setattr(timing, "KEPT", 5)
+    monkeypatch.setattr("gamestate.tools.profiler.KEPT", 5)
     costs = iter([9] * 10 + [1] * 5)
     profiler = Profiler(on_pull(lambda world, g, e: spend(next(costs), [])))
     for _ in range(15):

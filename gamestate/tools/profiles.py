@@ -15,10 +15,10 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World
 from gamestate.tools.errors import require
+from gamestate.tools.event_compat import as_known
 from gamestate.tools.foreign.protocol import ForeignRule
-from gamestate.tools.namesakes import as_known
+from gamestate.tools.profiler import Profiler, RuleTimes, Stopwatch
 from gamestate.tools.search import Search, failure_of
-from gamestate.tools.timing import Profiler, RuleTimes, Stopwatch
 
 STEPS = 5_000
 SECONDS = 10.0
