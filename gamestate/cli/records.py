@@ -1,6 +1,6 @@
 """Records as lines of text: one in full, or many as a tree."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from heapq import nsmallest
 
 from gamestate import GAME, Instance, Placed, PlaceState, Symbol, World
@@ -22,8 +22,10 @@ def summary(world: World) -> str:
     return f"{size}, version {world.version}"
 
 
-def record_lines(world: World, address: Symbol, *, whole: bool = False) -> Iterator[str]:
-    """A record, with its long lists and values cut short unless `whole`."""
+def record_lines(
+    world: World, address: Symbol, *, whole: bool = False, hidden: Container[str] = ()
+) -> Iterator[str]:
+    """A record, with its long lists and values cut short unless `whole`, and no values for `hidden` settings."""
     record = world[address]
     yield str(address)
     yield f"  template  {record.template}"
@@ -34,7 +36,7 @@ def record_lines(world: World, address: Symbol, *, whole: bool = False) -> Itera
         yield from _section("places", [id for id in record.owns if id in world.places], whole)
     types, text = _field_types(world, record.template), describe if whole else brief
     settings = {
-        f"{name}: {types[name]}" if name in types else name: text(value)
+        f"{name}: {types[name]}" if name in types else name: "(hidden)" if name in hidden else text(value)
         for name, value in record.settings.items()
     }
     yield from _section("fields" if types else "settings", _aligned(settings), True)

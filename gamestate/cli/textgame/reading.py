@@ -18,6 +18,7 @@ from gamestate.cli.textgame.scene import LINKS, Scene
 from gamestate.model.annotations import alternatives
 from gamestate.model.message import Field, fields_of
 from gamestate.model.suggest import suggestion
+from gamestate.state.visibility import HIDDEN
 
 _FILLERS = LINKS | ARTICLES | {"down", "through"}
 _INTO = frozenset({"on", "onto", "in", "into", "to"})
@@ -174,7 +175,7 @@ class _Reader:
             return []
         if field not in self._addresses:
             return [{field.name: option} for option in choices_of(field.type).values()]
-        templates = {rule.template for rule in scene.rules if issubclass(kind, rule.event)}
+        templates = {rule.template for rule in scene.rules if issubclass(kind, rule.event)} | {HIDDEN}
         return [
             {field.name: thing}
             for thing in scene.names.near

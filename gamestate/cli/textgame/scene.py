@@ -7,7 +7,18 @@ from itertools import dropwhile, islice, takewhile
 
 import msgspec
 
-from gamestate import Event, GameStateError, Leave, Refused, RuleError, Rules, Symbol, Tick, World
+from gamestate import (
+    Event,
+    GameStateError,
+    Leave,
+    Refused,
+    RuleError,
+    Rules,
+    Symbol,
+    Tick,
+    World,
+    message_to_json,
+)
 from gamestate.cli.textgame.names import Names, verb_of
 from gamestate.history import UnknownEvent
 from gamestate.model.message import fields_of
@@ -29,11 +40,40 @@ class Actions(msgspec.Struct):
 
 
 class Scene:
-    def __init__(self, world: World, rules: Rules, actor: Symbol | None) -> None:
-        self.world, self.rules = world, rules
-        actor = actor or (world.friend.id if world.has_friend else None)
-        self.actor = actor if actor in world else None
-        self.place = world.place_of(self.actor) if self.actor else None
+    """In a game with `visible` rules, `world` is the viewer's view, and only the rules get `whole`."""
+
+    def __init__(self, whole: World, rules: Rules, actor: Symbol | None) -> None:
+        self.whole, self.rules = whole, rules
+        self.viewer = actor or (whole.friend.id if whole.has_friend else None)
+        self.has_secrets = bool(rules.hooks.visible and self.viewer)
+
+    @cached_property
+    def world(self) -> World:
+        return self.view(self.whole)
+
+    @cached_property
+    def actor(self) -> Symbol | None:
+        return self.viewer if self.viewer in self.world else None
+
+    @cached_property
+    def place(self) -> Symbol | None:
+        return self.world.place_of(self.actor) if self.actor else None
+
+    def view(self, world: World) -> World:
+        """What the viewer may see of a world."""
+        return self.rules.seen_by(world, self.viewer) if self.has_secrets and self.viewer else world
+
+    def hidden_settings(self, address: Symbol) -> list[str]:
+        """Those that read as their defaults in the view, whatever they hold."""
+        if not (self.has_secrets and self.viewer):
+            return []
+        shows = self.rules.visibility(self.whole, self.viewer).shows_setting
+        return [name for name in self.world[address].settings if not shows(address.printed, name)]
+
+    def as_typed(self, event: Event) -> Event:
+        """An event marked as a player's, so that it can name nothing hidden."""
+        is_readable = event.chosen and type(event) in (Leave, *self.rules.events)
+        return self.rules.read_event(message_to_json(event)) if self.has_secrets and is_readable else event
 
     @cached_property
     def names(self) -> Names:
@@ -47,7 +87,7 @@ class Scene:
     def refusal(self, event: Event) -> str | None:
         """Why the rules would turn an event down, if they would."""
         try:
-            self.rules.step(self.world, event, self.actor)
+            self.rules.step(self.whole, self.as_typed(event), self.actor)
         except Refused as refused:
             return str(refused)
         return None
@@ -94,6 +134,8 @@ class Scene:
         return value.name.lower() if isinstance(value, Enum) else str(value)
 
     def _kinds(self) -> Iterator[Iterable[Event]]:
+        if self.has_secrets and not self.actor:  # with no actor, everything would be in reach
+            return
         if self.place:
             yield from ([Leave(self.place, way.dir)] for way in self.world.places[self.place].ways)
         yield from (self._candidates(kind) for kind in self.rules.events if kind.chosen and kind is not Leave)
@@ -103,15 +145,21 @@ class Scene:
     def _candidates(self, kind: type[Event]) -> Iterator[Event]:
         """Those of one kind, from rules cut down to it, so that a kind with millions holds up no other."""
         answering = (rule for rule in self.rules if issubclass(kind, rule.event))
-        cut_down = Rules(sorted(answering, key=lambda rule: rule.event is not kind))
-        events = dropwhile(lambda event: type(event) is Leave, cut_down.candidates(self.world, self.actor))
+        cut_down = Rules(
+            sorted(answering, key=lambda rule: rule.event is not kind), self.rules.hooks._replace(offers=())
+        )
+        events = dropwhile(lambda event: type(event) is Leave, cut_down.candidates(self.whole, self.actor))
         yield from takewhile(lambda event: type(event) is kind, events)
 
     def _offered(self, offer: Callable[[World, Symbol], Iterable[Event]], actor: Symbol) -> Iterator[Event]:
         try:
-            yield from offer(self.world, actor)
+            if self.has_secrets:  # `candidates` puts stand-ins in an offer's events
+                yield from Rules((), self.rules.hooks._replace(offers=(offer,))).candidates(self.whole, actor)
+            else:
+                yield from offer(self.whole, actor)
         except Exception as error:
-            raise RuleError(f"an offer of events failed: {type(error).__name__}: {error}") from error
+            detail = "" if self.has_secrets else f": {error}"
+            raise RuleError(f"an offer of events failed: {type(error).__name__}{detail}") from error
 
     def _sample(self, events: Iterator[Event], found: Actions) -> None:
         allowed = (

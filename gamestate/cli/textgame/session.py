@@ -6,10 +6,9 @@ from decimal import Decimal
 
 from gamestate import Conflict, Event, Refused, RuleError, Symbol, Tick, World, diff
 from gamestate.cli.drawing import map_lines
-from gamestate.cli.entries import entry_lines
 from gamestate.cli.records import record_lines
 from gamestate.cli.terminal import counted, say, say_all
-from gamestate.cli.textgame import lines, reading, telling, ways
+from gamestate.cli.textgame import lines, past, reading, telling, ways
 from gamestate.cli.textgame.choices import Ambiguous
 from gamestate.cli.textgame.keeping import Keeper
 from gamestate.cli.textgame.scene import Scene
@@ -84,7 +83,7 @@ class Session:
 
     @property
     def scene(self) -> Scene:
-        if self._scene.world is not self.store.world or self._scene.rules is not self.store.rules:
+        if self._scene.whole is not self.store.world or self._scene.rules is not self.store.rules:
             self._scene = Scene(self.store.world, self.store.rules, self._actor)
         return self._scene
 
@@ -124,7 +123,8 @@ class Session:
             self._list_actions()
             self._tell_if_won()
         else:
-            say_all(record_lines(self.store.world, reading.find_thing(self.scene, rest.split())))
+            thing = reading.find_thing(self.scene, rest.split())
+            say_all(record_lines(self.scene.world, thing, hidden=self.scene.hidden_settings(thing)))
 
     def quit(self, rest: str = "") -> None:
         if rest.lower() not in ("", "game", "the game"):
@@ -171,16 +171,20 @@ class Session:
         return self._listed[number - 1]
 
     def _do(self, event: Event) -> None:
-        step = self.store.dispatch(event, actor=self._actor)
-        say_all(step.said)
-        say_all(step.dropped, "warning")
-        changes = step.changes
+        before = self.scene
+        step = self.store.dispatch(before.as_typed(event), actor=self._actor)
+        say_all(said := step.said_to(before.viewer) if before.viewer else step.said)
+        if before.has_secrets:
+            changes = diff(before.world, before.view(step.after))
+        else:
+            say_all(step.dropped, "warning")
+            changes = step.changes
         telling.tell_changes(self.scene, changes)
-        if not step.said and all(change.is_bookkeeping for change in changes):
-            say("Nothing changes.")
+        if not said and all(change.is_bookkeeping for change in changes):
+            say("Nothing changes that you can see." if before.has_secrets else "Nothing changes.")
 
     def _show_news(self, before: Scene) -> None:
-        if self.scene.place != before.place:
+        if (self.scene.place, self.scene.viewer) != (before.place, before.viewer):
             say()
             self.look()
             return
@@ -231,8 +235,7 @@ class Session:
         if not (count := abs(store.position - start)):
             raise Refused(f"There is nothing to {verb}.")
         step = max(start, store.position)
-        phrase = Scene(store.at(step - 1), store.rules, self._actor).phrase(store.entry(step).event)
-        moves = f'"{phrase}"' if count == 1 else counted(count, "move")
+        moves = past.step_phrase(store, self.scene, step) if count == 1 else counted(count, "move")
         say(f"{'Undid' if verb == 'undo' else 'Redid'} {moves}.")
         self._tell_changes_since(before)
 
@@ -242,23 +245,19 @@ class Session:
         self._tell_changes_since(before)
 
     def _tell_changes_since(self, before: Scene) -> None:
-        telling.tell_changes(self.scene, diff(before.world, self.scene.world))
+        telling.tell_changes(self.scene, diff(self.scene.view(before.whole), self.scene.world))
 
     def _why(self, rest: str) -> None:
         if not rest:
             raise Refused("Why what? Name a thing and a setting, as in `why pit 1 open`.")
-        address, settings = reading.read_settings(self.scene, rest)
-        entries = [(name, entry) for name in settings if (entry := self.store.why(address, name))]
-        for name, entry in entries:
-            say(f"{address}: {name} was last changed by")
-            say_all(entry_lines(entry))
-        if not entries:
-            what = f"{settings[0]} of" if len(settings) == 1 else "a setting of"
-            say(f"No step that this game remembers changed {what} {address}.")
+        say_all(past.why_lines(self.store, self.scene, *reading.read_settings(self.scene, rest)))
 
     def _log(self, rest: str) -> None:
         steps = range(self.store.first + 1, self.store.position + 1)[-_LOGGED:]
-        say_all([line for step in steps for line in entry_lines(self.store.entry(step))] or ["No steps yet."])
+        say_all(
+            [line for step in steps for line in past.step_lines(self.store, self.scene, step)]
+            or ["No steps yet."]
+        )
 
     def _help(self, rest: str) -> None:
         say_all(map(reading.usage, reading.own_events(self.scene)))
