@@ -17,6 +17,7 @@ SUITES = (
     "footprint",
     "calls",
     "interfaces",
+    "browser",
 )
 
 

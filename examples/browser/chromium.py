@@ -1,0 +1,45 @@
+"""Opens a built page in headless Chromium, for its test and its benchmark."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Browser
+
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None: ...
+
+
+def missing() -> list[str]:
+    """What this machine lacks to build the page and open it."""
+    found = {"npm": shutil.which("npm"), "Chromium": _chromium(), "Playwright": find_spec("playwright")}
+    return [name for name, where in found.items() if not where]
+
+
+@contextmanager
+def browsing(folder: Path) -> Iterator[tuple["Browser", str]]:
+    """A browser, and the URL at which a plain file server on this machine gives the folder."""
+    from playwright.sync_api import sync_playwright
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=str(folder))) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            with sync_playwright() as driver:
+                browser = driver.chromium.launch(executable_path=_chromium(), args=_OFFLINE)
+                yield browser, f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def _chromium() -> str | None:
+    return shutil.which("chromium") or shutil.which("chromium-browser")

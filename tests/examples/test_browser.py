@@ -1,0 +1,192 @@
+"""The static page: its Python here, and the built folder in real headless Chromium."""
+
+import json
+from base64 import b64decode, b64encode
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+import gamestate as gs
+from examples.browser import chromium, game, scene
+from examples.browser.build import BuildError, build
+from gamestate import Event, Leave, Symbol
+from gamestate.dressup import default_world, rules
+from gamestate.upgrades import add_default
+from migrations.dressup import export_save, import_save
+
+OLD_SAVE = Path(game.__file__).parents[1] / "legacy-save.json"
+NEW_GAME = json.dumps(export_save(default_world())).encode()
+KEY = "gamestate /"
+FILL_STORAGE = """() => {
+  localStorage.clear();
+  for (let size = 2 ** 22, count = 0; size >= 1; ) {
+    try { localStorage.setItem(count++, "x".repeat(size)); } catch { size /= 2; }
+  }
+}"""
+
+
+def test_every_place_offers_the_available_moves_under_labels_that_differ():
+    start = import_save(OLD_SAVE).world
+    for world in (start.apply(gs.Go(place)) for place in start.places):
+        moves = json.loads(game.Game(world).look())["moves"]
+        assert [rules.read_event(json.loads(move["event"])) for move in moves] == rules.available(world)
+        assert len({move["label"] for move in moves}) == len(moves)
+
+
+def test_an_event_that_the_page_has_never_met_gets_a_readable_label():
+    class BalanceOn(Event):
+        thing: Symbol
+        base: Symbol
+
+    class PickUp(Event):
+        thing: Symbol
+
+    world = default_world()
+    here = world.friend.at
+    world = world.apply(gs.Make("rock", at=here), gs.Make("shell", at=here))
+    rock, shell = here.child("rock", 1), here.child("shell", 1)
+    moves = scene.describe(world, [BalanceOn(rock, shell), PickUp(rock), Leave(here, "down")])["moves"]
+    assert [move["label"] for move in moves] == ["Balance rock 1 on shell 1", "Pick up rock 1", "Go down"]
+
+
+def test_a_stored_world_of_an_older_version_is_upgraded(monkeypatch):
+    stored, now = game.start().stored(), game.DRESSUP.version()
+    upgrades = {**(game.DRESSUP.upgrades or {}), now: add_default(gs.GAME, "weather", "rain")}
+    newer = gs.upgrade(default_world(), upgrades, now + 1)
+    monkeypatch.setattr(game, "DRESSUP", replace(game.DRESSUP, upgrades=upgrades, start=lambda: newer))
+    world = gs.loads(b64decode(game.restore(stored).stored()))
+    assert (world.version, world.setting(gs.GAME, "weather")) == (now + 1, "rain")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_brackets_in_a_saves_text_are_not_nesting(tmp_path, encoding):
+    save = json.loads(OLD_SAVE.read_bytes()) | {"note": '\\"[{' * 900}
+    (tmp_path / "old.json").write_text(json.dumps(save), encoding=encoding)
+    assert json.loads(game.open_file(str(tmp_path / "old.json")).export()) == save
+
+
+def test_the_build_leaves_a_folder_of_other_files_alone(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(BuildError, match="holds other files"):
+        build(tmp_path)
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    if missing := chromium.missing():
+        pytest.skip(f"there is no {' and no '.join(missing)}")
+    build(folder := tmp_path_factory.mktemp("page"))
+    with chromium.browsing(folder) as browser_and_url:
+        yield browser_and_url
+
+
+class Tablet:
+    """A tab on the page."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def shows(self, id, text):
+        self.page.locator(f"#{id}:visible", has_text=text).wait_for()
+
+    def tap(self, *labels):
+        for label in labels:
+            self.page.get_by_role("button", name=label, exact=True).tap()
+
+    def pick(self, name, data):
+        with self.page.expect_file_chooser() as choosing:
+            self.tap("Open a save")
+        choosing.value.set_files({"name": name, "mimeType": "application/json", "buffer": data})
+
+    def drop(self, name, data):
+        self.page.locator("#open:enabled").wait_for()
+        make = "([name, text]) => { const t = new DataTransfer(); t.items.add(new File([text], name)); return t }"
+        files = self.page.evaluate_handle(make, [name, data.decode()])
+        self.page.dispatch_event("body", "drop", {"dataTransfer": files})
+
+    def download(self):
+        with self.page.expect_download() as downloading:
+            self.tap("Download")
+        return downloading.value.suggested_filename, Path(downloading.value.path()).read_bytes()
+
+
+@pytest.fixture
+def visit(site):
+    """Opens a tab. Every test also checks for script errors, and for requests to anywhere else."""
+    (browser, url), faults = site, []
+    context = browser.new_context(viewport={"width": 375, "height": 700}, has_touch=True)
+    context.set_default_timeout(90_000)
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    context.on("request", lambda request: url in request.url or faults.append(request.url))
+
+    def visit(script=""):
+        page = context.new_page()
+        page.add_init_script(script)
+        page.goto(url)
+        return Tablet(page)
+
+    yield visit
+    context.close()
+    assert faults == []
+
+
+def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
+    tab = visit()
+    tab.drop("<b>mine.json", NEW_GAME)
+    tab.tap("Go east", "Go in", "Door 3", "Pull red lever L")
+    tab.shows("news", "Pit 1 is open.")
+    tab.tap("Fall into pit 1", "Undo")
+    tab.shows("where", "room 3")
+    assert tab.page.evaluate("document.documentElement.scrollWidth") == 375
+
+    for data, cause in [
+        (b"\x89PNG\0", "it is not JSON"),
+        (b'{"world": {"cells": 3}}', "$.world.cells: should be an object"),
+        (b"[" * 200_000, "it nests over"),
+    ]:
+        tab.pick("<i>bad.json", data)
+        tab.shows("problem", f"<i>bad.json was not opened: {cause}")
+    with tab.page.expect_event("dialog") as asking:
+        tab.page.once("dialog", lambda dialog: dialog.dismiss())
+        tab.pick("other.json", OLD_SAVE.read_bytes())
+    assert "not downloaded" in asking.value.message
+
+    tab.page.evaluate(
+        "document.querySelector('[aria-label=\"Pull red lever R\"]').click(), location.reload()"
+    )
+    tab.page.locator("#undo:disabled:visible").wait_for()
+    store = gs.Store(import_save(json.loads(NEW_GAME)).world, rules)
+    for way in ("E", "in", "door 3"):
+        store.dispatch(Leave(store.world.friend.at, way))
+    for side in "LR":
+        store.dispatch(gs.Pull(store.world.friend.at.child("lever", side)))
+    name, data = tab.download()
+    assert name.endswith("mine-played.json") and json.loads(data) == export_save(store.world)
+
+    other = visit()
+    other.tap("Go out")
+    tab.shows("where", "room 1")
+
+
+def test_storage_that_is_damaged_full_or_blocked_is_said_and_play_goes_on(visit):
+    damaged = gs.dumps(default_world())[:-9]
+    entry = json.dumps({"name": "old", "save": b64encode(damaged).decode()})
+    tab = visit(f"localStorage.setItem({KEY!r}, {entry!r})")
+    tab.shows("problem", "left as it is, because it does not open")
+    assert tab.download() == ("old.gsave", damaged)
+    assert tab.page.evaluate(f"localStorage.getItem({KEY!r})") == entry
+
+    tab.page.evaluate(FILL_STORAGE)
+    tab.page.once("dialog", lambda dialog: dialog.accept())
+    tab.pick("mine.json", OLD_SAVE.read_bytes())
+    tab.shows("storage", "storage is full")
+    assert json.loads(tab.download()[1]) == json.loads(OLD_SAVE.read_bytes())
+
+    blocked = "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException('', 'SecurityError') }})"
+    tab = visit(blocked)
+    tab.tap("Start a new world", "Go east")
+    tab.shows("where", "square E4")
+    tab.shows("storage", "storage is not available")
