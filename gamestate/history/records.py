@@ -25,7 +25,7 @@ from symbols import Symbol
 MAX_IDLE_RUN = 64
 CHOSEN, UNCHOSEN, IDLE = b"c", b"u", b"i"  # a row's first byte, in upper case if the rest is compressed
 CONVERTED = b"o"  # from format 1, which did not say whether an event was chosen
-_COMPRESSED_FROM = 512  # bytes
+_COMPRESSED_FROM = 2048  # bytes
 _DEPTH = 4 * MAX_FACT_DEPTH  # an item diff takes several levels for each of a setting's
 _SIMPLE = (Symbol, str, int, bool, type(None), Placed, Carried, SetAside, Open, Door, Shut)
 

@@ -31,7 +31,7 @@ from gamestate.state.rows import (
 )
 from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.settled import Settled
-from gamestate.state.table import CONTENTS, SETTLING_COST, Table
+from gamestate.state.table import CONTENTS, MAX_READ, SETTLING_COST, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
@@ -39,7 +39,6 @@ from symbols.syntax import extends, within_limits
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
 _MAX_GROWTH = 200  # entries that small steps may add to `recent`; settling them takes well under a frame
-_MAX_CARRIED = 256  # a move updates known contents up to this long, and forgets longer ones
 _MAX_WRITES = 512  # a draft that wrote more than this, one by one, settles as it commits
 
 
@@ -207,7 +206,7 @@ class Draft(Table, eq=False, gc=False):
         )
         self.written.append(key)
         self.arrivals += 1
-        self.results = {}
+        self._forget_results(key, "", holder)
         if number:
             self.count(series, max(highest, number), number if number == spent + 1 else spent)
         return row
@@ -251,7 +250,9 @@ class Draft(Table, eq=False, gc=False):
         """Remove a record, and retire its id."""
         numbered = ids.series_of(row.id)
         highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
-        self.put(row.id, None)
+        self._forget_results(row.id, row.holder, "")
+        self.recent[row.id] = None
+        self.written.append(row.id)
         for fact in list(ids.bookkeeping_under(self, row.id)):
             self.put(fact, None)
         if not ids.removed_head(self, row.id):
@@ -275,8 +276,7 @@ class Draft(Table, eq=False, gc=False):
         shape, key = row.shape, row.id
         if kind != shape.kind:
             shape = shape_of(kind, shape.template)
-        known = self.results.get(CONTENTS)
-        self.results = {CONTENTS: _after_move(known, key, row.holder, holder)} if known else {}
+        self._forget_results(key, row.holder, holder)
         self.recent[key] = row = Row(key, shape, row.own, (), holder, self.arrivals)
         self.written.append(key)
         self.arrivals += 1
@@ -352,13 +352,12 @@ class Draft(Table, eq=False, gc=False):
             if self.get(key) != value:
                 self.put(key, value)
 
-
-def _after_move(known: dict[str, list[str]], key: str, old: str, new: str) -> dict[str, list[str]]:
-    """The contents of some holders, once an instance has gone from one holder to another."""
-    known = known.copy()
-    if (keys := known.pop(old, None)) is not None and len(keys) <= _MAX_CARRIED:
-        keys = known[old] = keys.copy()
-        keys.remove(key)
-    if (keys := known.pop(new, None)) is not None and len(keys) <= _MAX_CARRIED:
-        known[new] = [*keys, key]
-    return known
+    def _forget_results(self, key: str, old: str, new: str) -> None:
+        """Drop the results of queries as a record leaves one holder for another, but keep known contents up to date."""
+        known = self.results.get(CONTENTS)
+        self.results = {CONTENTS: (known := known.copy())} if known else {}
+        if known and (keys := known.pop(old, None)) is not None and len(keys) <= MAX_READ:
+            keys = known[old] = keys.copy()
+            keys.remove(key)
+        if known and (keys := known.pop(new, None)) is not None and len(keys) <= MAX_READ:
+            known[new] = [*keys, key]

@@ -8,12 +8,11 @@ from typing import Any
 from gamestate.model.absent import ABSENT
 from gamestate.state.indexes import NESTED, Index, Unwritten
 from gamestate.state.rows import ASIDE, Row
-from gamestate.state.table import Table
+from gamestate.state.table import MAX_READ, Table
 from symbols.order import sort_key
 from symbols.syntax import extends
 
 _FEW = 64  # records that are quicker to read than to index
-_HELD = 512  # the same, for what one holder holds
 
 order_of = lru_cache(maxsize=2**14)(sort_key)
 _index = lru_cache(maxsize=256)(Index)
@@ -50,7 +49,7 @@ def places_under(table: Table, key: str) -> Iterator[Row]:
 
 def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> Iterable[str]:
     schema = table.schema
-    if at is not None and not values and not table.holds_over(at, _HELD):
+    if at is not None and not values and not table.holds_over(at, MAX_READ):
         family = set(schema.family(template))
         return [row.id for row in table.held(at) if row.shape.template in family]
     names = tuple(sorted(values))

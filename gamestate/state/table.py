@@ -31,6 +31,7 @@ _SIFTING_COST, _FILING_COST = 4, 30
 _SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
 _MAX_RESULTS, _MAX_HOLDERS = 256, 64
+MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
 CONTENTS = "contents"  # among `results`: what the holders that were read lately hold
 ARRIVAL = attrgetter("stamp", "id")
 
