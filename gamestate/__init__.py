@@ -1,7 +1,7 @@
 """A game's whole state as one immutable value, with undo, replay and safe saves."""
 
 from gamestate import name_clash as _name_clash  # noqa: F401
-from gamestate.history import Pool, Store, Trace, replay
+from gamestate.history import Entry, Heading, Line, Pool, ReplayMismatch, Store, Trace, replay
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.commands import (
@@ -62,6 +62,8 @@ from gamestate.model.records import (
 )
 from gamestate.model.template import Person, Template
 from gamestate.model.values import same, thaw
+from gamestate.rules.choosing import Rule
+from gamestate.rules.dice import RandomNumbers
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
@@ -72,6 +74,7 @@ from gamestate.saves.json_format import from_json, to_json
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.state.builder import WorldBuilder
 from gamestate.state.patch import diff, patch
+from gamestate.state.views import Friend, Instances, Places, Waiting
 from gamestate.state.world import World
 from symbols import Call, Num, Symbol, SymbolError, Text, parse_sym, print_sym
 
@@ -89,17 +92,22 @@ __all__ = [
     "Define",
     "Door",
     "Emit",
+    "Entry",
     "Event",
     "Fall",
     "FileError",
     "Flip",
+    "Friend",
     "GameStateError",
     "Globals",
     "Go",
     "Grid",
+    "Heading",
     "Instance",
+    "Instances",
     "Leave",
     "LimitError",
+    "Line",
     "Make",
     "MakePlace",
     "MessageError",
@@ -111,13 +119,17 @@ __all__ = [
     "Person",
     "PlaceState",
     "Placed",
+    "Places",
     "PlayAs",
     "Pool",
     "Pull",
+    "RandomNumbers",
     "Refused",
     "Remove",
+    "ReplayMismatch",
     "Reseed",
     "Retemplate",
+    "Rule",
     "RuleError",
     "Rules",
     "SaveError",
@@ -144,6 +156,7 @@ __all__ = [
     "Upgrades",
     "Via",
     "Wait",
+    "Waiting",
     "Way",
     "Where",
     "World",

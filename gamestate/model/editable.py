@@ -21,11 +21,8 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
-from gamestate.model.field_types import (
-    Check,
-    FieldType,
-    item_checker,
-)
+from gamestate.model.field_checks import Check, item_checker
+from gamestate.model.field_types import FieldType
 from gamestate.model.grid import READ_ONLY, Grid, Owner
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap, with_item

@@ -14,7 +14,9 @@ from msgspec.structs import force_setattr
 from gamestate.model.annotations import alternatives, field_types, is_subclass, remember_scope
 from gamestate.model.editable import Reader
 from gamestate.model.errors import MessageError
-from gamestate.model.field_types import Check, FieldType, checker, type_of
+from gamestate.model.field_checks import Check, checker
+from gamestate.model.field_hints import type_of
+from gamestate.model.field_types import FieldType
 from gamestate.model.grid import READ_ONLY, Grid
 from gamestate.model.readers import reader
 from gamestate.model.template import Template, template_name

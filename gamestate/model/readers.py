@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import (
-    Callable,
-)
+from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
 from functools import cache
@@ -13,13 +11,9 @@ from typing import Any, get_args, get_origin
 
 from gamestate.model.annotations import is_subclass, members_of, parts_of
 from gamestate.model.editable import EditableDict, EditableList, EditableSet, Items, Reader
-from gamestate.model.field_types import (
-    MAX_NESTING,
-    Check,
-    item_checker,
-    needs_class,
-    type_of,
-)
+from gamestate.model.field_checks import Check, item_checker
+from gamestate.model.field_hints import type_of
+from gamestate.model.field_types import MAX_NESTING, needs_class
 from gamestate.model.grid import READ_ONLY, Grid, Owner
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap

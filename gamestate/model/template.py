@@ -14,7 +14,9 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import annotations_of, default_of, field_types, remember_scope
 from gamestate.model.editable import Parent, Reader
 from gamestate.model.errors import SettingError
-from gamestate.model.field_types import Check, FieldType, checker, type_of
+from gamestate.model.field_checks import Check, checker
+from gamestate.model.field_hints import type_of
+from gamestate.model.field_types import FieldType
 from gamestate.model.grid import READ_ONLY
 from gamestate.model.maps import FrozenMap
 from gamestate.model.readers import reader

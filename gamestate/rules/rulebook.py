@@ -141,11 +141,7 @@ class Rules:
         >>> print(*rules.seen_by(builder.build(), ann).contents(bob))
         bob(hidden(1))
         """
-        return redacted(self.visibility(world, viewer))
-
-    def visibility(self, world: World, viewer: Symbol | str) -> Visibility:
-        """What `seen_by` goes by, for gamestate's own tools."""
-        return self._secrets.visibility(world, printed_form(viewer))
+        return redacted(visibility_of(self, world, viewer))
 
     def replace(self, name: str, on_event: OnEvent, *, view: View | None = None) -> Rules:
         """New rules, with another function under this name. Its events stay, and so does its view unless given."""
@@ -167,7 +163,7 @@ class Rules:
         run = Executor(self._choosers, self.events, draft, [])
         real = event
         if self._has_secrets and acting and may_name_secrets(self._choosers[type(event)], event):
-            real = meant(self.visibility(world, acting), self._choosers[type(event)], event, acting)
+            real = meant(visibility_of(self, world, acting), self._choosers[type(event)], event, acting)
         try:
             rule, commands = run.answer(world, real, acting, False)
             if commands or type(commands) is not list:
@@ -176,7 +172,7 @@ class Rules:
                 run.check_fields(rule)
         except (Refused, RuleError) as error:
             if self._has_secrets and acting and (real is not event or may_tell_secrets(error)):
-                visibility = self.visibility(world, acting)
+                visibility = visibility_of(self, world, acting)
                 if isinstance(error, OutOfReach):  # its suggestions may be hidden, and this has none that are
                     meant(visibility, self._choosers[type(event)], event, acting)
                 redact(error, visibility, event, real)
@@ -195,7 +191,7 @@ class Rules:
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
         """The events that `available` tries, each once."""
         acting = browse.actor(world, actor)
-        visibility = self.visibility(world, acting) if self._has_secrets and acting else None
+        visibility = visibility_of(self, world, acting) if self._has_secrets and acting else None
         events = candidates(world, acting, self.events, self._choosers, visibility)
         if not (self.hooks.offers and acting):
             return events
@@ -251,3 +247,8 @@ class Rules:
             self.events += (rule.event,)
         self._rules.append(rule)
         self._choosers.add(rule)
+
+
+def visibility_of(rules: Rules, world: World, viewer: Symbol | str) -> Visibility:
+    """What `rules.seen_by` goes by."""
+    return rules._secrets.visibility(world, printed_form(viewer))

@@ -7,7 +7,8 @@ from typing import Any
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
-from gamestate.model.field_types import UNDECLARED, Check, FieldType, checker
+from gamestate.model.field_checks import Check, checker
+from gamestate.model.field_types import UNDECLARED, FieldType
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import NO_SETTINGS, FrozenMap
 from gamestate.model.template import unknown_field

@@ -10,7 +10,7 @@ import msgspec
 from gamestate.model.commands import Reseed
 from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event
-from gamestate.rules.rulebook import Rules
+from gamestate.rules.rulebook import Rules, visibility_of
 from gamestate.rules.step import Step
 from gamestate.saves.binary_format import dumps
 from gamestate.state.patch import diff
@@ -103,8 +103,8 @@ def _differences(
     except GameStateError:
         return
     # A move that shows the changed thing, or another thing in its place, is how a player is meant to learn it.
-    secrets = rules.visibility(world, viewer).hidden
-    ours, theirs = (rules.visibility(after, viewer) for after in (step.after, other.after))
+    secrets = visibility_of(rules, world, viewer).hidden
+    ours, theirs = (visibility_of(rules, after, viewer) for after in (step.after, other.after))
     is_alike = all(ours.shows(key) == theirs.shows(key) for key in secrets)
     if is_alike and is_still_hidden(twin, ours) and is_still_hidden(twin, theirs):
         yield from _first_difference(

@@ -9,7 +9,7 @@ from gamestate.model.commands import Cmd, Move, Reseed, Set
 from gamestate.model.errors import GameStateError
 from gamestate.model.lists import FrozenList
 from gamestate.model.values import same
-from gamestate.rules.rulebook import Rules
+from gamestate.rules.rulebook import Rules, visibility_of
 from gamestate.state import browse
 from gamestate.state.visibility import Visibility
 from gamestate.state.world import World
@@ -29,7 +29,7 @@ class Twin(NamedTuple):
 def twins(world: World, rules: Rules, viewer: Symbol, random: Random) -> Iterator[Twin]:
     """One with other dice, some with two hidden things swapped, and some with another value in a hidden setting."""
     yield Twin(world.apply(Reseed(random.getrandbits(62))), "the dice have another seed", ())
-    visibility = rules.visibility(world, viewer)
+    visibility = visibility_of(rules, world, viewer)
     things = [trusted(key) for key in sorted(visibility.hidden) if browse.kind(world, key) == "instance"]
     settings = [
         (trusted(key), name)
@@ -43,7 +43,7 @@ def twins(world: World, rules: Rules, viewer: Symbol, random: Random) -> Iterato
         twin = None
         with suppress(GameStateError):  # such as a box put inside itself
             twin = Twin(world.apply(*commands), secret, changed)
-        if twin and _is_judged_alike(twin, visibility, rules.visibility(twin.world, viewer)):
+        if twin and _is_judged_alike(twin, visibility, visibility_of(rules, twin.world, viewer)):
             yield twin
 
 
