@@ -15,7 +15,12 @@ REACH = 2  # squares that the map shows on each side
 COMPASS = frozenset(Dir)
 _POINTS = {"N": "north", "E": "east", "S": "south", "W": "west"}
 _LINKS = ("on", "onto", "in", "into", "to", "with", "from", "at")
-_STATES = {"on": ("off", "on"), "open": ("shut", "open"), "hidden": ("in sight", "hidden")}
+_STATES = {
+    "on": ("off", "on"),
+    "open": ("shut", "open"),
+    "lit": ("dark", "lit"),
+    "hidden": ("in sight", "hidden"),
+}
 
 
 def describe(world: World, events: Sequence[Event]) -> dict[str, Any]:
@@ -43,7 +48,7 @@ def news(step: Step) -> Iterator[str]:
             continue
         if change.name in _STATES and type(change.new) is bool and not change.is_bookkeeping:
             yield _sentence(f"{_name(world, change.address)} is {_STATES[change.name][change.new]}.")
-        elif isinstance(change.new, gs.Carried):
+        elif isinstance(getattr(change.new, "where", change.new), gs.Carried):  # moved there, or made there
             yield f"You have {_name(world, change.address)}."
 
 
@@ -62,9 +67,10 @@ def _move(world: World, event: Event, is_on_map: bool) -> dict[str, Any]:
 
 
 def _phrase(world: World, event: Event) -> str:
-    """Gives "put rock 1 on plate 2", for `PutOn(rock, plate)` or for `Put(thing=rock, on=plate)`."""
+    """Gives "put rock 1 on plate 2", for `PutOn(plate, thing)` or for `Put(thing, on)`."""
     verb = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(event).__name__).lower().split()
-    fields = {name: value for name in event.__struct_fields__ if (value := getattr(event, name)) is not None}
+    names = sorted(event.__struct_fields__, key=lambda name: name != "thing")
+    fields = {name: value for name in names if (value := getattr(event, name)) is not None}
     verb += ["into"] * isinstance(event, gs.Fall)
     link = verb.pop() if len(fields) > 1 and len(verb) > 1 and verb[-1] in _LINKS else "on"
     parts: list[str] = []
@@ -103,8 +109,9 @@ def _counted(world: World, things: Sequence[Symbol]) -> list[str]:
 
 
 def _state(world: World, thing: Symbol) -> str:
-    values = {name: world.setting(thing, name, None) for name in ("on", "open")}
-    return "".join(f", {_STATES[name][value]}" for name, value in values.items() if type(value) is bool)
+    values = {name: world.setting(thing, name, None) for name in ("on", "open", "lit")}
+    states = "".join(f", {_STATES[name][value]}" for name, value in values.items() if type(value) is bool)
+    return states + (f", shows {wants}" if (wants := world.setting(thing, "wants", "any")) != "any" else "")
 
 
 def _name(world: World, thing: Symbol) -> str:
@@ -117,9 +124,9 @@ def _name(world: World, thing: Symbol) -> str:
 
 
 def _sort(world: World, id: Symbol) -> str:
-    """The last word of a template: "trap" for `place(castleroom)(style(trap))`."""
+    """The last word of a template: "trap" for `place(castleroom)(style(trap))`. An item says what it is."""
     template = Symbol(world[id].template)
-    word = _plain(str(template.name or template.kind))
+    word = _plain(str(world.setting(id, "what", None) or template.name or template.kind))
     return re.sub(r"(?<=[a-z]{4})(room|forest|path|\d)$", r" \1", word) if id in world.places else word
 
 

@@ -8,6 +8,8 @@ import pytest
 from msgspec.structs import replace
 
 import gamestate as gs
+from benchmarks.suites import browser as benchmark
+from benchmarks.timing import QUICK
 from examples.browser import chromium, game, scene
 from examples.browser.build import BuildError, build
 from gamestate import Event, Leave, Symbol
@@ -36,8 +38,8 @@ def test_every_place_offers_the_available_moves_under_labels_that_differ():
 
 def test_an_event_that_the_page_has_never_met_gets_a_readable_label():
     class BalanceOn(Event):
-        thing: Symbol
         base: Symbol
+        thing: Symbol
 
     class PickUp(Event):
         thing: Symbol
@@ -46,7 +48,7 @@ def test_an_event_that_the_page_has_never_met_gets_a_readable_label():
     here = world.friend.at
     world = world.apply(gs.Make("rock", at=here), gs.Make("shell", at=here))
     rock, shell = here.child("rock", 1), here.child("shell", 1)
-    moves = scene.describe(world, [BalanceOn(rock, shell), PickUp(rock), Leave(here, "down")])["moves"]
+    moves = scene.describe(world, [BalanceOn(shell, rock), PickUp(rock), Leave(here, "down")])["moves"]
     assert [move["label"] for move in moves] == ["Balance rock 1 on shell 1", "Pick up rock 1", "Go down"]
 
 
@@ -71,6 +73,12 @@ def test_the_build_leaves_a_folder_of_other_files_alone(tmp_path):
     with pytest.raises(BuildError, match="holds other files"):
         build(tmp_path)
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_the_benchmark_says_what_a_machine_lacks(monkeypatch, capsys):
+    monkeypatch.setenv("PATH", "")
+    assert list(benchmark.run(QUICK)) == []
+    assert "no npm and no Chromium" in capsys.readouterr().err
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from gamestate import GAME, Carried, Event, Leave, MessageError, Refused, Symbol
 from gamestate.cli.textgame.choices import NOTHING_FITS, choose
 from gamestate.cli.textgame.fields import choices_of, read_values
 from gamestate.cli.textgame.names import ARTICLES, unquoted, verb_of, without, words
-from gamestate.cli.textgame.scene import LINKS, Scene
+from gamestate.cli.textgame.scene import LINKS, Scene, spoken_fields
 from gamestate.model.annotations import alternatives
 from gamestate.model.message import Field, fields_of
 from gamestate.model.suggest import suggestion
@@ -126,8 +126,8 @@ class _Reader:
 
     def __init__(self, scene: Scene, name: Named, is_sure: bool) -> None:
         self._scene, self._name, self._is_sure = scene, name, is_sure
-        self._fields = fields_of(name.kind)
-        self._addresses = [field for field in self._fields if Symbol in alternatives(field.type)]
+        self._fields = spoken_fields(name.kind) if name.missing else fields_of(name.kind)
+        self._addresses = [field for field in fields_of(name.kind) if Symbol in alternatives(field.type)]
         self._own = ARTICLES | {*verb_of(name.kind)[1:], *(field.name for field in self._fields[1:])}
 
     def events(self) -> Iterator[Event]:

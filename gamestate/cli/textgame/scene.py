@@ -1,6 +1,6 @@
 """One moment of play: where the actor is, and what they could do there."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
 from itertools import dropwhile, islice, takewhile
@@ -21,7 +21,7 @@ from gamestate import (
 )
 from gamestate.cli.textgame.names import Names, verb_of
 from gamestate.history import UnknownEvent
-from gamestate.model.message import fields_of
+from gamestate.model.message import Field, fields_of
 
 LINKS = frozenset(
     {"on", "onto", "with", "to", "in", "into", "at", "from", "for", "about", "under", "and", "as"}
@@ -29,6 +29,13 @@ LINKS = frozenset(
 MOST_OF_A_KIND = 24
 _MOST_FAULTS = 3
 _EFFORT = 50_000  # tries, times the things in reach: a rule may read them all each time
+
+
+def spoken_fields(kind: type[Event]) -> Sequence[Field]:
+    """The order of a sentence that splits the event's name: "put THING on PLATE", for `PutOn(plate, thing)`."""
+    fields = fields_of(kind)
+    is_split = len(fields) == 2 and len(verb := verb_of(kind)) > 1 and verb[-1] in LINKS
+    return fields[::-1] if is_split and fields[1].name in ("thing", "item") else fields
 
 
 class Actions(msgspec.Struct):
@@ -113,7 +120,7 @@ class Scene:
             return f"wait {event.ms}"
         verb, parts = verb_of(type(event)), list[str]()
         # `UseOn` reads as "use this on that".
-        fields = [f for f in fields_of(type(event)) if f.required or getattr(event, f.name) != f.default]
+        fields = [f for f in spoken_fields(type(event)) if f.required or getattr(event, f.name) != f.default]
         link = verb.pop() if len(verb) > 1 and len(fields) > 1 and verb[-1] in LINKS else "on"
         for field in fields:
             value = getattr(event, field.name)
