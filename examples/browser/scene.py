@@ -78,7 +78,8 @@ def _phrase(world: World, event: Event) -> str:
         if parts and isinstance(value, Symbol):
             parts.append(name if name in _LINKS else link)
         parts.append(_name(world, value) if isinstance(value, Symbol) else _plain(str(value)))
-    return " ".join(verb + parts)
+    repeats = len(verb) > 1 and parts and parts[0].split()[:1] == verb[-1:]  # as in `OpenChest(chest)`
+    return " ".join(verb[: -1 if repeats else None] + parts)
 
 
 def _squares(world: World, centre: Symbol) -> Iterator[dict[str, Any]]:

@@ -41,15 +41,15 @@ def test_an_event_that_the_page_has_never_met_gets_a_readable_label():
         base: Symbol
         thing: Symbol
 
-    class PickUp(Event):
+    class SkimRock(Event):
         thing: Symbol
 
     world = default_world()
     here = world.friend.at
     world = world.apply(gs.Make("rock", at=here), gs.Make("shell", at=here))
     rock, shell = here.child("rock", 1), here.child("shell", 1)
-    moves = scene.describe(world, [BalanceOn(shell, rock), PickUp(rock), Leave(here, "down")])["moves"]
-    assert [move["label"] for move in moves] == ["Balance rock 1 on shell 1", "Pick up rock 1", "Go down"]
+    moves = scene.describe(world, [BalanceOn(shell, rock), SkimRock(rock), Leave(here, "down")])["moves"]
+    assert [move["label"] for move in moves] == ["Balance rock 1 on shell 1", "Skim rock 1", "Go down"]
 
 
 def test_a_stored_world_of_an_older_version_is_upgraded(monkeypatch):

@@ -118,7 +118,7 @@ def _askable(scene: Scene, address: Symbol) -> list[str]:
 
 def _is_named_surely(name: Named, is_only: bool) -> bool:
     """`pick key up` is a `PickUp`, and so is `pick key` unless there is a `PickLock`. `give` is no `GiveUp`."""
-    return {*name.missing} <= {token.casefold() for token in name.rest} or (is_only and bool(name.rest))
+    return {*name.missing} <= {*words(" ".join(name.rest))} or (is_only and bool(name.rest))
 
 
 class _Reader:
@@ -206,7 +206,8 @@ class _Reader:
         if typed and type(thing.name) is int and typed[0] == str(thing.name):
             # `take 2 gold` may be an amount. `mark 5` is cell(5) only if nothing but cells has a number.
             others = (id for id in scene.names.near if id not in (scene.actor, scene.place))
-            return len(typed) == 1 and all(id.kind == thing.kind for id in others if type(id.name) is int)
+            kinds = {id.kind for id in others if type(id.name) is int}
+            return len(typed) == 1 and (thing.kind in self._own or kinds == {thing.kind})
         is_target = field is self._fields[0] and tokens[0].casefold() in _INTO - self._own
         record = scene.world.instances.get(thing)
         return not (is_target and record and isinstance(record.where, Carried))  # `drop in bag` drops no bag

@@ -129,6 +129,8 @@ class Scene:
             text = self._value(value)
             looks_linked = parts and isinstance(value, str) and text.partition(" ")[0].casefold() in LINKS
             parts.append(f'"{text}"' if looks_linked else text)
+        if len(verb) == 2 and parts and parts[0].startswith(f"{verb[1]}("):
+            verb.pop()  # `OpenChest` reads as "open chest(1)"
         return " ".join(verb + parts)
 
     def _value(self, value: object) -> str:
