@@ -22,6 +22,7 @@ from gamestate import (
 from gamestate.cli.textgame.names import Names, verb_of
 from gamestate.history import UnknownEvent
 from gamestate.model.message import Field, fields_of
+from gamestate.rules.rulebook import visibility_of
 
 LINKS = frozenset(
     {"on", "onto", "with", "to", "in", "into", "at", "from", "for", "about", "under", "and", "as"}
@@ -74,7 +75,7 @@ class Scene:
         """Those that read as their defaults in the view, whatever they hold."""
         if not (self.has_secrets and self.viewer):
             return []
-        shows = self.rules.visibility(self.whole, self.viewer).shows_setting
+        shows = visibility_of(self.rules, self.whole, self.viewer).shows_setting
         return [name for name in self.world[address].settings if not shows(address.printed, name)]
 
     def as_typed(self, event: Event) -> Event:

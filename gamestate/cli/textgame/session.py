@@ -141,7 +141,7 @@ class Session:
         is_ours, word = word in _RESERVED or word.startswith("/"), word.removeprefix("/")
         named = [] if is_ours else reading.named_events(scene, tokens)
         verb = self._verbs.get(_ALIASES.get(word, word))
-        is_way = not (is_ours or verb) and ways.is_direction(scene, line)
+        is_way = not is_ours and bool(rest or not verb) and ways.is_direction(scene, line)
         if verb or is_way:
             # Only a whole name takes a word of ours: Look(thing) answers `look lamp`, and LogOut never `log`.
             named = [name for name in named if not name.missing and _takes(name.kind, name.rest)]

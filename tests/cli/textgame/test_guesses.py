@@ -126,7 +126,7 @@ for kind in EVENTS:
 def _shed():
     b = WorldBuilder()
     shed, yard = b.place("shed", "room"), b.place("yard", "room")
-    for label in ("A", "D", "left", "map", "door 12"):
+    for label in ("A", "D", "left", "map", "map sea", "door 12"):
         b.way(shed, label, yard)
     for template in ("lamp", "chest", "door(iron)", "key(brass)", "gold", "gold"):
         b.make(template, at=shed)
@@ -168,6 +168,7 @@ def test_a_game_that_accepts_nearly_anything_is_not_played_on_a_guess(line):
         (["pull down lever"], "Pull(shed(lever(D)))"),
         (["take gold 2"], "Take(shed(gold(2)))"),
         (["go map"], "Leave(shed, 'map')"),
+        (["map sea"], "Leave(shed, 'map sea')"),
         (["wait 3"], "Wait(3)"),
         (["/wait 1,500"], "Tick(1500)"),
         *[([f"sing {note}"], f"Sing({note!r})") for note in ("C", "C#", "a", "A")],
