@@ -4,8 +4,9 @@ import os
 from typing import Annotated
 
 import typer
+from msgspec.structs import astuple
 
-from gamestate import GameStateError, Rules, World, load, upgrade
+from gamestate import GameStateError, Rules, UpgradeError, World, load, upgrade
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.upgrade import require_current, version_of
@@ -40,14 +41,27 @@ class CommandError(GameStateError):
     """A command cannot do what was asked. `main` prints the message, and exits with 1."""
 
 
+class _DefaultGame(Game, frozen=True):
+    """The dress-up game, where nobody has named it."""
+
+
 def game_for(spec: str | None) -> Game:
     """The game that `--rules` names."""
-    return load_game(spec or DEFAULT_GAME)
+    return load_game(spec) if spec else _DefaultGame(*astuple(load_game(DEFAULT_GAME)))
 
 
 def lacks_its_rules(world: World, spec: str | None) -> bool:
     """Whether another game's world has got the dress-up rules, for want of `--rules`."""
-    return spec is None and "place(castleroom)" not in world.templates
+    return spec is None and not _is_dressup(world)
+
+
+def game_of(world: World, game: Game) -> Game:
+    """The game, but the default one without its upgrades and classes if this is another game's world."""
+    return Game(game.rules) if isinstance(game, _DefaultGame) and not _is_dressup(world) else game
+
+
+def _is_dressup(world: World) -> bool:
+    return "place(castleroom)" in world.templates
 
 
 def require_its_rules(world: World, spec: str | None) -> None:
@@ -64,10 +78,16 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
     """The world in a save of either form or in a database, or else the game's new world. Nothing is written."""
     if source is None:
         return new_world(game)
-    if not is_database(source):
-        return load(source, upgrades=game.upgrades, version=version, templates=game.templates())
-    with store_for(source, game, slot) as store:
-        return upgrade(store.world, game.upgrades, version, game.templates())
+    if is_database(source):
+        with store_for(source, game, slot) as store:
+            world = store.world
+    else:
+        world = load(source)
+    game = game_of(world, game)
+    try:
+        return upgrade(world, game.upgrades, version, game.templates())
+    except UpgradeError as error:
+        raise UpgradeError(f"{name_of(source)}: {error}") from error
 
 
 def store_for(database: str, game: Game, slot: str = DEFAULT_SLOT) -> Store:

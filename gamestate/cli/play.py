@@ -17,10 +17,12 @@ from gamestate.cli.arguments import (
     RulesOption,
     SlotOption,
     game_for,
+    game_of,
     lacks_its_rules,
     name_of,
     names_database,
     new_world,
+    store_for,
     version_for,
     world_for,
 )
@@ -74,6 +76,11 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
             f"{name_of(database)} has a game named {slot!r} already: choose another with --game"
         )
     world = (world_for(start, game, version=version) if start else new_world(game)) if is_new else None
+    if not is_new:
+        with store_for(database, game, slot) as stored:
+            game = game_of(stored.world, game)
+    elif world is not None:
+        game = game_of(world, game)
     store = Store.open(
         database,
         game.rules,

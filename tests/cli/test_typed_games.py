@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import Rules, Template, WorldBuilder, load
+from gamestate import Rules, Store, Template, WorldBuilder, load, save
 from gamestate.tools.loading import Game
 from tests.cli.running import run
 
@@ -53,6 +53,18 @@ def test_a_games_version_and_classes_are_read_from_one_new_world():
 
     builds, game = [], Game(Rules(), start)
     assert (game.version(), game.templates(), len(builds)) == (4, [Pump], 1)
+
+
+@pytest.mark.parametrize("version", [1, 99])
+def test_the_default_games_upgrades_and_classes_leave_another_games_world_alone(version, monkeypatch):
+    monkeypatch.setattr("gamestate.dressup.upgrades", {1: lambda world: 1 // 0}, raising=False)
+    builder = WorldBuilder(version=version)
+    builder.make("item", at=builder.place("farm(well)", "room"), settings={"depth": 3})
+    save(world := builder.build(), "well.gsave")
+    for command in ("show well.gsave", "play well.db --from well.gsave", "play well.db", "map well.db"):
+        assert run(*command.split()).err == ""
+    with Store.open("well.db", Rules()) as store:
+        assert store.world == world
 
 
 def test_a_trace_replays_after_a_new_field_and_a_database_says_where_it_starts():
