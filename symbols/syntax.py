@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
@@ -14,6 +15,8 @@ QUOTED = r'"(?:[^"\\]|\\.)*+"'
 
 _is_bare = re.compile(BARE).fullmatch
 _quoted = re.compile(QUOTED)
+_call_start = re.compile(rf"(?<!\w)(?=(-?\w+|{QUOTED})\()")
+_parenthesis = re.compile(rf"{QUOTED}|[()]")
 _surrogate = re.compile("[\ud800-\udfff]")
 
 
@@ -84,6 +87,21 @@ cached_heads = lru_cache(maxsize=1024)(heads)
 def extends(printed: str, head: str) -> bool:
     """Whether one printed symbol is the other, or has it among its heads."""
     return printed.startswith(head) and (len(printed) == len(head) or printed[len(head)] == "(")
+
+
+def calls_in(text: str) -> Iterator[str]:
+    """Each printed call that a sentence may hold, those inside others too.
+
+    >>> list(calls_in('Take(hall(lamp(1))) fails (twice).'))
+    ['Take(hall(lamp(1)))', 'hall(lamp(1))', 'lamp(1)']
+    """
+    for start in _call_start.finditer(text):
+        depth = 0
+        for mark in _parenthesis.finditer(text, start.end(1), start.end(1) + MAX_LENGTH):
+            depth += (mark[0] == "(") - (mark[0] == ")")
+            if not depth and not text.startswith("(", mark.end()):
+                yield text[start.start() : mark.end()]
+                break
 
 
 def _masked(printed: str) -> str:

@@ -1,6 +1,8 @@
 """What happens to a game: the input of a rule."""
 
-from typing import ClassVar
+from typing import Any, ClassVar, Self, TypeVar
+
+from msgspec.structs import replace
 
 from gamestate.model.message import Address, Message
 
@@ -20,7 +22,23 @@ class Event(Message, dict=True):
 
     reach: ClassVar[bool] = True
     chosen: ClassVar[bool] = True
-    _is_from_player: ClassVar[bool] = False  # `rules.read_event` sets it on the events that it gives
+    _is_from_player: ClassVar[bool] = False  # true of one that was read from JSON, and of its copies
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        plain: Any = super().__reduce__()
+        return (from_player, (replace(self),)) if self._is_from_player else plain
+
+    def __copy__(self) -> Self:
+        return self
+
+
+E = TypeVar("E", bound=Event)
+
+
+def from_player(event: E) -> E:
+    """Mark an event as a player's data. In a step, it can then name only what its actor sees."""
+    vars(event)["_is_from_player"] = True
+    return event
 
 
 class Pull(Event):

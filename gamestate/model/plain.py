@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 from gamestate.model.annotations import alternatives, is_subclass, parts_of, values_of
 from gamestate.model.commands import COMMANDS, Cmd
 from gamestate.model.errors import MessageError, SettingError, UnknownType
-from gamestate.model.events import BUILT_IN_EVENTS, Event
+from gamestate.model.events import BUILT_IN_EVENTS, Event, from_player
 from gamestate.model.field_types import TAG
 from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.model.lists import FrozenList
@@ -69,12 +69,12 @@ def event_from_json(data: object, events: Iterable[type[Event]] = ()) -> Event:
     >>> event_from_json({"type": "Tick", "ms": 16})
     Tick(ms=16)
     """
-    return from_data(data, Event, events, setting_from_json)
+    return from_player(from_data(data, Event, events, setting_from_json))
 
 
 def event_among(data: object, events: tuple[type[Event], ...]) -> Event:
     """As `event_from_json`, but with no class besides these."""
-    return _read(data, (Event,), events, setting_from_json, "$")  # type: ignore[no-any-return]
+    return from_player(_read(data, (Event,), events, setting_from_json, "$"))  # type: ignore[no-any-return]
 
 
 def command_from_json(data: object, events: Iterable[type[Event]] = ()) -> Cmd:

@@ -11,7 +11,7 @@ from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
 from gamestate.rules.choosing import Chooser, Choosers
 from gamestate.state import browse
-from gamestate.state.visibility import Visibility
+from gamestate.state.visibility import HIDDEN, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import trusted
@@ -38,7 +38,8 @@ def candidates(
     near = browse.in_reach(world, actor, _templates(listable)) if actor else browse.templates_by_id(world)
     place = next(iter(near), None) if actor else None
     if visibility is not None:
-        near = {seen: template for key, template in near.items() if (seen := visibility.seen_id(key))}
+        seen_ids = ((key, visibility.seen_id(key)) for key in near)
+        near = {seen: near[key] if seen == key else HIDDEN for key, seen in seen_ids if seen}
     if place is not None and place in near:
         for direction in browse.links(world, place):
             if visibility is None or not visibility.hides_way(place, direction):
@@ -71,7 +72,7 @@ def _templates(listable: list[tuple[type[Event], Chooser, Fields]]) -> set[str] 
     for _, chooser, fields in listable:
         for name in chooser.addresses:
             if name in fields:
-                if name != chooser.addresses[0] or None in chooser.templates:
+                if name != chooser.addresses[0] or not chooser.templates.isdisjoint((None, HIDDEN)):
                     return None
                 templates |= chooser.templates
     return templates  # type: ignore[return-value]

@@ -59,18 +59,21 @@ class Executor(msgspec.Struct, gc=False):
     cancelled: tuple[_Running, ...] = ()  # running lists that must not wait again
 
     def answer(
-        self, world: World, event: Event, actor: str | None, is_emitted: bool
+        self, world: World, event: Event, actor: str | None, is_emitted: bool, template: str | None = None
     ) -> tuple[str | None, Any]:
-        """The name of the rule that answers an event, and its commands. `world` reads as the draft does."""
+        """The name of the rule that answers an event, and its commands. `world` reads as the draft does.
+
+        `template` chooses the rules, in place of the subject's own.
+        """
         kind, draft = type(event), self.draft
         chooser = self.choosers[kind]
-        subject = template = None
+        subject = None
         needs_reach = kind.reach and not is_emitted
         for name in chooser.addresses:
             if isinstance(address := getattr(event, name), Symbol):
                 found = named(draft, address, actor, needs_reach)
                 if subject is None:
-                    subject, template = address.printed, found
+                    subject, template = address.printed, template or found
         for name in chooser.collections:
             for address in symbols_in(getattr(event, name)):
                 named(draft, address, actor, needs_reach)

@@ -24,12 +24,13 @@ from gamestate.rules.secrets import (
     as_seen,
     may_name_secrets,
     may_tell_secrets,
-    meant,
     redact,
+    resolved,
+    subject_template,
 )
 from gamestate.rules.step import Step
 from gamestate.state import browse
-from gamestate.state.reach import OutOfReach, actor_of
+from gamestate.state.reach import actor_of
 from gamestate.state.redaction import redacted
 from gamestate.state.visibility import Visibility
 from gamestate.state.world import World, check_once, draft_of
@@ -161,21 +162,20 @@ class Rules:
             self.check(world)
             draft.checked_by = self.events
         run = Executor(self._choosers, self.events, draft, [])
-        real = event
-        if self._has_secrets and acting and may_name_secrets(self._choosers[type(event)], event):
-            real = meant(visibility_of(self, world, acting), self._choosers[type(event)], event, acting)
+        real, template = event, None
+        viewer = acting if self._has_secrets and not browse.is_partial(world) else None
+        if viewer and may_name_secrets(chooser := self._choosers[type(event)], event):
+            real = resolved(visibility_of(self, world, viewer), chooser, event, viewer)
+            template = subject_template(chooser, event, real)
         try:
-            rule, commands = run.answer(world, real, acting, False)
+            rule, commands = run.answer(world, real, acting, False, template)
             if commands or type(commands) is not list:
                 run.run(rule, commands, acting)
             if draft.unchecked:
                 run.check_fields(rule)
         except (Refused, RuleError) as error:
-            if self._has_secrets and acting and (real is not event or may_tell_secrets(error)):
-                visibility = visibility_of(self, world, acting)
-                if isinstance(error, OutOfReach):  # its suggestions may be hidden, and this has none that are
-                    meant(visibility, self._choosers[type(event)], event, acting)
-                redact(error, visibility, event, real)
+            if viewer and (real is not event or may_tell_secrets(error)):
+                redact(error, visibility_of(self, world, viewer), event, real, viewer)
             raise
         if run.dropped:
             log_dropped(run.dropped)
@@ -191,7 +191,8 @@ class Rules:
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
         """The events that `available` tries, each once."""
         acting = browse.actor(world, actor)
-        visibility = visibility_of(self, world, acting) if self._has_secrets and acting else None
+        viewer = acting if self._has_secrets and not browse.is_partial(world) else None
+        visibility = self._secrets.shared_visibility(world, viewer) if viewer else None
         events = candidates(world, acting, self.events, self._choosers, visibility)
         if not (self.hooks.offers and acting):
             return events
@@ -226,9 +227,7 @@ class Rules:
         Traceback (most recent call last):
         gamestate.model.errors.UnknownType: $: unknown type 'Tick'; expected one of Leave
         """
-        event = event_among(data, (Leave, *(event for event in self.events if event.chosen)))
-        vars(event)["_is_from_player"] = True
-        return event
+        return event_among(data, (Leave, *(event for event in self.events if event.chosen)))
 
     def __iter__(self) -> Iterator[Rule]:
         return iter(self._rules)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 from msgspec.structs import astuple
 
@@ -10,14 +11,16 @@ from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Leave
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.plain import from_data, to_data
+from gamestate.model.records import GAME
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
 from gamestate.rules.choosing import Chooser, Choosers, name_of
 from gamestate.state import browse
+from gamestate.state.reach import OutOfReach
 from gamestate.state.visibility import HIDDEN, STAND_IN, Verdict, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import trusted
-from symbols.syntax import cached_heads
+from symbols.syntax import cached_heads, calls_in
 
 Visible: TypeAlias = Callable[[World, Symbol, Symbol], bool | Collection[str]]
 
@@ -30,8 +33,12 @@ class Secrets:
         for template, function in functions:
             self._by_template.setdefault(template, []).append(function)
         self._deciding: dict[str, list[Visible]] = {}
+        # So that the steps of `available` share their verdicts. Each keeps its world, and so that world's id.
+        self._in_use: WeakValueDictionary[tuple[int, str], Visibility] = WeakValueDictionary()
 
     def visibility(self, world: World, viewer: str) -> Visibility:
+        if known := self._in_use.get((id(world), viewer)):
+            return known
         player, deciding = trusted(viewer), self._deciding
 
         def judge(key: str, template: str) -> Verdict:
@@ -46,6 +53,10 @@ class Secrets:
             return verdict
 
         return Visibility(world, self._by_template, judge)
+
+    def shared_visibility(self, world: World, viewer: str) -> Visibility:
+        """One that `visibility` also gives, for as long as the caller holds it."""
+        return self._in_use.setdefault((id(world), viewer), self.visibility(world, viewer))
 
     def _learn(self, template: str) -> list[Visible]:
         found = filter(None, map(self._by_template.get, cached_heads(template)))
@@ -64,17 +75,23 @@ def may_name_secrets(chooser: Chooser, event: Event) -> bool:
     return False
 
 
-def meant(visibility: Visibility, chooser: Chooser, event: Event, actor: str) -> Event:
+def resolved(visibility: Visibility, chooser: Chooser, event: Event, actor: str) -> Event:
     """The event with each stand-in replaced by what it stands for. Refuses one that names what it may not."""
     is_trusted = not event._is_from_player
     real = {key: visibility.real_id(key, actor, event.reach, is_trusted) for key in _named(chooser, event)}
-    if (
-        not is_trusted
-        and isinstance(event, Leave)
-        and visibility.hides_way(real[event.place.printed], event.dir)
-    ):
-        raise Refused(f"There is no way {event.dir} from here.")
+    if not is_trusted:
+        # Reach does not cover an address inside a `Where` or a field of any type, but it must be seen too.
+        others = (symbol.printed for symbol in symbols_in(to_data(event)) if symbol.printed not in real)
+        real |= {key: visibility.real_id(key, actor, False, False) for key in others if key != GAME.printed}
+        if isinstance(event, Leave) and visibility.hides_way(real[event.place.printed], event.dir):
+            raise Refused(f"There is no way {event.dir} from here.")
     return _renamed(event, real)
+
+
+def subject_template(chooser: Chooser, event: Event, real: Event) -> str | None:
+    """`hidden` if the subject was named by its stand-in. Its own template would show in the choice of rule."""
+    subject = next((name for name in chooser.addresses if isinstance(getattr(event, name), Symbol)), None)
+    return HIDDEN if subject and getattr(event, subject) != getattr(real, subject) else None
 
 
 def as_seen(visibility: Visibility, choosers: Choosers, events: Iterable[Event]) -> Iterator[Event]:
@@ -94,16 +111,19 @@ def may_tell_secrets(error: GameStateError) -> bool:
     return type(error) is not Refused or "(" in str(error)
 
 
-def redact(error: GameStateError, visibility: Visibility, event: Event, meant: Event) -> None:
+def redact(error: GameStateError, visibility: Visibility, event: Event, real: Event, actor: str) -> None:
     """Take what the actor may not see out of an error's message. A rule's failure keeps its full text as a note."""
     text = told = str(error)
-    if isinstance(error, RuleError) and event._is_from_player:
+    if isinstance(error, OutOfReach) and (key := str(error.address)) in map(str, symbols_in(astuple(event))):
+        told = str(visibility.refusal(key, actor, event.reach))
+    elif isinstance(error, RuleError) and event._is_from_player:
         told = f"a rule failed on {event}"
     else:
         # A bare id is also a word, so it is replaced only if the event named its stand-in.
-        names = {key: HIDDEN for key in visibility.hidden if key[-1] == ")" and key in text}
-        for real, seen in zip(symbols_in(astuple(meant)), symbols_in(astuple(event)), strict=False):
-            names |= {real.printed: seen.printed} if real != seen else {}
+        names = {key: HIDDEN for key in calls_in(text) if visibility.hides(key)}
+        if real is not event:
+            pairs = zip(symbols_in(to_data(real)), symbols_in(to_data(event)), strict=False)
+            names |= {meant.printed: given.printed for meant, given in pairs if meant != given}
         if names:
             ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
             told = re.sub(rf"(?<!\w)({ids})(?![\w(])", lambda found: names[found[1]], text)

@@ -90,6 +90,11 @@ def choices(world: World, key: str, name: str) -> list[Any]:
     return list(choices_of(kind)) if kind[0] in ("enum", "literal") else []
 
 
+def is_partial(world: World) -> bool:
+    """Whether it is a view that leaves some settings out, or follows from one."""
+    return world._table.schema.is_partial
+
+
 def dice(world: World) -> tuple[int, int]:
     """The seed, and how many numbers have been drawn."""
     return world._table.get(SEED), world._table.get(DRAWS)

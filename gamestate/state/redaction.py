@@ -29,10 +29,8 @@ from gamestate.state.schema import PARTIAL
 from gamestate.state.table import Table
 from gamestate.state.visibility import HIDDEN, Visibility
 from gamestate.state.world import World
-from symbols import Symbol, Text
+from symbols.symbol import trusted
 from symbols.syntax import cached_heads
-
-_HIDDEN_SYMBOL = Text(HIDDEN)
 
 
 def redacted(visibility: Visibility) -> World:
@@ -46,6 +44,7 @@ class RedactedBase(Base):
         super().__init__()
         self._source = source = visibility.table
         self._has_secrets, self._hidden = bool(visibility.templates), visibility.hidden
+        self._is_secret_door = visibility.is_secret_door
         verdicts = (
             (row.id, visibility.verdict(row)) for row in visibility.judged if row.id not in self._hidden
         )
@@ -137,21 +136,21 @@ class RedactedBase(Base):
         links = row.links().items()
         return row.with_links(
             {
-                direction: (HIDDEN if self._is_secret(to) else to, gate)
+                direction: (self._seen(to), gate and (gate[0], self._seen(gate[1])))
                 for direction, (to, gate) in links
-                if not (gate and self._is_secret(gate[1]))
+                if not (gate and self._is_secret_door(gate[1]))
             }
         )
 
     def _without_references(self, value: Any) -> Any:
-        def replace(symbol: Symbol) -> Symbol:
-            return _HIDDEN_SYMBOL if self._is_secret(symbol.printed) else symbol
+        if not self._has_secrets:
+            return value
+        return replace_symbols(value, lambda symbol: trusted(self._seen(symbol.printed)), drops_keys=True)
 
-        return replace_symbols(value, replace, drops_keys=True) if self._has_secrets else value
-
-    def _is_secret(self, key: str) -> bool:
-        """Whether an address is of a hidden record, or of a removed one, which may have been hidden."""
-        return key in self._hidden or (self._source.get(key) is None and ids.is_spent(self._source, key))
+    def _seen(self, key: str) -> str:
+        """`hidden` for the address of a hidden record, or of a removed one, which may have been hidden."""
+        is_removed = self._source.get(key) is None and ids.is_spent(self._source, key)
+        return HIDDEN if is_removed or key in self._hidden else key
 
     def _keys(self, low: str, high: str) -> list[str]:
         shown = [key for key in self._source.keys(low, high) if key not in self._hidden]

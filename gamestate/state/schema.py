@@ -25,7 +25,7 @@ from gamestate.state.rows import FIELDS, TEMPLATE
 from symbols.syntax import cached_heads, extends
 
 PARTIAL = "hidden(settings)"
-"""A view that leaves some settings out defines this template. No field is then required."""
+"""A view that leaves some settings out defines this template. No field is then required, and a step judges nothing."""
 
 
 class Spec:
@@ -83,13 +83,14 @@ class Spec:
 class Schema(dict[str, Spec]):
     """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
 
-    __slots__ = ("_families", "declared", "facts")
+    __slots__ = ("_families", "declared", "facts", "is_partial")
 
     def __init__(self, facts: dict[str, Any], declared: list[str] | None = None) -> None:
         if declared is None:
             declared = [key.removeprefix(FIELDS) for key in facts if key.startswith(FIELDS)]
         self.declared = declared  # the templates that have fields of their own
         self.facts = facts  # a copy of the table's TEMPLATE and FIELDS facts
+        self.is_partial = TEMPLATE + PARTIAL in facts
         self._families: dict[str, list[str]] = {}
 
     def with_fact(self, key: str, value: object) -> Schema:
@@ -112,7 +113,7 @@ class Schema(dict[str, Spec]):
             defaults |= self.facts.get(TEMPLATE + head, ())
             if FIELDS + head in self.facts:
                 fields = {**(fields or {}), **self.facts[FIELDS + head]}
-        spec = self[template] = Spec(template, sorted_map(defaults), fields, TEMPLATE + PARTIAL in self.facts)
+        spec = self[template] = Spec(template, sorted_map(defaults), fields, self.is_partial)
         return spec
 
 

@@ -1,14 +1,14 @@
 """Which of a world's records one player may see, and the ids that stand in for the others."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from functools import cached_property
-from operator import attrgetter
 from typing import Final, TypeAlias
 
 from gamestate.state import ids
 from gamestate.state.queries import find, places_under
-from gamestate.state.reach import in_reach, out_of_reach
+from gamestate.state.reach import OutOfReach, in_reach, out_of_reach
 from gamestate.state.rows import ASIDE, GAME_KEY, Row
+from gamestate.state.table import ARRIVAL
 from gamestate.state.world import World
 from symbols.syntax import cached_heads
 
@@ -29,6 +29,7 @@ class Visibility:
         self._verdicts: dict[str, Verdict] = {}
         self._shown = {"": True, ASIDE: True}
         self._stand_ins: dict[str, dict[str, str]] = {}
+        self._real_ids: dict[str, str] = {}
 
     def verdict(self, row: Row) -> Verdict:
         """On the record itself, whatever it lies in."""
@@ -54,14 +55,22 @@ class Visibility:
             known[inner] = known[key]
         return known[key]
 
+    def hides(self, key: str) -> bool:
+        return self.table.get(key) is not None and not self.shows(key)
+
     def shows_setting(self, key: str, name: str) -> bool:
         verdict = self.shows(key) and self.verdict(self.table.row(key))
         return verdict if isinstance(verdict, bool) else name in verdict
 
     def hides_way(self, place: str, direction: str) -> bool:
-        """Whether a place has a way in this direction whose door or barrier is not shown."""
+        """Whether a place has a way in this direction whose door or barrier is a secret."""
         gate = self.table.row(place).links().get(direction, (None, None))[1]
-        return gate is not None and not self.shows(gate[1])
+        return gate is not None and self.is_secret_door(gate[1])
+
+    def is_secret_door(self, key: str) -> bool:
+        """True if it is judged hidden, or is gone and so may have been. False if it only lies in a hidden room."""
+        door = self.table.get(key)
+        return door is None or self.verdict(door) is False
 
     def seen_id(self, key: str) -> str | None:
         """A record's id in the view: its own, its stand-in's, or None if it is absent."""
@@ -82,7 +91,10 @@ class Visibility:
                 (is_near or not needs_reach) and (real != key or self.shows(key))
             ):
                 return real
-        raise out_of_reach(table, key, viewer, needs_reach, self.shows)
+        raise self.refusal(key, viewer, needs_reach)
+
+    def refusal(self, key: str, viewer: str, needs_reach: bool) -> OutOfReach:
+        return out_of_reach(self.table, key, viewer, needs_reach, self.shows)
 
     @cached_property
     def judged(self) -> list[Row]:
@@ -109,37 +121,29 @@ class Visibility:
     def stand_ins(self) -> dict[str, Row]:
         """The hidden record behind each stand-in's id."""
         hidden = self.hidden
-        by_holder: dict[str, list[Row]] = {}
-        for row in hidden.values():
-            if row.holder and row.holder not in hidden:
-                by_holder.setdefault(row.holder, []).append(row)
-        numbered = (self._numbered(holder, rows) for holder, rows in by_holder.items())
-        return {seen: hidden[key] for pairs in numbered for key, seen in pairs.items()}
+        holders = {row.holder for row in hidden.values() if row.holder and row.holder not in hidden}
+        return {seen: hidden[key] for holder in holders for key, seen in self._stand_ins_at(holder).items()}
 
     def _behind(self, key: str) -> str:
         """The id of the thing that a stand-in's id means. Any other id means itself."""
         holder, found, _ = key.rpartition(STAND_IN)
         if not found:
             return key
-        pairs = self._stand_ins_at(ASIDE if holder == GAME_KEY else holder).items()
-        return next((real for real, seen in pairs if seen == key), key)
+        self._stand_ins_at(ASIDE if holder == GAME_KEY else holder)
+        return self._real_ids.get(key, key)
 
     def _stand_ins_at(self, holder: str) -> dict[str, str]:
+        """The stand-in's id for each hidden thing, numbered in order of arrival and past any id that is shown."""
         if holder not in self._stand_ins:
-            table = self.table
+            table, series, number, found = self.table, ids.series_at(holder, HIDDEN), 0, {}
             keys = {key for template in self.templates for key in find(table, template, holder, None, {})}
-            rows = table.rows(keys) if holder == ASIDE or self.shows(holder) else ()
-            self._stand_ins[holder] = self._numbered(holder, [r for r in rows if self.verdict(r) is False])
+            for row in sorted(table.rows(keys) if self.shows(holder) else (), key=ARRIVAL):
+                if self.verdict(row) is False:
+                    while self.shows(seen := ids.id_in(series, number := number + 1)):
+                        pass
+                    found[row.id], self._real_ids[seen] = seen, row.id
+            self._stand_ins[holder] = found
         return self._stand_ins[holder]
-
-    def _numbered(self, holder: str, rows: Iterable[Row]) -> dict[str, str]:
-        """Stand-ins are numbered in order of arrival, past any id that a shown record has."""
-        series, number, found = ids.series_at(holder, HIDDEN), 0, {}
-        for row in sorted(rows, key=attrgetter("stamp")):
-            while self.shows(seen := ids.id_in(series, number := number + 1)):
-                pass
-            found[row.id] = seen
-        return found
 
 
 def _is_place(row: Row | None) -> bool:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gamestate.model.events import Event
-from gamestate.model.plain import event_from_json, message_to_json
+from gamestate.model.events import Event, from_player
+from gamestate.model.plain import from_data, to_data
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World
@@ -14,7 +14,8 @@ def as_known(event: Event, events: Sequence[type[Event]]) -> Event:
     """The event as one of these classes, if one has its name."""
     kind = type(event)
     if kind not in events and any(known.__name__ == kind.__name__ for known in events):
-        return event_from_json(message_to_json(event), events)
+        known = from_data(to_data(event), Event, events)
+        return from_player(known) if event._is_from_player else known
     return event
 
 

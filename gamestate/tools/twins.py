@@ -1,13 +1,15 @@
 """Worlds that differ from one only in something that a player may not see."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple
 
 from gamestate.model.commands import Cmd, Move, Reseed, Set
 from gamestate.model.errors import GameStateError
+from gamestate.model.grid import Grid
 from gamestate.model.lists import FrozenList
+from gamestate.model.maps import FrozenSet
 from gamestate.model.values import same
 from gamestate.rules.rulebook import Rules, visibility_of
 from gamestate.state import browse
@@ -83,24 +85,45 @@ def _other_value(world: World, id: Symbol, name: str, random: Random) -> _Change
     """A value that another record of its kind has, or else one near its own."""
     value = world.setting(id, name)
     theirs = (world.setting(other, name, value) for other in world.find(_kind(world, id)))
-    options = [other for other in theirs if not same(other, value)] or _near(value, world, id, name)
+    near = browse.choices(world, id.printed, name) or [_near(value, world, random)]
+    options = [other for other in theirs if not same(other, value)] or [new for new in near if new != value]
     if not options:
         return None
     new = random.choice(options)
     return [Set(id, name, new)], f"the {name} of {id} is {new!r:.200}, not {value!r:.200}", ((id, name),)
 
 
-def _near(value: Any, world: World, id: Symbol, name: str) -> list[Any]:
-    if choices := browse.choices(world, id.printed, name):
-        return [choice for choice in choices if not same(choice, value)]
-    if isinstance(value, bool):
-        return [not value]
-    if isinstance(value, int | float):
-        return [value + 1, value - 1]
-    if isinstance(value, FrozenList | tuple):
-        rotated = type(value)([*value[1:], *value[:1]])
-        return [] if same(rotated, value) else [rotated]
-    return [value + "x"] if isinstance(value, str) else []
+def _near(value: Any, world: World, random: Random) -> Any:
+    """Another value of the same type, or the same one if none comes to mind."""
+    match value:
+        case bool():
+            return not value
+        case int() | float():
+            return value + random.choice((-1, 1))
+        case str() | bytes():
+            return value + ("x" if isinstance(value, str) else b"x")  # type: ignore[operator]
+        case Symbol():
+            return (
+                random.choice(world.find(_kind(world, value)) or [value])
+                if value in world
+                else value.child("x")
+            )
+        case Grid() if all(value.shape):
+            grid, cell = value.copy(), (random.randrange(value.shape[0]), random.randrange(value.shape[1]))
+            grid[cell] = _near(grid[cell], world, random)
+            return grid
+        case Mapping() if value:
+            key = random.choice(list(value))
+            return {**value, key: _near(value[key], world, random)}
+        case FrozenList() | FrozenSet() | tuple() if value:
+            items = list(value)
+            at = random.randrange(len(items))
+            if isinstance(value, FrozenSet) or random.random() < 0.5:
+                items[at] = _near(items[at], world, random)
+            else:
+                items.append(items.pop(at))
+            return set(items) if isinstance(value, FrozenSet) else type(value)(items)
+    return value
 
 
 def _kind(world: World, id: Symbol) -> str:

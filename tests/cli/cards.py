@@ -66,6 +66,7 @@ rules.offer(lambda world, actor: [Deal(world.contents("table")[2:3])])
 
 
 @rules.on(Take, Card)
+@rules.on(Take, "hidden")
 def take(world, g, e):
     if world[e.card].where != Placed("table"):
         raise Refused(f"{e.card} is not on the table.")
@@ -84,5 +85,6 @@ def deal(world, g, e):
 
 
 @rules.on(Tear, Card)
+@rules.on(Tear, "hidden")
 def tear(world, g, e):
     raise ValueError(world.setting(e.card, "rank"))

@@ -1,7 +1,9 @@
 """What a player may see: views, and the events, refusals and errors that go with them."""
 
+import copy
 import pickle
 from random import Random
+from typing import Any
 
 import pytest
 from hypothesis import given
@@ -63,7 +65,9 @@ def new_rules():
 
     rules.visible(Seat)(lambda world, viewer, seat: seat == viewer or ["score", "marked"])
     rules.on(Turn, Card)(lambda world, g, e: [Set(e.card, "face_up", True)])
-    rules.on(Guess, Card)(lambda world, g, e: [])
+    rules.on(Turn, "hidden")(lambda world, g, e: [Set(e.card, "face_up", True)])
+    rules.on(Turn, Joker)(lambda world, g, e: [Say("A joker.")])
+    rules.on(Guess)(lambda world, g, e: [])
     rules.on(Pick)(lambda world, g, e: [Move(card, Carried(g.actor)) for card in e.cards])
     return rules
 
@@ -296,6 +300,75 @@ def test_only_a_games_own_code_can_name_a_hidden_thing_in_reach_by_its_id():
     assert rules.step(dealt(), Turn("card(ace)"), ANN).after.setting("card(ace)", "face_up")
     guess = from_player("Turn", card="card(ace)")
     assert refusal(dealt(), guess) == refusal(dealt(("six", "two")), guess)
+
+
+def test_a_rule_for_a_hidden_things_template_does_not_answer_its_stand_in():
+    hiding = Rules(hooks=rules.hooks)
+    hiding.on(Turn, Card)(lambda world, g, e: [])
+    assert list(hiding.candidates(dealt(), ANN)) == []
+    assert refusal(dealt(), Turn("table(hidden(1))"), rules=hiding) == (
+        "Nothing happens: no rule answers Turn(table(hidden(1)))."
+    )
+
+
+@pytest.mark.parametrize(
+    "copy_of",
+    [
+        copy.copy,
+        copy.deepcopy,
+        lambda event: pickle.loads(pickle.dumps(event)),
+        lambda event: gs.event_from_json(gs.message_to_json(event), rules.events),
+    ],
+)
+def test_a_copy_of_a_players_event_is_still_a_players(copy_of):
+    guess = from_player("Turn", card="card(ace)")
+    assert copy_of(guess) == guess
+    assert refusal(dealt(), copy_of(guess)) == refusal(dealt(), guess)
+
+
+def test_a_players_event_names_nothing_hidden_in_any_field():
+    class Put(Event):
+        where: gs.Where
+        note: Any = None
+
+    putting = Rules(rules)
+    putting.on(Put)(lambda world, g, e: [Move(DECK, e.where)])
+
+    def put(at, **fields):
+        return putting.read_event({"type": "Put", "where": {"type": "Placed", "at": at}, **fields})
+
+    for event in (put("card(king)"), put("table", note=[{"$symbol": "card(king)"}])):
+        assert refusal(dealt(), event, rules=putting) == refusal(dealt(in_hand=()), event, rules=putting)
+    assert putting.step(dealt(), put("table(hidden(2))"), ANN).after[DECK].where == Placed("card(two)")
+
+
+def test_a_view_that_lacks_settings_can_be_stepped_as_any_player():
+    roles = Rules(rules)
+    roles.visible(Seat)(lambda world, viewer, seat: bool(world.get(seat, Seat).role))
+    seen = roles.seen_by(dealt(()), ANN)
+    assert Guess(BOB) in roles.available(seen, BOB)
+
+
+def test_a_door_that_lies_in_a_hidden_room_keeps_its_way():
+    b = new_builder()
+    door = b.make("door", at=b.place("attic", "dark"), settings={"open": True})
+    b.way(TABLE, "N", "attic", via=gs.Door(door))
+    world, fog = b.build(), Rules()
+    fog.visible("dark")(lambda world, viewer, room: False)
+    assert gs.loads(gs.dumps(fog.seen_by(world, ANN))).way(TABLE, "N") == gs.Way(
+        "N", "hidden", gs.Door("hidden")
+    )
+    assert fog.available(world, ANN) == [fog.read_event({"type": "Leave", "place": "table", "dir": "N"})]
+
+
+def test_available_judges_only_what_is_in_reach_and_each_thing_once():
+    b, judged, counting = new_builder(), [], Rules()
+    for at in [TABLE] * 20 + [b.place("attic", "room")] * 20:
+        b.make(Card(rank=1), at=at)
+    counting.visible(Card)(lambda world, viewer, card: bool(judged.append(card)))
+    counting.on(Turn, "hidden")(lambda world, g, e: [gs.Emit(Guess(e.card))])  # refused, with an address
+    assert counting.available(b.build(), ANN) == []
+    assert len(judged) == 20
 
 
 def test_a_refusal_suggests_nothing_hidden():

@@ -4,6 +4,7 @@ from gamestate import (
     GAME,
     Carried,
     Event,
+    Grid,
     Move,
     Person,
     Placed,
@@ -13,6 +14,7 @@ from gamestate import (
     Set,
     Symbol,
     Template,
+    Wait,
     WorldBuilder,
 )
 from gamestate.tools import ArgumentError, find_leak
@@ -83,6 +85,8 @@ def test_a_game_that_keeps_its_secrets_has_no_leak():
     [
         (lambda world, g, card: [Say(f"A {card.rank} is drawn.")], "the words of Draw()"),
         (lambda world, g, card: [Say(f"{world.setting(g.actor, 'code')}")], "the words of Draw()"),
+        (lambda world, g, card: [Wait(10), Say(f"It was a {card.rank}.")], "the words of Draw()"),
+        (lambda world, g, card: [Set(g.actor, "code", n := g.roll(6)), Say(f"{n}")], "the words of Draw()"),
         (lambda world, g, card: [Set(GAME, "last", str(card.id))], "their view after Draw()"),
         (lambda world, g, card: refuse_if(card.rank == 7), "the available events"),
         (lambda world, g, card: refuse_if(g.roll(2) == 1), "the available events"),
@@ -107,6 +111,34 @@ def test_it_finds_a_visible_function_that_goes_by_a_secret():
 def test_events_that_are_meant_to_reveal_are_let_be():
     rules = new_rules(lambda world, g, card: [Say(f"A {card.rank} is drawn.")])
     assert find_leak(new_world(), rules, reveals=[Draw], games=2) is None
+
+
+def test_an_event_that_reveals_to_its_actor_must_tell_nobody_else():
+    def peek(to):
+        return new_rules(lambda world, g, card: [Say(str(world.setting("bob", "code")), to=to(g))])
+
+    assert find_leak(new_world(), peek(lambda g: g.actor), reveals_to_actor=[Draw], games=2) is None
+    assert str(find_leak(new_world(), peek(lambda g: None), reveals_to_actor=[Draw]).viewer) == "ann"
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [7, 0.5, True, "a", b"a", Symbol("ann"), Symbol("nobody"), Grid([[0, 1]]), {1}, {"a": 1}, [1], (1, "a")],
+    ids=repr,
+)
+def test_it_finds_a_secret_of_any_type(secret):
+    rules = new_rules(lambda world, g, card: [Say(repr(world.setting(GAME, "secret")))])
+    rules.visible("game")(lambda world, viewer, game: False)
+    assert "secret of game" in find_leak(new_world().apply(Set(GAME, "secret", secret)), rules).secret
+
+
+def test_a_test_of_nothing_is_an_error():
+    with pytest.raises(ArgumentError, match=r"rules\.offer"):
+        find_leak(new_world(), Rules())
+    misspelt = new_rules()
+    misspelt.visible("crad")(lambda world, viewer, card: False)
+    with pytest.raises(ArgumentError, match="did you mean card"):
+        find_leak(new_world(), misspelt, games=1, moves=1)
 
 
 def test_a_world_with_no_players_is_an_error():
