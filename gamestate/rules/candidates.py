@@ -37,9 +37,8 @@ def candidates(
     # With no actor, nothing is out of reach, and there is nobody to leave.
     near = browse.in_reach(world, actor, _templates(listable)) if actor else browse.templates_by_id(world)
     place = next(iter(near), None) if actor else None
-    if visibility is not None:
-        seen_ids = ((key, visibility.seen_id(key)) for key in near)
-        near = {seen: near[key] if seen == key else HIDDEN for key, seen in seen_ids if seen}
+    if actor and visibility:
+        near = visibility.seen_in_reach(near, actor)
     if place is not None and place in near:
         for direction in browse.links(world, place):
             if visibility is None or not visibility.hides_way(place, direction):

@@ -64,11 +64,12 @@ def out_of_reach(
     return OutOfReach(f"{key} is out of reach{hint or '.'}", key)
 
 
-def in_reach(table: Table, actor: Row, row: Row) -> bool:
+def in_reach(table: Table, actor: Row, row: Row, as_door: bool = True) -> bool:
+    """Without `as_door`, being the door of one of the place's ways is not enough."""
     place = table.place_of(actor)
     if place is None:
         return False
-    if row.id in (place.id, actor.id, actor.holder) or ("door", row.id) in place.shape.gates:
+    if row.id in (place.id, actor.id, actor.holder) or (as_door and ("door", row.id) in place.shape.gates):
         return True
     while row.holder not in (place.id, actor.id, actor.holder):
         if not row.holder or row.holder == ASIDE:

@@ -79,6 +79,18 @@ class Visibility:
         row = self.table.get(key)
         return self._stand_ins_at(row.holder).get(key) if row and row.holder else None
 
+    def seen_in_reach(self, near: dict[str, str], viewer: str) -> dict[str, str]:
+        """The templates of what is in reach by id, as the viewer sees them. A secret door is not in their reach."""
+        table, seen = self.table, {}
+        for key, template in near.items():
+            if self.shows(key):
+                seen[key] = template
+            elif (id := self.seen_id(key)) and in_reach(
+                table, table.row(viewer), table.row(key), as_door=False
+            ):
+                seen[id] = HIDDEN
+        return seen
+
     def real_id(self, key: str, viewer: str, needs_reach: bool, is_trusted: bool) -> str:
         """The record that the viewer's event means by an address. What they may not name is refused as nothing is.
 
@@ -86,7 +98,7 @@ class Visibility:
         """
         table, real = self.table, self._behind(key)
         if (row := table.get(real)) is not None:
-            is_near = in_reach(table, table.row(viewer), row)
+            is_near = in_reach(table, table.row(viewer), row, as_door=real == key)
             if (is_near and is_trusted) or (
                 (is_near or not needs_reach) and (real != key or self.shows(key))
             ):

@@ -398,13 +398,15 @@ def test_a_rules_refusal_or_failure_names_no_hidden_id():
 @pytest.mark.parametrize("is_open", [False, True])
 def test_a_way_through_a_hidden_door_is_as_no_way(is_open):
     b = new_builder()
-    door = b.make("secret_door", at=TABLE, settings={"open": is_open})
-    b.way(TABLE, "N", b.place("attic", "room"), via=gs.Door(door))
+    door = b.make("secret_door", at=b.place("attic", "room"), settings={"open": is_open})
+    b.way(TABLE, "N", "attic", via=gs.Door(door))
     world, hiding = b.build(), Rules()
+    hiding.on(Turn, "hidden")(lambda world, g, e: [])
     hiding.visible("secret_door")(lambda world, viewer, door: False)
     assert (hiding.seen_by(world, ANN).way(TABLE, "N"), hiding.available(world, ANN)) == (None, [])
     leave = hiding.read_event({"type": "Leave", "place": "table", "dir": "N"})
-    assert refusal(world, leave, rules=hiding) == refusal(dealt(), leave, rules=hiding)
+    for event in (leave, Turn("attic(hidden(1))")):
+        assert refusal(world, event, rules=hiding) == refusal(dealt(), event, rules=hiding)
 
 
 def test_words_for_one_player_reach_that_player_alone_and_can_wait():
