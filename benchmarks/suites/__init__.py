@@ -8,6 +8,7 @@ SUITES = (
     "turns",
     "roguelike",
     "cards",
+    "search",
     "moves",
     "sizes",
     "scaling",
