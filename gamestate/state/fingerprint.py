@@ -1,4 +1,4 @@
-"""A number that recognises a position: the sum of a hash of each entry, so that a write updates it cheaply."""
+"""`world.key()`: the sum of a hash of each entry, so that a write updates it cheaply."""
 
 from hashlib import blake2b
 from typing import Any
@@ -14,12 +14,12 @@ def fingerprint(table: Table) -> int:
     """The first call on a world reads all of it; later ones, on it or what follows from it, cost what changed."""
     if table.fingerprint is None:
         known, schema = table.hashed, table.schema
-        # Defaults enter every row's share.
+        # A row's hash depends on its template's defaults.
         if known is None or known.schema is not schema:
             known = _settled_part(table)
         changes = known.changed_entries(table)
-        shares = [_share(schema, key, new) - _share(schema, key, old) for key, old, new in changes]
-        table.fingerprint, table.hashed = (known.fingerprint or 0) + sum(shares), None
+        differences = [entry_hash(schema, key, new) - entry_hash(schema, key, old) for key, old, new in changes]
+        table.fingerprint, table.hashed = (known.fingerprint or 0) + sum(differences), None
     return table.fingerprint
 
 
@@ -29,12 +29,13 @@ def _settled_part(table: Table) -> Table:
     if settled.fingerprint is None or settled.fingerprint[0] is not schema:
         settled.fingerprint = (
             schema,
-            sum(_share(schema, key, entry) for key, entry in settled.whole().items()),
+            sum(entry_hash(schema, key, entry) for key, entry in settled.whole().items()),
         )
     return Table({}, settled, 0, schema, {}, [], fingerprint=settled.fingerprint[1])
 
 
-def _share(schema: Schema, key: str, entry: Any) -> int:
+def entry_hash(schema: Schema, key: str, entry: Any) -> int:
+    """It is 0 for an entry that is absent, or that `world.key()` ignores."""
     if type(entry) is Row:
         # A setting that repeats its default reads the same as one that was never set.
         defaults = schema[entry.shape.template].defaults
@@ -42,4 +43,8 @@ def _share(schema: Schema, key: str, entry: Any) -> int:
         entry = (entry.shape, entry.tos, entry.holder, own)
     elif entry is None or not key.startswith((TEMPLATE, FIELDS, FRIEND, VERSION)):
         return 0
-    return int.from_bytes(blake2b(pack((key, entry)), digest_size=16).digest())
+    return digest((key, entry))
+
+
+def digest(data: object) -> int:
+    return int.from_bytes(blake2b(pack(data), digest_size=16).digest())

@@ -1,62 +1,48 @@
-"""A world as a search meets it: how it was reached, and what `world.key()` leaves out."""
+"""A world as a search sees it: how it was reached, and the numbers that tell it from other worlds."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from itertools import groupby
+from typing import TypeAlias
 
 import msgspec
 
 from gamestate.model.events import Event
 from gamestate.model.msgpack_codec import pack
-from gamestate.state.rows import DRAWS, FACTS, SEED, WAITING, Row
+from gamestate.state.fingerprint import digest, entry_hash, fingerprint
+from gamestate.state.rows import DRAWS, FACTS, FRIEND, SEED, WAITING, Row
+from gamestate.state.symmetry import Symmetry
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from gamestate.state.world import World
 
+_MAX_HASHES = 50_000
+_MAX_HASHED_BYTES = 256  # the hash of a row with larger settings is not kept
+
+Path: TypeAlias = "tuple[Path, Event] | None"  # a linked list, so that a position keeps no earlier world
+
 
 class Position(msgspec.Struct, frozen=True, eq=False):
     world: World
-    parent: Position | None
-    event: Event | None
+    path: Path
     waiting: tuple[str, ...]  # the keys of the waiting lists, soonest first
-    piles: Mapping[str, tuple[str, ...]]  # the order of arrival, wherever things have come or left
-    growth: int = 0  # the steps to here that made the world bigger, less those that made it smaller
-
-    @staticmethod
-    def first(world: World) -> Position:
-        return Position(world, None, None, tuple(WAITING + key for key in world._table.facts(WAITING)), {})
-
-    def after(self, event: Event, world: World) -> Position:
-        """The position that a step leads to. It costs what changed."""
-        table, waiting, piles = world._table, self.waiting, self.piles
-        grown = 0
-        for key, old, new in self.world._table.changed_entries(table):
-            if key < FACTS:
-                if not (old and new and old.own is new.own):
-                    grown += _size(new) - _size(old)
-                if not (old and new and old.stamp == new.stamp) and key != table.friend():
-                    holders = {row.holder for row in (old, new) if row and row.holder}
-                    piles = {**piles, **{holder: _pile(table, holder) for holder in holders}}
-            elif key.startswith(WAITING):
-                waiting = tuple(sorted({*waiting, key} if new else {*waiting} - {key}))
-        return Position(world, self, event, waiting, piles, self.growth + (grown > 0) - (grown < 0))
+    # Each of these is the difference from the start.
+    key: int = 0  # as `world.key()`, but with the dice, and without the ids that the symmetry makes alike
+    order: int = 0  # a hash of the order of arrival at each holder, apart from the friend's
+    growth: int = 0  # the steps that made the world bigger, less those that made it smaller
 
     def weight(self) -> int:
         """What it takes of a budget. Where a game can grow for ever, each position is slower than the last."""
-        return 1 + max(0, self.growth) // 10
+        return 1 + self.growth // 10 if self.growth > 0 else 1
 
-    def mark(self, with_clock: bool) -> Hashable:
+    def state(self, with_clock: bool) -> Hashable:
         """Equal for positions with the same future, if the order of arrival plays no part."""
-        world, table = self.world, self.world._table
-        waiting = tuple([(self.time_to(key), pack(table.get(key))) for key in self.waiting])
-        return world.key(), table.get(SEED), table.get(DRAWS), waiting, with_clock and world.clock
-
-    def order(self, start: World) -> Hashable:
-        """Equal for positions with the same mark whose things also arrived in the same order."""
-        piles = self.piles.items()
-        return frozenset(
-            [pile for holder, pile in piles if len(pile) > 1 and pile != _pile(start._table, holder)]
-        )
+        if not (self.waiting or with_clock):
+            return self.key
+        waiting = [(self.time_to(key), pack(self.world._table.get(key))) for key in self.waiting]
+        return self.key, with_clock and self.world.clock, *waiting
 
     def time_to(self, waiting: str) -> int:
         return (due_of(waiting) or 0) - self.world.clock
@@ -65,7 +51,13 @@ class Position(msgspec.Struct, frozen=True, eq=False):
         """Where the friend is."""
         return self.world.friend.at.printed if self.world.has_friend else None
 
-    def news(self, start: World) -> Iterator[tuple[str, str, Hashable]]:
+    def exits(self) -> Hashable:
+        """Equal where the friend is in the same place, and it has the same directions."""
+        table = self.world._table
+        place = (friend := table.friend()) and table.place_of(table.get(friend))
+        return place and (place.id, place.shape.dirs)
+
+    def changes(self, start: World) -> Iterator[tuple[str, str, Hashable]]:
         """The template, id and state of each record that is not as it was at the start. The friend may move."""
         friend = self.world._table.friend()
         for key, old, new in start._table.changed_entries(self.world._table):
@@ -76,20 +68,90 @@ class Position(msgspec.Struct, frozen=True, eq=False):
 
     def trace(self) -> list[Event]:
         """The events that lead here from the start."""
-        events, position = [], self
-        while position.parent is not None and position.event is not None:
-            events.append(position.event)
-            position = position.parent
+        events, path = [], self.path
+        while path is not None:
+            path, event = path
+            events.append(event)
         return events[::-1]
 
 
-def _pile(table: Table, holder: str) -> tuple[str, ...]:
-    friend = table.friend()
-    return tuple([row.id for row in table.held(holder) if row.id != friend])
+class Positions:
+    """Makes the positions of one search."""
 
+    def __init__(self, start: World, symmetry: Symmetry) -> None:
+        self.first = Position(start, None, tuple(WAITING + key for key in start._table.facts(WAITING)))
+        self.has_rolled = False
+        self._symmetry, self._group_of = symmetry, symmetry.group_of
+        self._hashes: dict[Hashable, tuple[int, int]] = {}
+        self._schema = start._table.schema  # the one that `_hashes` are for
 
-def _size(row: Row | None) -> int:
-    return len(pack(list(row.own.values()))) if row else 0
+    def after(self, position: Position, event: Event, world: World) -> Position:
+        """The position that a step leads to. It costs what changed."""
+        before, table = position.world._table, world._table
+        schema, friend = table.schema, table.friend()
+        key, order, waiting, growth = position.key, position.order, position.waiting, position.growth
+        if schema is not self._schema:
+            self._schema, self._hashes = schema, {}
+        grown, holders = 0, []
+        for id, old, new in before.changed_entries(table):
+            if id < FACTS:
+                if group := self._group_of.get(id):
+                    self._symmetry.used.add(group)
+                old_hash, old_size = self._hash_and_size(group or id, old)
+                new_hash, new_size = self._hash_and_size(group or id, new)
+                key += new_hash - old_hash
+                grown += new_size - old_size
+                if id != friend and not (old and new and old.stamp == new.stamp):
+                    holders += [row.holder for row in (old, new) if row and row.holder]
+            elif id.startswith(WAITING):
+                waiting = tuple(sorted({*waiting, id} if new else {*waiting} - {id}))
+            elif id in (SEED, DRAWS):
+                key, self.has_rolled = key + digest((id, new)) - digest((id, old)), True
+            else:
+                key += entry_hash(schema, id, new) - entry_hash(schema, id, old)
+                if id == FRIEND:
+                    holders += [row.holder for row in map(table.get, filter(None, (old, new))) if row]
+        if schema is not before.schema:
+            key = self._whole_key(table) - self._whole_key(self.first.world._table)
+        for holder in holders and set(holders):
+            order += self._order_at(table, holder) - self._order_at(before, holder)
+        if grown:
+            growth += 1 if grown > 0 else -1
+        return Position(world, (position.path, event), waiting, key, order, growth)
+
+    def _hash_and_size(self, name: str, row: Row | None) -> tuple[int, int]:
+        """A search meets the same few states of each record again and again, so their hashes are kept."""
+        if row is None:
+            return 0, 0
+        settings = pack(row.own) if row.own else b"-"
+        state = name, row.shape, row.tos, row.holder, settings
+        if (found := self._hashes.get(state)) is None:
+            found = entry_hash(self._schema, name, row), len(settings)
+            if len(self._hashes) >= _MAX_HASHES:
+                self._hashes.clear()
+            if len(settings) <= _MAX_HASHED_BYTES:
+                self._hashes[state] = found
+        return found
+
+    def _whole_key(self, table: Table) -> int:
+        """New defaults change the hashes of rows that were not written."""
+        key = fingerprint(table) + sum(digest((id, table.get(id))) for id in (SEED, DRAWS))
+        self._symmetry.used.update(self._symmetry.members)
+        for id, group in self._group_of.items():
+            key += entry_hash(table.schema, group, row := table.get(id)) - entry_hash(table.schema, id, row)
+        return key
+
+    def _order_at(self, table: Table, holder: str) -> int:
+        friend = table.friend()
+        ids = [id for id in table.contents(holder) if id != friend]
+        if len(ids) < 2:
+            return 0
+        names = [self._group_of.get(id, id) for id in ids]
+        self._symmetry.used.update(self._symmetry.members.keys() & names)
+        # Where unlike members lie on both sides of something else, it matters which of them leaves.
+        runs = Counter(name for name, _ in groupby(names))
+        self._symmetry.split(*[group for group in self._symmetry.unlike(table.rows(ids)) if runs[group] > 1])
+        return hash((holder, *names))
 
 
 def _state(row: Row, friend: str | None) -> Hashable:

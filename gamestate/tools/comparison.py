@@ -54,7 +54,7 @@ class Difference(list[Event]):
 
     def __init__(self, trial: Trial, cases: int, shortest: bool) -> None:
         super().__init__(trial.trace())
-        self.a, self.b = trial.outcomes
+        self.a, self.b = trial.outcome, trial.other_outcome or trial.outcome
         self.cases, self.shortest = cases, shortest
 
     @property
@@ -98,14 +98,14 @@ def _first_difference(search: Search, budget: int, near: int) -> Agreement | Dif
         if search.expanded >= near:
             search.roam()
         cases += 1
-        a, b = trial.outcomes
+        a, b = trial.outcome, trial.other_outcome
         if not _alike(a, b) and not search.outdated:
             return Difference(trial, cases, shortest=not search.roaming)
         failed += failure_of(a) is not None
     return Agreement(cases, True, failed=failed)
 
 
-def _alike(a: Outcome, b: Outcome) -> bool:
+def _alike(a: Outcome, b: Outcome | None) -> bool:
     if isinstance(a, Step) and isinstance(b, Step):
         return a.said == b.said and len(a.dropped) == len(b.dropped) and a.after == b.after
     if isinstance(a, Refused) and isinstance(b, Refused):

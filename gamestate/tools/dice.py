@@ -1,74 +1,80 @@
-"""Loaded dice, with which a search tries every way that the rolls could fall."""
+"""Chosen rolls, with which a search tries every outcome of the dice."""
 
 from collections.abc import Iterator
+from functools import wraps
 from random import Random
 from typing import Any
 
 from msgspec.structs import replace
 
 from gamestate.model.events import Event
-from gamestate.rules.choosing import Rule
 from gamestate.rules.dice import RandomNumbers
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
+from gamestate.tools.wrappers import GlobalsProxy
 
-MOST_THROWS = 1_000
+MAX_OUTCOMES = 1_000
+MAX_ROLLS = 1_000
 
 
-class LoadedDice:
+class ChosenDice:
     """`rules` take their rolls from here, and leave the world's own dice alone, so that positions can repeat."""
 
     def __init__(self, rules: Rules) -> None:
         self.missed = False  # some outcomes were not tried: there were too many, or they were not rolls
-        self._throw: list[tuple[int, int]] = []  # the face and the sides of each roll of one step
+        self._rolls: list[tuple[int, int]] = []  # the face and the sides of each roll of one step
         self._rolled = 0
-        dice = self
+        self.rules = Rules(
+            (replace(rule, on_event=self._wrapped(rule.on_event)) for rule in rules),
+            rules.hooks._replace(guards=tuple(map(self._wrapped, rules.hooks.guards))),
+        )
 
-        class Loaded(Globals):
-            __slots__ = ()
-
-            def roll(self, sides: int) -> int:
-                return dice._roll(sides)
-
-            @property
-            def random_numbers(self) -> RandomNumbers:
-                dice.missed = True
-                return super().random_numbers
-
-            @property
-            def random(self) -> Random:
-                dice.missed = True
-                return super().random
-
-        def loaded(rule: Rule) -> Rule:
-            def on_event(state: Any, g: Globals, event: Event) -> Any:
-                g.__class__ = Loaded  # the step reads what the rule spent from this very object
-                return rule.on_event(state, g, event)
-
-            return replace(rule, on_event=on_event)
-
-        self.rules = Rules(map(loaded, rules), rules.hooks)
-
-    def throws(self) -> Iterator[None]:
-        """Run the same step after each item, and it meets every combination of faces, as an odometer counts."""
-        self._throw = []
-        for _ in range(MOST_THROWS):
+    def outcomes(self) -> Iterator[None]:
+        """Run the same step after each item, and it gets every combination of faces in turn."""
+        self._rolls = []
+        for _ in range(MAX_OUTCOMES):
             self._rolled = 0
             yield
-            while self._throw and self._throw[-1][0] >= self._throw[-1][1]:
-                self._throw.pop()
-            if not self._throw:
+            while self._rolls and self._rolls[-1][0] >= self._rolls[-1][1]:
+                self._rolls.pop()
+            if not self._rolls:
                 self._rolled = 0
                 return
-            face, sides = self._throw.pop()
-            self._throw.append((face + 1, sides))
+            face, sides = self._rolls.pop()
+            self._rolls.append((face + 1, sides))
         self.missed = True
 
-    def _roll(self, sides: int) -> int:
-        if self._rolled == len(self._throw):
-            self._throw.append((1, sides))
+    def roll(self, sides: int) -> int:
+        if self._rolled == len(self._rolls):
+            self._rolls.append((1, sides))
         self._rolled += 1
-        # A rule that rolls until it gets a six would never end.
-        if self._rolled > MOST_THROWS:
-            raise RecursionError("too many rolls in one step")
-        return self._throw[self._rolled - 1][0]
+        if self._rolled > MAX_ROLLS:  # a rule that rolls until it gets a six would never end
+            raise RecursionError(f"over {MAX_ROLLS:,} rolls in one step")
+        return self._rolls[self._rolled - 1][0]
+
+    def _wrapped(self, function: Any) -> Any:
+        @wraps(function)
+        def on_event(state: Any, g: Globals, event: Event) -> Any:
+            return function(state, _ChosenGlobals(g, self), event)
+
+        return on_event
+
+
+class _ChosenGlobals(GlobalsProxy):
+    __slots__ = ("_dice",)
+
+    def __init__(self, g: Globals, dice: ChosenDice) -> None:
+        self._g, self._dice = g, dice
+
+    def roll(self, sides: int) -> int:
+        return self._dice.roll(sides)
+
+    @property
+    def random_numbers(self) -> RandomNumbers:
+        self._dice.missed = True
+        return self._g.random_numbers
+
+    @property
+    def random(self) -> Random:
+        self._dice.missed = True
+        return self._g.random

@@ -35,7 +35,7 @@ class Frontier:
     def defer(self, position: Position) -> None:
         self._plain.append(position)
 
-    def has_met(self, place: str) -> bool:
+    def has_reached(self, place: str) -> bool:
         return place in self._met
 
     def pop(self) -> tuple[Position, bool]:
@@ -55,7 +55,7 @@ class Frontier:
         here = position.place()
         if self._is_new({here}):
             return self._urgent
-        news = list(position.news(self._start))
+        news = list(position.changes(self._start))
         # The counts favour gathering: a door may need every key at once.
         counts = Counter(template for template, _, _ in news)
         new_here = self._is_new({(here, token) for token in (*news, *counts.items(), len(news))})

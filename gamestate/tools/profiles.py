@@ -59,7 +59,7 @@ def profile(
         search, deadline = Search(world, profiler.rules, run=timed_step), monotonic() + seconds
         search.roam()
         for trial in islice(search, steps):
-            if error := failure_of(trial.outcomes[0]):
+            if error := failure_of(trial.outcome):
                 raise error
             if monotonic() > deadline:
                 break
@@ -83,7 +83,7 @@ def _timed_step(profiler: Profiler, rules: Rules, world: World, event: Event) ->
                 outcome = watch.step(rules, world, event)
         except Refused as refusal:
             outcome = refusal
-        if _preemptions() == before and not (watch.total() > _SLOW and _has_child(profiler.rules)):
+        if _preemptions() == before and not (watch.total() > _SLOW and has_foreign_rule(profiler.rules)):
             break
     profiler.record(min(attempts, key=Stopwatch.total).calls)
     if isinstance(outcome, Refused):
@@ -91,7 +91,7 @@ def _timed_step(profiler: Profiler, rules: Rules, world: World, event: Event) ->
     return outcome
 
 
-def _has_child(rules: Rules) -> bool:
+def has_foreign_rule(rules: Rules) -> bool:
     return any(isinstance(unwrap(rule.on_event), ForeignRule) for rule in rules)
 
 

@@ -51,7 +51,7 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
     search, failures, last_find, complete = Search(world, rules, skim=True), dict[str, None](), 0, True
     search.roam()
     for trial in search if left else ():
-        if (error := failure_of(trial.outcomes[0])) and len(failures) < _MOST_FAILURES:
+        if (error := failure_of(trial.outcome)) and len(failures) < _MOST_FAILURES:
             failures[str(error)] = None
         if trial.found and (place := trial.found.place()) and place in left:
             left.remove(place)

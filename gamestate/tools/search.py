@@ -1,29 +1,32 @@
 """The one search behind solve, compare, survey and profile: every available event, in every position it leads to."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import chain
-from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
+from gamestate.model.annotations import alternatives
 from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Leave, Tick
-from gamestate.rules.choosing import Rule
-from gamestate.rules.globals import Globals
+from gamestate.model.message import fields_of
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state import browse
-from gamestate.state.positions import Position
+from gamestate.state.positions import Position, Positions
+from gamestate.state.symmetry import Symmetry
+from gamestate.state.watcher import Watcher
 from gamestate.state.world import World
 from gamestate.tools.event_compat import as_known
 from gamestate.tools.frontier import Frontier
+from gamestate.tools.wrappers import watched_rules
+from symbols import Symbol
 from symbols.symbol import trusted
 
 TICK = 1000
-_MOST_MOMENTS = 8  # how many moments at which commands fall due one Tick may pass
-_EVERY_ORDER = 2_000  # how many other orders of known positions are all tried,
-_ORDERS_SAMPLED = 2  # and after that, how many orders of each
+_MAX_MOMENTS = 8  # the moments at which commands fall due that one Tick may pass
+_MAX_REORDERINGS = 2_000  # so many other orders of arrival of known positions are all tried,
+_MAX_ORDERS = 2  # and after that, so many orders of each position
+_MAX_PLACES = 10_000  # whose events are kept
 
 Outcome = Step | GameStateError
 Run = Callable[[Rules, World, Event], Step]
@@ -34,7 +37,8 @@ class Trial(msgspec.Struct, frozen=True):
 
     position: Position
     event: Event
-    outcomes: list[Outcome]  # under each set of rules
+    outcome: Outcome
+    other_outcome: Outcome | None  # under the other rules, if there are any
     found: Position | None
 
     def trace(self) -> list[Event]:
@@ -42,37 +46,50 @@ class Trial(msgspec.Struct, frozen=True):
 
 
 class Search:
-    """Iterating gives each `Trial`. The first set of rules leads; any others are tried beside it.
+    """Iterating gives each `Trial`. The search follows `rules`, and tries each event under `other` too.
 
-    Positions differ by `world.key()`, the dice and the waiting commands. The clock and the order of arrival would
-    multiply them, mostly for nothing, so they count only once they are seen to matter: when a rule reads the clock,
-    or two orders of one position lead to different things. The search then starts over.
+    It first assumes that the clock, the order of arrival and the ids in `symmetry` make no difference. It starts
+    again without an assumption when the game's code reads the clock or depends on such an id, or when two orders of
+    one position lead to different positions.
 
-    With `skim`, a bare place first gives only its ways to new places. `run` takes each step, and each event is
+    With `skim`, an empty place first gives only its ways to new places. `run` takes each step, and each event is
     tried once for each item of `repeats()`.
     """
 
     def __init__(
         self,
         world: World,
-        *rule_sets: Rules,
+        rules: Rules,
+        other: Rules | None = None,
+        *,
         tick: int = TICK,
         skim: bool = False,
+        symmetry: Symmetry | None = None,
         run: Run = Rules.step,
         repeats: Callable[[], Iterable[None]] = lambda: (None,),
     ) -> None:
         self.expanded = 0  # positions in which every event has been tried, each by its weight
         self.called: set[str] = set()  # the names of the rules that have been asked
-        self.outdated = False  # it is about to start over
-        self._start, self._tick, self._skim = world, tick, skim
-        self._run, self._repeats = run, repeats
-        self._clocked = self._ordered = self.roaming = False
-        self.watched = browse.clock_watcher(
-            self._note_clock
-        )  # for code whose reading of the clock it must know of
-        self._rule_sets = [Rules(map(self._watching, rules), rules.hooks) for rules in rule_sets]
-        self._ticks = any(issubclass(Tick, rule.event) for rule in chain(*rule_sets))
+        self.roaming = False
+        self.symmetry = symmetry or Symmetry()
+        self.watcher, self.positions = Watcher(self.symmetry), Positions(world, self.symmetry)
+        self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats
+        self._rules = watched_rules(rules, self.watcher, self.called)
+        self._other = other and watched_rules(other, self.watcher, self.called)
+        self._has_tick_rule = any(issubclass(Tick, rule.event) for rule in chain(rules, other or ()))
+        self._keeps_events = other is None and _lists_events_by_place(rules)
+        self._events_by_place: dict[Hashable, list[Event]] = {}
+        self._order_matters = False
         self._begin()
+
+    @property
+    def outdated(self) -> bool:
+        """Whether an assumption has failed, so that the search is about to start again."""
+        return (
+            self.symmetry.is_broken
+            or self._with_clock != self.watcher.has_read_clock
+            or self._with_order != self._order_matters
+        )
 
     def roam(self) -> None:
         """From now on, favour what is new over what is near."""
@@ -81,112 +98,118 @@ class Search:
             self._frontier.roam()
 
     def __iter__(self) -> Iterator[Trial]:
-        while self._frontier or self.outdated:
+        while True:
             if self.outdated:
                 self._begin()
-            position, first_here = self._frontier.pop()
-            if first_here and self._skim and (onward := self._ways_onward(position)) is not None:
+            if not self._frontier:
+                return
+            position, is_new_place = self._frontier.pop()
+            if is_new_place and self._skim and (onward := self._ways_onward(position)) is not None:
                 yield from (self._trial(position, event, set()) for event in onward)
                 self._frontier.defer(position)
                 continue
-            leads_to: set[Hashable] = set()
+            successors: set[Hashable] = set()
             for event in self._events(position):
                 for _ in self._repeats():
-                    yield self._trial(position, event, leads_to)
-            self._finish(position, hash(frozenset(leads_to)))
+                    yield self._trial(position, event, successors)
+            self._count(position, hash(frozenset(successors)))
 
     def _begin(self) -> None:
-        self.outdated, self._reorderings = False, 0
-        self._orders: dict[Hashable, tuple[Hashable, ...]] = {}
-        self._futures: dict[Hashable, int] = {}
-        self._frontier = Frontier(self._start)
+        if self.symmetry.is_broken:  # so that a symmetry never makes a search need a larger budget
+            self.expanded, self.symmetry.is_broken = 0, False
+        self._with_clock, self._with_order = self.watcher.has_read_clock, self._order_matters
+        self._reorderings = 0
+        self._orders: dict[Hashable, tuple[int, ...]] = {}  # of each state that has been reached
+        self._successors: dict[Hashable, int] = {}  # a hash of them, for each state that has been expanded
+        self._frontier = Frontier(self.positions.first.world)
         if self.roaming:
             self._frontier.roam()
-        self._admit(Position.first(self._start), set())
+        self._add(self.positions.first, self.positions.first.state(self._with_clock))
 
-    def _finish(self, position: Position, future: int) -> None:
+    def _count(self, position: Position, successors: int) -> None:
         """Count a position, unless it is another order of one that has been counted and led to the same."""
-        if self._ordered or (mark := position.mark(self._clocked)) not in self._futures:
+        state = position.state(self._with_clock)
+        if self._with_order or state not in self._successors:
             self.expanded += position.weight()
-        if not self._ordered and self._futures.setdefault(mark, future) != future:
-            self._ordered = self.outdated = True
+        if not self._with_order and self._successors.setdefault(state, successors) != successors:
+            self._order_matters = not self.outdated
 
-    def _trial(self, position: Position, event: Event, leads_to: set[Hashable]) -> Trial:
-        outcomes = [self._outcome(rules, position.world, event) for rules in self._rule_sets]
-        found = (
-            self._admit(position.after(step.event, step.after), leads_to)
-            if isinstance(step := outcomes[0], Step)
-            else None
-        )
-        return Trial(position, event, outcomes, found)
+    def _trial(self, position: Position, event: Event, successors: set[Hashable]) -> Trial:
+        outcome, other, found = self._outcome(self._rules, position.world, event), None, None
+        if self._other is not None:
+            other = self._outcome(self._other, position.world, as_known(event, self._other.events))
+        if isinstance(outcome, Step):
+            found = self.positions.after(position, event, outcome.after)
+            successors.add(state := found.state(self._with_clock))
+            found = self._add(found, state)
+        return Trial(position, event, outcome, other, found)
 
     def _outcome(self, rules: Rules, world: World, event: Event) -> Outcome:
         try:
-            return self._run(rules, world, as_known(event, rules.events))
+            return self._run(rules, world, event)
+        except Refused as refusal:
+            return refusal
         except GameStateError as error:
-            return error
+            if not self.symmetry.members:
+                return error
+            self.symmetry.split_all()  # the failure may be due to an alias
+            return self._outcome(rules, world, event)
 
-    def _admit(self, position: Position, marks: set[Hashable]) -> Position | None:
-        mark, order = position.mark(self._clocked), position.order(self._start)
-        marks.add(mark)
-        if self._ordered:
-            mark = mark, order
-        orders = self._orders.get(mark, ())
-        if order in orders:
+    def _add(self, position: Position, state: Hashable) -> Position | None:
+        """Queue a position, and give it back, unless it has been reached before."""
+        if self._with_order:
+            state = state, position.order
+        orders = self._orders.get(state, ())
+        if position.order in orders:
             return None
-        self._reorderings += bool(orders)
-        if len(orders) < _ORDERS_SAMPLED or self._reorderings <= _EVERY_ORDER:
-            self._orders[mark] = (*orders, order)
+        if orders:
+            self._reorderings += 1
+        if len(orders) < _MAX_ORDERS or self._reorderings <= _MAX_REORDERINGS:
+            self._orders[state] = (*orders, position.order)
             self._frontier.push(position)
         return position
 
-    def _events(self, position: Position) -> Sequence[Event]:
-        world, (leader, *others) = self.watched(position.world), self._rule_sets
-        events = _candidates(leader, world)
-        for event in (
-            as_known(event, leader.events) for rules in others for event in _candidates(rules, world)
-        ):
-            if event not in events:
+    def _events(self, position: Position) -> list[Event]:
+        events = self._candidates(position)
+        needs_tick = self._has_tick_rule or self.watcher.has_read_clock
+        if not (needs_tick or position.waiting) or any(isinstance(event, Tick) for event in events):
+            return events  # a game that offers its own Ticks gets no others
+        spans = [*self._moments(position), self._tick] if needs_tick else self._moments(position)
+        return [*events, *map(Tick, dict.fromkeys(spans))]
+
+    def _candidates(self, position: Position) -> list[Event]:
+        if self._keeps_events and (events := self._events_by_place.get(position.exits())) is not None:
+            return events
+        events = _candidates(self._rules, position.world)
+        for event in _candidates(self._other, position.world) if self._other else ():
+            if (event := as_known(event, self._rules.events)) not in events:
                 events.append(event)
-        if not any(isinstance(event, Tick) for event in events):  # a game that offers Ticks knows best
-            spans = [*self._moments(position), *[self._tick] * (self._ticks or self._clocked)]
-            events += map(Tick, dict.fromkeys(spans))
+        if self._keeps_events and len(self._events_by_place) < _MAX_PLACES:
+            self._events_by_place[position.exits()] = events
         return events
 
     def _moments(self, position: Position) -> Iterator[int]:
         """The times from now at which waiting commands run, and the last moment before any does."""
         ahead, passed = position, 0
-        for _ in range(_MOST_MOMENTS):
+        for _ in range(_MAX_MOMENTS):
             if not ahead.waiting:
                 break
             span = ahead.time_to(ahead.waiting[0])
             yield (passed := passed + span)
-            step = self._outcome(self._rule_sets[0], ahead.world, Tick(span))
+            step = self._outcome(self._rules, ahead.world, Tick(span))
             if not isinstance(step, Step):
                 break
-            ahead = ahead.after(step.event, step.after)
+            ahead = self.positions.after(ahead, step.event, step.after)
         if position.waiting and (span := position.time_to(position.waiting[0])) > 1:
             yield span - 1
 
     def _ways_onward(self, position: Position) -> list[Event] | None:
-        """The ways to places not met yet, if there is nothing else here. On a big grid they are one in eight."""
+        """The ways to places not yet reached, if the place is empty. On a big grid they are one in eight."""
         place, world = position.place(), position.world
         if place is None or len(list(browse.holding(world, place))) > 1:
             return None
         ways = browse.links(world, place).items()
-        return [Leave(trusted(place), way) for way, (to, _) in ways if not self._frontier.has_met(to)]
-
-    def _note_clock(self) -> None:
-        if not self._clocked:
-            self._clocked = self.outdated = True
-
-    def _watching(self, rule: Rule) -> Rule:
-        def on_event(world: World, g: Globals, event: Event) -> Any:
-            self.called.add(rule.name)
-            g._world = world = self.watched(world)
-            return rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
-
-        return replace(rule, view=None, on_event=on_event)
+        return [Leave(trusted(place), way) for way, (to, _) in ways if not self._frontier.has_reached(to)]
 
 
 def _candidates(rules: Rules, world: World) -> list[Event]:
@@ -196,6 +219,16 @@ def _candidates(rules: Rules, world: World) -> list[Event]:
         raise RuleError(f"listing the available events failed: {type(error).__name__}: {error}") from error
 
 
-def failure_of(outcome: Outcome) -> GameStateError | None:
+def _lists_events_by_place(rules: Rules) -> bool:
+    """Whether the candidates depend only on the friend's place and its directions."""
+    chosen = [event for event in rules.events if event.chosen and event is not Leave]
+    names_things = any(Symbol in alternatives(field.type) for event in chosen for field in fields_of(event))
+    return not (names_things or rules.hooks.offers or rules.hooks.visible)
+
+
+def failure_of(outcome: Outcome | None) -> GameStateError | None:
     """The error, if a rule failed. A refusal is no failure."""
-    return None if isinstance(outcome, Step | Refused) else outcome
+    return None if isinstance(outcome, _NO_FAILURE) else outcome
+
+
+_NO_FAILURE = (Step, Refused)

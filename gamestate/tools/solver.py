@@ -4,19 +4,22 @@ from collections.abc import Callable
 
 from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
-from gamestate.state import browse
+from gamestate.state.symmetry import Symmetry
 from gamestate.state.world import World
-from gamestate.tools.dice import LoadedDice
+from gamestate.tools.dice import ChosenDice
 from gamestate.tools.errors import OutOfBudget, require
+from gamestate.tools.profiles import has_foreign_rule
 from gamestate.tools.search import TICK, Search, failure_of
 
 BUDGET = 200_000
-_MOST_TRIALS = 500_000
-_DOUBT = 500  # positions after which to ask whether any luck at all would reach the goal
+_DICE_CHECK_AFTER = 500  # positions, after which to ask whether any rolls would reach the goal
+_MAX_DICE_TRIALS = 500_000
+
+Goal = Callable[[World], object]
 
 
 def solve(
-    world: World, rules: Rules, goal: Callable[[World], object], *, budget: int = BUDGET, tick: int = TICK
+    world: World, rules: Rules, goal: Goal, *, budget: int = BUDGET, tick: int = TICK
 ) -> list[Event] | None:
     """The shortest list of events to a world where `goal(world)` holds, or None if there is none.
 
@@ -32,40 +35,43 @@ def solve(
     require(Rules, rules=rules)
     require(Callable, goal=goal)
     require(int, budget=budget, tick=tick)
-    search = Search(world, rules, tick=tick)
-    if goal(search.watched(world)):
+    search = Search(world, rules, tick=tick, symmetry=_symmetry(world, rules))
+    holds = search.watcher.holds
+    if holds(goal, world):
         return []
-    doubting = True
+    has_checked_dice = False
     for trial in search:
-        if doubting and search.expanded >= min(budget, _DOUBT) and _has_rolled(world, trial.position.world):
-            if _is_hopeless(world, rules, goal, budget, tick):
+        if search.positions.has_rolled and not has_checked_dice and search.expanded >= min(budget, _DICE_CHECK_AFTER):
+            if _fails_with_any_rolls(world, rules, goal, budget, tick):
                 return None
-            doubting = False
+            has_checked_dice = True
         if search.expanded >= budget:
             raise OutOfBudget(
                 f"the budget of {budget:,} positions ran out, with no solution of up to "
                 f"{len(trial.position.trace()):,} events; there may be a longer one"
             )
-        if error := failure_of(trial.outcomes[0]):
+        if trial.found:
+            if holds(goal, trial.found.world) and not search.outdated:
+                return trial.trace()
+        elif (error := failure_of(trial.outcome)) and not search.outdated:
             error.add_note(f"The events that lead to it: {', '.join(map(str, trial.trace()))}")
             raise error
-        if trial.found and goal(search.watched(trial.found.world)) and not search.outdated:
-            return trial.trace()
     return None
 
 
-def _has_rolled(start: World, world: World) -> bool:
-    return browse.dice(start) != browse.dice(world)
+def _symmetry(world: World, rules: Rules) -> Symmetry:
+    """There is none where ids go to code that is not watched."""
+    return Symmetry() if rules.hooks.visible or has_foreign_rule(rules) else Symmetry.of(world)
 
 
-def _is_hopeless(world: World, rules: Rules, goal: Callable[[World], object], budget: int, tick: int) -> bool:
-    """Whether no fall of the dice reaches the goal. Each roll makes a new position, so only this can show it."""
-    dice = LoadedDice(rules)
-    search = Search(world, dice.rules, tick=tick, repeats=dice.throws)
-    goal(search.watched(world))  # so that the search knows whether it reads the clock
+def _fails_with_any_rolls(world: World, rules: Rules, goal: Goal, budget: int, tick: int) -> bool:
+    """Each roll makes a new position, so only a search with chosen rolls can show that there is no solution."""
+    dice = ChosenDice(rules)
+    search = Search(world, dice.rules, tick=tick, symmetry=_symmetry(world, rules), repeats=dice.outcomes)
+    search.watcher.holds(goal, world)  # so that the search knows what the goal reads
     for tried, trial in enumerate(search):
-        if dice.missed or search.expanded >= budget or tried >= _MOST_TRIALS or failure_of(trial.outcomes[0]):
+        if dice.missed or search.expanded >= budget or tried >= _MAX_DICE_TRIALS or failure_of(trial.outcome):
             return False
-        if trial.found and goal(search.watched(trial.found.world)):
+        if trial.found and search.watcher.holds(goal, trial.found.world):
             return False
     return not dice.missed

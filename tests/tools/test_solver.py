@@ -134,7 +134,7 @@ def test_luck_that_cannot_be_ruled_out_never_gives_none(is_lucky):
 
 
 def test_a_long_run_of_bad_luck_is_played_through(monkeypatch):
-    monkeypatch.setattr("gamestate.tools.solver._DOUBT", 10)
+    monkeypatch.setattr("gamestate.tools.solver._DICE_CHECK_AFTER", 10)
     rules = on_pull(lambda world, g, e: [Swing(DOOR, [g.roll(10) for _ in range(3)] == [10, 10, 10])])
     events = solve(BARRED, rules, is_in(2))
     assert len(events) > 10 and is_in(2)(played(BARRED, rules, events))
