@@ -49,10 +49,18 @@ def run(scale: Scale) -> Iterator[Result]:
 
 
 def _row(
-    work: str, level: str, puzzle: tuple[World, Rules, Callable[[World], bool]], scale: Scale, target: int | None
+    work: str,
+    level: str,
+    puzzle: tuple[World, Rules, Callable[[World], bool]],
+    scale: Scale,
+    target: int | None,
 ) -> Result:
     """Both times are divided by the plain search's positions, so any more that `solve` visits count against it."""
     length, positions = sokoban.on_tuples(level)
     require_equal("the solutions' lengths", length, len(solve(*puzzle) or ()))
-    times = best({work: partial(solve, *puzzle), PLAIN: partial(sokoban.on_tuples, level)}, min(scale.rounds, 3))
-    return Result(f"{work}: {positions:,} positions", times[work] / positions, PLAIN, times[PLAIN] / positions, target)
+    times = best(
+        {work: partial(solve, *puzzle), PLAIN: partial(sokoban.on_tuples, level)}, min(scale.rounds, 3)
+    )
+    return Result(
+        f"{work}: {positions:,} positions", times[work] / positions, PLAIN, times[PLAIN] / positions, target
+    )

@@ -18,7 +18,9 @@ def fingerprint(table: Table) -> int:
         if known is None or known.schema is not schema:
             known = _settled_part(table)
         changes = known.changed_entries(table)
-        differences = [entry_hash(schema, key, new) - entry_hash(schema, key, old) for key, old, new in changes]
+        differences = [
+            entry_hash(schema, key, new) - entry_hash(schema, key, old) for key, old, new in changes
+        ]
         table.fingerprint, table.hashed = (known.fingerprint or 0) + sum(differences), None
     return table.fingerprint
 

@@ -1,7 +1,6 @@
-"""Holds two sets of rules equal, over the positions that play can reach."""
+"""Compares two sets of rules, over the positions that play can reach."""
 
 from itertools import chain
-from typing import Self
 
 from gamestate.model.errors import Refused
 from gamestate.model.events import Event
@@ -9,7 +8,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World
 from gamestate.tools.errors import require
-from gamestate.tools.search import TICK, Outcome, Search, Trial, failure_of
+from gamestate.tools.search import TICK, Outcome, Search, failure_of
 
 BUDGET = 10_000
 
@@ -26,13 +25,6 @@ class Agreement(int):
     complete: bool
     unreached: list[str]
     failed: int
-
-    def __new__(
-        cls, cases: int, complete: bool = False, unreached: list[str] | None = None, failed: int = 0
-    ) -> Self:
-        self = super().__new__(cls, cases)
-        self.complete, self.unreached, self.failed = complete, unreached or [], failed
-        return self
 
     @property
     def cases(self) -> int:
@@ -51,11 +43,10 @@ class Difference(list[Event]):
     """
 
     equal = False
-
-    def __init__(self, trial: Trial, cases: int, shortest: bool) -> None:
-        super().__init__(trial.trace())
-        self.a, self.b = trial.outcome, trial.other_outcome or trial.outcome
-        self.cases, self.shortest = cases, shortest
+    a: Outcome
+    b: Outcome
+    cases: int
+    shortest: bool
 
     @property
     def trace(self) -> list[Event]:
@@ -79,33 +70,39 @@ def compare(
     require(Rules, rules_a=rules_a, rules_b=rules_b)
     require(World, world=world)
     require(int, budget=budget, tick=tick)
-    search = Search(world, rules_a, rules_b, tick=tick)
-    found = _first_difference(search, budget, near=(budget + 1) // 2)
+    found = _first_difference(rules_a, rules_b, world, tick, budget, near=(budget + 1) // 2)
     if isinstance(found, Difference) and not found.shortest:
-        # What roaming found may have a shorter form, which a nearest-first search with a full budget may reach.
-        nearer = _first_difference(Search(world, rules_a, rules_b, tick=tick), budget, near=budget)
+        # A nearest-first search with the whole budget may find a shorter trace.
+        nearer = _first_difference(rules_a, rules_b, world, tick, budget, near=budget)
         return nearer if isinstance(nearer, Difference) else found
-    if isinstance(found, Agreement):
-        found.unreached = sorted({rule.name for rule in chain(rules_a, rules_b)} - search.called)
     return found
 
 
-def _first_difference(search: Search, budget: int, near: int) -> Agreement | Difference:
-    cases = failed = 0
+def _first_difference(
+    rules_a: Rules, rules_b: Rules, world: World, tick: int, budget: int, near: int
+) -> Agreement | Difference:
+    search = Search(world, rules_a, rules_b, tick=tick)
+    cases, failed, complete = 0, 0, True
     for trial in search:
         if search.expanded >= budget:
-            return Agreement(cases, False, failed=failed)
+            complete = False
+            break
         if search.expanded >= near:
             search.roam()
         cases += 1
         a, b = trial.outcome, trial.other_outcome
-        if not _alike(a, b) and not search.outdated:
-            return Difference(trial, cases, shortest=not search.roaming)
+        if b is not None and not _alike(a, b) and not search.outdated:
+            found = Difference(trial.trace())
+            found.a, found.b, found.cases, found.shortest = a, b, cases, not search.roaming
+            return found
         failed += failure_of(a) is not None
-    return Agreement(cases, True, failed=failed)
+    agreement = Agreement(cases)
+    agreement.complete, agreement.failed = complete, failed
+    agreement.unreached = sorted({rule.name for rule in chain(rules_a, rules_b)} - search.called)
+    return agreement
 
 
-def _alike(a: Outcome, b: Outcome | None) -> bool:
+def _alike(a: Outcome, b: Outcome) -> bool:
     if isinstance(a, Step) and isinstance(b, Step):
         return a.said == b.said and len(a.dropped) == len(b.dropped) and a.after == b.after
     if isinstance(a, Refused) and isinstance(b, Refused):

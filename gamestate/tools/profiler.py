@@ -23,7 +23,7 @@ from gamestate.state.world import World
 from gamestate.tools.event_compat import as_known
 from symbols import Symbol
 
-KEPT = 10_000
+MAX_SAMPLES = 10_000
 _VIEW, _RULE, _APPLY = range(3)
 
 Call = tuple[str, list[int]]
@@ -61,28 +61,30 @@ class Profiler:
 
     def __init__(self, rules: Rules) -> None:
         self.rules: Rules = _TimedRules(rules, self)
-        self._tallies: dict[str, _Tally] = defaultdict(_Tally)
+        self._samples: dict[str, _Samples] = defaultdict(_Samples)
         self._lock = Lock()
 
     def record(self, calls: Iterable[Call]) -> None:
         with self._lock:
             for name, spent in calls:
-                self._tallies[name].add((*spent, sum(spent)))
+                self._samples[name].add((*spent, sum(spent)))
 
     def report(self) -> dict[str, RuleTimes]:
         """The times of each rule that has been called, by name."""
         with self._lock:
-            return {name: self._tallies[name].times() for name in sorted(self._tallies)}
+            return {name: self._samples[name].times() for name in sorted(self._samples)}
 
 
 class Stopwatch:
-    """Shares out the time of one step, so that a rule is not charged for the rules that its commands set off."""
+    """Divides the time of one step among its rules. A rule's time leaves out the rules that its commands run."""
 
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.overhead = [0, 0, 0]
-        self.running: list[list[int]] = []  # the accounts of the rules that are inside `g.do`, or at work
-        self._account, self._phase, self._since = self.overhead, _APPLY, 0
+        self.running: list[
+            list[int]
+        ] = []  # the times of the rules that have been called and have not returned
+        self._spent, self._phase, self._since = self.overhead, _APPLY, 0
 
     def step(self, rules: Rules, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
         """Run a step of timed rules. Its `calls` are there afterwards, even if it raises."""
@@ -93,27 +95,26 @@ class Stopwatch:
             answered = step.rule or WAITED
             return step
         finally:
-            self.charge(self.overhead, _APPLY)
+            self.switch(self.overhead, _APPLY)
             _stopwatch.reset(token)
             if answered and all(name != answered for name, _ in self.calls):
                 self.calls.append((answered, self.overhead))  # the built-in rule, or a Tick with no rule
             elif self.calls:
-                next(spent for name, spent in self.calls if answered in (name, None))[_APPLY] += (
-                    self.overhead[_APPLY]
-                )
+                spent = next(spent for name, spent in self.calls if answered in (name, None))
+                spent[_APPLY] += self.overhead[_APPLY]
 
     def total(self) -> int:
         return sum(sum(spent) for _, spent in self.calls)
 
-    def charge(self, account: list[int], phase: int) -> None:
-        """From now on, time goes to this account."""
+    def switch(self, spent: list[int], phase: int) -> None:
+        """From now on, add time to this phase of this call."""
         now = perf_counter_ns()
-        self._account[self._phase] += now - self._since
-        self._account, self._phase, self._since = account, phase, now
+        self._spent[self._phase] += now - self._since
+        self._spent, self._phase, self._since = spent, phase, now
 
     def resume(self) -> None:
-        """From now on, time goes to the rule that called `g.do`, if there is one."""
-        self.charge(*((self.running[-1], _RULE) if self.running else (self.overhead, _APPLY)))
+        """From now on, add time to the rule that called `g.do`, if there is one."""
+        self.switch(*((self.running[-1], _RULE) if self.running else (self.overhead, _APPLY)))
 
 
 _stopwatch: ContextVar[Stopwatch | None] = ContextVar("stopwatch", default=None)
@@ -133,12 +134,12 @@ class _TimedRules(Rules):
 
 
 def _timed(rule: Rule) -> Rule:
-    """The rule, with a view that opens each call's account. It keeps its shape, so `replace` still works."""
+    """The rule, with a view that starts to time each call. Its view stays separate, so `replace` still works."""
 
     def view(world: World, event: Event) -> Any:
         if watch := _stopwatch.get():
             watch.calls.append((rule.name, spent := [0, 0, 0]))
-            watch.charge(spent, _VIEW)
+            watch.switch(spent, _VIEW)
         return world if rule.view is None else rule.view(world, event)
 
     @wraps(rule.on_event)
@@ -154,13 +155,13 @@ def _timed(rule: Rule) -> Rule:
         finally:
             watch.running.pop()
             watch.resume()
-        return _Charged(commands, watch, spent) if isinstance(commands, list | tuple) else commands
+        return _TimedCommands(commands, watch, spent) if isinstance(commands, list | tuple) else commands
 
     return replace(rule, view=wraps(rule.view)(view) if rule.view else view, on_event=on_event)
 
 
-class _Charged(list[Cmd]):
-    """Commands that take the stopwatch back as each is run, from any rule that the last one set off."""
+class _TimedCommands(list[Cmd]):
+    """Before each command runs, the stopwatch switches back to its rule, since the last may have run another."""
 
     def __init__(self, commands: Iterable[Cmd], watch: Stopwatch, spent: list[int]) -> None:
         super().__init__(commands)
@@ -168,15 +169,15 @@ class _Charged(list[Cmd]):
 
     def __iter__(self) -> Iterator[Cmd]:
         for command in super().__iter__():
-            self._watch.charge(self._spent, _APPLY)
+            self._watch.switch(self._spent, _APPLY)
             yield command
         self._watch.resume()
 
 
-class _Tally:
+class _Samples:
     def __init__(self) -> None:
         self._calls = 0
-        self._latest: deque[tuple[int, ...]] = deque(maxlen=KEPT)
+        self._latest: deque[tuple[int, ...]] = deque(maxlen=MAX_SAMPLES)
         self._worst: tuple[int, ...] = (0, 0, 0, 0)
 
     def add(self, spent: tuple[int, ...]) -> None:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from inspect import unwrap
 from itertools import islice
 from time import monotonic
 
@@ -16,14 +15,15 @@ from gamestate.rules.step import Step
 from gamestate.state.world import World
 from gamestate.tools.errors import require
 from gamestate.tools.event_compat import as_known
-from gamestate.tools.foreign.protocol import ForeignRule
 from gamestate.tools.profiler import Profiler, RuleTimes, Stopwatch
 from gamestate.tools.search import Search, failure_of
+from gamestate.tools.wrappers import has_foreign_rule
 
 STEPS = 5_000
 SECONDS = 10.0
-_ATTEMPTS = 4
-_SLOW = 2_000_000  # nanoseconds. A child's pauses cannot be counted, so any step this slow may hold one.
+_MAX_ATTEMPTS = 4
+# Pauses of another process cannot be counted, so any step this slow may include one.
+_SLOW_NS = 2_000_000
 
 
 class Profile(dict[str, RuleTimes]):
@@ -75,24 +75,20 @@ def _timed_step(profiler: Profiler, rules: Rules, world: World, event: Event) ->
     """Time one step. If the system may have paused it for other work, the best of a few attempts counts."""
     outcome: Step | Refused
     attempts: list[Stopwatch] = []
-    while len(attempts) < _ATTEMPTS:
+    while len(attempts) < _MAX_ATTEMPTS:
         attempts.append(watch := Stopwatch())
         before = _preemptions()
         try:
-            with _uncollected():
+            with _gc_disabled():
                 outcome = watch.step(rules, world, event)
         except Refused as refusal:
             outcome = refusal
-        if _preemptions() == before and not (watch.total() > _SLOW and has_foreign_rule(profiler.rules)):
+        if _preemptions() == before and not (watch.total() > _SLOW_NS and has_foreign_rule(profiler.rules)):
             break
     profiler.record(min(attempts, key=Stopwatch.total).calls)
     if isinstance(outcome, Refused):
         raise outcome
     return outcome
-
-
-def has_foreign_rule(rules: Rules) -> bool:
-    return any(isinstance(unwrap(rule.on_event), ForeignRule) for rule in rules)
 
 
 def _preemptions() -> int:
@@ -105,8 +101,8 @@ def _preemptions() -> int:
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """Most of what the collector would walk is the search's, so its pauses are not a rule's to answer for."""
+def _gc_disabled() -> Iterator[None]:
+    """Most objects belong to the search, so the collector's pauses should not count towards a rule's time."""
     enabled = gc.isenabled()
     gc.disable()
     try:

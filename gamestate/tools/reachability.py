@@ -12,9 +12,8 @@ from gamestate.tools.search import Search, failure_of
 from symbols import Symbol
 from symbols.syntax import heads
 
-_PATIENCE = 2_000
-_MOST_PATIENCE = 20_000
-_MOST_FAILURES = 20
+_MIN_BUDGET, _MAX_BUDGET = 2_000, 20_000  # of the default
+_MAX_FAILURES = 20
 
 
 class Survey(msgspec.Struct, frozen=True):
@@ -45,13 +44,13 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
     left = _destinations(places)
     expected = len(left)
     if budget is None:
-        budget = min(_PATIENCE + expected, _MOST_PATIENCE)
+        budget = min(_MIN_BUDGET + expected, _MAX_BUDGET)
     if world.has_friend:
         left.discard(world.friend.at.printed)
     search, failures, last_find, complete = Search(world, rules, skim=True), dict[str, None](), 0, True
     search.roam()
     for trial in search if left else ():
-        if (error := failure_of(trial.outcome)) and len(failures) < _MOST_FAILURES:
+        if (error := failure_of(trial.outcome)) and len(failures) < _MAX_FAILURES:
             failures[str(error)] = None
         if trial.found and (place := trial.found.place()) and place in left:
             left.remove(place)
@@ -59,13 +58,14 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
         if not left or search.expanded - last_find >= budget:
             complete = not left
             break
-    lost = in_order(key for key, tos in places.items() if not all(map(places.__contains__, tos)))
-    nowhere = [(id, way) for id in lost for way in world.places[id].ways if way.to.printed not in places]
+    dangling = in_order(key for key, tos in places.items() if not all(map(places.__contains__, tos)))
+    nowhere = [(id, way) for id in dangling for way in world.places[id].ways if way.to.printed not in places]
     complete = complete and not (failures and left)
     return Survey(expected - len(left), in_order(left), nowhere, list(failures), complete, search.expanded)
 
 
 def _destinations(places: dict[str, tuple[str, ...]]) -> set[str]:
+    """Every place but those that own others and have no way in or out."""
     wayless = {key for key, tos in places.items() if not tos}
     if wayless:
         wayless.difference_update(*places.values())

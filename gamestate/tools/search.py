@@ -226,9 +226,6 @@ def _lists_events_by_place(rules: Rules) -> bool:
     return not (names_things or rules.hooks.offers or rules.hooks.visible)
 
 
-def failure_of(outcome: Outcome | None) -> GameStateError | None:
+def failure_of(outcome: Outcome) -> GameStateError | None:
     """The error, if a rule failed. A refusal is no failure."""
-    return None if isinstance(outcome, _NO_FAILURE) else outcome
-
-
-_NO_FAILURE = (Step, Refused)
+    return None if isinstance(outcome, (Step, Refused)) else outcome

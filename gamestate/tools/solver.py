@@ -1,6 +1,7 @@
 """Finds the shortest way to win."""
 
 from collections.abc import Callable
+from math import inf
 
 from gamestate.model.events import Event
 from gamestate.rules.rulebook import Rules
@@ -8,14 +9,13 @@ from gamestate.state.symmetry import Symmetry
 from gamestate.state.world import World
 from gamestate.tools.dice import ChosenDice
 from gamestate.tools.errors import OutOfBudget, require
-from gamestate.tools.profiles import has_foreign_rule
+from gamestate.tools.goals import Goal, holds
 from gamestate.tools.search import TICK, Search, failure_of
+from gamestate.tools.wrappers import has_foreign_rule
 
 BUDGET = 200_000
 _DICE_CHECK_AFTER = 500  # positions, after which to ask whether any rolls would reach the goal
 _MAX_DICE_TRIALS = 500_000
-
-Goal = Callable[[World], object]
 
 
 def solve(
@@ -36,22 +36,21 @@ def solve(
     require(Callable, goal=goal)
     require(int, budget=budget, tick=tick)
     search = Search(world, rules, tick=tick, symmetry=_symmetry(world, rules))
-    holds = search.watcher.holds
-    if holds(goal, world):
+    if holds(goal, world, search.watcher):
         return []
-    has_checked_dice = False
+    check_dice_at: float = min(budget, _DICE_CHECK_AFTER)
     for trial in search:
-        if search.positions.has_rolled and not has_checked_dice and search.expanded >= min(budget, _DICE_CHECK_AFTER):
+        if search.positions.has_rolled and search.expanded >= check_dice_at:
             if _fails_with_any_rolls(world, rules, goal, budget, tick):
                 return None
-            has_checked_dice = True
+            check_dice_at = inf
         if search.expanded >= budget:
             raise OutOfBudget(
                 f"the budget of {budget:,} positions ran out, with no solution of up to "
                 f"{len(trial.position.trace()):,} events; there may be a longer one"
             )
         if trial.found:
-            if holds(goal, trial.found.world) and not search.outdated:
+            if holds(goal, trial.found.world, search.watcher) and not search.outdated:
                 return trial.trace()
         elif (error := failure_of(trial.outcome)) and not search.outdated:
             error.add_note(f"The events that lead to it: {', '.join(map(str, trial.trace()))}")
@@ -68,10 +67,10 @@ def _fails_with_any_rolls(world: World, rules: Rules, goal: Goal, budget: int, t
     """Each roll makes a new position, so only a search with chosen rolls can show that there is no solution."""
     dice = ChosenDice(rules)
     search = Search(world, dice.rules, tick=tick, symmetry=_symmetry(world, rules), repeats=dice.outcomes)
-    search.watcher.holds(goal, world)  # so that the search knows what the goal reads
+    holds(goal, world, search.watcher)  # so that the search knows what the goal reads
     for tried, trial in enumerate(search):
         if dice.missed or search.expanded >= budget or tried >= _MAX_DICE_TRIALS or failure_of(trial.outcome):
             return False
-        if trial.found and search.watcher.holds(goal, trial.found.world):
+        if trial.found and holds(goal, trial.found.world, search.watcher):
             return False
     return not dice.missed

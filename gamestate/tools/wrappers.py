@@ -1,7 +1,8 @@
-"""Puts a search between a game's code and the library."""
+"""Wraps a game's rules and `Globals`, so that a search sees what they read and what they name."""
 
 from collections.abc import Callable, Iterable
 from functools import wraps
+from inspect import unwrap
 from random import Random
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ from msgspec.structs import astuple, replace
 
 from gamestate.model.commands import Cmd, Emit, Flip, Move, Remove, Retemplate, Set, Swing, Unset, Wait
 from gamestate.model.events import Event
-from gamestate.model.message import Message
+from gamestate.model.message import Message, fields_of
 from gamestate.model.values import symbols_in
 from gamestate.rules.choosing import OnEvent, Rule
 from gamestate.rules.dice import RandomNumbers
@@ -17,9 +18,11 @@ from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Hooks, Offer, Rules
 from gamestate.rules.secrets import Visible
 from gamestate.state.records import T
+from gamestate.state.watched_world import watched
 from gamestate.state.watcher import Watcher
 from gamestate.state.world import World
 from gamestate.tools.event_compat import as_known
+from gamestate.tools.foreign.protocol import ForeignRule
 from symbols import Symbol
 
 M = TypeVar("M", bound=Message)
@@ -71,7 +74,7 @@ class GlobalsProxy(Globals):
 def watched_rules(rules: Rules, watcher: Watcher, called: set[str]) -> Rules:
     """Rules whose views, functions and hooks get what `watcher` gives. A rule adds its name to `called`."""
 
-    def watched(function: OnEvent, rule: Rule | None = None) -> OnEvent:
+    def watched_function(function: OnEvent, rule: Rule | None = None) -> OnEvent:
         name, view = (rule.name, rule.view) if rule else (None, None)
 
         @wraps(function)
@@ -80,7 +83,7 @@ def watched_rules(rules: Rules, watcher: Watcher, called: set[str]) -> Rules:
                 called.add(name)
             if watcher.group_of:
                 event = _converted(event, watcher.alias, watcher)
-            state, watcher.in_game = watcher.watched(world), True
+            state, watcher.in_game = watched(world, watcher), True
             try:
                 commands = function(
                     state if view is None else view(state, event), _WatchedGlobals(g, watcher), event
@@ -95,7 +98,7 @@ def watched_rules(rules: Rules, watcher: Watcher, called: set[str]) -> Rules:
         def offered(world: World, actor: Symbol) -> Iterable[Event]:
             watcher.in_game = True
             try:
-                events = list(offer(watcher.watched(world), actor))
+                events = list(offer(watched(world, watcher), actor))
             finally:
                 watcher.in_game = False
             return [_converted(as_known(event, rules.events), watcher.real, watcher) for event in events]
@@ -103,14 +106,21 @@ def watched_rules(rules: Rules, watcher: Watcher, called: set[str]) -> Rules:
         return offered
 
     def watched_visible(visible: Visible) -> Visible:
-        return wraps(visible)(lambda world, viewer, id: visible(watcher.watched(world), viewer, id))
+        return wraps(visible)(lambda world, viewer, id: visible(watched(world, watcher), viewer, id))
 
     hooks = Hooks(
         tuple(map(watched_offer, rules.hooks.offers)),
-        tuple(map(watched, rules.hooks.guards)),  # type: ignore[arg-type]
+        tuple(map(watched_function, rules.hooks.guards)),  # type: ignore[arg-type]
         tuple((template, watched_visible(visible)) for template, visible in rules.hooks.visible),
     )
-    return Rules((replace(rule, view=None, on_event=watched(rule.on_event, rule)) for rule in rules), hooks)
+    return Rules(
+        (replace(rule, view=None, on_event=watched_function(rule.on_event, rule)) for rule in rules), hooks
+    )
+
+
+def has_foreign_rule(rules: Rules) -> bool:
+    """Whether any rule runs in another process."""
+    return any(isinstance(unwrap(rule.on_event), ForeignRule) for rule in rules)
 
 
 class _WatchedGlobals(GlobalsProxy):
@@ -121,15 +131,17 @@ class _WatchedGlobals(GlobalsProxy):
 
     @property
     def world(self) -> World:
-        return self._watcher.watched(self._unwatched(getattr, self._g, "world"))
+        return watched(self._unwatched(getattr, self._g, "world"), self._watcher)
 
     def get(self, id: Symbol | str, kind: type[T], /) -> T:
         return self._watcher.records([self._g.get(self._watcher.real(id), kind)])[0]
 
     def all(self, kind: type[T], /, *, at: Any = None, within: Any = None, **fields: Any) -> list[T]:
         real = self._watcher.real
-        found = self._unwatched(self._g.all, kind, at=at and real(at), within=within and real(within), **fields)
-        return found and self._watcher.records(found)  # type: ignore[no-any-return]
+        found = self._unwatched(
+            self._g.all, kind, at=at and real(at), within=within and real(within), **fields
+        )
+        return found and self._watcher.records(found)
 
     def make(self, record: T, at: Any, **options: Any) -> T:
         _note_ids(self._watcher.real(at), self._watcher)
@@ -182,9 +194,12 @@ def _converted(event: Event, convert: Callable[[Symbol], Symbol], watcher: Watch
                 changed[name] = new
         elif type(value) not in _SCALARS:
             _note_ids(value, watcher)
-    if changed and type(event).__post_init__ is not Message.__post_init__:
-        _note_ids(event, watcher)  # the game's own code saw the id as the event was made
-    return replace(event, **changed) if changed else event
+    if not changed:
+        return event
+    has_default = any(field.name in changed and not field.required for field in fields_of(type(event)))
+    if has_default or type(event).__post_init__ is not Message.__post_init__:
+        _note_ids(event, watcher)  # its class may have chosen the id, or read it
+    return replace(event, **changed)
 
 
 def _note_ids(value: object, watcher: Watcher) -> None:

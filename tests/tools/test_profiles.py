@@ -104,7 +104,7 @@ def test_live_rules_play_the_same_and_gather_times():
 
 
 def test_live_rules_forget_old_times_but_not_the_count_or_the_worst(spend, monkeypatch):
-    monkeypatch.setattr("gamestate.tools.profiler.KEPT", 5)
+    monkeypatch.setattr("gamestate.tools.profiler.MAX_SAMPLES", 5)
     costs = iter([9] * 10 + [1] * 5)
     profiler = Profiler(on_pull(lambda world, g, e: spend(next(costs), [])))
     for _ in range(15):

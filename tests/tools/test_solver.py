@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from gamestate import (
     GAME,
+    Arrive,
     Emit,
     GameStateError,
     Leave,
     Make,
+    MakePlace,
     Move,
     Placed,
     Pull,
@@ -19,6 +21,7 @@ from gamestate import (
     Say,
     Set,
     SetAside,
+    SetWay,
     Swing,
     Tick,
     Wait,
@@ -112,6 +115,26 @@ def test_a_goal_that_no_fall_of_the_dice_reaches_is_none():
     assert solve(BARRED, rules, is_in(2), budget=100) is None
 
 
+def _refuse_if(condition):
+    if condition:
+        raise Refused("No.")
+
+
+def test_the_rolls_of_a_guard_are_tried_too():
+    rules = on_pull(lambda world, g, e: [Swing(DOOR, True)])
+    rules.on(Pull, "door")(lambda world, g, e: [Say(str(g.roll(2)))])
+    rules.guard(lambda world, g, e: _refuse_if(e == Pull(LEVER) and g.roll(500) < 500))
+    with pytest.raises(OutOfBudget):
+        solve(BARRED, rules, is_in(2), budget=5)
+
+
+def test_a_way_that_a_rule_adds_is_tried():
+    rules = Rules()
+    rules.on(Arrive)(lambda world, g, e: [SetWay(room(1), "up", room(3))])
+    world = corridor(2).apply(MakePlace(room(3), "room"))
+    assert solve(world, rules, is_in(3))[-1] == Leave(room(1), "up")
+
+
 def _rolls_until_six(g):
     while g.roll(6) < 6:
         pass
@@ -191,7 +214,7 @@ def test_a_game_that_offers_ticks_is_given_only_those():
     assert solve(BARRED.apply(Wait(50), Swing(DOOR, True)), rules, is_in(2))[:3] == [Tick(20)] * 3
 
 
-@pytest.mark.parametrize("reader", ["rule", "globals", "view", "emitted", "goal"])
+@pytest.mark.parametrize("reader", ["rule", "globals", "view", "emitted", "guard", "goal"])
 def test_time_passes_for_whatever_reads_the_clock(reader):
     def at_two(clock):
         return [Swing(DOOR, clock >= 2000)]
@@ -201,6 +224,9 @@ def test_time_passes_for_whatever_reads_the_clock(reader):
         goal = lambda world: world.clock >= 2000  # noqa: E731
     elif reader == "view":
         rules.on(Pull, "lever", view=lambda world, e: world.clock)(lambda clock, g, e: at_two(clock))
+    elif reader == "guard":
+        rules = on_pull(lambda world, g, e: [Swing(DOOR, True)])
+        rules.guard(lambda world, g, e: _refuse_if(world.clock < 2000))
     elif reader == "emitted":
         rules.on(Pull, "lever")(lambda world, g, e: [Emit(Pull(GAME))])
         rules.on(Pull)(lambda world, g, e: at_two(world.clock) if e.thing == GAME else None)
