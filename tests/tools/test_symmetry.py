@@ -5,13 +5,14 @@ from collections import deque
 from random import Random
 
 import pytest
+from msgspec.structs import force_setattr
 
 import gamestate as gs
 from benchmarks.contenders import sokoban
 from examples.sokoban import game
 from gamestate import GAME, Door, Emit, Event, Move, Placed, Pull, Refused, Set, Symbol, Template, Wait
 from gamestate.tools import OutOfBudget, compare, solve
-from tests.tools.games import played
+from tests.tools.games import corridor, on_pull, played, room, things
 
 HALL, CELLS = Symbol("hall"), 5
 FIRST = Symbol("store(crate(1))")
@@ -239,6 +240,86 @@ def test_a_rule_that_tells_crates_apart_gets_its_shortest_solution(form, is_firs
         return [Set(GAME, "won", None not in ids and is_first(g.world, ids[2]))]
 
     assert len(check(ring(form), rules, lambda world: world.setting(GAME, "won"))) > 2
+
+
+@FORMS
+@pytest.mark.parametrize(
+    "holds",
+    [
+        lambda form, world: world.key() == ring(form, (1, 2, 0)).key(),
+        lambda form, world: (
+            form.cell_of(world.apply(), FIRST) == 1 and form.at(world, 0) and form.at(world, 2)
+        ),
+    ],
+    ids=["key", "apply"],
+)
+def test_a_read_of_the_whole_world_may_tell_crates_apart(form, holds):
+    assert check(ring(form), shoving(form), lambda world: holds(form, world))
+
+
+@FORMS
+def test_a_goal_may_depend_on_the_order_of_more_crates_than_are_tried_in_every_order(form):
+    def goal(world):
+        return [form.cell_of(world, id) for id in world.find("crate")] == [4, 0, 1, 2, 3]
+
+    assert check(ring(form, range(5), [0] * 5, 6), shoving(form, size=6), goal)
+
+
+@FORMS
+def test_starting_again_takes_no_more_of_the_budget(form):
+    def goal(world):
+        return all(form.at(world, cell) for cell in (2, 3, 4)) and form.at(world, 2).name == 9
+
+    assert positions(ring(form), shoving(form), goal) == positions(
+        ring(form), shoving(form), lambda w: not list(w)
+    )
+
+
+@FORMS
+@pytest.mark.parametrize(
+    "command", [gs.Make("coin", at=FIRST), gs.MakePlace(FIRST.child("inside"), "room")], ids=str
+)
+def test_a_crate_that_holds_something_or_owns_a_place_is_not_swapped(form, command):
+    assert positions(ring(form).apply(gs.Define("coin"), command), shoving(form)) == 30
+
+
+def test_the_friend_is_not_swapped_with_another_person():
+    world = corridor(3, things("person", 1, 2))
+    rules = on_pull(lambda world, g, e: [Move(e.thing, Placed(room(world.friend.at.name % 3 + 1)))], "person")
+    assert positions(world, rules) == 3 * 6
+
+
+class Kick(Event):
+    crate: Symbol
+    is_first: bool = False
+
+    def __post_init__(self):
+        force_setattr(
+            self, "is_first", self.is_first or (type(self.crate) is gs.Call and self.crate.name == 1)
+        )
+
+
+@pytest.mark.parametrize("teller", ["the event's class", "visible", "a wait"])
+def test_ids_that_pass_outside_a_rule_are_not_swapped(teller):
+    """Only the second crate will do, and the search meets the first one first."""
+    world, rules = corridor(1, things("crate", 1, 1, on=False, hot=False)), gs.Rules()
+    rules.on(Pull, "crate")(lambda world, g, e: [gs.Flip(e.thing)])
+    if teller == "visible":
+        rules.visible("crate")(lambda world, viewer, id: id.name == 2 or not world.setting(id, "on"))
+
+    @rules.on(Kick if teller == "the event's class" else gs.Fall, "crate")
+    def kick(world, g, e):
+        if isinstance(e, Kick):
+            return [Set(GAME, "won", world.setting(e.crate, "on") and not e.is_first)]
+        if teller == "visible":
+            return [Set(GAME, "won", world.setting(e.pit, "on"))]
+        return [] if world.waiting else [Wait(5), Set(e.pit, "hot", True)]
+
+    if teller == "a wait":
+        rules.offer(lambda world, actor: [gs.Tick(5)] if world.waiting else [])
+        assert positions(world, rules) == 4 * 4 * 3
+    else:
+        assert len(check(world, rules, lambda world: world.setting(GAME, "won"))) == 2
 
 
 class Paint(Event):
