@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
-from gamestate.model.values import all_plain, same, symbols_in
+from gamestate.model.values import same, symbols_in
 from gamestate.state.queries import order_of
 from gamestate.state.rows import FRIEND, Row
 from gamestate.state.world import World
-from symbols import Symbol
 from symbols.symbol import trusted
 from symbols.syntax import heads
 
@@ -20,10 +19,11 @@ class Symmetry:
     """
 
     def __init__(self, groups: Iterable[list[str]] = ()) -> None:
-        self.members = {f"~{number}": sorted(ids, key=order_of) for number, ids in enumerate(groups)}
+        self.members = {f"~{number}": ids for number, ids in enumerate(groups)}
         self.group_of = {id: group for group, ids in self.members.items() for id in ids}
         self.used: set[str] = set()  # the groups that some position has relied on
         self.is_broken = False  # one of those has been split, so the positions so far are not valid
+        self._ranges: dict[str, tuple[Any, Any]] = {}
 
     @classmethod
     def of(cls, world: World) -> Self:
@@ -48,9 +48,7 @@ class Symmetry:
 
     def may_swap(self, first: str, second: str) -> bool:
         """Whether an exchange of ids could reverse these two, which are in the order of their ids."""
-        last_for_first = self.members[self.group_of[first]][-1] if first in self.group_of else first
-        first_for_second = self.members[self.group_of[second]][0] if second in self.group_of else second
-        return order_of(last_for_first) > order_of(first_for_second)
+        return bool(self._range(first)[1] > self._range(second)[0])
 
     def unlike(self, rows: Iterable[Row]) -> Iterator[str]:
         """The groups whose members among these rows differ in more than their ids."""
@@ -61,13 +59,22 @@ class Symmetry:
                 if first.shape != row.shape or not same(first.own, row.own):
                     yield group
 
+    def _range(self, id: str) -> tuple[Any, Any]:
+        """The least and the greatest sort key that an exchange of ids could give to a record."""
+        if (group := self.group_of.get(id)) is None:
+            return order_of(id), order_of(id)
+        if group not in self._ranges:
+            keys = list(map(order_of, self.members[group]))
+            self._ranges[group] = min(keys), max(keys)
+        return self._ranges[group]
+
 
 def _named_by(key: str, entry: Any) -> Iterator[str]:
     if type(entry) is Row:
         yield entry.holder
         yield from heads(key)[1:] if not entry.holder else ()
         yield from (gate[1] for gate in entry.shape.gates if gate)
-        entry = [value for value in entry.own.values() if isinstance(value, Symbol) or not all_plain([value])]
+        entry = [value for value in entry.own.values() if not isinstance(value, (int, str, float))]
     if key == FRIEND:
         yield entry
     elif entry:

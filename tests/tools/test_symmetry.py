@@ -12,7 +12,7 @@ from benchmarks.contenders import sokoban
 from examples.sokoban import game
 from gamestate import GAME, Door, Emit, Event, Move, Placed, Pull, Refused, Set, Symbol, Template, Wait
 from gamestate.tools import OutOfBudget, compare, solve
-from tests.tools.games import corridor, on_pull, played, room, things
+from tests.tools.games import corridor, is_in, on_pull, played, room, things
 
 HALL, CELLS = Symbol("hall"), 5
 FIRST = Symbol("store(crate(1))")
@@ -284,9 +284,11 @@ def test_a_crate_that_holds_something_or_owns_a_place_is_not_swapped(form, comma
 
 
 def test_the_friend_is_not_swapped_with_another_person():
-    world = corridor(3, things("person", 1, 2))
-    rules = on_pull(lambda world, g, e: [Move(e.thing, Placed(room(world.friend.at.name % 3 + 1)))], "person")
-    assert positions(world, rules) == 3 * 6
+    def change_places(world, g, e):
+        return [Move(world.contents(room(2))[0], Placed(room(1))), gs.Go(room(2))]
+
+    world = corridor(2, things("person", 2), door=1).apply(Move(room(1).child("door", 1), gs.SetAside()))
+    assert len(check(world, on_pull(change_places, "person"), is_in(2))) == 1
 
 
 class Kick(Event):
