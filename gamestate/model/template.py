@@ -127,7 +127,8 @@ class Template(RecordState):
         """The record's address."""
         if not self._key:
             raise AttributeError(f"this {type(self).__name__} has no id: `make` gives a record that has one")
-        return trusted(self._key)
+        key: Any = self._key
+        return trusted(key) if type(key) is str else key.alias  # a search watches the uses of some ids
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Template) or other._declared is not self._declared:

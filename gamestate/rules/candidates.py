@@ -50,9 +50,12 @@ def candidates(
 
 
 def distinct(events: Iterable[Event]) -> Iterator[Event]:
-    seen: dict[str, list[Event]] = {}  # by text, since an event with a list in it has no hash
+    seen: dict[object, list[Event]] = {}
     for event in events:
-        alike = seen.setdefault(str(event), [])
+        try:
+            alike = seen.setdefault(event, [])
+        except TypeError:  # an event with a list in it has no hash
+            alike = seen.setdefault(str(event), [])
         if event not in alike:
             alike.append(event)
             yield event

@@ -1,13 +1,13 @@
 """Quick reads for gamestate's own rules and tools. They take and give ids as plain text, and build no records."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.field_types import choices_of
 from gamestate.state import reach
 from gamestate.state.queries import order_of
-from gamestate.state.rows import DRAWS, FACTS, GAME_KEY, SEED, Gate, Row
+from gamestate.state.rows import FACTS, GAME_KEY, Gate, Row
 from gamestate.state.world import World
 from symbols import Symbol
 
@@ -93,23 +93,6 @@ def choices(world: World, key: str, name: str) -> list[Any]:
 def is_partial(world: World) -> bool:
     """Whether it is a view that leaves some settings out, or follows from one."""
     return world._table.schema.is_partial
-
-
-def dice(world: World) -> tuple[int, int]:
-    """The seed, and how many numbers have been drawn."""
-    return world._table.get(SEED), world._table.get(DRAWS)
-
-
-def clock_watcher(on_read: Callable[[], Any]) -> Callable[[World], World]:
-    """What turns a world into an equal one that calls `on_read` whenever its clock is read."""
-
-    class Watched(World, frozen=True):
-        @property
-        def clock(self) -> int:
-            on_read()
-            return super().clock
-
-    return lambda world: Watched(world._table)
 
 
 def defaults(world: World, template: str) -> Mapping[str, Any]:

@@ -31,7 +31,7 @@ from gamestate.state.rows import (
 )
 from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.settled import Settled
-from gamestate.state.table import CONTENTS, MAX_READ, SETTLING_COST, Table
+from gamestate.state.table import ANYWHERE, CONTENTS, MAX_READ, SETTLING_COST, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
@@ -353,11 +353,14 @@ class Draft(Table, eq=False, gc=False):
                 self.put(key, value)
 
     def _forget_results(self, key: str, old: str, new: str) -> None:
-        """Drop the results of queries as a record leaves one holder for another, but keep known contents up to date."""
-        known = self.results.get(CONTENTS)
-        self.results = {CONTENTS: (known := known.copy())} if known else {}
-        if known and (keys := known.pop(old, None)) is not None and len(keys) <= MAX_READ:
+        """Drop the results that change as a record leaves one holder for another. Known contents are updated."""
+        results = self.results
+        self.results = {ANYWHERE: results[ANYWHERE]} if old and new and ANYWHERE in results else {}
+        if CONTENTS not in results:
+            return
+        known = self.results[CONTENTS] = results[CONTENTS].copy()
+        if (keys := known.pop(old, None)) is not None and len(keys) <= MAX_READ:
             keys = known[old] = keys.copy()
             keys.remove(key)
-        if known and (keys := known.pop(new, None)) is not None and len(keys) <= MAX_READ:
+        if (keys := known.pop(new, None)) is not None and len(keys) <= MAX_READ:
             known[new] = [*keys, key]

@@ -83,7 +83,7 @@ class Editor:
 
     def _refresh(self, record: Any, row: Row | None) -> None:
         family = [base for base in type(record).__mro__ if getattr(base, "_template", "")]
-        for base in reversed(family) if row else ():
+        for base in family if row else ():
             try:
                 kind = class_of(self._draft, row, base)  # type: ignore[arg-type]
             except GameStateError:

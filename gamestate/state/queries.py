@@ -50,7 +50,7 @@ def places_under(table: Table, key: str) -> Iterator[Row]:
 def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> Iterable[str]:
     schema = table.schema
     if at is not None and not values and not table.holds_over(at, MAX_READ):
-        family = set(schema.family(template))
+        family = schema.family(template)
         return [row.id for row in table.held(at) if row.shape.template in family]
     names = tuple(sorted(values))
     start = [] if at is None else [(at,)]

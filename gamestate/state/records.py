@@ -20,7 +20,7 @@ from gamestate.model.values import Invalid, same
 from gamestate.state.queries import find
 from gamestate.state.rows import Row
 from gamestate.state.schema import Spec
-from gamestate.state.table import Table
+from gamestate.state.table import Table, remember
 from symbols import Symbol
 from symbols.symbol import printed_form
 from symbols.syntax import extends
@@ -72,7 +72,7 @@ def select(
     holder = None if at is None else printed_form(at)
     area = None if within is None else printed_form(within)
     query = _checked(kind)._family, holder, area
-    if not fields and (known := table.results.get(query)):
+    if not fields and (known := table.results_for(holder or area).get(query)):
         return zip(table.rows(known[0]), known[1], strict=True)
     if not kind._template:
         raise WorldError("`all` takes a subclass of Template")
@@ -83,13 +83,15 @@ def select(
             )
     if holder is not None:
         table.row(holder)
-    keys = find(table, kind._template, holder, area, _wanted(table, kind, fields))
+    keys = find(table, kind._template, holder, area, _wanted(table, kind, fields) if fields else {})
+    if not keys:
+        return ()
     rows = table.rows(keys)
     examples = {row.shape.template: row for row in rows}
     by_template = {template: class_of(table, row, kind) for template, row in examples.items()}
     classes = [by_template[row.shape.template] for row in rows]
     if not fields:
-        table.remember(query, (keys, classes))
+        remember(table.results_for(holder or area), query, (keys, classes))
     return zip(rows, classes, strict=True)
 
 
@@ -124,7 +126,9 @@ def _fitting_class(spec: Spec, kind: type[Template]) -> type:
     candidates = [other for other in candidates if other._template == candidates[0]._template]
     errors = [_disagreement(spec, other) for other in candidates]
     if fitting := [other for other, error in zip(candidates, errors, strict=True) if not error]:
-        variants = [with_defaults(other, spec.defaults) for other in fitting]
+        # Another game's class may have the same name, and only some of the fields.
+        most = max(len(other._fields) for other in fitting)
+        variants = [with_defaults(other, spec.defaults) for other in fitting if len(other._fields) == most]
         return next((found for found in variants if found in fitting), variants[0])
     raise UpgradeError(
         f"the class {candidates[0].__name__} does not fit this world's {spec.template}: {errors[0]}. "

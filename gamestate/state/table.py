@@ -32,8 +32,17 @@ _SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
 _MAX_RESULTS, _MAX_HOLDERS = 256, 64
 MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
-CONTENTS = "contents"  # among `results`: what the holders that were read lately hold
+# Among `results`: what the holders that were read lately hold, and the results of queries that name no location.
+CONTENTS, ANYWHERE = "contents", "anywhere"
 ARRIVAL = attrgetter("stamp", "id")
+
+
+def remember(results: dict[Hashable, Any], query: Hashable, result: Any) -> Any:
+    """Keep a result that depends only on what records there are, and where."""
+    if len(results) >= _MAX_RESULTS:
+        results.clear()
+    results[query] = result
+    return result
 
 
 class _Filed(msgspec.Struct, gc=False):
@@ -143,10 +152,10 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """The ids of the same."""
         known = self.results.get(CONTENTS)
         if known is None or (len(known) >= _MAX_HOLDERS and holder not in known):
-            known = self.remember(CONTENTS, {})
+            known = self.results[CONTENTS] = {}
         if (keys := known.get(holder)) is None:
             keys = known[holder] = [row.id for row in sorted(self.holding(holder), key=ARRIVAL)]
-        return keys  # type: ignore[no-any-return]
+        return keys
 
     def holds_over(self, holder: str, limit: int) -> bool:
         """Whether a holder holds more things than this. It costs no more than `limit`."""
@@ -166,12 +175,9 @@ class Table(msgspec.Struct, eq=False, gc=False):
     def with_template(self, template: str) -> Iterator[Row]:
         return map(self.get, self.look_up(BY_TEMPLATE, template))
 
-    def remember(self, query: Hashable, result: Any) -> Any:
-        """Keep a result that depends only on what records there are, and where."""
-        if len(self.results) >= _MAX_RESULTS:
-            self.results.clear()
-        self.results[query] = result
-        return result
+    def results_for(self, location: str | None) -> dict[Hashable, Any]:
+        """Where to keep the result of a query. One that names no location outlasts moves."""
+        return self.results if location else self.results.setdefault(ANYWHERE, {})
 
     def look_up(self, index: Index, value: Hashable) -> Iterator[str]:
         """The keys that an index files under a value, in no fixed order. The table must not be written meanwhile."""

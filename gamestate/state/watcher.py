@@ -66,8 +66,6 @@ class Watcher:
         for record, key in zip(records, keys, strict=True):
             if key in self.group_of:
                 _set(record, "_key", self._key(key))
-                if "id" not in vars(type(record)):
-                    type(record).id = _ID_OR_ALIAS  # type: ignore[method-assign,assignment]
         return self._sorted(records, _text_of)
 
     def arrivals(self, ids: Sequence[Symbol], table: Table, holder: str) -> list[Symbol]:
@@ -145,12 +143,3 @@ class _Key(str):
 def _text_of(record: Template) -> str:
     key = record._key
     return key.alias._real.printed if type(key) is _Key else key
-
-
-def _id_or_alias(record: Template) -> Symbol:
-    key = record._key
-    return key.alias if type(key) is _Key else vars(Template)["id"].__get__(record)
-
-
-# It replaces `id` on the classes of members. A subclass would not do, since a rule may test `type(record)`.
-_ID_OR_ALIAS = property(_id_or_alias)

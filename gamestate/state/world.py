@@ -37,7 +37,7 @@ from gamestate.state.rows import (
     Row,
     gate_of,
 )
-from gamestate.state.table import Table
+from gamestate.state.table import Table, remember
 from symbols import Symbol
 from symbols.symbol import printed_form, trusted
 from symbols.syntax import extends
@@ -212,8 +212,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         """The ids of a template, in order. With `within`, only those that are now at or inside that address."""
         table, name = self._table, template_name(template)
         area = None if within is None else printed_form(within)
-        query = name, area
-        keys = table.results.get(query) or table.remember(query, queries.find(table, name, None, area, {}))
+        query, results = (name, area), table.results_for(area)
+        keys = results.get(query) or remember(results, query, queries.find(table, name, None, area, {}))
         return [trusted(key) for key in keys if key != GAME_KEY]
 
     def place_of(self, address: Symbol | str) -> Symbol | None:

@@ -336,3 +336,23 @@ def test_a_test_can_build_globals_and_read_the_world_afterwards():
     g.get(FISH, Fish).size = 1
     g.make(Fish(size=1), at=POND)
     assert len(g.world.all(Fish, size=1)) == 2 and WORLD.all(Fish, size=1) == []
+
+
+def test_another_games_class_of_the_same_name_is_never_taken_for_this_ones():
+    def declare(**fields):
+        return type("Squire", (gs.Person,), {"__annotations__": fields})
+
+    ours, other = declare(pos=int, turns=int), declare(pos=int)
+    builder, rules = gs.WorldBuilder(), gs.Rules()
+    builder.play_as(builder.make(ours(pos=1, turns=0), at=builder.place("yard", "room")))
+
+    @rules.on(gs.Tick)
+    def walk(world, g, e):
+        squire = g.get(g.actor, ours)
+        g.do(gs.Go("yard"))
+        squire.turns += 1
+        return []
+
+    world = rules.step(builder.build(), gs.Tick(1)).after
+    assert type(world.get(world.friend.id, gs.Person)) is ours is not other
+    assert world.setting(world.friend.id, "turns") == 1
