@@ -11,10 +11,11 @@ from weakref import WeakValueDictionary
 
 from gamestate.state.indexes import Index
 from gamestate.state.rows import END, FACTS, TEMPLATE, WAITING, Row
+from gamestate.state.schema import Schema, is_schema_key
 from symbols.syntax import extends
 
 PAGE = 128
-_BIG = 50_000
+_MAX_UNCOLLECTED = 50_000
 _HOLDER = attrgetter("holder")
 _TEMPLATE = attrgetter("shape.template")
 
@@ -35,6 +36,11 @@ class Base(ABC):
     def __init__(self) -> None:
         self._groups: dict[Index, dict[Hashable, list[str]]] = {}
         self.latest: WeakValueDictionary[Index, Any] = WeakValueDictionary()  # a layer that has each index
+        self.last_save: Any = None  # of a world on this base; the next save copies its unchanged pages
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema({key: self.get(key) for key in filter(is_schema_key, self.facts)})
 
     @abstractmethod
     def fetch(self, key: str) -> Any:
@@ -91,7 +97,7 @@ class BuiltBase(Base):
         self._by_holder = tuple(sorted(filter(_HOLDER, self._rows()), key=_HOLDER))
         self.instances = len(self._by_holder)
         self.places = max(0, self.size - len(self.facts) - self.instances - 1)  # GAME is neither
-        if self.size > _BIG and gc.isenabled():
+        if self.size > _MAX_UNCOLLECTED and gc.isenabled():
             gc.collect(1)  # the collector's first visit to these is slow, and would fall in an early move
 
     def fetch(self, key: str) -> Any:

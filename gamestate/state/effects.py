@@ -150,7 +150,7 @@ def _move(draft: Draft, command: c.Move) -> None:
         raise WorldError(f"{row.id} is a place, and places do not move")
     row = draft.move(row, *destination(draft, row.id, command.where))
     if row.holder == ASIDE or draft.row(row.holder).holder:
-        draft.require(invariants.cycle_fault(draft, row, set()) or invariants.friend_fault(draft))
+        draft.require(invariants.cycle_fault(draft.get, row, set()) or invariants.friend_fault(draft))
 
 
 def _make(draft: Draft, command: c.Make) -> Row:

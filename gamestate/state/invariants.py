@@ -10,6 +10,7 @@ from gamestate.model.maps import FrozenMap
 from gamestate.model.plain import check_command
 from gamestate.model.values import same
 from gamestate.state import ids
+from gamestate.state.indexes import Get
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
@@ -130,7 +131,7 @@ def held_fault(table: Table, key: str) -> str | None:
     return min(filter(None, faults), default=None)
 
 
-def cycle_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
+def cycle_fault(get: Get, row: Row, grounded: set[str]) -> str | None:
     """`grounded` gathers the ids known to be in no cycle, so that many checks walk each chain once."""
     path: set[str] = set()
     at: Row | None = row
@@ -139,7 +140,7 @@ def cycle_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
             grounded |= path  # one sentence is enough for each cycle
             return f"{at.id} would be inside itself"
         path.add(at.id)
-        at = table.get(at.holder)
+        at = get(at.holder)
     grounded |= path
     return None
 
@@ -223,5 +224,5 @@ def row_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
     if row.holder and row.holder != ASIDE:
         holder = table.get(row.holder)
         fault = holder_fault(row.id, shape.kind, row.holder, holder and holder.shape)
-        return fault or (cycle_fault(table, row, grounded) if holder.holder else None)
+        return fault or (cycle_fault(table.get, row, grounded) if holder.holder else None)
     return None

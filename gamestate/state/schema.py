@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from gamestate.model.absent import ABSENT
@@ -68,12 +68,15 @@ class Spec:
     def own_settings(self, address: object, settings: Mapping[str, object] | None) -> dict[str, Any]:
         """The stored form of all of a record's own settings, which must include each field that has no default."""
         own = self.stored_settings(address, settings)
+        self.require_complete(address, own)
+        return own
+
+    def require_complete(self, address: object, names: Container[str]) -> None:
         for name in self._required:
-            if name not in own:
+            if name not in names:
                 raise SettingError(
                     f"{address}: {self.template} needs the field {name!r}, which has no default"
                 )
-        return own
 
     def require_field(self, address: object, name: str) -> None:
         if self.fields is not None and name not in self.fields:

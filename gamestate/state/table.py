@@ -19,7 +19,7 @@ from gamestate.state.base import Base, between
 from gamestate.state.edits import Edits
 from gamestate.state.indexes import BY_HOLDER, BY_TEMPLATE, Index
 from gamestate.state.rows import ASIDE, END, FACTS, FRIEND, TEMPLATE, Row
-from gamestate.state.schema import Schema, is_schema_key
+from gamestate.state.schema import Schema
 from gamestate.state.settled import Settled
 from symbols import Symbol
 from symbols.parser import normalize
@@ -76,8 +76,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     @staticmethod
     def on(base: Base, arrivals: int) -> Table:
-        schema = Schema({key: base.get(key) for key in filter(is_schema_key, base.facts)})
-        return Table({}, Settled.on(base), arrivals, schema, {}, [])
+        return Table({}, Settled.on(base), arrivals, base.schema, {}, [])
 
     def get(self, key: str) -> Any:
         """A row, a fact, or None."""
