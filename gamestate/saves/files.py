@@ -52,7 +52,7 @@ def replaced_bytes(path: StrPath) -> bytes:
 
 
 def permanent_copy(path: StrPath, label: str, data: bytes) -> dict[Path, bytes]:
-    """The copy to write so that `data` is kept beside `path` for good. Empty if there is one already."""
+    """The copy to write so that `data` is kept beside `path` permanently. Empty if there is one already."""
     for number in count(1):
         name = Path(f"{os.path.realpath(path)}.{label}{f'.{number}' if number > 1 else ''}.bak")
         if not os.path.lexists(name):
@@ -83,7 +83,7 @@ def write_atomically(path: StrPath, data: bytes, *, copies: Mapping[Path, bytes]
                     _flush(folder)
         except OSError as error:
             failure = FileError(
-                f"{os.fspath(path)} was written, but a power cut could still take it back: "
+                f"{os.fspath(path)} was written, but a power cut could still undo that: "
                 f"flushing its folder failed: {error.strerror}"
             )
             failure.errno = error.errno
@@ -133,8 +133,9 @@ def _opened_folder(folder: Path) -> Iterator[int | None]:
                 closing.callback(os.close, descriptor)
         is_alone = _lock(descriptor, exclusive=True)
         _remove_temporary_files(folder, None if is_alone else time.time() - _ABANDONED_AFTER)
-        # Another write holds the exclusive lock only for a moment. A program that keeps it also keeps others from it.
-        for delay in _RETRY_DELAYS[:4] if descriptor is not None else ():
+        # Another write holds the exclusive lock only briefly. If some program holds it for longer, no write can
+        # take it to remove our temporary file, so it is safe to go on without a lock.
+        for delay in _RETRY_DELAYS[:4]:
             if _lock(descriptor, exclusive=False) is not False:
                 break
             time.sleep(delay)
@@ -166,7 +167,7 @@ def _remove_temporary_files(folder: Path, written_before: float | None) -> None:
 def _staged(target: Path, data: bytes, mode: int | None) -> Iterator[Path]:
     temporary = target.with_name(f".{target.name[:40]}.gamestate-{os.urandom(6).hex()}.tmp")
     try:
-        # Never more open than the file that it replaces, even for a moment.
+        # It is created with the old file's permissions, so that nobody else can read it meanwhile.
         permitted = 0o666 if mode is None else mode
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, permitted)) as file:
             file.write(data)

@@ -1,7 +1,7 @@
 """Recognises SQLite's files without opening them.
 
 On POSIX, closing any descriptor of a file cancels all of this process's locks on it. A connection that had the file
-open would then lose commits. SQLite's own connections allow for each other, so it is SQLite that is asked.
+open would then lose commits. SQLite avoids that among its own connections, so files are opened through it.
 """
 
 import os

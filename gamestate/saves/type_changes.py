@@ -42,7 +42,7 @@ def misreadings(value: Any, old: FieldType, new: FieldType) -> Iterator[str]:
 
 
 def _members(kind: FieldType) -> list[Any]:
-    """Those that are no scalars."""
+    """The types in a union, or the type itself, without the scalars."""
     return [member for member in (kind[1:] if kind[0] == "union" else [kind]) if type(member) is tuple]
 
 
@@ -51,9 +51,9 @@ def _changed_members(was: Any, now: Any, names: list[str]) -> Iterator[str]:
     for name in names:
         if name in after and not same(after[name], before[name]):
             yield f"{now[1]}.{name} has another value now"
-        elif name not in after and (heirs := [other for other in after if same(after[other], before[name])]):
-            # A member that was renamed looks the same as one that made room for another.
-            yield f"the value of {was[1]}.{name} belongs to {now[1]}.{heirs[0]} now"
+        elif name not in after and (others := [key for key in after if same(after[key], before[name])]):
+            # A member that was renamed cannot be told from a removed one whose value was reused.
+            yield f"the value of {was[1]}.{name} belongs to {now[1]}.{others[0]} now"
 
 
 def _parts(kind: Any) -> dict[str, FieldType]:

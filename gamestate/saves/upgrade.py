@@ -12,7 +12,7 @@ Upgrades = Mapping[int, Callable[[World], World]]
 
 
 def version_of(upgrades: Upgrades | None, version: int | None, new_world: World | None) -> int | None:
-    """The version of a game's code, by all that it says of itself. None if it says nothing."""
+    """A game's version: `version`, or else the highest that its upgrades and new world imply. None if it has none."""
     upgrades = upgrades or {}
     if version is not None and type(version) is not int:
         raise UpgradeError(f"a game's version is a whole number, not {version!r:.80}")

@@ -5,7 +5,6 @@ from gamestate import (
     Define,
     Door,
     Emit,
-    Flip,
     GameStateError,
     Go,
     Leave,
@@ -79,7 +78,7 @@ def test_a_removed_place_leaves_all_that_was_there_to_another():
         world.apply(MakePlace(HALL, "room"))
 
 
-def test_what_named_a_removed_place_names_its_heir():
+def test_what_named_a_removed_place_names_the_other():
     before = house().apply(
         Set(GAME, "homes", [{"of": YARD}, BO]),
         Define("key", {"fits": YARD}),
@@ -145,11 +144,13 @@ def test_a_step_takes_only_a_world():
         split_place(HALL, "house(nook)")("old.gsave")
 
 
-@pytest.mark.parametrize("options", [{"settings": {"on": False}}, {"template": "room(lit)"}])
-def test_a_split_keeps_no_setting_that_repeats_the_new_places_default(options):
+@pytest.mark.parametrize(
+    ("options", "on"), [({"settings": {"on": False}}, False), ({"template": "room(lit)"}, True)]
+)
+def test_a_split_keeps_a_setting_that_equals_the_new_places_default(options, on):
     builder = WorldBuilder(seed=1)
     builder.template("room", {"on": False})
     builder.template("room(lit)", {"on": True})
     builder.place("house(hall)", "room", {"on": True})
     world = split_place("house(hall)", "house(den)", **options)(builder.build())
-    assert world.apply(Flip("house(den)"), Flip("house(den)")) == world
+    assert world.own_settings("house(den)") == {"on": on}

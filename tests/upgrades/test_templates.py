@@ -92,9 +92,10 @@ def test_a_rename_that_would_merge_templates_or_break_the_world_is_refused(old, 
         rename_template(old, new)(world)
 
 
-def test_a_setting_that_repeats_a_default_of_the_new_head_is_no_longer_the_records_own():
+def test_a_setting_that_equals_a_default_of_the_new_head_stays_the_records_own():
     def made(template):
         make = Make(template, at=YARD, settings={"weight": 1}, id="anvil")
         return house().apply(Define("item", {"weight": 1}), Define(template), make)
 
-    assert sound(rename_template("iron", "item(iron)")(made("iron"))) == made("item(iron)")
+    world = sound(rename_template("iron", "item(iron)")(made("iron")))
+    assert world == made("item(iron)") and world.own_settings("anvil") == {"weight": 1}

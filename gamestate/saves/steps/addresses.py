@@ -1,7 +1,7 @@
 """Renaming an address, with all that is under it."""
 
 from gamestate.model.errors import UpgradeError
-from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Rename, facts, rewrite_symbols, rows, template_names
 from gamestate.state import ids
 from gamestate.state.draft import Draft
@@ -31,15 +31,15 @@ def rename_address(old: Symbol | str, new: Symbol | str) -> Upgrade:
         _check(table, was, now)
         templates = template_names(table)
 
-        def rename(key: str, holder: str) -> str:
+        def rename(key: str, label: str) -> str:
             if extends(key, now):
-                raise UpgradeError(f"{holder} names {key} already, and would come to mean something else")
+                raise UpgradeError(f"{label} names {key} already, and would come to mean something else")
             return within_limits(now + key[len(was) :]) if extends(key, was) else key
 
         rewrite_symbols(
             draft,
             addresses=rename,
-            values=lambda key, holder: key if key in templates else rename(key, holder),
+            values=lambda key, label: key if key in templates else rename(key, label),
         )
         for row in rows(draft):
             if (renamed := _renamed_row(row, rename)) is not row:
@@ -49,14 +49,14 @@ def rename_address(old: Symbol | str, new: Symbol | str) -> Upgrade:
             for name, value in facts(table, family).items():
                 if extends(name, was):
                     draft.put(family + name, None)
-                    if name != was:  # which `_count` retires, as a name or as a number
+                    if name != was:  # which `_update_counters` retires, as a name or as a number
                         draft.put(family + rename(name, name), value)
         if ids.is_spent(table, was):
-            _count(table, draft, was, now)
+            _update_counters(table, draft, was, now)
         if friend := table.get(FRIEND):
             draft.put(FRIEND, rename(friend, "the friend"))
 
-    return step_that(f"rename {was} to {now}", write)
+    return checked_step(f"rename {was} to {now}", write)
 
 
 def _check(table: Table, was: str, now: str) -> None:
@@ -94,8 +94,8 @@ def _renamed_row(row: Row, rename: Rename) -> Row:
     return Row(new_key, shape, row.own, tos, holder, row.stamp)
 
 
-def _count(table: Table, draft: Draft, was: str, now: str) -> None:
-    """Bookkeeping for the two ids themselves, whose series lie outside what was moved."""
+def _update_counters(table: Table, draft: Draft, was: str, now: str) -> None:
+    """The counters and retired ids of the two ids themselves, which are not under either of them."""
     counters = {}
     if table.get(was) is None:
         draft.retire(now)

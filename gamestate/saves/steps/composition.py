@@ -1,4 +1,4 @@
-"""What a step is, and how steps join."""
+"""The type of an upgrade step, and `compose`."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -39,12 +39,12 @@ def compose(*steps: Upgrade | Cmd) -> Upgrade:
     return upgrade
 
 
-def step_that(does: str, write: Callable[[World, Draft], None]) -> Upgrade:
+def checked_step(action: str, write: Callable[[World, Draft], None]) -> Upgrade:
     """The step that calls `write` with the old world and its draft, and checks all that was written."""
 
     def step(world: World) -> World:
         if not isinstance(world, World):
-            raise UpgradeError(f"cannot {does}: a step takes a World, not a {type(world).__name__}")
+            raise UpgradeError(f"cannot {action}: a step takes a World, not a {type(world).__name__}")
         draft = Draft.of(world._table)
         try:
             write(world, draft)
@@ -53,7 +53,7 @@ def step_that(does: str, write: Callable[[World, Draft], None]) -> Upgrade:
             table = draft.commit()
             draft.require(next(invariants.mistyped(table, written), None))
         except (GameStateError, SymbolError) as error:
-            raise UpgradeError(f"cannot {does}: {error}") from error
+            raise UpgradeError(f"cannot {action}: {error}") from error
         return World(table)
 
     return step

@@ -6,7 +6,7 @@ from typing import Any
 from gamestate.model.errors import UpgradeError
 from gamestate.model.plain import as_data
 from gamestate.model.values import sorted_map, thaw
-from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Command, rewrite_commands
 from gamestate.state.draft import Draft
 from gamestate.state.world import World
@@ -23,7 +23,7 @@ def rename_event(old: str, new: str) -> Upgrade:
     'Tug'
     """
     _require_name(new)
-    return _rewriting(f"rename the event {old} to {new}", old, lambda event: event | {"type": new})
+    return _event_step(f"rename the event {old} to {new}", old, lambda event: event | {"type": new})
 
 
 def reshape_event(name: str, reshape: Callable[[Fields], Mapping[str, object] | None]) -> Upgrade:
@@ -46,10 +46,10 @@ def reshape_event(name: str, reshape: Callable[[Fields], Mapping[str, object] | 
             raise UpgradeError(f"the function gave {fields!r:.200}, not a dict of fields")
         return {"type": name} | {"type_" if key == "type" else key: fields[key] for key in fields}
 
-    return _rewriting(f"reshape the event {name}", name, rewrite)
+    return _event_step(f"reshape the event {name}", name, rewrite)
 
 
-def _rewriting(does: str, name: str, rewrite: Callable[[Fields], Fields | None]) -> Upgrade:
+def _event_step(action: str, name: str, rewrite: Callable[[Fields], Fields | None]) -> Upgrade:
     _require_name(name)
 
     def in_command(command: Command, label: str) -> Command | None:
@@ -73,7 +73,7 @@ def _rewriting(does: str, name: str, rewrite: Callable[[Fields], Fields | None])
     def write(world: World, draft: Draft) -> None:
         rewrite_commands(draft, in_command)
 
-    return step_that(does, write)
+    return checked_step(action, write)
 
 
 def _require_name(name: object) -> None:

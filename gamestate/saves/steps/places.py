@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from gamestate.model.errors import UpgradeError
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import named
-from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Command, rewrite_commands, rewrite_symbols, rows
 from gamestate.state import ids
 from gamestate.state.draft import Draft
@@ -58,7 +58,8 @@ def split_place(
             if row.id in taken or any(extends(row.shape.template, name) for name in taken):
                 draft.move(row, "placed", new_key)
         neighbours = _move_ways(draft, old, new_key, directions)
-        for start, direction, end in [(key, link[0], new_key), (new_key, link[1], key)] if link else ():
+        links = [(key, link[0], new_key), (new_key, link[1], key)] if link else []
+        for start, direction, end in links:
             if direction in draft.row(start).shape.dirs:
                 raise UpgradeError(f"{start} has a way {direction} already, which the link would replace")
             draft.set_way(draft.row(start), direction, end, None)
@@ -76,7 +77,7 @@ def split_place(
 
         rewrite_commands(draft, in_command)
 
-    return step_that(f"split {new_key} from {key}", write)
+    return checked_step(f"split {new_key} from {key}", write)
 
 
 def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
@@ -92,7 +93,7 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
     >>> remove_place(shed, into=hall)(builder.build()).contents(hall)
     [Symbol('house(shed)(rake(1))')]
     """
-    key, heir = printed_form(place), printed_form(into)
+    key, target = printed_form(place), printed_form(into)
 
     def write(world: World, draft: Draft) -> None:
         table = world._table
@@ -100,11 +101,11 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
             return
         table.place(key)
         gone = {row.id: row for row in map(table.row, table.under(key)) if not row.holder}
-        if table.place(heir).id in gone:
-            raise UpgradeError(f"{heir} would be removed too, so nothing can go into it")
+        if table.place(target).id in gone:
+            raise UpgradeError(f"{target} would be removed too, so nothing can go into it")
         for row in gone.values():
             for held in table.held(row.id):
-                draft.move(held, "placed", heir)
+                draft.move(held, "placed", target)
         for row in reversed(gone.values()):
             draft.remove(row)
         for row in rows(draft):
@@ -118,17 +119,17 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
                 return None
             return command | {"to": None} if str(command.get("to") or "") in gone else command
 
-        def inherit(address: str, holder: str) -> str:
-            return heir if address in gone else address
+        def redirect(address: str, label: str) -> str:
+            return target if address in gone else address
 
         rewrite_commands(draft, in_command)
-        rewrite_symbols(draft, addresses=inherit, values=inherit)
+        rewrite_symbols(draft, addresses=redirect, values=redirect)
 
-    return step_that(f"remove {key}", write)
+    return checked_step(f"remove {key}", write)
 
 
 def _move_ways(draft: Draft, old: Row, new_key: str, directions: tuple[str, ...]) -> set[str]:
-    """Hand ways from one place to another. Gives the neighbours that now lead back to the other."""
+    """Move ways from one place to another. Gives the neighbours that now lead back to the other."""
     moving = {direction: link for direction, link in old.links().items() if direction in directions}
     for direction, (to, gate) in moving.items():
         draft.set_way(draft.row(old.id), direction, None, None)

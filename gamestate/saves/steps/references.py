@@ -1,4 +1,4 @@
-"""Walks over the places where a world can name something: rows, template defaults and waiting commands."""
+"""Reads and rewrites all that can hold a symbol: rows, template defaults and waiting commands."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
@@ -15,7 +15,7 @@ from symbols.symbol import trusted
 from symbols.syntax import heads
 
 Rename: TypeAlias = Callable[[str, str], str]
-"""Takes a printed symbol and words for what holds it, and gives the text to put in its place."""
+"""Takes a printed symbol and a label for errors, and gives the text to put in its place."""
 
 Command: TypeAlias = dict[str, Any]
 """A waiting command, as the world holds it: its "type" and its fields."""
@@ -52,7 +52,7 @@ def template_names(table: Table) -> set[str]:
 
 
 def rewrite_commands(draft: Draft, rewrite: Callable[[Command, str], Command | None]) -> None:
-    """Replace each waiting command, or drop it for None. An emptied list stays, to keep its turn in line."""
+    """Replace each waiting command, or drop it for None. A list that becomes empty is kept."""
     for name, held in facts(draft, WAITING).items():
         label = _waiting_label(name)
         commands = filter(None, (rewrite(dict(command), label) for command in held["commands"]))
@@ -68,10 +68,10 @@ def rewrite_symbols(draft: Draft, *, addresses: Rename, values: Rename) -> None:
     """
     for row in rows(draft):
         for name, value in row.own.items():
-            if type(value) not in _SCALARS:
-                new = _renamed(value, values, f"the setting {name!r} of {row.id}")
-                if new is not value:
-                    draft.set(draft.row(row.id), name, new)
+            if value is None or isinstance(value, int | float | str):
+                continue
+            if (new := _renamed(value, values, f"the setting {name!r} of {row.id}")) is not value:
+                draft.set(draft.row(row.id), name, new)
     for template, defaults in facts(draft, TEMPLATE).items():
         if (new := _renamed(defaults, values, f"a default of {template}")) is not defaults:
             draft.put(TEMPLATE + template, new)
@@ -88,9 +88,6 @@ def rewrite_symbols(draft: Draft, *, addresses: Rename, values: Rename) -> None:
             for field, value in command.items()
         },
     )
-
-
-_SCALARS = frozenset({bool, int, float, str, type(None)})
 
 
 def _waiting_label(name: str) -> str:

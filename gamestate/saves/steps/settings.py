@@ -1,4 +1,4 @@
-"""Adding a default, and changing or renaming a setting."""
+"""Adding a default, and changing or rename a setting."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,11 +11,11 @@ from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.plain import as_data
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import check_name, freeze_setting, same, sorted_map, thaw
-from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Command, facts, rewrite_commands, rows, waiting_commands
 from gamestate.saves.steps.templates import require_template
 from gamestate.state.draft import Draft
-from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE
+from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Row
 from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
@@ -47,7 +47,7 @@ def add_default(template: type[Template] | Symbol | str, name: str, value: objec
 
     def write(world: World, draft: Draft) -> None:
         if draft.schema[key].fields is not None and name not in (draft.schema[key].fields or ()):
-            declare_field(draft, key, name)
+            _allow_any_value(draft, key, name)
         if key == GAME_KEY:
             if name not in world[key].settings:
                 draft.set(draft.row(key), name, frozen)
@@ -61,7 +61,7 @@ def add_default(template: type[Template] | Symbol | str, name: str, value: objec
         draft.define(key, {**defaults, name: frozen})
         rewrite_commands(draft, in_command)
 
-    return step_that(f"give {key} a default for {name!r}", write)
+    return checked_step(f"give {key} a default for {name!r}", write)
 
 
 def change_setting(
@@ -97,7 +97,7 @@ def change_setting(
             if table.schema[member].fields is not None and (
                 member == key or name in (table.get(FIELDS + member) or ())
             ):
-                declare_field(draft, member, name)
+                _allow_any_value(draft, member, name)
             draft.put(TEMPLATE + member, sorted_map(changed(table.get(TEMPLATE + member), member)))
         for row in rows(table):
             if extends(row.shape.template, key) and name in row.own:
@@ -119,10 +119,10 @@ def change_setting(
 
         rewrite_commands(draft, in_command)
 
-    return step_that(f"change the setting {name!r} of {key}", write)
+    return checked_step(f"change the setting {name!r} of {key}", write)
 
 
-def declare_field(draft: Draft, template: str, name: str) -> None:
+def _allow_any_value(draft: Draft, template: str, name: str) -> None:
     """Let a declared template hold any value under a name."""
     draft.put(TEMPLATE + template, draft.get(TEMPLATE + template) or NO_SETTINGS)
     draft.put(FIELDS + template, sorted_map({**(draft.get(FIELDS + template) or {}), name: UNDECLARED}))
@@ -133,7 +133,7 @@ def _swing_as_set(swing: Command, name: str) -> Command:
 
 
 def _template_of(table: Table, command: Command) -> str:
-    """That of the record which a waiting command makes or writes. What another will make is in no row yet."""
+    """The template of the record that a waiting command makes or writes, which another command may yet make."""
     target = command.get("id")
     row = target and table.get(target.printed)
     makers = (
@@ -157,11 +157,11 @@ def rename_setting(old: str, new: str, *, template: type[Template] | Symbol | st
     {'text': 'A hall.'}
     """
     scope = None if template is None else template_name(template)
-    renaming = _Renaming(check_name("rename_setting", old), check_name("rename_setting", new), scope)
-    return step_that(f"rename the setting {old!r} to {new!r}", renaming.write)
+    rename = _SettingRename(check_name("rename_setting", old), check_name("rename_setting", new), scope)
+    return checked_step(f"rename the setting {old!r} to {new!r}", rename.write)
 
 
-class _Renaming:
+class _SettingRename:
     def __init__(self, old: str, new: str, scope: str | None) -> None:
         self.old, self.new, self.scope = old, new, scope
 
@@ -183,11 +183,15 @@ class _Renaming:
         for row in rows(table):
             if self.covers(row.shape.template) and (old in row.own or self.new in row.own):
                 draft.put_settings(row, self.renamed(table, row.shape.template, row.own, row.id))
-            for gate in row.shape.gates if old == "open" else ():
-                door = gate and gate[0] == "door" and table.get(gate[1])
-                if door and self.covers(door.shape.template):
-                    raise UpgradeError(f"{door.id} is the door of a way of {row.id}, and ways read 'open'")
+            if old == "open":
+                self.refuse_doors(table, row)
         rewrite_commands(draft, lambda command, label: self.in_command(table, command, label))
+
+    def refuse_doors(self, table: Table, place: Row) -> None:
+        for gate in place.shape.gates:
+            door = gate and gate[0] == "door" and table.get(gate[1])
+            if door and self.covers(door.shape.template):
+                raise UpgradeError(f"{door.id} is the door of a way of {place.id}, and ways read 'open'")
 
     def covers(self, template: str) -> bool:
         return self.scope is None or extends(template, self.scope)

@@ -7,7 +7,7 @@ from gamestate.model.errors import UpgradeError
 from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import same, sorted_map
-from gamestate.saves.steps.composition import Upgrade, step_that
+from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import (
     Command,
     facts,
@@ -61,8 +61,8 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
         templates = template_names(table)
         rewrite_symbols(
             draft,
-            addresses=lambda key, holder: key,
-            values=lambda key, holder: rename(key) if key in templates else key,
+            addresses=lambda key, label: key,
+            values=lambda key, label: rename(key) if key in templates else key,
         )
         rewrite_commands(draft, in_command)
         defined, settings = facts(draft, TEMPLATE), draft.defaults(was)
@@ -87,7 +87,7 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
             if row.shape.kind == "carried":  # only a person can carry
                 draft.require(invariants.row_fault(draft, draft.row(row.id), set()))
 
-    return step_that(f"rename the template {was} to {now}", write)
+    return checked_step(f"rename the template {was} to {now}", write)
 
 
 def _lacking(wanted: Mapping[str, Any], found: Mapping[str, Any]) -> dict[str, Any]:
