@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 
 from gamestate.model.errors import SaveError
+from gamestate.model.msgpack_codec import decoder
+from gamestate.saves import format1
 from gamestate.saves.envelope import seal, unseal
-from gamestate.saves.reader import base_of, checked_table
+from gamestate.saves.pages import Body, decoded
+from gamestate.saves.reader import SavedBase, checked_table
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import body_of, table_to_save
 from gamestate.state.world import World
+
+_body_decoder = decoder(Body)
 
 
 def dumps(world: World, *, summary: Mapping[str, object] | None = None) -> bytes:
@@ -19,7 +24,7 @@ def dumps(world: World, *, summary: Mapping[str, object] | None = None) -> bytes
     >>> loads(dumps(world)) == world
     True
     """
-    body = body_of(table_to_save(world), keep_stamps=False)
+    body = body_of(table_to_save(world))
     return seal(world.version, summary, body)
 
 
@@ -33,5 +38,12 @@ def loads(
     """The world in a save, upgraded as `upgrade` would. Records are decoded when they are first used."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise SaveError(f"a save is bytes, not {type(data).__name__}")
-    base = base_of(*unseal(bytes(data)))
+    base = base_of(bytes(data))
     return upgrade(World(checked_table(base, base.arrivals)), upgrades, version, templates)
+
+
+def base_of(data: bytes) -> SavedBase:
+    info, body = unseal(data)
+    return SavedBase(
+        info.version, format1.current_body(body) if info.format == 1 else decoded(body, _body_decoder)
+    )

@@ -1,10 +1,9 @@
-"""The outside of a save: its magic word, format version, heading and checksums."""
+"""The outside of a save: its first bytes, format version, heading and checksums."""
 
 from collections.abc import Mapping
 from typing import Any
 from zlib import crc32
 
-import msgpack
 import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
@@ -16,9 +15,10 @@ from gamestate.saves import format1
 FORMAT = 2
 MAX_SIZE = 2**30
 MAX_SUMMARY = 2**16
-MAGIC = b"\x96" + pack("gamestate")  # an array of six, and the first of them
-HEAD_SIZE = MAX_SUMMARY + 64  # a save's heading is within its first so many bytes
+MAGIC = b"\x96" + pack("gamestate")  # the start of an array of six members, and its first member
+HEAD_SIZE = MAX_SUMMARY + 64  # a save's heading ends within this many bytes
 _CHECKSUM_SIZE = len(pack(bytes(4)))
+_LENGTH_SIZES = {b"\xc4": 1, b"\xc5": 2, b"\xc6": 4}  # how many bytes of length follow each marker of a `bin`
 
 
 class SaveInfo(msgspec.Struct, frozen=True):
@@ -31,9 +31,10 @@ class SaveInfo(msgspec.Struct, frozen=True):
 
 def seal(version: int, summary: Mapping[str, object] | None, body: object) -> bytes:
     start = MAGIC + pack(FORMAT) + pack(pack((version, freeze_summary(summary))))
-    data = start + pack(crc32(start)) + pack(body)
-    check_size(len(data) + _CHECKSUM_SIZE)
-    return data + _checksum(data)
+    start += pack(crc32(start))
+    packed = pack(body)
+    check_size(len(start) + len(packed) + _CHECKSUM_SIZE)
+    return b"".join((start, packed, _checksum(packed, crc32(start))))
 
 
 def freeze_summary(summary: Mapping[str, object] | None) -> FrozenMap:
@@ -48,37 +49,31 @@ def check_size(size: int) -> None:
         raise SaveError(f"a save is at most {MAX_SIZE:,} bytes, and this is {size:,}")
 
 
-def is_intact(data: bytes) -> bool:
-    return data.startswith(MAGIC) and data.endswith(_checksum(memoryview(data)[:-_CHECKSUM_SIZE]))
-
-
 def unseal(data: bytes) -> tuple[SaveInfo, memoryview]:
     """The heading and the body of a save whose checksum is right."""
     check_size(len(data))
-    if not is_intact(data):
-        raise _not_intact(data)
+    if not (data.startswith(MAGIC) and data.endswith(_checksum(memoryview(data)[:-_CHECKSUM_SIZE]))):
+        raise _damage_error(data)
     info, end = read_heading(data)
     return info, memoryview(data)[end:-_CHECKSUM_SIZE]
 
 
 def read_heading(data: bytes) -> tuple[SaveInfo, int]:
     """The heading, and where it ends. Only the first HEAD_SIZE bytes are read."""
-    reader = msgpack.Unpacker(max_array_len=0, max_map_len=0)
-    reader.feed(data[len(MAGIC) : HEAD_SIZE])
+    # msgspec decodes only whole documents, so the heading's length is read here. The format takes one byte.
+    marker = len(MAGIC) + 1
+    start = marker + 1 + _LENGTH_SIZES.get(data[marker : marker + 1], 0)
+    end = start + int.from_bytes(data[marker + 1 : start])
+    checksum = pack(crc32(data[: min(end, HEAD_SIZE)]))
+    if not (data.startswith(MAGIC) and data.startswith(checksum, end, HEAD_SIZE)):
+        raise _damage_error(data)
+    check_format(format_ := unpack(data[len(MAGIC) : marker]))
     try:
-        format_, heading = reader.unpack(), reader.unpack()
-        intact = crc32(data[: len(MAGIC) + reader.tell()]) == reader.unpack() and type(heading) is bytes
-    except (ValueError, msgpack.UnpackException):
-        intact = False
-    if not intact:
-        raise _not_intact(data)
-    check_format(format_)
-    try:
-        version, summary = msgspec.convert(unpack(heading), tuple[int, dict[str, Any]])
+        version, summary = msgspec.convert(unpack(data[start:end]), tuple[int, dict[str, Any]])
         summary = (format1.restored if format_ == 1 else restored)(summary, MAX_FACT_DEPTH)
-        return SaveInfo(version, freeze_summary(summary), format_), len(MAGIC) + reader.tell()
+        return SaveInfo(version, freeze_summary(summary), format_), end + len(checksum)
     except (msgspec.ValidationError, SettingError) as error:
-        raise SaveError(f"the save's heading is unsound: {error}") from None
+        raise SaveError(f"the save's heading is not valid: {error}") from None
 
 
 def check_format(found: object) -> None:
@@ -90,13 +85,12 @@ def check_format(found: object) -> None:
         )
 
 
-def _checksum(data: bytes | memoryview) -> bytes:
-    return pack(crc32(data).to_bytes(4))
+def _checksum(data: bytes | memoryview, earlier: int = 0) -> bytes:
+    return pack(crc32(data, earlier).to_bytes(4))
 
 
-def _not_intact(data: bytes) -> SaveError:
+def _damage_error(data: bytes) -> SaveError:
     if data.startswith(MAGIC):
         return SaveError("the save is damaged or cut short: its checksum is wrong")
-    return SaveError(
-        f"this is not a gamestate save, or a damaged one: it {'lacks the magic word' if data else 'is empty'}"
-    )
+    reason = "it does not start as one does" if data else "it is empty"
+    return SaveError(f"this is not a gamestate save, or a damaged one: {reason}")

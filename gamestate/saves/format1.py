@@ -1,14 +1,80 @@
-"""Reads save format 1. Its layout is that of format 2, and only its values and retired ids differ.
+"""Reads save format 1, by converting it to format 2. docs/save-format.md lists the differences."""
 
-An array was always a list, a map's keys were texts in sorted order, and each removed number was retired by itself.
-"""
+from collections.abc import Iterator
+from itertools import islice, starmap
+from typing import Annotated, Any
 
-from typing import Any
+import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
-from gamestate.model.values import MAX_DEPTH, freeze_setting
+from gamestate.model.msgpack_codec import decoder
+from gamestate.model.values import MAX_DEPTH, MAX_FACT_DEPTH, all_plain, freeze_setting
+from gamestate.saves.page_reader import is_ascending
+from gamestate.saves.pages import Body, Count, Layout, decoded, invalid, packed, page_of, page_spans
 from gamestate.state import ids
-from gamestate.state.rows import RETIRED
+from gamestate.state.rows import ASIDE, FACTS, RETIRED, Row, Shape
+
+_MAX_EXPANSION = 256  # how many times longer than the file its addresses may be, once they are spelled out
+_FREE_EXPANSION = 2**24  # characters
+
+
+class _Body(msgspec.Struct, forbid_unknown_fields=True):
+    facts: dict[str, Any]
+    shapes: list[Layout]
+    shape: list[Count]
+    holder: list[Annotated[int, msgspec.Meta(ge=-1)]]
+    rank: list[Annotated[int, msgspec.Meta(ge=0, lt=2**62)]]
+    first: list[str]
+    ids: list[tuple[Annotated[str, msgspec.Meta(max_length=255)], list[str]]]
+    rows: list[tuple[list[Any], list[Count | str]]]
+
+
+_body_decoder = decoder(_Body)
+
+
+def current_body(data: memoryview) -> Body:
+    """Converts every record at once. What the reader of format 2 checks is left to it."""
+    old: _Body = decoded(data, _body_decoder)
+    keys = [start + rest for start, rests in old.ids for rest in rests]
+    try:
+        if not is_ascending(keys):
+            raise SaveError("an id is there twice, or out of order")
+        rows = list(_rows(old, keys))
+        facts = {FACTS + name: restored(value, MAX_FACT_DEPTH) for name, value in old.facts.items()}
+    except SaveError as error:
+        raise invalid(error) from None
+    except (IndexError, ValueError):
+        raise invalid(
+            "its columns differ in length, or it refers to a record or a shape that it lacks"
+        ) from None
+    holders = [row.holder for row in rows]
+    length = sum(map(len, holders)) + sum(len(to) for row in rows for to in row.tos)
+    if length > _FREE_EXPANSION + _MAX_EXPANSION * len(data):
+        raise invalid(f"its ways and holders expand to {length:,} characters")
+    spans = list(page_spans(keys))
+    pages = [page_of(keys[span], holders[span], rows[span]) for span in spans]
+    return Body(
+        {key.removeprefix(FACTS): packed(value) for key, value in starmap(current_fact, facts.items())},
+        max(old.rank, default=0) + 1,
+        [header for header, _ in pages],
+        [content for _, content in pages],
+        [packed([row.stamp for row in rows[span]]) for span in spans],
+    )
+
+
+def _rows(old: _Body, keys: list[str]) -> Iterator[Row]:
+    shapes = [Shape(layout.kind, layout.template, layout.dirs, layout.gates) for layout in old.shapes]
+    values = (value for page, _ in old.rows for value in page)
+    targets = (to if isinstance(to, str) else keys[to] for _, page in old.rows for to in page)
+    for key, number, at, rank in zip(keys, old.shape, old.holder, old.rank, strict=True):
+        shape, names = shapes[number], old.shapes[number].names
+        own = dict(zip(names, islice(values, len(names)), strict=True))
+        if not all_plain(own.values()):
+            own = {name: restored(value) for name, value in own.items()}
+        holder = keys[at] if at >= 0 else ASIDE if shape.kind == "aside" else ""
+        yield Row(key, shape, own, tuple(islice(targets, len(shape.dirs))), holder, rank if holder else 0)
+    if list(values) or list(targets):
+        raise SaveError("it has more values or ways than its records do")
 
 
 def restored(data: Any, depth: int = MAX_DEPTH) -> Any:

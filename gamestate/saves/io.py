@@ -18,7 +18,8 @@ from gamestate.saves.files import (
     replaced_bytes,
     write_atomically,
 )
-from gamestate.saves.json_format import from_json, json_info, read_json, to_json
+from gamestate.saves.json_format import from_json, to_json
+from gamestate.saves.json_reader import json_info, read_json
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades
 from gamestate.state.world import World
@@ -45,16 +46,15 @@ def load(
     templates: Templates | None = None,
 ) -> World:
     """The world in a file of either form, upgraded as `upgrade` would. The file is never changed."""
-    with _naming(path):
+    with _errors_with_path(path):
         data = read_file(path)
-        return (from_json if _is_json(data) else loads)(
-            data, upgrades=upgrades, version=version, templates=templates
-        )
+        read = from_json if _is_json(data) else loads
+        return read(data, upgrades=upgrades, version=version, templates=templates)
 
 
 def peek(path: StrPath) -> SaveInfo:
     """A save's `.version` and `.summary`, for a load menu. It reads only the start of a binary save."""
-    with _naming(path):
+    with _errors_with_path(path):
         start = read_file(path, HEAD_SIZE)
         return json_info(read_file(path)) if _is_json(start) else read_heading(start)[0]
 
@@ -83,17 +83,17 @@ def _copies(path: StrPath, new: _Content) -> dict[Path, bytes]:
     """The files to write so that replacing `path` loses nothing."""
     data = replaced_bytes(path)
     old = _content(data)
-    copies = _kept_for_good(path, data, old, new)
+    copies = _permanent_copies(path, data, old, new)
     if old is not None and old != new:
-        # A backup that must not be replaced, such as a read-only one, stays, and the next name is taken.
+        # A backup that must not be replaced, such as a read-only one, stays, and the next name is used.
         for backup in (_backup_of(path), Path(f"{_backup_of(path)}.bak")):
             with suppress(SaveError):
                 older = replaced_bytes(backup)
-                return copies | _kept_for_good(path, older, _content(older), old) | {backup: data}
+                return copies | _permanent_copies(path, older, _content(older), old) | {backup: data}
     return copies
 
 
-def _kept_for_good(path: StrPath, data: bytes, old: _Content | None, new: _Content) -> dict[Path, bytes]:
+def _permanent_copies(path: StrPath, data: bytes, old: _Content | None, new: _Content) -> dict[Path, bytes]:
     if old is None:
         return permanent_copy(path, "unreadable", data) if data else {}
     if old.version != new.version:
@@ -106,12 +106,12 @@ def _backup_of(path: StrPath) -> Path:
 
 
 def _is_json(data: bytes) -> bool:
-    """Whether a brace comes early, with no control code before it that text lacks. UTF-16 is full of zeros."""
+    """Whether a brace comes early, with no control code before it. Zeros are allowed, since UTF-16 has them."""
     return re.match(rb"[^{\x01-\x08\x0e-\x1f\x90-\x9f]{0,1024}\{", data) is not None
 
 
 @contextmanager
-def _naming(path: StrPath) -> Iterator[None]:
+def _errors_with_path(path: StrPath) -> Iterator[None]:
     try:
         yield
     except FileError:

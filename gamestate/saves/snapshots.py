@@ -14,18 +14,19 @@ import msgspec
 from gamestate.model.errors import GameStateError, SaveError
 from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
 from gamestate.model.values import MAX_FACT_DEPTH
-from gamestate.saves.envelope import seal, unseal
-from gamestate.saves.reader import SavedBase, base_of, checked_schema, checked_table
-from gamestate.saves.writer import body_of
+from gamestate.saves.binary_format import base_of
+from gamestate.saves.envelope import seal
+from gamestate.saves.pages import packed
+from gamestate.saves.reader import SavedBase, checked_schema, checked_table
+from gamestate.saves.writer import body_with_stamps
 from gamestate.state.base import PAGE, Base, Members, between
 from gamestate.state.delta import row_of
 from gamestate.state.rows import ASIDE, FACTS, TEMPLATE, Row
 from gamestate.state.world import World
 
-_MAX_MERGED = (
-    2048  # entries; a layer with fewer is written again with the next, so that repeats are kept once
-)
-_GONE = msgspec.Raw(pack(None))
+# A layer with fewer entries is written again with the next, so that a record in both is stored once.
+_MAX_MERGED = 2048
+_GONE = packed(None)
 
 
 class _Layer(msgspec.Struct, array_like=True):
@@ -48,14 +49,15 @@ _layer_decoder, _start_decoder = decoder(_Layer), decoder(_RowStart | None)
 
 def whole_save(world: World) -> bytes:
     """A save that keeps the rows' own stamps, so that logged deltas still fit the world that it gives."""
-    return seal(world.version, None, body_of(world._table, keep_stamps=True))
+    return seal(world.version, None, body_with_stamps(world._table))
 
 
 def next_layer(old: World, new: World, last: bytes | None) -> tuple[bytes, bool]:
     """The layer that takes one world to another, and whether it takes the place of the `last` layer."""
     layer = _Layer(len(new.places), len(new.instances), new._table.arrivals, {}, {})
     previous = None if last is None else decode(last, _layer_decoder)
-    if is_merged := previous is not None and len(previous.facts) + len(previous.rows) < _MAX_MERGED:
+    is_merged = previous is not None and len(previous.facts) + len(previous.rows) < _MAX_MERGED
+    if previous is not None and is_merged:
         layer.facts, layer.rows = previous.facts, previous.rows
     for key, _, entry in old._table.changed_entries(new._table):
         if type(entry) is Row:
@@ -68,12 +70,13 @@ def next_layer(old: World, new: World, last: bytes | None) -> tuple[bytes, bool]
                 entry.own,
                 entry.tos and entry.links(),
             )
-        (layer.facts if key >= FACTS else layer.rows)[key] = msgspec.Raw(pack(entry))
+        entries = layer.facts if key >= FACTS else layer.rows
+        entries[key] = packed(entry)
     return pack(layer), is_merged
 
 
 def world_of(save: bytes, layers: Sequence[bytes]) -> World:
-    saved = base_of(*unseal(save))
+    saved = base_of(save)
     if not layers:
         return World(checked_table(saved, saved.arrivals))
     decoded = [decode(layer, _layer_decoder) for layer in layers]
@@ -84,7 +87,7 @@ class _LayeredBase(Base):
     def __init__(self, saved: SavedBase, layers: list[_Layer]) -> None:
         super().__init__()
         self._saved, self._rows = saved, dict[str, msgspec.Raw]()
-        facts = {key: saved.entries[key] for key in saved.facts}
+        facts = {key: saved.get(key) for key in saved.facts}
         for layer in layers:
             self._rows |= layer.rows
             facts |= {key: restored(unpack(raw), MAX_FACT_DEPTH) for key, raw in layer.facts.items()}
@@ -94,7 +97,7 @@ class _LayeredBase(Base):
         self.firsts = (*saved.firsts[: self._row_pages], FACTS, *self.facts[PAGE::PAGE])
         self.places, self.instances = layers[-1].places, layers[-1].instances
         self.size = self.places + self.instances + len(self.facts)
-        self._schema = checked_schema(self.entries)
+        self.schema = checked_schema(self.entries)
         self._pages: dict[int, Sequence[str]] = {}
         if min(self.places, self.instances) < 0:
             raise SaveError("a layer has a negative count")
@@ -108,7 +111,7 @@ class _LayeredBase(Base):
             return None
         try:
             kind, holder, stamp, template, own, links = restored(unpack(raw), MAX_FACT_DEPTH)
-            own = self._schema[template].own_settings(key, own)
+            own = self.schema[template].own_settings(key, own)
             row = row_of(key, (kind, holder, stamp), template, own, dict(links))
         except (GameStateError, TypeError, ValueError) as error:
             raise SaveError(f"the record {key:.200} is damaged: {error}") from None

@@ -1,8 +1,10 @@
 """Brings a world up to a game's classes, so that a new template, field or default needs no upgrade step."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, TypeAlias
 
+from gamestate.model.annotations import is_subclass
 from gamestate.model.errors import SettingError, UpgradeError
 from gamestate.model.template import Declaration, Template, declarations
 from gamestate.model.values import same
@@ -21,14 +23,23 @@ Templates: TypeAlias = Iterable[type[Template]]
 def declared_by(classes: Templates | None) -> list[Declaration]:
     if classes is None:
         return []
+    kinds = tuple(classes) if isinstance(classes, Iterable) and not isinstance(classes, str) else None
+    if kinds is None:
+        raise UpgradeError(f"templates is a list of subclasses of Template, not {classes!r:.200}")
+    for kind in kinds:
+        if not is_subclass(kind, Template) or kind is Template:
+            raise UpgradeError(f"templates is a list of subclasses of Template, not {kind!r:.200}")
+    return list(_declarations(kinds))  # type: ignore[arg-type]  # mypy takes these classes as unhashable
+
+
+@lru_cache(maxsize=4)
+def _declarations(classes: tuple[type[Template], ...]) -> tuple[Declaration, ...]:
     found: dict[str, Declaration] = {}
-    for kind in classes if isinstance(classes, Iterable) and not isinstance(classes, str) else [None]:
-        if not (isinstance(kind, type) and issubclass(kind, Template) and kind is not Template):
-            raise UpgradeError(f"templates is a list of subclasses of Template, not {kind or classes!r:.200}")
+    for kind in classes:
         for declared in declarations(kind):
             if found.setdefault(declared.template, declared) != declared:
                 raise UpgradeError(f"two classes that differ are both the template {declared.template}")
-    return list(found.values())
+    return tuple(found.values())
 
 
 def declared_in(world: World) -> list[Declaration]:

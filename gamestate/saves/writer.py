@@ -1,52 +1,44 @@
-"""A table as the body of a save: columns, and pages that can be decoded one at a time."""
+"""A table as the body of a save. Pages whose records have not changed are copied from the save before."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable
-from itertools import compress, count, repeat, takewhile
-from operator import eq, itemgetter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress, count, islice
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SaveError
-from gamestate.model.msgpack_codec import pack
-from gamestate.state.base import PAGE
-from gamestate.state.rows import ASIDE, FACTS, VERSION, Row, Shape
+from gamestate.model.trail import Trail
+from gamestate.saves.pages import Body, Header, packed, page_of, page_spans, with_settings
+from gamestate.saves.reader import SavedBase
+from gamestate.state.rows import FACTS, VERSION, Row
+from gamestate.state.settled import Settled
 from gamestate.state.table import Table
 from gamestate.state.world import World
 
-MAX_SHARED = 255  # bounds how far a small file can swell when its ids are spelled out
+
+class _Page(msgspec.Struct, frozen=True, gc=False):
+    """An encoded page, and the columns from which its ranks are worked out."""
+
+    header: Header
+    content: msgspec.Raw
+    ids: Sequence[str]
+    holders: Sequence[str]
+    stamps: Sequence[int]
+    ranks: Sequence[int] = ()
+    packed_ranks: msgspec.Raw = msgspec.Raw()
 
 
-class _Numbers(dict[str, Any]):
-    """Each record's number, -1 for no holder, and an address with no record as itself.
+class _Save(msgspec.Struct, frozen=True):
+    """The last save of a world on some base, which keeps it. It holds no table, so that world can be freed."""
 
-    Nearly every way and holder names a place, so only places are listed ahead.
-    """
-
-    def __init__(self, ids: list[str], rows: list[Row]) -> None:
-        super().__init__({row.id: number for number, row in enumerate(rows) if not row.holder})
-        self[""] = self[ASIDE] = -1
-        self._ids = ids
-
-    def __missing__(self, key: str) -> int | str:
-        at = bisect_left(self._ids, key)
-        self[key] = found = at if self._ids[at : at + 1] == [key] else key
-        return found
-
-
-class _Layouts(dict[tuple[Shape, tuple[str, ...]], tuple[int, Callable[[Any], Any]]]):
-    """For a shape and some settings' names: its number among the save's shapes, and what gives their values."""
-
-    def __init__(self) -> None:
-        self.shapes: dict[tuple[Any, ...], int] = defaultdict(count().__next__)
-
-    def __missing__(self, key: tuple[Shape, tuple[str, ...]]) -> tuple[int, Callable[[Any], Any]]:
-        shape, names = key[0], tuple(sorted(key[1]))
-        number = self.shapes[shape.kind, shape.template, names, shape.dirs, shape.gates]
-        found = self[key] = number, dict.values if names == key[1] else itemgetter(*names)
-        return found
+    pages: list[_Page]
+    facts: dict[str, msgspec.Raw]
+    trail: Trail | None  # of the settled layer that was saved; None if the base alone was
+    recent: dict[str, Any]
 
 
 def table_to_save(world: World) -> Table:
@@ -55,52 +47,143 @@ def table_to_save(world: World) -> Table:
     return world._table
 
 
-def body_of(table: Table, keep_stamps: bool) -> dict[str, Any]:
-    entries = table.whole()
-    ids = list(table.keys("", FACTS))
-    all_rows: list[Row] = list(map(entries.__getitem__, ids))
-    numbers = _Numbers(ids, all_rows)
-    layouts = _Layouts()
-    shape_column: list[int] = []
-    holders: list[int] = []
-    stamps: list[int] = []
-    id_pages, row_pages = [], []
-    # A page at a time, while its rows are in the processor's cache.
-    for start in range(0, len(ids), PAGE):
-        rows = all_rows[start : start + PAGE]
-        values: list[Any] = []
-        tos: list[str] = []
-        for row in rows:
-            number, values_of = layouts[row.shape, tuple(own := row.own)]
-            shape_column.append(number)
-            values += values_of(own)
-            tos += row.tos
-        holders += [numbers[row.holder] for row in rows]
-        stamps += [row.stamp for row in rows]
-        id_pages.append(_id_page(ids[start : start + PAGE]))
-        row_pages.append(msgspec.Raw(pack((values, list(map(numbers.__getitem__, tos))))))
-    return {
-        "facts": {key.removeprefix(FACTS): entries[key] for key in table.keys(FACTS) if key != VERSION},
-        "shapes": list(layouts.shapes),
-        "shape": shape_column,
-        "holder": holders,
-        "rank": stamps if keep_stamps else _ranks(holders, stamps),
-        "first": ids[::PAGE],
-        "ids": id_pages,
-        "rows": row_pages,
-    }
+def body_of(table: Table) -> Body:
+    """Equal tables give equal bodies, whatever was saved before."""
+    recent = table.recent.copy()  # before `settled`, since another thread may settle the table
+    settled = table.settled
+    if (start := _earlier_save(settled)) is None:
+        pages, facts = _whole(table)
+        pages = _ranked(pages)
+    else:
+        last, keys = start
+        rows, written = dict[str, Any](), dict[str, Any]()
+        for key in {*keys, *last.recent, *recent}:
+            if (entry := table.get(key)) is not last.recent.get(key, ABSENT):
+                changes = rows if key < FACTS else written
+                changes[key] = entry
+        pages, facts = _with_rows(last.pages, rows, table), _with_facts(last.facts, written)
+    settled.base.last_save = _Save(pages, facts, settled.trail, recent)
+    return _body(pages, facts, sum([len(page.ids) for page in pages]), [page.packed_ranks for page in pages])
 
 
-def _ranks(holders: list[int], stamps: list[int]) -> list[int]:
-    """Each instance's place in line at its holder. Unlike stamps, these are the same in equal worlds."""
-    ranks, taken = [0] * len(stamps), [0] * (len(stamps) + 1)
-    for row in sorted(compress(count(), stamps), key=stamps.__getitem__):
-        holder = holders[row]
-        ranks[row] = taken[holder] = taken[holder] + 1
-    return ranks
+def body_with_stamps(table: Table) -> Body:
+    """A body that has the rows' own stamps as its ranks."""
+    pages, facts = _whole(table)
+    arrivals = max(max(page.stamps) for page in pages) + 1
+    return _body(pages, facts, arrivals, [packed(page.stamps) for page in pages])
 
 
-def _id_page(ids: list[str]) -> msgspec.Raw:
-    """The start that sorted ids share, which is what the first and last share, and the rest of each."""
-    start = ids[0][: sum(takewhile(bool, map(eq, ids[0][:MAX_SHARED], ids[-1])))]
-    return msgspec.Raw(pack((start, list(map(str.removeprefix, ids, repeat(start))))))
+def _body(pages: list[_Page], facts: dict[str, msgspec.Raw], arrivals: int, ranks: list[msgspec.Raw]) -> Body:
+    return Body(facts, arrivals, [page.header for page in pages], [page.content for page in pages], ranks)
+
+
+def _whole(table: Table) -> tuple[list[_Page], dict[str, msgspec.Raw]]:
+    entries, ids = table.whole(), tuple(table.keys("", FACTS))
+    pages = [_page(ids[span], list(map(entries.__getitem__, ids[span]))) for span in page_spans(ids)]
+    return pages, _with_facts({}, {key: entries[key] for key in table.keys(FACTS)})
+
+
+def _page(ids: Sequence[str], rows: list[Row]) -> _Page:
+    holders, stamps = tuple([row.holder for row in rows]), tuple([row.stamp for row in rows])
+    return _Page(*page_of(ids, holders, rows), ids, holders, stamps)
+
+
+def _earlier_save(settled: Settled) -> tuple[_Save, Iterable[str]] | None:
+    """A save to start from, and the keys that may have been written between it and this layer."""
+    base = settled.base
+    if (last := base.last_save) is not None and (keys := last.trail.keys_to(settled.trail)) is not None:
+        return last, keys
+    if not isinstance(base, SavedBase):
+        return None
+    # A file may be forged, or be written in another way than ours. So all of it is checked, and packed again.
+    pages = [
+        _Page(page.header, page.encoded(), page.ids, page.holders, page.ranks)
+        for page in base.checked_pages()
+    ]
+    facts = _with_facts({}, {key: base.get(key) for key in base.facts})
+    return _Save(_ranked(pages), facts, None, {}), settled.changed
+
+
+def _with_facts(facts: dict[str, msgspec.Raw], changes: dict[str, Any]) -> dict[str, msgspec.Raw]:
+    new = dict(facts)
+    for key, value in changes.items():
+        if value is None:
+            new.pop(key.removeprefix(FACTS), None)
+        elif key != VERSION:  # which is in the heading
+            new[key.removeprefix(FACTS)] = packed(value)
+    return {name: new[name] for name in sorted(new)}
+
+
+def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table) -> list[_Page]:
+    """The pages, with those that have a changed, new or removed record written again."""
+    pages, firsts = pages.copy(), [page.header.first for page in pages]
+    by_page: dict[int, dict[str, Row | None]] = defaultdict(dict)
+    for key, row in changes.items():
+        by_page[max(0, bisect_right(firsts, key) - 1)][key] = row
+    stale = set()
+    for number, rows in by_page.items():
+        if (page := _with_settings(pages[number], rows)) is not None:
+            pages[number] = page
+        elif number and firsts[number] in rows and rows[firsts[number]] is None:
+            stale |= {number - 1, number}  # the rest of this page joins the one before
+        else:
+            stale.add(number)
+    reordered: set[str] = set()
+    for run in reversed(list(_runs(sorted(stale)))):
+        old, rows = pages[run.start : run.stop], {key: row for n in run for key, row in by_page[n].items()}
+        kept = [key for page in old for key in page.ids if key not in rows]
+        ids = tuple(sorted(kept + [key for key, row in rows.items() if row is not None]))
+        new = [_page(ids[span], table.rows(ids[span])) for span in page_spans(ids)]
+        reordered.update(holder for _, holder, _ in _arrivals(old) ^ _arrivals(new) if holder)
+        ranks = {key: rank for page in old for key, rank in zip(page.ids, page.ranks, strict=True)}
+        new = [_with_ranks(page, [ranks.get(key, 0) for key in page.ids]) for page in new]
+        pages[run.start : run.stop] = new
+    return _ranked(pages, reordered) if reordered else pages
+
+
+def _with_settings(page: _Page, changes: dict[str, Row | None]) -> _Page | None:
+    """The page with these rows, if only the values of their settings have changed. That reads no other row."""
+    rows = {}
+    for key, row in changes.items():
+        at = bisect_right(page.ids, key) - 1
+        if row is None or (key, row.holder, row.stamp) != (page.ids[at], page.holders[at], page.stamps[at]):
+            return None
+        rows[at] = row
+    content = with_settings(page.content, rows)
+    return None if content is None else replace(page, content=content)
+
+
+def _runs(numbers: list[int]) -> Iterator[range]:
+    """Each run of consecutive numbers."""
+    starts = [number for at, number in enumerate(numbers) if not at or numbers[at - 1] != number - 1]
+    ends = [number + 1 for at, number in enumerate(numbers) if numbers[at + 1 : at + 2] != [number + 1]]
+    return map(range, starts, ends)
+
+
+def _arrivals(pages: list[_Page]) -> set[tuple[str, str, int]]:
+    return {found for page in pages for found in zip(page.ids, page.holders, page.stamps, strict=True)}
+
+
+def _ranked(pages: list[_Page], holders: set[str] | None = None) -> list[_Page]:
+    """The pages, with the records of these holders, or of all, numbered in order of arrival.
+
+    Unlike stamps, these numbers are the same in equal worlds.
+    """
+    numbers = [n for n, page in enumerate(pages) if holders is None or not holders.isdisjoint(page.holders)]
+    chosen, pages = [pages[number] for number in numbers], pages.copy()
+    held_by = list(chain.from_iterable(page.holders for page in chosen))
+    stamps = list(chain.from_iterable(page.stamps for page in chosen))
+    ranks = list(chain.from_iterable(page.ranks or page.stamps for page in chosen))
+    last: dict[str, int] = {}
+    positions = compress(count(), stamps if holders is None else map(holders.__contains__, held_by))
+    for at in sorted(positions, key=stamps.__getitem__):
+        holder = held_by[at]
+        ranks[at] = last[holder] = last.get(holder, 0) + 1
+    rest = iter(ranks)
+    for number, page in zip(numbers, chosen, strict=True):
+        pages[number] = _with_ranks(page, tuple(islice(rest, len(page.ids))))
+    return pages
+
+
+def _with_ranks(page: _Page, ranks: Sequence[int]) -> _Page:
+    return replace(page, ranks=ranks, packed_ranks=packed(ranks))

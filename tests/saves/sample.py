@@ -1,8 +1,15 @@
 """Worlds that use every part of formats 1 and 2. The frozen files beside this hold them."""
 
+import pickle
+
 import gamestate as gs
 from tests.house import ADA, BO, CELLAR, DOOR, HALL, KEY, LAMP, YARD, house
 from tests.model.hoard import CHANGED, Hoard
+
+
+def rebuilt(world):
+    """An equal world that has never been saved or loaded."""
+    return pickle.loads(pickle.dumps(world))
 
 
 def sample():

@@ -1,7 +1,10 @@
 """The reader in docs/save-format.md, which uses bare msgpack, sees what the library sees."""
 
-import json
+import struct
+import zlib
+from collections import defaultdict
 
+import msgpack
 import pytest
 
 import gamestate as gs
@@ -9,23 +12,49 @@ from gamestate.dressup import default_world
 from tests.saves.sample import typed_sample
 from tests.test_docs import ROOT, run_page
 
+LIST, SET, GRID = (msgpack.ExtType(2, letter) for letter in (b"l", b"s", b"g"))
+
+
+def value_of(data):
+    """A setting, by the page's table of values."""
+    if isinstance(data, msgpack.ExtType):
+        return gs.Symbol(data.data.decode()) if data.code == 1 else data
+    if isinstance(data, dict):
+        return {value_of(key): value_of(item) for key, item in data.items()}
+    if not isinstance(data, tuple):
+        return data
+    if data[:1] == (GRID,):
+        _, kind, width, height, cells = data
+        code = {"bool": "?", "float": "d", "int": "B" if len(cells) == width * height else "q"}[kind]
+        cells = struct.unpack(f"<{width * height}{code}", cells)
+        return gs.Grid([cells[x * height : (x + 1) * height] for x in range(width)])
+    if data[:1] in ((LIST,), (SET,)):
+        return (list if data[0] == LIST else frozenset)(map(value_of, data[1:]))
+    return tuple(map(value_of, data))
+
 
 @pytest.mark.parametrize(
     "make",
-    [typed_sample, default_world, lambda: typed_sample().apply(*[gs.Make("key", "house(yard)")] * 300)],
+    [typed_sample, default_world, lambda: typed_sample().apply(*[gs.Make("key", "house(yard)")] * 900)],
 )
-def test_the_documented_reader_agrees_with_the_json_form(make, tmp_path, monkeypatch):
+def test_the_documented_reader_agrees_with_the_library(make, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     read_save, world = run_page(ROOT / "docs" / "save-format.md", monkeypatch).read_save, make()
-    facts, records = read_save(gs.dumps(world))
-    document = json.loads(gs.to_json(world))
-    assert (facts["friend"], facts["seed"], facts["clock"]) == (document["friend"], world.seed, world.clock)
-    assert set(records) == {"game", *map(str, world)}
+    data = gs.dumps(world)
+    body = msgpack.unpackb(data, use_list=False, strict_map_key=False)[4]
+    assert zlib.crc32(data[:-6]).to_bytes(4) == data[-4:]
+    facts = [body["facts"][name] for name in ("friend", "seed", "clock")]
+    assert facts == [str(world.friend.id), world.seed, world.clock]
+    records = {record["id"]: record for record in read_save(data)}
+    assert list(records) == sorted(["game", *map(str, world)])
+    starts = [id for at, id in enumerate(records) if at == 0 or zlib.adler32(id.encode()) % 127 == 0]
+    assert [header[0] for header in body["headers"]] == starts
+    held = defaultdict(list)
+    for id in sorted(records, key=lambda id: records[id]["rank"]):
+        held[records[id]["holder"]].append(id)
+    assert held["~aside"] == list(map(str, world.set_aside))
     for id, record in records.items():
         assert record["template"] == world[id].template
-        assert gs.same(gs.thaw(record["settings"]), gs.thaw(world.own_settings(id)))
+        assert gs.same(gs.thaw(value_of(record["settings"])), gs.thaw(world.own_settings(id)))
         assert record["ways"] == {way.dir: str(way.to) for way in getattr(world[id], "ways", ())}
-        held = sorted(
-            (other["rank"], other_id) for other_id, other in records.items() if other["holder"] == id
-        )
-        assert [other_id for _, other_id in held] == list(map(str, world.contents(id)))
+        assert held[id] == list(map(str, world.contents(id)))

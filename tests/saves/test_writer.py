@@ -1,0 +1,142 @@
+"""A save copies the unchanged pages of the one before, and still gives the bytes that a first save would."""
+
+import gc
+import random
+import tracemalloc
+import weakref
+from contextlib import suppress
+from zlib import crc32
+
+import msgpack
+import pytest
+
+import gamestate as gs
+from gamestate import dumps, loads
+from gamestate.saves import pages, writer
+from tests.house import ADA, HALL, LAMP, YARD, house
+from tests.saves.sample import rebuilt, typed_sample
+from tests.saves.test_binary_format import forged
+
+
+def crowded(count=2000):
+    return rebuilt(house().apply(*[gs.Make("lamp", YARD, {"n": 0})] * count))
+
+
+def random_command(world, dice):
+    thing, other = (dice.choice(list(world.instances)) for _ in range(2))
+    place, to = (dice.choice(list(world.places)) for _ in range(2))
+    value = dice.choice([1, 1.0, True, "a", (1, 2), [thing], {"b": 1, "a": 2}, gs.Grid([[1, 2]])])
+    return dice.choice(
+        [
+            gs.Set(dice.choice([thing, place, gs.GAME]), dice.choice("abc"), value),
+            gs.Set(thing, "a", dice.random()),
+            gs.Unset(thing, dice.choice("abc")),
+            gs.Make("lamp", dice.choice([place, thing]), {"a": value}),
+            gs.Make("key", place),
+            gs.MakePlace(f"{dice.choice('agz')}({dice.randrange(99)})", "room"),
+            gs.Remove(dice.choice([thing, place])),
+            gs.Move(thing, dice.choice([gs.Placed(place), gs.Placed(other), gs.Carried(ADA), gs.SetAside()])),
+            gs.SetWay(place, dice.choice("NS"), dice.choice([to, None, "z(5)"])),
+            gs.Retemplate(thing, "key"),
+            gs.Define("lamp", {"b": value}),
+        ]
+    )
+
+
+@pytest.mark.parametrize("mean_page", [1, 3, 11, 127])
+@pytest.mark.parametrize("seed", range(4))
+def test_any_history_of_saves_loads_and_branches_gives_the_bytes_of_a_first_save(
+    seed, mean_page, monkeypatch
+):
+    monkeypatch.setattr(pages, "_MEAN_PAGE", mean_page)
+    dice, worlds = random.Random(seed), [typed_sample()]
+    for _ in range(80):
+        world = worlds[-1] if dice.random() < 0.8 else dice.choice(worlds)
+        for _ in range(dice.choice([0, 1, 1, 2, 8])):
+            with suppress(gs.GameStateError):
+                world = world.apply(random_command(world, dice))
+        if dice.random() < 0.3:
+            world._table.settle()
+        data = dumps(world)
+        assert data == dumps(rebuilt(world)) and loads(data) == world
+        worlds.append(loads(data) if dice.random() < 0.15 else world)
+
+
+@pytest.mark.parametrize("start", [house, lambda: loads(dumps(house()))])
+def test_a_save_is_right_when_the_writes_since_the_last_one_are_forgotten(start):
+    dumps(world := start().apply(gs.Set(HALL, "undone", 1)))
+    world = world.apply(gs.Unset(HALL, "undone"))
+    for n in range(700):
+        world = world.apply(gs.Set(LAMP, "n", n))
+        world._table.settle()
+    assert dumps(world) == dumps(rebuilt(world))
+
+
+@pytest.mark.parametrize("reopen", [rebuilt, lambda world: loads(dumps(world))])
+@pytest.mark.parametrize(
+    "command",
+    [
+        gs.Set(YARD.child("lamp", 500), "n", 1),
+        gs.Set(YARD.child("lamp", 500), "new", 1),
+        gs.Remove(YARD.child("lamp", 1)),
+        gs.Make("key", HALL),
+        gs.Move(LAMP, gs.Placed(YARD)),
+    ],
+)
+def test_a_later_save_reads_only_the_rows_near_a_change(command, reopen, monkeypatch):
+    dumps(world := reopen(crowded(5000)))
+    sizes, page_of = [], writer.page_of
+    monkeypatch.setattr(writer, "page_of", lambda ids, *rest: sizes.append(len(ids)) or page_of(ids, *rest))
+    data = dumps(world := world.apply(command))
+    assert len(sizes) <= 2
+    assert data == dumps(rebuilt(world)) and len(sizes) > 20
+
+
+def test_a_file_that_another_writer_spelled_differently_is_saved_as_ours():
+    world = typed_sample()
+
+    def change(document):
+        body = document[4]
+        body["facts"] = dict(reversed(body["facts"].items()))
+        body["ranks"], body["arrivals"] = [[3 * rank for rank in page] for page in body["ranks"]], 999
+        for header in body["headers"]:
+            header[3] = dict(reversed(header[3].items()))
+
+    data = forged(change, dumps(world))
+    assert data != dumps(world) == dumps(loads(data))
+
+
+def test_a_number_in_a_longer_encoding_is_saved_in_the_shortest():
+    data = dumps(house().apply(gs.Set(LAMP, "n", 0.5)))
+    short = msgpack.packb(0.5, use_single_float=True)
+    start = data[:-6].replace(msgpack.packb(0.5), short)
+    assert short in start and dumps(loads(start + msgpack.packb(crc32(start).to_bytes(4)))) == data
+
+
+def test_the_last_save_keeps_no_world_alive():
+    start = crowded()
+    world = start.apply(gs.Set(LAMP, "n", 1))
+    world._table.settle()
+    dumps(world)
+    layer, base = weakref.ref(world._table.settled), weakref.ref(start._table.settled.base)
+    del world
+    assert layer() is None
+    del start
+    assert base() is None
+
+
+def test_many_saves_take_no_more_memory_than_one():
+    def memory_after(world, saves):
+        for n in range(saves):
+            dumps(world := world.apply(gs.Set(YARD.child("lamp", 1 + n % 5 * 300), "n", n)))
+        gc.collect()
+        return world, tracemalloc.get_traced_memory()[0]
+
+    world = loads(dumps(crowded()))
+    tracemalloc.start()
+    try:
+        world, early = memory_after(world, 20)
+        world, late = memory_after(world, 200)
+    finally:
+        tracemalloc.stop()
+    assert late - early < len(dumps(world))
