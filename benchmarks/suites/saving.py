@@ -1,55 +1,153 @@
-"""Saves, with two things on each square"""
+"""Saves, against a pickle of the same game on dataclasses"""
+
+# A world remembers its last save, so each kind of save has its own row, and none saves one world twice:
+#
+# - first save: of a world that was built, and never saved or loaded;
+# - first save after a load: of a world that was loaded and then played for a turn;
+# - autosave: one turn after the save before it.
+#
+# The least time counts, so a load is one that finds the same templates checked by an earlier load. Times are CPU
+# time, so the rows for files leave out the wait for the disk. `save` flushes and keeps a backup; pickle does neither.
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from benchmarks.contenders.plain import Objects
+from benchmarks.contenders import roguelike as peer
+from benchmarks.contenders.plain import Objects, Thing
 from benchmarks.stocked import stocked_objects, stocked_world
-from benchmarks.timing import Result, Scale, best, once
-from gamestate import Leave, World, dumps, loads
+from benchmarks.suites import roguelike
+from benchmarks.timing import QUICK, Call, Result, Scale, best, once, require_equal
+from examples.roguelike import game
+from gamestate import Leave, Make, Remove, Template, World, dumps, load, loads, save
 from gamestate.dressup import rules
 
 
+@dataclass
+class Contest:
+    """One game, written twice."""
+
+    name: str
+    new_world: Callable[[], World]
+    turn: Callable[[World], World]
+    templates: list[type[Template]]
+    objects: Any
+    their_turn: Callable[[Any], None]
+    check_equal: Callable[[World, Any], None]
+
+
 def run(scale: Scale) -> Iterator[Result]:
+    for monsters in (12, 300):
+        contest = _roguelike(monsters, 10 if scale == QUICK else 100)
+        yield from _compare(contest, 3 * scale.rounds, autosave_target=0.5, size_target=None)
     for side, rounds in ((scale.medium, scale.rounds), (scale.large // 2, min(scale.rounds, 3))):
-        yield from _compare(side, rounds)
+        yield from _compare(_grid(side), rounds, autosave_target=0.1, size_target=0.5)
 
 
-def _compare(side: int, rounds: int) -> Iterator[Result]:
-    size = f"{side}×{side}"
-    world, objects = stocked_world(side), stocked_objects(side)
-    data, pickled = dumps(world), pickle.dumps(objects, pickle.HIGHEST_PROTOCOL)
-    saving, pickling = best(
-        {"ours": partial(dumps, world), "pickle": partial(pickle.dumps, objects, pickle.HIGHEST_PROTOCOL)},
-        rounds,
-    ).values()
-    del world, objects  # or the collections during a load would also visit these
+def _compare(
+    contest: Contest, rounds: int, autosave_target: float, size_target: float | None
+) -> Iterator[Result]:
+    name, turn = contest.name, contest.turn
+    world, pickling = contest.new_world(), partial(pickle.dumps, contest.objects, 5)
+    data, pickled = dumps(world), pickling()
 
-    loading, unpickling = best(
-        {"ours": lambda: _load_and_move(data), "pickle": lambda: _unpickle_and_move(pickled)}, rounds
-    ).values()
-    checking = once(lambda: loads(data).check())
-    played = _load_and_move(data)
-    saving_again = once(lambda: dumps(played))
-    _check_equal(played, _unpickle_and_move(pickled))
+    def played() -> World:
+        return turn(loads(data, templates=contest.templates))
 
-    yield Result(f"Save at {size}", saving, "pickle", pickling, 0.5)
-    yield Result(f"Load through to the first move at {size}", loading, "pickle", unpickling, 0.5)
-    yield Result(f"File size at {size}", len(data), "pickle", len(pickled), 0.5, "B")
-    yield Result(f"Load and `check` every record at {size}", checking, "pickle", unpickling)
-    yield Result(f"The first save after a load at {size}", saving_again, "pickle", pickling)
+    def unpickled(data: bytes = pickled) -> Any:
+        contest.their_turn(objects := pickle.loads(data))
+        return objects
+
+    def next_turn() -> World:
+        nonlocal world
+        world = turn(world)
+        return world
+
+    def saves(work: str, make: Callable[[], World], target: float) -> Result:
+        ours, theirs = _least(make, dumps, pickling, rounds)
+        return Result(f"{name}: {work}", ours, "pickle", theirs, target)
+
+    contest.check_equal(played(), unpickled())
+    yield saves("first save", contest.new_world, 0.5)
+    yield saves("first save after a load", played, 0.5)
+    yield saves("autosave", next_turn, autosave_target)
+    require_equal("autosaves and worlds", loads(dumps(world)), world)
+    loading, unpickling = best({"ours": played, "pickle": unpickled}, rounds).values()
+    yield Result(f"{name}: load and play a turn", loading, "pickle", unpickling, 0.5)
+    yield Result(
+        f"{name}: load and `check` every record", once(lambda: loads(data).check()), "pickle", unpickling
+    )
+    yield Result(f"{name}: file size", len(data), "pickle", len(pickled), size_target, "B")
+
+    with TemporaryDirectory() as folder:
+        slot, their_slot = Path(folder, "slot.gsave"), Path(folder, "slot.pickle")
+        save(next_turn(), slot)
+        save(next_turn(), slot)  # so that there is a backup to replace
+        ours, theirs = _least(
+            next_turn, partial(save, path=slot), lambda: their_slot.write_bytes(pickling()), rounds
+        )
+        yield Result(f"{name}: autosave to a file", ours, "pickle", theirs)
+        works = {
+            "ours": lambda: turn(load(slot, templates=contest.templates)),
+            "pickle": lambda: unpickled(their_slot.read_bytes()),
+        }
+        ours, theirs = best(works, rounds).values()
+        yield Result(f"{name}: load a file and play a turn", ours, "pickle", theirs)
 
 
-def _load_and_move(data: bytes) -> World:
-    world = loads(data)
-    return rules.step(world, Leave(world.friend.at, "E")).after
+def _least(
+    make: Callable[[], World], write: Callable[[World], object], theirs: Call, rounds: int
+) -> tuple[float, float]:
+    """The least time to write a world, with a new one from `make` in each round, and the peer's least time."""
+    times = [(once(partial(write, make())), once(theirs)) for _ in range(rounds)]
+    return min(ours for ours, _ in times), min(theirs for _, theirs in times)
 
 
-def _unpickle_and_move(data: bytes) -> Objects:
-    game: Objects = pickle.loads(data)
-    game.move("E")
-    return game
+def _roguelike(monsters: int, turns: int) -> Contest:
+    moves, events = roguelike.script(roguelike.SEED, monsters, turns)
+    session = roguelike.start(roguelike.SEED, monsters)[1]
+    for move in moves:
+        session.play(*move)
+
+    def new_world() -> World:
+        store = roguelike.start(roguelike.SEED, monsters)[0]
+        for event in events:
+            store.dispatch(event)
+        return store.world
+
+    return Contest(
+        f"Roguelike, {monsters} monsters a floor",
+        new_world,
+        lambda world: game.rules.step(world, game.Rest()).after,
+        game.TEMPLATES,
+        session.game,
+        lambda state: peer.end_turn(state, state.floor),
+        lambda world, state: require_equal(
+            "the games", roguelike.state_of_world(world), roguelike.state_of_peer(state)
+        ),
+    )
+
+
+def _grid(side: int) -> Contest:
+    """Two things lie on each square. A turn replaces one of them, and moves east or, at the edge, west."""
+
+    def turn(world: World) -> World:
+        here = world.friend.at
+        world = world.apply(Remove(world.contents(here)[0]), Make("rock", here))
+        return rules.step(world, Leave(here, "E" if world.has_way(here, "E") else "W")).after
+
+    def their_turn(objects: Objects) -> None:
+        here = objects.player
+        del objects.things[f"{here}(rock(1))"]
+        objects.things[f"{here}(rock(2))"] = Thing(f"{here}(rock(2))", "rock", here, {})
+        objects.move("E")
+
+    world = partial(stocked_world, side)
+    return Contest(f"{side}×{side} squares", world, turn, [], stocked_objects(side), their_turn, _check_equal)
 
 
 def _check_equal(world: World, game: Objects) -> None:
