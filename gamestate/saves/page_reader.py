@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, compress, pairwise
 from operator import lt
@@ -66,9 +66,10 @@ class Page:
         self.header = header_of(ids, content.layouts, self._sizes.values(), outer, content.holder)
         if self.header != header:
             raise invalid(f"{self._label} does not match its header")
-        for at, layout in enumerate(content.layouts):
-            if layout not in shapes:
-                shapes[layout] = _checked_shape(layout, ids[content.layout.index(at)], schema)
+        if not all(layout in shapes for layout in content.layouts):
+            for layout, users in zip(content.layouts, self._by_layout.values(), strict=True):
+                if layout not in shapes:
+                    shapes[layout] = _checked_shape(layout, users[0], schema)
         self._shapes = [shapes[layout] for layout in content.layouts]
         self.holders = tuple(map(self._addresses.__getitem__, content.holder))
         self._check_kinds(body.arrivals)
@@ -87,15 +88,17 @@ class Page:
             targets = tuple(map(self._addresses.__getitem__, positions))
         return Row(key, shape, own or NO_SETTINGS, targets, self.holders[at], self.ranks[at])
 
-    def held_by(self, holder: str) -> list[str]:
-        return [key for key, other in zip(self.ids, self.holders, strict=True) if other == holder]
+    @cached_property
+    def by_holder(self) -> dict[str, list[str]]:
+        return self._grouped(self.holders)
 
-    def of_template(self, template: str) -> Iterator[str]:
-        return self._having([shape.template == template for shape in self._shapes])
+    @cached_property
+    def by_template(self) -> dict[str, list[str]]:
+        return self._grouped([self._shapes[number].template for number in self._content.layout])
 
-    def of_kind(self, kind: str) -> Iterator[str]:
+    def of_kind(self, kind: str) -> Iterable[str]:
         is_wanted = [shape.kind == kind for shape in self._shapes]
-        return self._having(is_wanted) if any(is_wanted) else iter(())
+        return compress(self.ids, map(is_wanted.__getitem__, self._content.layout)) if any(is_wanted) else ()
 
     def encoded(self) -> msgspec.Raw:
         """The bytes that the writer gives for these records, whose settings are all checked on the way."""
@@ -103,13 +106,20 @@ class Page:
         for number in self._sizes:
             found = self._values_of(number)
             if type(found[0]) is list:
-                keys = self._having([other == number for other in self._sizes])
+                keys = self._by_layout[number]
                 found = [self._checked_values(number, position, key) for position, key in enumerate(keys)]
             values.append(packed(found))
         return packed(replace(self._content, values=tuple(values)))
 
-    def _having(self, by_layout: list[bool]) -> Iterator[str]:
-        return compress(self.ids, map(by_layout.__getitem__, self._content.layout))
+    def _grouped(self, column: Sequence[Any]) -> dict[Any, list[str]]:
+        groups: dict[Any, list[str]] = {}
+        for key, value in zip(self.ids, column, strict=True):
+            groups.setdefault(value, []).append(key)
+        return groups
+
+    @cached_property
+    def _by_layout(self) -> dict[int, list[str]]:
+        return self._grouped(self._content.layout)
 
     @cached_property
     def _positions(self) -> list[int]:
@@ -185,10 +195,8 @@ class Page:
     def _check_kinds(self, arrivals: int) -> None:
         by_layout = [_HOLDER_OF_KIND.get(shape.kind) for shape in self._shapes]
         implied = list(map(by_layout.__getitem__, self._content.layout))
-        if implied != list(map(_IMPLIED_HOLDERS.get, self.holders)):
-            at = next(
-                at for at, holder in enumerate(self.holders) if _IMPLIED_HOLDERS.get(holder) != implied[at]
-            )
+        if implied != (found := list(map(_IMPLIED_HOLDERS.get, self.holders))):
+            at = next(at for at, holder in enumerate(found) if holder != implied[at])
             raise invalid(
                 f"{self.ids[at]:.200} has a holder that does not suit its kind, {self.shape(at).kind}"
             )

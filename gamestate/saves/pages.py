@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decode, decoder, pack
-from gamestate.state.rows import Gate, Kind, Row, Shape
+from gamestate.state.rows import Gate, Kind, Row
 
 MAX_PREFIX = 64  # limits how many times larger a page's addresses are once they are spelled out
 _MEAN_PAGE = 127  # records; an id starts a page if its Adler-32 is a multiple of this
@@ -98,7 +98,8 @@ def page_spans(ids: Sequence[str]) -> Iterator[slice]:
 def page_of(ids: Sequence[str], holders: Sequence[str], rows: Iterable[Row]) -> tuple[Header, msgspec.Raw]:
     groups, layout, targets = _Groups(), [], list[str]()
     for row in rows:
-        number, values, values_of = groups[row.shape, tuple(own := row.own)]
+        own = row.own
+        number, values, values_of = groups[row.shape, *own]
         layout.append(number)
         values.append(values_of(own))
         targets += row.tos
@@ -125,7 +126,7 @@ def with_settings(page: msgspec.Raw, rows: dict[int, Row]) -> msgspec.Raw | None
     content = content_decoder.decode(page)
     groups, positions, by_layout = _Groups(content.layouts), positions_by_layout(content), {}
     for at, row in rows.items():
-        number, _, values_of = groups[row.shape, tuple(row.own)]
+        number, _, values_of = groups[row.shape, *row.own]
         if row.tos or number != content.layout[at]:
             return None
         if number not in by_layout:
@@ -176,14 +177,14 @@ _Values: TypeAlias = list[tuple[Any, ...]]
 _Group: TypeAlias = tuple[int, _Values, Callable[[dict[str, Any]], tuple[Any, ...]]]
 
 
-class _Groups(dict[tuple[Shape, tuple[str, ...]], _Group]):
+class _Groups(dict[tuple[Any, ...], _Group]):
     """For a shape and setting names in any order: its layout's number, its values so far, and their getter."""
 
     def __init__(self, layouts: Iterable[Layout] = ()) -> None:
         self.by_layout = {layout: (number, list[Any]()) for number, layout in enumerate(layouts)}
 
-    def __missing__(self, key: tuple[Shape, tuple[str, ...]]) -> _Group:
-        shape, names = key
+    def __missing__(self, key: tuple[Any, ...]) -> _Group:
+        shape, *names = key
         layout = Layout(shape.kind, shape.template, tuple(sorted(names)), shape.dirs, shape.gates)
         number, values = self.by_layout.setdefault(layout, (len(self.by_layout), []))
         group = self[key] = number, values, _getter(layout.names)

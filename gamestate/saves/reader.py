@@ -69,6 +69,7 @@ class SavedBase(Base):
         self._pages: dict[int, Page] = {}
         self._shapes: dict[Layout, Shape] = {}
         self._grounded: set[str] = set()
+        self._is_decoded = False
 
     def fetch(self, key: str) -> Any:
         if key in self._facts:
@@ -83,24 +84,25 @@ class SavedBase(Base):
         return self._page(number).ids if start < 0 else self.facts[start : start + PAGE]
 
     def whole(self) -> dict[str, Any]:
-        if len(self.entries) != self.size or len(self._pages) < len(self._firsts):
+        if not self._is_decoded:
             for page in map(self._page, range(len(self._firsts))):
                 for at in range(len(page.ids)):
                     self._checked_row(page, at)
             for key in self.facts:
                 self.get(key)
+            self._is_decoded = True
         return self.entries
 
     def held_by(self, holder: str) -> Members:
         found = self._find(holder)
-        near = found[0].held_by(holder) if found else []
+        near = found[0].by_holder.get(holder, []) if found else []
         counts = self._pages_by_holder.get(holder, {})
-        far = (key for number in counts for key in self._page(number).held_by(holder))
+        far = (key for number in counts for key in self._page(number).by_holder[holder])
         return len(near) + sum(counts.values()), chain(near, far)
 
     def of_template(self, template: str) -> Members:
         counts = self._pages_by_template.get(template, {})
-        return sum(counts.values()), (key for n in counts for key in self._page(n).of_template(template))
+        return sum(counts.values()), (key for n in counts for key in self._page(n).by_template[template])
 
     def checked_pages(self) -> Iterator[Page]:
         """Every page, without keeping it. Whether each holder suits its records is checked after the last."""

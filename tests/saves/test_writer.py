@@ -12,7 +12,7 @@ import pytest
 
 import gamestate as gs
 from gamestate import dumps, loads
-from gamestate.saves import pages, writer
+from gamestate.saves import page_reader, pages, writer
 from tests.house import ADA, HALL, LAMP, YARD, house
 from tests.saves.sample import rebuilt, typed_sample
 from tests.saves.test_binary_format import forged
@@ -140,3 +140,13 @@ def test_many_saves_take_no_more_memory_than_one():
     finally:
         tracemalloc.stop()
     assert late - early < len(dumps(world))
+
+
+def test_ids_that_start_no_page_share_one_that_is_not_scanned_for_each_holder_or_layout(monkeypatch):
+    monkeypatch.setattr(pages, "_MEAN_PAGE", 2**32)
+    world = house().apply(*(gs.Make("lamp", YARD, {f"n{n}": [n]}) for n in range(300)))
+    grouped, calls = page_reader.Page._grouped, []
+    monkeypatch.setattr(page_reader.Page, "_grouped", lambda *given: calls.append(1) or grouped(*given))
+    loaded = loads(data := dumps(world))
+    assert [loaded.contents(id) for id in world] == [world.contents(id) for id in world]
+    assert dumps(loaded) == data and len(calls) == 2
