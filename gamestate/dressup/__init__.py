@@ -6,27 +6,58 @@
 world(start)(square(E4))
 """
 
+from gamestate.dressup.events import OpenChest, PickUp, PutDown, PutOn, StepOff, StepOn
 from gamestate.dressup.grid import square_name, square_position
+from gamestate.dressup.layout.insides import HOUSE_ROOMS, INSIDES, Inside
+from gamestate.dressup.layout.refit import refit
 from gamestate.dressup.rooms.castle import CastleState
 from gamestate.dressup.rooms.square import SquareState
 from gamestate.dressup.rooms.trap_room import TrapRoomState
 from gamestate.dressup.rooms.tree_room import TreeRoomState
 from gamestate.dressup.rooms.world import WorldState
 from gamestate.dressup.rulebook import RuleState, rules
-from gamestate.dressup.vocabulary import Auto, Dir, Nowhere, Out, OutOfCastle, ToRoom, Wiring
+from gamestate.dressup.version2 import to_version_2
+from gamestate.dressup.vocabulary import (
+    Auto,
+    Dir,
+    Exit,
+    Nowhere,
+    Out,
+    OutOfCastle,
+    Place,
+    Room,
+    Side,
+    ToRoom,
+    Wiring,
+)
 from gamestate.dressup.worlds import default_world, grid_world
 
-new_world = default_world  # the name by which the command line finds any game's start
+# The names by which the command line finds any game's start and its upgrades.
+new_world = default_world
+upgrades = {1: to_version_2}
 
 __all__ = [
+    "HOUSE_ROOMS",
+    "INSIDES",
     "Auto",
     "CastleState",
     "Dir",
+    "Exit",
+    "Inside",
     "Nowhere",
+    "OpenChest",
     "Out",
     "OutOfCastle",
+    "PickUp",
+    "Place",
+    "PutDown",
+    "PutOn",
+    "Room",
     "RuleState",
+    "Side",
     "SquareState",
+    "StepOff",
+    "StepOn",
     "ToRoom",
     "TrapRoomState",
     "TreeRoomState",
@@ -35,7 +66,9 @@ __all__ = [
     "default_world",
     "grid_world",
     "new_world",
+    "refit",
     "rules",
     "square_name",
     "square_position",
+    "upgrades",
 ]

@@ -1,6 +1,7 @@
 """The map's geometry: the names of squares, and the steps between them."""
 
 import re
+from functools import lru_cache
 
 from gamestate import GameStateError, Symbol
 
@@ -57,6 +58,20 @@ def beside(square: Symbol, dir: str) -> Symbol:
     """The address one step from a square, whether or not anything is there."""
     (col, row), (across, down) = square_position(square), STEPS[dir]
     return square_at(square.owner or square, col + across, row + down)
+
+
+def direction_to(square: Symbol, other: Symbol) -> str | None:
+    """The compass point by which one square lies beside another."""
+    return next((dir for dir in STEPS if beside(square, dir) == other), None)
+
+
+@lru_cache(maxsize=1024)
+def square_of(place: Symbol) -> Symbol | None:
+    """The square that a place is, or is inside of. A place elsewhere has none."""
+    square: Symbol | None = place
+    while square is not None and square.kind != "square":
+        square = square.owner
+    return square
 
 
 def square_at(world: Symbol, col: int, row: int) -> Symbol:

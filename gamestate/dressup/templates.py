@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
-from gamestate import Call, Text, WorldBuilder
-from gamestate.dressup.vocabulary import EXITS, KINDS, ROCK_TONES
+from gamestate import Call, Symbol, Template, Text, WorldBuilder
+from gamestate.dressup.vocabulary import EXITS, KINDS, ROCK_TONES, VERSION
 
 COSTUMES = (
     *("tiger", "cat", "lion", "bear", "falcon", "raccoon", "bobcat", "leopard", "eagle", "cheetah", "jaguar"),
@@ -36,6 +36,9 @@ THINGS: dict[str, dict[str, Any]] = {
 }
 """What players place, with the defaults that each has beyond `ANY_THING`."""
 
+CARRIABLE = ("item", "rock", "shell", "potion", "toadstool", "cavemushroom", "bottle", "chocolate", "net")
+"""The kinds of thing that go in the backpack."""
+
 FIXTURES: dict[str, dict[str, Any]] = {
     "red_lever": {"on": False},
     "blue_lever": {"on": True},
@@ -46,6 +49,45 @@ FIXTURES: dict[str, dict[str, Any]] = {
 
 CONTAINERS = ("world", "castle")
 """Places that only hold others. Nobody stands in one."""
+
+
+class Plate(Template):
+    """A switch in the floor. `lit` is true while it is down, and `held` while a thing lies on one for "any"."""
+
+    x: int | float = 0
+    z: int | float = 350
+    seed: int = 1
+    size: int | float = 100
+    mirror: bool = False
+    uid: str = ""
+    hidden: bool = False
+    switch: str = "hold"  # or "toggle"
+    wants: str = "crown"  # or "any"
+    lit: bool = False
+    held: bool = False
+    opens: Symbol | None = None  # the square beside this one
+    shows: list[Symbol] = []
+    works: list[Symbol] = []
+    legacy: dict[str, Any] = {}
+
+
+class Item(Template):
+    """A treasure or a tool, such as gems or a sword."""
+
+    what: str = ""
+    x: int | float = 0
+    z: int | float = 350
+    seed: int = 1
+    size: int | float = 100
+    mirror: bool = False
+    uid: str = ""
+    hidden: bool = False
+    pack_entry: dict[str, Any] | None = None  # how it came into the backpack
+    legacy: dict[str, Any] = {}
+
+
+DECLARED: dict[str, type[Template]] = {"plate": Plate, "item": Item}
+"""The typed things. The default world has none, so a world declares them when it first needs to."""
 
 
 @lru_cache(maxsize=256)
@@ -67,11 +109,12 @@ STYLES = {room_template(style): style for style in EXITS}
 
 def new_builder(seed: int | None) -> WorldBuilder:
     """A builder that knows the game's templates."""
-    builder = WorldBuilder(seed=seed, version=1)
+    builder = WorldBuilder(seed=seed, version=VERSION)
     for template in (
         *CONTAINERS,
         *map(place_template, KINDS),
         *STYLES,
+        *(kind for kind in CARRIABLE if kind not in THINGS and kind != "item"),
         FRIEND,
         *map(person_template, COSTUMES),
     ):

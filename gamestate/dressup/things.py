@@ -1,6 +1,9 @@
-"""Picking things out of a room, however crowded it is."""
+"""Picking things out of a room, however crowded it is, and what several rules ask of a thing."""
 
-from gamestate import Instance, Symbol, World
+from math import hypot
+
+from gamestate import Globals, Instance, Placed, Refused, Symbol, World
+from gamestate.dressup.vocabulary import VERSION
 from gamestate.state import browse
 from symbols.symbol import trusted
 
@@ -14,3 +17,33 @@ def things_in(world: World, place: Symbol, *kinds: str, having: str | None = Non
     return tuple(
         [world.instances[trusted(key)] for key, template in held if template.partition("(")[0] in kinds]
     )
+
+
+def actors_place(g: Globals) -> Symbol:
+    """Where the actor is, for a rule that worlds of version 1 lack the data for."""
+    if g.world.version < VERSION:
+        raise Refused("This world is from an earlier release: load it with gamestate.dressup.upgrades.")
+    here = g.world.place_of(g.actor)
+    if here is None:
+        raise Refused("That needs somebody who is in a place.")
+    return here
+
+
+def require_on_floor(g: Globals, thing: Symbol) -> Symbol:
+    """The actor's place, if a thing lies there in plain sight."""
+    here = actors_place(g)
+    if g.world.setting(thing, "hidden", False) or g.world.instances[thing].where != Placed(here):
+        raise Refused("That is not on the floor here.")
+    return here
+
+
+def name_in_backpack(world: World, thing: Symbol) -> str:
+    """What a plate may want: what an item is, and the kind of any other thing."""
+    kind = world[thing].template.partition("(")[0]
+    return str(world.setting(thing, "what", "")) if kind == "item" else kind
+
+
+def distance(a: tuple[object, object], b: tuple[object, object]) -> float:
+    """Between two spots (x, z) on the floor, whose depth is drawn shortened. What is no number counts as 0."""
+    ax, az, bx, bz = (value if isinstance(value, int | float) else 0 for value in (*a, *b))
+    return hypot(ax - bx, (az - bz) / 0.6)

@@ -19,12 +19,93 @@ class Dir(StrEnum):
     NW = "NW"
 
 
+class Side(StrEnum):
+    """The left or the right of a trap room's levers."""
+
+    L = "L"
+    R = "R"
+
+
 class Wiring(StrEnum):
     """Which of a trap room's levers works which pit."""
 
     Normal = "normal"
     Reversed = "reversed"
     Random = "random"
+
+
+class Place(StrEnum):
+    """A kind of place in the default game. Later versions have more."""
+
+    NoPlace = "none"
+    Emptyroom = "emptyroom"
+    Bubblespace = "bubblespace"
+    Bubbleroom = "bubbleroom"
+    Imagination = "imagination"
+    Forest = "forest"
+    Underwater = "underwater"
+    Deepsea = "deepsea"
+    Beach = "beach"
+    Sea = "sea"
+    Witch = "witch"
+    Cemetery = "cemetery"
+    Lake = "lake"
+    House = "house"
+    Farmyard = "farmyard"
+    Treehouse = "treehouse"
+    Treeroom = "treeroom"
+    Treetop = "treetop"
+    Livingroom = "livingroom"
+    Witchroom = "witchroom"
+    Clearing = "clearing"
+    Healerroom = "healerroom"
+    Fairyforest = "fairyforest"
+    Mountains = "mountains"
+    Waterfall = "waterfall"
+    Campsite = "campsite"
+    Tent = "tent"
+    Cave = "cave"
+    Caveroom = "caveroom"
+    Woodpath = "woodpath"
+    Pasture = "pasture"
+    Crossing = "crossing"
+    Castle = "castle"
+    Castleroom = "castleroom"
+    Hut = "hut"
+    Hutroom = "hutroom"
+    Hutbed = "hutbed"
+    Hutpotion = "hutpotion"
+    Hutcenter = "hutcenter"
+    Desert = "desert"
+
+
+class Room(StrEnum):
+    """A style of castle room."""
+
+    King = "king"
+    Greenhouse = "greenhouse"
+    Trap = "trap"
+    Dungeon1 = "dungeon1"
+    Dungeon2 = "dungeon2"
+    Hallway = "hallway"
+    Catroom = "catroom"
+    Stable = "stable"
+    Dining = "dining"
+    Kitchen = "kitchen"
+    Smithy = "smithy"
+    Spiral = "spiral"
+
+
+class Exit(StrEnum):
+    """The class of a castle room's exits."""
+
+    ExitSide = "side"
+    ExitLong = "long"
+    ExitSpiral = "spiral"
+    ExitTrap = "trap"
+    ExitLadder = "ladder"
+    ExitAll = "all"
+    ExitHall = "hall"
 
 
 class Auto(msgspec.Struct, frozen=True, tag=True):
@@ -48,17 +129,20 @@ class ToRoom(msgspec.Struct, frozen=True, tag=True):
 Out: TypeAlias = Auto | OutOfCastle | Nowhere | ToRoom
 """Where a castle room's way out is set to lead."""
 
-SIDES = ("L", "R")
-PITS = (1, 2)
-MAX_ROOMS = 13
+VERSION = 2
+"""The version of the game's worlds."""
 
-KINDS = (
-    *("emptyroom", "bubblespace", "bubbleroom", "imagination", "forest", "underwater", "deepsea", "beach"),
-    *("sea", "witch", "cemetery", "lake", "house", "farmyard", "treehouse", "treeroom", "treetop"),
-    *("livingroom", "witchroom", "clearing", "healerroom", "fairyforest", "mountains", "waterfall"),
-    *("campsite", "tent", "cave", "caveroom", "woodpath", "pasture", "crossing", "castle", "castleroom"),
-    *("hut", "hutroom", "hutbed", "hutpotion", "hutcenter", "desert"),
-)
+SIDES = tuple(side.value for side in Side)
+PITS = (1, 2)
+MAX_ROOMS, MAX_HOUSES, MAX_TENTS = 13, 6, 3
+
+CASTLES = {
+    "N": ("king", "greenhouse", "trap", "dungeon1", "dungeon2"),
+    "M": ("greenhouse", "king"),
+    "D": ("king", "trap", "dungeon1"),
+}
+
+KINDS = tuple(place.value for place in Place if place is not Place.NoPlace)
 
 ELSEWHERE = ("imagination", "emptyroom", "bubblespace", "bubbleroom")
 """The kinds of place that belong to no square."""

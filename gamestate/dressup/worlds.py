@@ -1,10 +1,15 @@
 """The worlds that the game ships with."""
 
-from gamestate import Symbol, World, WorldBuilder
+from collections.abc import Mapping
+
+from gamestate import GAME, Symbol, World, WorldBuilder
 from gamestate.dressup import default_map
 from gamestate.dressup.grid import STEPS, GridError, beside, square_at
-from gamestate.dressup.layout.plan import Plan
-from gamestate.dressup.layout.squares import add_place, add_square
+from gamestate.dressup.layout.doorways import add_doorways
+from gamestate.dressup.layout.insides import SETTING, Inside, Insides
+from gamestate.dressup.layout.land import Land
+from gamestate.dressup.legacy import Json
+from gamestate.dressup.legacy.maps import default_cells
 from gamestate.dressup.templates import FRIEND, new_builder, place_template
 from gamestate.dressup.vocabulary import ELSEWHERE
 
@@ -12,27 +17,40 @@ START = Symbol("world(start)")
 MAX_SQUARES = 4096 * 4096
 
 
-def default_world(seed: int | None = 0) -> World:
+def default_world(seed: int | None = 0, insides: Mapping[str, Inside] | None = None) -> World:
     """The world that a new game starts in, with the friend at D4. `seed=None` gives fresh dice.
+
+    `insides` adds rows to the table of insides, such as `HOUSE_ROOMS`.
 
     >>> print(default_world().friend.at)
     world(start)(square(D4))
     """
     start = START.child("square", default_map.START)
     builder = _begin(seed, default_map.COLS, default_map.ROWS, start)
-    plan = Plan()
-    for name, (kind, ways) in default_map.SQUARES.items():
-        square = add_square(plan, START.child("square", name), kind)
-        square.settings |= default_map.CROSSINGS.get(name, {})
-        for dir in ways.split():
-            square.way(dir, beside(square.id, dir))
-    for kind in ELSEWHERE:
-        add_place(plan, START.child("elsewhere", kind), kind).way("out", start)
-    plan.build(builder)
-    plan.build_ways(builder)
+    land = default_land(START, {}, Insides(insides))
+    for plan in land.plans:
+        plan.build(builder)
+    for plan in land.plans:
+        plan.build_ways(builder)
+    if insides:
+        builder.set(GAME, SETTING, land.insides.setting())
     for name, kind, settings in default_map.things():
         builder.make(kind, at=START.child("square", name), settings=settings)
     return _finish(builder, start)
+
+
+def default_land(address: Symbol, settings: Json, insides: Insides) -> Land:
+    """The plans of the default map, without its things."""
+    land = Land("w1", address, {"cells": default_cells()}, settings, insides)
+    for square in land.squares.values():
+        name = str(square.id.name)
+        square.settings |= default_map.CROSSINGS.get(name, {})
+        for dir in default_map.SQUARES[name][1].split():
+            square.way(dir, beside(square.id, dir))
+    for kind in ELSEWHERE:
+        land.elsewhere(kind)
+    add_doorways(land)
+    return land
 
 
 def grid_world(cols: int, rows: int, seed: int | None = 0) -> World:

@@ -22,7 +22,8 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.terminal import say
-from gamestate.saves.files import write_atomically
+from gamestate.dressup.layout.insides import Insides, InsidesError
+from gamestate.saves.files import read_file, write_atomically
 from migrations.dressup.errors import LegacyError
 from migrations.dressup.exporting import export_save
 from migrations.dressup.importing import Imported, import_save
@@ -35,13 +36,17 @@ def migrate(
         typer.Option("--output", "-o", help="The new save, or a folder. Default: beside the old."),
     ] = None,
     ids: Annotated[bool, typer.Option("--ids", help="List each old index beside its new id.")] = False,
+    insides: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A JSON file of further kinds of inside.")
+    ] = None,
     as_json: JsonOption = False,
     force: ForceOption = False,
 ) -> None:
     """Turn saves of the old dress-up game into gamestate saves, and report what was done."""
+    rows = _read_insides(insides) if insides else {}
     if not old.is_dir():
         new = _target(old, _named(output), ".gsave")
-        imported = _migrate_file(old, new, force)
+        imported = _migrate_file(old, new, rows, force)
         say(
             json.dumps(_data(old, new, imported, ids), indent=2)
             if as_json
@@ -56,7 +61,7 @@ def migrate(
     for file in track(files, "Migrating", console=console, transient=True, disable=not console.is_terminal):
         new = (folder / file.relative_to(old)).with_suffix(".gsave")
         try:
-            imported = _migrate_file(file, new, force and new not in written)
+            imported = _migrate_file(file, new, rows, force and new not in written)
         except GameStateError as error:
             errors.append(str(error))
             results.append({"from": str(file), "error": str(error)})
@@ -77,6 +82,9 @@ def export(
     output: Annotated[
         str | None, typer.Option("--output", "-o", help="The file to write. Default: beside the save.")
     ] = None,
+    ids: Annotated[
+        bool, typer.Option("--ids", help="Mark each thing with its address, so that it survives any editing.")
+    ] = False,
     slot: SlotOption = DEFAULT_SLOT,
     force: ForceOption = False,
 ) -> None:
@@ -85,7 +93,7 @@ def export(
         raise CommandError(f"{name_of(source)} is not in a folder: name the file to write with -o")
     path = Path(name_of(source))
     old = _target(path, _named(output), ".json")
-    document = export_save(world_for(source, game_for(None), slot))
+    document = export_save(world_for(source, game_for(None), slot), ids=ids)
     _make_room(path, old, force)
     write_atomically(old, json.dumps(document, indent=2).encode() + b"\n")
     say(f"{name_of(source)} -> {old}")
@@ -115,9 +123,20 @@ def _make_room(source: Path, target: Path, force: bool) -> None:
         raise CommandError(f"cannot write {target}: {error.strerror}") from None
 
 
-def _migrate_file(old: Path, new: Path, force: bool) -> Imported:
+def _read_insides(path: Path) -> Any:
     try:
-        imported = import_save(old)
+        rows = json.loads(read_file(path))
+        if not isinstance(rows, dict):
+            raise InsidesError("it should be a JSON object, with a row for each kind")
+        Insides(rows)
+    except (ValueError, RecursionError) as error:
+        raise CommandError(f"{path} is no table of insides: {error}") from None
+    return rows
+
+
+def _migrate_file(old: Path, new: Path, insides: Any, force: bool) -> Imported:
+    try:
+        imported = import_save(old, insides=insides)
     except LegacyError as error:
         raise LegacyError(f"{old}: {error}") from None
     _make_room(old, new, force)

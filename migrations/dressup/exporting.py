@@ -1,28 +1,40 @@
 """A world becomes a legacy save again."""
 
-from gamestate import GAME, Symbol, World
-from gamestate.dressup.layout.castles import CASTLES
+from collections.abc import Callable
+from functools import partial
+
+from gamestate import GAME, Symbol, World, upgrade
+from gamestate.dressup import refit, upgrades
+from gamestate.dressup.layout.land import Land
+from gamestate.dressup.layout.lands import bare_cell, lands_of, own_settings_in
 from gamestate.dressup.layout.plan import Part
+from gamestate.dressup.legacy import Json, kept_by
+from gamestate.dressup.legacy.backpack import UNREAD, kind_of
+from gamestate.dressup.legacy.cells import square_key
+from gamestate.dressup.legacy.things import digest
+from gamestate.dressup.rooms.doorway import FROM_SQUARE
+from gamestate.dressup.rooms.plate import ON_PLATE
 from migrations.dressup.errors import ExportError
-from migrations.dressup.legacy import Json
+from migrations.dressup.ids import HAD_IDS, REGISTER
+from migrations.dressup.ids.writer import Copy, IdWriter
 from migrations.dressup.legacy.documents import NEW_FILE, wrapped
 from migrations.dressup.legacy.escaping import unescaped
-from migrations.dressup.legacy.own import global_settings
-from migrations.dressup.mapping import Faults, kept_by
-from migrations.dressup.mapping.land import Land
+from migrations.dressup.mapping import Faults
+from migrations.dressup.mapping.backpack import carried_things, write_entries
 from migrations.dressup.mapping.passages import stray_passages
-from migrations.dressup.mapping.people import write_people
-from migrations.dressup.mapping.player import arrival, write_player
+from migrations.dressup.mapping.people import person_address, write_people
+from migrations.dressup.mapping.player import arrival, read_player, shown_for, standing_at, write_player
 from migrations.dressup.mapping.shared import Change, changes_of
-from migrations.dressup.mapping.squares import bare_cell, write_members, write_ways
+from migrations.dressup.mapping.squares import write_members, write_ways
 from migrations.dressup.mapping.strays import stray_records, stray_ways
-from migrations.dressup.mapping.things import ThingWriter, digest
-from migrations.dressup.mapping.worlds import square_key, world_ids, world_members
+from migrations.dressup.mapping.things import ThingWriter
+from migrations.dressup.mapping.worlds import name_worlds, world_members
 
 
-def export_save(world: World) -> Json:
+def export_save(world: World, *, ids: bool = False) -> Json:
     """A world's live state as a legacy save, in the container that it came in. Linear in its size.
 
+    Things are marked with their addresses if positions alone would not give those, and always with `ids`.
     What the old format cannot hold raises `ExportError`, with every address at fault.
 
     >>> from gamestate import Leave
@@ -33,7 +45,9 @@ def export_save(world: World) -> Json:
     """
     if not world.has_friend:
         raise ExportError([(GAME, "has nobody being played")])
-    document: Json = unescaped(_Export(world).document())
+    if world.version in upgrades:
+        world = upgrade(world, upgrades)
+    document: Json = unescaped(_Export(world.apply(*refit(world))).document(ids))
     return document
 
 
@@ -41,87 +55,130 @@ class _Export:
     """Plans the world's places as the importer would, and then writes how the world differs from that."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.kept = world, kept_by(world, GAME)
+        self.world, self.kept, self.ids = world, kept_by(world, GAME), IdWriter(world)
         self.state: Json = self.kept.get("state", {})
         self.faults: Faults = []
-        places = list(world.places)
-        ids = world_ids(world, [id for id in places if id.kind == "world" and id.owner is None])
-        worlds = {root: world_members(world, root, id, self.faults) for root, id in ids.items()}
-        elsewhere: dict[Symbol, list[Symbol]] = {root: [] for root in ids}
-        for id in places:
-            if (root := id.owner) in worlds:
-                if key := square_key(id, root):
-                    worlds[root]["cells"][key] = bare_cell(world, id, self.faults)
-                elif id.kind == "elsewhere":
-                    elsewhere[root].append(id)
-        was_in = worlds.get(self.kept.get("world", GAME), {})
-        settings = global_settings(self.state.get("background", {}), was_in, self.kept.get("own", {}))
-        self.lands = {id: Land(id, root, worlds[root], settings) for root, id in ids.items()}
-        self.unreachable = {id: self._plan(land, elsewhere[land.address]) for id, land in self.lands.items()}
+        self.lands = lands_of(
+            world, own_settings_in(world), partial(world_members, world, faults=self.faults)
+        )
+        self.renumbered = False  # whether an import would give some place another address
+        self.unreachable = self._plan_unreachable()
         self.parts = {p.id: p for land in self.lands.values() for p in land.parts() if p.id in world}
+        self.writer = ThingWriter(world, self.parts, self.faults)
 
-    def document(self) -> Json:
+    def document(self, with_ids: bool) -> Json:
         world, state, faults, lands = self.world, self.state, self.faults, self.lands.values()
         faults += stray_records(world, {land.address for land in lands}, self.parts)
         faults += stray_passages(world)
-        writer = ThingWriter(world, self.parts, faults)
-        changes = [change for land in lands for change in self._write_land(land, writer)]
+        changes = [change for land in lands for change in self._write_land(land)]
         place = self.parts.get(world.friend.at)
         here = next((land for land in lands if world.friend.at.is_within(land.address)), None)
         if here is None or place is None:
             raise ExportError(faults)
-        left = next((land for land in lands if land.address == self.kept.get("world")), None)
-        background = state.get("background", {})
-        was = left.player(background) if left else None
-        if place is not was:
-            here.settings |= arrival(world, was, place)
-            place = here.shown_for(place)
-        background = write_player(here, was if left is here else None, place, background, changes, faults)
-        if left and left is not here:
-            left.data |= {"id": left.id, "tpl": {}, "applied": None}
-            here.data["id"] = here.id
+        finish_backpack = self._write_backpack()
+        named = name_worlds({land.id: land.data for land in lands})
+        is_renamed = self.renumbered or any(named[land.id] != land.address for land in lands)
+        register = self.ids.register(with_ids or is_renamed or bool(self.kept.get(HAD_IDS)))
+        finish_backpack()
+        background = self._write_player(here, place, changes)
         state |= {"background": background} if background else {}
         write_people(world, state, self.lands, faults)
         if faults:
             raise ExportError(faults)
         away = {land.id: land.data for land in lands if land is not here}
         state = {"world": here.data, **state} | ({"worldsAway": away} if away else {})
-        return wrapped(self.kept.get("container", "file"), self.kept.get("wrapper", NEW_FILE), state)
+        container = self.kept.get("container", "file")
+        if register:
+            is_bare = container == "world" and len(state) == 1
+            (here.data if is_bare else state.setdefault("background", {}))[REGISTER] = register
+        return wrapped(container, self.kept.get("wrapper", NEW_FILE), state)
 
-    def _plan(self, land: Land, elsewhere: list[Symbol]) -> dict[Symbol, Json]:
-        """Add the places that a land has elsewhere to those of its squares. Gives its unreachable cells."""
+    def _plan_unreachable(self) -> dict[Symbol, Json]:
+        """Plan the places of the cells that were taken off a map, and give those cells."""
         cells = {}
-        for id in elsewhere:
-            if isinstance(name := id.name, str):
-                land.elsewhere(name)
-            elif isinstance(name, Symbol) and name.kind == "unreachable" and isinstance(name.name, int):
-                cell = bare_cell(self.world, id, self.faults)
-                cells[land.unreachable(name.name - 1, cell["kind"]).id] = cell
-        for castle in CASTLES:
-            if land.address.child("elsewhere", "castle").child("castle", castle) in self.world:
-                land.castle(castle, None)
-        land.add_doors()
+        by_address = {land.address: land for land in self.lands.values()}
+        for id in self.world.places:
+            land, name = by_address.get(id.owner or id), id.name if id.kind == "elsewhere" else None
+            if (
+                land
+                and isinstance(name, Symbol)
+                and name.kind == "unreachable"
+                and isinstance(name.name, int)
+            ):
+                cells[id] = bare_cell(self.world, id)
+                land.unreachable(name.name - 1, cells[id]["kind"])
+                land.data.setdefault("unreachable", []).append(cells[id])
+                self.renumbered |= len(land.data["unreachable"]) != name.name
         return cells
 
-    def _write_land(self, land: Land, writer: ThingWriter) -> list[Change]:
+    def _write_player(self, here: Land, place: Part, changes: list[Change]) -> Json:
+        world, friend, background = self.world, self.world.friend.id, self.state.get("background", {})
+        left = next((land for land in self.lands.values() if land.address == self.kept.get("world")), None)
+        was = read_player(left, background) if left else None
+        spot = {}
+        if place is not was:
+            spot, place = arrival(world, was, place), shown_for(here, place)
+        plate = world.setting(friend, ON_PLATE, None)
+        if isinstance(plate, Symbol) and plate in world and (spot or plate != self.kept.get(ON_PLATE)):
+            spot = standing_at(world, plate)
+        origin = square_key(world.setting(friend, FROM_SQUARE, None), here.address)
+        if here.is_square(place) or origin not in here.cells or origin == here.host(place):
+            origin = None
+        background = write_player(
+            here, was if left is here else None, place, origin, background, changes, self.faults
+        )
+        if left and left is not here:
+            left.data |= {"id": left.id, "tpl": {}, "applied": None}
+            here.data["id"] = here.id
+        return background | spot
+
+    def _write_backpack(self) -> Callable[[], None]:
+        """The marks go in each entry's `t`, which the old game gives back to a thing that is put down."""
+        things = carried_things(self.world)
+        entries = write_entries(self.world, things, self.writer, self.faults)
+        looks = [entry.get("t", {}) for entry in entries]
+        friend = person_address(kept_by(self.world, self.world.friend.id).get("id") or "p1")
+        copy = [(thing.id, members) for thing, members in zip(things, looks, strict=True)]
+        self.ids.add(looks, {friend: copy}, list(map(kind_of, entries)))
+
+        def finish() -> None:
+            written: list[object] = [
+                entry | ({"t": t} if t else {}) for entry, t in zip(entries, looks, strict=True)
+            ]
+            for index, entry in self.kept.get(UNREAD, ()):
+                written.insert(index, entry)
+            self.state |= {"backpack": written} if written else {}
+
+        return finish
+
+    def _write_land(self, land: Land) -> list[Change]:
         world, parts, faults = self.world, self.parts, self.faults
-
-        def things_in(place: Part) -> list[Json]:
-            ids = (id for id in world.contents(place.id) if id not in parts and not world.is_a(id, "person"))
-            return writer.write([world.instances[id] for id in ids])
-
         changes = self._compare(land)
-        for key, square in land.squares.items():
-            write_members(world, square, land.cells[key], things_in(square), faults)
+        cells = {square.id: land.cells[key] for key, square in land.squares.items()}
+        cells |= {id: cell for id, cell in self.unreachable.items() if id.owner == land.address}
+        for id, cell in cells.items():
+            write_members(world, parts[id], cell, self._write_list([id]), faults)
+        for key in land.squares:
             write_ways(world, self.lands, land, key, faults)
-        for id, cell in self.unreachable[land.id].items():
-            write_members(world, parts[id], cell, things_in(parts[id]), faults)
-            land.data.setdefault("unreachable", []).append(cell)
         for key, places in land.showing.items():
-            copies = {place.id: things_in(place) for place in places.values() if place.id in parts}
-            if things := self._changed_copy(copies):
+            if things := self._write_list([place.id for place in places.values() if place.id in parts]):
                 land.data.setdefault("off", {})[key] = things
         return changes
+
+    def _write_list(self, places: list[Symbol]) -> list[Json]:
+        """The one old list that these places show."""
+        world, copies = self.world, dict[Symbol, Copy]()
+        for place in places:
+            ids = [
+                id for id in world.contents(place) if id not in self.parts and not world.is_a(id, "person")
+            ]
+            copies[place] = list(
+                zip(ids, self.writer.write([world.instances[id] for id in ids]), strict=True)
+            )
+        lists = {place: [thing for _, thing in copy] for place, copy in copies.items()}
+        things = self._merged(lists) if len(lists) > 1 else next(iter(lists.values()), [])
+        self.ids.add(things, copies)
+        return things
 
     def _compare(self, land: Land) -> list[Change]:
         world, faults, changes = self.world, self.faults, list[Change]()
@@ -131,23 +188,25 @@ class _Export:
             has_insides = any(part.id in self.parts for part in plan.parts[1:])
             for part in plan.parts:
                 if part.id in self.parts:
-                    is_cell = part.id in squares or part.id in self.unreachable[land.id]
+                    is_cell = part.id in squares or part.id in self.unreachable
                     place = self.parts.get(part.at or part.id, part)
                     changes += changes_of(world, land, part, place, is_cell, faults)
-                    faults += stray_ways(world, part, part.id in squares) if part.id in world.places else ()
+                    if part.id in world.places:
+                        faults += stray_ways(world, part, part.id in squares, part.id in land.lone)
                 elif has_insides:
                     faults.append((part.id, "is gone, but the old game would still show it"))
         return changes
 
-    def _changed_copy(self, copies: dict[Symbol, list[Json]]) -> list[Json]:
-        """Of the copies of one old list, the one that changed."""
-        changed = {
-            now: id
-            for id, things in copies.items()
-            if (now := digest(things)) != kept_by(self.world, id).get("shared", digest([]))
-        }
+    def _merged(self, copies: dict[Symbol, list[Json]]) -> list[Json]:
+        """Of the copies of one old list, the one that changed. A place that never had the list adds to it."""
+        imported = {id: kept for id in copies if (kept := kept_by(self.world, id).get("shared"))}
+        added = [
+            thing for id, things in copies.items() if imported and id not in imported for thing in things
+        ]
+        before = imported or dict.fromkeys(copies, digest([]))
+        changed = {now: id for id, was in before.items() if (now := digest(copies[id])) != was}
         if len(changed) > 1:
             first, *others = changed.values()
             named = ", ".join(map(str, others))
             self.faults.append((first, f"and {named} share one list of things, and changed it differently"))
-        return copies[next(iter(changed.values() or copies))] if copies else []
+        return copies[next(iter(changed.values() or before))] + added

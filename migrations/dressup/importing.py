@@ -2,27 +2,39 @@
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
-from gamestate import GAME, Symbol, World, WorldBuilder
+from gamestate import GAME, Carried, Symbol, World, WorldBuilder
+from gamestate.dressup.layout.doorways import add_doorways, add_floors
+from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Inside, Insides
+from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
-from gamestate.dressup.templates import new_builder
+from gamestate.dressup.legacy import KEPT, Json
+from gamestate.dressup.legacy.backpack import UNREAD, carried_settings, kind_of, take_entries
+from gamestate.dressup.legacy.cells import free_id
+from gamestate.dressup.legacy.older import knows_house_rooms
+from gamestate.dressup.legacy.own import applied_own, global_settings
+from gamestate.dressup.legacy.things import by_uid, digest, is_stood_on, thing_template, wires
+from gamestate.dressup.rooms.doorway import FROM_SQUARE
+from gamestate.dressup.rooms.plate import ON_PLATE
+from gamestate.dressup.templates import DECLARED, new_builder
 from gamestate.dressup.vocabulary import ELSEWHERE
 from migrations.dressup.errors import fault_at
-from migrations.dressup.legacy import Json, documents, shape
-from migrations.dressup.legacy.own import applied_own, global_settings
+from migrations.dressup.ids import HAD_IDS
+from migrations.dressup.ids.reader import Holding, IdReader
+from migrations.dressup.legacy import documents, shape
 from migrations.dressup.legacy.shown import reconcile
-from migrations.dressup.legacy.upgrades import upgrade
-from migrations.dressup.mapping import KEPT
-from migrations.dressup.mapping.land import Land
+from migrations.dressup.legacy.upgrades import lists_of_things, upgrade
 from migrations.dressup.mapping.passages import read_passage
-from migrations.dressup.mapping.people import read_people
+from migrations.dressup.mapping.people import person_address, read_people
+from migrations.dressup.mapping.player import came_from, read_player
 from migrations.dressup.mapping.squares import Lands, read_members, read_square
-from migrations.dressup.mapping.things import by_uid, digest, make_things, thing_settings
-from migrations.dressup.mapping.worlds import free_id, name_worlds, world_settings
-from migrations.dressup.noting import note_copies, note_unread
+from migrations.dressup.mapping.things import placed_settings, uids_of
+from migrations.dressup.mapping.worlds import name_worlds, world_settings
+from migrations.dressup.notes import note_copies, note_unplayed, note_unread
 from migrations.dressup.report import Report, note
 
 MAX_THINGS = 1_000_000
@@ -31,7 +43,7 @@ MAX_THINGS = 1_000_000
 class Imported(NamedTuple):
     """`ids` maps each old (place, index) to the ids minted for it, one for each place that showed it.
 
-    A place is a square's key ("3,3") or a key of `off` ("tent:2"); in a world that is away, "w2/3,3".
+    A place is a square's key ("3,3"), a key of `off` ("tent:2") or "backpack"; in a world that is away, "w2/3,3".
     """
 
     world: World
@@ -39,19 +51,23 @@ class Imported(NamedTuple):
     ids: dict[tuple[str, int], list[Symbol]]
 
 
-class _Shelf(NamedTuple):
-    """An old list of things, and one place that showed it."""
+class _Shown(NamedTuple):
+    """An old list of things, and one place that showed it. `ids` is filled as they are made."""
 
     land: Land
     name: str
     things: list[Json]
     place: Part
+    ids: list[Symbol]
 
 
-def import_save(source: str | os.PathLike[str] | Any, seed: int | None = 0) -> Imported:
+def import_save(
+    source: str | os.PathLike[str] | Any, seed: int | None = 0, *, insides: Mapping[str, Inside] | None = None
+) -> Imported:
     """Read a legacy save from a path or from parsed JSON, which is left as it is. Linear in its size.
 
     What is not a save raises `LegacyError`, with the JSON path at fault. `seed=None` gives fresh dice.
+    `insides` adds rows to the table of insides.
 
     >>> print(import_save({"background": {"kind": "castleroom", "castleRoom": 3}}).world.friend.at)
     world(start)(square(E4))(castle(N))(room(3))
@@ -59,52 +75,145 @@ def import_save(source: str | os.PathLike[str] | Any, seed: int | None = 0) -> I
     collecting = gc.isenabled()
     gc.disable()  # all that is made lives until the end, so collections would take a fifth of the time for nothing
     try:
-        return _import(documents.read(source), seed)
+        return _Import(documents.read(source), seed, insides or {}).run()
     finally:
         if collecting:
             gc.enable()
 
 
-def _import(document: documents.Document, seed: int | None) -> Imported:
-    shape.check(document)
-    state, report = document.state, Report()
-    report.upgraded += map(note, upgrade(state))
-    here, away, background = state.pop("world"), state.get("worldsAway", {}), state.get("background", {})
-    if reconciled := reconcile(background, here):
-        report.upgraded.append(note(reconciled))
+class _Import:
+    def __init__(self, document: documents.Document, seed: int | None, added: Mapping[str, Inside]) -> None:
+        shape.check(document)
+        self.document, self.report, self.builder = document, Report(), new_builder(seed)
+        self.state = state = document.state
+        self.report.upgraded += map(note, upgrade(state))
+        self.background, here, away = state.get("background", {}), state["world"], state.get("worldsAway", {})
+        if reconciled := reconcile(self.background, here):
+            self.report.upgraded.append(note(reconciled))
+        self.entries, self.unread = take_entries(state)
+        self.looks = [entry.get("t", {}) for _, entry in self.entries]
+        self.lists = list(lists_of_things(state))
+        worlds = {here.get("id") or free_id("w", away): state.pop("world"), **away}
+        self.ids = IdReader((self.background, *worlds.values()), chain(*self.lists, self.looks), self.report)
 
-    worlds = {here.get("id") or free_id("w", away): here, **away}
-    settings, addresses = global_settings(background, here, applied_own(here)), name_worlds(worlds)
-    lands = {id: Land(id, addresses[id], data, settings) for id, data in worlds.items()}
-    current = next(iter(lands.values()))
-    friend = current.player(background)
-    shelves = _plan(lands, current, report)
-    if sum(len(shelf.things) for shelf in shelves) > MAX_THINGS:
-        raise fault_at(document.path("world"), f"shows over {MAX_THINGS:,} things, counting each shared copy")
+        kinds = (cell["kind"] for world in worlds.values() for cell in world["cells"].values())
+        kept_off = (
+            key for world in worlds.values() for key, things in world.get("off", {}).items() if things
+        )
+        if knows_house_rooms(state, document.wrapper, chain(kinds, kept_off)):
+            added = {**HOUSE_ROOMS, **added}
+        self.insides = Insides(added)
+        settings, addresses = global_settings(self.background, here, applied_own(here)), name_worlds(worlds)
+        self.lands = {
+            id: Land(id, addresses[id], data, settings, self.insides) for id, data in worlds.items()
+        }
+        self.current = next(iter(self.lands.values()))
+        self._built = dict.fromkeys(self.lands, 0)
 
-    builder = new_builder(seed)
-    ids = _build(builder, lands, shelves, report)
-    read_people(builder, state, friend.id, lands, report)
-    note_copies(report, lands.values())
-    note_unread(report, state, lands.values())
-    state |= {"worldsAway": {}} if away else {}
-    if "things" in background:
-        background["things"] = []
-    kept = {"container": document.container, "wrapper": document.wrapper, "state": state}
-    builder.set(GAME, KEPT, kept | {"world": current.address, "own": applied_own(here)})
-    return Imported(builder.build(), report, ids)
+    def run(self) -> Imported:
+        builder, state, report, lands = self.builder, self.state, self.report, self.lands
+        place = read_player(self.current, self.background)
+        shown = list(self._plan())
+        if sum(len(each.things) for each in shown) + len(self.entries) > MAX_THINGS:
+            raise fault_at(
+                self.document.path("world"), f"shows over {MAX_THINGS:,} things, counting each shared copy"
+            )
+        for declared in DECLARED.values():
+            builder.template(declared)
+        for land in lands.values():
+            builder.place(land.address, "world", world_settings(land))
+        self._build_new_places()
+        *given, carried = self._given_ids(shown)
+        for each, ids in zip(shown, given, strict=True):
+            for thing, id in zip(each.things, ids, strict=True):
+                settings = placed_settings(thing, each.place)
+                each.ids.append(
+                    builder.make(thing_template(thing["kind"]), each.place.id, settings=settings, id=id)
+                )
+        _connect(builder, lands, shown, report)
+        self._build_new_places()  # a passage may lead to a kind of place that nothing else has
+        self._build_ways()
 
+        friend = read_people(builder, state, place.id, lands, report)
+        found: dict[tuple[str, int], list[Symbol]] = {}
+        for each in shown:
+            for index, made in enumerate(each.ids):
+                found.setdefault((each.name, index), []).append(made)
+        for (index, entry), id in zip(self.entries, carried, strict=True):
+            template, settings = thing_template(kind_of(entry)), carried_settings(entry)
+            found["backpack", index] = [builder.make(template, Carried(friend), settings=settings, id=id)]
+        report.worlds, report.things = len(lands), sum(map(len, found.values()))
+        self._note()
+        self._keep(friend, place, shown)
+        world = builder.build()
+        return Imported(self.ids.retire(world) if self.ids.found else world, report, found)
 
-def _plan(lands: Lands, current: Land, report: Report) -> list[_Shelf]:
-    shelves = []
-    for land in lands.values():
-        for key in land.cells:
-            read_square(lands, land, key, report)
-        prefix = "" if land is current else f"{land.id}/"
-        shelves += [
-            _Shelf(land, prefix + name, things, place) for name, things, place in _lists(land) if things
+    def _plan(self) -> Iterator[_Shown]:
+        for land in self.lands.values():
+            for key in land.cells:
+                read_square(self.lands, land, key, self.report)
+            prefix = "" if land is self.current else f"{land.id}/"
+            for name, things, place in _lists(land):
+                if things:
+                    yield _Shown(land, prefix + name, things, place, [])
+        add_floors(self.lands)
+
+    def _given_ids(self, shown: list[_Shown]) -> list[Any]:
+        """The ids for each list, and last for the backpack. They are None where positions are to give them."""
+        if not self.ids.found:
+            return [[None] * len(things) for things in (*(each.things for each in shown), self.looks)]
+        friend = person_address(self.state.get("person", {}).get("id", "p1"))
+        holdings = [
+            Holding(each.place.id, each.things, [thing["kind"] for thing in each.things]) for each in shown
         ]
-    return shelves
+        holdings.append(Holding(friend, self.looks, [kind_of(entry) for _, entry in self.entries]))
+        return self.ids.assign(holdings, {part.id for land in self.lands.values() for part in land.parts()})
+
+    def _build_new_places(self) -> None:
+        for id, land in self.lands.items():
+            add_doorways(land)
+            for plan in land.plans[self._built[id] :]:
+                plan.build(self.builder)
+            self._built[id] = len(land.plans)
+
+    def _build_ways(self) -> None:
+        for land in self.lands.values():
+            for plan in land.plans:
+                plan.build_ways(self.builder)
+            for part in land.parts():
+                self.report.fixtures += part.at is not None
+                self.report.places += part.at is None and part.template != "castle"
+
+    def _note(self) -> None:
+        report, lands = self.report, self.lands.values()
+        note_copies(report, lands)
+        note_unread(report, self.state)
+        note_unplayed(
+            report, self.state, lands, [*self.lists, [{"kind": kind_of(e)} for _, e in self.entries]]
+        )
+        if self.unread:
+            report.unplayed.append(note(f"entries of the backpack that are no things: {len(self.unread):,}"))
+
+    def _keep(self, friend: Symbol, place: Part, shown: list[_Shown]) -> None:
+        """Give the game what no other record has a use for, and the friend what the save says of where they are."""
+        state, current = self.state, self.current
+        state |= {"worldsAway": {}} if state.get("worldsAway") else {}
+        if "things" in self.background:
+            self.background["things"] = []
+        kept: Json = {"container": self.document.container, "wrapper": self.document.wrapper, "state": state}
+        kept |= {"world": current.address, "own": applied_own(current.data)}
+        kept |= ({UNREAD: self.unread} if self.unread else {}) | ({HAD_IDS: True} if self.ids.found else {})
+        here = (
+            pair for each in shown if each.place is place for pair in zip(each.things, each.ids, strict=True)
+        )
+        if plate := next((id for thing, id in here if thing["kind"] == "plate" and is_stood_on(thing)), None):
+            self.builder.set(friend, ON_PLATE, plate)
+            kept[ON_PLATE] = plate
+        if origin := came_from(current, place):
+            self.builder.set(friend, FROM_SQUARE, current.squares[origin].id)
+        if self.insides.added:
+            self.builder.set(GAME, SETTING, self.insides.setting())
+        self.builder.set(GAME, KEPT, kept)
 
 
 def _lists(land: Land) -> Iterator[tuple[str, list[Json], Part]]:
@@ -124,55 +233,42 @@ def _lists(land: Land) -> Iterator[tuple[str, list[Json], Part]]:
             yield key, things, place
 
 
-def _build(
-    builder: WorldBuilder, lands: Lands, shelves: list[_Shelf], report: Report
-) -> dict[tuple[str, int], list[Symbol]]:
-    built = dict.fromkeys(lands, 0)
-
-    def build_new_places() -> None:
-        for land in lands.values():
-            land.add_doors()
-            for plan in land.plans[built[land.id] :]:
-                plan.build(builder)
-            built[land.id] = len(land.plans)
-
-    for land in lands.values():
-        builder.place(land.address, "world", world_settings(land))
-    build_new_places()
-    made = [make_things(builder, shelf.things, shelf.place, report) for shelf in shelves]
-    _connect(builder, lands, shelves, made, report)
-    build_new_places()  # a passage may lead to a kind of place that nothing else has
-
-    ids: dict[tuple[str, int], list[Symbol]] = {}
-    for shelf, minted in zip(shelves, made, strict=True):
-        for index, id in enumerate(minted):
-            ids.setdefault((shelf.name, index), []).append(id)
-    report.worlds, report.things = len(lands), sum(map(len, made))
-    for land in lands.values():
-        for plan in land.plans:
-            plan.build_ways(builder)
-        for part in land.parts():
-            report.fixtures += part.at is not None
-            report.places += part.at is None and part.template != "castle"
-    return ids
-
-
-def _connect(
-    builder: WorldBuilder, lands: Lands, shelves: list[_Shelf], made: list[list[Symbol]], report: Report
-) -> None:
-    """Link the passages, which may name things anywhere."""
-    lists = {shelf.place.id: (shelf.things, ids) for shelf, ids in zip(shelves, made, strict=True)}
+def _connect(builder: WorldBuilder, lands: Lands, shown: list[_Shown], report: Report) -> None:
+    """Wire the levers and plates, and link the passages. They may name things anywhere."""
+    lists = {each.place.id: (each.things, each.ids) for each in shown}
 
     @cache
-    def passages(place: Symbol) -> dict[str, list[Symbol]]:
-        return by_uid(*lists.get(place, ([], [])), "passage")
+    def in_place(place: Symbol, kind: str) -> dict[str, list[Symbol]]:
+        return uids_of(*lists.get(place, ([], [])), kind)
+
+    @cache
+    def anywhere() -> dict[str, list[Symbol]]:
+        return by_uid(pair for things, ids in lists.values() for pair in zip(things, ids, strict=True))
 
     def twin(place: Part, uid: str) -> Symbol | None:
-        return next(iter(passages(place.id).get(uid, ())), None)
+        return next(iter(in_place(place.id, "passage").get(uid, ())), None)
 
-    for (land, _, things, place), ids in zip(shelves, made, strict=True):
+    for land, _, things, place, ids in shown:
         for thing, id in zip(things, ids, strict=True):
-            if thing["kind"] == "passage":
-                settings = read_passage(thing_settings(thing, place), id, place, land, lands, twin, report)
-                for name, value in settings.items():
-                    builder.set(id, name, value)
+            if (kind := thing["kind"]) == "passage":
+                settings = read_passage(placed_settings(thing, place), id, place, land, lands, twin, report)
+            elif kind == "plate" or (kind == "lever" and thing.get("works")):
+                settings = wires(
+                    thing, place.id, in_place(place.id, "trapdoor"), anywhere() if kind == "plate" else {}
+                )
+                _note_wires(report, thing, id, settings)
+            else:
+                continue
+            for name, value in settings.items():
+                builder.set(id, name, value)
+
+
+def _note_wires(report: Report, thing: Json, id: Symbol, settings: Json) -> None:
+    for name, verb in (("works", "works the trap door"), ("shows", "shows the thing")):
+        for uid, named in settings.get(KEPT, {}).get(name, ()):
+            if not named:
+                report.dangling.append(note(f"a {thing['kind']} {verb} {uid!s:.40}, which is gone", id))
+    if thing["kind"] == "plate" and thing.get("opens") and "opens" not in settings:
+        report.unplayed.append(
+            note(f"a plate opens {thing['opens']!s:.40}, which is no square beside its own", id)
+        )

@@ -29,6 +29,8 @@ class Report(msgspec.Struct):
     copied: list[Note] = []
     kept: list[Note] = []
     dangling: list[Note] = []
+    unplayed: list[Note] = []
+    renamed: list[Note] = []
 
     def to_data(self) -> dict[str, object]:
         return dict(msgspec.to_builtins(self))
@@ -47,6 +49,8 @@ class Report(msgspec.Struct):
             ("Shared in the old game, and copied to each place that showed it", self.copied),
             ("Kept unread", self.kept),
             ("Left dangling", self.dangling),
+            ("Carried through, but not played", self.unplayed),
+            ("Ids that could not be kept", self.renamed),
         ):
             lines += [f"{title}:", *(f"  - {note}" for note in notes)] if notes else []
         return "\n".join(lines)

@@ -11,15 +11,15 @@ const OUTSIDE = 0;
 
 function castle(s, g, e) {
   const styles = s.rooms.map(styleOf);
-  if (e.type === "Fall") return [Go(s.rooms[dungeon(styles, g, e.pit)].id)];
+  if (e.type === "Fall") return [Go(entered(s.rooms[dungeon(styles, g, e.pit)]))];
   const { ways, settings } = g.record(s.here);
   const hasWay = Object.hasOwn(ways, e.dir);
   const ahead = hasWay && g.leads(s.here, e.dir);
   let to = ahead;
-  if (e.dir === "out" && settings.number) {
+  if (e.dir === "out" && settings.number && settings.number <= styles.length) {
     const target = wayOut(styles, settings.number, s.out);
     if (target === null || target === settings.number) throw new Refused("This room has no way out.");
-    to = target === OUTSIDE ? g.setting(s.rooms[0].settings.castle.$symbol, "outside").$symbol : s.rooms[target - 1].id;
+    to = target === OUTSIDE ? g.setting(s.rooms[0].settings.castle.$symbol, "outside").$symbol : entered(s.rooms[target - 1]);
   } else if (isCompass(e.dir) || !hasWay) {
     return null;
   }
@@ -27,6 +27,9 @@ function castle(s, g, e) {
   const byADoor = e.dir.split(" ")[0] !== "passage";
   return [...(byADoor && styleOf(g.record(to)) === "trap" ? rewire(g, to) : []), Go(to)];
 }
+
+/** A room that is also on the map is entered there. */
+const entered = (room) => room.settings.on_map?.$symbol ?? room.id;
 
 const styleOf = (room) => /^place\(castleroom\)\(style\((\w+)\)\)$/.exec(room.template)?.[1] ?? "king";
 

@@ -1,50 +1,54 @@
 """A castle: its rooms, the doors between them, and a trap room's levers and pits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gamestate import Symbol
-from gamestate.dressup.layout.plan import Part, Plan, Role
+from gamestate.dressup.layout.plan import Choices, Part, Plan
+from gamestate.dressup.layout.settings import ROOM, usual_layout
+from gamestate.dressup.roles import Role
 from gamestate.dressup.rooms.castle import read_out, way_out
 from gamestate.dressup.rooms.trap_room import wire
 from gamestate.dressup.templates import FIXTURES, room_template
-from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, PITS, ROCK_TONES, SIDES
+from gamestate.dressup.vocabulary import CASTLES, EXITS, MAX_ROOMS, PITS, ROCK_TONES, SIDES
 
-CASTLES = {
-    "N": ("king", "greenhouse", "trap", "dungeon1", "dungeon2"),
-    "M": ("greenhouse", "king"),
-    "D": ("king", "trap", "dungeon1"),
-}
-
-_ROOM = {"out": "auto", "doors": 3, "back": "none", "far": "none", "stairs": "auto"}
 _TRAP_ROOM = {"wiring": "normal", "lever_seed": 1, "boulders": True, "boulder_tone": ROCK_TONES[0]}
 _SIDE_DOORS = {"side": 4, "spiral": 4, "long": 6, "hall": 8}
 
 
-def room_styles(plan: Plan, name: str) -> list[str]:
+def castle_name(choices: Choices) -> str:
+    """Which castle a square shows: N, M or D."""
+    return str(choices(Role("castle")).get("castle_name", "N"))
+
+
+def room_styles(plan: Plan, castle: Symbol) -> list[str]:
     """The style of each room of a castle, from room 1 on."""
-    usual = CASTLES[name] + ("king",) * MAX_ROOMS
-    rooms = plan.choices(Role("whole castle", name)).get("rooms", len(CASTLES[name]))
-    return [plan.choices(Role("castleroom", name, n + 1)).get("style", usual[n]) for n in range(rooms)]
+    name = str(castle.name)
+    return [
+        _style(plan, name, n + 1) for n in range(plan.layout(castle, Role("whole castle", name))["rooms"])
+    ]
 
 
 def add_castle(plan: Plan, square: Symbol, name: str) -> Symbol:
     """Put castle N, M or D on a square, and give its address."""
-    styles = room_styles(plan, name)
-    castle = square.child("castle", name)
-    plan.add(castle, "castle", Role("whole castle", name), {"rooms": len(styles), "outside": square})
-    for number in range(1, len(styles) + 1):
-        add_room(plan, castle.child("room", number), castle, styles, number)
+    castle, role = square.child("castle", name), Role("whole castle", name)
+    styles = room_styles(plan, castle)
+    plan.add(castle, "castle", role, {**usual_layout(role), "outside": square})
+    for number in range(1, MAX_ROOMS + 1):
+        room = castle.child("room", number)
+        if number > len(styles) and not plan.has(room):
+            break
+        add_room(plan, room, castle, styles, number)
     return castle
 
 
 def add_room(plan: Plan, id: Symbol, castle: Symbol, styles: Sequence[str], number: int) -> Part:
     """Put one of a castle's rooms at an address, which may be a square of its own."""
-    style = styles[number - 1]
-    defaults = {"castle": castle, "number": number, **_ROOM, **(_TRAP_ROOM if style == "trap" else {})}
+    style = _style(plan, str(castle.name), number)
+    defaults = {"castle": castle, "number": number, **ROOM, **(_TRAP_ROOM if style == "trap" else {})}
     room = plan.add(id, room_template(style), Role("castleroom", str(castle.name), number), defaults)
     room.settings.pop("style", None)  # the template says it
-    for dir, target in _exits(room.settings, styles, number):
+    for dir, target in _exits(room.layout, styles, number) if number <= len(styles) else [("out", 0)]:
         if target in (0, "out"):
             room.way(dir, castle.owner or castle)
         elif isinstance(target, int) and 1 <= target <= len(styles) and target != number:
@@ -54,13 +58,17 @@ def add_room(plan: Plan, id: Symbol, castle: Symbol, styles: Sequence[str], numb
     return room
 
 
-def _exits(room: dict[str, Any], styles: Sequence[str], number: int) -> Iterator[tuple[str, object]]:
+def _style(plan: Plan, castle: str, number: int) -> str:
+    usual = CASTLES[castle][number - 1] if number <= len(CASTLES[castle]) else "king"
+    return str(plan.choices(Role("castleroom", castle, number)).get("style", usual))
+
+
+def _exits(room: Mapping[str, Any], styles: Sequence[str], number: int) -> Iterator[tuple[str, object]]:
     exits = EXITS[styles[number - 1]]
     out = way_out(styles, number, read_out(room["out"]))
     yield "out", out
-    usual = ["out", *range(2, 9)] if number == 1 else [other for other in range(1, 10) if other != number]
     for door in range(1, min(room["doors"], _SIDE_DOORS.get(exits, 0)) + 1):
-        target = room.get(f"door_{door}", usual[door - 1])
+        target = room[f"door_{door}"]
         if (0 if target == "out" else target) != out:
             yield f"door {door}", target
     if exits == "long":

@@ -1,28 +1,24 @@
 """A plan: places and fixtures as plain data, which can be built, or held against a world."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 
 from gamestate import Door, Symbol, Via, WorldBuilder
+from gamestate.dressup.layout.insides import Insides
+from gamestate.dressup.layout.settings import LAID_OUT, readable, unusual, usual_layout
+from gamestate.dressup.roles import Role
 from gamestate.model.records import OPEN
 from symbols.symbol import trusted
 
 _ADDRESSES = ("castle", "outside")  # the planned settings that name another part
 
-
-class Role(NamedTuple):
-    """What a part is, apart from where: room 3 of castle N is one role, on however many squares."""
-
-    part: str
-    castle: str = ""
-    number: int | str = ""
-    side: int | str = ""
-
-
 Choices: TypeAlias = Callable[[Role], Mapping[str, Any]]
 """The settings that a player chose for each role. What they leave out has the game's default."""
+
+Standing: TypeAlias = Callable[[Symbol], Mapping[str, Any] | None]
+"""For a place that a world has already, the settings to lay it out by. None for any other."""
 
 
 class Part(msgspec.Struct):
@@ -34,16 +30,24 @@ class Part(msgspec.Struct):
     settings: dict[str, Any]
     at: Symbol | None = None
     ways: dict[str, tuple[Symbol, Via]] = {}
+    layout: Mapping[str, Any] = {}  # the settings that its ways follow
+    doorways: set[str] = set()  # the ways that depend on the rest of the map
 
     def way(self, dir: str, to: Symbol, via: Via = OPEN) -> None:
         self.ways[dir] = (to, via)
+
+    def doorway(self, dir: str, to: Symbol, via: Via = OPEN) -> None:
+        self.ways[dir] = (to, via)
+        self.doorways.add(dir)
 
 
 class Plan:
     """The parts under one square."""
 
-    def __init__(self, choices: Choices = lambda role: {}) -> None:
-        self.choices = choices
+    def __init__(
+        self, choices: Choices, insides: Insides | None = None, standing: Standing | None = None
+    ) -> None:
+        self.choices, self.insides, self._standing = choices, insides or Insides(), standing
         self.parts: list[Part] = []
 
     def add(
@@ -55,12 +59,28 @@ class Plan:
         at: Symbol | None = None,
     ) -> Part:
         part = Part(id, template, role, {**(defaults or {}), **self.choices(role)}, at)
+        if usual_layout(role):
+            changed = self._unusual(id, role)
+            part.layout = readable(role, changed)
+            if changed:
+                part.settings[LAID_OUT] = changed
         self.parts.append(part)
         return part
 
+    def layout(self, id: Symbol, role: Role) -> Mapping[str, Any]:
+        return readable(role, self._unusual(id, role))
+
+    def has(self, id: Symbol) -> bool:
+        """Whether a place stands already. It then stays, even if a lower count no longer leads to it."""
+        return self._standing is not None and self._standing(id) is not None
+
+    def _unusual(self, id: Symbol, role: Role) -> dict[str, Any]:
+        standing = self._standing(id) if self._standing else None
+        return unusual(role, self.choices(role) if standing is None else standing)
+
     def copied_to(self, square: Symbol) -> "Plan":
         """The same parts under another square, which is quicker than planning them again."""
-        cut, copy = len(self.parts[0].id.printed), Plan(self.choices)
+        cut, copy = len(self.parts[0].id.printed), Plan(self.choices, self.insides)
         new = {part.id.printed: trusted(square.printed + part.id.printed[cut:]) for part in self.parts}
         for part in self.parts:
             settings = part.settings.copy()
@@ -72,7 +92,8 @@ class Plan:
                 for dir, (to, via) in part.ways.items()
             }
             at = part.at and new[part.at.printed]
-            copy.parts.append(Part(new[part.id.printed], part.template, part.role, settings, at, ways))
+            id = new[part.id.printed]
+            copy.parts.append(Part(id, part.template, part.role, settings, at, ways, part.layout))
         return copy
 
     def build(self, builder: WorldBuilder) -> None:

@@ -1,1 +1,1 @@
-"""The five rules, one file a room: its state, the view that projects it, and the rule."""
+"""The rules, one file a room. The five that the old game lets players edit each have a state and a view."""

@@ -8,6 +8,7 @@ import msgspec
 
 from gamestate import Cmd, Fall, Globals, Go, Leave, PlaceState, Refused, Symbol, World
 from gamestate.dressup.grid import STEPS
+from gamestate.dressup.legacy.spellings import whole
 from gamestate.dressup.rooms.trap_room import covered_pits, rewire
 from gamestate.dressup.templates import STYLES
 from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, Auto, Nowhere, Out, OutOfCastle, ToRoom
@@ -25,21 +26,28 @@ def castle_state(world: World, e: Fall | Leave) -> CastleState:
     here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
     castle = world.setting(here, "castle")
     places = world.places
-    rooms = tuple([places[id] for id in takewhile(places.__contains__, _rooms(castle) if castle else ())])
+    count = whole(world.setting(castle, "rooms"), 1, MAX_ROOMS) if castle and castle in places else 0
+    rooms = tuple(
+        [places[id] for id in takewhile(places.__contains__, _rooms(castle)[:count] if castle else ())]
+    )
     return CastleState(here, rooms, read_out(world.setting(here, "out")))
 
 
 def castle(s: CastleState, g: Globals, e: Fall | Leave) -> list[Cmd] | None:
     styles = [STYLES.get(room.template, "king") for room in s.rooms]
     if isinstance(e, Fall):
-        return [Go(s.rooms[_dungeon(styles, g.world, e.pit) - 1].id)]
+        return [Go(_entered(s.rooms[_dungeon(styles, g.world, e.pit) - 1]))]
     way = g.world.way(s.here, e.dir)
     number = g.world.setting(s.here, "number")
-    if e.dir == "out" and number:
+    if e.dir == "out" and number and number <= len(styles):
         target = way_out(styles, number, s.out)
         if target is None or target == number:
             raise Refused("This room has no way out.")
-        to = s.rooms[target - 1].id if target else g.world.setting(s.rooms[0].settings["castle"], "outside")
+        to = (
+            _entered(s.rooms[target - 1])
+            if target
+            else g.world.setting(s.rooms[0].settings["castle"], "outside")
+        )
     elif e.dir in STEPS or way is None:
         return None
     else:
@@ -81,6 +89,12 @@ def way_out(styles: Sequence[str], number: int, out: Out) -> int | None:
 @lru_cache(maxsize=64)
 def _rooms(castle: Symbol) -> Sequence[Symbol]:
     return [castle.child("room", number + 1) for number in range(MAX_ROOMS)]
+
+
+def _entered(room: PlaceState) -> Symbol:
+    """A room that is also on the map is entered there."""
+    entered: Symbol = room.settings.get("on_map", room.id)
+    return entered
 
 
 def _dungeon(styles: Sequence[str], world: World, pit: Symbol) -> int:

@@ -1,5 +1,1 @@
 """The old format on its own terms: reading it, checking it, and what the old game does to it."""
-
-from typing import Any, TypeAlias
-
-Json: TypeAlias = dict[str, Any]

@@ -4,10 +4,10 @@ import json
 import os
 from typing import Literal, NamedTuple
 
+from gamestate.dressup.legacy import Json
 from gamestate.model.errors import FileError, MissingFile
 from gamestate.saves.files import refuse_database
 from migrations.dressup.errors import Path, fault_at
-from migrations.dressup.legacy import Json
 from migrations.dressup.legacy.escaping import MAX_DEPTH, escaped
 
 MAX_BYTES = 64 * 2**20

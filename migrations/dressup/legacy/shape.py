@@ -1,17 +1,14 @@
 """Checks the members that the importer and the rules rely on. All others may hold anything."""
 
-import re
 from collections.abc import Iterator
 from types import NoneType
 from typing import Any
 
+from gamestate.dressup.legacy import MAX_NAME, Json, is_name
+from gamestate.dressup.legacy.cells import SQUARE_KEY
 from migrations.dressup.errors import Path, fault_at
-from migrations.dressup.legacy import Json
 from migrations.dressup.legacy.documents import Document
 from migrations.dressup.legacy.escaping import MARK
-
-MAX_NAME = 100
-SQUARE_KEY = re.compile(r"(0|[1-9][0-9]{0,5}),(0|[1-9][0-9]{0,5})")
 
 _Members = dict[str, tuple[type, ...]]
 _STATE: _Members = dict.fromkeys(("world", "worldsAway", "person", "peopleAway", "background"), (dict,))
@@ -29,11 +26,6 @@ _THINGS: dict[str, _Members] = {
 }
 _PERSON: _Members = {"id": (str,), "look": (dict,), "place": (dict, NoneType)}
 _NOUNS = {dict: "an object", list: "a list", str: "text", int: "a number", bool: "true or false"}
-
-
-def is_name(value: object) -> bool:
-    """Whether a value can be part of an address."""
-    return isinstance(value, str) and len(value) <= MAX_NAME
 
 
 def misfits(holder: Json, is_cell: bool = False) -> list[str]:

@@ -2,21 +2,19 @@
 
 from collections.abc import Iterator
 
-from gamestate.dressup import default_map
-from gamestate.dressup.grid import square_position
-from gamestate.dressup.layout.castles import CASTLES
-from gamestate.dressup.vocabulary import MAX_ROOMS, PITS
-from migrations.dressup.legacy import Json
-from migrations.dressup.legacy.cells import spell_ways
+from gamestate.dressup.legacy import Json
+from gamestate.dressup.legacy.maps import is_early_default, old_default_world
+from gamestate.dressup.legacy.older import has_old_fumes, upgrade_settings
+from gamestate.dressup.vocabulary import CASTLES, MAX_ROOMS, PITS
 
 _OLD_ROOMS = ("bunks", "kitchen", "books", "lookout")
 
 
 def upgrade(state: Json) -> list[str]:
     """Bring a state up to date, in place, and say what that changed."""
-    done = list(_background(state.get("background", {})))
+    done = [*_background(state.get("background", {})), *upgrade_settings(state)]
     if "cells" not in state.get("world", {}):
-        state["world"] = _default_world() | state.get("world", {})
+        state["world"] = old_default_world() | state.get("world", {})
         done.append("the save has no map, so it gets the default world")
     for world in (state["world"], *state.get("worldsAway", {}).values()):
         for cell in (*world["cells"].values(), *world.get("unreachable", ())):
@@ -24,7 +22,25 @@ def upgrade(state: Json) -> list[str]:
             if not isinstance(cell.get("things", []), list):
                 cell["things"] = []
                 done.append("a cell's things were not a list, and became an empty one")
+    for things in (state.get("background", {}).get("things", ()), *lists_of_things(state)):
+        for thing in filter(has_old_fumes, things):
+            thing["fumes"] = "simple"
+            done.append('a cauldron\'s fumes "auto" became "simple"')
+    if is_early_default(state["world"]["cells"]):
+        lost = sum(map(len, state["world"].get("off", {}).values()))
+        done.append("an untouched early default world was replaced by the default world")
+        done += [f"things off the early world's map were dropped with it: {lost:,}"] * bool(lost)
+        state["world"] = old_default_world()
     return list(dict.fromkeys(done))
+
+
+def lists_of_things(state: Json) -> Iterator[list[Json]]:
+    """Those of every world. The copy in `background` is left out."""
+    for world in (state["world"], *state.get("worldsAway", {}).values()):
+        yield from (
+            cell.get("things", []) for cell in (*world["cells"].values(), *world.get("unreachable", ()))
+        )
+        yield from world.get("off", {}).values()
 
 
 def _background(background: Json) -> Iterator[str]:
@@ -38,7 +54,7 @@ def _background(background: Json) -> Iterator[str]:
         yield "room gave inside its number"
     if "livingBack" in background:
         if (back := background.pop("livingBack")) != "none":
-            background["livingOut"] = back
+            background.setdefault("livingOut", back)
         yield "livingBack became livingOut"
     for castle in CASTLES:
         for pit in PITS:
@@ -59,26 +75,3 @@ def _cross_things(holder: Json) -> list[str]:
         return []
     holder["things"] = holder.pop("crossThings") or things or []
     return ["crossThings became things"]
-
-
-def _default_world() -> Json:
-    def key(name: str) -> str:
-        return "{},{}".format(*square_position(name))
-
-    cells = {
-        key(name): {
-            "kind": kind,
-            **spell_ways(kind, ways.split()),
-            **default_map.CROSSINGS.get(name, {}),
-            "things": [],
-        }
-        for name, (kind, ways) in default_map.SQUARES.items()
-    }
-    for name, kind, settings in default_map.things():
-        cells[key(name)]["things"].append({"kind": kind, **settings})
-    return {
-        "cols": default_map.COLS,
-        "rows": default_map.ROWS,
-        "start": key(default_map.START),
-        "cells": cells,
-    }

@@ -1,22 +1,12 @@
-"""How each part of the old format maps to records, with both directions side by side.
-
-Whatever a record has no use for goes in its setting `legacy`.
-"""
+"""How each part of the old format maps to records, with both directions side by side."""
 
 from typing import Any
 
-from gamestate import Symbol, World, thaw
+from gamestate import Symbol, thaw
+from gamestate.dressup.legacy import KEPT, Json
 from gamestate.model.values import symbols_in
-from migrations.dressup.legacy import Json
-
-KEPT = "legacy"
 
 Faults = list[tuple[Symbol, str]]
-
-
-def kept_by(world: World, id: Symbol) -> Json:
-    kept: Any = thaw(world.setting(id, KEPT))
-    return kept if isinstance(kept, dict) else {}
 
 
 def as_members(id: Symbol, settings: Any, faults: Faults, skip: Any = ()) -> Json:

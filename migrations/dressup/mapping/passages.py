@@ -1,14 +1,14 @@
 """A cave passage: its twin becomes a symbol, and where it leads becomes a way."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain, count
 
-from gamestate import Door, Symbol, Way, World
+from gamestate import Door, Shut, Symbol, Way, World
+from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
-from migrations.dressup.legacy import Json
-from migrations.dressup.legacy.shape import is_name
-from migrations.dressup.legacy.shown import nearest
-from migrations.dressup.mapping import KEPT, kept_by
-from migrations.dressup.mapping.land import Land
+from gamestate.dressup.legacy import KEPT, Json, is_name, kept_by
+from gamestate.dressup.legacy.homes import nearest
+from gamestate.dressup.passages import passage_of, way_through
 from migrations.dressup.mapping.squares import Lands, square_part
 from migrations.dressup.report import Report, note
 
@@ -30,7 +30,12 @@ def read_passage(
         there = land.find(kind, land.host(place)) if is_name(kind) and kind != "none" else None
     kept = dict(passage.get(KEPT, {}))
     if there and (twin or there is not place):
-        place.way(f"passage {id.name}", there.id, Door(id))
+        # One that came from another place keeps its id, and may share its number with one that was made here.
+        labels = (
+            f"passage {name}" for name in chain([id.name] if isinstance(id.name, int) else (), count(1))
+        )
+        label = next(label for label in labels if label not in place.ways)
+        place.way(label, there.id, Shut(id) if passage.get("hidden") else Door(id))
         kept["way"] = [place.id, there.id]
     if twin:
         return {"twin": twin, KEPT: kept | {"twin": uid}}
@@ -39,9 +44,8 @@ def read_passage(
 
 def is_passage_way(world: World, place: Symbol, way: Way) -> bool:
     """Whether a way is one that the importer gave to a passage. With the passage removed, it is shut."""
-    if not (isinstance(way.via, Door) and way.via.id.kind == "passage"):
-        return False
-    return way.via.id not in world or kept_by(world, way.via.id).get("way") == [place, way.to]
+    id = passage_of(way)
+    return id is not None and (id not in world or kept_by(world, id).get("way") == [place, way.to])
 
 
 def stray_passages(world: World) -> Iterator[tuple[Symbol, str]]:
@@ -53,7 +57,7 @@ def stray_passages(world: World) -> Iterator[tuple[Symbol, str]]:
         if "way" in kept and (place := kept["way"][0]) in world:
             if "twin" in kept and world.place_of(id) != place:
                 yield id, f"has left {place}, where its way is linked"
-            elif world.place_of(id) == place and not world.has_way(place, f"passage {id.name}"):
+            elif world.place_of(id) == place and not way_through(world, place, id):
                 yield id, "has lost its way"
 
 

@@ -3,11 +3,13 @@
 from typing import Any
 
 from gamestate import Call, Instance, Placed, SetAside, Symbol, Text, World, WorldBuilder
+from gamestate.dressup.legacy import KEPT, Json, kept_by
+from gamestate.dressup.legacy.cells import free_id, square_key
+from gamestate.dressup.rooms.doorway import FROM_SQUARE
+from gamestate.dressup.rooms.plate import ON_PLATE
 from gamestate.dressup.templates import COSTUMES, FRIEND, person_template
-from migrations.dressup.legacy import Json
-from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
+from migrations.dressup.mapping import Faults, as_members
 from migrations.dressup.mapping.squares import Lands, square_part
-from migrations.dressup.mapping.worlds import free_id, square_key
 from migrations.dressup.report import Report, note
 
 LOOK = (
@@ -17,10 +19,15 @@ LOOK = (
 _COSTUMES = {FRIEND: "none", "person": "none"} | {person_template(costume): costume for costume in COSTUMES}
 
 
-def read_people(builder: WorldBuilder, state: Json, at: Symbol, lands: Lands, report: Report) -> None:
-    """Make everyone, taking them out of the state."""
+def person_address(id: str) -> Symbol:
+    return Call(Text("person"), Text(id))
+
+
+def read_people(builder: WorldBuilder, state: Json, at: Symbol, lands: Lands, report: Report) -> Symbol:
+    """Make everyone, taking them out of the state. Gives the friend."""
     person, look = state.get("person", {}), {key: state.pop(key) for key in LOOK if key in state}
-    builder.play_as(_make(builder, person.get("id", "p1"), person, {"look": look}, {}, Placed(at)))
+    friend = _make(builder, person.get("id", "p1"), person, {"look": look}, {}, Placed(at))
+    builder.play_as(friend)
     for id, other in state.get("peopleAway", {}).items():
         look, place = ({key: other.pop(key)} if key in other else {} for key in ("look", "place"))
         square = square_part(lands, place.get("place"))
@@ -31,6 +38,7 @@ def read_people(builder: WorldBuilder, state: Json, at: Symbol, lands: Lands, re
             report.dangling.append(note("a person's square is gone, so they are set aside", made))
     report.people = 1 + len(state.get("peopleAway", ()))
     state |= {key: {} for key in ("person", "peopleAway") if key in state}
+    return friend
 
 
 def write_people(world: World, state: Json, lands: Lands, faults: Faults) -> None:
@@ -39,7 +47,7 @@ def write_people(world: World, state: Json, lands: Lands, faults: Faults) -> Non
     for person in sorted(people, key=lambda person: person.id != world.friend.id):
         kept = kept_by(world, person.id)
         id = ids[person.id] = kept.get("id") or free_id("p", [id for id in ids.values() if id])
-        members = as_members(person.id, person.settings, faults)
+        members = as_members(person.id, person.settings, faults, skip=(FROM_SQUARE, ON_PLATE))
         look = _look(person, members.pop("look", None), faults)
         if not kept:
             name = person.id.name if person.id.name != id and isinstance(person.id.name, str) else ""
@@ -58,11 +66,9 @@ def write_people(world: World, state: Json, lands: Lands, faults: Faults) -> Non
 
 
 def _make(builder: WorldBuilder, id: str, members: Json, look: Json, kept: Json, where: Any) -> Symbol:
-    rest = {key: members.pop(key) for key in ("look", KEPT) if key in members}
+    rest = {key: members.pop(key) for key in ("look", KEPT, FROM_SQUARE, ON_PLATE) if key in members}
     settings = members | look | {KEPT: kept | {"id": id, "rest": rest}}
-    return builder.make(
-        _template(look.get("look")), where, id=Call(Text("person"), Text(id)), settings=settings
-    )
+    return builder.make(_template(look.get("look")), where, id=person_address(id), settings=settings)
 
 
 def _template(look: Json | None) -> str:

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gamestate import Symbol, World, same, thaw
-from gamestate.dressup.layout.plan import Part, Role
+from gamestate.dressup.layout.land import Land
+from gamestate.dressup.layout.plan import Part
+from gamestate.dressup.legacy import KEPT, Json
+from gamestate.dressup.legacy.spellings import spellings
+from gamestate.dressup.roles import Role
 from gamestate.dressup.rooms.trap_room import wire
 from gamestate.dressup.templates import STYLES
 from gamestate.model.values import symbols_in
-from migrations.dressup.legacy import Json
-from migrations.dressup.legacy.spellings import spellings
-from migrations.dressup.mapping import KEPT, Faults
-from migrations.dressup.mapping.land import Land
+from migrations.dressup.mapping import Faults
+from migrations.dressup.mapping.squares import DERIVED
 
 
 class Change(NamedTuple):
@@ -36,7 +38,7 @@ def changes_of(
             faults.append((part.id, f"has the template {record.template} in place of {part.template}"))
     for name, frozen in live.items():
         value = thaw(frozen)
-        if name == KEPT or (name in planned and same(value, planned[name])):
+        if name == KEPT or name in DERIVED or (name in planned and same(value, planned[name])):
             continue
         if name in table:
             key, codec = table[name]

@@ -3,22 +3,33 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from gamestate import Call, Open, Shut, Symbol, Text, World, same
+from gamestate import Open, Shut, Symbol, World, same
 from gamestate.dressup.grid import STEPS
+from gamestate.dressup.layout.doorways import ON_MAP
+from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
+from gamestate.dressup.layout.settings import LAID_OUT
+from gamestate.dressup.legacy import KEPT, Json, kept_by
+from gamestate.dressup.legacy.cells import (
+    CROSSINGS,
+    SQUARE_KEY,
+    position,
+    read_ways,
+    spell_ways,
+    square_key,
+    way_keys,
+)
+from gamestate.dressup.legacy.spellings import spellings
+from gamestate.dressup.roles import place_kind
 from gamestate.model.records import OPEN
-from migrations.dressup.legacy import Json
-from migrations.dressup.legacy.cells import CROSSINGS, position, read_ways, spell_ways, way_keys
-from migrations.dressup.legacy.shape import SQUARE_KEY, misfits
-from migrations.dressup.legacy.shown import NUMBERED_BY
-from migrations.dressup.legacy.spellings import spellings
-from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
-from migrations.dressup.mapping.land import Land
-from migrations.dressup.mapping.worlds import square_key
+from migrations.dressup.legacy.shape import misfits
+from migrations.dressup.mapping import Faults, as_members
 from migrations.dressup.report import Report, note
 
 Lands = Mapping[str, Land]
 _UNREAD = ("own", "links", KEPT)
+DERIVED = (LAID_OUT, ON_MAP)
+"""Settings that follow from others, and that the old format has no use for."""
 
 
 def named_square(lands: Lands, pointer: Any, home: Land | None = None) -> tuple[Land, str] | None:
@@ -39,7 +50,7 @@ def read_members(cell: Json, place: Part, skip: Collection[str] = (), **kept: An
     """Give a planned place the members of its cell, as settings."""
     taken, rest = spellings(place.role), {}
     for key, value in cell.items():
-        if key in _UNREAD or key in taken or key in place.settings:
+        if key in _UNREAD or key in DERIVED or key in taken or key in place.settings:
             rest[key] = value
         elif key != "kind" and key != "things" and key not in skip:
             place.settings[key] = value
@@ -75,20 +86,10 @@ def read_square(lands: Lands, land: Land, key: str, report: Report) -> None:
     read_members(cell, square, spelled, **kept)
 
 
-def bare_cell(world: World, id: Symbol, faults: Faults) -> Json:
-    """As much of a cell as planning its square needs."""
-    template, cell = Symbol(world[id].template), kept_by(world, id).get("rest", {})
-    while isinstance(template, Call) and isinstance(template.head, Call):
-        template = template.head
-    if not (template.kind == "place" and isinstance(template, Call) and isinstance(template.arg, Text)):
-        faults.append((id, "has a template that is no kind of place"))
-    settings = world.own_settings(id)
-    numbers = {key: settings[key] for key in NUMBERED_BY.values() if key in settings}
-    return {"kind": str(template.name), **numbers, **cell}
-
-
 def write_members(world: World, place: Part, cell: Json, things: list[Json], faults: Faults) -> None:
-    planned = {*spellings(place.role), *place.settings}
+    if place_kind(world[place.id].template) is None:
+        faults.append((place.id, "has a template that is no kind of place"))
+    planned = {*spellings(place.role), *place.settings, *DERIVED}
     members = as_members(place.id, world[place.id].settings, faults, skip=planned)
     for name in members.keys() & {"kind", "things", *_UNREAD}:
         faults.append((place.id, f"has the setting {name!r}, a name that the old format uses"))
@@ -120,6 +121,8 @@ def write_ways(world: World, lands: Lands, land: Land, key: str, faults: Faults)
             dirs.append(dir)
             if way.to != land.square_at(col + across, row + down):
                 cell["links"] = links = links | {dir: _link(lands, land, id, dir, way.to, faults)}
+    for name in way_keys(cell["kind"]):
+        del cell[name]
     spelled = kept.get("spelled")
     unchanged = spelled is not None and read_ways(cell["kind"], spelled) == dirs
     cell |= spelled if spelled is not None and unchanged else spell_ways(cell["kind"], dirs)

@@ -1,28 +1,13 @@
 """A legacy world's own members, and the `world(…)` place that stands for it."""
 
-import re
-from collections.abc import Collection, Iterable
-
 from gamestate import Call, Symbol, Text, World, same
-from gamestate.dressup.grid import GridError, square_position
-from migrations.dressup.legacy import Json
-from migrations.dressup.legacy.cells import position
+from gamestate.dressup.layout.land import Land
+from gamestate.dressup.legacy import KEPT, Json, is_name, kept_by
+from gamestate.dressup.legacy.cells import position, square_key
 from migrations.dressup.legacy.escaping import MARK
-from migrations.dressup.legacy.shape import is_name
-from migrations.dressup.mapping import KEPT, Faults, as_members, kept_by
-from migrations.dressup.mapping.land import Land
+from migrations.dressup.mapping import Faults, as_members
 
 MAX_SIDE = 12
-
-
-def free_id(prefix: str, taken: Collection[str]) -> str:
-    """The first id if it is free, and otherwise one past the highest.
-
-    >>> free_id("w", ["w2"]), free_id("w", ["w1", "w4"])
-    ('w1', 'w5')
-    """
-    numbers = (int(id[1:]) for id in taken if re.fullmatch(f"{prefix}[0-9]+", id))
-    return f"{prefix}{max(numbers) + 1 if f'{prefix}1' in taken else 1}"
 
 
 def name_worlds(worlds: dict[str, Json]) -> dict[str, Symbol]:
@@ -48,24 +33,6 @@ def world_settings(land: Land) -> Json:
     return settings | {KEPT: {"id": land.id, "members": members, "was": settings}}
 
 
-def square_key(square: object, world: Symbol) -> str | None:
-    """The old key of an address, if it is that of a square of this world."""
-    if isinstance(square, Symbol) and square.kind == "square" and square.owner == world:
-        try:
-            return "{},{}".format(*square_position(square))
-        except GridError:
-            pass
-    return None
-
-
-def world_ids(world: World, addresses: Iterable[Symbol]) -> dict[Symbol, str]:
-    """The id that each world had, or a new one."""
-    ids = {address: kept_by(world, address).get("id") for address in addresses}
-    for address in sorted(ids, key=lambda address: address.name != "start"):
-        ids[address] = ids[address] or free_id("w", [id for id in ids.values() if id])
-    return {address: str(id) for address, id in ids.items()}
-
-
 def world_members(world: World, address: Symbol, id: str, faults: Faults) -> Json:
     """A legacy world as yet without cells: its kept members, with live settings laid over them."""
     kept, settings = kept_by(world, address), world.own_settings(address)
@@ -85,4 +52,4 @@ def world_members(world: World, address: Symbol, id: str, faults: Faults) -> Jso
         data["start"] = square_key(settings.get("start"), address)
         if data["start"] is None:
             faults.append((address, "has a start that is not one of its squares"))
-    return data | {"cells": {}}
+    return data

@@ -1,4 +1,4 @@
-"""One legacy world as plans: which places it has, and which of them show each old list of things."""
+"""One world's map as plans: which places it has, and which of them show each of the old game's places."""
 
 import re
 from collections.abc import Iterator
@@ -6,52 +6,56 @@ from collections.abc import Iterator
 from gamestate import Door, Symbol
 from gamestate.dressup import default_map
 from gamestate.dressup.grid import square_at
-from gamestate.dressup.layout.castles import add_castle, add_room, room_styles
-from gamestate.dressup.layout.plan import Part, Plan, Role
-from gamestate.dressup.layout.squares import add_place, add_square, castle_name
+from gamestate.dressup.layout.castles import add_castle, add_room, castle_name, room_styles
+from gamestate.dressup.layout.insides import Insides
+from gamestate.dressup.layout.plan import Part, Plan, Standing
+from gamestate.dressup.layout.squares import add_place, add_square
 from gamestate.dressup.layout.tree_houses import add_tree_room
+from gamestate.dressup.legacy import Json
+from gamestate.dressup.legacy.cells import position
+from gamestate.dressup.legacy.homes import nearest, number_of, role_of, row_by_row, squares_by_kind
+from gamestate.dressup.legacy.spellings import Chosen, whole
+from gamestate.dressup.roles import NUMBERED_BY, Role, place_key
 from gamestate.dressup.templates import place_template
-from migrations.dressup.legacy import Json
-from migrations.dressup.legacy.cells import position
-from migrations.dressup.legacy.shown import (
-    HOSTS,
-    NUMBERED_BY,
-    Home,
-    home_of,
-    nearest,
-    number_of,
-    place_key,
-    role_of,
-    row_by_row,
-    square_of,
-    squares_by_kind,
-)
-from migrations.dressup.legacy.spellings import Chosen, whole
 
 UNSHOWN = "no place that the old game can show"
 
 _NUMBERED_KEY = re.compile(r"castleroom:([NMD]):[0-9]+|(treeroom|tent):([1-6])")
-_DOORS = {"livingroom": ("out", "house"), "treeroom": ("back", "none"), "treetop": ("back", "none")}
+_TREE_ROOMS = ("treeroom", "treetop")
 
 
 class Land:
-    """The importer builds these plans, and the exporter holds a world against them."""
+    """Plans a map in the old game's form, given its global settings. Doorways are added afterwards.
 
-    def __init__(self, id: str, address: Symbol, data: Json, settings: Json) -> None:
+    The importer builds these plans. The exporter, the upgrade and `refit` hold a world against them.
+    """
+
+    def __init__(
+        self,
+        id: str,
+        address: Symbol,
+        data: Json,
+        settings: Json,
+        insides: Insides,
+        standing: Standing | None = None,
+    ) -> None:
         self.id, self.address, self.data, self.cells = id, address, data, data["cells"]
         self.cols = whole(data.get("cols", default_map.COLS), 0, 10**6) or 0
         self.rows = whole(data.get("rows", default_map.ROWS), 0, 10**6) or 0
+        self.settings, self.insides, self._standing = settings, insides, standing
         self.plans: list[Plan] = []
         self.squares: dict[str, Part] = {}
         self.showing: dict[str, dict[str, Part]] = {}
         """For each key of `off`, the places that show it, by their square ("" if they are elsewhere)."""
+        self.lone: set[Symbol] = set()
+        """The places that stand apart from their outside and their insides: on the map, or elsewhere."""
+        self.unconnected: list[Part] = []
         self._hosts: dict[str, str] = {}
-        self.settings, self._chosen = settings, Chosen(settings)
+        self._chosen = Chosen(settings)
         keys = row_by_row(self.cells)
         self._by_kind = squares_by_kind({key: self.cells[key] for key in keys})
         self._addresses: dict[tuple[int, int], Symbol] = {}
         self._elsewhere: dict[str, Part] = {}
-        self._doors: list[Part] = []
         start = data.get("start", "3,3")
         self.start = start if start in self.cells else next(iter(keys), None)
         usual: dict[str, Plan] = {}
@@ -59,8 +63,10 @@ class Land:
         for key in sorted(keys, key=lambda key: self.cells[key]["kind"] == "castleroom"):
             self._plan_square(key, usual)
         for key, square in self.squares.items():
-            if square.role.part in ("treeroom", "treetop"):
+            if square.role.part in _TREE_ROOMS:
                 self._join_tree(square, key)
+        self.kinds = {kind for kind, _ in self._by_kind} | {key.partition(":")[0] for key in self.showing}
+        """The kinds of its squares and of their insides."""
 
     def parts(self) -> Iterator[Part]:
         return (part for plan in self.plans for part in plan.parts)
@@ -80,27 +86,29 @@ class Land:
         own = self.cells.get(square, {}).get("own")
         return Chosen(self.settings, own) if own else self._chosen
 
-    def player(self, background: Json) -> Part:
-        """Where the player stands. One who is in no place yet stands at the start."""
-        home, at = home_of(background, self.data), square_of(self.data)
-        if home.key == "none" and (square := at or home.square or self.start):
-            return self.squares[square]
-        return self._place(home, at)
+    def is_square(self, place: Part) -> bool:
+        return self.squares.get(self.host(place) or "") is place
 
-    def find(self, kind: str, near: str | None) -> Part:
-        """Where a door to a kind of place leads, from a square."""
-        number = number_of(kind, self.settings)
-        square = nearest(self._by_kind.get((kind, number), {}), near)
-        return self._place(Home(square, place_key(role_of(kind, number, self.choices(near)))), near)
+    def on_map(self, kind: str, number: int | str | None, near: str | None) -> Part | None:
+        """The nearest square of a kind and a number."""
+        square = nearest(self._by_kind.get((kind, number if isinstance(number, int) else None), {}), near)
+        return self.squares[square] if square else None
 
-    def shown_for(self, place: Part) -> Part:
-        """The place itself, unless it is an inside that is also on the map: the old game shows that square."""
-        role, host = place.role, self.host(place)
-        if self.squares.get(host or "") is place:
-            return place
-        number = role.number if isinstance(role.number, int) else None
-        square = nearest(self._by_kind.get((role.part, number), {}), host)
-        return self.squares[square] if square else place
+    def off_map(self, key: str, near: str | None) -> Part:
+        """The nearest place that shows an entry of `off`."""
+        place = nearest(self.places_showing(key), near)
+        assert place is not None
+        return place
+
+    def find(self, kind: str, near: str | None, number: int | None = None) -> Part:
+        """Where a door to a kind of place leads, from a square. Without a number, it is the save's."""
+        number = number or number_of(kind, self.settings)
+        if square := self.on_map(kind, number, near):
+            return square
+        is_its_own = near is not None and self.cells[near]["kind"] == self.insides.host(kind)
+        return self.off_map(
+            place_key(role_of(kind, number, self.choices(near if is_its_own else None))), near
+        )
 
     def places_showing(self, key: str) -> dict[str, Part]:
         """The places that show an entry of `off`. What no square shows gets a place elsewhere."""
@@ -108,7 +116,7 @@ class Land:
             numbered = _NUMBERED_KEY.fullmatch(key)
             if numbered and numbered[1]:
                 self.castle(numbered[1], None)
-            elif HOSTS.get(numbered[2] if numbered else key) == "treehouse" and not self._has("treehouse"):
+            elif (numbered[2] if numbered else key) in _TREE_ROOMS and not self._has("treehouse"):
                 self.elsewhere("treehouse")
         if key not in self.showing:
             self.elsewhere(key)
@@ -120,7 +128,7 @@ class Land:
         if first not in self.showing:
             self.elsewhere("castle")
         if first not in self.showing:
-            gate, plan = self._elsewhere["castle"], Plan(self._chosen)
+            gate, plan = self._elsewhere["castle"], self._plan()
             gate.way(f"castle {name}", add_castle(plan, gate.id, name).child("room", 1))
             self._add(plan, None)
         room = nearest(self.showing[first], near)
@@ -129,7 +137,7 @@ class Land:
 
     def elsewhere(self, key: str) -> Part:
         if key not in self._elsewhere:
-            id, plan = self.address.child("elsewhere", key), Plan(self._chosen)
+            id, plan = self.address.child("elsewhere", key), self._plan()
             numbered, kind = _NUMBERED_KEY.fullmatch(key), key.partition(":")[0]
             if key in ("castle", "treehouse") and not self._has(key):
                 place = add_square(plan, id, key)
@@ -143,41 +151,31 @@ class Land:
                 place.way("out", self.square_at(*position(self.start)))
             self._elsewhere[key] = place
             self._add(plan, None)
-            self.showing[key] = {"": place}
+            self.showing.setdefault(key, {})[""] = place
         return self._elsewhere[key]
 
     def unreachable(self, index: int, kind: str) -> Part:
         """The place of a cell that was taken off the map."""
-        plan, id = Plan(), self.address.child("elsewhere", Symbol(f"unreachable({index + 1})"))
+        plan, id = self._plan(), self.address.child("elsewhere", Symbol(f"unreachable({index + 1})"))
         self.plans.append(plan)
         return plan.add(id, place_template(kind), Role(UNSHOWN))
-
-    def add_doors(self) -> None:
-        """Give each door to a kind of place its way. That may add places, with doors of their own."""
-        for room in self._doors:
-            dir, usual = _DOORS[room.role.part]
-            if (kind := room.settings.get(dir, usual)) != "none":
-                room.way(dir, self.find(kind, self.host(room)).id)
-        self._doors.clear()
 
     def _has(self, kind: str) -> bool:
         return (kind, None) in self._by_kind
 
-    def _place(self, home: Home, near: str | None) -> Part:
-        place = self.squares[home.square] if home.square else nearest(self.places_showing(home.key), near)
-        assert place is not None
-        return place
+    def _plan(self, square: str | None = None) -> Plan:
+        return Plan(self.choices(square), self.insides, self._standing)
 
     def _plan_square(self, key: str, usual: dict[str, Plan]) -> None:
         """`usual` has the plan of each kind so far, for the squares that have no settings of their own."""
-        cell, plan = self.cells[key], Plan(self.choices(key))
+        cell, plan = self.cells[key], self._plan(key)
         id, kind = self.square_at(*position(key)), cell["kind"]
         number = number_of(kind, cell)
         if kind == "castleroom":
-            name = castle_name(plan)
-            styles = room_styles(plan, name)
-            square = add_room(plan, id, self.castle(name, key), styles, min(number or 1, len(styles)))
-        elif kind in HOSTS:
+            castle = self.castle(castle_name(plan.choices), key)
+            styles = room_styles(plan, castle)
+            square = add_room(plan, id, castle, styles, min(number or 1, len(styles)))
+        elif kind in self.insides.rows:
             square = self._add_lone(
                 plan, id, kind, number and int(role_of(kind, number, plan.choices).number)
             )
@@ -186,7 +184,7 @@ class Land:
             square = plan.parts[0]
         else:
             square = add_square(plan, id, kind)
-            if plan.choices is self._chosen:
+            if plan.choices is self._chosen and not self._standing:
                 usual[kind] = plan
         self.squares[key] = square
         self._add(plan, key)
@@ -198,7 +196,8 @@ class Land:
             room.way(dir, to, Door(room.id.child("hatch")) if dir == "down" else via)
 
     def _add_lone(self, plan: Plan, id: Symbol, kind: str, number: int | None) -> Part:
-        if HOSTS.get(kind) == "treehouse":
+        self.lone.add(id)
+        if kind in _TREE_ROOMS:
             return add_tree_room(plan, id, number or "top")
         return add_place(plan, id, kind, number or "")
 
@@ -209,8 +208,7 @@ class Land:
                 continue
             if square:
                 self._hosts[part.id.printed] = square
-            if part.role.part in _DOORS:
-                self._doors.append(part)
+            self.unconnected.append(part)
             # The first is a square, a place elsewhere, or a castle as a whole.
             if part is not plan.parts[0] and part.template != "castle":
                 self.showing.setdefault(place_key(part.role), {})[square or ""] = part

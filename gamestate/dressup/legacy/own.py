@@ -1,6 +1,6 @@
 """A square's `own` settings, which the old game lays over `background` while the player is there."""
 
-from migrations.dressup.legacy import Json
+from gamestate.dressup.legacy import Json
 
 
 def applied_own(world: Json) -> Json:

@@ -5,12 +5,9 @@ from functools import lru_cache
 from math import floor
 from typing import Any, NamedTuple
 
-from gamestate.dressup.layout.castles import CASTLES
-from gamestate.dressup.layout.plan import Role
-from gamestate.dressup.layout.squares import MAX_TENTS
-from gamestate.dressup.layout.tree_houses import MAX_HOUSES
-from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, Wiring
-from migrations.dressup.legacy.shape import is_name
+from gamestate.dressup.legacy import is_name
+from gamestate.dressup.roles import Role
+from gamestate.dressup.vocabulary import CASTLES, EXITS, MAX_HOUSES, MAX_ROOMS, MAX_TENTS, Wiring
 
 
 class Codec(NamedTuple):
@@ -45,7 +42,7 @@ _ROOM = Codec(lambda value: value if value in ("auto", "out", "none") else whole
 
 
 def _looks(pattern: str, stems: str, prefix: str = "") -> dict[str, tuple[str, Codec]]:
-    """Rows for settings that no rule reads. `FlagStyle_B` is named `flag_style_b`."""
+    """Rows for settings that may hold anything. `FlagStyle_B` is named `flag_style_b`."""
 
     def name(stem: str) -> str:
         return "".join(f"_{c.lower()}" if c.isupper() else c for c in stem.replace("_", "")).strip("_")
@@ -101,6 +98,7 @@ _TABLE: dict[str, dict[str, tuple[str, Codec]]] = {
         "back": ("treeBack{n}", _KIND),
         "look": ("house{n}", _ANY),
         "furnishing": ("room{n}", _ANY),
+        "pictures": ("pictures", _count(0, 6)),
         **_looks("r{n}*", "pic1 pic2"),
         **_looks("*{n}", "catFur catWhite catEyes fancyWalls fancyRoof fancyTrim"),
         **_looks("*{n}", "craftWalls craftRoof craftTrim craftGable"),
@@ -108,7 +106,11 @@ _TABLE: dict[str, dict[str, tuple[str, Codec]]] = {
     "treetop": {"back": ("treetopBack", _KIND), "furnishing": ("topFurnish", _ANY)},
     "hatch": {"open": ("hatchShut{n}", _OPPOSITE), "shape": ("hatchShape{n}", _ANY)},
     "campsite": {"tents": ("tents", _count(0, MAX_TENTS))},
-    "livingroom": {"out": ("livingOut", _KIND), **_looks("*", "pic1 pic2 pic3 pic4 pic5 pic6")},
+    "livingroom": {
+        "out": ("livingOut", _KIND),
+        "pictures": ("pictures", _count(0, 6)),
+        **_looks("*", "view pic1 pic2 pic3 pic4 pic5 pic6"),
+    },
     "hut": {"center": ("hutCenter", _FLAG), "rooms": ("hutRooms", _ANY)},
 }
 

@@ -1,17 +1,40 @@
-"""A cell's key, and the two ways in which its ways are spelled."""
+"""Old ids and keys, and the two ways in which a cell's ways are spelled."""
 
+import re
 from collections.abc import Collection, Iterator
 
-from gamestate.dressup.grid import STEPS
-from migrations.dressup.legacy import Json
+from gamestate import Symbol
+from gamestate.dressup.grid import STEPS, GridError, square_position
+from gamestate.dressup.legacy import Json
 
+SQUARE_KEY = re.compile(r"(0|[1-9][0-9]{0,5}),(0|[1-9][0-9]{0,5})")
 CROSSINGS = ("crossing", "cavecross", "dungeon")
 CROSS_KEYS = {f"cross{dir}": dir for dir in STEPS}
+
+
+def free_id(prefix: str, taken: Collection[str]) -> str:
+    """The first id if it is free, and otherwise one past the highest.
+
+    >>> free_id("w", ["w2"]), free_id("w", ["w1", "w4"])
+    ('w1', 'w5')
+    """
+    numbers = (int(id[1:]) for id in taken if re.fullmatch(f"{prefix}[0-9]+", id))
+    return f"{prefix}{max(numbers) + 1 if f'{prefix}1' in taken else 1}"
 
 
 def position(key: str) -> tuple[int, int]:
     col, _, row = key.partition(",")
     return int(col), int(row)
+
+
+def square_key(square: object, world: Symbol) -> str | None:
+    """The old key of an address, if it is that of a square of this world."""
+    if isinstance(square, Symbol) and square.kind == "square" and square.owner == world:
+        try:
+            return "{},{}".format(*square_position(square))
+        except GridError:
+            pass
+    return None
 
 
 def around(key: str) -> Iterator[str]:

@@ -1,0 +1,88 @@
+"""What a move by a door, a picture or a passage needs, before it is made."""
+
+from collections.abc import Iterator, Mapping
+
+from gamestate import Cmd, Emit, Fall, Globals, Go, Leave, Refused, Set, Shut, Symbol, Unset, Way, World
+from gamestate.dressup.grid import STEPS, square_of
+from gamestate.dressup.layout.refit import needs_refit, refit
+from gamestate.dressup.legacy.cells import square_key
+from gamestate.dressup.legacy.homes import nearest, row_by_row
+from gamestate.dressup.passages import passage_of, unblock
+from gamestate.dressup.roles import NUMBERED_BY, place_kind
+from gamestate.dressup.vocabulary import VERSION
+
+FROM_SQUARE = "from_square"
+"""The setting of a person who came into an inside from another square than its own, and still counts as there."""
+
+
+def doorway(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
+    """Writes what is out of date and raises the event again, or else passes."""
+    if (isinstance(e, Leave) and e.dir in STEPS) or world.version < VERSION:
+        return None
+    here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
+    if needs_refit(world, here) and (commands := refit(world)):
+        return [*commands, Emit(e)]
+    origin = world.setting(g.actor, FROM_SQUARE, None)
+    at = origin if isinstance(origin, Symbol) and here.kind != "square" else square_of(here)
+    if isinstance(e, Fall):
+        castle = world.setting(here, "castle", None)
+        noted = _note_origin(g, origin, at, castle) if isinstance(castle, Symbol) else []
+        return [*noted, Emit(e)] if noted else None
+    if (way := world.way(here, e.dir)) is None:
+        return None
+    if (passage := passage_of(way)) and passage in world:
+        if world.setting(passage, "hidden", False):
+            raise Refused(f"There is no way {e.dir} from here.")
+        if isinstance(way.via, Shut) and (commands := unblock(world, passage)):
+            return [*commands, Emit(e)]
+    if not world.passable(way):
+        return None
+    to = way.to
+    if passage and isinstance(world.setting(passage, "twin", None), Symbol):
+        dest = world.setting(passage, "dest", None)
+        at = None if isinstance(dest, Mapping) and dest.get("from") else at
+    elif at is not None and at != square_of(here) and _leads_to_a_kind(here, way):
+        to = _nearest_like(world, to, at)
+    noted = _note_origin(g, origin, at, to)
+    if to != way.to:
+        return [*noted, Go(to)]
+    return [*noted, Emit(e)] if noted else None
+
+
+def refitted_ways(world: World, actor: Symbol) -> Iterator[Leave]:
+    """The moves that a changed setting has added, and that are no ways yet."""
+    here = world.place_of(actor)
+    if here is not None and needs_refit(world, here) and world.version >= VERSION:
+        yield from (Leave(here, way.dir) for way in world.apply(*refit(world)).places[here].ways)
+
+
+def _note_origin(g: Globals, noted: object, at: Symbol | None, to: Symbol) -> list[Cmd]:
+    is_away = at is not None and to.kind != "square" and square_of(to) != at and to.is_within(at.owner or at)
+    if is_away:
+        return [] if noted == at else [Set(g.actor, FROM_SQUARE, at)]
+    return [] if noted is None else [Unset(g.actor, FROM_SQUARE)]
+
+
+def _leads_to_a_kind(here: Symbol, way: Way) -> bool:
+    """Whether a way leaves its square's insides. The plain way out of a place elsewhere leads to the start."""
+    square = square_of(way.to)
+    return square is not None and square != square_of(here) and (here.kind, way.dir) != ("elsewhere", "out")
+
+
+def _nearest_like(world: World, place: Symbol, at: Symbol) -> Symbol:
+    """Of the places that the old game takes for one, the one that it finds from a square."""
+    root, template = at.owner or at, world[place].template
+    numbered_by = NUMBERED_BY.get(place_kind(template) or "", "")
+
+    def likeness(id: Symbol) -> object:
+        return id.printed.removeprefix(str(square_of(id))), numbered_by and world.setting(id, numbered_by, 1)
+
+    like = likeness(place)
+    found = {
+        key: id
+        for id in world.find(template, within=root)
+        if (key := square_key(square_of(id), root)) and likeness(id) == like
+    }
+    if not place.is_within(root):
+        return place
+    return nearest({key: found[key] for key in row_by_row(found)}, square_key(at, root)) or place

@@ -1,0 +1,51 @@
+"""What people carry, written as the old game's one backpack."""
+
+from collections.abc import Mapping
+
+from gamestate import Carried, Instance, Symbol, World, thaw
+from gamestate.dressup.legacy import Json
+from gamestate.dressup.legacy.things import RENAMED
+from gamestate.dressup.templates import CARRIABLE
+from migrations.dressup.mapping import Faults
+from migrations.dressup.mapping.things import ThingWriter
+
+_LEFT_BEHIND = ("x", "z", "uid", "seed")
+
+
+def carried_things(world: World) -> list[Instance]:
+    """The friend's first."""
+    people = sorted(world.find("person"), key=lambda person: person != world.friend.id)
+    held = (world.instances[id] for person in people for id in world.contents(person))
+    return [
+        thing for thing in held if isinstance(thing.where, Carried) and not world.is_a(thing.id, "person")
+    ]
+
+
+def write_entries(world: World, things: list[Instance], writer: ThingWriter, faults: Faults) -> list[Json]:
+    """An entry for each. A world has no time of day, so a new one has the time of the latest that was imported."""
+    kept = [_pack_entry(world, thing.id) for thing in things]
+    got = max((entry["got"] for entry in kept if type(entry.get("got")) is int), default=0)
+    entries = []
+    for thing, members, entry in zip(things, writer.write(things), kept, strict=True):
+        kind = members["kind"]
+        if kind not in CARRIABLE and "id" not in entry:
+            faults.append((thing.id, "is carried, and the old game's backpack takes no such thing"))
+        name = members.get("id", "") if kind == "item" else entry.get("id", kind)
+        if entry:
+            looks = _changed_looks(world, thing.id, members, entry.get("t", ()))
+        else:
+            looks = {key: value for key, value in members.items() if key not in _LEFT_BEHIND}
+        usual = {"id": name} if "id" in entry else {"id": name, "got": got, "from": "floor"}
+        entries.append(usual | entry | {"id": name} | ({"t": looks} if looks or "t" in entry else {}))
+    return entries
+
+
+def _pack_entry(world: World, id: Symbol) -> Json:
+    entry = thaw(world.setting(id, "pack_entry", None))
+    return entry if isinstance(entry, dict) else {}
+
+
+def _changed_looks(world: World, id: Symbol, members: Json, had: Mapping[str, object]) -> Json:
+    """What never lay on a floor here has only the members that its entry had, and those set since."""
+    own = world.own_settings(id).keys() - {*_LEFT_BEHIND, *RENAMED.get(members["kind"], {}).values()}
+    return {key: value for key, value in members.items() if key in had or key in own}
