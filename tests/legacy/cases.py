@@ -8,6 +8,7 @@ from itertools import permutations, product
 
 from .doors import doors
 from .events import Door, FallPit, Passage, Pull, PullBoulder, PullHatch, PullThing, Way, WayOut
+from .later_cases import LATER_FAMILIES
 from .places import DIRECTIONS, OPPOSITE, beside
 from .saves import cell, fallen_rock, in_castle, in_tree, lever, passage, save, thing, trapdoor, world
 from .settings import CASTLES, EXITS, hatch_key
@@ -237,6 +238,7 @@ FAMILIES = {
         other_doors,
         links,
         passages,
+        *LATER_FAMILIES,
     )
 }
 

@@ -1,5 +1,6 @@
-"""Strict comparison of two legacy states, apart from what the game draws at random."""
+"""Strict comparison of two legacy states, apart from what the game draws at random or reads from the clock."""
 
+from .backpack import THING_SEEDS, entries
 from .loading import clone
 from .old_game import SEEDS, boulder
 from .places import home_square, place_key, shown_things
@@ -7,7 +8,7 @@ from .rules import PITS, pit_name
 from .settings import read, room_suffix
 
 DRAWN = "<drawn>"
-UNMODELLED = ("crossLive",)
+UNMODELLED = ("crossLive", "holeLive", "stairsLive")
 
 
 def differences(left, right, path="$"):
@@ -36,6 +37,9 @@ def mask(after, before, ignore=UNMODELLED):
     after = clone(after)
     if _home(after) == _home(before):
         _mask_things(after, before)
+    for entry in entries(after)[len(entries(before)) :]:
+        if type(entry.get("got")) is int:
+            entry["got"] = DRAWN
     if read(after, "kind") == "castleroom":
         room = room_suffix(after)
         for key in (f"castleLeverSeed{room}", *(f"castleBoulderSeed{pit}_{room}" for pit in PITS)):
@@ -73,7 +77,9 @@ def _mask_things(after, before):
     )
     old = shown_things(before)
     for i, (thing, copy) in enumerate(zip(shown_things(after), home, strict=False)):
-        if i >= len(old):
+        if i >= len(old) and len(entries(after)) < len(entries(before)):
+            keys = ["seed"] if type(thing.get("seed")) is int and thing["seed"] in THING_SEEDS else []
+        elif i >= len(old):
             keys = _drawn_for_boulder(after, thing)
         else:
             seed = thing.get("rockSeed")

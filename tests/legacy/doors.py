@@ -1,7 +1,7 @@
-"""Movement outside the rules: doorways, ladders, bridges and passages."""
+"""Movement outside the rules: doorways, pictures, ladders, bridges and passages."""
 
-from .events import Door
-from .places import NUMBERED_BY, show, show_square, stand, switch_world, worlds
+from .events import Door, MapPicture
+from .places import INSIDES, NUMBERED_BY, home_square, show, show_square, stand, switch_world, ways, worlds
 from .rules import first_room, room_target, way_out
 from .settings import (
     EXITS,
@@ -20,10 +20,56 @@ from .settings import (
 BRIDGES = ((3, 4), (1, 2), (5, 6), (1, 4), (3, 2))
 BELOW = {1: 5, 2: 6, 3: 1, 4: 2}
 GROUND = ("treehouse", None)
+ENTRANCES = {kind: INSIDES[kind][0] for kind in ("house", "witch", "clearing", "waterfall", "lake")}
+OUTSIDES = {inside: kind for kind, inside in ENTRANCES.items()} | {"tent": "campsite"}
+HOUSE = {
+    "livingroom": {"left": "diningroom", "right": "stairhall"},
+    "diningroom": {"left": "kitchen", "right": "livingroom"},
+    "kitchen": {"right": "diningroom"},
+    "stairhall": {"left": "livingroom", "up": "bedroom", "down": "laundry"},
+    "bedroom": {"down": "stairhall"},
+    "laundry": {"up": "stairhall", "right": "furnace"},
+    "furnace": {"left": "laundry"},
+}
+MAP_KINDS = (
+    *("forest", "deepsea", "beach", "sea", "cemetery", "farmyard", "fairyforest", "mountains", "woodpath"),
+    *("pasture", "desert", "crossing", "cavecross", "dungeon", *INSIDES),
+    *(inside for insides in INSIDES.values() for inside in insides),
+)
 
 
 def doors(state):
     """Each door that can be taken from the shown place, with the (kind, number) that it leads to."""
+    kind = read(state, "kind")
+    found = _built_doors(state) | {Door(name): (to, None) for name, to in HOUSE.get(kind, {}).items()}
+    if kind in ("livingroom", "hutroom", "hutcenter", "treeroom", "treetop") and has_south_way(state):
+        found.pop(Door("back" if kind.startswith("tree") else "out"), None)
+    return {door: place for door, place in (found | _pictures(state)).items() if place[0] != "none"}
+
+
+def has_south_way(state):
+    """Whether the shown place is a square whose compass way replaces its way out toward the viewer."""
+    square = home_square(state)
+    return square is not None and "S" in ways(state["world"]["cells"][square])
+
+
+def _pictures(state):
+    match read(state, "kind"):
+        case "livingroom":
+            return _wall(state, "pic", 6) | {Door("window"): (read(state, "view"), None)}
+        case "treeroom":
+            return _wall(state, f"r{house_number(state)}pic", 2)
+        case "imagination":
+            return {MapPicture(kind): (kind, None) for kind in MAP_KINDS}
+    return {}
+
+
+def _wall(state, prefix, most):
+    numbers = range(1, read_whole(state, "pictures", 0, most) + 1)
+    return {Door("picture", n): (read(state, f"{prefix}{n}"), None) for n in numbers}
+
+
+def _built_doors(state):
     match read(state, "kind"):
         case "castle":
             return {Door("gate"): castle_place(1)}
@@ -42,6 +88,10 @@ def doors(state):
             return {Door("out"): ("hutcenter" if read(state, "hutCenter") else "hut", None)}
         case "hutcenter":
             return {Door("out"): ("hut", None)}
+        case kind if kind in ENTRANCES:
+            return {Door("in"): (ENTRANCES[kind], None)}
+        case kind if kind in OUTSIDES:
+            return {Door("out"): (OUTSIDES[kind], None)}
     return {}
 
 
@@ -100,12 +150,11 @@ def _tree_room_doors(state):
         if house in pair:
             other = sum(pair) - house
             found[Door("bridge", other)] = _tree_place(other)
-    if (back := read(state, f"treeBack{house}" if house else "treetopBack")) != "none":
-        found[Door("back")] = (back, None)
+    found[Door("back")] = (read(state, f"treeBack{house}" if house else "treetopBack"), None)
     return found
 
 
-def _far_end(state, dest):
+def far_end(state, dest):
     """The things where a passage's `dest` points, or None if that world or square is gone."""
     world = worlds(state).get(dest.get("world") or state["world"].get("id"))
     if world is None:
@@ -116,16 +165,26 @@ def _far_end(state, dest):
     return cell and cell.get("things", [])
 
 
-def take_passage(state, passage):
+def twin_of(state, passage):
+    """The passage at the other end, or None if this one is not linked."""
+    there = far_end(state, passage["dest"]) if passage.get("dest") and "twin" in passage else None
+    return next((t for t in there or () if t["kind"] == "passage" and t.get("uid") == passage["twin"]), None)
+
+
+def unlinked_kind(state, passage):
+    """The kind of place to which a passage without a twin is a doorway."""
     dest = passage.get("dest")
-    there = _far_end(state, dest) if dest else None
-    twin = next((t for t in there or () if "twin" in passage and t.get("uid") == passage["twin"]), None)
-    if twin is None:
-        show(state, passage.get("to", "cave") if there is None else dest["kind"])
-        return
-    switch_world(state, dest["world"] or state["world"].get("id"))
+    return dest["kind"] if dest and far_end(state, dest) is not None else passage.get("to", "cave")
+
+
+def take_linked_passage(state, passage):
+    dest, twin, left = passage["dest"], twin_of(state, passage), state["world"]
+    switch_world(state, dest["world"] or left.get("id"))
+    world = state["world"]
     if "off" in dest:
-        show(state, dest["kind"], dest.get(NUMBERED_BY.get(dest["kind"])), dest.get("from"))
+        squares = [dest.get("from"), *(() if world is left else (world.get("at"), world["start"]))]
+        square = next((square for square in squares if square in world["cells"]), None)
+        show(state, dest["kind"], dest.get(NUMBERED_BY.get(dest["kind"])), square)
     else:
         show_square(state, dest["key"])
     stand(state, twin["x"], twin["z"] - 290)

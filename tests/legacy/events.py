@@ -61,7 +61,10 @@ class Door:
     tree house:   "house" h, "top", "up" h (a ladder from the ground)
     tree room:    "bridge" h, "down", "up" h (0 is the top), "back"
     campsite:     "tent" n
-    living room, hut room, hut centre:  "out"
+    house, witch, clearing, waterfall, lake:  "in"
+    their first insides, tent, hut room, hut centre:  "out"
+    rooms of the house:  "left", "right", "up", "down"
+    living room, tree room:  "picture" n; the living room's "window"
     """
 
     name: str
@@ -73,3 +76,56 @@ class Passage:
     """The passage at this index of the shown place's things."""
 
     index: int
+
+
+@dataclass(frozen=True)
+class MapPicture:
+    """The picture of this kind of place on the imagination's map."""
+
+    kind: str
+
+
+@dataclass(frozen=True)
+class Descend:
+    """Down a dungeon room's hole, or from the sea to the deep ocean."""
+
+
+@dataclass(frozen=True)
+class Ascend:
+    """Up a dungeon room's stairs, or from the deep ocean to the sea."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Onto the plate at this index of the shown place's things."""
+
+    index: int
+
+
+@dataclass(frozen=True)
+class Open:
+    """The chest at this index of the shown place's things."""
+
+    index: int
+
+
+@dataclass(frozen=True)
+class PickUp:
+    """The carriable thing at this index of the shown place's things."""
+
+    index: int
+
+
+@dataclass(frozen=True)
+class PutDown:
+    """The backpack's entry at this index, in front of the player."""
+
+    entry: int
+
+
+@dataclass(frozen=True)
+class PutOn:
+    """Onto the hold plate at `index` of the shown place's things, the backpack's entry at `entry`."""
+
+    index: int
+    entry: int

@@ -2,10 +2,17 @@
 
 import json
 
-from .places import background_wins, home_wins, worlds
-from .settings import CASTLES, DEFAULTS, ROOM_NUMBERS
+from .places import background_wins, home_wins
+from .settings import DEFAULTS
+from .upgrades import FOAM_MARKER, upgrade
 
-OLD_ROOMS = ("bunks", "kitchen", "books", "lookout")
+# The top-level keys of a 0.0.530 save.
+TOP_KEYS = (
+    *("world", "worldsAway", "worldTemplates", "person", "peopleAway", "scripts", "background", "hud"),
+    *("face", "hair", "body", "shirt", "hands", "pants", "undies", "shoes", "costume", "rightHand"),
+    *("rightShoe", "visible", "controls", "music", "access"),
+    *("backpack", "pack", "dungeon", "deepOcean", "days", "regrow", "weather"),
+)
 
 
 def clone(value):
@@ -15,19 +22,23 @@ def clone(value):
 def load(document, default_world=None):
     """The bare state that the game holds after loading `document`: unwrapped, upgraded and reconciled.
 
-    Absent keys stay absent (see `completed`), and unknown top-level keys stay, as in the later versions that
-    wrote them. `default_world` is needed only for a document with no world.
+    Absent keys stay absent, the foam marker among them, and unknown top-level keys stay: see `completed` and
+    `reopen`. `default_world` is needed only for a document with no world or an untouched early one.
     """
     state = clone(document.get("state") or document)
+    upgrade(state)
     if "world" not in state:
+        if default_world is None:
+            raise ValueError("this save gets the default world, so pass `default_world`")
         state["world"] = clone(default_world)
-    _upgrade_background(state.setdefault("background", {}))
-    for world in worlds(state).values():
-        for cell in world["cells"].values():
-            _rename_cross_things(cell)
-            if not isinstance(cell.get("things", []), list):
-                cell["things"] = []
     (home_wins if state["world"].get("at") else background_wins)(state)
+    return state
+
+
+def reopen(document, default_world=None):
+    """What the game saves after loading `document`: unknown top-level keys are gone, and the foam is marked."""
+    state = {key: value for key, value in load(document, default_world).items() if key in TOP_KEYS}
+    state["background"]["foamMoveSince"] = FOAM_MARKER
     return state
 
 
@@ -42,30 +53,3 @@ def completed(state):
         "background": DEFAULTS | {"things": []},
     }
     return state | {key: members | state.get(key, {}) for key, members in defaults.items()}
-
-
-def _rename_cross_things(holder):
-    if "crossThings" in holder:
-        things = holder.pop("crossThings")
-        holder.setdefault("things", things)
-
-
-def _upgrade_background(background):
-    if isinstance(background.get("things"), int | float):
-        background.setdefault("toys", background.pop("things"))
-        background["things"] = background.pop("crossThings", [])
-    _rename_cross_things(background)
-    if background.get("room") in OLD_ROOMS:
-        background.setdefault("inside", OLD_ROOMS.index(background["room"]) + 1)
-    if (back := background.pop("livingBack", "none")) != "none":
-        background["livingOut"] = back
-    for castle in CASTLES:
-        for pit in (1, 2):
-            if shape := background.get(f"castlePitShape{pit}{castle}"):
-                for n in ROOM_NUMBERS:
-                    background.setdefault(f"castlePit{pit}_{n}{castle}", shape)
-    if background.get("cauldronFumes") == "auto":
-        background["cauldronFumes"] = "simple"
-    if "figSize" in background:
-        # The game also rescales the size, by a factor that is not known.
-        background.setdefault("figUnit", "scene")

@@ -3,12 +3,33 @@
 import math
 import random
 
-from .doors import castle_place, doors, take_passage
-from .events import Door, FallPit, Passage, Pull, PullBoulder, PullHatch, PullThing, Way, WayOut
+from .backpack import backpack_events, use_backpack
+from .doors import castle_place, doors, has_south_way, take_linked_passage, twin_of, unlinked_kind
+from .events import (
+    Ascend,
+    Descend,
+    Door,
+    FallPit,
+    MapPicture,
+    Open,
+    Passage,
+    PickUp,
+    Pull,
+    PullBoulder,
+    PullHatch,
+    PullThing,
+    PutDown,
+    PutOn,
+    Step,
+    Way,
+    WayOut,
+)
+from .floors import floor_moves
 from .loading import clone, load
 from .places import (
     DIRECTIONS,
     OPPOSITE,
+    arrive,
     background_wins,
     home_square,
     show,
@@ -16,11 +37,14 @@ from .places import (
     shown_things,
     stand,
     switch_world,
+    visible_things,
     ways,
     worlds,
 )
+from .plates import GROUND_Z, check_plates, feet, is_on, plates
 from .rules import PITS, commands, covered, covers, draw, lever_key, lever_up, pit_name, pit_on, pit_sides
 from .settings import (
+    EXITS,
     ROCK_TONES,
     castle_rooms,
     change,
@@ -41,8 +65,6 @@ ARRIVALS = {
     "SW": (-230, 70),
     "W": (-270, 30),
     "NW": (-210, -55),
-    "castleroom": (0, 40),
-    "castle": (-210, 30),
 }
 
 
@@ -57,9 +79,13 @@ def play(state, event, rng=None):
         return None
     after = clone(before)
     carry_out(after, event, rng or random.Random(repr(before)))
-    stood = {"figX": None, "figY": None}
-    same = all(after[key] == before[key] for key in after if key != "background")
-    return None if same and after["background"] | stood == before["background"] | stood else after
+    # Stepping off a plate doesn't make a move of an event that leads nowhere.
+    return None if _same(after, before) or _same(after, _off_plates(before)) else after
+
+
+def moves(state):
+    """The moves that the old game offers: those events of `offered` that change the state."""
+    return [event for event in offered(load(state)) if play(state, event) is not None]
 
 
 def visit(state, kind, number=None, square=None):
@@ -71,35 +97,51 @@ def visit(state, kind, number=None, square=None):
 
 def offered(state):
     """The events that the interface offers in a loaded state. Some may still lead nowhere."""
-    found = []
+    state, found = _off_plates(state), []
     if square := home_square(state):
         cell = state["world"]["cells"][square]
         found += [Way(d) for d in DIRECTIONS if d in ways(cell) or _link(state, d)]
     if read(state, "kind") in ("treeroom", "treetop"):
         found.append(PullHatch(house_number(state)))
-    if _room_kind(state) not in (None, "hallway"):
+    exits = EXITS.get(_room_kind(state))
+    if exits == "ladder" or (exits not in (None, "hall") and not has_south_way(state)):
         found.append(WayOut(room_number(state)))
     if _room_kind(state) == "trap":
         found += [lever(side) for lever in (Pull, PullBoulder) for side in "LR"]
         found += [FallPit(pit) for pit in PITS if _can_fall(state, pit)]
-    usable = {"lever": PullThing, "passage": Passage}
-    found += [usable[t["kind"]](i) for i, t in enumerate(shown_things(state)) if t["kind"] in usable]
-    return found + list(doors(state))
+    usable = {"lever": PullThing, "passage": Passage, "plate": Step}
+    found += [usable[t["kind"]](i) for i, t in visible_things(state) if t["kind"] in usable]
+    return [*found, *doors(state), *floor_moves(state), *backpack_events(state)]
 
 
 def carry_out(state, event, rng):
     """Carry out an offered event on a loaded state, in place."""
+    _step_off(state)
     match event:
-        case Door():
+        case Door() | MapPicture():
             _go_through(state, doors(state)[event], rng)
+        case Passage(index) if twin_of(state, shown_things(state)[index]):
+            take_linked_passage(state, shown_things(state)[index])
         case Passage(index):
-            take_passage(state, shown_things(state)[index])
+            _go_through(state, (unlinked_kind(state, shown_things(state)[index]), None), rng)
         case Way(direction) if link := _link(state, direction):
             switch_world(state, link["world"])
             show_square(state, link["key"])
             stand(state, *ARRIVALS[OPPOSITE[direction]])
+        case Descend() | Ascend():
+            square = home_square(state)
+            switch_world(state, floor_moves(state)[event])
+            show_square(state, square)
+            arrive(state)
+        case Step(index):
+            plate = shown_things(state)[index]
+            stand(state, plate["x"], plate["z"] - GROUND_Z)
+        case Open() | PickUp() | PutDown() | PutOn():
+            use_backpack(state, event, rng)
         case _:
             _run_rule(state, event, rng)
+    check_plates(state, stepped=isinstance(event, Step))
+    background_wins(state)
 
 
 def boulder(state, pit, seed):
@@ -110,6 +152,29 @@ def boulder(state, pit, seed):
     x = 162 if pit else -162
     look = {"kind": "rock", "x": x, "z": 332, "seed": seed * 7 + pit, "size": 220, "mirror": False}
     return look | {"tone": tone, "pit": pit_name(state, pit), "px": x, "pz": 332, "prad": 76}
+
+
+def _same(one, other):
+    stood = {"figX": None, "figY": None}
+    left, right = (state | {"background": state["background"] | stood} for state in (one, other))
+    return left == right
+
+
+def _step_off(state):
+    if not plates(state):
+        return
+    if any(is_on(feet(state), plate) for plate in plates(state)):
+        arrive(state)
+    check_plates(state)
+    background_wins(state)
+
+
+def _off_plates(state):
+    """The state once the player has stepped off any plate, as happens before every move."""
+    if plates(state):
+        state = clone(state)
+        _step_off(state)
+    return state
 
 
 def _room_kind(state):
@@ -140,8 +205,7 @@ def _draw_setting(state, key, rng):
 
 def _go_through(state, place, rng):
     show(state, *place)
-    if place[0] in ARRIVALS:
-        stand(state, *ARRIVALS[place[0]])
+    arrive(state)
     if _room_kind(state) == "trap" and read(state, f"castleLeverWire{room_suffix(state)}") == "random":
         _draw_setting(state, f"castleLeverSeed{room_suffix(state)}", rng)
 
@@ -180,4 +244,3 @@ def _run_rule(state, event, rng):
         case PullBoulder(side):
             lifted = any(name == "LiftBoulder" for name, _ in answer)
             change(state, f"castleBoulder{side}_{room_suffix(state)}", not lifted)
-    background_wins(state)

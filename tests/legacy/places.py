@@ -2,7 +2,16 @@
 
 from copy import deepcopy
 
-from .settings import apply_own, castle_id, house_number, read, read_whole, room_number, tent_count
+from .settings import (
+    apply_own,
+    castle_id,
+    house_count,
+    house_number,
+    read,
+    read_whole,
+    room_number,
+    tent_count,
+)
 
 STEPS = {
     "N": (0, -1),
@@ -19,7 +28,7 @@ OPPOSITE = dict(zip(DIRECTIONS, DIRECTIONS[4:] + DIRECTIONS[:4], strict=True))
 CROSSINGS = ("crossing", "cavecross", "dungeon")
 NUMBERED_BY = {"treeroom": "inside", "tent": "tent", "castleroom": "castleRoom"}
 INSIDES = {
-    "house": ("livingroom",),
+    "house": ("livingroom", "diningroom", "kitchen", "stairhall", "bedroom", "laundry", "furnace"),
     "treehouse": ("treeroom", "treetop"),
     "witch": ("witchroom",),
     "clearing": ("healerroom",),
@@ -28,6 +37,27 @@ INSIDES = {
     "castle": ("castleroom",),
     "lake": ("underwater",),
     "hut": ("hutroom", "hutbed", "hutpotion", "hutcenter"),
+}
+SPOTS = {
+    **dict.fromkeys(("hutroom", "bubbleroom", "castleroom"), (0, 40)),
+    **dict.fromkeys(("crossing", "cavecross"), (0, -20)),
+    **dict.fromkeys(("imagination", "emptyroom", "bubblespace"), (0, 70)),
+    "hut": (-120, 50),
+    "hutbed": (130, 40),
+    "hutpotion": (-60, 50),
+    "hutcenter": (-260, 60),
+    "witchroom": (-170, 0),
+    "dungeon": (0, -40),
+    "healerroom": (60, 40),
+    "fairyforest": (50, 40),
+    "campsite": (110, -10),
+    "waterfall": (-130, 40),
+    "tent": (-95, 25),
+    "cave": (-150, 25),
+    "caveroom": (-120, 40),
+    "farmyard": (0, 30),
+    "desert": (-40, 30),
+    "castle": (-210, 30),
 }
 
 
@@ -82,6 +112,15 @@ def home_square(state):
 
 def shown_things(state):
     return state["background"].get("things", [])
+
+
+def visible_things(state):
+    """Each (index, thing) of the shown place that is not hidden."""
+    return [(i, thing) for i, thing in enumerate(shown_things(state)) if not thing.get("hidden")]
+
+
+def thing_lists(world):
+    return [*(cell.get("things", []) for cell in world["cells"].values()), *world.get("off", {}).values()]
 
 
 def _copy_things(things, holder):
@@ -153,3 +192,11 @@ def switch_world(state, world_id):
 
 def stand(state, x, y):
     state["background"].update(figX=x, figY=y)
+
+
+def arrive(state):
+    """Stand the player where the shown kind of place puts those who come in by a doorway."""
+    if read(state, "kind") == "treetop":
+        stand(state, 170 if house_count(state) == 1 else -170, 50)
+    else:
+        stand(state, *SPOTS.get(read(state, "kind"), (0, 0)))

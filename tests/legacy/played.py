@@ -3,6 +3,7 @@
 from hypothesis import strategies as st
 
 from . import saves
+from .backpack import backpack_events
 from .events import PullBoulder
 from .loading import clone
 from .old_game import carry_out, offered
@@ -92,7 +93,8 @@ class _Player(Scenery):
         for _ in range(rng.randint(1, 4)):
             self._wander(state)
             for _ in range(rng.randint(0, 6)):
-                if events := offered(state):
+                # The game had no backpack when it wrote most of these saves.
+                if events := [event for event in offered(state) if event not in backpack_events(state)]:
                     carry_out(state, rng.choice(events), rng)
         self._add_records(state)
         if self.has("absent keys"):

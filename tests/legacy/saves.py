@@ -23,6 +23,21 @@ def passage(**fields):
     return thing("passage", **{"style": "arch", "to": "cave"} | fields)
 
 
+def plate(switch="hold", wants="any", **fields):
+    return thing("plate", **{"z": 200, "switch": switch, "wants": wants} | fields)
+
+
+def chest(gives=None, **fields):
+    gift = {"gives": gives} if gives else {}
+    return thing("chest", **{"z": 100, "open": False, "treasure": "gold"} | gift | fields)
+
+
+def carried(name, **looks):
+    """A backpack entry: from the floor if it has `looks`, and otherwise from a chest."""
+    source = {"from": "floor", "t": looks} if looks else {"from": "chest"}
+    return {"id": name, "got": 1793000000000} | source
+
+
 def fallen_rock(pit, order=1, moved=0, **fields):
     """A boulder that fell into a pit such as "N:3:0", and has since been moved sideways by `moved`."""
     x = 162 if pit.endswith("1") else -162

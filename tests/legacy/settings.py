@@ -19,6 +19,15 @@ EXITS = {
     "hallway": "hall",
 }
 ROOM_NUMBERS = range(1, 14)
+PICTURES = {
+    "pic": ("lake", "beach", "livingroom", "forest", "treehouse", "underwater"),
+    "r1pic": ("lake", "forest"),
+    "r2pic": ("beach", "livingroom"),
+    "r3pic": ("forest", "underwater"),
+    "r4pic": ("treehouse", "lake"),
+    "r5pic": ("house", "witch"),
+    "r6pic": ("cemetery", "beach"),
+}
 
 
 def _room_defaults(castle, n):
@@ -52,6 +61,9 @@ def _defaults():
     found |= {"houses": 4, "bridges": 2, "ladders": 3, "inside": 1, "tents": 2, "tent": 1}
     found |= {"hatchShutTop": False, "hatchShapeTop": "square", "treetopBack": "none", "topFurnish": "none"}
     found |= {"livingOut": "house", "hutRooms": 1, "hutCenter": False}
+    found |= {"pictures": 3, "view": "lake"}
+    for prefix, kinds in PICTURES.items():
+        found |= {f"{prefix}{n}": kind for n, kind in enumerate(kinds, 1)}
     animals = ("fox", "owl", "frog", "bunny", "bear", "cat")
     furnishings = ("bunks", "kitchen", "books", "lookout", "art", "music")
     for h, (animal, furnishing) in enumerate(zip(animals, furnishings, strict=True), 1):

@@ -19,7 +19,7 @@ def test_there_are_more_cases_than_the_games_own_check_has():
     assert sum(len(events) for family in FAMILIES.values() for _, events in family()) > 2 * 32_761
 
 
-@pytest.mark.parametrize("name", ["own_settings", "other_doors", "links", "passages"])
+@pytest.mark.parametrize("name", ["own_settings", "other_doors", "links", "passages", "doorways", "floors"])
 def test_built_states_need_no_reconciling(name):
     for state, _ in FAMILIES[name]():
         assert differences(load(state), state) == []

@@ -120,8 +120,11 @@ def test_default_doors_are_the_known_ones():
         Door("down"): ("treehouse", None),
         Door("up", 3): ("treeroom", 3),
         Door("bridge", 2): ("treeroom", 2),
+        Door("picture", 1): ("lake", None),
+        Door("picture", 2): ("forest", None),
     }
-    assert doors(in_tree(4)) == {Door("up", 0): ("treetop", None), Door("bridge", 3): ("treeroom", 3)}
+    bare = in_tree(4, {"pictures": 0})
+    assert doors(bare) == {Door("up", 0): ("treetop", None), Door("bridge", 3): ("treeroom", 3)}
 
 
 def test_a_shut_hatch_blocks_its_ladder_both_ways():
