@@ -36,8 +36,15 @@ THINGS: dict[str, dict[str, Any]] = {
 }
 """What players place, with the defaults that each has beyond `ANY_THING`."""
 
-CARRIABLE = ("item", "rock", "shell", "potion", "toadstool", "cavemushroom", "bottle", "chocolate", "net")
+CARRIABLE = ("item", "rock", "potion", "toadstool", "cavemushroom", "bottle", "chocolate", "net")
 """The kinds of thing that go in the backpack."""
+
+PLAIN_LOOKS: dict[str, dict[str, Any]] = {
+    "potion": {"shape": "flask", "color": "#1e88e5"},
+    "toadstool": {"cap": "#d62828", "glow": False},
+    "cavemushroom": {"style": "glowcap", "color": "#7dd3fc", "glow": True},
+}
+"""What these are given as they are put down, unless they have looks of their own."""
 
 FIXTURES: dict[str, dict[str, Any]] = {
     "red_lever": {"on": False},
@@ -74,7 +81,7 @@ class Plate(Template):
 class Item(Template):
     """A treasure or a tool, such as gems or a sword."""
 
-    what: str = ""
+    what: str = "gold"
     x: int | float = 0
     z: int | float = 350
     seed: int = 1

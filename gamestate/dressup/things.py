@@ -40,7 +40,7 @@ def require_on_floor(g: Globals, thing: Symbol) -> Symbol:
 def name_in_backpack(world: World, thing: Symbol) -> str:
     """What a plate may want: what an item is, and the kind of any other thing."""
     kind = world[thing].template.partition("(")[0]
-    return str(world.setting(thing, "what", "")) if kind == "item" else kind
+    return str(world.setting(thing, "what", None) or "gold") if kind == "item" else kind
 
 
 def distance(a: tuple[object, object], b: tuple[object, object]) -> float:

@@ -19,6 +19,7 @@ from migrations.dressup.ids import HAD_IDS, REGISTER
 from migrations.dressup.ids.writer import Copy, IdWriter
 from migrations.dressup.legacy.documents import NEW_FILE, wrapped
 from migrations.dressup.legacy.escaping import unescaped
+from migrations.dressup.legacy.shown import players_square
 from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.backpack import carried_things, write_entries
 from migrations.dressup.mapping.passages import stray_passages
@@ -124,6 +125,8 @@ class _Export:
         origin = square_key(world.setting(friend, FROM_SQUARE, None), here.address)
         if here.is_square(place) or origin not in here.cells or origin == here.host(place):
             origin = None
+        if left is not here and not (origin or here.host(place) or players_square(here.data)):
+            origin = here.start
         background = write_player(
             here, was if left is here else None, place, origin, background, changes, self.faults
         )
@@ -192,7 +195,7 @@ class _Export:
                     place = self.parts.get(part.at or part.id, part)
                     changes += changes_of(world, land, part, place, is_cell, faults)
                     if part.id in world.places:
-                        faults += stray_ways(world, part, part.id in squares, part.id in land.lone)
+                        faults += stray_ways(world, part, part.id in squares)
                 elif has_insides:
                     faults.append((part.id, "is gone, but the old game would still show it"))
         return changes

@@ -140,7 +140,7 @@ class _Import:
             for index, made in enumerate(each.ids):
                 found.setdefault((each.name, index), []).append(made)
         for (index, entry), id in zip(self.entries, carried, strict=True):
-            template, settings = thing_template(kind_of(entry)), carried_settings(entry)
+            template, settings = kind_of(entry), carried_settings(entry)
             found["backpack", index] = [builder.make(template, Carried(friend), settings=settings, id=id)]
         report.worlds, report.things = len(lands), sum(map(len, found.values()))
         self._note()
@@ -188,9 +188,7 @@ class _Import:
         report, lands = self.report, self.lands.values()
         note_copies(report, lands)
         note_unread(report, self.state)
-        note_unplayed(
-            report, self.state, lands, [*self.lists, [{"kind": kind_of(e)} for _, e in self.entries]]
-        )
+        note_unplayed(report, self.state, lands, self.lists)
         if self.unread:
             report.unplayed.append(note(f"entries of the backpack that are no things: {len(self.unread):,}"))
 

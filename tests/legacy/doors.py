@@ -42,7 +42,7 @@ def doors(state):
     """Each door that can be taken from the shown place, with the (kind, number) that it leads to."""
     kind = read(state, "kind")
     found = _built_doors(state) | {Door(name): (to, None) for name, to in HOUSE.get(kind, {}).items()}
-    if kind in ("livingroom", "hutroom", "hutcenter", "treeroom", "treetop") and has_south_way(state):
+    if kind != "castleroom" and has_south_way(state):
         found.pop(Door("back" if kind.startswith("tree") else "out"), None)
     return {door: place for door, place in (found | _pictures(state)).items() if place[0] != "none"}
 

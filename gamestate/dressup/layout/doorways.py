@@ -7,14 +7,12 @@ from gamestate.dressup.layout.insides import OWN_LAYOUT
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.layout.settings import pictures
-from gamestate.dressup.legacy.cells import read_ways
 from gamestate.dressup.roles import Role
 from gamestate.dressup.vocabulary import ELSEWHERE
 
 ON_MAP = "on_map"
 """The setting of a castle room that is also on the map. It names the square that is entered in its place."""
 
-_SIDES = {"out": "S", "left": "W", "right": "E"}  # where a room has each of these doors
 _DOORS = {
     "livingroom": "out",
     "treeroom": "back",
@@ -29,10 +27,8 @@ def add_doorways(land: Land) -> None:
         if not (kind in _DOORS or kind == "imagination" or place.id in land.lone):
             continue
         near = land.host(place)
-        compass = read_ways(kind, land.cells[near]) if land.is_square(place) else ()
         for dir, (to, number) in _doors(land, place).items():
-            if _SIDES.get(dir) not in compass:
-                place.doorway(dir, land.find(to, near, number).id)
+            place.doorway(dir, land.find(to, near, number).id)
         for dir, to in _pictures(land, place).items():
             if to not in ("none", kind):
                 place.doorway(dir, land.find(to, near).id)

@@ -191,7 +191,7 @@ class Land:
 
     def _join_tree(self, room: Part, square: str) -> None:
         """A tree room on the map has the ladders and bridges of that room in the nearest tree."""
-        same_room = nearest(self.showing.get(place_key(room.role), {}), square)
+        same_room = nearest(self.places_showing(place_key(room.role)), square)
         for dir, (to, via) in same_room.ways.items() if same_room else ():
             room.way(dir, to, Door(room.id.child("hatch")) if dir == "down" else via)
 

@@ -7,8 +7,6 @@ from gamestate.dressup.templates import CARRIABLE
 UNREAD = "unread_entries"
 """Where `GAME` keeps the entries that are no things, each with its index."""
 
-_NEVER_CARRIED = ("lever", "trapdoor", "passage", "plate", "chest")
-
 
 def take_entries(state: Json) -> tuple[list[tuple[int, Json]], list[list[object]]]:
     """Empty a state's backpack. Gives the entries that are things and those that are not, with their indexes."""
@@ -22,24 +20,18 @@ def take_entries(state: Json) -> tuple[list[tuple[int, Json]], list[list[object]
 
 def kind_of(entry: Json) -> str:
     """The kind of thing that an entry becomes when it is put down."""
-    return str(entry.get("t", {}).get("kind", entry["id"] if entry["id"] in CARRIABLE else "item"))
+    return next(kind for kind in (entry.get("t", {}).get("kind"), entry["id"], "item") if kind in CARRIABLE)
 
 
 def carried_settings(entry: Json) -> Json:
-    """Its setting `pack_entry` is the entry itself, with only the names of the members of `t`."""
+    """Its setting `pack_entry` is the entry itself, until it is put down."""
     kind, looks = kind_of(entry), entry.get("t", {})
     settings = thing_settings({**looks, "kind": kind} | ({"id": entry["id"]} if kind == "item" else {}))
     # Once it is put down, it has the defaults of its kind.
     if rest := settings.pop(KEPT, {}).get("rest"):
         settings[KEPT] = {"rest": rest}
-    return settings | {"pack_entry": entry | ({"t": list(looks)} if "t" in entry else {})}
+    return settings | {"pack_entry": entry}
 
 
 def _is_thing(entry: object) -> bool:
-    if not (
-        isinstance(entry, dict) and is_name(entry.get("id")) and isinstance(looks := entry.get("t", {}), dict)
-    ):
-        return False
-    if not is_name(looks.get("kind", "")) or (kind := kind_of(entry)) in _NEVER_CARRIED:
-        return False
-    return kind != "item" or looks.get("id", entry["id"]) == entry["id"]
+    return isinstance(entry, dict) and is_name(entry.get("id")) and isinstance(entry.get("t", {}), dict)

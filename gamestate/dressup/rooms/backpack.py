@@ -1,9 +1,9 @@
 """The backpack: picking a thing up, and putting it on the floor or on a plate."""
 
-from gamestate import Carried, Cmd, Globals, Move, Placed, Refused, Set, Symbol, Unset, World
+from gamestate import ABSENT, Carried, Cmd, Globals, Move, Placed, Refused, Set, Symbol, Unset, World
 from gamestate.dressup.events import PickUp, PutDown, PutOn
 from gamestate.dressup.rooms.plate import get_off, lies_on, weigh
-from gamestate.dressup.templates import ANY_THING, CARRIABLE, Plate
+from gamestate.dressup.templates import ANY_THING, CARRIABLE, PLAIN_LOOKS, Plate
 from gamestate.dressup.things import actors_place, name_in_backpack, require_on_floor
 
 _SPOTS = [(x, z) for z in (350, 300, 250) for x in (0, -120, 120, -240, 240, -360, 360)]
@@ -43,18 +43,17 @@ def put_on(world: World, g: Globals, e: PutOn) -> list[Cmd]:
 
 
 def _require_carried(world: World, g: Globals, thing: Symbol) -> None:
-    is_carriable = any(world.is_a(thing, kind) for kind in CARRIABLE)
-    if not is_carriable or world.instances[thing].where != Carried(g.actor):
+    if not any(world.is_a(thing, kind) for kind in CARRIABLE) or world.instances[thing].where != Carried(
+        g.actor
+    ):
         raise Refused("That is not in the backpack.")
 
 
 def _put(g: Globals, thing: Symbol, here: Symbol, x: object, z: object) -> None:
     # No dice are rolled for its seed, so that putting down and picking up leads to no new position.
     own = g.world.own_settings(thing)
-    spot = {"x": x, "z": z, "seed": own.get("seed", 1)}
-    changed = [
-        Set(thing, name, value) for name, value in spot.items() if name not in own or own[name] != value
-    ]
+    settings = {"seed": 1, **PLAIN_LOOKS.get(g.world[thing].template, {}), **own, "x": x, "z": z}
+    changed = [Set(thing, name, value) for name, value in settings.items() if own.get(name, ABSENT) != value]
     g.do(*changed, Unset(thing, "pack_entry"), Move(thing, Placed(here)))
     weigh(g, here)
     get_off(g)

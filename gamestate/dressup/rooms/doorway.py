@@ -4,12 +4,16 @@ from collections.abc import Iterator, Mapping
 
 from gamestate import Cmd, Emit, Fall, Globals, Go, Leave, Refused, Set, Shut, Symbol, Unset, Way, World
 from gamestate.dressup.grid import STEPS, square_of
+from gamestate.dressup.layout.insides import INSIDES
 from gamestate.dressup.layout.refit import needs_refit, refit
 from gamestate.dressup.legacy.cells import square_key
 from gamestate.dressup.legacy.homes import nearest, row_by_row
 from gamestate.dressup.passages import passage_of, unblock
 from gamestate.dressup.roles import NUMBERED_BY, place_kind
-from gamestate.dressup.vocabulary import VERSION
+from gamestate.dressup.rooms.trap_room import rewire
+from gamestate.dressup.templates import STYLES
+from gamestate.dressup.vocabulary import EXITS, VERSION
+from gamestate.state import browse
 
 FROM_SQUARE = "from_square"
 """The setting of a person who came into an inside from another square than its own, and still counts as there."""
@@ -28,6 +32,8 @@ def doorway(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
         castle = world.setting(here, "castle", None)
         noted = _note_origin(g, origin, at, castle) if isinstance(castle, Symbol) else []
         return [*noted, Emit(e)] if noted else None
+    if e.dir in ("out", "back") and here.kind == "square" and _has_way_south_instead(world, here):
+        raise Refused(f"There is no way {e.dir} from here.")
     if (way := world.way(here, e.dir)) is None:
         return None
     if (passage := passage_of(way)) and passage in world:
@@ -38,14 +44,20 @@ def doorway(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
     if not world.passable(way):
         return None
     to = way.to
-    if passage and isinstance(world.setting(passage, "twin", None), Symbol):
+    is_linked = passage is not None and isinstance(world.setting(passage, "twin", None), Symbol)
+    if passage and is_linked:
         dest = world.setting(passage, "dest", None)
         at = None if isinstance(dest, Mapping) and dest.get("from") else at
     elif at is not None and at != square_of(here) and _leads_to_a_kind(here, way):
         to = _nearest_like(world, to, at)
     noted = _note_origin(g, origin, at, to)
-    if to != way.to:
-        return [*noted, Go(to)]
+    is_castle_door = passage is None and place_kind(browse.template(world, here.printed)) in (
+        "castle",
+        "castleroom",
+    )
+    rewired = [] if is_linked or is_castle_door or _style(world, to) != "trap" else rewire(g, to)
+    if rewired or to != way.to:
+        return [*noted, *rewired, Go(to)]
     return [*noted, Emit(e)] if noted else None
 
 
@@ -54,6 +66,16 @@ def refitted_ways(world: World, actor: Symbol) -> Iterator[Leave]:
     here = world.place_of(actor)
     if here is not None and needs_refit(world, here) and world.version >= VERSION:
         yield from (Leave(here, way.dir) for way in world.apply(*refit(world)).places[here].ways)
+
+
+def _has_way_south_instead(world: World, here: Symbol) -> bool:
+    """On the map, a way south takes the place of a room's door toward the viewer. A dungeon keeps its ladder."""
+    is_inside = place_kind(browse.template(world, here.printed)) in INSIDES
+    return is_inside and world.has_way(here, "S") and EXITS.get(_style(world, here)) != "ladder"
+
+
+def _style(world: World, place: Symbol) -> str:
+    return STYLES.get(browse.template(world, place.printed), "")
 
 
 def _note_origin(g: Globals, noted: object, at: Symbol | None, to: Symbol) -> list[Cmd]:
@@ -83,6 +105,4 @@ def _nearest_like(world: World, place: Symbol, at: Symbol) -> Symbol:
         for id in world.find(template, within=root)
         if (key := square_key(square_of(id), root)) and likeness(id) == like
     }
-    if not place.is_within(root):
-        return place
     return nearest({key: found[key] for key in row_by_row(found)}, square_key(at, root)) or place

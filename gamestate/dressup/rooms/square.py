@@ -22,6 +22,8 @@ def square_state(world: World, e: Pull) -> SquareState:
     here = world.place_of(e.thing)
     if here is None:
         raise Refused("That lever is set aside.")
+    if world.setting(e.thing, "hidden"):
+        raise Refused("That is not on the floor here.")
     things = things_in(world, here, "lever", "trapdoor")
     return SquareState(
         here,

@@ -54,8 +54,6 @@ def add_ways(world: World) -> World:
             )
             commands += set_ways(world, part, sorted(part.doorways.union(missing)))
             commands += _new_settings(world, part)
-            is_living_room = part.id.kind == "square" and part.role.part == "livingroom"
-            commands += [SetWay(part.id, "out", None)] * (is_living_room and "out" not in part.ways)
     return world.apply(*commands)
 
 

@@ -20,7 +20,7 @@ from gamestate.dressup.legacy import KEPT, Json, kept_by
 from gamestate.dressup.legacy.backpack import UNREAD, carried_settings, kind_of, take_entries
 from gamestate.dressup.legacy.cells import SQUARE_KEY, position
 from gamestate.dressup.legacy.older import has_old_fumes, upgrade_settings
-from gamestate.dressup.legacy.things import by_uid, is_stood_on, thing_settings, thing_template, wires
+from gamestate.dressup.legacy.things import by_uid, is_stood_on, thing_settings, wires
 from gamestate.dressup.passages import way_through
 from gamestate.dressup.roles import place_kind
 from gamestate.dressup.rooms.doorway import FROM_SQUARE
@@ -69,15 +69,8 @@ def fill_backpack(world: World) -> World:
     entries, unread = take_entries(kept.get("state", {}))
     if not (world.has_friend and (entries or unread)):
         return world
-    templates = [thing_template(kind_of(entry)) for _, entry in entries]
-    return world.apply(
-        *(Define(template) for template in dict.fromkeys(templates) if template not in world.templates),
-        *(
-            Make(template, Carried(world.friend.id), carried_settings(entry))
-            for template, (_, entry) in zip(templates, entries, strict=True)
-        ),
-        Set(GAME, KEPT, kept | ({UNREAD: unread} if unread else {})),
-    )
+    made = (Make(kind_of(entry), Carried(world.friend.id), carried_settings(entry)) for _, entry in entries)
+    return world.apply(*made, Set(GAME, KEPT, kept | ({UNREAD: unread} if unread else {})))
 
 
 def note_player(world: World) -> World:

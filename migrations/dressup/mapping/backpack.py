@@ -1,7 +1,5 @@
 """What people carry, written as the old game's one backpack."""
 
-from collections.abc import Mapping
-
 from gamestate import Carried, Instance, Symbol, World, thaw
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.things import RENAMED
@@ -28,11 +26,11 @@ def write_entries(world: World, things: list[Instance], writer: ThingWriter, fau
     entries = []
     for thing, members, entry in zip(things, writer.write(things), kept, strict=True):
         kind = members["kind"]
-        if kind not in CARRIABLE and "id" not in entry:
+        if kind not in CARRIABLE:
             faults.append((thing.id, "is carried, and the old game's backpack takes no such thing"))
-        name = members.get("id", "") if kind == "item" else entry.get("id", kind)
+        name = members.get("id", "gold") if kind == "item" else entry.get("id", kind)
         if entry:
-            looks = _changed_looks(world, thing.id, members, entry.get("t", ()))
+            looks = entry.get("t", {}) | _own_looks(world, thing.id, members)
         else:
             looks = {key: value for key, value in members.items() if key not in _LEFT_BEHIND}
         usual = {"id": name} if "id" in entry else {"id": name, "got": got, "from": "floor"}
@@ -42,10 +40,10 @@ def write_entries(world: World, things: list[Instance], writer: ThingWriter, fau
 
 def _pack_entry(world: World, id: Symbol) -> Json:
     entry = thaw(world.setting(id, "pack_entry", None))
-    return entry if isinstance(entry, dict) else {}
+    return entry if isinstance(entry, dict) and isinstance(entry.get("t", {}), dict) else {}
 
 
-def _changed_looks(world: World, id: Symbol, members: Json, had: Mapping[str, object]) -> Json:
-    """What never lay on a floor here has only the members that its entry had, and those set since."""
+def _own_looks(world: World, id: Symbol, members: Json) -> Json:
+    """What never lay on a floor here is written without the defaults of its kind."""
     own = world.own_settings(id).keys() - {*_LEFT_BEHIND, *RENAMED.get(members["kind"], {}).values()}
-    return {key: value for key, value in members.items() if key in had or key in own}
+    return {key: value for key, value in members.items() if key in own}

@@ -30,6 +30,7 @@ _ARRIVALS = {
     **dict.fromkeys(("hutroom", "bubbleroom", "castleroom"), (0, 40)),
     **dict.fromkeys(("crossing", "cavecross"), (0, -20)),
     **dict.fromkeys(("imagination", "emptyroom", "bubblespace"), (0, 70)),
+    "treetop": (-170, 50),
     "hut": (-120, 50),
     "hutbed": (130, 40),
     "hutpotion": (-60, 50),
@@ -121,10 +122,6 @@ def arrival(world: World, was: Part | None, place: Part) -> Json:
         stands = _SIDES[OPPOSITE[way.dir]]
     elif isinstance(twin, Symbol) and twin in world:
         return standing_at(world, twin, ahead=30)
-    elif kind == "treetop" or (
-        way and was and way.dir == "down" and was.role.part in ("treeroom", "treetop")
-    ):
-        pass  # the spot depends on how the tree is drawn
     elif way or kind == "castleroom" or (was and was.role.part == "castleroom" and kind == "castle"):
         stands = _ARRIVALS.get(kind, (0, 0))
     return dict(zip(("figX", "figY"), stands, strict=False))

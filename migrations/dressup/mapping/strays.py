@@ -41,7 +41,7 @@ def stray_records(
                 yield id, "is in no square or room"
 
 
-def stray_ways(world: World, place: Part, is_square: bool, is_inside: bool) -> Iterator[tuple[Symbol, str]]:
+def stray_ways(world: World, place: Part, is_square: bool) -> Iterator[tuple[Symbol, str]]:
     """A square's compass ways are its cell's to hold. Any other way follows from the old game's layout."""
 
     def kind_of(id: Symbol) -> str | None:
@@ -55,10 +55,7 @@ def stray_ways(world: World, place: Part, is_square: bool, is_inside: bool) -> I
             return way.dir not in place.ways or way.dir in place.doorways
         if way.dir in place.doorways:
             return kind_of(place.ways[way.dir][0]) in (kind_of(way.to), None)
-        is_plain_exit = way.dir == "out" and place.id.kind == "elsewhere" and way.to.kind == "square"
-        return is_plain_exit or (
-            is_square and way.dir in ("out", "left", "right") and way.dir not in place.ways and is_inside
-        )
+        return way.dir == "out" and place.id.kind == "elsewhere" and way.to.kind == "square"
 
     ways = {way.dir: way for way in world.places[place.id].ways}
     for dir in ways.keys() | place.ways.keys():

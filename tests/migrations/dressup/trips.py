@@ -22,3 +22,13 @@ def assert_same(expected, actual):
 
 def square(name, world="start"):
     return Symbol(f"world({world})(square({name}))")
+
+
+def without_ids(value):
+    """An export less the marks that keep ids."""
+    if isinstance(value, list):
+        return [without_ids(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    plain = {key: without_ids(item) for key, item in value.items() if not key.startswith("gamestateId")}
+    return {key: item for key, item in plain.items() if key != "t" or item or not value[key]}
