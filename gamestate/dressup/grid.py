@@ -65,10 +65,14 @@ def direction_to(square: Symbol, other: Symbol) -> str | None:
     return next((dir for dir in STEPS if beside(square, dir) == other), None)
 
 
-@lru_cache(maxsize=1024)
 def square_of(place: Symbol) -> Symbol | None:
     """The square that a place is, or is inside of. A place elsewhere has none."""
-    square: Symbol | None = place
+    return _square_of(place.printed)
+
+
+@lru_cache(maxsize=1024)
+def _square_of(place: str) -> Symbol | None:
+    square: Symbol | None = Symbol(place)
     while square is not None and square.kind != "square":
         square = square.owner
     return square

@@ -8,7 +8,7 @@ from gamestate.dressup.rooms.backpack import pick_up, put_down, put_on
 from gamestate.dressup.rooms.castle import CastleState, castle, castle_state
 from gamestate.dressup.rooms.chest import open_chest
 from gamestate.dressup.rooms.doorway import doorway, refitted_ways
-from gamestate.dressup.rooms.plate import leave_plate, step_off, step_on
+from gamestate.dressup.rooms.plate import step_off, step_on
 from gamestate.dressup.rooms.square import SquareState, square, square_state
 from gamestate.dressup.rooms.trap_room import TrapRoomState, trap_room, trap_room_state
 from gamestate.dressup.rooms.tree_room import TreeRoomState, tree_room, tree_room_state
@@ -23,11 +23,9 @@ rules.on(Pull, "blue_lever", view=trap_room_state)(trap_room)
 rules.on(Pull, "hatch", view=tree_room_state)(tree_room)
 rules.on(Pull, "lever", view=square_state)(square)
 
-rules.on(Leave, "place")(leave_plate)
 rules.on(Leave, "place", view=world_state)(world)
 rules.on(Leave, "place")(doorway)
 for event, template in ((Leave, "place(castle)"), (Leave, "place(castleroom)"), (Fall, "pit")):
-    rules.on(event, template)(leave_plate)
     rules.on(event, template)(doorway)
     rules.on(event, template, view=castle_state)(castle)
 rules.offer(refitted_ways)

@@ -1,12 +1,13 @@
 """Bringing a world's places and ways in line with settings that were changed after they were laid out."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from gamestate import Cmd, Define, Door, Make, MakePlace, Set, SetWay, Symbol, Unset, World, WorldError
 from gamestate.dressup.layout.lands import lands_of, own_settings_in
 from gamestate.dressup.layout.plan import Part, Standing
-from gamestate.dressup.layout.settings import LAID_OUT, usual_layout
+from gamestate.dressup.layout.settings import LAID_OUT, LAID_OUT_KINDS, unusual
 from gamestate.dressup.roles import Role, place_kind
 from gamestate.state import browse
 
@@ -41,12 +42,7 @@ def refit(world: World) -> list[Cmd]:
 
 def needs_refit(world: World, place: Symbol) -> bool:
     """Whether the ways of one place wait for `refit`. They follow its own settings and those of its owners."""
-    id: Symbol | None = place
-    while id is not None:
-        if _is_stale(world, id):
-            return True
-        id = None if id.kind in ("square", "elsewhere") else id.owner
-    return False
+    return any(_is_stale(world, id) for id in _with_owners(place.printed))
 
 
 def new_parts(world: World, parts: Iterable[Part]) -> list[Cmd]:
@@ -82,21 +78,35 @@ def _laid_out(world: World, id: Symbol) -> Mapping[str, Any]:
     return mark if isinstance(mark, Mapping) else {}
 
 
+@lru_cache(maxsize=1024)
+def _with_owners(place: str) -> tuple[Symbol, ...]:
+    id = Symbol(place)
+    return (
+        (id,)
+        if id.kind in ("square", "elsewhere") or id.owner is None
+        else (id, *_with_owners(id.owner.printed))
+    )
+
+
 def _is_stale(world: World, id: Symbol) -> bool:
-    if browse.kind(world, id.printed) != "place" or not (usual := usual_layout(_role(world, id))):
+    if id not in world:
         return False
-    mark = _laid_out(world, id)
-    return any(world.setting(id, name, value) != mark.get(name, value) for name, value in usual.items())
-
-
-def _role(world: World, id: Symbol) -> Role:
     template = browse.template(world, id.printed)
     if template == "castle":
-        return Role("whole castle", str(id.name))
-    kind = place_kind(template) or ""
+        role = Role("whole castle", str(id.name))
+    elif (kind := place_kind(template)) in LAID_OUT_KINDS and kind:
+        role = Role(kind, number=_number(world, id, kind))
+    else:
+        return False
+    own = world.own_settings(id)
+    return unusual(role, own) != own.get(LAID_OUT, {})
+
+
+def _number(world: World, id: Symbol, kind: str) -> int | str:
     if kind not in ("castleroom", "treeroom"):
-        return Role(kind)
-    number = world.setting(id, "number" if kind == "castleroom" else "inside", id.name)
-    if id.kind == "elsewhere":
-        number = int(digits) if (digits := str(number).partition(":")[2]).isdecimal() else ""
-    return Role(kind, number=number if isinstance(number, int) else 1 if id.kind == "square" else "")
+        return ""
+    number = world.setting(id, "number" if kind == "castleroom" else "inside", None) or id.name
+    if isinstance(number, int):
+        return number
+    digits = str(number).partition(":")[2] if id.kind == "elsewhere" else "1"
+    return int(digits) if digits.isdecimal() else ""

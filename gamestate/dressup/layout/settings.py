@@ -19,6 +19,8 @@ SQUARES: dict[str, dict[str, Any]] = {
     "hut": {"center": False},
 }
 
+LAID_OUT_KINDS = {*SQUARES, "castleroom", "treeroom", "treetop", "livingroom"}
+
 _LIVING_ROOM_PICTURES = ("lake", "beach", "livingroom", "forest", "treehouse", "underwater")
 _TREE_ROOM_PICTURES = {
     1: ("lake", "forest"),

@@ -26,7 +26,7 @@ def castle_state(world: World, e: Fall | Leave) -> CastleState:
     here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
     castle = world.setting(here, "castle")
     places = world.places
-    count = whole(world.setting(castle, "rooms"), 1, MAX_ROOMS) if castle and castle in places else 0
+    count = whole(world.setting(castle, "rooms"), 1, MAX_ROOMS) if castle and castle in world else None
     rooms = tuple(
         [places[id] for id in takewhile(places.__contains__, _rooms(castle)[:count] if castle else ())]
     )

@@ -10,6 +10,7 @@ from gamestate.dressup.legacy.cells import square_key
 from gamestate.dressup.legacy.homes import nearest, row_by_row
 from gamestate.dressup.passages import passage_of, unblock
 from gamestate.dressup.roles import NUMBERED_BY, place_kind
+from gamestate.dressup.rooms.plate import ON_PLATE, step_off_first
 from gamestate.dressup.rooms.trap_room import rewire
 from gamestate.dressup.templates import STYLES
 from gamestate.dressup.vocabulary import EXITS, VERSION
@@ -23,38 +24,45 @@ def doorway(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
     """Writes what is out of date and raises the event again, or else passes."""
     if (isinstance(e, Leave) and e.dir in STEPS) or world.version < VERSION:
         return None
-    here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
+    actor, here = g.actor, e.place if isinstance(e, Leave) else e.pit.owner or e.pit
+    if world.setting(actor, ON_PLATE, None):
+        return step_off_first(e)
     if needs_refit(world, here) and (commands := refit(world)):
         return [*commands, Emit(e)]
-    origin = world.setting(g.actor, FROM_SQUARE, None)
-    at = origin if isinstance(origin, Symbol) and here.kind != "square" else square_of(here)
+    origin, square = world.setting(actor, FROM_SQUARE, None), square_of(here)
+    at = origin if isinstance(origin, Symbol) and here != square else square
     if isinstance(e, Fall):
         castle = world.setting(here, "castle", None)
         noted = _note_origin(g, origin, at, castle) if isinstance(castle, Symbol) else []
         return [*noted, Emit(e)] if noted else None
-    if e.dir in ("out", "back") and here.kind == "square" and _has_way_south_instead(world, here):
+    if e.dir in ("out", "back") and here == square and _has_way_south_instead(world, here):
         raise Refused(f"There is no way {e.dir} from here.")
-    if (way := world.way(here, e.dir)) is None:
-        return None
-    if (passage := passage_of(way)) and passage in world:
+    if origin is None and square and not e.dir.startswith("passage "):
+        to = world.leads(here, e.dir)
+        if to is None or square_of(to) == square:  # most moves: from room to room of one square
+            return None
+    way = world.way(here, e.dir)
+    return _go_through(world, g, e, way, at) if way else None
+
+
+def _go_through(world: World, g: Globals, e: Leave, way: Way, at: Symbol | None) -> list[Cmd] | None:
+    """`at` is the square that the old game would have the actor at."""
+    here, to, passage = e.place, way.to, passage_of(way)
+    if passage and passage in world:
         if world.setting(passage, "hidden", False):
             raise Refused(f"There is no way {e.dir} from here.")
         if isinstance(way.via, Shut) and (commands := unblock(world, passage)):
             return [*commands, Emit(e)]
     if not world.passable(way):
         return None
-    to = way.to
     is_linked = passage is not None and isinstance(world.setting(passage, "twin", None), Symbol)
     if passage and is_linked:
         dest = world.setting(passage, "dest", None)
         at = None if isinstance(dest, Mapping) and dest.get("from") else at
     elif at is not None and at != square_of(here) and _leads_to_a_kind(here, way):
         to = _nearest_like(world, to, at)
-    noted = _note_origin(g, origin, at, to)
-    is_castle_door = passage is None and place_kind(browse.template(world, here.printed)) in (
-        "castle",
-        "castleroom",
-    )
+    noted = _note_origin(g, world.setting(g.actor, FROM_SQUARE, None), at, to)
+    is_castle_door = passage is None and _kind(world, here) in ("castle", "castleroom")
     rewired = [] if is_linked or is_castle_door or _style(world, to) != "trap" else rewire(g, to)
     if rewired or to != way.to:
         return [*noted, *rewired, Go(to)]
@@ -70,8 +78,12 @@ def refitted_ways(world: World, actor: Symbol) -> Iterator[Leave]:
 
 def _has_way_south_instead(world: World, here: Symbol) -> bool:
     """On the map, a way south takes the place of a room's door toward the viewer. A dungeon keeps its ladder."""
-    is_inside = place_kind(browse.template(world, here.printed)) in INSIDES
+    is_inside = _kind(world, here) in INSIDES
     return is_inside and world.has_way(here, "S") and EXITS.get(_style(world, here)) != "ladder"
+
+
+def _kind(world: World, place: Symbol) -> str | None:
+    return place_kind(browse.template(world, place.printed))
 
 
 def _style(world: World, place: Symbol) -> str:

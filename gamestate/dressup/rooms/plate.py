@@ -30,9 +30,9 @@ def step_on(world: World, g: Globals, e: StepOn) -> list[Cmd]:
     return []
 
 
-def leave_plate(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
+def step_off_first(e: Leave | Fall) -> list[Cmd]:
     """A plate comes up before whoever stood on it reaches a way, so nobody can hold their own gate open."""
-    return [Emit(StepOff()), Emit(e)] if world.setting(g.actor, ON_PLATE, None) else None
+    return [Emit(StepOff()), Emit(e)]
 
 
 def step_off(world: World, g: Globals, e: StepOff) -> list[Cmd]:

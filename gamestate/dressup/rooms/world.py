@@ -6,6 +6,7 @@ import msgspec
 
 from gamestate import Cmd, Globals, Go, Leave, PlaceState, Refused, Symbol, World
 from gamestate.dressup.grid import OPPOSITE, beside
+from gamestate.dressup.rooms.plate import ON_PLATE, step_off_first
 
 CLIFF = Symbol("place(waterfall)")
 """Its north side is closed, whatever its ways say."""
@@ -52,6 +53,8 @@ def world(s: WorldState, g: Globals, e: Leave) -> list[Cmd] | None:
     if back is None:
         return None
     held = g.world
+    if held.setting(g.actor, ON_PLATE, None):
+        return step_off_first(e)
     to = held.leads(s.here, e.dir)
     if to is None and held.has_way(s.here, e.dir):
         raise Refused(f"The way {e.dir} leads nowhere.")
