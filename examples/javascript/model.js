@@ -5,6 +5,7 @@ const Swing = (id, open) => ({ type: "Swing", id, open });
 const SetTo = (id, name, value) => ({ type: "Set", id, name, value });
 const Go = (place) => ({ type: "Go", place });
 const Make = (template, at, settings) => ({ type: "Make", template, at, settings });
+const Emit = (event) => ({ type: "Emit", event });
 const Remove = (id) => ({ type: "Remove", id });
 
 /** An address as the value of a setting, where plain text would be only text. */
@@ -20,4 +21,4 @@ const child = (owner, kind, name) => `${owner}(${kind}(${name}))`;
 
 const isA = (record, template) => record.template === template || record.template.startsWith(`${template}(`);
 
-module.exports = { Flip, Go, Make, Remove, SetTo, Swing, child, isA, parts, symbol };
+module.exports = { Emit, Flip, Go, Make, Remove, SetTo, Swing, child, isA, parts, symbol };

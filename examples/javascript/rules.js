@@ -1,4 +1,4 @@
-// The dress-up game's five rules, in JavaScript. Play them with:
+// Five of the dress-up game's rules, in JavaScript. The others stay in Python. Play them with:
 //
 //     gamestate play --rules examples/javascript/rules.js
 

@@ -118,8 +118,9 @@ class _Import:
             raise fault_at(
                 self.document.path("world"), f"shows over {MAX_THINGS:,} things, counting each shared copy"
             )
-        for declared in DECLARED.values():
-            builder.template(declared)
+        kinds = {thing["kind"] for things in self.lists for thing in things}
+        for kind in sorted(kinds.union(kind_of(entry) for _, entry in self.entries) & DECLARED.keys()):
+            builder.template(DECLARED[kind])
         for land in lands.values():
             builder.place(land.address, "world", world_settings(land))
         self._build_new_places()
@@ -143,7 +144,7 @@ class _Import:
             template, settings = kind_of(entry), carried_settings(entry)
             found["backpack", index] = [builder.make(template, Carried(friend), settings=settings, id=id)]
         report.worlds, report.things = len(lands), sum(map(len, found.values()))
-        self._note()
+        self._note(kinds)
         self._keep(friend, place, shown)
         world = builder.build()
         return Imported(self.ids.retire(world) if self.ids.found else world, report, found)
@@ -184,11 +185,11 @@ class _Import:
                 self.report.fixtures += part.at is not None
                 self.report.places += part.at is None and part.template != "castle"
 
-    def _note(self) -> None:
+    def _note(self, kinds: set[str]) -> None:
         report, lands = self.report, self.lands.values()
         note_copies(report, lands)
         note_unread(report, self.state)
-        note_unplayed(report, self.state, lands, self.lists)
+        note_unplayed(report, self.state, lands, kinds)
         if self.unread:
             report.unplayed.append(note(f"entries of the backpack that are no things: {len(self.unread):,}"))
 

@@ -69,8 +69,8 @@ def note_unread(report: Report, state: Json) -> None:
         report.kept.append(note(f"members of the state: {', '.join(others)}"))
 
 
-def note_unplayed(report: Report, state: Json, lands: Collection[Land], lists: Iterable[list[Json]]) -> None:
-    """What has rules in the old game, or may have, and none here."""
+def note_unplayed(report: Report, state: Json, lands: Collection[Land], things: set[str]) -> None:
+    """What has rules in the old game, or may have, and none here. `things` are the kinds of thing placed."""
 
     def add(what: str, names: Iterable[str]) -> None:
         if names := sorted(names):
@@ -81,7 +81,6 @@ def note_unplayed(report: Report, state: Json, lands: Collection[Land], lists: I
     kinds = {part.role.part for land in lands for part in land.parts() if part.template.startswith("place(")}
     insides = {kind for land in lands for kind in land.insides.rows}
     add("kinds of place that have no insides or rules here", kinds - known - insides)
-    things = {thing["kind"] for things in lists for thing in things}
     add("kinds of thing that have no rules here", things - {*THINGS, *CARRIABLE, *DECLARED})
     add(
         "members of the state",

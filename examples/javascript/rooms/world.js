@@ -1,11 +1,13 @@
 // The world's ways: which square a compass point leads to. It asks for the two squares, never for the map.
 
 const { Refused } = require("../host.js");
-const { Go, isA, parts } = require("../model.js");
+const { Emit, Go, isA, parts } = require("../model.js");
 const { OPPOSITE, STEPS, isCompass } = require("../vocabulary.js");
 
 function world(s, g, e) {
   if (!isCompass(e.dir)) return null;
+  // A plate comes up before whoever stood on it reaches a way.
+  if (g.setting(g.actor, "on_plate")) return [Emit({ type: "StepOff" }), Emit(e)];
   const to = g.leads(s.here, e.dir);
   if (to === null && e.dir in g.record(s.here).ways) throw new Refused(`The way ${e.dir} leads nowhere.`);
   if (to === null || isCliff(g, s.here, e.dir)) throw new Refused(`There is no way ${e.dir} from here.`);

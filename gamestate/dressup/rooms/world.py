@@ -7,8 +7,9 @@ import msgspec
 from gamestate import Cmd, Globals, Go, Leave, PlaceState, Refused, Symbol, World
 from gamestate.dressup.grid import OPPOSITE, beside
 from gamestate.dressup.rooms.plate import ON_PLATE, step_off_first
+from gamestate.state import browse
 
-CLIFF = Symbol("place(waterfall)")
+CLIFF = "place(waterfall)"
 """Its north side is closed, whatever its ways say."""
 
 
@@ -58,10 +59,14 @@ def world(s: WorldState, g: Globals, e: Leave) -> list[Cmd] | None:
     to = held.leads(s.here, e.dir)
     if to is None and held.has_way(s.here, e.dir):
         raise Refused(f"The way {e.dir} leads nowhere.")
-    if to is None or (back == "S" and held.is_a(s.here, CLIFF)):
+    if to is None or (back == "S" and _is_cliff(held, s.here)):
         raise Refused(f"There is no way {e.dir} from here.")
-    closed = not held.has_way(to, back) or (back == "N" and held.is_a(to, CLIFF))
+    closed = not held.has_way(to, back) or (back == "N" and _is_cliff(held, to))
     # A link to another world is followed with or without a way back.
     if closed and s.here.kind == "square" and to == beside(s.here, e.dir):
         raise Refused(f"The square to the {e.dir} has no way in from this side.")
     return [Go(to)]
+
+
+def _is_cliff(world: World, place: Symbol) -> bool:
+    return browse.template(world, place.printed).startswith(CLIFF)

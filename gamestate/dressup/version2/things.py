@@ -25,7 +25,7 @@ from gamestate.dressup.passages import way_through
 from gamestate.dressup.roles import place_kind
 from gamestate.dressup.rooms.doorway import FROM_SQUARE
 from gamestate.dressup.rooms.plate import ON_PLATE
-from gamestate.dressup.templates import CARRIABLE, DECLARED
+from gamestate.dressup.templates import CARRIABLE, DECLARED, Item
 from gamestate.dressup.things import things_in
 
 
@@ -52,7 +52,7 @@ def type_things(world: World) -> World:
         commands += [Unset(id, name) for name in world.own_settings(id)]
         commands += [Set(id, name, value) for name, value in settings.items()]
     world = world.apply(*commands)
-    return upgrade(world, templates=list(DECLARED.values())) if things or kept_by(world, GAME) else world
+    return upgrade(world, templates=[DECLARED[kind] for kind in DECLARED if kind in world.templates])
 
 
 def hide_passages(world: World) -> World:
@@ -69,6 +69,8 @@ def fill_backpack(world: World) -> World:
     entries, unread = take_entries(kept.get("state", {}))
     if not (world.has_friend and (entries or unread)):
         return world
+    if any(kind_of(entry) == "item" for _, entry in entries):
+        world = upgrade(world, templates=[Item])
     made = (Make(kind_of(entry), Carried(world.friend.id), carried_settings(entry)) for _, entry in entries)
     return world.apply(*made, Set(GAME, KEPT, kept | ({UNREAD: unread} if unread else {})))
 
