@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -96,11 +96,7 @@ class _Import:
         worlds = {here.get("id") or free_id("w", away): state.pop("world"), **away}
         self.ids = IdReader((self.background, *worlds.values()), chain(*self.lists, self.looks), self.report)
 
-        kinds = (cell["kind"] for world in worlds.values() for cell in world["cells"].values())
-        kept_off = (
-            key for world in worlds.values() for key, things in world.get("off", {}).items() if things
-        )
-        if knows_house_rooms(state, document.wrapper, chain(kinds, kept_off)):
+        if knows_house_rooms(state, document.wrapper, _kinds_named(worlds.values(), self.lists)):
             added = {**HOUSE_ROOMS, **added}
         self.insides = Insides(added)
         settings, addresses = global_settings(self.background, here, applied_own(here)), name_worlds(worlds)
@@ -213,6 +209,13 @@ class _Import:
         if self.insides.added:
             self.builder.set(GAME, SETTING, self.insides.setting())
         self.builder.set(GAME, KEPT, kept)
+
+
+def _kinds_named(worlds: Iterable[Json], lists: list[list[Json]]) -> Iterator[str]:
+    for world in worlds:
+        yield from (cell["kind"] for cell in world["cells"].values())
+        yield from (key for key, things in world.get("off", {}).items() if things)
+    yield from (str(thing["to"]) for things in lists for thing in things if "to" in thing)
 
 
 def _lists(land: Land) -> Iterator[tuple[str, list[Json], Part]]:

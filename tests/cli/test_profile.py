@@ -25,7 +25,7 @@ def test_it_gives_each_rules_calls_and_times():
         "view",
         "apply",
         "trap_room",
-        "did not reach: square",
+        "did not reach: put_on, square",
         "fits",
     ):
         assert word in out

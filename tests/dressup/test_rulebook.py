@@ -1,13 +1,20 @@
 from typing import get_args
 
 from gamestate import Pull, Say
-from gamestate.dressup import RuleState, rules
+from gamestate.dressup import Exit, Place, Room, RuleState, Side, rules
+from gamestate.dressup.vocabulary import EXITS
 
 from .walking import TRAP, standing_in
 
 
-def test_there_are_five_rules_each_with_its_own_state():
-    assert {rule.name for rule in rules} == {"trap_room", "tree_room", "square", "world", "castle"}
+def test_five_rules_each_have_their_own_state():
+    assert {rule.name for rule in rules if rule.view} == {
+        "trap_room",
+        "tree_room",
+        "square",
+        "world",
+        "castle",
+    }
     assert {state.__name__: state.__struct_fields__ for state in get_args(RuleState)} == {
         "TrapRoomState": ("here", "levers", "wiring", "pits"),
         "TreeRoomState": ("here", "hatch"),
@@ -21,3 +28,15 @@ def test_swapping_a_rule_by_name_swaps_it_for_all_its_events():
     swapped = rules.replace("trap_room", lambda s, g, e: [Say(s.wiring.value)])
     for lever in (TRAP.child("lever", "L"), TRAP.child("boulder_lever", "R")):
         assert list(swapped.step(standing_in(TRAP), Pull(lever)).said) == ["normal"]
+
+
+def test_the_sums_have_the_constructors_of_the_old_games_rules(shared):
+    [seed] = (shared / "seeds").glob("000*")
+    lines = seed.read_text(encoding="utf-8").splitlines()
+    for kind in (Side, Room, Place, Exit):
+        line = next(line for line in lines if line.startswith(f"type {kind.__name__} = + "))
+        assert [member.name for member in kind] == line.removesuffix(" in").split(" + ")[1:]
+
+
+def test_each_style_of_room_has_a_class_of_exits():
+    assert (list(EXITS), set(EXITS.values())) == (list(Room), set(Exit))

@@ -56,7 +56,7 @@ def lands_of(
 
 
 def own_settings_in(world: World) -> Standing:
-    return lambda id: world.own_settings(id) if id in world else None
+    return lambda id: world.own_settings(id) if id in world.places else None
 
 
 def bare_cell(world: World, id: Symbol) -> Json:

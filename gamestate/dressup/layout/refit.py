@@ -25,7 +25,7 @@ def refit(world: World) -> list[Cmd]:
     """
     if not any(_is_stale(world, id) for id in world.places):
         return []
-    before = _parts(world, lambda id: _laid_out(world, id) if id in world else None)
+    before = _parts(world, lambda id: _laid_out(world, id) if id in world.places else None)
     after = _parts(world, own_settings_in(world))
     commands = new_parts(world, (part for id, part in after.items() if id not in before))
     grown = world.apply(*commands)
@@ -99,7 +99,7 @@ def _is_stale(world: World, id: Symbol) -> bool:
     else:
         return False
     own = world.own_settings(id)
-    return unusual(role, own) != own.get(LAID_OUT, {})
+    return bool(unusual(role, own) != own.get(LAID_OUT, {}))
 
 
 def _number(world: World, id: Symbol, kind: str) -> int | str:

@@ -53,20 +53,15 @@ class IdReader:
 
     def assign(self, holdings: Sequence[Holding], taken: Collection[Symbol]) -> list[list[Symbol]]:
         """The id of each thing. `taken` are those of places, fixtures and people."""
-        reserved = {numbered[0] for id in taken if (numbered := series_of(id.printed))}
-        self._counters = {series: last for series, last in self._counters.items() if series not in reserved}
+        # A thing of the kind "house" is numbered after the tree's houses, which no counter may retire.
+        reserved = dict(sorted(numbered for id in taken if (numbered := series_of(id.printed))))
+        self._counters |= reserved
         ids: dict[tuple[int, int], Symbol] = {}
         lost: dict[tuple[int, int], str] = {}
         given: set[Symbol] = set()
         for _, spot, text in sorted(self._claims(holdings), key=lambda claim: claim[:2]):
             address = _address(text)
-            is_known = self._exported is None or text in self._exported if address else False
-            if (
-                address is None
-                or not is_known
-                or address in taken
-                or (series_of(text) or ("",))[0] in reserved
-            ):
+            if address is None or address in taken or not self._may_be(text, reserved):
                 lost[spot] = "unsound"
             elif address in given:
                 lost[spot] = "copy"
@@ -112,6 +107,11 @@ class IdReader:
             else:
                 is_whole = False
         return is_whole and isinstance(things, dict) and isinstance(retired, list)
+
+    def _may_be(self, id: str, reserved: Collection[str]) -> bool:
+        if self._exported is not None:
+            return id in self._exported
+        return (series_of(id) or ("",))[0] not in reserved
 
     def _count(self, id: str) -> None:
         if numbered := series_of(id):

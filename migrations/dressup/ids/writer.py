@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from gamestate import Symbol, World
+from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.things import digest
+from gamestate.dressup.vocabulary import KINDS
 from migrations.dressup.ids import ADDRESS, NOT_THINGS, bookkeeping, fingerprint, id_in, series_at, series_of
 
 Copy = list[tuple[Symbol, Json]]
@@ -25,6 +27,7 @@ class IdWriter:
     def __init__(self, world: World) -> None:
         self._world = world
         self._lists: list[_List] = []
+        self._others: dict[str, int] = {}  # the highest number of each series of places, fixtures or people
         self._exported: set[Symbol] = set()  # with those that another copy of their list replaces
 
     def add(self, things: list[Json], copies: Mapping[Symbol, Copy], kinds: list[str] | None = None) -> None:
@@ -54,25 +57,26 @@ class IdWriter:
     def _used(self) -> tuple[dict[str, int], list[str]]:
         """The highest number of each series of things, and the names that were removed."""
         world = self._world
-        others = {
-            numbered[0] for id in world if id not in self._exported and (numbered := series_of(str(id)))
-        }
+        others = (series_of(id.printed) for id in world if id not in self._exported)
+        self._others = dict(sorted(filter(None, others)))
+        of_places = {*NOT_THINGS, *KINDS, *Insides.of(world).rows, "top", "room", "pit", "hatch"}
         counters, retired = dict[str, int](), []
         for id in self._exported:
             if numbered := series_of(id.printed):
                 counters[numbered[0]] = max(counters.get(numbered[0], 0), numbered[1])
         for change in bookkeeping(world):
             is_counter = change.part == "counter"
-            if Symbol(id_in(change.name, 1) if is_counter else change.name).kind in NOT_THINGS:
+            kind = Symbol(id_in(change.name, 1) if is_counter else change.name).kind
+            if kind in of_places and change.name not in counters:
                 continue
             if not is_counter:
                 retired.append(change.name)
-            elif change.name not in others:
+            elif change.name not in self._others:
                 counters[change.name] = change.new[0]
         return counters, retired
 
     def _follow_positions(self, counters: dict[str, int]) -> bool:
-        minted = Counter[str]()
+        minted = Counter(self._others)
         for listed in self._lists:
             for holder, ids in listed.ids.items():
                 for kind, id in zip(listed.kinds, ids, strict=True):

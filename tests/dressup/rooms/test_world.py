@@ -11,7 +11,8 @@ def test_138_of_the_default_worlds_140_ways_can_be_walked():
     world = default_world()
     squares = world_state(world, Leave(square("D4"), "N")).squares
     ways = {(id, way.dir) for id, place in squares.items() for way in place.ways if way.dir in list(Dir)}
-    walked = {(id, event.dir) for id in squares for event in rules.available(world.apply(Go(id)))}
+    events = (event for id in squares for event in rules.available(world.apply(Go(id))))
+    walked = {(event.place, event.dir) for event in events if isinstance(event, Leave)}
     assert (len(squares), len(ways)) == (31, 140)
     assert ways - walked == {(square("B4"), "NW"), (square("B6"), "S")}
     assert TRAP not in squares

@@ -80,3 +80,25 @@ def test_nothing_is_written_under_a_databases_name(run, tmp_path, args, output):
     status, _, err = run(*args, "-o", output, "--force")
     assert (status, "names a database" in err, "secret" in err) == (1, True, False)
     assert sorted(tmp_path.iterdir()) == before
+
+
+def test_export_marks_things_with_their_ids_when_asked(run, tmp_path):
+    run("migrate", "old.json", "-o", "new.gsave")
+    assert run("export", "new.gsave", "--ids")[0] == 0
+    assert '"gamestateId": "world(start)(square(D4))(trapdoor(1))"' in (tmp_path / "new.json").read_text()
+
+
+def test_further_insides_are_read_from_a_file_and_go_with_the_world(run, tmp_path):
+    (tmp_path / "more.json").write_text('{"cellar": ["clearing", "down", "up"]}', encoding="utf-8-sig")
+    assert run("migrate", "old.json", "-o", "new.gsave", "--insides", "more.json")[0] == 0
+    assert load("new.gsave").leads("world(start)(square(D4))", "down").kind == "cellar"
+    assert run("export", "new.gsave")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"cellar": 7}', '{"a": ["b"], "b": ["a"]}', "[" * 10**5], ids=len
+)
+def test_a_file_that_is_no_table_of_insides_is_named(run, tmp_path, text):
+    (tmp_path / "more.json").write_text(text)
+    status, _, err = run("migrate", "old.json", "--insides", "more.json")
+    assert (status, "more.json is no table of insides" in err) == (1, True)

@@ -32,7 +32,7 @@ from tests.legacy.loading import load
 from tests.legacy.played import FEATURES, played_state
 from tests.legacy.saves import cell, in_castle, lever, passage, save, thing, trapdoor, world
 
-from .trips import assert_same, exported, square
+from .trips import assert_same, exported, square, without_ids
 
 D4, SHELL, FRIEND = square("D4"), square("A1").child("shell", 1), Symbol("person(p1)")
 TRAP, OTHER_TRAP = (square(name).child("castle", "N").child("room", 3) for name in ("E4", "E6"))
@@ -46,7 +46,7 @@ def state_after(*commands):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_after_any_walk_the_export_is_a_settled_save_with_the_friend_in_the_same_place(seed):
-    features = [name for name in FEATURES if name not in ("placed insides", "full background")]
+    features = [name for name in FEATURES if name != "full background"]
     walked, rng = import_save(played_state(seed, features)).world, random.Random(seed)
     for _ in range(20):
         walked = rng.choice([step.after for step in rules.steps(walked)] or [walked])
@@ -61,7 +61,7 @@ def test_things_that_are_changed_moved_made_and_removed_are_exported_live():
     cells = state["world"]["cells"]
     assert (len(cells["0,0"]["things"]), cells["0,0"]["things"][0]["x"]) == (7, 1.5)
     assert [shell["shape"] for shell in state["world"]["off"]["underwater"]] == ["conch"]
-    assert_same([thing("pine", seed=1, tiers=6)], cells["3,3"]["things"])
+    assert_same([thing("pine", seed=1, tiers=6)], without_ids(cells["3,3"]["things"]))
 
 
 def test_a_new_lever_and_its_door_are_wired_by_a_new_uid():

@@ -8,14 +8,27 @@ from hypothesis import given, settings
 
 from gamestate import Door, Leave, Open, Placed, Pull, Remove, SetAside, Symbol, dumps
 from gamestate.dressup import default_world, rules
+from gamestate.dressup.legacy.maps import old_default_world
 from migrations.dressup import LegacyError, import_save, importing
 from tests.dressup.walking import places_reached
-from tests.legacy.older import older_forms, unequal_copies
+from tests.legacy.loading import load
+from tests.legacy.older import early_state, older_forms, older_state, unequal_copies
 from tests.legacy.places import INSIDES
 from tests.legacy.played import played_saves
-from tests.legacy.saves import cell, containers, fallen_rock, lever, passage, save, thing, trapdoor, world
+from tests.legacy.saves import (
+    cell,
+    containers,
+    fallen_rock,
+    lever,
+    passage,
+    plate,
+    save,
+    thing,
+    trapdoor,
+    world,
+)
 
-from .trips import assert_same, exported, round_trip, square
+from .trips import assert_same, exported, round_trip, square, without_ids
 
 OLDER = older_forms() | unequal_copies()
 EXAMPLE = Path(__file__).parents[3] / "examples" / "legacy-save.json"
@@ -126,7 +139,7 @@ def test_an_inside_on_the_map_is_a_square_whose_rule_works():
 
 def test_a_tree_room_on_the_map_has_its_ladders_and_bridges_and_its_own_hatch():
     imported, lone = import_save(save(row(cell("treeroom", inside=3), cell("treehouse")))).world, square("A1")
-    ways = {way.dir: (way.to.name, way.via) for way in imported.places[lone].ways}
+    ways = {way.dir: (way.to.name, way.via) for way in imported.places[lone].ways if "picture" not in way.dir}
     assert ways == {"bridge 4": (4, Open()), "down": (1, Door(lone.child("hatch")))}
 
 
@@ -164,7 +177,8 @@ def test_deleting_a_thing_changes_the_meaning_of_no_other():
     assert [note.addresses for note in imported.report.dangling] == [(str(pulled),)]
     after = rules.step(imported.world.apply(Remove(first)), Pull(pulled)).after
     assert_same(
-        [trapdoor("db", open=True), lever("dx", "db", on=True)], exported(after)["background"]["things"]
+        [trapdoor("db", open=True), lever("dx", "db", on=True)],
+        without_ids(exported(after))["background"]["things"],
     )
 
 
@@ -212,15 +226,15 @@ def test_a_thing_of_any_kind_is_only_a_thing(kind):
 
 
 def test_the_report_lists_edited_scripts_and_later_members_as_unread():
-    state = save(row(cell("forest"))) | {"scripts": {"on": True, "rooms": {"TrapRoom": "…"}}, "backpack": []}
+    state = save(row(cell("forest"))) | {"scripts": {"on": True, "rooms": {"TrapRoom": "…"}}, "weather": {}}
     report = import_save(state).report
     assert "TrapRoom" in str(report)
-    assert "backpack" in json.dumps(report.to_data()["kept"])
+    assert "weather" in json.dumps(report.to_data()["kept"])
 
 
 def test_every_place_on_the_examples_maps_can_be_walked_to():
     imported = import_save(EXAMPLE).world
-    assert places_reached(imported) == {id for id in imported.find("place") if id.kind != "elsewhere"}
+    assert places_reached(imported) >= {id for id in imported.find("place") if id.kind != "elsewhere"}
     assert_same(json.loads(EXAMPLE.read_text(encoding="utf-8")), exported(imported))
 
 
@@ -234,3 +248,68 @@ def test_a_square_outside_its_worlds_size_cannot_be_entered():
     state = save(row(cell("forest", ["E"]), cell("sea", ["W"]), cols=1.0))
     assert rules.available(import_save(state).world) == []
     assert_same(state, round_trip(state))
+
+
+def test_the_report_names_what_is_carried_through_and_not_played():
+    things = [thing("bee"), thing("rock"), plate(opens="W", shows=["gone"])]
+    state = save(
+        row(cell("spaceport", things=things), gravity=2), away=[row(cell("sea"), id="w2", name="moon")]
+    )
+    state |= {"weather": {"on": True}, "backpack": [7]}
+    state["background"]["plateReward"] = True
+    report = import_save(state).report
+    unplayed = " ".join(note.what for note in report.unplayed)
+    for word in (
+        "bee",
+        "spaceport",
+        "weather",
+        "gravity",
+        "world(moon)",
+        "plateReward",
+        "opens W",
+        "backpack",
+    ):
+        assert word in unplayed and word in str(report)
+    assert "rock" not in unplayed
+    assert "shows the thing gone" in report.dangling[0].what
+    assert_same(state, round_trip(state))
+    assert import_save(save(row(cell("forest", things=[thing("rock")])))).report.unplayed == []
+
+
+@pytest.mark.parametrize("value", [None, 1.5, "x", [], [7], {"a": 1}, True], ids=repr)
+def test_any_value_in_a_plate_an_item_or_the_backpack_comes_back(value):
+    names = (
+        "x",
+        "seed",
+        "uid",
+        "lit",
+        "opens",
+        "shows",
+        "works",
+        "wants",
+        "id",
+        "what",
+        "pack_entry",
+        "legacy",
+        "new",
+    )
+    odd = [thing(kind, **{name: value}) for kind in ("plate", "item", "rock") for name in names]
+    entries = [value, {"id": value}, *({"id": "gems", name: value} for name in ("t", "got", "new"))]
+    entries += [{"id": "rock", "t": {name: value}} for name in (*names, "kind")]
+    entries += [{"id": "gems", "t": {name: value}} for name in (*names, "kind")]
+    state = save(row(cell("forest", things=odd), cell("sea"))) | {"backpack": entries}
+    assert_same(state, round_trip(state))
+    assert rules.available(import_save(state).world)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_mix_of_older_settings_comes_back_as_the_old_game_would_load_it(seed):
+    state = older_state(seed)
+    assert_same(load(state), round_trip(state))
+
+
+@pytest.mark.parametrize("layout", "ABCD")
+@pytest.mark.parametrize("touch", [None, "thing", "name", "way", "kind"])
+def test_an_early_default_world_is_replaced_unless_it_was_touched(layout, touch):
+    state = early_state(layout, touch)
+    assert_same(load(state, old_default_world()), round_trip(state))

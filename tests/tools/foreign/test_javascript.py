@@ -10,6 +10,9 @@ from gamestate import Go, Leave, Make, Pull, Retemplate, RuleError, Set, SetWay,
 from gamestate.dressup.vocabulary import EXITS
 from gamestate.tools import LoadError, Reloader, compare, load_game, sources
 from gamestate.tools.foreign.child import Child
+from migrations.dressup import import_save
+from tests.legacy.saves import cell, plate, save, thing
+from tests.legacy.saves import world as old_world
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 
@@ -55,9 +58,12 @@ def agree(javascript, world, budget):
 
 def test_all_five_agree_over_the_default_world_with_levers_placed(javascript):
     found = agree(javascript, with_levers(START), 500)
-    assert found.unreached == [] and found.cases > 2000
+    assert found.unreached == ["put_on", "step_off", "step_on"] and found.cases > 2000
     assert sources(javascript).keys() == {rule.name for rule in dressup.rules}
-    assert all(source.text.startswith("function ") for source in sources(javascript).values())
+    in_javascript = {
+        name for name, source in sources(javascript).items() if source.text.startswith("function ")
+    }
+    assert in_javascript == {rule.name for rule in dressup.rules if rule.view}
 
 
 @pytest.mark.parametrize(
@@ -75,6 +81,18 @@ def test_they_agree_on_every_way_out_of_every_style_of_room(javascript, style):
         room = CASTLE.child("room", number)
         restyled = Retemplate(room, f"place(castleroom)(style({style}))")
         agree(javascript, START.apply(Go(room), restyled, Set(room, "out", out)), 1)
+
+
+def test_they_agree_on_plates_and_on_castle_rooms_that_are_on_the_map(javascript):
+    gate = plate(opens="E"), thing("rock")
+    cells = {
+        "0,0": cell("forest", things=gate),
+        "1,0": cell("castle"),
+        "2,0": cell("castleroom", castleRoom=4),
+    }
+    world = import_save(save(old_world(cells), settings={"castleLeverL_3N": False})).world
+    assert "step_off" not in agree(javascript, world, 60).unreached
+    agree(javascript, world.apply(Go("world(start)(square(B1))(castle(N))(room(3))")), 10)
 
 
 def test_they_agree_on_one_way_streets_cliffs_and_links(javascript):
