@@ -6,8 +6,6 @@
 world(start)(square(E4))
 """
 
-from typing import Any
-
 from gamestate.dressup.events import OpenChest, PickUp, PutDown, PutOn, StepOff, StepOn
 from gamestate.dressup.grid import square_name, square_position
 from gamestate.dressup.layout.insides import HOUSE_ROOMS, INSIDES, Inside
@@ -18,7 +16,7 @@ from gamestate.dressup.rooms.trap_room import TrapRoomState
 from gamestate.dressup.rooms.tree_room import TreeRoomState
 from gamestate.dressup.rooms.world import WorldState
 from gamestate.dressup.rulebook import RuleState, rules
-from gamestate.dressup.version2 import UPGRADES
+from gamestate.dressup.version2 import to_version_2
 from gamestate.dressup.vocabulary import (
     Auto,
     Dir,
@@ -34,15 +32,9 @@ from gamestate.dressup.vocabulary import (
 )
 from gamestate.dressup.worlds import default_world, grid_world
 
-new_world = default_world  # the name by which the command line finds any game's start
-
-
-def __getattr__(name: str) -> Any:
-    # As a plain attribute, the command line would run `upgrades` on any game's save that lacks its `--rules`.
-    if name == "upgrades":
-        return UPGRADES
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
+# The names by which the command line finds any game's start and its upgrades.
+new_world = default_world
+upgrades = {1: to_version_2}
 
 __all__ = [
     "HOUSE_ROOMS",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from gamestate import GAME, Symbol, World, upgrade
-from gamestate.dressup import refit
+from gamestate.dressup import refit, upgrades
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.lands import bare_cell, lands_of, own_settings_in
 from gamestate.dressup.layout.plan import Part
@@ -14,7 +14,6 @@ from gamestate.dressup.legacy.cells import square_key
 from gamestate.dressup.legacy.things import digest
 from gamestate.dressup.rooms.doorway import FROM_SQUARE
 from gamestate.dressup.rooms.plate import ON_PLATE
-from gamestate.dressup.version2 import UPGRADES
 from migrations.dressup.errors import ExportError
 from migrations.dressup.ids import HAD_IDS, REGISTER
 from migrations.dressup.ids.writer import Copy, IdWriter
@@ -47,8 +46,8 @@ def export_save(world: World, *, ids: bool = False) -> Json:
     """
     if not world.has_friend:
         raise ExportError([(GAME, "has nobody being played")])
-    if world.version in UPGRADES:
-        world = upgrade(world, UPGRADES)
+    if world.version in upgrades:
+        world = upgrade(world, upgrades)
     document: Json = unescaped(_Export(world.apply(*refit(world))).document(ids))
     return document
 

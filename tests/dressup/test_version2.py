@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from gamestate import Go, Leave, Pull, Refused, Remove, Set, SetWay, Store, load, upgrade
+from gamestate.cli import main
 from gamestate.dressup import StepOn, default_world, rules, upgrades
 from gamestate.tools import solve
 from migrations.dressup import export_save, import_save
@@ -67,3 +68,8 @@ def test_a_world_that_was_not_upgraded_still_walks_and_exports():
 
 def test_a_new_world_needs_no_upgrade():
     assert upgrade(default_world(), upgrades) == default_world()
+
+
+def test_the_command_line_upgrades_a_released_save_by_itself(capsys):
+    assert main(["solve", str(OLD), "--reach", str(room("C1"))]) == 0
+    assert "StepOn" in capsys.readouterr().out

@@ -17,6 +17,3 @@ def to_version_2(world: World) -> World:
     """A world as the importer would make it today, with all that was played since. It reads the whole world."""
     steps = (upgrade_kept, replace_early_map, add_house_rooms, add_ways, type_things, hide_passages)
     return compose(*steps, fill_backpack, note_player)(world)
-
-
-UPGRADES = {1: to_version_2}
