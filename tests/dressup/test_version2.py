@@ -8,7 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import Go, Leave, Pull, Refused, Remove, Set, SetWay, Store, load, upgrade
+from gamestate import (
+    Go,
+    Leave,
+    Pull,
+    Refused,
+    Remove,
+    Set,
+    SetWay,
+    Store,
+    UpgradeError,
+    WorldBuilder,
+    load,
+    upgrade,
+)
 from gamestate.cli import main
 from gamestate.dressup import StepOn, default_world, rules, upgrades
 from gamestate.tools import solve
@@ -73,3 +86,8 @@ def test_a_new_world_needs_no_upgrade():
 def test_the_command_line_upgrades_a_released_save_by_itself(capsys):
     assert main(["solve", str(OLD), "--reach", str(room("C1"))]) == 0
     assert "StepOn" in capsys.readouterr().out
+
+
+def test_another_games_world_is_not_taken_for_one_of_version_1():
+    with pytest.raises(UpgradeError, match="not a dress-up world"):
+        upgrade(WorldBuilder().build(), upgrades)
