@@ -1,9 +1,6 @@
 """`gamestate play`."""
 
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -27,6 +24,7 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.keyboard import Keyboard
+from gamestate.cli.rescue import rescuing
 from gamestate.cli.terminal import complain, say
 from gamestate.cli.textgame.keeping import Keeper
 from gamestate.cli.textgame.session import Session
@@ -62,7 +60,7 @@ def play(
         _use(session, game)
         if lacks_its_rules(store.world, rules):
             say(WITHOUT_RULES, "warning")
-        with _rescuing(keeper) if keyboard.is_terminal else nullcontext():
+        with rescuing(keeper.rescue) if keyboard.is_terminal else nullcontext():
             failed = _run(session, keyboard, reloader)
     if failed and not keyboard.is_terminal:
         raise typer.Exit(1)
@@ -132,21 +130,3 @@ def _run(session: Session, keyboard: Keyboard, reloader: Reloader | None) -> boo
                 raise
             say("\nInterrupted.", "warning")
     return failed
-
-
-@contextmanager
-def _rescuing(keeper: Keeper) -> Iterator[None]:
-    """Keep unsaved play when the terminal closes, the process is told to stop, or anything else ends the game."""
-    stops = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
-    with ExitStack() as restoring:
-        for stop in stops:
-            restoring.callback(
-                signal.signal, stop, signal.signal(stop, lambda number, _: sys.exit(128 + number))
-            )
-        try:
-            yield
-        except BaseException:
-            for stop in stops:
-                signal.signal(stop, signal.SIG_IGN)  # a closing terminal sends more than one
-            keeper.rescue()
-            raise

@@ -17,6 +17,10 @@ class OutOfBudget(GameStateError):
     """A search was cut off, so whether there is an answer is not known."""
 
 
+class TimedOut(RuleError):
+    """A game's code ran for too long, and was stopped."""
+
+
 class ProcessError(RuleError):
     """The program behind a rule crashed, hung or broke the protocol."""
 

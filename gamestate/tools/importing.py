@@ -3,22 +3,26 @@
 import importlib
 import linecache
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_loader
 from pathlib import Path
-from threading import RLock
+from threading import Lock
 from types import CodeType, ModuleType
 
 from gamestate.rules.rulebook import Hooks, Rules
+from gamestate.tools.frames import INSTALLED
 
-Sources = dict[Path, bytes]
-"""The files that a load has read, with what they held."""
+Sources = dict[Path, bytes | None]
+"""The files that a load has read, with what they held. None is for one that is gone."""
+Runner = Callable[[Callable[[], ModuleType]], ModuleType]
+"""Calls what runs a module's code, perhaps in another thread."""
 
 _OURS = ("gamestate", "symbols")
-_INSTALLED = {"site-packages", "dist-packages"}
-_importing = RLock()  # sys.path and sys.modules belong to the whole process
+_importing = Lock()  # sys.path and sys.modules belong to the whole process
+_is_nested = ContextVar("is_nested", default=False)
 
 
 class _SourceLoader(SourceFileLoader):
@@ -43,27 +47,38 @@ class _OwnFiles:
         if name.partition(".")[0] in _OURS or not (spec and isinstance(spec.loader, SourceFileLoader)):
             return None
         file = Path(spec.loader.path)
-        if not file.is_relative_to(self._root) or _INSTALLED.intersection(file.parts):
+        if not file.is_relative_to(self._root) or INSTALLED.intersection(file.parts):
             return None
         spec.loader = _SourceLoader(name, str(file), self._sources)
         return spec
 
 
 @contextmanager
-def imported(target: Path | str, sources: Sources) -> Iterator[ModuleType]:
+def imported(target: Path | str, sources: Sources, run: Runner) -> Iterator[ModuleType]:
     """The module in a file, or of a name. If it or the `with` block fails, the last good modules stay."""
     if isinstance(target, str):
         name, folders = target, [Path.cwd()]
     else:
         name, folders = _name_in_package(target)
     top = name.partition(".")[0]
-    with _importing, _searching(folders):
+    with _alone(), _searching(folders):
         importlib.invalidate_caches()
         found = PathFinder.find_spec(top) if top not in _OURS and top not in sys.stdlib_module_names else None
         home = found and (next(iter(found.submodule_search_locations or ()), None) or found.origin)
-        own = bool(home) and not _INSTALLED.intersection(Path(str(home)).parts)
+        own = bool(home) and not INSTALLED.intersection(Path(str(home)).parts)
         with _afresh(top if own else None, _OwnFiles(Path(str(home)).parent if own else folders[0], sources)):
-            yield importlib.import_module(name) if name else _run(Path(target), sources)
+            yield run(lambda: importlib.import_module(name) if name else _run(Path(target), sources))
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """One load at a time. A game may load another as it is imported, from the thread that a `Runner` gave it."""
+    with nullcontext() if _is_nested.get() else _importing:
+        token = _is_nested.set(True)
+        try:
+            yield
+        finally:
+            _is_nested.reset(token)
 
 
 def _name_in_package(file: Path) -> tuple[str, list[Path]]:

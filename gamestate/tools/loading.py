@@ -1,5 +1,6 @@
 """Loads a game from a module or a file, and again whenever it is saved."""
 
+import operator
 import os
 import re
 import traceback
@@ -8,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property, wraps
 from itertools import islice
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import msgspec
@@ -23,10 +25,11 @@ from gamestate.saves.files import read_file
 from gamestate.saves.templates import declared_in
 from gamestate.saves.upgrade import version_of
 from gamestate.state.world import World
-from gamestate.tools.errors import LoadError
-from gamestate.tools.event_compat import LoadedRules
+from gamestate.tools.errors import LoadError, TimedOut
 from gamestate.tools.foreign.protocol import RuleProcess
-from gamestate.tools.importing import Sources, imported
+from gamestate.tools.importing import Runner, Sources, imported
+from gamestate.tools.event_compat import LoadedRules
+from gamestate.tools.watchdog import Watchdog
 
 _NODE = (".js", ".mjs", ".cjs")
 _SPEC = re.compile(r"(.*?)(?::\s*([^\W\d]\w*))?", re.DOTALL)
@@ -78,37 +81,46 @@ def load_game(spec: str | os.PathLike[str]) -> Game:
     >>> sorted({rule.name for rule in load_game("gamestate.dressup").rules if rule.view})
     ['castle', 'square', 'trap_room', 'tree_room', 'world']
     """
-    return _load(os.fspath(spec), {})
+    return _load(os.fspath(spec), {}, operator.call)
 
 
 def load_function(spec: str, game: Game) -> Callable[..., Any]:
     """A function of the game's by its name, or any at `module:name` or `file.py:name`. It fails as a `RuleError`."""
     target, name = _split(spec)
-    names = game.names if name is None else _from_module(target, {}, dict)
+    names = game.names if name is None else _from_module(target, {}, operator.call, dict)
     return _guarded(
         _named(names, name or spec, "the game" if name is None else target, callable, "a function")
     )
 
 
 class Reloader:
-    """Holds the last game that loaded from `spec`. It watches that file, and the game's files that it imports."""
+    """Holds the last game that loaded from `spec`. It watches that file, and the game's files that it imports.
 
-    def __init__(self, spec: str | os.PathLike[str]) -> None:
+    With a `time_limit`, an import is stopped that takes that many seconds more than twice the first one did. The
+    first has five times the limit.
+    """
+
+    def __init__(self, spec: str | os.PathLike[str], time_limit: float | None = None) -> None:
         self.spec = os.fspath(spec)
         self.error: LoadError | None = None  # why the latest save is not the one in use
         self._sources: Sources = {}
-        self.game = _load(self.spec, self._sources)
+        self._run: Runner = operator.call if time_limit is None else Watchdog(5 * time_limit).run
+        started = monotonic()
+        self.game = _load(self.spec, self._sources, self._run)
+        if time_limit is not None:
+            self._run = Watchdog(time_limit + 2 * (monotonic() - started)).run
 
     def poll(self) -> str | None:
         """Load again if a file has changed, and give a sentence to show. It costs a read of each file."""
         now = {path: _contents(path) for path in self._sources}
         if now == self._sources:
             return None
+        gone = [path for path, source in now.items() if source is None and self._sources[path] is not None]
         try:
-            self.game, self.error = _load(self.spec, now), None
+            self.game, self.error = _load(self.spec, now, self._run), None
         except LoadError as error:
-            self.error = error
-            return f"{error}. The last good rules stay."
+            self.error = LoadError(f"cannot load {gone[0]}: there is no such file any more") if gone else error
+            return f"{self.error}{'.' * (not str(self.error).endswith('?'))} The last good rules stay."
         finally:
             self._sources = now
         return f"Reloaded {self.spec}."
@@ -137,13 +149,15 @@ def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
     return guarded
 
 
-def _load(spec: str, sources: Sources) -> Game:
+def _load(spec: str, sources: Sources, run: Runner) -> Game:
     target, name = _split(spec)
     is_python = isinstance(target, str) or target.suffix.lower() == ".py"
-    return _python_game(target, name, sources) if is_python else _foreign_game(Path(target), name, sources)
+    if is_python:
+        return _python_game(target, name, sources, run)
+    return _foreign_game(Path(target), name, sources, run)
 
 
-def _python_game(target: Path | str, name: str | None, sources: Sources) -> Game:
+def _python_game(target: Path | str, name: str | None, sources: Sources, run: Runner) -> Game:
     def game_in(names: Mapping[str, Any]) -> Game:
         rules = _named(names, name or "rules", target, lambda value: isinstance(value, Rules), "Rules")
         for event in rules.events:
@@ -158,10 +172,10 @@ def _python_game(target: Path | str, name: str | None, sources: Sources) -> Game
             names,
         )
 
-    return _from_module(target, sources, game_in)  # type: ignore[no-any-return]
+    return _from_module(target, sources, run, game_in)  # type: ignore[no-any-return]
 
 
-def _foreign_game(file: Path, name: str | None, sources: Sources) -> Game:
+def _foreign_game(file: Path, name: str | None, sources: Sources, run: Runner) -> Game:
     """The game that the program names in its greeting, with the program's rules in place of its own."""
     sources[file] = _contents(file)
     if file.suffix.lower() not in _NODE and not os.access(file, os.X_OK):
@@ -175,7 +189,8 @@ def _foreign_game(file: Path, name: str | None, sources: Sources) -> Game:
         if (base := process.greeting.game) is None:
             raise RuleError('its greeting names no "game" to take the views from')
         beside = file.parent / base
-        game = _python_game(*_split(str(beside) if base.partition(":")[0].endswith(".py") else base), sources)
+        spec = str(beside) if base.partition(":")[0].endswith(".py") else base
+        game = _python_game(*_split(spec), sources, run)
         rules = process.over(game.rules, *filter(None, [name]))
     except RuleError as error:
         raise LoadError(_located_in_output(str(error), file)) from None
@@ -196,12 +211,14 @@ def _split(spec: str) -> tuple[Path | str, str | None]:
     raise LoadError(f"cannot load {target!r}: there is no such file")
 
 
-def _from_module(target: Path | str, sources: Sources, take: Callable[[Mapping[str, Any]], Any]) -> Any:
+def _from_module(target: Path | str, sources: Sources, run: Runner, take: Callable[[Mapping[str, Any]], Any]) -> Any:
     try:
-        with imported(target, sources) as module:
+        with imported(target, sources, run) as module:
             return take({name: value for name, value in vars(module).items() if not name.startswith("__")})
     except LoadError:
         raise
+    except TimedOut as error:
+        raise LoadError(f"cannot load {target}: {error}") from None
     except (Exception, SystemExit) as error:
         raise LoadError(_located(error, target, sources)) from error
 
@@ -225,8 +242,8 @@ def _located_in_output(output: str, file: Path) -> str:
     return f"cannot load {where}: {(error[0] if error else output).rstrip().rstrip('.')}"
 
 
-def _contents(path: Path) -> bytes:
+def _contents(path: Path) -> bytes | None:
     try:
         return read_file(path)
     except SaveError:  # an editor may remove the file for a moment as it saves
-        return b""
+        return None

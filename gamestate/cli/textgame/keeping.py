@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from itertools import count
 from typing import Any
 
 import typer
@@ -11,6 +10,7 @@ import typer
 from gamestate import World, peek, save
 from gamestate.cli.arguments import CommandError, require_file
 from gamestate.cli.keyboard import Keyboard
+from gamestate.cli.rescue import rescue_name
 from gamestate.cli.terminal import say
 from gamestate.cli.textgame.names import unquoted
 from gamestate.history import Store
@@ -58,9 +58,7 @@ class Keeper:
     def rescue(self) -> None:
         """Put unsaved play in a new file, when nobody is left to ask."""
         if self.has_unsaved_play:
-            stem = f"{os.path.splitext(self._path)[0]}-" if self._path else ""
-            names = (f"{stem}unsaved-{number}.gsave" for number in count(1))
-            self.save(next(name for name in names if not os.path.lexists(name)))
+            self.save(rescue_name(self._path, ".gsave"))
 
     def _write(self, verb: str, name: str, force: bool, write: Callable[[str], None]) -> str:
         name = re.sub(r"(?i)^(as|to)\s+", "", name)
