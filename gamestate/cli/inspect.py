@@ -1,14 +1,17 @@
 """`gamestate inspect`: a page in the browser that shows a game, plays it and scrubs through its history."""
 
+import os
 import sys
 import webbrowser
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.util import find_spec
+from tempfile import gettempdir
 from threading import Thread
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gamestate import StoreError
 from gamestate.cli.arguments import (
     DEFAULT_GAME,
     DEFAULT_SLOT,
@@ -21,8 +24,12 @@ from gamestate.cli.arguments import (
     slot_in,
     version_for,
 )
+from gamestate.cli.rescue import rescue_name, rescuing
 from gamestate.cli.terminal import say
 from gamestate.history import is_database
+
+if TYPE_CHECKING:
+    from gamestate.inspector.sources import Source
 
 RuleSets = Annotated[
     list[str] | None,
@@ -35,6 +42,9 @@ RuleSets = Annotated[
 Port = Annotated[
     int, typer.Option(min=0, max=65535, metavar="N", help="The port on 127.0.0.1. 0 picks a free one.")
 ]
+TimeLimit = Annotated[
+    float, typer.Option(min=0.1, metavar="SECONDS", help="How long a rule may run before it is stopped.")
+]
 Browser = Annotated[bool, typer.Option(help="Open the page in a browser, if this is a terminal.")]
 
 
@@ -44,15 +54,17 @@ def inspect(
     rules: RuleSets = None,
     game: SlotOption = DEFAULT_SLOT,
     browser: Browser = True,
+    time_limit: TimeLimit = 3,
 ) -> None:
-    """Show and play a game in the browser. Nothing is written until you press Save."""
+    """Show and play a game in the browser. Only Save changes it, and unsaved play goes to a new database."""
     if find_spec("flask") is None:
         raise CommandError("the inspector needs Flask: pip install 'gamestate-store[inspect]'")
+    from gamestate.inspector.rule_sets import RuleSet
     from gamestate.inspector.server import LOOPBACK, listen
-    from gamestate.inspector.session import RuleSet, Session
+    from gamestate.inspector.session import Session
     from gamestate.inspector.sources import new_source, open_source
 
-    rule_sets = [RuleSet(spec) for spec in rules or [DEFAULT_GAME]]
+    rule_sets = [RuleSet(spec, time_limit) for spec in rules or [DEFAULT_GAME]]
     first = rule_sets[0].game
     if source is not None and is_database(source):
         game = slot_in(source, game)
@@ -60,7 +72,7 @@ def inspect(
         opened = new_source(new_world(first), first)
     else:
         opened = open_source(source, first, game, version_for(first, rules[0] if rules else None))
-    with closing(opened):
+    with closing(opened), rescuing(lambda: _rescue(opened)):
         try:
             server = listen(Session(opened, rule_sets), port)
         except OSError as error:
@@ -73,3 +85,22 @@ def inspect(
         if browser and sys.stdout.isatty():
             Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers wait for the page
         server.serve_forever()
+        raise typer.Exit  # the server has caught Ctrl-C, and only an exception starts the rescue
+
+
+def _rescue(source: "Source") -> None:
+    """Keep the world and the whole history: beside what was opened, or else wherever that can be done."""
+    if not source.is_unsaved():
+        return
+    opened = source.path and str(source.path)
+    name = os.path.basename(opened or "inspected")
+    for beside in (opened or name, name, os.path.join(gettempdir(), name)):
+        try:
+            source.store.copy_to(path := rescue_name(beside, ".db"))
+        except StoreError as error:
+            failure = error
+        else:
+            with suppress(OSError):  # the terminal may be gone
+                say(f"\nUnsaved play is in {path}, with its history. Inspect that to go on.", "warning")
+            return
+    raise failure

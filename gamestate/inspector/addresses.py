@@ -1,19 +1,17 @@
-"""The address tree and its search, a page at a time."""
+"""The address tree, a page at a time."""
 
+from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
-from gamestate import SymbolError, World
+from gamestate import World
 from gamestate.state import browse
 from symbols.order import sort_key
-from symbols.parser import normalize
 from symbols.syntax import heads
 
 PAGE = 100
 SORTABLE = 500  # the most children that are listed at once, which lets a(9) come before a(10)
-SCAN = 20_000
 
 
 def branch(world: World, under: str, start: str) -> dict[str, Any]:
@@ -32,23 +30,10 @@ def branch(world: World, under: str, start: str) -> dict[str, Any]:
     return {"nodes": nodes, "from": start, "next": following}
 
 
-def search(world: World, query: str, start: str) -> dict[str, Any]:
-    """Records whose address or template has every word of the query. One call reads at most SCAN of them."""
-    words = query.casefold().replace(".", " ").split()
-    exact = None
-    with suppress(SymbolError):
-        exact = normalize(query)
-    found = [exact] if exact and not start and exact in world else []
-    following = None
-    for count, key in enumerate(browse.keys(world, start, limit=SCAN + 1)):
-        if count == SCAN or len(found) == PAGE:
-            following = key
-            break
-        text = f"{key} {browse.template(world, key)}".casefold()
-        if all(map(text.__contains__, words)) and key != exact:
-            found.append(key)
-    found.sort(key=lambda key: (key != exact, sort_key(key)))
-    return {"found": [summary(world, key) for key in found], "next": following}
+def page_before(world: World, under: str, start: str) -> str:
+    """Where the page starts that ends before a child. It costs the children before that one."""
+    earlier = deque(takewhile(lambda child: child < start, _children(world, under, "")), maxlen=PAGE + 1)
+    return earlier[1] if len(earlier) > PAGE else ""
 
 
 def summary(world: World, key: str) -> dict[str, Any]:

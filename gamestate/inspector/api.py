@@ -6,12 +6,15 @@ from typing import Any
 
 from flask import Blueprint
 
-from gamestate import Event, event_from_json
-from gamestate.inspector import addresses, maps, records, requests, steps, trials
+from gamestate import RuleError, StoreError, World
+from gamestate.inspector import addresses, boards, fields, lines, maps, records, requests, search, steps
 from gamestate.inspector.session import Session
+from gamestate.inspector.trials import Trials
 from symbols.parser import normalize
 
 Json = dict[str, Any]
+
+MAX_PEOPLE = 200
 
 
 def routes(session: Session) -> Blueprint:
@@ -31,68 +34,92 @@ def routes(session: Session) -> Blueprint:
     return blueprint
 
 
-def state(session: Session, _: requests.Empty) -> Json:
+def state(session: Session, asked: requests.Empty) -> Json:
     session.reload()
-    store, world = session.store, session.store.world
+    source, store, view = session.source, session.store, session.viewpoint(asked.player)
+    world, (won, fault) = view.world, session.verdict()
     return {
-        "source": session.source.name,
-        "saves_to": session.source.target,
-        "unsaved": session.source.is_unsaved(),
+        "source": source.name,
+        "saves_to": source.target,
+        "saves_history": source.keeps_history,
+        "unsaved": source.is_unsaved(),
+        "left_out": source.left_out(),
+        "upgraded": source.upgraded,
         "revision": store.revision,
-        "position": store.position,
+        "position": session.position,
         "first": store.first,
         "length": store.length,
         "line": store.line,
-        "can_undo": store.can_undo,
-        "can_redo": store.can_redo,
+        "can_undo": session.can_undo,
+        "can_redo": session.position < store.length,
+        "read_only": session.read_only,
         "friend": {"id": str(world.friend.id), "at": str(world.friend.at)} if world.has_friend else None,
         "clock": world.clock,
         "places": len(world.places),
         "instances": len(world.instances),
+        "won": won,
+        "faults": [text for text in (view.fault, fault) if text],
         "rule_sets": [rule_set.status() for rule_set in session.rule_sets],
         "rule_set": session.rule_sets.index(session.rule_set),
     }
 
 
+def people(session: Session, _: requests.Empty) -> Json:
+    return {"people": [person.printed for person in session.world.find("person")[:MAX_PEOPLE]]}
+
+
 def tree(session: Session, asked: requests.Tree) -> Json:
-    return addresses.branch(session.store.world, asked.under and normalize(asked.under), asked.start)
+    world, under = _world(session, asked), asked.under and normalize(asked.under)
+    start = addresses.page_before(world, under, asked.before) if asked.before else asked.start
+    return addresses.branch(world, under, start)
 
 
-def search(session: Session, asked: requests.Search) -> Json:
-    return addresses.search(session.store.world, asked.q, asked.start)
+def find(session: Session, asked: requests.Search) -> Json:
+    return search.search(_world(session, asked), asked.q, asked.start)
 
 
 def record(session: Session, asked: requests.OfRecord) -> Json:
-    return records.record(session.store.world, asked.id)
+    return records.record(_world(session, asked), asked.id, asked.brief)
+
+
+def value(session: Session, asked: requests.Value) -> Json:
+    return records.value(_world(session, asked), asked.id, asked.name, asked.positions(), asked.start)
 
 
 def contents(session: Session, asked: requests.OfRecord) -> Json:
-    return records.contents(session.store.world, asked.id, asked.start)
+    return records.contents(_world(session, asked), asked.id, asked.start)
 
 
 def why(session: Session, asked: requests.OfRecord) -> Json:
-    return records.causes(session.store, asked.id, asked.start)
+    return records.causes(session.viewpoint(asked.player), session.store, asked.id, asked.start)
 
 
 def map_(session: Session, asked: requests.Map) -> Json:
-    world = session.store.world
+    world = _world(session, asked)
     place = maps.focus_of(world, asked.at)
     square = maps.square_around(world, place) if place else None
-    if square is None or asked.inside:
+    if square is None and asked.inside is False:
+        square = maps.nearest_square(world, place)
+    if square is None or (asked.inside and str(square.owner) != place):
         return maps.graph(world, place, square)
     return maps.grid(world, square, asked.cols, asked.rows, asked.col, asked.row)
 
 
+def tiles(session: Session, asked: requests.Tiles) -> Json:
+    world = _world(session, asked)
+    around = None if asked.col is None or asked.row is None else (asked.col, asked.row)
+    address = asked.at or maps.focus_of(world, None)
+    return {"board": boards.board(world, address, (asked.cols, asked.rows), around, asked.grid)}
+
+
 def events(session: Session, asked: requests.Events) -> Json:
-    world = trials.standing_at(session.store.world, asked.at)
-    about = asked.about and normalize(asked.about)
-    listed = trials.events(world, session.store.rules, asked.actor, about, asked.start)
-    return listed | {"imagined": world is not session.store.world}
+    trials = Trials(session.viewpoint(asked.player), asked.at, asked.actor)
+    return trials.events(asked.about and normalize(asked.about), asked.start, asked.offers)
 
 
 def preview(session: Session, asked: requests.Preview) -> Json:
-    world = trials.standing_at(session.store.world, asked.at)
-    return trials.preview(world, session.store.rules, _event(session, asked.event), asked.actor, asked.start)
+    view = session.viewpoint(asked.player)
+    return Trials(view, asked.at, asked.actor).preview(view.read(asked.event), asked.start, asked.brief)
 
 
 def rules(session: Session, _: requests.Empty) -> Json:
@@ -104,52 +131,60 @@ def source(session: Session, asked: requests.Source) -> Json:
 
 
 def window(session: Session, asked: requests.Steps) -> Json:
-    return steps.window(session.store, asked.start, asked.count)
+    return steps.window(session.viewpoint(asked.player), session.store, asked.start, asked.count)
 
 
 def step(session: Session, asked: requests.Paged, number: int) -> Json:
-    entry = session.store.entry(number)
-    return steps.heading(entry) | steps.effects(entry, asked.start)
+    store, view = session.store, session.viewpoint(asked.player)
+    entry, worlds = store.entry(number), (store.at(number - 1), store.at(number))
+    heading, effects = steps.heading(view, entry), steps.effects(view, entry, worlds, asked.start, asked.brief)
+    return heading | effects | {"addresses": [*dict.fromkeys(heading["addresses"] + effects["addresses"])]}
 
 
-def lines(session: Session, _: requests.Empty) -> Json:
-    return steps.lines(session.store)
+def list_lines(session: Session, _: requests.Empty) -> Json:
+    return lines.listing(session.store)
 
 
 def dispatch(session: Session, asked: requests.Dispatch) -> Json:
     session.reload()
-    played = session.store.dispatch(_event(session, asked.event), asked.actor, asked.expect)
-    report = {"step": session.store.position, "rule": played.rule, "dropped": played.dropped}
-    return report | steps.effects(played) | {"state": state(session, asked)}
+    view = session.viewpoint(asked.player)
+    if view.fault:
+        raise RuleError(view.fault)
+    played = session.dispatch(view.read(asked.event), view.player or asked.actor, asked.expect)
+    view = session.viewpoint(asked.player)
+    report = {"step": session.position, "rule": played.rule, "dropped": played.dropped}
+    if view.player:
+        report |= {"rule": None, "dropped": ()}
+    effects = steps.effects(view, played, (played.before, played.after), 0, asked.brief)
+    return report | effects | {"state": state(session, asked)}
+
+
+def edit(session: Session, asked: requests.Edit) -> Json:
+    session.require_playable()
+    if asked.player:
+        raise StoreError("A player's view cannot be edited: show the whole world first.")
+    new = fields.edited(session.world, asked.id, asked.name, asked.positions(), asked.text)
+    session.store.edit(asked.id, asked.name, new)
+    return state(session, asked)
 
 
 def undo(session: Session, asked: requests.Empty) -> Json:
-    store = session.store  # a tick is a step here like any other
-    if store.world.clock != store.at(store.position).clock:  # idle ticks after an undo, which are no step yet
-        store.goto(store.position)
-    elif store.can_undo:
-        store.goto(store.position - 1)
-    else:
-        store.undo()  # which says why not
+    session.undo()
     return state(session, asked)
 
 
 def redo(session: Session, asked: requests.Empty) -> Json:
-    store = session.store
-    if store.can_redo:
-        store.goto(store.position + 1)
-    else:
-        store.redo()  # which says why not
+    session.redo()
     return state(session, asked)
 
 
 def goto(session: Session, asked: requests.Goto) -> Json:
-    session.store.goto(asked.step)
+    session.goto(asked.step)
     return state(session, asked)
 
 
 def switch(session: Session, asked: requests.Switch) -> Json:
-    session.store.switch(asked.line)
+    session.switch(asked.line)
     return state(session, asked)
 
 
@@ -163,36 +198,40 @@ def save(session: Session, asked: requests.Save) -> Json:
     return state(session, asked)
 
 
-def save_aside(session: Session, asked: requests.Empty) -> Json:
-    path = session.source.save_aside()
+def save_aside(session: Session, asked: requests.SaveAside) -> Json:
+    path = session.source.save_aside(asked.history)
     return state(session, asked) | {"saved_to": path}
 
 
-def _event(session: Session, data: object) -> Event:
-    return event_from_json(data, session.store.rules.events)
+def _world(session: Session, asked: requests.Empty) -> World:
+    return session.viewpoint(asked.player).world
 
 
 _ROUTES: tuple[tuple[str, str, type[requests.Empty], Callable[..., Json]], ...] = (
     ("GET", "/state", requests.Empty, state),
+    ("GET", "/people", requests.Empty, people),
     ("GET", "/tree", requests.Tree, tree),
-    ("GET", "/search", requests.Search, search),
+    ("GET", "/search", requests.Search, find),
     ("GET", "/record", requests.OfRecord, record),
+    ("GET", "/value", requests.Value, value),
     ("GET", "/contents", requests.OfRecord, contents),
     ("GET", "/why", requests.OfRecord, why),
     ("GET", "/map", requests.Map, map_),
+    ("GET", "/tiles", requests.Tiles, tiles),
     ("GET", "/events", requests.Events, events),
     ("POST", "/preview", requests.Preview, preview),
     ("GET", "/rules", requests.Empty, rules),
     ("GET", "/source", requests.Source, source),
     ("GET", "/steps", requests.Steps, window),
     ("GET", "/steps/<int:number>", requests.Paged, step),
-    ("GET", "/lines", requests.Empty, lines),
+    ("GET", "/lines", requests.Empty, list_lines),
     ("POST", "/dispatch", requests.Dispatch, dispatch),
+    ("POST", "/edit", requests.Edit, edit),
     ("POST", "/undo", requests.Empty, undo),
     ("POST", "/redo", requests.Empty, redo),
     ("POST", "/goto", requests.Goto, goto),
     ("POST", "/switch", requests.Switch, switch),
     ("POST", "/rules", requests.UseRules, use_rules),
     ("POST", "/save", requests.Save, save),
-    ("POST", "/save-aside", requests.Empty, save_aside),
+    ("POST", "/save-aside", requests.SaveAside, save_aside),
 )

@@ -1,20 +1,21 @@
 """What the map draws: a window on a grid of squares, or the places near one, laid out by their ways."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from gamestate import Symbol, World
 from gamestate.dressup.grid import GridError, square_at, square_position
+from gamestate.inspector.addresses import branch
 from gamestate.inspector.layout import lay_out
 from gamestate.state import browse
 from symbols.symbol import trusted
 from symbols.syntax import extends, heads
 
-MOST_PLACES = 200
-MOST_WAYS = 24
-MOST_COUNTED = 100
+MAX_PLACES = 200
+MAX_WAYS = 24
+MAX_COUNTED = 100
 SCAN = 2_000
 
 
@@ -29,12 +30,14 @@ def focus_of(world: World, address: str | None) -> str | None:
 def square_around(world: World, place: str) -> Symbol | None:
     """The square of a grid that a place is or lies within, or the first square of the grid that it is."""
     squares = browse.keys(world, f"{place}(square(", f"{place}(square)", 1)
-    for head in map(trusted, chain(heads(place), squares)):
-        if head.kind == "square" and head.owner is not None and head in world.places:
-            with suppress(GridError):
-                square_position(head)
-                return head
-    return None
+    found = map(trusted, chain(heads(place), squares))
+    return next((head for head in found if _is_square(head) and head in world.places), None)
+
+
+def nearest_square(world: World, place: str | None) -> Symbol | None:
+    """For a place off the grid: a square of the grid that shares an owner with it, or of the first that there is."""
+    roots = (node["id"] for node in branch(world, "", "")["nodes"])
+    return next(filter(None, (square_around(world, key) for key in chain(heads(place or "game"), roots))), None)
 
 
 def grid(
@@ -58,28 +61,47 @@ def grid(
 
 
 def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, Any]:
-    """Up to MOST_PLACES places: those that `focus` leads to, nearest first, and then any others."""
+    """Up to MAX_PLACES places: those that `focus` leads to, nearest first, and then any others.
+
+    They lie `within` one square, or else off the grid. A place beyond that is drawn only as the end of a way.
+    """
+
+    def belongs(key: str) -> bool:
+        return trusted(key).is_within(within) if within else key == focus or not square_around(world, key)
+
     others = browse.under(world, within.printed, SCAN) if within else browse.keys(world, limit=SCAN)
-    near = list(islice(_walk(world, chain([focus] if focus else [], others), within), MOST_PLACES + 1))
-    places = near[:MOST_PLACES]
-    cells = lay_out({key: [(dir, to) for dir, (to, _) in _ways(world, key)] for key in places})
+    near = list(islice(_walk(world, chain([focus] if focus else [], others), belongs), MAX_PLACES + 1))
+    places = near[:MAX_PLACES]
+    ways = {key: [(dir, to) for dir, (to, _) in _ways(world, key)] for key in places}
+    ends = (to for links in ways.values() for _, to in links if _is_place(world, to) and not belongs(to))
+    beyond = [key for key in dict.fromkeys(ends) if not (within and _is_square(trusted(key)))][:MAX_WAYS]
+    cells = lay_out(ways | {key: [] for key in beyond})
+    has_grid = bool(within or nearest_square(world, focus))
     return {
         "kind": "graph",
         "of": within and within.printed,
-        "partial": len(near) > MOST_PLACES or (not within and len(places) < len(world.places)),
-        "places": [_drawn(world, key, cell) for key, cell in cells.items()],
+        "has_grid": has_grid,
+        "partial": len(near) > MAX_PLACES or (not has_grid and len(places) < len(world.places)),
+        "places": [_drawn(world, key, cell) | {"beyond": key in beyond} for key, cell in cells.items()],
     }
 
 
-def _walk(world: World, starts: Iterator[str], within: Symbol | None) -> Iterator[str]:
+def _walk(world: World, starts: Iterator[str], belongs: Callable[[str], bool]) -> Iterator[str]:
     seen = set()
     for start in starts:
         queue = [start]
         for key in queue:
-            if key not in seen and _is_place(world, key) and (not within or trusted(key).is_within(within)):
+            if key not in seen and _is_place(world, key) and belongs(key):
                 seen.add(key)
                 queue += [to for _, (to, _) in _ways(world, key)]
                 yield key
+
+
+def _is_square(address: Symbol) -> bool:
+    if address.kind == "square" and address.owner is not None:
+        with suppress(GridError):
+            return bool(square_position(address))
+    return False
 
 
 def _is_place(world: World, key: str) -> bool:
@@ -87,11 +109,11 @@ def _is_place(world: World, key: str) -> bool:
 
 
 def _ways(world: World, key: str) -> list[tuple[str, tuple[str, object]]]:
-    return list(islice(browse.links(world, key).items(), MOST_WAYS))
+    return list(islice(browse.links(world, key).items(), MAX_WAYS))
 
 
 def _drawn(world: World, key: str, cell: tuple[int, int]) -> dict[str, Any]:
-    held = list(islice(browse.holding(world, key), MOST_COUNTED))
+    held = list(islice(browse.holding(world, key), MAX_COUNTED))
     people = sum(extends(template, "person") for _, template in held)
     return {
         "id": key,

@@ -16,10 +16,10 @@ from gamestate.model.maps import FrozenSet, LinkedMap
 from gamestate.model.template import Template
 from gamestate.model.values import MAX_INT, MIN_INT, View
 
-MOST_ITEMS = 50
-MOST_VALUES = 2_000
-MOST_DEPTH = 12
-MOST_TEXT = 2_000
+MAX_ITEMS = 50
+MAX_VALUES = 2_000
+MAX_DEPTH = 12
+MAX_TEXT = 2_000
 _EAGER = (dict, list, tuple, set, frozenset, FrozenList, FrozenSet, LinkedMap, View)
 
 
@@ -32,18 +32,21 @@ def outline(value: object) -> Any:
     >>> outline([Pull("lamp(1)"), range(10**9)])
     [{'$type': 'Pull', 'thing': {'$symbol': 'lamp(1)'}}, {'$opaque': 'lazy range'}]
     """
-    return _outline(value, MOST_DEPTH, [MOST_VALUES])
+    return _outline(value, MAX_DEPTH, [MAX_VALUES])
 
 
-def addresses_in(value: object) -> Iterator[str]:
-    """Every symbol in an event, a command or a change: in JSON, they cannot be told from other texts."""
+def addresses_in(value: object, limit: int | None = None) -> Iterator[str]:
+    """Every symbol in an event, a command or a change: in JSON, they cannot be told from other texts.
+
+    With a `limit`, it reads only that many items of each list.
+    """
     if isinstance(value, Symbol):
         yield value.printed
     elif isinstance(value, msgspec.Struct):
-        yield from addresses_in(msgspec.structs.astuple(value))
+        yield from addresses_in(msgspec.structs.astuple(value), limit)
     elif isinstance(value, list | tuple | FrozenList):
-        for item in value:
-            yield from addresses_in(item)
+        for item in islice(value, limit):
+            yield from addresses_in(item, limit)
 
 
 def _outline(value: Any, depth: int, room: list[int]) -> Any:
@@ -51,7 +54,7 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
     if isinstance(value, Enum):
         return {"$opaque": f"{type(value).__name__}.{value.name}"}
     if isinstance(value, str):
-        return value[:MOST_TEXT] + "…" * (len(value) > MOST_TEXT)
+        return value[:MAX_TEXT] + "…" * (len(value) > MAX_TEXT)
     if isinstance(value, int) and not MIN_INT <= value <= MAX_INT:
         return {"$opaque": f"a number of {value.bit_length()} bits"}
     if value is None or isinstance(value, int | Symbol) or (isinstance(value, float) and isfinite(value)):
@@ -59,7 +62,7 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
     if isinstance(value, World | float):
         return {"$opaque": "the whole world" if isinstance(value, World) else repr(value)}
     if isinstance(value, Grid | bytes):
-        return {"$opaque": repr(value)[:MOST_TEXT]}
+        return {"$opaque": repr(value)[:MAX_TEXT]}
     fields = _fields(value)
     if depth == 0 or (fields is None and not isinstance(value, _EAGER)):
         is_lazy = depth > 0 and isinstance(value, Iterable)
@@ -95,4 +98,4 @@ def _entries(entries: Mapping[Any, Any], depth: int, room: list[int]) -> dict[st
 
 
 def _first(items: Iterable[Any], room: list[int]) -> Iterator[Any]:
-    return (item for item in islice(items, MOST_ITEMS) if room[0] > 0)
+    return (item for item in islice(items, MAX_ITEMS) if room[0] > 0)

@@ -1,25 +1,37 @@
-"""One record, what it holds, and the step that last changed each of its settings."""
+"""One record, what it holds, its values a page at a time, and the step that last changed each."""
 
+from collections.abc import Sequence
 from typing import Any
+
+from msgspec.structs import replace
 
 from gamestate import World
 from gamestate.history import Store
+from gamestate.inspector import fields, values
 from gamestate.inspector.addresses import lineage, summary
 from gamestate.inspector.maps import way_state
 from gamestate.inspector.steps import following, heading
+from gamestate.inspector.viewpoint import Viewpoint
 from gamestate.model.changes import record_to_json
+from gamestate.model.field_types import name_of
 from gamestate.state import browse
 from symbols.parser import normalize
 
 PAGE = 50
 
 
-def record(world: World, address: str) -> dict[str, Any]:
+def record(world: World, address: str, is_brief: bool) -> dict[str, Any]:
     key = normalize(address)
-    place = world.place_of(key)
+    found, place = world[key], world.place_of(key)
+    if is_brief:
+        data = record_to_json(replace(found, settings={}))
+        data["settings"] = {name: values.brief(value) for name, value in found.settings.items()}
+    else:
+        data = record_to_json(found)
     return {
-        "record": record_to_json(world[key]),
+        "record": data,
         "own": list(world.own_settings(key)),
+        "types": {name: name_of(kind) for name, kind in fields.types_of(world, key).items()},
         "ways": [
             {"dir": dir, "state": way_state(world, key, dir, *link)}
             for dir, link in browse.links(world, key).items()
@@ -27,6 +39,12 @@ def record(world: World, address: str) -> dict[str, Any]:
         "place": place and place.printed,
         "lineage": lineage(world, key),
     }
+
+
+def value(world: World, address: str, name: str, path: Sequence[int], start: int) -> dict[str, Any]:
+    """A page of a setting's items, or of those of the item at `path`, and what is needed to edit it."""
+    item = values.item_at(fields.setting(world, address, name), path)
+    return values.page(item, start) | fields.form(item, None if path else fields.types_of(world, address).get(name))
 
 
 def contents(world: World, address: str, start: int) -> dict[str, Any]:
@@ -38,10 +56,14 @@ def contents(world: World, address: str, start: int) -> dict[str, Any]:
     }
 
 
-def causes(store: Store, address: str, start: int) -> dict[str, Any]:
-    names = list(store.world[address].settings)
-    entries = {name: store.why(address, name) for name in names[start : start + PAGE]}
+def causes(view: Viewpoint, store: Store, address: str, start: int) -> dict[str, Any]:
+    """The store can tell them only for its own world, and they may be steps that a player did not see."""
+    names = list(view.world[address].settings)
+    is_known = not view.player and view.whole is store.world
+    entries = {name: store.why(address, name) if is_known else None for name in names[start : start + PAGE]}
     return {
-        "settings": [{"setting": name, "entry": entry and heading(entry)} for name, entry in entries.items()],
+        "settings": [
+            {"setting": name, "entry": entry and heading(view, entry)} for name, entry in entries.items()
+        ],
         "next": following(start, PAGE, len(names)),
     }

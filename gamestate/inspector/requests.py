@@ -9,10 +9,13 @@ from werkzeug.exceptions import BadRequest
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 Coordinate = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
 Side = Annotated[int, msgspec.Meta(ge=1, le=40)]
+BoardSide = Annotated[int, msgspec.Meta(ge=1, le=160)]
+Positions = Annotated[str, msgspec.Meta(pattern=r"^([0-9]{1,9}(\.[0-9]{1,9}){0,63})?$")]
 
 
 class Empty(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
-    pass
+    player: str | None = None
+    brief: bool = False
 
 
 class Paged(Empty, kw_only=True):
@@ -23,8 +26,26 @@ class OfRecord(Paged):
     id: str
 
 
+class OfSetting(Empty):
+    id: str
+    name: str
+    path: Positions = ""
+
+    def positions(self) -> list[int]:
+        return [int(position) for position in self.path.split(".") if position]
+
+
+class Value(OfSetting, kw_only=True):
+    start: Count = msgspec.field(default=0, name="from")
+
+
+class Edit(OfSetting, kw_only=True):
+    text: str
+
+
 class Tree(Empty):
     under: str = ""
+    before: str = ""
     start: str = msgspec.field(default="", name="from")
 
 
@@ -35,14 +56,24 @@ class Search(Empty):
 
 class Map(Empty):
     at: str | None = None
-    inside: bool = False
+    inside: bool | None = None
     cols: Side = 15
     rows: Side = 15
     col: Coordinate | None = None
     row: Coordinate | None = None
 
 
+class Tiles(Empty):
+    at: str | None = None
+    grid: str | None = None
+    cols: BoardSide = 41
+    rows: BoardSide = 41
+    col: Coordinate | None = None
+    row: Coordinate | None = None
+
+
 class Events(Paged):
+    offers: bool = True
     at: str | None = None
     actor: str | None = None
     about: str | None = None
@@ -82,6 +113,10 @@ class UseRules(Empty):
 
 class Save(Empty):
     overwrite: bool = False
+
+
+class SaveAside(Empty):
+    history: bool = False
 
 
 R = TypeVar("R", bound=Empty)

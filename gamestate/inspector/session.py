@@ -1,78 +1,101 @@
-"""What is being inspected: one store, and the rule sets that it can be played with."""
+"""What is being inspected: one store, the step that is shown, and the rule sets that it can be played with."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import msgspec
-
-from gamestate import GameStateError
+from gamestate import Event, GameStateError, Step, StoreError, World
+from gamestate.inspector.rule_sets import RuleSet, UnknownRules
 from gamestate.inspector.sources import Source
-from gamestate.tools.loading import Reloader
-from gamestate.tools.source import sources
-
-MOST_REGISTRATIONS = 20
-
-
-class UnknownRules(GameStateError):
-    """No rule, or no rule set, is as a request names it."""
-
-
-class RuleSet:
-    """One `--rules`, loaded again whenever its files are saved."""
-
-    def __init__(self, spec: str) -> None:
-        self._reloader = Reloader(spec)
-        self._notice: str | None = None
-        self._reloads = 0
-        self._adopt()
-
-    def poll(self) -> None:
-        if notice := self._reloader.poll():
-            self._notice = notice
-            if self._reloader.error is None:
-                self._reloads += 1
-                self._adopt()
-
-    def status(self) -> dict[str, Any]:
-        failed = self._reloader.error is not None
-        return {
-            "name": self._reloader.spec,
-            "reloads": self._reloads,
-            "notice": self._notice,
-            "failed": failed,
-        }
-
-    def listing(self) -> list[dict[str, Any]]:
-        """Each rule's name, and what it is registered for."""
-        listed: dict[str, list[dict[str, Any]]] = {}
-        for rule in self.game.rules:
-            on = {"event": rule.event.__name__, "template": rule.template, "at": rule.at}
-            listed.setdefault(rule.name, []).append(on)
-        return [{"name": name, "on": on[:MOST_REGISTRATIONS]} for name, on in listed.items()]
-
-    def source(self, name: str) -> dict[str, Any] | None:
-        if all(rule.name != name for rule in self.game.rules):
-            raise UnknownRules(f"no rule is named {name!r:.200}")
-        return msgspec.structs.asdict(self._sources[name]) if name in self._sources else None
-
-    def _adopt(self) -> None:
-        self.game = self._reloader.game
-        self._sources = sources(self.game.rules)  # now, while the files still say what was loaded
+from gamestate.inspector.viewpoint import Viewpoint
 
 
 class Session:
     def __init__(self, source: Source, rule_sets: Sequence[RuleSet]) -> None:
         self.source, self.store, self.rule_sets = source, source.store, rule_sets
+        self._past: tuple[int, World] | None = None  # a position that can be read but not played from
+        self._verdict: tuple[World, object, bool | None, str | None] | None = None
+        self._viewpoint: Viewpoint | None = None
         self.use(0)
+
+    @property
+    def position(self) -> int:
+        return self._past[0] if self._past else self.store.position
+
+    @property
+    def world(self) -> World:
+        return self._past[1] if self._past else self.store.world
+
+    @property
+    def can_undo(self) -> bool:
+        return self.position > self.store.first or (not self._past and self.store.can_undo)
+
+    @property
+    def read_only(self) -> str | None:
+        """Why the world that is shown cannot be played, if it cannot."""
+        if not self._past:
+            return None
+        step = self.store.earliest
+        cause = "upgraded the game" if self.source.was_upgraded_at(step) else "was made final"
+        return f"Step {step} {cause}, so earlier steps can be read but not played from."
+
+    def viewpoint(self, player: str | None) -> Viewpoint:
+        """The world that is shown, whole or as one player sees it. The last one is kept for the next request."""
+        if not (self._viewpoint and self._viewpoint.is_of(self.world, self.rule_set, player)):
+            self._viewpoint = Viewpoint(self.world, self.rule_set, player)
+        return self._viewpoint
+
+    def verdict(self) -> tuple[bool | None, str | None]:
+        """Whether the game's `won` holds, or else how it failed. It is asked once for each world."""
+        world, game, last = self.world, self.rule_set.game, self._verdict
+        if not (last and last[0] is world and last[1] is game):
+            try:
+                last = world, game, None if self._past else self.rule_set.has_won(world), None
+            except GameStateError as error:
+                last = world, game, None, str(error)
+            self._verdict = last
+        return last[2], last[3]
 
     def use(self, index: int) -> None:
         """Go on in the same world, with another rule set."""
         if index >= len(self.rule_sets):
             raise UnknownRules(f"the rule sets are numbered from 0 to {len(self.rule_sets) - 1}, not {index}")
         self.rule_set = self.rule_sets[index]
-        self.store.rules = self.rule_set.game.rules
+        self.store.rules = self.rule_set.played
 
     def reload(self) -> None:
         for rule_set in self.rule_sets:
             rule_set.poll()
-        self.store.rules = self.rule_set.game.rules
+        self.store.rules = self.rule_set.played
+
+    def require_playable(self) -> None:
+        if reason := self.read_only:
+            raise StoreError(reason)
+
+    def dispatch(self, event: Event, actor: str | None, expect: int | None) -> Step:
+        self.require_playable()
+        return self.store.dispatch(event, actor, expect)
+
+    def goto(self, step: int) -> None:
+        if self.store.first <= step < self.store.earliest:
+            self._past = step, self.store.at(step)
+        else:
+            self.store.goto(step)
+            self._past = None
+
+    def undo(self) -> None:
+        """One step back. A tick is a step here like any other."""
+        store = self.store
+        if not self._past and store.world.clock != store.at(store.position).clock:
+            self.goto(store.position)  # idle ticks after an undo, which are no step yet
+        elif self.position > store.first:
+            self.goto(self.position - 1)
+        else:
+            raise StoreError("there is nothing to undo")
+
+    def redo(self) -> None:
+        if self.position == self.store.length:
+            raise StoreError("there is nothing to redo")
+        self.goto(self.position + 1)
+
+    def switch(self, line: str) -> None:
+        self.store.switch(line)
+        self._past = None

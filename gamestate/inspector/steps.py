@@ -2,15 +2,21 @@
 
 from typing import Any
 
-from gamestate import Cmd, Event, GameStateError, Step, message_to_json
-from gamestate.history import Entry, Heading, Store, UnknownEvent
+from msgspec.structs import replace
+
+from gamestate import ABSENT, Change, Cmd, Event, GameStateError, Set, Step, World, message_to_json
+from gamestate.history import Entry, Heading, SettingEdited, Store, UnknownEvent, Upgraded
 from gamestate.inspector.outline import addresses_in
+from gamestate.inspector.values import brief, changed_items, is_large
+from gamestate.inspector.viewpoint import HIDDEN, Viewpoint
 
 PAGE = 100
 
 
-def message_json(message: Event | Cmd) -> dict[str, Any]:
+def message_json(message: Event | Cmd, is_brief: bool = False) -> dict[str, Any]:
     """The JSON form of an event or a command. A step still counts if one has none, so that is only noted."""
+    if is_brief and isinstance(message, Set | SettingEdited) and is_large(message.value):
+        return message_json(replace(message, value=None)) | {"value": brief(message.value)}
     try:
         data = message_to_json(message)
     except GameStateError as error:
@@ -18,51 +24,73 @@ def message_json(message: Event | Cmd) -> dict[str, Any]:
     return {"type": message.name, **data["fields"]} if isinstance(message, UnknownEvent) else data
 
 
-def heading(entry: Heading) -> dict[str, Any]:
+def heading(view: Viewpoint, entry: Heading) -> dict[str, Any]:
+    """A player is shown only their own events, and in those only the addresses that they see now."""
+    actor = entry.actor and entry.actor.printed
+    if view.player and actor != view.player and not isinstance(entry.event, Upgraded):
+        seen = actor if actor and view.knows(actor) else None
+        return {"step": entry.step, "event": None, "actor": seen, "rule": None, "addresses": [], "templates": {}}
+    named = list(addresses_in(entry.event, limit=PAGE))
+    secrets = {key for key in addresses_in(entry.event) if not view.knows(key)} if view.player else set()
+    addresses = [key for key in named if key not in secrets]
     return {
         "step": entry.step,
-        "event": message_json(entry.event),
-        "actor": entry.actor and str(entry.actor),
-        "rule": entry.rule,
-        "addresses": list(addresses_in(entry.event)),
+        "event": _without(message_json(entry.event, is_brief=True), secrets),
+        "actor": actor,
+        "rule": None if view.player else entry.rule,
+        "addresses": addresses,
+        "templates": view.templates(addresses),
     }
 
 
-def effects(step: Step | Entry, start: int = 0) -> dict[str, Any]:
-    """One page of a step's commands, and the same page of its changes."""
-    all_commands, all_changes = step.commands, step.changes
+def effects(
+    view: Viewpoint, step: Step | Entry, worlds: tuple[World, World], start: int, is_brief: bool
+) -> dict[str, Any]:
+    """One page of a step's commands, and the same page of its changes. A player is shown no commands."""
+    ran = step.commands
+    all_commands, all_changes = ([], view.changes(*worlds)) if view.player else (ran, step.changes)
     commands, changes = all_commands[start : start + PAGE], all_changes[start : start + PAGE]
+    named = addresses_in([None if view.player else step.event, commands, changes], limit=PAGE)
     return {
-        "commands": [message_json(command) for command in commands],
-        "changes": [change.to_json() for change in changes],
-        "said": step.said,
-        "addresses": list(dict.fromkeys(addresses_in([step.event, commands, changes]))),
+        "commands": [message_json(command, is_brief) for command in commands],
+        "changes": [_brief_change(change) if is_brief else change.to_json() for change in changes],
+        "said": view.said(ran),
+        "addresses": list(dict.fromkeys(named)),
         "counts": {"commands": len(all_commands), "changes": len(all_changes)},
         "next": following(start, PAGE, max(len(all_commands), len(all_changes))),
     }
 
 
-def window(store: Store, start: int, count: int) -> dict[str, Any]:
+def window(view: Viewpoint, store: Store, start: int, count: int) -> dict[str, Any]:
     """The headings of the current line's steps from `start` on."""
     start = max(start, store.first + 1)
     numbers = range(start, min(start + count, store.length + 1))
     return {
-        "steps": [heading(store.heading(n)) for n in numbers],
+        "steps": [heading(view, store.heading(n)) for n in numbers],
         "next": following(start, count, store.length + 1),
     }
-
-
-def lines(store: Store) -> dict[str, Any]:
-    """The newest lines, and always the current one."""
-    every = store.lines()
-    older = [line for line in every[:-PAGE] if line.name == store.line]
-    listed = [
-        {"name": line.name, "length": line.length, "forks_at": line.forks_at, "parent": line.parent}
-        for line in (*older, *every[-PAGE:])
-    ]
-    return {"lines": listed, "count": len(every)}
 
 
 def following(start: int, size: int, end: int) -> int | None:
     """Where the next page starts, if there is one."""
     return start + size if start + size < end else None
+
+
+def _brief_change(change: Change) -> dict[str, Any]:
+    sides = {side: value for side in ("old", "new") if (value := getattr(change, side)) is not ABSENT}
+    bare = replace(change, old=ABSENT, new=ABSENT).to_json()
+    if change.part == "record":
+        return bare | {side: {"template": record.template} for side, record in sides.items()}
+    if change.part == "setting" and (items := changed_items(change.old, change.new)):
+        return bare | items
+    if any(map(is_large, sides.values())):
+        return bare | {side: brief(value) for side, value in sides.items()}
+    return change.to_json()
+
+
+def _without(data: Any, secrets: set[str]) -> Any:
+    if isinstance(data, dict):
+        return {key: _without(item, secrets) for key, item in data.items()}
+    if isinstance(data, list):
+        return [_without(item, secrets) for item in data]
+    return HIDDEN if isinstance(data, str) and data in secrets else data

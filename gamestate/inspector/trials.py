@@ -1,90 +1,108 @@
 """Tries events without playing them: which are accepted, how long their rules take, and what those are given."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, product
 from time import monotonic
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from gamestate import (
-    Cmd,
-    Event,
-    GameStateError,
-    Globals,
-    Go,
-    Refused,
-    RuleError,
-    Rules,
-    Step,
-    World,
-)
+from gamestate import Cmd, Event, GameStateError, Globals, Go, Refused, Rules, Step, World
 from gamestate.inspector.outline import addresses_in, outline
 from gamestate.inspector.steps import effects, message_json
+from gamestate.inspector.viewpoint import Viewpoint
+from gamestate.model.message import fields_of
+from gamestate.rules.candidates import distinct
 from gamestate.rules.choosing import Rule
 from gamestate.state import browse
 from gamestate.tools.profiler import Profiler
 
 PAGE = 60
-PATIENCE = 0.15  # seconds of trying events, after which a page ends early
-MOST_CALLS = 20
+PATIENCE = 0.3  # seconds of trying events, after which a page ends early
+MAX_CALLS = 20
+_BATCH = 200  # events that are listed in one run of the game's code
 
 
-def standing_at(world: World, place: str | None) -> World:
-    """The world as it would be with the friend in a place."""
-    if place is None or not world.has_friend or world.friend.at == world.places[place].id:
-        return world
-    return world.apply(Go(place))
+class Trials:
+    """Events for one actor, or for the player whose view it is. With `at`, as if the friend stood there."""
+
+    def __init__(self, view: Viewpoint, at: str | None, actor: str | None) -> None:
+        self._view, self._actor, self._world = view, view.player or actor, view.whole
+        browse.actor(view.world, self._actor)  # so that an unknown actor is not taken for a fault of the game's
+        world = view.whole
+        if at and not view.player and world.has_friend and world.friend.at != world.places[at].id:
+            self._world = world.apply(Go(at))
+
+    def events(self, about: str | None, start: int, with_offers: bool) -> dict[str, Any]:
+        """A page of the events that `available` would try, with the outcome of each and the times of their rules.
+
+        With `about`, only those that name that address.
+        """
+        view = self._view
+        profiler, deadline, excused = Profiler(view.rules), 0.0, 0.0
+        listed: list[dict[str, Any]] = []
+        following = None
+        for number, event in enumerate(islice(self._candidates(with_offers), start, None), start):
+            if number == start:
+                deadline = monotonic() + PATIENCE
+            elif len(listed) == PAGE or monotonic() > deadline + min(excused, view.rule_set.time_limit + 1):
+                following = number
+                break
+            addresses = list(addresses_in(event))
+            if about is None or about in addresses:
+                started, (_, outcome) = monotonic(), self._attempt(profiler.rules, event)
+                if outcome["outcome"] == "failed":  # a rule that was stopped must not hide the events after it
+                    excused += monotonic() - started
+                named = {"addresses": addresses, "templates": view.templates(addresses)}
+                listed.append({"event": message_json(event)} | named | outcome)
+        return {
+            "events": listed,
+            "times": {} if view.player else msgspec.to_builtins(profiler.report()),
+            "imagined": self._world is not view.whole,
+            "next": following,
+        }
+
+    def preview(self, event: Event, start: int, is_brief: bool) -> dict[str, Any]:
+        """The view that each rule is given for an event, and what the step would do. A player is told neither."""
+        view, rules = self._view, self._view.rules
+        calls: list[dict[str, Any]] = []
+        step, outcome = self._attempt(Rules((_watched(rule, calls) for rule in rules), rules.hooks), event)
+        if view.player:
+            return outcome | {"calls": [], "effects": None}
+        if step and step.rule and all(call["rule"] != step.rule for call in calls):  # the built-in rule
+            calls.append({"rule": step.rule, "outcome": "answered", "view": outline(self._world)})
+        done = step and effects(view, step, (step.before, step.after), start, is_brief)
+        return outcome | {"calls": calls, "effects": done}
+
+    def _candidates(self, with_offers: bool) -> Iterator[Event]:
+        rules, run = self._view.rules, self._view.rule_set.run
+        if not with_offers:
+            rules = Rules(rules, rules.hooks._replace(offers=()))
+        events = run("listing the events", lambda: rules.candidates(self._world, self._actor))
+        if strides := _strides(rules):
+            events = distinct(chain(strides, events))
+        while batch := run("listing the events", lambda: list(islice(events, _BATCH))):
+            yield from batch
+
+    def _attempt(self, rules: Rules, event: Event) -> tuple[Step | None, dict[str, Any]]:
+        try:
+            event = self._view.read(message_json(event)) if self._view.player else event
+            step = self._view.rule_set.step(rules, self._world, event, self._actor)
+        except GameStateError as error:
+            return None, {"outcome": "refused" if isinstance(error, Refused) else "failed", "reason": str(error)}
+        return step, {"outcome": "available", "reason": None}
 
 
-def events(world: World, rules: Rules, actor: str | None, about: str | None, start: int) -> dict[str, Any]:
-    """A page of the events that `available` would try, with the outcome of each and the times of their rules.
-
-    With `about`, only those that name that address.
-    """
-    browse.actor(world, actor)  # so that an unknown actor is not taken for a fault of the game's
-    profiler, deadline = Profiler(rules), 0.0
-    listed: list[dict[str, Any]] = []
-    following = None
-    for number, event in enumerate(islice(_candidates(world, rules, actor), start, None), start):
-        if number == start:
-            deadline = monotonic() + PATIENCE
-        elif len(listed) == PAGE or monotonic() > deadline:
-            following = number
-            break
-        addresses = list(addresses_in(event))
-        if about is None or about in addresses:
-            _, outcome = _attempt(world, profiler.rules, event, actor)
-            listed.append({"event": message_json(event), "addresses": addresses} | outcome)
-    return {"events": listed, "times": msgspec.to_builtins(profiler.report()), "next": following}
-
-
-def preview(world: World, rules: Rules, event: Event, actor: str | None, start: int) -> dict[str, Any]:
-    """The view that each rule is given for an event, and what the step would do."""
-    calls: list[dict[str, Any]] = []
-    step, outcome = _attempt(
-        world, Rules((_watched(rule, calls) for rule in rules), rules.hooks), event, actor
-    )
-    if step and step.rule and all(call["rule"] != step.rule for call in calls):
-        calls.append({"rule": step.rule, "outcome": "answered", "view": outline(world)})  # the built-in rule
-    return outcome | {"calls": calls, "effects": step and effects(step, start)}
-
-
-def _candidates(world: World, rules: Rules, actor: str | None) -> Iterator[Event]:
-    try:
-        yield from rules.candidates(world, actor)
-    except Exception as error:  # the game's own `offer` functions run here
-        raise RuleError(f"listing the events failed: {type(error).__name__}: {error}") from error
-
-
-def _attempt(
-    world: World, rules: Rules, event: Event, actor: str | None
-) -> tuple[Step | None, dict[str, Any]]:
-    try:
-        return rules.step(world, event, actor), {"outcome": "available", "reason": None}
-    except GameStateError as error:
-        return None, {"outcome": "refused" if isinstance(error, Refused) else "failed", "reason": str(error)}
+def _strides(rules: Rules) -> list[Event]:
+    """One cell each way, for events such as `Walk(dx, dy)`. `available` cannot list their numbers."""
+    return [
+        event(**{"dx": dx, "dy": dy})
+        for event in rules.events
+        if event.chosen and {f.name: f.type for f in fields_of(event) if f.required} == {"dx": int, "dy": int}
+        for dy, dx in product((-1, 0, 1), repeat=2)
+        if dx or dy
+    ]
 
 
 def _watched(rule: Rule, calls: list[dict[str, Any]]) -> Rule:
@@ -92,7 +110,7 @@ def _watched(rule: Rule, calls: list[dict[str, Any]]) -> Rule:
 
     def on_event(world: World, g: Globals, event: Event) -> Sequence[Cmd] | None:
         call: dict[str, Any] = {"rule": rule.name, "outcome": "failed"}
-        is_noted = len(calls) < MOST_CALLS
+        is_noted = len(calls) < MAX_CALLS
         calls.extend([call] * is_noted)
         try:
             view = world if rule.view is None else rule.view(world, event)

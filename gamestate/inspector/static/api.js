@@ -19,7 +19,7 @@ async function request(path, options) {
   const response = await fetch(`/api/${path}`, options).catch(() => {
     throw new ApiError({
       type: "Unreachable",
-      message: "The inspector has stopped. Start it again to go on.",
+      message: "The inspector has stopped. As it stops, it puts unsaved play in a new database named …-unsaved-N.db, beside what it opened or in its folder. Inspect that to go on.",
     });
   });
   const data = parse(await response.text());
@@ -27,15 +27,19 @@ async function request(path, options) {
   return data;
 }
 
+/** The player whose view is shown, or null. It is in the page's URL, so that each tab can have its own. */
+export const player = () => new URLSearchParams(location.search).get("player") || null;
+
+const withCommon = (fields) => ({ ...fields, player: player(), brief: true });
+
 export function get(path, query = {}) {
-  return request(
-    `${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`,
-  );
+  const given = Object.entries(withCommon(query)).filter(([, value]) => value != null);
+  return request(`${path}?${new URLSearchParams(given)}`);
 }
 
 export function post(path, body = {}) {
   const headers = { "Content-Type": "application/json" };
-  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  return request(path, { method: "POST", headers, body: JSON.stringify(withCommon(body)) });
 }
 
 /** Runs a task one call at a time. Of the calls made meanwhile only the last runs, so none pile up. */

@@ -27,15 +27,23 @@ export const span = (kind, ...children) => html("span", { class: kind }, childre
 export const hint = (...children) => html("p", { class: "hint" }, children);
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Replaces an element's children, and keeps the keyboard's place among them by `data-key`. */
+/** Replaces an element's children, and keeps the keyboard's place by `data-key`: never on another control. */
 export function fill(element, ...children) {
   const focused = element !== document.activeElement && element.contains(document.activeElement);
   const key = document.activeElement?.dataset.key;
   element.replaceChildren(...present(children));
   if (focused) {
     const again = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
-    (again || element.querySelector("button, a"))?.focus({ preventScroll: true });
+    if (!again && !element.hasAttribute("tabindex")) element.tabIndex = -1;
+    (again || element).focus({ preventScroll: true });
   }
+}
+
+/** Scrolls a list until one of its children is in sight. `scrollIntoView` would scroll the whole page too. */
+export function reveal(list, child) {
+  if (!child) return;
+  const [outer, inner] = [list, child].map((element) => element.getBoundingClientRect());
+  list.scrollTop += Math.min(inner.top - outer.top, Math.max(inner.bottom - outer.bottom, 0));
 }
 
 /** A button that gives way to whatever `load` gives. */

@@ -1,30 +1,16 @@
 // Turns the answer of /api/map into shapes. A cell is 100 units high.
 
 import { hrefOf, lastStep, lastWord, stepsOf } from "./addresses.js";
+import { COMPASS, pointOf } from "./compass.js";
 import { svg } from "./dom.js";
 import { terrainOf } from "./terrain.js";
 
-export const COMPASS = {
-  N: [0, -1],
-  NE: [1, -1],
-  E: [1, 0],
-  SE: [1, 1],
-  S: [0, 1],
-  SW: [-1, 1],
-  W: [-1, 0],
-  NW: [-1, -1],
-};
-
-/** The compass point that a direction spells, such as NE for `northeast`, or null. */
-export function pointOf(dir) {
-  const point = dir.toUpperCase().replace(/ORTH|OUTH|AST|EST/g, "");
-  return Object.hasOwn(COMPASS, point) ? point : null;
-}
+const SHARES = Array.from({ length: 101 }, (_, n) => n / 100); // of a way's length
 
 /** The size of a cell, and of the tile in it. Rooms stand apart, to leave space for the names of their ways. */
 export function sizesOf(map) {
   const tight =
-    map.kind === "grid" ||
+    map.kind !== "graph" ||
     (map.places.length > 12 && map.places.every(({ ways }) => ways.every(([dir]) => pointOf(dir))));
   return tight ? { tight, cell: [100, 100], tile: [80, 80] } : { tight, cell: [200, 145], tile: [108, 80] };
 }
@@ -48,7 +34,7 @@ function tile(place, name, { tight, cell, tile: [width, height] }, marks) {
     tabindex: -1,
     vars: { hue },
     "data-key": place.id,
-    class: `place ${place.id === marks.chosen ? "chosen" : ""} ${hasFriend ? "with-friend" : ""}`,
+    class: `place ${place.id === marks.chosen ? "chosen" : ""} ${hasFriend ? "with-friend" : ""} ${place.beyond ? "beyond" : ""}`,
     transform: `translate(${place.col * cell[0]} ${place.row * cell[1]})`,
   };
   const badge = (style, x, count) =>
@@ -73,7 +59,7 @@ function tile(place, name, { tight, cell, tile: [width, height] }, marks) {
   );
 }
 
-/** A way is drawn from its place to halfway, so that one with no way back shows as half a bridge. */
+/** Each place draws its half of a way. One with no way back is drawn whole, and ends in an arrow. */
 function way(place, [dir, to, state], places, { tight, cell, tile: size }) {
   const target = places.get(to);
   const [across, down] = target
@@ -88,20 +74,27 @@ function way(place, [dir, to, state], places, { tight, cell, tile: size }) {
     x + dx * t + dy * bend * side * t * (1 - t),
     y + dy * t - dx * bend * side * t * (1 - t),
   ];
-  const oneWay = target && !tight && !target.ways.some(([, back]) => back === place.id);
-  const points = Array.from({ length: isNear ? 2 : 13 }, (_, n) =>
-    at((n / (isNear ? 1 : 12)) * (oneWay ? 1 : 0.5)),
-  );
-  const edge = Math.min(size[0] / 2 / Math.abs(dx), size[1] / 2 / Math.abs(dy));
+  const isOneWay = target && !target.ways.some(([, back]) => back === place.id);
+  const isClear = (t, from) => [0, 1].some((axis) => Math.abs(at(t)[axis] - at(from)[axis]) > size[axis] / 2 + 1);
+  const edge = SHARES.find((t) => isClear(t, 0));
+  const end = isOneWay ? SHARES.findLast((t) => isClear(t, 1)) : 0.5;
+  const points = Array.from({ length: isNear ? 2 : 13 }, (_, n) => at((n / (isNear ? 1 : 12)) * end));
   const [labelX, labelY] = at(edge + (isNear ? (0.5 - edge) / 2 : 0.1));
   return {
     state,
     path: `M${points.join("L")}`,
+    arrow: isOneWay && arrow(at(end - 0.01), at(end), state, `One way: ${dir}`),
     label:
       !tight &&
       String(COMPASS[pointOf(dir)]) !== String([across, down]) &&
       svg("text", { class: "dir", x: labelX, y: labelY + 4 }, clip(dir, 9)),
   };
+}
+
+function arrow([fromX, fromY], [x, y], state, title) {
+  const degrees = (Math.atan2(y - fromY, x - fromX) * 180) / Math.PI;
+  const transform = `translate(${x} ${y}) rotate(${degrees})`;
+  return svg("path", { class: `one-way ${state}`, d: "M2 0l-17-10v20z", transform }, svg("title", {}, title));
 }
 
 export function shapes(map, marks) {
@@ -117,6 +110,6 @@ export function shapes(map, marks) {
       svg("path", { class: `way ${state}`, d: group.map(({ path }) => path).join("") }),
     ),
     map.places.map((place) => tile(place, nameOf(place, repeated), sizes, marks)),
-    ways.map(({ label }) => label),
+    ways.map(({ arrow: head, label }) => [head, label]),
   ];
 }

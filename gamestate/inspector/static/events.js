@@ -1,22 +1,25 @@
 // Buttons for the events of the chosen place. Pointing at one shows its view.
 
 import { link } from "./addresses.js";
-import { get, parse } from "./api.js";
+import { get, parse, player } from "./api.js";
+import { COMPASS, byPoint } from "./compass.js";
 import { byId, fill, hint, html, more, span } from "./dom.js";
-import { COMPASS, pointOf } from "./drawing.js";
 import { choose, dispatch, inTurn, refresh, say, session, watch } from "./session.js";
 import { caption } from "./values.js";
 import { preview } from "./view.js";
 
 let listed = [];
+let headings = new Map(); // the trial for each compass point
 let times = {};
 let isPlayable = false;
 let pointedAt = null; // the event whose view is shown, as JSON
 let pointedFor = null; // what was chosen then
+let clicked = null; // the key of the button that got the first of several quick clicks
 
-const headingOf = ({ event }) => (event.type === "Leave" ? pointOf(event.dir) : null);
+const keyOf = (trial) => JSON.stringify(trial.event);
+const hasHeading = (trial) => [...headings.values()].includes(trial);
 const namesChosen = (trial) => session.chosen !== session.place && trial.addresses.includes(session.chosen);
-const numbered = () => listed.filter((trial) => !headingOf(trial) && trial.outcome !== "refused");
+const numbered = () => listed.filter((trial) => !hasHeading(trial) && trial.outcome !== "refused");
 
 function press(trial) {
   if (!trial) return;
@@ -25,70 +28,88 @@ function press(trial) {
 
 export const pressNumber = (number) => inTurn(() => press(numbered()[number - 1]));
 
+/** The points in which the rules would let the walker go now. */
+export const openPoints = () => [...headings].filter(([, { outcome }]) => outcome !== "refused").map(([point]) => point);
+
 export function walk(point) {
   return inTurn(async () => {
-    const place = session.state.friend?.at;
+    if (!session.walker) return say("Choose a person to act as.");
     if (!isPlayable) {
-      choose(place);
+      choose(session.walker.at);
       await refresh();
     }
-    const way = listed.find((trial) => headingOf(trial) === point);
-    return place && dispatch(way ? way.event : { type: "Leave", place, dir: point });
+    return dispatch(headings.get(point)?.event ?? { type: "Leave", place: session.walker.at, dir: point });
   });
 }
 
+/** Plays the event that names a cell, as `Place(x, y)` does. Gives whether there is one. */
+export function playAt(cell) {
+  const cellsIn = (event) => [[event.x, event.y], ...Object.values(event).map((field) => field?.$tuple)];
+  const trial = numbered().find(({ event }) => cellsIn(event).some((named) => String(named) === String(cell)));
+  if (trial) inTurn(() => press(trial));
+  return Boolean(trial);
+}
+
 function show(trial) {
-  pointedAt = trial && JSON.stringify(trial.event);
+  pointedAt = trial && keyOf(trial);
   pointedFor = session.chosen;
   for (const other of byId("events").querySelectorAll("button"))
     other.classList.toggle("shown", other.dataset.event === pointedAt);
   return preview(trial, times);
 }
 
-function button(trial, key, label, vars = {}) {
-  const attributes = {
-    class: `event ${trial.outcome}`,
-    title: trial.reason,
-    vars,
-    "aria-disabled": String(!isPlayable || trial.outcome === "refused"),
-    "aria-label": headingOf(trial) && `Leave ${trial.event.dir}`,
-    "data-key": key,
-    "data-event": JSON.stringify(trial.event),
-    onclick: () => inTurn(() => press(trial)),
-    onfocus: () => show(trial),
-    onpointerenter: () => show(trial),
+/** A double click's second half may land on a button that the first has just put under the pointer. */
+function onClick(key, action) {
+  return ({ detail }) => {
+    if (detail <= 1) clicked = key;
+    if (clicked === key) action();
   };
-  return html("button", attributes, label);
 }
 
+function button(trial, key, label, action, extra = {}) {
+  const attributes = {
+    class: `event ${trial?.outcome ?? "absent"}`,
+    title: trial?.reason,
+    "aria-disabled": String(!isPlayable || !trial || trial.outcome === "refused"),
+    "data-key": key,
+    "data-event": trial && keyOf(trial),
+    onclick: onClick(key, action),
+    onfocus: () => trial && show(trial),
+    onpointermove: () => trial && pointedAt !== keyOf(trial) && show(trial),
+  };
+  return html("button", { ...attributes, ...extra }, label);
+}
+
+/** Every point has a button, so that the focus stays on it where there is no such way. */
 function compass() {
   const points = Object.entries(COMPASS).map(([point, [x, y]]) => {
-    const trial = listed.find((other) => headingOf(other) === point);
-    const vars = { x: x + 2, y: y + 2 };
-    return trial ? button(trial, point, point, vars) : html("span", { vars });
+    const trial = headings.get(point);
+    const name = trial ? `${trial.event.type} ${trial.event.dir ?? point}` : `No way ${point}`;
+    const action = () => (isPlayable ? walk(point) : press(trial));
+    const extra = { vars: { x: x + 2, y: y + 2 }, "aria-label": name, tabindex: trial ? null : -1 };
+    return button(trial, point, point, action, extra);
   });
-  return listed.some(headingOf) && html("div", { class: "compass" }, points);
+  return headings.size > 0 && html("div", { class: "compass" }, points);
 }
 
-function buttons(page) {
-  const rest = page.events.filter((trial) => !headingOf(trial));
+function buttons(page, query) {
+  const rest = page.events.filter((trial) => !hasHeading(trial));
   const { accepted = [], refused = [] } = Object.groupBy(rest, (trial) =>
-    trial.outcome === "refused" ? "refused" : "accepted",
+    trial.outcome === "refused" && !namesChosen(trial) ? "refused" : "accepted",
   );
   const shortcuts = numbered().slice(0, 9);
   async function further() {
-    const next = await get("events", { at: session.place, actor: session.actor, from: page.next });
+    const next = await get("events", { ...query, from: page.next });
     listed.push(...next.events);
     times = { ...next.times, ...times };
-    return buttons(next);
+    return buttons(next, query);
   }
   function one(trial) {
     const number = shortcuts.indexOf(trial) + 1;
-    const label = [
-      span("clipped", caption(trial.event, trial.addresses)),
-      number > 0 && isPlayable && html("kbd", {}, number),
-    ];
-    return button(trial, JSON.stringify(trial.event), label);
+    const label = [html("span", {}, caption(trial)), number > 0 && isPlayable && html("kbd", {}, number)];
+    // By its turn, an earlier click may have left the place that has this event.
+    const action = () => inTurn(() => press(listed.find((other) => keyOf(other) === keyOf(trial))));
+    return button(trial, keyOf(trial), label, action);
   }
   return [
     accepted.map(one),
@@ -98,31 +119,51 @@ function buttons(page) {
 }
 
 /** The first events here, after those of the chosen thing if the place has too many to reach it. */
-async function firstPage() {
-  const { place: at, actor, chosen, about } = session;
-  const page = await get("events", { at, actor });
-  if (!page.next || chosen === at || about.missing || page.events.some(namesChosen)) return page;
-  const own = await get("events", { at, actor, about: chosen });
+async function firstPage(query) {
+  const { chosen, about } = session;
+  const page = await get("events", query);
+  if (!page.next || chosen === query.at || about.missing || page.events.some(namesChosen)) return page;
+  const own = await get("events", { ...query, about: chosen });
   return { ...page, events: [...own.events, ...page.events], times: { ...own.times, ...page.times } };
 }
 
+/** If one of the game's `offer` functions fails, the other events can still be played. */
+async function load(query) {
+  const empty = (reason) => ({ events: [], times: {}, reason });
+  if (session.state.read_only) return empty(session.state.read_only);
+  try {
+    return await firstPage(query);
+  } catch (error) {
+    query.offers = false;
+    return { ...(await firstPage(query).catch(() => empty())), fault: error.message };
+  }
+}
+
 watch(async () => {
-  const page = await firstPage().catch((error) => ({ events: [], times: {}, error }));
+  const { place, actor, walker } = session;
+  const query = { at: place, actor };
+  const page = await load(query);
   listed = [...page.events];
+  headings = byPoint(listed);
   times = page.times;
   isPlayable = !page.imagined;
+  const where = actor ? walker?.at : place;
   fill(
     byId("events-title"),
-    session.place && link(session.place),
+    where && link(where),
     page.imagined && span("faint", " if the friend were here"),
-    session.actor && [span("faint", " as "), link(session.actor)],
-    !session.actor && !session.state.friend && span("faint", " choose a person to act as"),
+    actor && [span("faint", " as "), link(actor)],
+    !walker && !player() && span("faint", " choose a person to act as"),
   );
-  const none = !listed.length && hint(page.error?.message ?? "No event can be tried here.");
-  fill(byId("events"), compass(), html("div", { class: "choices" }, buttons(page)), none);
+  fill(
+    byId("events"),
+    page.fault && html("p", { class: "reason" }, page.fault),
+    compass(),
+    html("div", { class: "choices" }, buttons(page, query)),
+    !listed.length && !page.fault && hint(page.reason ?? "No event can be tried here."),
+  );
   const accepted = listed.filter((trial) => trial.outcome !== "refused");
-  const kept =
-    pointedFor === session.chosen ? listed.find((trial) => JSON.stringify(trial.event) === pointedAt) : null;
+  const kept = pointedFor === session.chosen ? listed.find((trial) => keyOf(trial) === pointedAt) : null;
   const wanted = kept ?? accepted.find(namesChosen) ?? listed.find(namesChosen);
   await show(wanted ?? accepted.find((trial) => trial.event.type !== "Leave") ?? accepted[0] ?? listed[0]);
 });

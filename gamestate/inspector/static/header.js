@@ -1,56 +1,42 @@
-// The top of the page: what is open, the switch between rule sets, and saving.
+// The top of the page: what is open, whether it is won, and the choice of a player and of rules.
 
+import { stepsOf } from "./addresses.js";
+import { get, player } from "./api.js";
 import { byId, counted, fill, html } from "./dom.js";
-import { act, inTurn, say, session, watch } from "./session.js";
+import { act, choosePlayer, inTurn, session, watch } from "./session.js";
 
-watch(() => {
-  const { source, places, instances, clock, unsaved, saves_to, rule_sets, rule_set } = session.state;
+watch(async () => {
+  const { source, places, instances, clock, unsaved, won, rule_sets, rule_set } = session.state;
   const counts = [
     counted(places, "place"),
     counted(instances, "instance"),
     clock !== 0 && `clock ${JSON.stringify(clock)} ms`,
   ];
-  document.title = `${unsaved ? "• " : ""}${source ?? "New world"} – gamestate inspector`;
+  document.title = `${source ?? "New world"}${unsaved ? " (unsaved)" : ""} – gamestate inspector`;
   byId("source").textContent = source ?? "New world";
   byId("counts").textContent = counts.filter(Boolean).join(" · ");
-  byId("save").title = `Save to ${saves_to} (Ctrl+S)`;
-  byId("save").classList.toggle("primary", unsaved);
-  fill(
-    byId("rule-set"),
-    rule_sets.map(({ name }, index) => html("option", { selected: index === rule_set }, name)),
-  );
-  const { notice, failed } = rule_sets.find((set) => set.failed) ?? {};
-  Object.assign(byId("notice"), { textContent: notice ?? "", hidden: !failed });
-  announce(rule_sets);
+  byId("won").hidden = !won;
+  offer(byId("rule-set"), rule_sets.map(({ name }, index) => [String(index), name]), String(rule_set));
+  const people = [...new Set([...(await get("people")).people, ...(player() ? [player()] : [])])];
+  offer(byId("player"), [["", "Whole world"], ...people.map((id) => [id, nameAmong(people, id)])], player() ?? "");
+  byId("players").hidden = !people.length;
 });
 
-let reloads = null;
+/** As few of an address's last steps as tell it from the others. */
+function nameAmong(all, id) {
+  const ending = (address, count) => stepsOf(address).slice(-count).join(".");
+  const count = [1, 2, 3].find((n) => all.every((other) => other === id || ending(other, n) !== ending(id, n)));
+  return count ? ending(id, count) : id;
+}
 
-function announce(sets) {
-  const fresh = sets.find((set, index) => reloads && set.reloads !== reloads[index] && !set.failed);
-  if (fresh) say(fresh.notice);
-  reloads = sets.map((set) => set.reloads);
+/** The options are left alone if they are the same, since replacing them would close an open menu. */
+function offer(menu, options, chosen) {
+  if (JSON.stringify([...menu.options].map(({ value, text }) => [value, text])) !== JSON.stringify(options))
+    fill(menu, options.map(([value, text]) => html("option", { value }, text)));
+  menu.value = chosen;
 }
 
 export const useRules = (index) => inTurn(() => act("rules", { rule_set: index }));
 
-export function save() {
-  return inTurn(async () => {
-    const saved = await act("save").catch(replaceIfAgreed).catch(saveAsideIfAgreed);
-    say(`Saved to ${saved.saved_to ?? saved.saves_to}`);
-  });
-}
-
-function replaceIfAgreed(error) {
-  if (error.type !== "FileChanged" || !confirm(`${error.message}\n\nReplace it?`)) throw error;
-  return act("save", { overwrite: true });
-}
-
-function saveAsideIfAgreed(error) {
-  const question = `${error.message}\n\nSave the world now shown to a new file instead?`;
-  if (error.type === "Unreachable" || !confirm(question)) throw error;
-  return act("save-aside");
-}
-
 byId("rule-set").addEventListener("change", (event) => useRules(event.target.selectedIndex));
-byId("save").addEventListener("click", save);
+byId("player").addEventListener("change", ({ target: { value } }) => inTurn(() => choosePlayer(value)));

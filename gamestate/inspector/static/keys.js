@@ -1,9 +1,11 @@
 // Shortcuts, and the dialog that lists them.
 
+import { zoom } from "./camera.js";
 import { byId, fill, html } from "./dom.js";
 import { pressNumber, walk } from "./events.js";
-import { save, useRules } from "./header.js";
-import { findFriend, toggleInside, zoom } from "./map.js";
+import { useRules } from "./header.js";
+import { findWalker, toggleDetail } from "./map.js";
+import { save } from "./saving.js";
 import { session } from "./session.js";
 import { redo, undo } from "./timeline.js";
 
@@ -16,10 +18,10 @@ const SHORTCUTS = [
   ["123456789", "Play a numbered event", (key) => pressNumber(Number(key))],
   ["[]", "Undo, redo", (key) => (key === "[" ? undo() : redo())],
   ["t", "Go to the timeline, then scrub with the arrows", () => byId("scrub").focus()],
-  ["m", "Go to the map, then choose with the arrows or pan with Shift", () => byId("map").focus()],
+  ["m", "Go to the map, where the arrows choose, or walk on tiles; Shift pans", () => byId("map").focus()],
   ["+-", "Zoom", (key) => zoom(key === "+" ? 1.25 : 0.8)],
-  ["f", "Choose the friend's place", findFriend],
-  ["i", "Look inside a square, or back at the grid", toggleInside],
+  ["f", "Choose the friend's place", findWalker],
+  ["i", "Switch between the grid and the rooms", toggleDetail],
   ["/", "Search", () => (byId("search").focus(), byId("search").select())],
   [
     "r",
@@ -49,13 +51,14 @@ byId("show-keys").addEventListener("click", () => dialog.showModal());
 
 addEventListener("keydown", (event) => {
   const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  const isTyping = event.target.matches("select, input:not([type=range])");
+  const isTyping = event.target.matches("textarea, form select, input:not([type=range])");
+  const key = event.key.toLowerCase(); // for Caps Lock
   if (document.querySelector("dialog[open]") || !session.state) return;
   if (isTyping && event.key === "Escape") return event.target.blur();
-  const shortcut = event.key.length === 1 && SHORTCUTS.find(([keys]) => keys.includes(event.key))?.[2];
-  const run = isCommand ? event.key === "s" && !event.altKey && save : !isTyping && shortcut;
+  const shortcut = key.length === 1 && SHORTCUTS.find(([keys]) => keys.includes(key))?.[2];
+  const run = isCommand ? key === "s" && !event.altKey && save : !isTyping && shortcut;
   if (run) {
     event.preventDefault();
-    if (!event.repeat || document.body.ariaBusy !== "true") run(event.key); // a held key stops when it is let go
+    if (!event.repeat || document.body.ariaBusy !== "true") run(key); // a held key stops when it is let go
   }
 });

@@ -1,6 +1,7 @@
 // Starts the page. Each panel registers itself with the session when it is imported.
 
 import "./header.js";
+import "./notices.js";
 import "./tree.js";
 import "./record.js";
 import "./map.js";

@@ -1,58 +1,25 @@
-// The map's camera: fitting, panning, zooming and choosing. Of a grid, it asks only for the squares in sight.
+// The map: which kind to show, and keeping the chosen place in sight. It asks only for the cells in sight.
 
-import { link } from "./addresses.js";
+import { lastStep, link } from "./addresses.js";
 import { get, latestOnly } from "./api.js";
-import { byId, fill, span, svg } from "./dom.js";
+import { aim, camera, cellsInSight, centre, isInSight, move, pixels, setScene } from "./camera.js";
+import { pointTowards } from "./compass.js";
+import { byId, fill, html, span } from "./dom.js";
 import { shapes, sizesOf } from "./drawing.js";
+import { walk } from "./events.js";
 import { choose, session, watch } from "./session.js";
+import { tileShapes } from "./tiles.js";
 
 const canvas = byId("map");
-const overview = byId("overview");
-const MOST_CELLS = 40; // across a window, as the server allows
-const camera = { x: 0, y: 0, scale: 0.7 }; // the middle of the frame, in cells, and pixels to a unit
+const MAX_CELLS = { grid: 40, tiles: 160, graph: 60 }; // across a window, as the server allows
+const wish = { inside: null, rooms: false, grid: null }; // what the user has asked for, over the defaults
 let map = null;
-let inside = false;
+let hasTiles = false;
 let followed = null;
+let wasOnSquare = null;
 
-function cellsInSight() {
-  const { cell } = sizesOf(map);
-  return [canvas.clientWidth / camera.scale / cell[0], canvas.clientHeight / camera.scale / cell[1]];
-}
-
-function aim() {
-  const { cell } = sizesOf(map);
-  const least =
-    map.kind === "grid" ? Math.max(canvas.clientWidth, canvas.clientHeight) / (MOST_CELLS - 3) / 100 : 0.15;
-  camera.scale = Math.min(Math.max(camera.scale, least), 1.6);
-  const [cols, rows] = cellsInSight();
-  const [left, top] = [camera.x - cols / 2, camera.y - rows / 2];
-  canvas.setAttribute("viewBox", [left * cell[0], top * cell[1], cols * cell[0], rows * cell[1]].join(" "));
-  canvas.classList.toggle("far", camera.scale < 0.55);
-  const isLarge = map.size && (map.size[0] > cols * 2 || map.size[1] > rows * 2);
-  overview.classList.toggle("shown", Boolean(isLarge));
-  if (isLarge) {
-    overview.setAttribute("viewBox", `0 0 ${map.size.join(" ")}`);
-    fill(
-      overview,
-      svg("rect", { class: "whole", width: map.size[0], height: map.size[1] }),
-      svg("rect", { class: "sight", x: left, y: top, width: cols, height: rows }),
-    );
-  }
-}
-
-/** Shows the whole map if it would be legible, and otherwise the chosen place. */
-function fit() {
-  const { cell } = sizesOf(map);
-  const spans = ["col", "row"].map((axis) =>
-    [Math.min, Math.max].map((end) => end(...map.places.map((place) => place[axis]))),
-  );
-  const [cols, rows] = spans.map(([low, high]) => high - low + 1.2);
-  const scale = Math.min(canvas.clientWidth / cols / cell[0], canvas.clientHeight / rows / cell[1], 1.1);
-  const middle = spans.map(([low, high]) => (low + high) / 2);
-  const focus = chosenPlace() ?? map.places[0];
-  const [x, y] = scale >= 0.45 ? middle : [focus.col, focus.row];
-  Object.assign(camera, { x, y, scale: scale >= 0.45 ? scale : 0.62 });
-}
+const isOnSquare = () => /^square\([A-Z]+\d+\)$/.test(lastStep(session.place ?? "game"));
+const identity = (shown) => shown && `${shown.kind} ${shown.of}`;
 
 /** The drawn place that is an address, or else the nearest that owns it. */
 function drawnFor(address) {
@@ -60,112 +27,138 @@ function drawnFor(address) {
   return owners.sort((a, b) => b.id.length - a.id.length)[0];
 }
 
-const chosenPlace = () => drawnFor(session.place);
-
-function isInSight({ col, row }) {
-  const [cols, rows] = cellsInSight();
-  return Math.abs(col - camera.x) <= cols / 2 - 0.5 && Math.abs(row - camera.y) <= rows / 2 - 0.5;
+/** What the camera follows: the chosen place or, on tiles, the chosen thing or the walker. */
+function focus() {
+  if (map.kind !== "tiles") return drawnFor(session.place);
+  return map.focus && { col: map.focus[0], row: map.focus[1] };
 }
 
-const request = (window) => get("map", { at: session.place, inside: inside || null, ...window });
+/** The record whose board is wanted. Where a place is chosen, the walker's cell on it is the one to follow. */
+function subject() {
+  const { about, chosen, walker } = session;
+  const hasGrid = Object.values(about.record?.settings ?? {}).some((setting) => setting?.$large?.shape);
+  return (chosen === walker?.at || !(about.place || hasGrid) ? walker?.id : chosen) ?? session.place;
+}
+
+async function request({ cols, rows, ...middle }) {
+  const tiles = (grid) => get("tiles", { at: subject(), cols, rows, ...middle, grid });
+  const { board } = await tiles(wish.grid).catch(() => tiles((wish.grid = null))); // another board has other grids
+  hasTiles = Boolean(board);
+  if (board && !wish.rooms) return { kind: "tiles", ...board };
+  const window = { cols: Math.min(cols, MAX_CELLS.grid), rows: Math.min(rows, MAX_CELLS.grid), ...middle };
+  return get("map", { at: session.place, inside: wish.inside ?? !isOnSquare(), ...window });
+}
 
 function windowInSight() {
-  const side = (pixels) => Math.min(Math.ceil(pixels / camera.scale / 100) + 3, MOST_CELLS);
-  const [col, row] = [camera.x, camera.y].map(Math.round);
-  return { col, row, cols: side(canvas.clientWidth), rows: side(canvas.clientHeight) };
+  const [cols, rows] = cellsInSight().map((side) => Math.min(Math.ceil(side) + 3, MAX_CELLS[map.kind]));
+  return { col: Math.round(camera.x), row: Math.round(camera.y), cols, rows };
+}
+
+function stage() {
+  const moved = () => map.kind !== "graph" && load();
+  setScene({ cell: sizesOf(map).cell, across: MAX_CELLS[map.kind] - 3, size: map.size, moved });
+}
+
+/** The first and last column, and the first and last row, or null if only part of the map is at hand. */
+function extent() {
+  if (map.size) return map.size.map((side) => [0, side - 1]);
+  if (map.kind === "tiles") return map.whole && [0, 1].map((axis) => [map.window[axis], map.window[axis] + map.window[axis + 2] - 1]);
+  const ends = (axis) => [Math.min, Math.max].map((end) => end(...map.places.map((place) => place[axis])));
+  return map.places.length > 0 && [ends("col"), ends("row")];
+}
+
+/** Shows the whole map if it would be legible, and otherwise what is followed. */
+function fit() {
+  const [least, usual, most] = map.kind === "tiles" ? [0.14, 0.2, 0.72] : [0.4, 0.62, 1.1];
+  const { cell } = sizesOf(map);
+  const spans = extent();
+  const scale = spans && Math.min(most, ...spans.map(([low, high], axis) => pixels()[axis] / (high - low + 1.3) / cell[axis]));
+  Object.assign(camera, { scale: scale >= least ? scale : usual, isFree: false });
+  const [x, y] = spans ? spans.map(([low, high]) => (low + high) / 2) : [0, 0];
+  if (scale >= least) Object.assign(camera, { x, y });
+  else centre(focus() ?? map.places[0] ?? { col: x, row: y });
 }
 
 const load = latestOnly(async () => {
-  const [before, hasMoved, asked] = [map, followed !== session.place, windowInSight()];
-  followed = session.place;
-  map = await request(asked);
-  const isAnother = map.kind !== before?.kind || map.of !== before.of;
-  const isLost = map.kind === "grid" && (isAnother || (hasMoved && !chosenPlace()));
-  if (isLost) map = await request({ cols: 31, rows: 31 }); // centred on the chosen square
-  const focus = chosenPlace();
-  if (isAnother && map.places.length) fit();
-  else if (hasMoved && focus && !isInSight(focus)) Object.assign(camera, { x: focus.col, y: focus.row });
+  if (wasOnSquare !== isOnSquare()) wish.inside = null;
+  wasOnSquare = isOnSquare();
+  const around = { cols: 61, rows: 61 }; // centred on what is chosen
+  const [before, asked] = [map, map && map.kind !== "graph" ? windowInSight() : around];
+  let next = await request(asked);
+  const isAnother = identity(next) !== identity(before);
+  const target = String(next.focus ?? session.place);
+  const hasMoved = followed !== target;
+  const lacksPlace = !next.places.some(({ id }) => `${session.place}(`.startsWith(`${id}(`));
+  const isLost = next.kind !== "graph" && asked !== around && (isAnother || (hasMoved && next.kind === "grid" && lacksPlace));
+  if (isLost) next = await request(around);
+  [map, followed] = [next, target];
+  stage();
+  const margin = map.kind === "tiles" && map.size ? 3 : 0.5;
+  if (isAnother || (map.kind === "graph" && !camera.isFree && map.places.length !== before.places.length)) fit();
+  else if (hasMoved && focus() && !isInSight(focus(), margin)) centre(focus());
   aim();
-  if (map.kind === "grid" && (isLost || JSON.stringify(asked) !== JSON.stringify(windowInSight())))
+  if (map.kind !== "graph" && (isLost || JSON.stringify(asked) !== JSON.stringify(windowInSight())))
     map = await request(windowInSight());
-  fill(canvas, shapes(map, { chosen: chosenPlace()?.id, friend: drawnFor(session.state.friend?.at)?.id }));
-  const remark = map.partial
-    ? `the nearest ${map.places.length} places`
-    : !map.places.length && "no places here";
+  draw();
+});
+
+function draw() {
+  const marks = { chosen: drawnFor(session.place)?.id, friend: drawnFor(session.walker?.at)?.id };
+  fill(canvas, map.kind === "tiles" ? tileShapes(map) : shapes(map, marks));
+  const isEmpty = map.kind !== "tiles" && !map.places.length;
+  const remark = map.partial ? `the nearest ${map.places.length} places` : isEmpty && "no places here";
   fill(
     byId("map-title"),
     map.of && link(map.of),
     map.size && span("faint", ` ${map.size.join(" × ")}`),
     remark && span("faint", ` ${remark}`),
   );
-  byId("inside").hidden = map.kind === "graph" && !map.of;
-  byId("inside").ariaPressed = inside;
-  byId("find-friend").disabled = !session.state.friend?.at;
-});
-
-function move(changes) {
-  Object.assign(camera, changes);
-  aim();
-  if (map.kind === "grid") load();
+  const names = hasTiles ? ["Tiles", "Rooms"] : map.kind === "grid" || map.has_grid ? ["Grid", "Inside"] : [];
+  function choice(name, isDetail) {
+    const isShown = isDetail === showsRooms();
+    const attributes = { "aria-pressed": String(isShown), "data-key": name, onclick: () => isShown || toggleDetail() };
+    return html("button", attributes, name);
+  }
+  fill(byId("detail"), names.map((name, index) => choice(name, index > 0)));
+  fill(byId("layer"), map.grids?.map((name) => html("option", { selected: name === map.grid }, name)));
+  byId("layer").hidden = !(map.grids?.length > 1);
+  byId("find-friend").disabled = !session.walker;
+  byId("find-friend").textContent = session.actor ? "Player" : "Friend";
 }
 
-export const zoom = (factor) => move({ scale: camera.scale * factor });
+const showsRooms = () => (hasTiles ? map.kind !== "tiles" : map.kind === "graph");
 
-export function toggleInside() {
-  inside = !inside;
+export function toggleDetail() {
+  wish[hasTiles ? "rooms" : "inside"] = !showsRooms();
   load();
 }
 
-export function findFriend() {
+export function findWalker() {
   followed = null;
-  if (session.state.friend?.at) choose(session.state.friend.at);
+  if (session.walker) choose(session.walker.at);
   load();
 }
 
 watch(load);
-new ResizeObserver(() => map && move({})).observe(canvas);
-byId("zoom-in").addEventListener("click", () => zoom(1.25));
-byId("zoom-out").addEventListener("click", () => zoom(0.8));
-byId("inside").addEventListener("click", toggleInside);
-byId("find-friend").addEventListener("click", findFriend);
-canvas.addEventListener(
-  "wheel",
-  (event) => (event.preventDefault(), zoom(event.deltaY < 0 ? 1.1 : 1 / 1.1)),
-  { passive: false },
-);
-
-canvas.addEventListener("pointerdown", (down) => {
-  const start = { ...camera };
-  const { cell } = sizesOf(map);
-  const dragging = new AbortController();
-  function drag(event) {
-    const [dx, dy] = [event.clientX - down.clientX, event.clientY - down.clientY];
-    if (Math.hypot(dx, dy) > 4) canvas.setPointerCapture(down.pointerId); // which also keeps it from being a click
-    if (canvas.hasPointerCapture(down.pointerId)) {
-      move({ x: start.x - dx / camera.scale / cell[0], y: start.y - dy / camera.scale / cell[1] });
-    }
-  }
-  addEventListener("pointermove", drag, { signal: dragging.signal });
-  for (const end of ["pointerup", "pointercancel"])
-    addEventListener(end, () => dragging.abort(), { signal: dragging.signal });
-});
-canvas.addEventListener("dragstart", (event) => event.preventDefault());
-
-overview.addEventListener("click", (event) => {
-  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(
-    overview.getScreenCTM().inverse(),
-  );
-  move({ x, y });
-});
+new ResizeObserver(() => {
+  if (!map) return;
+  if (!camera.isFree) fit();
+  aim();
+  if (map.kind !== "graph") load();
+}).observe(byId("map-frame"));
+byId("find-friend").addEventListener("click", findWalker);
+byId("layer").addEventListener("change", ({ target }) => ((wish.grid = target.value), load()));
 
 const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
-canvas.addEventListener("keydown", (event) => {
-  if (!ARROWS[event.key] || event.altKey) return;
+addEventListener("keydown", (event) => {
+  const isOnTiles = map?.kind === "tiles" && event.target.matches("body, #map-panel *:not(select), #events, #events *");
+  if (!ARROWS[event.key] || event.altKey || !(isOnTiles || event.target === canvas)) return;
   event.preventDefault();
   const [across, down] = ARROWS[event.key];
   if (event.shiftKey) return move({ x: camera.x + across * 4, y: camera.y + down * 4 });
-  const from = chosenPlace() ?? { col: camera.x, row: camera.y };
+  if (isOnTiles) return (event.repeat && document.body.ariaBusy === "true") || walk(pointTowards([across, down]));
+  const from = focus() ?? { col: camera.x, row: camera.y };
   const ahead = ({ col, row }) => (col - from.col) * across + (row - from.row) * down;
   const distance = (place) =>
     ahead(place) + 2 * Math.abs((place.col - from.col) * down + (place.row - from.row) * across);

@@ -1,11 +1,10 @@
-// The chosen record: where it is, its settings and the step that last changed each, its ways and its contents.
+// The chosen record: where it is, its settings, its ways and its contents.
 
 import { lastStep, lastWord, link } from "./addresses.js";
 import { get } from "./api.js";
 import { byId, fill, gradually, hint, html, more, span } from "./dom.js";
 import { session, watch } from "./session.js";
-import { goTo } from "./timeline.js";
-import { value } from "./values.js";
+import { settings } from "./settings.js";
 
 const row = (name, ...rest) =>
   html("div", { class: "row" }, html("span", { class: "name clipped", title: name }, name), rest);
@@ -16,20 +15,6 @@ function where(record) {
   if (record.set_aside) return span("faint", "set aside");
   const holder = record.at ?? record.carried_by;
   return holder && [span("faint", record.at ? "in" : "carried by"), link(holder)];
-}
-
-function cause(entry, isOwn) {
-  if (!entry) return span("faint why", isOwn ? "" : "default");
-  const title = `Step ${entry.step}: ${entry.event.type}, by the rule ${entry.rule}`;
-  return html("button", { class: "why", title, onclick: () => goTo(entry.step) }, `step ${entry.step}`);
-}
-
-async function settings(about, from) {
-  const { id, settings: values } = about.record;
-  const page = await get("why", { id, from });
-  const setting = ({ setting: name, entry }) =>
-    row(name, span("value", value(values[name], [], 2)), cause(entry, about.own.includes(name)));
-  return [page.settings.map(setting), page.next && more("More settings", () => settings(about, page.next))];
 }
 
 function way({ dir, state }, ways) {

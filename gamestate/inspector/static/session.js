@@ -1,15 +1,16 @@
 // What every panel shares: the store's state and the chosen address, and the ways to change them.
 
 import { hrefOf, standAt } from "./addresses.js";
-import { ApiError, get, latestOnly, post } from "./api.js";
+import { ApiError, get, latestOnly, player, post } from "./api.js";
 import { byId } from "./dom.js";
 
 export const session = {
   state: null, // the answer of /api/state
   chosen: null, // an address
   about: null, // the answer of /api/record, or { missing } with the reason
-  place: null, // the place that the chosen record is in, or else the friend's
-  actor: null, // in a world with no friend, the chosen person
+  place: null, // the place that the chosen record is in, or else the walker's
+  actor: null, // the chosen player or, in a world with no friend, the person who was last chosen
+  walker: null, // { id, at } for the actor, or else the friend
 };
 
 const panels = [];
@@ -19,8 +20,18 @@ let said = 0;
 /** Registers a panel's drawing function, which runs whenever the world, the rules or the choice changes. */
 export const watch = (draw) => panels.push(draw);
 
+export const isPerson = (template) => /^person(\(|$)/.test(template);
+
 export function choose(address) {
   location.hash = hrefOf(address);
+}
+
+/** Shows one player's view, or with null the whole world. What was chosen may be hidden from them. */
+export function choosePlayer(address) {
+  history.replaceState(null, "", address ? `?${new URLSearchParams({ player: address })}` : location.pathname);
+  session.actor = null;
+  say("");
+  return refresh();
 }
 
 function chosenInUrl() {
@@ -31,27 +42,48 @@ function chosenInUrl() {
   }
 }
 
+const recordOf = (id) => get("record", { id }).catch((error) => ({ missing: error.message }));
+const standing = ({ record, place }) => (place ? { id: record.id, at: place } : null);
+
 export const refresh = latestOnly(async () => {
-  const state = await get("state");
-  const before = session.state?.friend?.at;
-  const at = state.friend?.at;
-  if (at && at !== before && chosenInUrl() === before) history.replaceState(null, "", hrefOf(at));
-  const wanted = chosenInUrl() ?? at ?? "game";
-  const signature = JSON.stringify([state, wanted]);
-  if (signature === drawn) return;
+  const state = await get("state").catch(noteStop);
+  if (JSON.stringify([state, player(), chosenInUrl()]) === drawn) return;
   document.body.ariaBusy = true;
-  const about = await get("record", { id: wanted }).catch((error) => ({ missing: error.message }));
+  const actor = player() ?? (state.friend ? null : session.actor);
+  let walker = actor ? standing(await recordOf(actor)) : state.friend;
+  const before = session.walker?.at;
+  if (walker && walker.at !== before && before && chosenInUrl() === before)
+    history.replaceState(null, "", hrefOf(walker.at));
+  drawn = JSON.stringify([state, player(), chosenInUrl()]);
+  const wanted = chosenInUrl() ?? walker?.at ?? "game";
+  const about = await recordOf(wanted);
+  const isFree = !player() && !state.friend;
+  if (isFree && isPerson(about.record?.template)) walker = standing(about);
   Object.assign(session, {
     state,
     about,
+    walker,
     chosen: about.record?.id ?? wanted,
-    place: about.place ?? at ?? null,
-    actor: !at && /^person(\(|$)/.test(about.record?.template) ? about.record.id : null,
+    place: about.place ?? walker?.at ?? null,
+    actor: player() ?? (isFree ? (walker?.id ?? null) : null),
   });
   standAt(session.place);
-  drawn = signature;
   await Promise.all(panels.map((draw) => draw())).finally(() => (document.body.ariaBusy = false));
 });
+
+/** Draws every panel again, though the state is the same. */
+export function redraw() {
+  drawn = "";
+  return refresh();
+}
+
+function noteStop(error) {
+  if (error.type === "Unreachable") {
+    Object.assign(byId("notice"), { textContent: error.message, hidden: false });
+    drawn = "";
+  }
+  throw error;
+}
 
 let queue = Promise.resolve();
 
@@ -70,9 +102,10 @@ export async function act(path, body) {
 }
 
 export async function dispatch(event) {
+  const before = session.walker;
   const step = await post("dispatch", { event, actor: session.actor });
-  const before = session.state.friend?.at;
-  if (before && step.state.friend?.at !== before) history.replaceState(null, "", hrefOf(before)); // so as to follow
+  const hasMoved = step.changes.some(({ address, part }) => address === before?.id && part === "where");
+  if (hasMoved && session.chosen !== before.id) history.replaceState(null, "", hrefOf(before.at)); // so as to follow
   say([...step.said, ...step.dropped].join(" "));
   await refresh();
 }
@@ -84,6 +117,6 @@ export function say(text, isFault = false) {
 }
 
 export function report(error) {
-  say(error.message, error.type !== "Refused");
+  if (error.type !== "Unreachable") say(error.message, error.type !== "Refused");
   if (!(error instanceof ApiError)) console.error(error);
 }

@@ -1,8 +1,9 @@
 // The lines of play, the steps around the present one, and what that one did.
 
-import { link } from "./addresses.js";
+import { link, shortened } from "./addresses.js";
 import { get, latestOnly } from "./api.js";
 import { byId, fill, hint, html, more, span } from "./dom.js";
+import { drawLines } from "./lines.js";
 import { act, inTurn, session, watch } from "./session.js";
 import { caption, effects, message } from "./values.js";
 
@@ -25,6 +26,9 @@ function stepButton(step, ...label) {
   return html("li", {}, html("button", attributes, span("number", step.toLocaleString("en")), label));
 }
 
+/** A step whose event the chosen player did not see. */
+const unseen = ({ actor }) => span("faint", actor ? `A move by ${shortened(actor)}` : "A hidden move");
+
 async function steps(from, to, side) {
   const { first, length } = session.state;
   const [low, high] = [Math.max(from, first + 1), Math.min(to, length)];
@@ -35,39 +39,9 @@ async function steps(from, to, side) {
       : stepButton(first, span("faint", first ? "The oldest kept" : "The start"));
   return [
     side !== "late" && earlier,
-    page.steps.map((entry) => stepButton(entry.step, span("clipped", caption(entry.event, entry.addresses)))),
+    page.steps.map((entry) => stepButton(entry.step, span("clipped", entry.event ? caption(entry) : unseen(entry)))),
     side !== "early" && high < length && more("Later", () => steps(high + 1, high + 50, "late")),
   ];
-}
-
-function drawLines({ lines, count }) {
-  const { first, length, line: current } = session.state;
-  const longest = Math.max(...lines.map((line) => line.length), length, first + 1);
-  const share = (step) => Math.max(step - first, 0) / (longest - first);
-  scrub.style.setProperty("--to", share(length));
-  const bar = ({ name, length: end, forks_at: fork, parent }) =>
-    html(
-      "button",
-      {
-        class: "line",
-        "aria-pressed": String(name === current),
-        "data-key": name,
-        title: parent
-          ? `Leaves ${parent} after step ${fork}, and ends at step ${end}`
-          : `Ends at step ${end}`,
-        onclick: () => inTurn(() => act("switch", { line: name })),
-      },
-      span("clipped", name),
-      span(
-        "rail",
-        html("span", { class: parent ? "fork" : null, vars: { from: share(fork ?? 0), to: share(end) } }),
-      ),
-    );
-  fill(
-    byId("lines"),
-    count > 1 && lines.map(bar),
-    count > lines.length && hint(`and ${count - lines.length} older lines`),
-  );
 }
 
 async function detail() {
@@ -76,13 +50,13 @@ async function detail() {
     return hint("Each event that you play is a step here. Go back and play another to start a branch.");
   const load = (from) => get(`steps/${position}`, { from });
   const entry = await load(0);
-  const by = entry.actor &&
+  const by = entry.event && entry.actor &&
     entry.actor !== session.state.friend?.id && [span("faint", " for "), link(entry.actor)];
   return [
     html(
       "p",
       { class: "code" },
-      message(entry.event, entry.addresses),
+      entry.event ? message(entry.event, entry.addresses) : unseen(entry),
       by,
       entry.rule && [span("faint", " by "), span("rule-name", entry.rule)],
     ),
@@ -113,7 +87,7 @@ scrub.addEventListener("input", async () => {
   isScrubbing = true;
   await goTo(scrub.valueAsNumber);
   isScrubbing = false;
-  scrub.value = session.state.position; // the store may have refused, as it does before an upgrade
+  scrub.value = session.state.position; // the store may have refused
 });
 byId("undo").addEventListener("click", undo);
 byId("redo").addEventListener("click", redo);

@@ -2,7 +2,7 @@
 
 import { hrefOf, lastStep, lastWord, stepsOf } from "./addresses.js";
 import { get, latestOnly } from "./api.js";
-import { byId, fill, hint, html, span } from "./dom.js";
+import { byId, fill, hint, html, reveal, span } from "./dom.js";
 import { choose, session, watch } from "./session.js";
 import { terrainOf } from "./terrain.js";
 
@@ -11,7 +11,7 @@ const search = byId("search");
 const opened = new Map([["", ""]]); // each open node, and the child that its page starts from
 let opening = []; // the nodes that were opened only to show the chosen address
 let revealed = null;
-let foundFrom = "";
+let pages = [""]; // where each page of the search starts, up to the one that is shown
 
 function item({ id, kind, template, leaf = true }, level, label) {
   const isOpen = opened.has(id);
@@ -33,13 +33,17 @@ function item({ id, kind, template, leaf = true }, level, label) {
     html("span", { class: "twisty", onclick: leaf ? null : twist }),
     html("span", { class: `dot ${kind}`, vars: { hue: terrainOf(template ?? "").hue } }),
     span("clipped", label),
-    id === session.state.friend?.at && span("here", "friend"),
+    id === session.walker?.at && span("here", session.actor ? "here" : "friend"),
     template && !lastStep(id).startsWith(template) && span("faint clipped template", lastWord(template)),
   );
 }
 
 function pager(label, level, key, turn) {
-  const onclick = () => (turn(), draw());
+  async function onclick() {
+    await turn();
+    await draw();
+    reveal(tree, tree.querySelector(`[data-key="${CSS.escape(key.replace(/^next/, "previous"))}"]`));
+  }
   return html(
     "button",
     { role: "treeitem", class: "more", tabindex: -1, "data-key": key, vars: { level }, onclick },
@@ -53,27 +57,38 @@ async function branch(under, level) {
     item(node, level, lastStep(node.id)),
     !node.leaf && opened.has(node.id) && (await branch(node.id, level + 1)),
   ]);
+  const back = async () => opened.set(under, (await get("tree", { under, before: page.from })).from);
   return [
-    page.from && pager("Back to the first", level, `first ${under}`, () => opened.set(under, "")),
+    page.from && pager("First page", level, `first ${under}`, () => opened.set(under, "")),
+    page.from && pager("Previous page", level, `previous ${under}`, back),
     await Promise.all(rows),
     page.next && pager("Next page", level, `next ${under}`, () => opened.set(under, page.next)),
   ].filter(Boolean);
 }
 
+/** A match has its owners on a second line, since many records share a name. */
+function match(node) {
+  const row = item(node, 0, lastStep(node.id));
+  row.append(span("owners", stepsOf(node.id).slice(0, -1).join(" › ")));
+  return row;
+}
+
 async function results(query) {
   const found = [];
-  let next = foundFrom;
+  let next = pages.at(-1);
   do {
     const page = await get("search", { q: query, from: next });
     found.push(...page.found);
     next = page.next;
-    const rows = found.map((node) => item(node, 0, stepsOf(node.id).slice(-3).join(".")));
     const from = next;
     const unfinished = next && found.length < 100;
-    const last = unfinished
-      ? hint("Searching…")
-      : next && pager("Next page", 0, "next", () => (foundFrom = from));
-    fill(tree, rows, last, !next && !found.length && hint("Nothing matches."));
+    fill(
+      tree,
+      pages.length > 1 && pager("Previous page", 0, "previous", () => pages.pop()),
+      found.map(match),
+      unfinished ? hint("Searching…") : next && pager("Next page", 0, "next", () => pages.push(from)),
+      !next && !found.length && hint("Nothing matches."),
+    );
   } while (next && found.length < 100 && query === search.value.trim());
 }
 
@@ -105,11 +120,11 @@ watch(async () => {
     revealed = session.chosen;
   }
   await draw();
-  if (isNew) tree.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+  if (isNew) reveal(tree, tree.querySelector("[aria-selected=true]"));
 });
 
 search.addEventListener("input", () => {
-  foundFrom = "";
+  pages = [""];
   tree.scrollTop = 0;
   draw();
 });

@@ -1,7 +1,8 @@
 // How settings, events, commands and changes are shown.
 
-import { link, shortened } from "./addresses.js";
-import { gradually, html, more, span } from "./dom.js";
+import { lastStep, lastWord, link, shortened } from "./addresses.js";
+import { player } from "./api.js";
+import { counted, gradually, html, more, span } from "./dom.js";
 
 /** A setting, or an outline of a view. `addresses` says which bare texts are addresses. */
 export function value(data, addresses = [], depth = 0) {
@@ -11,6 +12,9 @@ export function value(data, addresses = [], depth = 0) {
   }
   if (typeof data.$symbol === "string") return link(data.$symbol);
   if ("$opaque" in data) return span("opaque", data.$opaque);
+  if (data.$large) return span("opaque", sizeOf(data.$large));
+  if (data.$bytes !== undefined) return span("opaque", `bytes ${data.$bytes}`);
+  if (data.$map) return value(Object.fromEntries(data.$map.map(([key, item]) => [plain(key), item])), addresses, depth);
   const brackets = data.$tuple ? "()" : data.$set ? "{}" : "[]";
   data = data.$tuple ?? data.$set ?? data;
   const isList = Array.isArray(data);
@@ -42,12 +46,26 @@ export function value(data, addresses = [], depth = 0) {
   return folder;
 }
 
+export function sizeOf({ kind, count, shape, of }) {
+  if (shape) return `grid of ${shape.join(" × ")} ${of}s`;
+  return { text: counted(count, "character"), bytes: counted(count, "byte") }[kind] ?? `${kind} of ${counted(count, "item")}`;
+}
+
+/** A value as bare text, for a key or a button. */
+export function plain(data) {
+  if (typeof data === "string") return data;
+  if (data?.$large) return sizeOf(data.$large);
+  if (data?.$tuple) return `(${data.$tuple.map(plain).join(", ")})`;
+  return typeof data?.$symbol === "string" ? shortened(data.$symbol) : JSON.stringify(data);
+}
+
 const isGap = (data) => data?.$more !== undefined && Object.keys(data).length === 1;
 const isLeaf = (data) =>
   data === null ||
   typeof data !== "object" ||
   JSON.isRawJSON?.(data) ||
   "$symbol" in data ||
+  "$large" in data ||
   "$opaque" in data;
 
 function text(string) {
@@ -72,20 +90,17 @@ export function message({ type, ...fields }, addresses) {
   return span("message", span("type", type), "(", parts, ")");
 }
 
-/** An event in a few plain words, for a button. */
-export function caption({ type, ...fields }, addresses) {
+/** An event in a few plain words, for a button. A thing whose address does not say what it is gets its template. */
+export function caption({ event: { type, ...fields }, addresses, templates }) {
   function word(field) {
-    if (typeof field.$symbol === "string" || addresses.includes(field))
-      return shortened(field.$symbol ?? field);
-    return typeof field === "string" ? field : JSON.stringify(field.$tuple ?? field);
+    const address = field.$symbol ?? field;
+    if (!addresses.includes(address)) return [" ", plain(field).slice(0, 200)];
+    const kind = Object.hasOwn(templates, address) && lastWord(templates[address]);
+    const isTold = !kind || lastStep(address).includes(kind);
+    return [" ", shortened(address), !isTold && [" ", span("kind", kind)]];
   }
-  const words =
-    type === "Leave"
-      ? [fields.dir]
-      : Object.values(fields)
-          .filter((field) => field !== null)
-          .map(word);
-  return [span("type", type), " ", words.join(" ").slice(0, 200)];
+  const shown = type === "Leave" ? [fields.dir] : Object.values(fields).filter((field) => field !== null);
+  return [span("type", type), shown.map(word)];
 }
 
 export function change({ address, part, name, ...sides }, addresses) {
@@ -98,7 +113,26 @@ export function change({ address, part, name, ...sides }, addresses) {
     if (part === "where" && sides[key].at) return link(sides[key].at);
     return part === "where" || part === "way" ? message(sides[key], addresses) : value(sides[key], [], 2);
   }
+  if (sides.items) return row(span("name", label), " ", changedItems(sides));
   return row(span("name", label), " ", side("old"), span("faint", " → "), side("new"));
+}
+
+/** The items of a collection that differ. Many are folded away. */
+function changedItems({ items, more: hasMore }) {
+  const side = (item, key) => (key in item ? value(item[key], [], 2) : span("faint", "none"));
+  const one = (item) => [
+    "key" in item && span("faint", `[${item.key?.$tuple?.map(plain).join(", ") ?? plain(item.key)}] `),
+    side(item, "old"),
+    span("faint", " → "),
+    side(item, "new"),
+  ];
+  if (items.length === 1) return one(items[0]);
+  return html(
+    "details",
+    { open: items.length <= 3 },
+    html("summary", { class: "faint" }, hasMore && "over ", counted(items.length, "item")),
+    items.map((item) => html("div", { class: "entry" }, html("span", {}, one(item)))),
+  );
 }
 
 /** What a step did, or would do. `load(from)` gives the same report from a later item on. */
@@ -118,7 +152,8 @@ export function effects(report, load) {
       ? html("div", { class: "code" }, list(name, draw, report))
       : html("p", { class: "faint" }, "None"),
   ];
-  return [section("Commands", "commands", command), section("Changes", "changes", change)];
+  const words = report.said.length > 0 && [html("h3", {}, "Words"), report.said.map((line) => html("p", {}, line))];
+  return [section("Changes", "changes", change), player() ? words : section("Commands", "commands", command)];
 }
 
 export const duration = (time) => {

@@ -1,6 +1,6 @@
 // What each rule would be given for an event, and what would come of it. Nothing is played.
 
-import { latestOnly, post } from "./api.js";
+import { latestOnly, player, post } from "./api.js";
 import { byId, fill, hint, html, span } from "./dom.js";
 import { drawRules } from "./rules.js";
 import { session } from "./session.js";
@@ -21,12 +21,13 @@ export const preview = latestOnly(async (trial, times) => {
   }
   const { place: at, actor } = session;
   const load = (from) => post("preview", { event: trial.event, at, actor, from });
-  const tried = await load(0);
+  const tried = await load(0).catch((error) => ({ outcome: "failed", reason: error.message, calls: [] }));
   fill(
     byId("view"),
     tried.reason && html("p", { class: `reason ${tried.outcome}` }, tried.reason),
-    tried.calls.map(call),
     tried.effects && effects(tried.effects, async (from) => (await load(from)).effects),
+    tried.calls.map(call),
+    player() && hint("A player is shown neither what a rule is given nor what a move would do."),
   );
   await drawRules(times, (tried.calls.find(({ outcome }) => outcome !== "passed") ?? tried.calls[0])?.rule);
 });

@@ -1,0 +1,136 @@
+"""The declared types of a record's settings, and turning what was typed for one into its new value."""
+
+import ast
+import json
+from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
+from typing import Any
+
+from gamestate import ABSENT, Grid, SettingError, Symbol, SymbolError, World, thaw
+from gamestate.inspector.values import is_large, item_at, items
+from gamestate.model.field_types import UNDECLARED, FieldType
+from gamestate.model.json_codec import setting_from_json, setting_to_json
+from gamestate.saves.templates import declared_in
+from symbols.syntax import extends
+
+
+def types_of(world: World, address: str) -> dict[str, FieldType]:
+    """The fields that a record's template and its heads declare."""
+    template = world[address].template
+    declared = [found for found in declared_in(world) if extends(template, found.template)]
+    return {
+        name: kind
+        for found in sorted(declared, key=lambda found: len(found.template))
+        for name, kind in (found.fields or {}).items()
+        if kind != UNDECLARED
+    }
+
+
+def setting(world: World, address: str, name: str) -> Any:
+    value = world.setting(address, name, ABSENT)
+    if value is ABSENT:
+        raise SettingError(f"{address} has no setting {name!r:.200}")
+    return value
+
+
+def form(value: Any, kind: FieldType | None) -> dict[str, Any]:
+    """The `text` to start editing a value from, and the `choices` (label, text) where there are only a few."""
+    return {"text": None if is_large(value) else _text(value), "choices": _choices(kind or _kind_of(value))}
+
+
+def edited(world: World, address: str, name: str, path: Sequence[int], text: str) -> Any:
+    """A setting, with the item at `path` as it was typed."""
+    value = setting(world, address, name)
+    kind = None if path else types_of(world, address).get(name)
+    return _replaced(value, path, _parsed(text, kind, item_at(value, path)))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Symbol):
+        return value.printed
+    if isinstance(value, tuple) and all(type(item) in (int, float) for item in value):
+        return repr(value)
+    return json.dumps(setting_to_json(value), ensure_ascii=False)
+
+
+def _kind_of(value: Any) -> FieldType:
+    return "Symbol" if isinstance(value, Symbol) else type(value).__name__
+
+
+def _members(kind: FieldType) -> tuple[Any, ...]:
+    return tuple(kind[1:]) if kind[0] == "union" else (kind,)
+
+
+def _choices(kind: FieldType) -> list[tuple[str, str]] | None:
+    choices: list[tuple[str, str]] = []
+    for member in _members(kind):
+        match member:
+            case "bool":
+                choices += [("true", "true"), ("false", "false")]
+            case "None":
+                choices.append(("null", "null"))
+            case ("literal", *values):
+                choices += [(_text(value), _text(value)) for value in values]
+            case ("enum", _, *members):
+                choices += [(label, _text(value)) for label, value in members]
+            case _:
+                return None
+    return choices
+
+
+def _parsed(text: str, kind: FieldType | None, old: Any) -> Any:
+    """JSON as in a save, or a Python literal. Anything else is an address or a text, where one fits."""
+    value, text = _literal(text.strip()), text.strip()
+    takes = _members(kind or _kind_of(old))
+    if kind == "str" and not isinstance(value, str):
+        return text
+    if value is not ABSENT:
+        is_address = isinstance(value, str) and "Symbol" in takes and "str" not in takes and kind is not None
+        return Symbol(value) if is_address else value
+    if "Symbol" in takes:
+        try:
+            return Symbol(text)
+        except SymbolError as error:
+            raise SettingError(f"{text!r:.200} is not an address: {error}") from None
+    if "str" in takes or any(member[0] in ("literal", "enum") for member in takes):
+        return text
+    raise SettingError(f'{text!r:.200} is not a value: write one such as 7, true, "text", (1, 2) or [1, 2]')
+
+
+def _literal(text: str) -> Any:
+    with suppress(json.JSONDecodeError, RecursionError):
+        return setting_from_json(json.loads(text, parse_int=_whole))
+    with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return ast.literal_eval(text)
+    return ABSENT
+
+
+def _whole(digits: str) -> int:
+    if len(digits) > 20:
+        raise SettingError("a whole number must fit in 64 bits")
+    return int(digits)
+
+
+def _replaced(value: Any, path: Sequence[int], new: Any) -> Any:
+    if not path:
+        return new
+    if isinstance(value, Grid):
+        if len(path) != 2:
+            raise SettingError("a grid is edited one cell at a time")
+        grid = value.copy()
+        grid[path[0], path[1]] = new
+        return grid
+    key, item = next(items(value, path[0]))
+    new = _replaced(item, path[1:], new)
+    if isinstance(value, Set):
+        return _set_with(value, item, new)
+    copy = thaw(value) if isinstance(value, Mapping) else list(value)
+    copy[key] = new
+    return tuple(copy) if isinstance(value, tuple) else copy
+
+
+def _set_with(members: Set[Any], old: Any, new: Any) -> set[Any]:
+    try:
+        return {*(member for member in members if member != old), new}
+    except TypeError:
+        raise SettingError("a set holds only scalars, symbols and tuples of those") from None

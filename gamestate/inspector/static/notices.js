@@ -1,0 +1,44 @@
+// The lines under the header: faults in the rules, and facts about the save that would be easy to miss.
+
+import { byId, fill, html } from "./dom.js";
+import { leftOut, saveHistory } from "./saving.js";
+import { say, session, watch } from "./session.js";
+
+let reloads = null;
+let hasReadUpgrade = false;
+
+const line = (...children) => html("p", {}, children);
+
+function upgrade({ upgraded, source }) {
+  if (!upgraded || hasReadUpgrade) return null;
+  const [from, to] = upgraded.map((version) => JSON.stringify(version));
+  const how = from === to ? "to fit the game's classes" : `from version ${from} to ${to}`;
+  const onclick = ({ target }) => ((hasReadUpgrade = true), target.parentElement.remove());
+  return line(
+    `${source} was upgraded ${how}. That is not written until you save. `,
+    html("button", { class: "more", onclick }, "Dismiss"),
+  );
+}
+
+watch(() => {
+  const { state } = session;
+  const sets = state.rule_sets;
+  const faults = new Set([
+    ...sets.filter((set) => set.failed).map((set) => set.notice),
+    ...sets[state.rule_set].stops.filter((stop) => !state.faults.some((fault) => fault.includes(stop))),
+    ...state.faults,
+  ]);
+  fill(byId("notice"), [...faults].map((fault) => line(fault)));
+  byId("notice").hidden = !faults.size;
+
+  const lost = leftOut(state);
+  fill(
+    byId("remarks"),
+    upgrade(state),
+    lost && line(lost, " ", html("button", { class: "more", onclick: saveHistory }, "Save all to a database")),
+  );
+
+  const fresh = sets.find((set, index) => reloads && set.reloads !== reloads[index] && !set.failed);
+  if (fresh) say(fresh.notice);
+  reloads = sets.map((set) => set.reloads);
+});
