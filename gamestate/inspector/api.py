@@ -137,7 +137,10 @@ def window(session: Session, asked: requests.Steps) -> Json:
 def step(session: Session, asked: requests.Paged, number: int) -> Json:
     store, view = session.store, session.viewpoint(asked.player)
     entry, worlds = store.entry(number), (store.at(number - 1), store.at(number))
-    heading, effects = steps.heading(view, entry), steps.effects(view, entry, worlds, asked.start, asked.brief)
+    heading, effects = (
+        steps.heading(view, entry),
+        steps.effects(view, entry, worlds, asked.start, asked.brief),
+    )
     return heading | effects | {"addresses": [*dict.fromkeys(heading["addresses"] + effects["addresses"])]}
 
 

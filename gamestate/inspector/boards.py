@@ -40,7 +40,9 @@ def board(
         "tint": tint and {"grid": tint, "cells": _true_cells(found, grids[tint])},
         "places": [_placed(world, place.printed, cell) for cell, place in found.places.items()],
         "things": [_placed(world, thing, cell) for cell, thing in things[:MAX_THINGS]],
-        "marks": [{"name": name, "col": x, "row": y} for (x, y), names in found.marks.items() for name in names],
+        "marks": [
+            {"name": name, "col": x, "row": y} for (x, y), names in found.marks.items() for name in names
+        ],
     }
 
 

@@ -36,8 +36,8 @@ def lay_out(ways: Mapping[str, Sequence[tuple[str, str]]]) -> dict[str, Cell]:
     cells: dict[str, Cell] = {}
     taken: set[Cell] = set()
     for first in sorted(order, key=lambda key: not links[key]):  # places with no ways go last, in the gaps
-        beyond = max((col + 2 for col, _ in taken), default=0) if links[first] else 0
-        queue = deque([(first, (beyond, 0), (0, 0))])
+        beyond = max((col + 2 for col, _ in taken), default=0), 0
+        queue = deque([(first, beyond if links[first] else _middle(taken), (0, 0))])
         later: deque[tuple[str, Cell, Cell]] = deque()
         while queue or later:
             key, origin, step = (queue or later).popleft()
@@ -47,6 +47,11 @@ def lay_out(ways: Mapping[str, Sequence[tuple[str, str]]]) -> dict[str, Cell]:
                 for to, step, exact in links[key]:
                     (queue if exact else later).append((to, cells[key], step))
     return cells
+
+
+def _middle(cells: set[Cell]) -> Cell:
+    cols, rows = zip(*cells or [(0, 0)], strict=True)
+    return (min(cols) + max(cols)) // 2, (min(rows) + max(rows)) // 2
 
 
 def _around(origin: Cell, step: Cell) -> Iterator[Cell]:

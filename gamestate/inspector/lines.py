@@ -52,8 +52,8 @@ def _ancestry(by_name: Mapping[str, Line], name: str | None, end: int) -> dict[s
     """For a line and each of its ancestors, the last position that lies on the way to `end`."""
     limits = {}
     while name is not None:
-        limits[name] = end
-        name, end = by_name[name].parent, min(end, by_name[name].forks_at)
+        limits[name], line = end, by_name[name]
+        name, end = line.parent, min(end, line.forks_at)
     return limits
 
 

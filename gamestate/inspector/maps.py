@@ -37,7 +37,9 @@ def square_around(world: World, place: str) -> Symbol | None:
 def nearest_square(world: World, place: str | None) -> Symbol | None:
     """For a place off the grid: a square of the grid that shares an owner with it, or of the first that there is."""
     roots = (node["id"] for node in branch(world, "", "")["nodes"])
-    return next(filter(None, (square_around(world, key) for key in chain(heads(place or "game"), roots))), None)
+    return next(
+        filter(None, (square_around(world, key) for key in chain(heads(place or "game"), roots))), None
+    )
 
 
 def grid(

@@ -44,7 +44,9 @@ def record(world: World, address: str, is_brief: bool) -> dict[str, Any]:
 def value(world: World, address: str, name: str, path: Sequence[int], start: int) -> dict[str, Any]:
     """A page of a setting's items, or of those of the item at `path`, and what is needed to edit it."""
     item = values.item_at(fields.setting(world, address, name), path)
-    return values.page(item, start) | fields.form(item, None if path else fields.types_of(world, address).get(name))
+    return values.page(item, start) | fields.form(
+        item, None if path else fields.types_of(world, address).get(name)
+    )
 
 
 def contents(world: World, address: str, start: int) -> dict[str, Any]:

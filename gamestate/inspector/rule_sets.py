@@ -30,6 +30,7 @@ class RuleSet:
         self._reloader, self.time_limit = Reloader(spec, time_limit), time_limit
         self._notice: str | None = None
         self._reloads = 0
+        self._stops: list[str] = []  # where this load's code has had to be stopped
         self._adopt()
 
     def poll(self) -> None:
@@ -94,7 +95,7 @@ class RuleSet:
         self.played: Rules = _PlayedRules(self)
         self._sources = sources(self.game.rules)  # now, while the files still say what was loaded
         self._watchdog = Watchdog(self.time_limit, _names(self.game.rules))
-        self._stops: list[str] = []
+        self._stops = []
 
     def _definition(self, message: str) -> str | None:
         """Where the rule that a message names is written. A command that cannot apply fails after it has returned."""
@@ -115,9 +116,11 @@ class _PlayedRules(Rules):
 
 def _names(rules: Rules) -> dict[CodeType, str]:
     functions = [(rule.view, f"the view of the rule {rule.name}") for rule in rules if rule.view]
-    named = [*functions, *((rule.on_event, f"the rule {rule.name}") for rule in rules)]
+    named: list[tuple[Any, str]] = [*functions, *((rule.on_event, f"the rule {rule.name}") for rule in rules)]
     return {
-        code: name for function, name in named if (code := getattr(inspect.unwrap(function), "__code__", None))
+        code: name
+        for function, name in named
+        if (code := getattr(inspect.unwrap(function), "__code__", None))
     }
 
 

@@ -31,6 +31,8 @@ class Source(ABC):
     keeps_history: bool
     path: Path | None = None  # of the file that was opened
     upgraded: tuple[int, int] | None = None  # the versions before and after, until that is saved
+    _kept: _Kept
+    _unsaved: tuple[int, bool] | None  # the last answer, with its revision
 
     def __init__(self, store: Store, name: str | None, target: str) -> None:
         self.store, self.name, self.target = store, name, target
@@ -45,7 +47,9 @@ class Source(ABC):
         if self._unsaved is None or self._unsaved[0] != self.store.revision:
             revision = self.store.revision
             has_new_steps = self.keeps_history and lines.lengths(self.store) != self._kept.lengths
-            is_unsaved = has_new_steps or any(self.left_out().values()) or self.store.world != self._kept.world
+            is_unsaved = (
+                has_new_steps or any(self.left_out().values()) or self.store.world != self._kept.world
+            )
             self._unsaved = revision, is_unsaved
         return self._unsaved[1]
 
@@ -72,8 +76,8 @@ class Source(ABC):
 
     def _note_saved(self, with_history: bool) -> None:
         lengths = lines.lengths(self.store)
-        self._kept: _Kept = _Kept(self.store.world, lengths, lengths if with_history else self._kept.stored)
-        self._unsaved: tuple[int, bool] | None = None
+        self._kept = _Kept(self.store.world, lengths, lengths if with_history else self._kept.stored)
+        self._unsaved = None
 
     def _note_upgrade(self, stored: World) -> None:
         if self.store.world is not stored:

@@ -29,7 +29,14 @@ def heading(view: Viewpoint, entry: Heading) -> dict[str, Any]:
     actor = entry.actor and entry.actor.printed
     if view.player and actor != view.player and not isinstance(entry.event, Upgraded):
         seen = actor if actor and view.knows(actor) else None
-        return {"step": entry.step, "event": None, "actor": seen, "rule": None, "addresses": [], "templates": {}}
+        return {
+            "step": entry.step,
+            "event": None,
+            "actor": seen,
+            "rule": None,
+            "addresses": [],
+            "templates": {},
+        }
     named = list(addresses_in(entry.event, limit=PAGE))
     secrets = {key for key in addresses_in(entry.event) if not view.knows(key)} if view.player else set()
     addresses = [key for key in named if key not in secrets]

@@ -29,7 +29,9 @@ class Trials:
 
     def __init__(self, view: Viewpoint, at: str | None, actor: str | None) -> None:
         self._view, self._actor, self._world = view, view.player or actor, view.whole
-        browse.actor(view.world, self._actor)  # so that an unknown actor is not taken for a fault of the game's
+        browse.actor(
+            view.world, self._actor
+        )  # so that an unknown actor is not taken for a fault of the game's
         world = view.whole
         if at and not view.player and world.has_friend and world.friend.at != world.places[at].id:
             self._world = world.apply(Go(at))
@@ -52,7 +54,9 @@ class Trials:
             addresses = list(addresses_in(event))
             if about is None or about in addresses:
                 started, (_, outcome) = monotonic(), self._attempt(profiler.rules, event)
-                if outcome["outcome"] == "failed":  # a rule that was stopped must not hide the events after it
+                if (
+                    outcome["outcome"] == "failed"
+                ):  # a rule that was stopped must not hide the events after it
                     excused += monotonic() - started
                 named = {"addresses": addresses, "templates": view.templates(addresses)}
                 listed.append({"event": message_json(event)} | named | outcome)
@@ -90,14 +94,17 @@ class Trials:
             event = self._view.read(message_json(event)) if self._view.player else event
             step = self._view.rule_set.step(rules, self._world, event, self._actor)
         except GameStateError as error:
-            return None, {"outcome": "refused" if isinstance(error, Refused) else "failed", "reason": str(error)}
+            return None, {
+                "outcome": "refused" if isinstance(error, Refused) else "failed",
+                "reason": str(error),
+            }
         return step, {"outcome": "available", "reason": None}
 
 
 def _strides(rules: Rules) -> list[Event]:
     """One cell each way, for events such as `Walk(dx, dy)`. `available` cannot list their numbers."""
     return [
-        event(**{"dx": dx, "dy": dy})
+        event(dx=dx, dy=dy)
         for event in rules.events
         if event.chosen and {f.name: f.type for f in fields_of(event) if f.required} == {"dx": int, "dy": int}
         for dy, dx in product((-1, 0, 1), repeat=2)

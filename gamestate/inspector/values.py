@@ -58,9 +58,7 @@ def page(value: Any, start: int) -> dict[str, Any]:
     if isinstance(value, str | bytes):
         shown = [{"value": setting_to_json(value[start : start + size])}]
     else:
-        shown = [
-            {"key": brief(key), "value": brief(item)} for key, item in islice(items(value, start), size)
-        ]
+        shown = [{"key": brief(key), "value": brief(item)} for key, item in islice(items(value, start), size)]
     following = start + size if start + size < count else None
     return {"items": shown, "count": count, "size": size, "next": following}
 
@@ -85,7 +83,11 @@ def changed_items(old: Any, new: Any) -> dict[str, Any] | None:
         return None
     found = list(islice(_differences(difference, old, new), MAX_CHANGED + 1))
     listed = [
-        {name: brief(part) for name, part in zip(("key", "old", "new"), item, strict=True) if part is not ABSENT}
+        {
+            name: brief(part)
+            for name, part in zip(("key", "old", "new"), item, strict=True)
+            if part is not ABSENT
+        }
         for item in found[:MAX_CHANGED]
     ]
     return {"items": listed, "more": len(found) > MAX_CHANGED} if found else None

@@ -119,7 +119,9 @@ class Reloader:
         try:
             self.game, self.error = _load(self.spec, now, self._run), None
         except LoadError as error:
-            self.error = LoadError(f"cannot load {gone[0]}: there is no such file any more") if gone else error
+            self.error = (
+                LoadError(f"cannot load {gone[0]}: there is no such file any more") if gone else error
+            )
             return f"{self.error}{'.' * (not str(self.error).endswith('?'))} The last good rules stay."
         finally:
             self._sources = now
@@ -211,7 +213,9 @@ def _split(spec: str) -> tuple[Path | str, str | None]:
     raise LoadError(f"cannot load {target!r}: there is no such file")
 
 
-def _from_module(target: Path | str, sources: Sources, run: Runner, take: Callable[[Mapping[str, Any]], Any]) -> Any:
+def _from_module(
+    target: Path | str, sources: Sources, run: Runner, take: Callable[[Mapping[str, Any]], Any]
+) -> Any:
     try:
         with imported(target, sources, run) as module:
             return take({name: value for name, value in vars(module).items() if not name.startswith("__")})

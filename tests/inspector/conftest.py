@@ -4,7 +4,8 @@ pytest.importorskip("flask", reason="the inspector needs the `inspect` extra")
 
 from gamestate import World, save
 from gamestate.inspector import trials
-from gamestate.inspector.session import RuleSet, Session
+from gamestate.inspector.session import Session
+from gamestate.inspector.rule_sets import RuleSet
 from gamestate.inspector.sources import open_source
 from tests.history.conftest import postgres, postgres_server  # noqa: F401 - fixtures
 from tests.house import house

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from gamestate import GAME, Make, Remove, WorldBuilder
 from gamestate.dressup import default_world, grid_world
-from gamestate.inspector import addresses
+from gamestate.inspector import addresses, search
 from tests.house import HALL, KEY, LAMP, house, symbols
 from tests.inspector.client import DRESSUP, flat
 
@@ -51,7 +51,7 @@ def test_search_puts_an_address_first_however_it_is_spelled(api):
 
 
 def test_search_reads_a_bounded_stretch_and_goes_on_from_there(api_on, monkeypatch):
-    monkeypatch.setattr(addresses, "SCAN", 30)
+    monkeypatch.setattr(search, "SCAN", 30)
     pages = api_on(grid_world(10, 10), DRESSUP).pages("search", "found", q="7))")
     assert len(pages) == 4
     assert ids(flat(pages)) == [f"world(start)(square({letter}7))" for letter in "ABCDEFGHIJ"]

@@ -61,7 +61,7 @@ def test_a_large_graph_is_cut_to_the_nearest_places(api_on):
         builder.way(room, "on", following, back="back")
     drawn = api_on(builder.build()).get("map", at="room(300)")
     assert drawn["partial"]
-    assert len(drawn["places"]) == maps.MOST_PLACES
+    assert len(drawn["places"]) == maps.MAX_PLACES
     assert {"room(201)", "room(399)"} <= by_id(drawn).keys()
 
 

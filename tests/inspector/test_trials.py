@@ -87,7 +87,7 @@ def test_any_object_has_an_outline_of_bounded_size():
 
     cycle = []
     cycle += [cycle] * 1000
-    assert len(str(outline.outline(cycle))) < 100 * outline.MOST_VALUES
+    assert len(str(outline.outline(cycle))) < 100 * outline.MAX_VALUES
     assert outline.outline(Room([0] * 60))["things"][-1] == {"$more": 10}
     assert outline.outline(SimpleNamespace(a={"$type": float("nan"), 2: 10**5000})) == {
         "$type": "SimpleNamespace",

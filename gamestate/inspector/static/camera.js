@@ -42,7 +42,7 @@ export function aim() {
   const [left, top] = [camera.x - cols / 2, camera.y - rows / 2];
   canvas.setAttribute("viewBox", [left * cell[0], top * cell[1], cols * cell[0], rows * cell[1]].join(" "));
   canvas.classList.toggle("far", camera.scale < 0.55);
-  const isLarge = size && (size[0] > cols * 2 || size[1] > rows * 2);
+  const isLarge = size && (size[0] > cols * 4 || size[1] > rows * 4);
   overview.classList.toggle("shown", Boolean(isLarge));
   if (isLarge) {
     overview.setAttribute("viewBox", `0 0 ${size.join(" ")}`);

@@ -61,7 +61,7 @@ function stage() {
 
 /** The first and last column, and the first and last row, or null if only part of the map is at hand. */
 function extent() {
-  if (map.size) return map.size.map((side) => [0, side - 1]);
+  if (map.size && (map.kind === "tiles" || Math.max(...map.size) > MAX_CELLS.grid / 2)) return map.size.map((side) => [0, side - 1]);
   if (map.kind === "tiles") return map.whole && [0, 1].map((axis) => [map.window[axis], map.window[axis] + map.window[axis + 2] - 1]);
   const ends = (axis) => [Math.min, Math.max].map((end) => end(...map.places.map((place) => place[axis])));
   return map.places.length > 0 && [ends("col"), ends("row")];
@@ -69,7 +69,7 @@ function extent() {
 
 /** Shows the whole map if it would be legible, and otherwise what is followed. */
 function fit() {
-  const [least, usual, most] = map.kind === "tiles" ? [0.14, 0.2, 0.72] : [0.4, 0.62, 1.1];
+  const [least, usual, most] = map.kind === "tiles" ? [0.13, 0.16, 0.72] : [0.4, 0.62, 1.1];
   const { cell } = sizesOf(map);
   const spans = extent();
   const scale = spans && Math.min(most, ...spans.map(([low, high], axis) => pixels()[axis] / (high - low + 1.3) / cell[axis]));

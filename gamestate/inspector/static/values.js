@@ -47,7 +47,7 @@ export function value(data, addresses = [], depth = 0) {
 }
 
 export function sizeOf({ kind, count, shape, of }) {
-  if (shape) return `grid of ${shape.join(" × ")} ${of}s`;
+  if (shape) return `${shape.join("×")} ${of}s`;
   return { text: counted(count, "character"), bytes: counted(count, "byte") }[kind] ?? `${kind} of ${counted(count, "item")}`;
 }
 
