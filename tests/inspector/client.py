@@ -1,5 +1,10 @@
 """A client of the API, and rules for the house."""
 
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
 from gamestate import Event, message_to_json
 from gamestate.inspector.server import create_app
 
@@ -55,6 +60,23 @@ class Client:
             page = self.get(path, start=page["next"], **query)
             found.append(page[items])
         return found
+
+
+@contextmanager
+def running(folder, *arguments):
+    """The real command, and its page's URL. It answers Ctrl-C even if the tests were started in the background."""
+    program = (
+        "import signal, sys; from gamestate.cli import main; "
+        "signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "hasattr(signal, 'SIGHUP') and signal.signal(signal.SIGHUP, signal.SIG_DFL); sys.exit(main())"
+    )
+    command = [sys.executable, "-c", program, "inspect", "--port", "0", *arguments]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=pipe, text=True) as process:
+        try:
+            yield process, re.search(r"http://\S+", process.stdout.readline())[0]
+        finally:
+            process.kill()
 
 
 def flat(pages):

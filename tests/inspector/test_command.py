@@ -1,9 +1,11 @@
 import json
-import re
+import shutil
+import signal
 import socket
-import subprocess
 import sys
+from contextlib import closing
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from werkzeug.serving import BaseWSGIServer
@@ -11,34 +13,45 @@ from werkzeug.serving import BaseWSGIServer
 from gamestate import Rules, Store, save
 from gamestate.cli import main
 from gamestate.inspector.server import listen
-from tests.house import house
+from tests.house import LAMP, house
+from tests.inspector.client import DRESSUP, running
 
 
-def test_the_command_serves_a_save_with_each_rule_set(tmp_path, rules_file):
+def ask(url, path, body=None):
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=30)
+    with closing(connection):
+        headers = {"Content-Type": "application/json"}
+        connection.request("POST" if body else "GET", f"/api/{path}", body and json.dumps(body), headers)
+        return json.load(connection.getresponse())
+
+
+def test_the_command_serves_a_save_with_each_rule_set_and_writes_nothing_unplayed(tmp_path, rules_file):
     save(house(), tmp_path / "slot.gsave")
-    program = "from gamestate.cli import main; main()"
-    arguments = [
-        "inspect",
-        tmp_path / "slot.gsave",
-        "--port",
-        "0",
-        "--rules",
-        rules_file,
-        "--rules",
-        "gamestate.dressup",
-    ]
-    with subprocess.Popen(
-        [sys.executable, "-c", program, *arguments], stdout=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            port = re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())[1]
-            connection = HTTPConnection("127.0.0.1", int(port), timeout=30)
-            connection.request("GET", "/api/state")
-            state = json.load(connection.getresponse())
-            connection.close()
-        finally:
-            process.terminate()
+    with running(tmp_path, "slot.gsave", "--rules", rules_file, "--rules", DRESSUP) as (process, url):
+        state = ask(url, "state")
+        process.terminate()
+        process.wait(60)
     assert (state["source"], state["places"], len(state["rule_sets"])) == ("slot.gsave", 3, 2)
+    assert not list(tmp_path.glob("*.db"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP"])
+def test_every_line_survives_a_stop_even_with_no_terminal_and_no_folder(tmp_path, rules_file, stop):
+    (saves := tmp_path / "saves").mkdir()
+    save(house(), saves / "slot.gsave")
+    with running(tmp_path, saves / "slot.gsave", "--rules", rules_file) as (process, url):
+        for ms in (1, 2):
+            ask(url, "dispatch", {"event": {"type": "Pull", "thing": str(LAMP)}})
+            ask(url, "dispatch", {"event": {"type": "Tick", "ms": ms}})
+            ask(url, "goto", {"step": 0})
+        if stop == "SIGHUP":
+            process.stdout.close()
+            shutil.rmtree(saves)
+        process.send_signal(getattr(signal, stop))
+        assert (process.wait(60), process.stderr.read()) == (128 + getattr(signal, stop), "")
+    with Store.open((saves if saves.exists() else tmp_path) / "slot-unsaved-1.db", Rules()) as store:
+        assert (store.world, store.switch("main").clock, store.switch("line 2").clock) == (house(), 1, 2)
 
 
 def test_it_listens_on_loopback_only(session_on):

@@ -1,17 +1,12 @@
 import pytest
 
-from gamestate import GAME, Pull, Set, Tick, load, peek, save
+from gamestate import GAME, Leave, Pull, Set, Tick, load, peek, save
 from gamestate.history import Store
 from gamestate.inspector.sources import new_source
 from gamestate.tools.loading import load_game
-from tests.house import DOOR, LAMP, house
+from tests.house import DOOR, HALL, LAMP, YARD, house
 from tests.inspector.client import RULES
-
-UPGRADES = """
-from gamestate import GAME, Set
-upgrades = {1: lambda world: world.apply(Set(GAME, "upgraded", True))}
-"""
-
+from tests.inspector.games import UPGRADES
 
 on_both_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
 
@@ -127,6 +122,29 @@ def test_an_old_version_is_upgraded_in_memory_only(api_on, database, rules_file,
     rules_file.write_text(RULES + UPGRADES)
     api = api_on(path)
     assert api.get("record", id="game")["record"]["settings"] == {"upgraded": True}
+    assert (api.get("state")["upgraded"], api.get("state")["unsaved"]) == ([1, 2], False)
     api.get("steps")
     api.session.source.close()
     assert path.read_bytes() == before
+
+
+def test_a_game_that_is_up_to_date_is_not_called_upgraded(api_on, database, api):
+    assert [opened.get("state")["upgraded"] for opened in (api, api_on(database))] == [None, None]
+
+
+@on_both_databases
+def test_a_database_is_unsaved_while_its_steps_or_its_position_differ(api_on, database):
+    api = api_on(database)
+    assert [api.post(move)["unsaved"] for move in ("undo", "redo")] == [True, False]
+    assert api.play(Leave(HALL, "N"), Leave(YARD, "S"))["state"]["unsaved"]
+    api.post("undo")
+    assert not api.post("save")["unsaved"]
+
+
+@on_both_databases
+def test_saving_to_a_game_that_was_deleted_fails_and_play_stays_unsaved(api_on, database):
+    api = api_on(database)
+    api.play(Pull(DOOR))
+    Store.delete(database, "default")
+    assert "Nothing was saved" in api.post("save", 409)["message"]
+    assert api.get("state")["unsaved"]

@@ -12,7 +12,7 @@ export function sizesOf(map) {
   const tight =
     map.kind !== "graph" ||
     (map.places.length > 12 && map.places.every(({ ways }) => ways.every(([dir]) => pointOf(dir))));
-  return tight ? { tight, cell: [100, 100], tile: [80, 80] } : { tight, cell: [184, 140], tile: [108, 80] };
+  return tight ? { tight, cell: [100, 100], tile: [80, 80] } : { tight, cell: [196, 140], tile: [108, 80] };
 }
 
 const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);

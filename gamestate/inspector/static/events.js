@@ -8,6 +8,10 @@ import { choose, dispatch, inTurn, refresh, say, session, watch } from "./sessio
 import { caption } from "./values.js";
 import { preview } from "./view.js";
 
+// A page may hold little but refusals, so a few are read until there are enough others.
+const ENOUGH = 20;
+const MAX_PAGES = 4;
+
 let listed = [];
 let headings = new Map(); // the trial for each compass point
 let times = {};
@@ -122,6 +126,11 @@ function buttons(page, query) {
 async function firstPage(query) {
   const { chosen, about } = session;
   const page = await get("events", query);
+  const isThin = () => page.events.filter(({ outcome }) => outcome !== "refused").length < ENOUGH;
+  for (let pages = 1; pages < MAX_PAGES && page.next && isThin(); pages++) {
+    const { events, times: later, next } = await get("events", { ...query, from: page.next });
+    Object.assign(page, { events: [...page.events, ...events], times: { ...later, ...page.times }, next });
+  }
   if (!page.next || chosen === query.at || about.missing || page.events.some(namesChosen)) return page;
   const own = await get("events", { ...query, about: chosen });
   return { ...page, events: [...own.events, ...page.events], times: { ...own.times, ...page.times } };
@@ -163,7 +172,8 @@ watch(async () => {
     !listed.length && !page.fault && hint(page.reason ?? "No event can be tried here."),
   );
   const accepted = listed.filter((trial) => trial.outcome !== "refused");
-  const kept = pointedFor === session.chosen ? listed.find((trial) => keyOf(trial) === pointedAt) : null;
+  const hasButton = [...byId("events").querySelectorAll("button")].some(({ dataset }) => dataset.event === pointedAt);
+  const kept = pointedFor === session.chosen && hasButton ? listed.find((trial) => keyOf(trial) === pointedAt) : null;
   const wanted = kept ?? accepted.find(namesChosen) ?? listed.find(namesChosen);
   await show(wanted ?? accepted.find((trial) => trial.event.type !== "Leave") ?? accepted[0] ?? listed[0]);
 });

@@ -16,6 +16,7 @@ export const session = {
 const panels = [];
 let drawn = "";
 let said = 0;
+let tasks = 0; // the actions and drawings that are not finished
 
 /** Registers a panel's drawing function, which runs whenever the world, the rules or the choice changes. */
 export const watch = (draw) => panels.push(draw);
@@ -45,10 +46,17 @@ function chosenInUrl() {
 const recordOf = (id) => get("record", { id }).catch((error) => ({ missing: error.message }));
 const standing = ({ record, place }) => (place ? { id: record.id, at: place } : null);
 
+function busyUntil(promise) {
+  document.body.ariaBusy = ++tasks > 0;
+  return promise.finally(() => (document.body.ariaBusy = --tasks > 0));
+}
+
 export const refresh = latestOnly(async () => {
   const state = await get("state").catch(noteStop);
-  if (JSON.stringify([state, player(), chosenInUrl()]) === drawn) return;
-  document.body.ariaBusy = true;
+  if (JSON.stringify([state, player(), chosenInUrl()]) !== drawn) await busyUntil(draw(state));
+});
+
+async function draw(state) {
   const actor = player() ?? (state.friend ? null : session.actor);
   let walker = actor ? standing(await recordOf(actor)) : state.friend;
   const before = session.walker?.at;
@@ -68,8 +76,8 @@ export const refresh = latestOnly(async () => {
     actor: player() ?? (isFree ? (walker?.id ?? null) : null),
   });
   standAt(session.place);
-  await Promise.all(panels.map((draw) => draw())).finally(() => (document.body.ariaBusy = false));
-});
+  await Promise.all(panels.map((panel) => panel()));
+}
 
 /** Draws every panel again, though the state is the same. */
 export function redraw() {
@@ -89,7 +97,7 @@ let queue = Promise.resolve();
 
 /** Runs one action after those before it, so that keys pressed quickly each see the last one's result. */
 export function inTurn(action) {
-  return (queue = queue.then(action).catch(report));
+  return (queue = busyUntil(queue.then(action).catch(report)));
 }
 
 /** Posts a change, and redraws. Call it in turn. */

@@ -1,76 +1,24 @@
-"""The page, in real headless Chromium."""
+"""Playing, with the mouse and the keyboard."""
 
-import shutil
-from threading import Thread
+from playwright.sync_api import expect
 
-import pytest
-
-from examples.server import game as board
-from gamestate import Make, MakePlace, Pull, Set, SetWay, Symbol, Tick, WorldBuilder, load, save
+from examples.adventure import game as adventure
+from gamestate import Go, Leave, Make, MakePlace, Pull, Set, SetWay, Symbol, Tick, WorldBuilder, load
 from gamestate.dressup import default_world, grid_world
-from gamestate.inspector.server import listen
 from tests.house import CELLAR, HALL, LAMP, YARD, house
 from tests.inspector.client import DRESSUP, RULES
-
-playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-expect = playwright.expect
-
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if path is None:
-        pytest.skip("there is no chromium on PATH")
-    expect.set_options(timeout=20_000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=OFFLINE)
-
-
-@pytest.fixture
-def visit(browser, session_on):
-    """Opens the page on a world. Every test also checks for script errors, and for requests to anywhere else."""
-    page, servers, faults = browser.new_page(viewport={"width": 1440, "height": 900}), [], []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda line: "Failed to load" in line.text or faults.append(line.text))
-
-    def visit(world, *specs, played=()):
-        session = session_on(world, *specs)
-        for event in played:
-            session.store.dispatch(event)
-        servers.append(server := listen(session, 0))
-        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        origin = f"http://127.0.0.1:{server.port}/"
-        page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
-        page.goto(origin)
-        expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-        return page
-
-    yield visit
-    page.close()
-    for server in servers:
-        server.shutdown()
-    assert faults == []
-
-
-def chosen(page):
-    return page.locator("#record .title")
+from tests.inspector.games import CARDS
+from tests.inspector.page.parts import all_in_sight, at_step, button, choose, chosen
 
 
 def test_a_lever_is_found_pulled_and_traced_with_the_mouse(visit):
     page = visit(default_world(), DRESSUP)
-    expect(page.locator("#map .place")).to_have_count(31)
+    expect(page.locator("#map .with-friend")).to_contain_text("D4")
     for name, place in (("Leave E", "D4"), ("Leave in", "E4"), ("Leave door 3", "room(1)")):
         expect(page.locator("#events-title")).to_contain_text(place)  # the square before has a way in too
         page.locator("#events").get_by_role("button", name=name).click()
     page.get_by_role("button", name="Pull lever(L)").click()
-    expect(page.locator("#map .with-friend")).to_contain_text("E4")
+    expect(page.locator("#map .with-friend")).to_contain_text("room(3)")
     expect(page.locator("#view")).to_contain_text("TrapRoomState")
     expect(page.locator("#rules .runs[open]")).to_contain_text("def trap_room(")
     expect(page.locator("#rules .runs[open] .time")).to_contain_text("s")
@@ -79,8 +27,8 @@ def test_a_lever_is_found_pulled_and_traced_with_the_mouse(visit):
     expect(chosen(page)).to_have_text("pit(1)")
     expect(page.locator("#record .row", has_text="open")).to_contain_text("step 4")
     expect(page.locator("#tree [aria-selected=true]")).to_contain_text("pit(1)")
-    page.get_by_role("button", name="Inside").click()
-    expect(page.locator("#map .with-friend")).to_contain_text("room(3)")
+    page.get_by_role("button", name="Grid").click()
+    expect(page.locator("#map .with-friend")).to_contain_text("E4")
     page.go_back()
     expect(chosen(page)).to_have_text("room(3)")
 
@@ -176,9 +124,9 @@ def test_a_large_grid_draws_only_what_is_in_sight(visit):
     page.locator("#overview").click(position={"x": 2, "y": 2})
     page.locator("#map .place", has_text="square(B2)").click()
     expect(chosen(page)).to_have_text("square(B2)")
-    page.mouse.move(700, 400)
+    page.mouse.move(750, 300)
     page.mouse.down()
-    page.mouse.move(320, 400, steps=3)
+    page.mouse.move(300, 300, steps=3)
     page.mouse.up()
     expect(page.locator("#map .place", has_text="square(N2)")).to_be_visible()
     expect(chosen(page)).to_have_text("square(B2)")
@@ -204,28 +152,74 @@ def test_an_empty_world_and_a_wrong_address_are_explained(visit):
         expect(page.locator("#record")).to_contain_text(reason)
 
 
-@pytest.mark.parametrize(
-    ("answers", "clocks"), [([True], [1]), ([False, True], [0, 1]), ([False, False], [0])]
-)
-def test_play_that_cannot_be_saved_in_place_is_offered_a_new_file(
-    visit, tmp_path, monkeypatch, answers, clocks
-):
-    monkeypatch.chdir(tmp_path)
-    page, left = visit(house(), played=[Tick(1)]), iter(answers)
-    save(house().apply(Set(LAMP, "on", True)), "game.gsave")
-    page.on("dialog", lambda dialog: dialog.accept() if next(left) else dialog.dismiss())
-    page.keyboard.press("Control+s")
-    expect(page.locator("#said")).to_contain_text("Saved to" if answers[-1] else "Something else")
-    assert [load(file).clock for file in sorted(tmp_path.glob("*.gsave"))] == clocks
+def test_in_a_world_with_no_friend_the_keys_walk_the_person_who_was_chosen(visit, game):
+    page = visit(*game(CARDS))
+    page.keyboard.press("d")
+    expect(page.locator("#said")).to_contain_text("Choose a person")
+    choose(page, "bob")
+    page.keyboard.press("d")
+    expect(page.locator("#events-title")).to_have_text("bar as bob")
+    choose(page, "deck")
+    page.keyboard.press("a")
+    expect(page.locator("#events-title")).to_have_text("table as bob")
+    button(page, "Draw").hover()
+    expect(page.locator("#view")).to_contain_text("Carried(bob)")
 
 
-def test_a_world_with_no_friend_is_played_as_the_chosen_person(visit):
-    page = visit(board.new_world(), "examples.server.game")
-    for step, mark in enumerate("XO", 1):
-        page.evaluate("address => location.hash = address", str(board.PLAYERS[mark]))
-        expect(page.locator("#events-title")).to_contain_text(f"person({mark})")
-        button = page.locator("#events").get_by_role("button", name=f"cell({step})")
-        button.hover()
-        expect(page.locator("#view")).to_contain_text(f'null → "{mark}"')
-        button.click()
-        expect(page.locator("#position")).to_have_text(f"step {step} of {step}")
+def test_keys_work_with_caps_lock_and_while_a_menu_has_the_focus(visit):
+    page = visit(house())
+    page.keyboard.press("W")
+    expect(chosen(page)).to_have_text(str(YARD))
+    page.locator("#rule-set").focus()
+    page.keyboard.press("s")
+    at_step(page, 2)
+
+
+def test_a_double_click_plays_no_button_that_comes_under_the_pointer(visit):
+    page = visit(default_world().apply(Go("world(start)(square(E4))(castle(N))(room(1))")), DRESSUP)
+    button(page, "Leave door 3").click()
+    at_step(page, 1)
+    button(page, "Pull lever(L)").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    at_step(page, 1)
+    button(page, "Leave out").dblclick()  # both clicks may come before the room is drawn again
+    at_step(page, 2)
+    expect(page.locator("#said")).to_be_empty()
+
+
+def test_enter_on_a_compass_point_never_moves_the_focus_to_another(visit):
+    page = visit(default_world(), DRESSUP)
+    button(page, "Leave E").press("Enter")
+    at_step(page, 1)
+    expect(page.locator(":focus")).to_have_text("E")
+    page.keyboard.press("Enter")
+    expect(page.locator("#said")).to_contain_text("E")
+    at_step(page, 1)
+
+
+def test_a_button_says_what_kind_of_thing_it_names(visit):
+    opening = [Leave("house(hall)", "down"), adventure.Unlatch(Symbol("house(cellar)(chest(old))"))]
+    page = visit(adventure.new_world(1), "examples.adventure.game", played=opening)
+    expect(button(page, "item(key)")).to_have_text("Take chest(old).item(key)3")
+    button(page, "Take chest(old).item(1) coin").click()
+    expect(page.locator("#steps [aria-current]")).to_contain_text("coin")
+
+
+def test_the_current_line_is_in_sight_and_each_fork_starts_on_its_parent(visit):
+    def branch(store):
+        for back, steps in ((0, 6), (4, 3), (5, 1), (2, 4), (3, 1), (1, 2), (0, 1)):
+            store.goto(back)
+            for _ in range(steps):
+                store.dispatch(Pull(LAMP))
+
+    page = visit(house(), prepare=branch)
+    all_in_sight(page.locator("#lines [aria-pressed=true]"))
+    rails = {
+        line.locator(".clipped").inner_text(): line.locator(".rail > span").bounding_box()
+        for line in page.locator("#lines .line").all()
+    }
+    for name, parent in {"line 2": "main", "line 3": "line 2", "line 4": "main", "line 5": "line 4"}.items():
+        fork, rail = rails[name], rails[parent]
+        assert abs(fork["y"] - rail["y"] - rail["height"]) < 3
+        assert rail["x"] <= fork["x"] <= rail["x"] + rail["width"]

@@ -1,0 +1,110 @@
+"""Small games for the inspector's tests. Each is the text of a rules file."""
+
+from tests.inspector.client import RULES
+
+UPGRADES = """
+from gamestate import GAME, Set
+upgrades = {1: lambda world: world.apply(Set(GAME, "upgraded", True))}
+"""
+
+SPIN = """
+
+def spin(*arguments):
+    while True: pass  # the loop
+"""
+# What to make of the house's rules so that they loop, and what the loop is then called.
+LOOPS = {
+    "rule": (RULES.replace('Say("Click.")', "spin()") + SPIN, "the rule switch"),
+    "view": (RULES.replace("Lamp(e.thing,", "Lamp(spin(),") + SPIN, "the view of the rule switch"),
+    "offer": (RULES + SPIN + "rules.offer(spin)", "the function spin"),
+    "won": (RULES + SPIN + "def won(world): return spin()", "the function won"),
+    "import": (RULES + SPIN + "spin()", "the import"),
+}
+
+CARDS = """
+from gamestate import *
+
+class Card(Template):
+    rank: str
+
+class Draw(Event): ...
+
+class Peek(Event):
+    card: Symbol
+
+def new_world():
+    b = WorldBuilder(seed=1)
+    table = b.place("table", "room")
+    b.way(table, "N", b.place("safe", "vault"))
+    b.way(table, "E", b.place("bar", "room"), back="W")
+    for name in ("ann", "bob"):
+        b.make("person", at=table, id=name)
+    deck = b.make("deck", at=table, id="deck")
+    b.make(Card(rank="SECRET-facedown"), at=table, name="SECRET_facedown")
+    for rank in ("SECRET-ace", "SECRET-two"):
+        b.make(Card(rank=rank), at=deck, name=rank.replace("-", "_"))
+    return b.build()
+
+rules = Rules()
+rules.visible(Card)(lambda world, viewer, card: world[card].where == Carried(viewer))
+rules.visible("vault")(lambda world, viewer, place: False)
+
+@rules.on(Draw)
+def draw(world, g, e):
+    card = g.all(Card, at="deck")[0]
+    return [Move(card.id, Carried(g.actor)), Say(f"{g.actor} draws."), Say(f"It is {card.rank}.", to=g.actor)]
+
+@rules.on(Peek, Card)
+def peek(world, g, e):
+    return [Say(g.get(e.card, Card).rank, to=g.actor)]
+"""
+
+CAVE = """
+from enum import Enum
+from typing import Literal
+from gamestate import *
+
+class Mood(Enum):
+    CALM = 1
+    CROSS = 2
+
+class Cave(Template):
+    walls: Grid
+    notes: list[str]
+    title: str = "Damp"
+    mood: Mood = Mood.CALM
+    size: Literal["small", "large"] = "small"
+    exit: tuple[int, int] = (3, 1)
+    owner: Symbol | None = None
+    depth: int = 1
+    lit: bool = False
+
+class Caver(Person):
+    pos: tuple[int, int]
+
+class Stride(Event):
+    dx: int
+    dy: int
+
+def new_world():
+    b = WorldBuilder(seed=1)
+    cave = b.place("cave", Cave(walls=Grid.full((500, 300), False), notes=[f"note {n}" for n in range(1000)]))
+    b.play_as(b.make(Caver(pos=(250, 150)), at=cave, name="me"))
+    return b.build()
+
+rules = Rules()
+
+@rules.on(Stride)
+def stride(world, g, e):
+    me, cave = g.get(g.actor, Caver), g.get("cave", Cave)
+    cave.walls[me.pos] = True
+    cave.notes.append("a step")
+    me.pos = me.pos[0] + e.dx, me.pos[1] + e.dy
+    return []
+"""
+
+
+def loop_in(path):
+    """Where the loop of one of LOOPS is, as a message names it."""
+    lines = path.read_text().splitlines()
+    return f"{path}, line {next(n for n, line in enumerate(lines, 1) if line.endswith('# the loop'))}"

@@ -1,0 +1,110 @@
+"""Finding records, reading and editing their settings, and seeing them as one player."""
+
+from playwright.sync_api import expect
+
+from gamestate import Symbol
+from gamestate.dressup import default_world, grid_world
+from gamestate.tools import load_game
+from tests.inspector.client import DRESSUP
+from tests.inspector.games import CARDS, CAVE
+from tests.inspector.page.parts import at_step, button, choose, chosen, idle
+
+
+def row(page, name):
+    return page.locator("#record > .row").filter(has=page.get_by_title(name, exact=True))
+
+
+def edit(page, label, text):
+    page.get_by_role("button", name=f"Edit {label}").click()
+    page.get_by_label(f"New value of {label}").fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_fields_have_their_types_and_a_large_value_comes_in_pages(visit, game):
+    page = visit(*game(CAVE))
+    expect(row(page, "exit")).to_contain_text("tuple[int, int]")
+    notes = row(page, "notes")
+    expect(notes).to_contain_text("list[str]")
+    notes.get_by_text("list of 1,000 items").click()
+    expect(notes.locator(".row")).to_have_count(50)
+    for name, first in (("Last page", "note 950"), ("Previous page", "note 900")):
+        notes.get_by_role("button", name=name).click()
+        expect(notes.locator(".row").first).to_contain_text(first)
+    edit(page, "notes[901]", "mine")
+    at_step(page, 1)
+    expect(notes.locator(".row").nth(1)).to_contain_text('"mine"')
+
+
+def test_a_setting_is_edited_as_a_step_that_can_be_undone(visit, game):
+    page = visit(*game(CAVE))
+    edit(page, "depth", '"deep"')
+    expect(row(page, "depth")).to_contain_text("takes int")
+    page.get_by_label("New value of depth").fill("7")
+    page.keyboard.press("Enter")
+    expect(page.locator("#step")).to_contain_text("depth 1 → 7")
+    at_step(page, 1)
+    page.get_by_role("button", name="Edit mood").click()
+    page.get_by_label("New value of mood").select_option(label="CROSS")
+    page.get_by_role("button", name="Set", exact=True).click()
+    at_step(page, 2)
+    page.keyboard.type("[[")
+    at_step(page, 0, 2)
+    expect(row(page, "depth").locator(".value")).to_have_text("1")
+
+
+def test_matches_can_be_told_apart(visit):
+    page = visit(default_world(), DRESSUP)
+    page.locator("#search").fill("lever")
+    expect(page.locator("#tree a").first).to_contain_text("square(")
+    rows = page.locator("#tree a").all_inner_texts()
+    assert len(set(rows)) == len(rows) > 4
+    assert page.evaluate(
+        "[...document.querySelectorAll('#tree a > :not(.template)')].every((e) => e.scrollWidth <= e.clientWidth)"
+    )
+
+
+def test_an_exact_match_comes_first_and_the_pages_turn_both_ways(visit):
+    page = visit(grid_world(60, 60), DRESSUP)
+    first = page.locator("#tree a").first
+    page.keyboard.type("/E4\n")
+    expect(chosen(page)).to_have_text("square(E4)")
+    page.locator("#search").fill("4")
+    expect(first).to_contain_text("square(A4)")
+    page.get_by_role("treeitem", name="Next page").click()
+    expect(first).not_to_contain_text("square(A4)")
+    page.get_by_role("treeitem", name="Previous page").click()
+    expect(first).to_contain_text("square(A4)")
+    page.locator("#search").fill("")
+    page.get_by_role("treeitem", name="Previous page").click()
+    expect(page.get_by_role("treeitem", name="square(E39)")).to_be_attached()
+
+
+def test_with_a_player_chosen_nothing_hidden_from_them_reaches_the_page(visit, game):
+    world, path = game(CARDS)
+    names = load_game(path).names
+
+    def others_play(store):
+        store.dispatch(names["Draw"](), "bob")
+        store.dispatch(names["Peek"](Symbol("table(card(SECRET_facedown))")), "bob")
+
+    page = visit(world, path, prepare=others_play)
+    expect(page.locator("#steps")).to_contain_text("SECRET")
+    page.locator("#player").select_option("ann")
+    expect(page.locator("#events-title")).to_have_text("table as ann")
+    idle(page)
+    answers = []
+    page.on("requestfinished", lambda request: answers.append(request.response()))
+    page.keyboard.press("Escape")
+    page.locator("#steps").get_by_role("button", name="1 A move by bob").click()
+    expect(page.locator("#step")).to_contain_text("bob draws.")
+    expect(page.locator("#step")).to_contain_text("hidden(1)")
+    choose(page, "bob")
+    expect(page.locator("#record")).to_contain_text("hidden(1)")
+    button(page, "Draw").hover()
+    page.locator("#search").fill("card")
+    expect(page.locator("#tree")).to_have_text("Nothing matches.")
+    assert sorted(page.locator("#map .label").all_text_contents()) == ["bar", "table"]
+    assert "SECRET" not in page.content() + "".join(answer.text() for answer in list(answers))
+    button(page, "Draw").click()
+    expect(page.locator("#said")).to_have_text("ann draws. It is SECRET-two.")
+    expect(page.locator("#tree a")).to_contain_text(["card(SECRET_two)"])
