@@ -6,7 +6,7 @@ from typing import Any
 
 from flask import Blueprint
 
-from gamestate import RuleError, StoreError, World
+from gamestate import StoreError, World
 from gamestate.inspector import addresses, boards, fields, lines, maps, records, requests, search, steps
 from gamestate.inspector.session import Session
 from gamestate.inspector.trials import Trials
@@ -151,8 +151,7 @@ def list_lines(session: Session, _: requests.Empty) -> Json:
 def dispatch(session: Session, asked: requests.Dispatch) -> Json:
     session.reload()
     view = session.viewpoint(asked.player)
-    if view.fault:
-        raise RuleError(view.fault)
+    view.require_sound()
     played = session.dispatch(view.read(asked.event), view.player or asked.actor, asked.expect)
     view = session.viewpoint(asked.player)
     report = {"step": session.position, "rule": played.rule, "dropped": played.dropped}

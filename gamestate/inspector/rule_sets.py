@@ -9,6 +9,7 @@ import msgspec
 
 from gamestate import Event, GameStateError, Refused, RuleError, Rules, Step, Symbol, World
 from gamestate.tools.errors import TimedOut
+from gamestate.tools.foreign.protocol import TIMEOUT, NoAnswer, RuleProcess
 from gamestate.tools.frames import origin_of
 from gamestate.tools.loading import Reloader
 from gamestate.tools.source import sources
@@ -19,6 +20,7 @@ T = TypeVar("T")
 TIME_LIMIT = 3.0  # seconds
 MAX_REGISTRATIONS = 20
 MAX_STOPS = 5
+_RETRY = 0.3  # seconds for an event that is only tried, by a program that has hung before
 
 
 class UnknownRules(GameStateError):
@@ -31,6 +33,7 @@ class RuleSet:
         self._notice: str | None = None
         self._reloads = 0
         self._stops: list[str] = []  # where this load's code has had to be stopped
+        self._hung: RuleProcess | None = None
         self._adopt()
 
     def poll(self) -> None:
@@ -45,11 +48,14 @@ class RuleSet:
         try:
             return self._watchdog.run(work, is_patient=is_patient)
         except TimedOut as error:
-            self._stops = [*dict.fromkeys([*self._stops, str(error)])][-MAX_STOPS:]
+            self._note_stop(error)
             raise
         except Refused:
             raise
         except RuleError as error:
+            if isinstance(error.__cause__, NoAnswer) and self._hung is None:
+                self._hung = error.__cause__.process
+                self._note_stop(error)
             raise type(error)(_at(str(error), origin_of(error) or self._definition(str(error)))) from error
         except (Exception, SystemExit) as error:
             origin = origin_of(error)
@@ -61,6 +67,8 @@ class RuleSet:
         self, rules: Rules, world: World, event: Event, actor: Symbol | str | None, *, is_played: bool = False
     ) -> Step:
         """A step of these rules, or of ones made from them. One that is only tried gives up early on a known loop."""
+        if self._hung:
+            self._hung.timeout = TIMEOUT if is_played else _RETRY
         return self.run(type(event).__name__, lambda: rules.step(world, event, actor), is_patient=is_played)
 
     def has_won(self, world: World) -> bool | None:
@@ -95,7 +103,10 @@ class RuleSet:
         self.played: Rules = _PlayedRules(self)
         self._sources = sources(self.game.rules)  # now, while the files still say what was loaded
         self._watchdog = Watchdog(self.time_limit, _names(self.game.rules))
-        self._stops = []
+        self._stops, self._hung = [], None
+
+    def _note_stop(self, error: RuleError) -> None:
+        self._stops = [*dict.fromkeys([*self._stops, str(error)])][-MAX_STOPS:]
 
     def _definition(self, message: str) -> str | None:
         """Where the rule that a message names is written. A command that cannot apply fails after it has returned."""

@@ -28,25 +28,36 @@ def search(world: World, query: str, start: str) -> dict[str, Any]:
     names = "|".join(re.escape(word.rstrip(")")) for word in words)
     # A word is the kind or the name in the last step, as `square` and `e4` are in `world(start)(square(E4))`.
     by_name = re.compile(rf'(?<![^("])(?:{names})"?(?:\([^()]*)?\)*$').search
+    whole = [re.compile(rf"(?<!\w){re.escape(word)}(?!\w)").search for word in words]
 
-    def matches(key: str) -> bool:
-        text = f"{key} {browse.template(world, key)}".casefold()
-        return key != spelled and all(map(text.__contains__, words))
+    def text_of(key: str) -> str:
+        return f"{key} {browse.template(world, key)}".casefold()
 
-    def is_named(key: str) -> bool:
+    def is_exact(key: str) -> bool:
         folded = key.casefold()
-        return any(map(folded.__contains__, words)) and by_name(folded) is not None
+        if key == spelled or not (any(map(folded.__contains__, words)) and by_name(folded)):
+            return False
+        text = text_of(key)
+        return all(has_word(text) for has_word in whole)
+
+    def is_partial(key: str) -> bool:
+        return all(map(text_of(key).__contains__, words)) and key != spelled and not is_exact(key)
+
+    def rank(key: str) -> tuple[int, Any]:
+        """Whole words first, and those of the template before those of an owner."""
+        texts = text_of(key), browse.template(world, key).casefold()
+        return -sum(bool(has_word(text)) for has_word in whole for text in texts), sort_key(key)
 
     found = [spelled] if spelled and not start and spelled in world else []
     following: str | None = None
     if not start or start.startswith(_BY_NAME):
-        named, rest = _scan(world, start[1:], SCAN_NAMES, PAGE, lambda key: is_named(key) and matches(key))
+        named, rest = _scan(world, start[1:], SCAN_NAMES, PAGE, is_exact)
         found += sorted(named, key=sort_key)
         following, start = rest and _BY_NAME + rest, ""
     if following is None:
         room = max(PAGE - len(found), 1)
-        others, following = _scan(world, start, SCAN, room, lambda key: matches(key) and not is_named(key))
-        found += sorted(others, key=lambda key: (-_whole_words(world, key, words), sort_key(key)))
+        others, following = _scan(world, start, SCAN, room, is_partial)
+        found += sorted(others, key=rank)
     return {"found": [summary(world, key) for key in found], "next": following}
 
 
@@ -61,9 +72,3 @@ def _scan(
         if fits(key):
             found.append(key)
     return found, None
-
-
-def _whole_words(world: World, key: str, words: list[str]) -> int:
-    """How many of the words are whole in the template, and in the address. The template's count double."""
-    template, address = (re.findall(r"\w+", text.casefold()) for text in (browse.template(world, key), key))
-    return sum(2 * (word in template) + (word in address) for word in words)

@@ -29,10 +29,9 @@ class Trials:
 
     def __init__(self, view: Viewpoint, at: str | None, actor: str | None) -> None:
         self._view, self._actor, self._world = view, view.player or actor, view.whole
-        browse.actor(
-            view.world, self._actor
-        )  # so that an unknown actor is not taken for a fault of the game's
+        view.require_sound()
         world = view.whole
+        browse.actor(world, self._actor)  # so that an unknown actor is not taken for a fault of the game's
         if at and not view.player and world.has_friend and world.friend.at != world.places[at].id:
             self._world = world.apply(Go(at))
 

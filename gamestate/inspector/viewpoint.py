@@ -7,10 +7,12 @@ from gamestate import (
     Cmd,
     Event,
     GameStateError,
+    RuleError,
     Say,
     Symbol,
     World,
     WorldBuilder,
+    WorldError,
     diff,
     event_from_json,
 )
@@ -32,6 +34,8 @@ class Viewpoint:
         self.player = normalize(player) if player else None
         self.fault: str | None = None
         try:
+            if self.player and self.player not in whole:
+                raise WorldError("nobody has that address at this step")
             self.world = self.seen(whole)
         except GameStateError as error:
             self.world, self.fault = WorldBuilder(seed=0).build(), f"{self.player} has no view: {error}"
@@ -39,6 +43,10 @@ class Viewpoint:
     def is_of(self, whole: World, rule_set: RuleSet, player: str | None) -> bool:
         is_same_game = self.whole is whole and self.rules is rule_set.game.rules
         return is_same_game and self.player == (normalize(player) if player else None)
+
+    def require_sound(self) -> None:
+        if self.fault:
+            raise RuleError(self.fault)
 
     def seen(self, world: World) -> World:
         if (player := self.player) is None:

@@ -26,9 +26,9 @@ from gamestate.saves.templates import declared_in
 from gamestate.saves.upgrade import version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError, TimedOut
-from gamestate.tools.foreign.protocol import RuleProcess
-from gamestate.tools.importing import Runner, Sources, imported
 from gamestate.tools.event_compat import LoadedRules
+from gamestate.tools.foreign.protocol import RuleProcess, line_in
+from gamestate.tools.importing import Runner, Sources, imported
 from gamestate.tools.watchdog import Watchdog
 
 _NODE = (".js", ".mjs", ".cjs")
@@ -185,7 +185,8 @@ def _foreign_game(file: Path, name: str | None, sources: Sources, run: Runner) -
             f"cannot load {file}: rules are in Python, in JavaScript, or in a file that is executable"
         )
     try:
-        process = RuleProcess(["node", file] if file.suffix.lower() in _NODE else [file])
+        # With this option, Node prints where it is when it has to be stopped.
+        process = RuleProcess(["node", "--trace-sigint", file] if file.suffix.lower() in _NODE else [file])
         for other in map(file.parent.joinpath, process.greeting.files):
             sources.setdefault(other, _contents(other))
         if (base := process.greeting.game) is None:
@@ -240,10 +241,10 @@ def _located(error: BaseException, target: Path | str, sources: Sources) -> str:
 
 def _located_in_output(output: str, file: Path) -> str:
     """The first `path:line` in the program's folder, and the first error, where its output has them."""
-    line = re.search(rf"({re.escape(str(file.resolve().parent))}[^:\n]*):(\d+)", output)
     error = re.search(r"^\w*Error\b.*", output, re.MULTILINE)
-    where = f"{line[1]}, line {line[2]}" if line else file
-    return f"cannot load {where}: {(error[0] if error else output).rstrip().rstrip('.')}"
+    return (
+        f"cannot load {line_in(output, file) or file}: {(error[0] if error else output).rstrip().rstrip('.')}"
+    )
 
 
 def _contents(path: Path) -> bytes | None:

@@ -38,7 +38,7 @@ class Client:
         self.session = session
         self.http = create_app(session).test_client()
 
-    def get(self, path, status=200, **query):
+    def get(self, path, /, status=200, **query):
         if "start" in query:
             query["from"] = query.pop("start")
         return _checked(self.http.get(f"/api/{path}", query_string=query), status)
@@ -52,7 +52,7 @@ class Client:
     def play(self, *events):
         return [self.post("dispatch", event=event) for event in events][-1]
 
-    def pages(self, path, items, **query):
+    def pages(self, path, items, /, **query):
         """The items of each page in turn."""
         page = self.get(path, **query)
         found = [page[items]]

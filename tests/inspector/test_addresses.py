@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -55,3 +56,29 @@ def test_search_reads_a_bounded_stretch_and_goes_on_from_there(api_on, monkeypat
     pages = api_on(grid_world(10, 10), DRESSUP).pages("search", "found", q="7))")
     assert len(pages) == 4
     assert ids(flat(pages)) == [f"world(start)(square({letter}7))" for letter in "ABCDEFGHIJ"]
+
+
+@pytest.mark.parametrize("query", ["E4", "e4", "square(E4)", "square e4", "forest E4"])
+def test_a_record_that_a_word_names_comes_first_wherever_it_lies_and_only_once(api_on, monkeypatch, query):
+    monkeypatch.setattr(search, "SCAN", 100)
+    pages = api_on(grid_world(32, 12), DRESSUP).pages("search", "found", q=query)
+    found = ids(flat(pages))
+    assert ids(pages[0])[0] == "world(start)(square(E4))"
+    assert len(set(found)) == len(found)
+
+
+def test_both_passes_of_a_search_go_on_from_where_they_stopped(api_on, monkeypatch):
+    for name, size in (("SCAN", 7), ("SCAN_NAMES", 11), ("PAGE", 2)):
+        monkeypatch.setattr(search, name, size)
+    builder = WorldBuilder(seed=1)
+    made = [builder.place(f"{kind}({n})", "room") for kind in ("lever", "clever") for n in range(9)]
+    found = ids(flat(api_on(builder.build()).pages("search", "found", q="lever")))
+    assert found == list(map(str, made))
+
+
+def test_the_page_before_a_page_of_a_branch_is_the_one_that_led_to_it(api_on):
+    api, under = api_on(grid_world(25, 25), DRESSUP), "world(start)"
+    first = api.get("tree", under=under)
+    second = api.get("tree", under=under, start=first["next"])
+    assert api.get("tree", under=under, before=second["next"]) == second
+    assert api.get("tree", under=under, before=second["from"]) == first

@@ -226,3 +226,11 @@ def test_the_source_follows_a_reload():
     write("bells.py", saying("one").replace("Say(s.word)", "Say('same')"))
     reloader.poll()
     assert "Say('same')" in sources(reloader.game.rules)["speak"].text
+
+
+@pytest.mark.parametrize("spec", ["town", "town/", "town/__init__.py"])
+def test_a_deleted_file_is_called_deleted_though_its_folder_can_still_be_imported(spec):
+    write("town/__init__.py", saying("one"))
+    reloader = Reloader(spec)
+    os.remove("town/__init__.py")
+    assert "__init__.py: there is no such file" in reloader.poll()

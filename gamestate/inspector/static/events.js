@@ -126,7 +126,8 @@ function buttons(page, query) {
 async function firstPage(query) {
   const { chosen, about } = session;
   const page = await get("events", query);
-  const isThin = () => page.events.filter(({ outcome }) => outcome !== "refused").length < ENOUGH;
+  const count = (wanted) => page.events.filter(({ outcome }) => outcome === wanted).length;
+  const isThin = () => count("available") < ENOUGH && !count("failed"); // a failure may be a slow one
   for (let pages = 1; pages < MAX_PAGES && page.next && isThin(); pages++) {
     const { events, times: later, next } = await get("events", { ...query, from: page.next });
     Object.assign(page, { events: [...page.events, ...events], times: { ...later, ...page.times }, next });

@@ -25,7 +25,9 @@ _log = logging.getLogger("gamestate.tools")
 
 
 class Hung(ProcessError):
-    """The child did not answer in time."""
+    """The child did not answer in time. `output` is what it wrote when it was interrupted, often a stack trace."""
+
+    output = ""
 
 
 class Child:
@@ -53,20 +55,32 @@ class Child:
     def exchange(self, request: bytes, deadline: float) -> bytes:
         """Write the request, and read one line, by a time on the `monotonic` clock."""
         if monotonic() >= deadline:
-            raise Hung
+            raise self._interrupted()
         self._requests.put(request)
         try:
             line = self._replies.get(timeout=max(0, deadline - monotonic()))
         except Empty:
-            raise Hung from None
+            raise self._interrupted() from None
         if line.endswith(b"\n"):
             return line
         if len(line) >= MAX_LINE:
             raise ProcessError(f"wrote a line of over {MAX_LINE >> 20} MiB")
         self._drain.join(_GRACE)
         self.stop()
-        words = bytes(self._errors.copy()).decode(errors="replace").strip()
+        words = self._last_words()
         raise ProcessError(f"ended with status {self._process.returncode}" + f":\n{words}" * bool(words))
+
+    def _interrupted(self) -> Hung:
+        hung = Hung()
+        if sys.platform != "win32":
+            self._errors.clear()
+            self._process.send_signal(signal.SIGINT)
+            self._drain.join(_GRACE)
+            hung.output = self._last_words()
+        return hung
+
+    def _last_words(self) -> str:
+        return bytes(self._errors.copy()).decode(errors="replace").strip()
 
 
 def _relay(

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from itertools import count
+from pathlib import Path
 from threading import RLock
 from time import monotonic
 from typing import Any, Literal, Self, TypeVar
@@ -36,6 +38,14 @@ class Greeting(msgspec.Struct, frozen=True):
     game: str | None = None
     files: list[str] = []
     sources: dict[str, str] = {}
+
+
+class NoAnswer(ProcessError):
+    """A program took too long over a call, and was stopped."""
+
+    def __init__(self, message: str, process: RuleProcess | None = None) -> None:
+        super().__init__(message)
+        self.process = process
 
 
 class _Reply(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -127,7 +137,7 @@ class RuleProcess:
         except BaseException as error:
             self.close()
             if isinstance(error, Hung):
-                raise ProcessError(f"wrote no greeting in {START_TIMEOUT:g} s") from None
+                raise ProcessError(f"wrote no greeting in {START_TIMEOUT:g} s{self._where(error)}") from None
             raise
 
     def _converse(self, request: dict[str, Any], g: Globals) -> _Reply:
@@ -155,9 +165,13 @@ class RuleProcess:
         return reply
 
     def _named(self, error: ProcessError) -> ProcessError:
-        return ProcessError(
-            f"{self} {f'gave no answer in {self.timeout:g} s' if isinstance(error, Hung) else error}"
-        )
+        if isinstance(error, Hung):
+            return NoAnswer(f"{self} gave no answer in {self.timeout:g} s{self._where(error)}", self)
+        return ProcessError(f"{self} {error}")
+
+    def _where(self, hung: Hung) -> str:
+        line = line_in(hung.output, Path(self._folder, self.command[-1]))
+        return f", and was stopped at {line}" if line else ""
 
 
 class ForeignRule:
@@ -172,6 +186,12 @@ class ForeignRule:
             return None if commands is None else [command_from_json(data, self._events) for data in commands]
         except MessageError as error:
             raise ProcessError(f"{self.process} gave a malformed command: {error}") from None
+
+
+def line_in(output: str, program: Path) -> str | None:
+    """The first `path:line` in a program's output that lies in its folder."""
+    found = re.search(rf"({re.escape(str(program.resolve().parent))}[^:\n]*):(\d+)", output)
+    return found and f"{found[1]}, line {found[2]}"
 
 
 def _decoded(line: bytes, kind: type[T]) -> T:

@@ -68,7 +68,7 @@ def test_a_large_grid_follows_a_walk_by_dx_and_dy_and_a_step_lists_only_the_cell
 def test_the_map_follows_the_friend_off_the_grid_and_has_a_way_back(visit):
     world, attic = default_world(), "world(start)(elsewhere(attic))"
     page = visit(
-        world.apply(MakePlace(attic, "place"), SetWay(attic, "out", world.friend.at), Go(attic)), DRESSUP
+        world.apply(MakePlace(attic, "place(hut)"), SetWay(attic, "out", world.friend.at), Go(attic)), DRESSUP
     )
     expect(page.locator("#map .with-friend")).to_contain_text("attic")
     expect(page.locator("#map .place", has_text="square(")).to_have_count(1)
