@@ -96,7 +96,7 @@ def _rescue(source: "Source") -> None:
     name = os.path.basename(opened or "inspected")
     for beside in (opened or name, name, os.path.join(gettempdir(), name)):
         try:
-            source.store.copy_to(path := rescue_name(beside, ".db"))
+            source.store.copy_to(path := os.path.abspath(rescue_name(beside, ".db")))
         except StoreError as error:
             failure = error
         else:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
-from gamestate import ABSENT, Grid, SettingError, Symbol, SymbolError, World, thaw
+from gamestate import ABSENT, Grid, SettingError, Symbol, SymbolError, World, same, thaw
 from gamestate.inspector.values import is_large, item_at, items
 from gamestate.model.field_types import UNDECLARED, FieldType
 from gamestate.model.json_codec import setting_from_json, setting_to_json
@@ -31,6 +31,12 @@ def setting(world: World, address: str, name: str) -> Any:
     if value is ABSENT:
         raise SettingError(f"{address} has no setting {name!r:.200}")
     return value
+
+
+def member_name(value: Any, kind: FieldType) -> str | None:
+    """What a stored value is called in the field's enum, if it has one."""
+    enums = (member for member in _members(kind) if member[0] == "enum")
+    return next((f"{enum[1]}.{name}" for enum in enums for name, own in enum[2:] if same(own, value)), None)
 
 
 def form(value: Any, kind: FieldType | None) -> dict[str, Any]:

@@ -71,19 +71,22 @@ def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, A
     def belongs(key: str) -> bool:
         return trusted(key).is_within(within) if within else key == focus or not square_around(world, key)
 
-    others = browse.under(world, within.printed, SCAN) if within else browse.keys(world, limit=SCAN)
+    square = within or nearest_square(world, focus)
+    area = within or (
+        square.owner if square and focus and trusted(focus).is_within(str(square.owner)) else None
+    )
+    others = browse.under(world, area.printed, SCAN) if area else browse.keys(world, limit=SCAN)
     near = list(islice(_walk(world, chain([focus] if focus else [], others), belongs), MAX_PLACES + 1))
     places = near[:MAX_PLACES]
     ways = {key: [(dir, to) for dir, (to, _) in _ways(world, key)] for key in places}
     ends = (to for links in ways.values() for _, to in links if _is_place(world, to) and not belongs(to))
     beyond = [key for key in dict.fromkeys(ends) if not (within and _is_square(trusted(key)))][:MAX_WAYS]
     cells = lay_out(ways | {key: [] for key in beyond})
-    has_grid = bool(within or nearest_square(world, focus))
     return {
         "kind": "graph",
         "of": within and within.printed,
-        "has_grid": has_grid,
-        "partial": len(near) > MAX_PLACES or (not has_grid and len(places) < len(world.places)),
+        "has_grid": square is not None,
+        "partial": len(near) > MAX_PLACES or (not square and len(places) < len(world.places)),
         "places": [_drawn(world, key, cell) | {"beyond": key in beyond} for key, cell in cells.items()],
     }
 

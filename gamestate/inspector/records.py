@@ -22,7 +22,8 @@ PAGE = 50
 
 def record(world: World, address: str, is_brief: bool) -> dict[str, Any]:
     key = normalize(address)
-    found, place = world[key], world.place_of(key)
+    found, place, types = world[key], world.place_of(key), fields.types_of(world, key)
+    members = {name: fields.member_name(found.settings.get(name), kind) for name, kind in types.items()}
     if is_brief:
         data = record_to_json(replace(found, settings={}))
         data["settings"] = {name: values.brief(value) for name, value in found.settings.items()}
@@ -31,7 +32,8 @@ def record(world: World, address: str, is_brief: bool) -> dict[str, Any]:
     return {
         "record": data,
         "own": list(world.own_settings(key)),
-        "types": {name: name_of(kind) for name, kind in fields.types_of(world, key).items()},
+        "types": {name: name_of(kind) for name, kind in types.items()},
+        "members": {name: member for name, member in members.items() if member},
         "ways": [
             {"dir": dir, "state": way_state(world, key, dir, *link)}
             for dir, link in browse.links(world, key).items()

@@ -119,7 +119,7 @@ def _count(value: Any) -> int:
 
 
 def _kind(value: Any) -> str:
-    kinds = {Mapping: "dict", Set: "set", tuple: "tuple", str: "text", bytes: "bytes"}
+    kinds = {Column: "column", Mapping: "dict", Set: "set", tuple: "tuple", str: "text", bytes: "bytes"}
     return next((name for kind, name in kinds.items() if isinstance(value, kind)), "list")
 
 

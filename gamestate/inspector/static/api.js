@@ -19,7 +19,8 @@ async function request(path, options) {
   const response = await fetch(`/api/${path}`, options).catch(() => {
     throw new ApiError({
       type: "Unreachable",
-      message: "The inspector has stopped. As it stops, it puts unsaved play in a new database named …-unsaved-N.db, beside what it opened or in its folder. Inspect that to go on.",
+      message:
+        "The inspector has stopped. As it stops, it puts unsaved play in a new database named …-unsaved-N.db, beside what it opened or in its folder. Inspect that to go on.",
     });
   });
   const data = parse(await response.text());

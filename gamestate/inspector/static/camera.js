@@ -69,9 +69,13 @@ export const pointIn = (element, { clientX, clientY }) =>
 
 byId("zoom-in").addEventListener("click", () => zoom(1.25));
 byId("zoom-out").addEventListener("click", () => zoom(0.8));
-canvas.addEventListener("wheel", (event) => (event.preventDefault(), zoom(event.deltaY < 0 ? 1.1 : 1 / 1.1)), {
-  passive: false,
-});
+canvas.addEventListener(
+  "wheel",
+  (event) => (event.preventDefault(), zoom(event.deltaY < 0 ? 1.1 : 1 / 1.1)),
+  {
+    passive: false,
+  },
+);
 
 canvas.addEventListener("pointerdown", (down) => {
   const start = { ...camera };
@@ -80,7 +84,10 @@ canvas.addEventListener("pointerdown", (down) => {
     const [dx, dy] = [event.clientX - down.clientX, event.clientY - down.clientY];
     if (Math.hypot(dx, dy) > 4) canvas.setPointerCapture(down.pointerId); // which also keeps it from being a click
     if (scene && canvas.hasPointerCapture(down.pointerId))
-      move({ x: start.x - dx / camera.scale / scene.cell[0], y: start.y - dy / camera.scale / scene.cell[1] });
+      move({
+        x: start.x - dx / camera.scale / scene.cell[0],
+        y: start.y - dy / camera.scale / scene.cell[1],
+      });
   }
   addEventListener("pointermove", drag, { signal: dragging.signal });
   for (const end of ["pointerup", "pointercancel"])

@@ -18,7 +18,8 @@ export function pointOf(dir) {
   return Object.hasOwn(COMPASS, point) ? point : null;
 }
 
-export const pointTowards = (step) => Object.keys(COMPASS).find((point) => String(COMPASS[point]) === String(step));
+export const pointTowards = (step) =>
+  Object.keys(COMPASS).find((point) => String(COMPASS[point]) === String(step));
 
 /** `Leave(place, "N")`, `Walk("north")`, `Push("left")` and `Walk(dx=0, dy=-1)` each have a point. */
 function headingOf({ type, ...fields }, hasSides) {
@@ -33,7 +34,11 @@ function headingOf({ type, ...fields }, hasSides) {
 /** The trial for each point. Only one type of event gets the compass: the first that has a heading. */
 export function byPoint(trials) {
   // Without a left or a right, up and down are stairs.
-  const hasSides = trials.some(({ event }) => Object.values(event).some((field) => /^(left|right)$/i.test(field)));
-  const headed = trials.map((trial) => [headingOf(trial.event, hasSides), trial]).filter(([point]) => point in COMPASS);
+  const hasSides = trials.some(({ event }) =>
+    Object.values(event).some((field) => /^(left|right)$/i.test(field)),
+  );
+  const headed = trials
+    .map((trial) => [headingOf(trial.event, hasSides), trial])
+    .filter(([point]) => point in COMPASS);
   return new Map(headed.filter(([, { event }]) => event.type === headed[0][1].event.type).reverse());
 }

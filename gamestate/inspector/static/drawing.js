@@ -52,7 +52,7 @@ function tile(place, name, { tight, cell, tile: [width, height] }, marks) {
     svg("title", {}, `${place.id}\n${place.template}`),
     svg("rect", { x: -right, y: top, width, height, rx: 14 }),
     svg("path", { class: "sketch", d: sketch, transform: "translate(0 -15) scale(1.15)" }),
-    svg("text", { class: "label", y: 18 }, clip(name, tight ? 9 : 13)),
+    svg("text", { class: "label", y: 18 }, clip(name, tight ? 9 : 11)),
     kind !== name && svg("text", { class: "kind", y: 32 }, clip(kind, tight ? 11 : 16)),
     place.things > 0 && badge("things", right - 5, place.things),
     (hasFriend || place.people > 0) && badge(hasFriend ? "friend" : "people", 5 - right),
@@ -66,7 +66,7 @@ function way(place, [dir, to, state], places, { tight, cell, tile: size }) {
     ? [target.col - place.col, target.row - place.row]
     : (COMPASS[pointOf(dir)] ?? [0, 0]);
   const isNear = Math.max(Math.abs(across), Math.abs(down)) === 1;
-  if ((!across && !down) || (tight && !isNear)) return null;
+  if ((!across && !down) || (tight && !isNear) || (place.beyond && !target)) return null;
   const [x, y, dx, dy] = [place.col * cell[0], place.row * cell[1], across * cell[0], down * cell[1]];
   const bend = isNear ? 0 : 0.7; // so that a long way passes beside the places between
   const side = across > 0 || (!across && down > 0) ? 1 : -1;
@@ -75,7 +75,8 @@ function way(place, [dir, to, state], places, { tight, cell, tile: size }) {
     y + dy * t - dx * bend * side * t * (1 - t),
   ];
   const isOneWay = target && !target.ways.some(([, back]) => back === place.id);
-  const isClear = (t, from) => [0, 1].some((axis) => Math.abs(at(t)[axis] - at(from)[axis]) > size[axis] / 2 + 1);
+  const isClear = (t, from) =>
+    [0, 1].some((axis) => Math.abs(at(t)[axis] - at(from)[axis]) > size[axis] / 2 + 1);
   const edge = SHARES.find((t) => isClear(t, 0));
   const end = isOneWay ? SHARES.findLast((t) => isClear(t, 1)) : 0.5;
   const points = Array.from({ length: isNear ? 2 : 13 }, (_, n) => at((n / (isNear ? 1 : 12)) * end));

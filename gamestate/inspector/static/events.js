@@ -33,7 +33,8 @@ function press(trial) {
 export const pressNumber = (number) => inTurn(() => press(numbered()[number - 1]));
 
 /** The points in which the rules would let the walker go now. */
-export const openPoints = () => [...headings].filter(([, { outcome }]) => outcome !== "refused").map(([point]) => point);
+export const openPoints = () =>
+  [...headings].filter(([, { outcome }]) => outcome !== "refused").map(([point]) => point);
 
 export function walk(point) {
   return inTurn(async () => {
@@ -49,7 +50,9 @@ export function walk(point) {
 /** Plays the event that names a cell, as `Place(x, y)` does. Gives whether there is one. */
 export function playAt(cell) {
   const cellsIn = (event) => [[event.x, event.y], ...Object.values(event).map((field) => field?.$tuple)];
-  const trial = numbered().find(({ event }) => cellsIn(event).some((named) => String(named) === String(cell)));
+  const trial = numbered().find(({ event }) =>
+    cellsIn(event).some((named) => String(named) === String(cell)),
+  );
   if (trial) inTurn(() => press(trial));
   return Boolean(trial);
 }
@@ -173,8 +176,11 @@ watch(async () => {
     !listed.length && !page.fault && hint(page.reason ?? "No event can be tried here."),
   );
   const accepted = listed.filter((trial) => trial.outcome !== "refused");
-  const hasButton = [...byId("events").querySelectorAll("button")].some(({ dataset }) => dataset.event === pointedAt);
-  const kept = pointedFor === session.chosen && hasButton ? listed.find((trial) => keyOf(trial) === pointedAt) : null;
+  const hasButton = [...byId("events").querySelectorAll("button")].some(
+    ({ dataset }) => dataset.event === pointedAt,
+  );
+  const kept =
+    pointedFor === session.chosen && hasButton ? listed.find((trial) => keyOf(trial) === pointedAt) : null;
   const wanted = kept ?? accepted.find(namesChosen) ?? listed.find(namesChosen);
   await show(wanted ?? accepted.find((trial) => trial.event.type !== "Leave") ?? accepted[0] ?? listed[0]);
 });

@@ -16,23 +16,36 @@ watch(async () => {
   byId("source").textContent = source ?? "New world";
   byId("counts").textContent = counts.filter(Boolean).join(" · ");
   byId("won").hidden = !won;
-  offer(byId("rule-set"), rule_sets.map(({ name }, index) => [String(index), name]), String(rule_set));
+  offer(
+    byId("rule-set"),
+    rule_sets.map(({ name }, index) => [String(index), name]),
+    String(rule_set),
+  );
   const people = [...new Set([...(await get("people")).people, ...(player() ? [player()] : [])])];
-  offer(byId("player"), [["", "Whole world"], ...people.map((id) => [id, nameAmong(people, id)])], player() ?? "");
+  offer(
+    byId("player"),
+    [["", "Whole world"], ...people.map((id) => [id, nameAmong(people, id)])],
+    player() ?? "",
+  );
   byId("players").hidden = !people.length;
 });
 
 /** As few of an address's last steps as tell it from the others. */
 function nameAmong(all, id) {
   const ending = (address, count) => stepsOf(address).slice(-count).join(".");
-  const count = [1, 2, 3].find((n) => all.every((other) => other === id || ending(other, n) !== ending(id, n)));
+  const count = [1, 2, 3].find((n) =>
+    all.every((other) => other === id || ending(other, n) !== ending(id, n)),
+  );
   return count ? ending(id, count) : id;
 }
 
 /** The options are left alone if they are the same, since replacing them would close an open menu. */
 function offer(menu, options, chosen) {
   if (JSON.stringify([...menu.options].map(({ value, text }) => [value, text])) !== JSON.stringify(options))
-    fill(menu, options.map(([value, text]) => html("option", { value }, text)));
+    fill(
+      menu,
+      options.map(([value, text]) => html("option", { value }, text)),
+    );
   menu.value = chosen;
 }
 

@@ -8,7 +8,9 @@ function inOrder(lines) {
   const names = new Set(lines.map(({ name }) => name));
   const forks = Map.groupBy(lines, ({ forks_from }) => (names.has(forks_from) ? forks_from : null));
   const from = (name) =>
-    (forks.get(name) ?? []).toSorted((a, b) => b.forks_at - a.forks_at).flatMap((line) => [line, ...from(line.name)]);
+    (forks.get(name) ?? [])
+      .toSorted((a, b) => b.forks_at - a.forks_at)
+      .flatMap((line) => [line, ...from(line.name)]);
   return from(null);
 }
 
@@ -31,6 +33,10 @@ export function drawLines({ lines, count }) {
     return html("button", attributes, span("clipped", name), rail);
   }
   byId("scrub").style.setProperty("--to", share(length));
-  fill(byId("lines"), count > 1 && rows.map(bar), count > lines.length && hint(`and ${count - lines.length} older lines`));
+  fill(
+    byId("lines"),
+    count > 1 && rows.map(bar),
+    count > lines.length && hint(`and ${count - lines.length} older lines`),
+  );
   reveal(byId("lines"), byId("lines").querySelector("[aria-pressed=true]"));
 }

@@ -61,8 +61,10 @@ function stage() {
 
 /** The first and last column, and the first and last row, or null if only part of the map is at hand. */
 function extent() {
-  if (map.size && (map.kind === "tiles" || Math.max(...map.size) > MAX_CELLS.grid / 2)) return map.size.map((side) => [0, side - 1]);
-  if (map.kind === "tiles") return map.whole && [0, 1].map((axis) => [map.window[axis], map.window[axis] + map.window[axis + 2] - 1]);
+  if (map.size && (map.kind === "tiles" || Math.max(...map.size) > MAX_CELLS.grid / 2))
+    return map.size.map((side) => [0, side - 1]);
+  if (map.kind === "tiles")
+    return map.whole && [0, 1].map((axis) => [map.window[axis], map.window[axis] + map.window[axis + 2] - 1]);
   const ends = (axis) => [Math.min, Math.max].map((end) => end(...map.places.map((place) => place[axis])));
   return map.places.length > 0 && [ends("col"), ends("row")];
 }
@@ -72,7 +74,9 @@ function fit() {
   const [least, usual, most] = map.kind === "tiles" ? [0.13, 0.16, 0.72] : [0.4, 0.62, 1.1];
   const { cell } = sizesOf(map);
   const spans = extent();
-  const scale = spans && Math.min(most, ...spans.map(([low, high], axis) => pixels()[axis] / (high - low + 1.3) / cell[axis]));
+  const scale =
+    spans &&
+    Math.min(most, ...spans.map(([low, high], axis) => pixels()[axis] / (high - low + 1.3) / cell[axis]));
   Object.assign(camera, { scale: scale >= least ? scale : usual, isFree: false });
   const [x, y] = spans ? spans.map(([low, high]) => (low + high) / 2) : [0, 0];
   if (scale >= least) Object.assign(camera, { x, y });
@@ -89,12 +93,16 @@ const load = latestOnly(async () => {
   const target = String(next.focus ?? session.place);
   const hasMoved = followed !== target;
   const lacksPlace = !next.places.some(({ id }) => `${session.place}(`.startsWith(`${id}(`));
-  const isLost = next.kind !== "graph" && asked !== around && (isAnother || (hasMoved && next.kind === "grid" && lacksPlace));
+  const isLost =
+    next.kind !== "graph" &&
+    asked !== around &&
+    (isAnother || (hasMoved && next.kind === "grid" && lacksPlace));
   if (isLost) next = await request(around);
   [map, followed] = [next, target];
   stage();
   const margin = map.kind === "tiles" && map.size ? 3 : 0.5;
-  if (isAnother || (map.kind === "graph" && !camera.isFree && map.places.length !== before.places.length)) fit();
+  if (isAnother || (map.kind === "graph" && !camera.isFree && map.places.length !== before.places.length))
+    fit();
   else if (hasMoved && focus() && !isInSight(focus(), margin)) centre(focus());
   aim();
   if (map.kind !== "graph" && (isLost || JSON.stringify(asked) !== JSON.stringify(windowInSight())))
@@ -116,11 +124,21 @@ function draw() {
   const names = hasTiles ? ["Tiles", "Rooms"] : map.kind === "grid" || map.has_grid ? ["Grid", "Inside"] : [];
   function choice(name, isDetail) {
     const isShown = isDetail === showsRooms();
-    const attributes = { "aria-pressed": String(isShown), "data-key": name, onclick: () => isShown || toggleDetail() };
+    const attributes = {
+      "aria-pressed": String(isShown),
+      "data-key": name,
+      onclick: () => isShown || toggleDetail(),
+    };
     return html("button", attributes, name);
   }
-  fill(byId("detail"), names.map((name, index) => choice(name, index > 0)));
-  fill(byId("layer"), map.grids?.map((name) => html("option", { selected: name === map.grid }, name)));
+  fill(
+    byId("detail"),
+    names.map((name, index) => choice(name, index > 0)),
+  );
+  fill(
+    byId("layer"),
+    map.grids?.map((name) => html("option", { selected: name === map.grid }, name)),
+  );
   byId("layer").hidden = !(map.grids?.length > 1);
   byId("find-friend").disabled = !session.walker;
   byId("find-friend").textContent = session.actor ? "Player" : "Friend";
@@ -152,12 +170,14 @@ byId("layer").addEventListener("change", ({ target }) => ((wish.grid = target.va
 const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
 addEventListener("keydown", (event) => {
-  const isOnTiles = map?.kind === "tiles" && event.target.matches("body, #map-panel *:not(select), #events, #events *");
+  const isOnTiles =
+    map?.kind === "tiles" && event.target.matches("body, #map-panel *:not(select), #events, #events *");
   if (!ARROWS[event.key] || event.altKey || !(isOnTiles || event.target === canvas)) return;
   event.preventDefault();
   const [across, down] = ARROWS[event.key];
   if (event.shiftKey) return move({ x: camera.x + across * 4, y: camera.y + down * 4 });
-  if (isOnTiles) return (event.repeat && document.body.ariaBusy === "true") || walk(pointTowards([across, down]));
+  if (isOnTiles)
+    return (event.repeat && document.body.ariaBusy === "true") || walk(pointTowards([across, down]));
   const from = focus() ?? { col: camera.x, row: camera.y };
   const ahead = ({ col, row }) => (col - from.col) * across + (row - from.row) * down;
   const distance = (place) =>

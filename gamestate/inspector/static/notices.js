@@ -28,14 +28,18 @@ watch(() => {
     ...sets[state.rule_set].stops.filter((stop) => !state.faults.some((fault) => fault.includes(stop))),
     ...state.faults,
   ]);
-  fill(byId("notice"), [...faults].map((fault) => line(fault)));
+  fill(
+    byId("notice"),
+    [...faults].map((fault) => line(fault)),
+  );
   byId("notice").hidden = !faults.size;
 
   const lost = leftOut(state);
   fill(
     byId("remarks"),
     upgrade(state),
-    lost && line(lost, " ", html("button", { class: "more", onclick: saveHistory }, "Save all to a database")),
+    lost &&
+      line(lost, " ", html("button", { class: "more", onclick: saveHistory }, "Save all to a database")),
   );
 
   const fresh = sets.find((set, index) => reloads && set.reloads !== reloads[index] && !set.failed);

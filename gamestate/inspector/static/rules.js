@@ -1,6 +1,6 @@
 // The rules that run in the chosen place, with their times and their source, and then the others.
 
-import { get } from "./api.js";
+import { get, player } from "./api.js";
 import { byId, fill, gradually, html, span } from "./dom.js";
 import { duration } from "./values.js";
 
@@ -81,6 +81,9 @@ export async function drawRules(times, foremost) {
   fill(
     byId("rules"),
     running.map((rule) => entry(rule, timeOf(rule))),
-    others.length > 0 && [html("h3", {}, "Not called here"), gradually(others, (rule) => entry(rule))],
+    others.length > 0 && [
+      html("h3", {}, player() ? "All rules" : "Not called here"),
+      gradually(others, (rule) => entry(rule)),
+    ],
   );
 }

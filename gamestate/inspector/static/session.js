@@ -29,7 +29,11 @@ export function choose(address) {
 
 /** Shows one player's view, or with null the whole world. What was chosen may be hidden from them. */
 export function choosePlayer(address) {
-  history.replaceState(null, "", address ? `?${new URLSearchParams({ player: address })}` : location.pathname);
+  history.replaceState(
+    null,
+    "",
+    address ? `?${new URLSearchParams({ player: address })}` : location.pathname,
+  );
   session.actor = null;
   say("");
   return refresh();

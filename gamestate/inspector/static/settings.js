@@ -23,7 +23,11 @@ async function editor(spot, label, close) {
   const { text, choices } = await get("value", queryOf(spot));
   const named = { "aria-label": `New value of ${label}`, "data-key": keyOf(spot) };
   const field = choices
-    ? html("select", named, choices.map(([name, choice]) => html("option", { value: choice, selected: choice === text }, name)))
+    ? html(
+        "select",
+        named,
+        choices.map(([name, choice]) => html("option", { value: choice, selected: choice === text }, name)),
+      )
     : html("input", { ...named, value: text, autocomplete: "off", spellcheck: "false" });
   const fault = html("p", { class: "reason", role: "alert", hidden: true });
   function onsubmit(event) {
@@ -51,7 +55,13 @@ function editButton(spot, label) {
     form.elements[0].focus();
     form.elements[0].select?.();
   }
-  const attributes = { class: "edit", "aria-label": `Edit ${label}`, title: "Edit", "data-key": keyOf(spot), onclick };
+  const attributes = {
+    class: "edit",
+    "aria-label": `Edit ${label}`,
+    title: "Edit",
+    "data-key": keyOf(spot),
+    onclick,
+  };
   const button = html("button", attributes, "✎");
   return isEditable() && button;
 }
@@ -59,13 +69,27 @@ function editButton(spot, label) {
 function pager({ count, size, next }, from, turn) {
   const last = Math.floor((count - 1) / size) * size;
   const to = (label, sign, start) =>
-    html("button", { class: "more", "aria-label": label, title: label, "data-key": label, disabled: start === from, onclick: () => turn(start) }, sign);
+    html(
+      "button",
+      {
+        class: "more",
+        "aria-label": label,
+        title: label,
+        "data-key": label,
+        disabled: start === from,
+        onclick: () => turn(start),
+      },
+      sign,
+    );
   return html(
     "p",
     { class: "pager" },
     to("First page", "«", 0),
     to("Previous page", "‹", Math.max(from - size, 0)),
-    span("faint", `${[from, Math.min(from + size, count) - 1].map((n) => n.toLocaleString("en")).join("–")} of ${count.toLocaleString("en")}`),
+    span(
+      "faint",
+      `${[from, Math.min(from + size, count) - 1].map((n) => n.toLocaleString("en")).join("–")} of ${count.toLocaleString("en")}`,
+    ),
     to("Next page", "›", next ?? from),
     to("Last page", "»", last),
   );
@@ -80,12 +104,18 @@ function folder(size, spot, label) {
     const page = await get("value", { ...queryOf(spot), from });
     const rows = page.items.map((item, n) =>
       "key" in item
-        ? row(plain(item.key), item.value, { ...spot, path: [...spot.path, from + n] }, `${label}[${plain(item.key)}]`)
+        ? row(
+            plain(item.key),
+            item.value,
+            { ...spot, path: [...spot.path, from + n] },
+            `${label}[${plain(item.key)}]`,
+          )
         : html("p", { class: "value text" }, item.value.$bytes ?? item.value),
     );
     fill(body, page.count > page.size && pager(page, from, turn), rows);
   }
-  const ontoggle = ({ target }) => (target.open ? turn(unfolded.get(keyOf(spot)) ?? 0) : unfolded.delete(keyOf(spot)));
+  const ontoggle = ({ target }) =>
+    target.open ? turn(unfolded.get(keyOf(spot)) ?? 0) : unfolded.delete(keyOf(spot));
   const summary = html("summary", { class: "opaque", "data-key": keyOf(spot) }, sizeOf(size));
   return html("details", { class: "value", open: unfolded.has(keyOf(spot)), ontoggle }, summary, body);
 }
@@ -107,7 +137,8 @@ export async function settings(about, from) {
   function setting({ setting: name, entry }) {
     if (!Object.hasOwn(values, name)) return null; // another client has moved meanwhile
     const type = Object.hasOwn(about.types, name) && about.types[name];
-    return row(name, values[name], { id, name, path: [] }, name, type, cause(entry, about.own.includes(name)));
+    const data = Object.hasOwn(about.members, name) ? { $opaque: about.members[name] } : values[name];
+    return row(name, data, { id, name, path: [] }, name, type, cause(entry, about.own.includes(name)));
   }
   return [page.settings.map(setting), page.next && more("More settings", () => settings(about, page.next))];
 }

@@ -25,7 +25,8 @@ const FAMILIAR = [
 ];
 const ROOM = "M-7 10v-20h14v20M-11 10h22M3 0v2";
 
-export const hueOf = (word) => [...word].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 200);
+export const hueOf = (word) =>
+  [...word].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 200);
 
 export function terrainOf(template) {
   const word = template && lastWord(template).toLowerCase();

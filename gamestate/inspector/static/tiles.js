@@ -48,13 +48,18 @@ const cellsOf = (rows, [left, top]) =>
 function numbers({ values, window }) {
   const rows = values.map((row) => row.map((value) => Number(value.rawJSON ?? value)));
   const cells = cellsOf(rows, window);
-  const [low, high] = [Math.min, Math.max].map((end) => cells.reduce((best, { value }) => end(best, value), cells[0]?.value));
+  const [low, high] = [Math.min, Math.max].map((end) =>
+    cells.reduce((best, { value }) => end(best, value), cells[0]?.value),
+  );
   const isCoded = low >= 0 && high < 16 && cells.every(({ value }) => Number.isInteger(value));
-  const level = (value) => (isCoded ? value : Math.round(((value - low) / (high - low || 1)) * 15)).toString(16);
+  const level = (value) =>
+    (isCoded ? value : Math.round(((value - low) / (high - low || 1)) * 15)).toString(16);
   const levels = rows.map((row) => row.map(level).join(""));
-  const colour = (n) => (isCoded ? { hue: (n * 67 + 150) % 360, share: n ? 0.75 : 0 } : { hue: 205, share: n / 15 });
+  const colour = (n) =>
+    isCoded ? { hue: (n * 67 + 150) % 360, share: n ? 0.75 : 0 } : { hue: 205, share: n / 15 };
   const label = (cell) =>
-    cell.value !== 0 && svg("text", { class: "cell", y: 12, transform: shifted(cell) }, Number(cell.value.toPrecision(3)));
+    cell.value !== 0 &&
+    svg("text", { class: "cell", y: 12, transform: shifted(cell) }, Number(cell.value.toPrecision(3)));
   return [
     Array.from({ length: 16 }, (_, n) => area("level", levels, n.toString(16), window, colour(n))),
     cells.length <= MAX_LABELS && cells.map(label),
@@ -64,7 +69,10 @@ function numbers({ values, window }) {
 /** A second grid of bools: what has been seen, the goals, or anything else. */
 function tint({ grid, cells }, window) {
   if (FOG.test(grid)) return area("fog", cells, ".", window);
-  if (GOAL.test(grid)) return cellsOf(cells, window).filter(({ value }) => value === "#").map(ring);
+  if (GOAL.test(grid))
+    return cellsOf(cells, window)
+      .filter(({ value }) => value === "#")
+      .map(ring);
   return area("tint", cells, "#", window);
 }
 
@@ -76,20 +84,35 @@ function figure({ id, template }) {
   }
   if (GOAL.test(word)) return ["marker", ring({ col: 0, row: 0 })];
   if (BOX.test(word))
-    return ["box", svg("rect", { x: -40, y: -40, width: 80, height: 80, rx: 10 }), svg("path", { d: "M-24-24l48 48m0-48l-48 48" })];
-  return ["glyph", svg("rect", { x: -44, y: -44, width: 88, height: 88, rx: 22 }), svg("text", { y: 26 }, signOf(word))];
+    return [
+      "box",
+      svg("rect", { x: -40, y: -40, width: 80, height: 80, rx: 10 }),
+      svg("path", { d: "M-24-24l48 48m0-48l-48 48" }),
+    ];
+  return [
+    "glyph",
+    svg("rect", { x: -44, y: -44, width: 88, height: 88, rx: 22 }),
+    svg("text", { y: 26 }, signOf(word)),
+  ];
 }
 
 function thing(placed, goals) {
   const [kind, ...parts] = figure(placed);
-  const states = [placed.id === session.chosen && "chosen", goals.has(shifted(placed)) && "home"].filter(Boolean);
+  const states = [placed.id === session.chosen && "chosen", goals.has(shifted(placed)) && "home"].filter(
+    Boolean,
+  );
   const attributes = {
     class: ["thing", kind, ...states].join(" "),
     transform: shifted(placed),
     vars: { hue: hueOf(lastWord(placed.template)) },
     "data-key": placed.id,
   };
-  return svg("g", attributes, svg("title", {}, `${placed.id}\n${placed.template} at ${placed.col}, ${placed.row}`), parts);
+  return svg(
+    "g",
+    attributes,
+    svg("title", {}, `${placed.id}\n${placed.template} at ${placed.col}, ${placed.row}`),
+    parts,
+  );
 }
 
 const layerOf = ({ template }) => (isPerson(template) ? 2 : GOAL.test(lastWord(template)) ? 0 : 1);
@@ -100,16 +123,32 @@ export function tileShapes(board) {
   const box = { x: left * 100 - 50, y: top * 100 - 50, width: cols * 100, height: rows * 100 };
   const isGoal = ({ template, name }) => GOAL.test(name ?? lastWord(template));
   const painted = board.tint && GOAL.test(board.tint.grid) ? cellsOf(board.tint.cells, window) : [];
-  const goals = new Set([...[...places, ...marks, ...things].filter(isGoal), ...painted.filter(({ value }) => value === "#")].map(shifted));
-  const usual = [...Map.groupBy(places, ({ template }) => template).values()].sort((a, b) => b.length - a.length)[0]?.[0].template;
+  const goals = new Set(
+    [...[...places, ...marks, ...things].filter(isGoal), ...painted.filter(({ value }) => value === "#")].map(
+      shifted,
+    ),
+  );
+  const usual = [...Map.groupBy(places, ({ template }) => template).values()].sort(
+    (a, b) => b.length - a.length,
+  )[0]?.[0].template;
   const square = (kind, place, vars = {}) =>
     svg("rect", { class: kind, x: -48, y: -48, width: 96, height: 96, transform: shifted(place), vars });
   const tile = (place) => [
-    isGoal(place) ? ring(place) : place.template !== usual && square("level", place, { hue: hueOf(lastWord(place.template)), share: 0.7 }),
+    isGoal(place)
+      ? ring(place)
+      : place.template !== usual &&
+        square("level", place, { hue: hueOf(lastWord(place.template)), share: 0.7 }),
     place.id === session.chosen && place.id !== session.walker?.at && square("picked", place),
   ];
   const mark = (placed) =>
-    isGoal(placed) ? ring(placed) : svg("text", { class: "mark", y: 28, transform: shifted(placed) }, svg("title", {}, placed.name), signOf(placed.name));
+    isGoal(placed)
+      ? ring(placed)
+      : svg(
+          "text",
+          { class: "mark", y: 28, transform: shifted(placed) },
+          svg("title", {}, placed.name),
+          signOf(placed.name),
+        );
   const lines = [
     Array.from({ length: cols }, (_, x) => `M${box.x + x * 100} ${box.y}v${box.height}`),
     Array.from({ length: rows }, (_, y) => `M${box.x} ${box.y + y * 100}h${box.width}`),
@@ -137,8 +176,11 @@ function clicked({ things, places }, event) {
   if (!event.shiftKey && playAt(cell)) return;
   const walker = !event.shiftKey && things.find(({ id }) => id === session.walker?.id);
   const offset = walker ? [cell[0] - walker.col, cell[1] - walker.row] : [0, 0];
-  const progress = (point) => (COMPASS[point][0] * offset[0] + COMPASS[point][1] * offset[1]) / Math.hypot(...COMPASS[point]);
-  const [best] = openPoints().filter((point) => progress(point) > 0).sort((a, b) => progress(b) - progress(a));
+  const progress = (point) =>
+    (COMPASS[point][0] * offset[0] + COMPASS[point][1] * offset[1]) / Math.hypot(...COMPASS[point]);
+  const [best] = openPoints()
+    .filter((point) => progress(point) > 0)
+    .sort((a, b) => progress(b) - progress(a));
   const beside = pointTowards(offset);
   const point = beside && (beside.length === 1 || beside === best) ? beside : !held && best;
   if (point) walk(point);

@@ -39,7 +39,9 @@ async function steps(from, to, side) {
       : stepButton(first, span("faint", first ? "The oldest kept" : "The start"));
   return [
     side !== "late" && earlier,
-    page.steps.map((entry) => stepButton(entry.step, span("clipped", entry.event ? caption(entry) : unseen(entry)))),
+    page.steps.map((entry) =>
+      stepButton(entry.step, span("clipped", entry.event ? caption(entry) : unseen(entry))),
+    ),
     side !== "early" && high < length && more("Later", () => steps(high + 1, high + 50, "late")),
   ];
 }
@@ -50,7 +52,8 @@ async function detail() {
     return hint("Each event that you play is a step here. Go back and play another to start a branch.");
   const load = (from) => get(`steps/${position}`, { from });
   const entry = await load(0);
-  const by = entry.event && entry.actor &&
+  const by = entry.event &&
+    entry.actor &&
     entry.actor !== session.state.friend?.id && [span("faint", " for "), link(entry.actor)];
   return [
     html(

@@ -14,7 +14,8 @@ export function value(data, addresses = [], depth = 0) {
   if ("$opaque" in data) return span("opaque", data.$opaque);
   if (data.$large) return span("opaque", sizeOf(data.$large));
   if (data.$bytes !== undefined) return span("opaque", `bytes ${data.$bytes}`);
-  if (data.$map) return value(Object.fromEntries(data.$map.map(([key, item]) => [plain(key), item])), addresses, depth);
+  if (data.$map)
+    return value(Object.fromEntries(data.$map.map(([key, item]) => [plain(key), item])), addresses, depth);
   const brackets = data.$tuple ? "()" : data.$set ? "{}" : "[]";
   data = data.$tuple ?? data.$set ?? data;
   const isList = Array.isArray(data);
@@ -48,7 +49,10 @@ export function value(data, addresses = [], depth = 0) {
 
 export function sizeOf({ kind, count, shape, of }) {
   if (shape) return `${shape.join("×")} ${of}s`;
-  return { text: counted(count, "character"), bytes: counted(count, "byte") }[kind] ?? `${kind} of ${counted(count, "item")}`;
+  return (
+    { text: counted(count, "character"), bytes: counted(count, "byte") }[kind] ??
+    `${kind} of ${counted(count, "item")}`
+  );
 }
 
 /** A value as bare text, for a key or a button. */
@@ -152,7 +156,10 @@ export function effects(report, load) {
       ? html("div", { class: "code" }, list(name, draw, report))
       : html("p", { class: "faint" }, "None"),
   ];
-  const words = report.said.length > 0 && [html("h3", {}, "Words"), report.said.map((line) => html("p", {}, line))];
+  const words = report.said.length > 0 && [
+    html("h3", {}, "Words"),
+    report.said.map((line) => html("p", {}, line)),
+  ];
   return [section("Changes", "changes", change), player() ? words : section("Commands", "commands", command)];
 }
 

@@ -47,6 +47,7 @@ def test_a_setting_is_edited_as_a_step_that_can_be_undone(visit, game):
     page.get_by_label("New value of mood").select_option(label="CROSS")
     page.get_by_role("button", name="Set", exact=True).click()
     at_step(page, 2)
+    expect(row(page, "mood")).to_contain_text("Mood.CROSS")
     page.keyboard.type("[[")
     at_step(page, 0, 2)
     expect(row(page, "depth").locator(".value")).to_have_text("1")
