@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gamestate import Event, GameStateError, Step, StoreError, World
+from gamestate.history import Upgraded
 from gamestate.inspector.rule_sets import RuleSet, UnknownRules
 from gamestate.inspector.sources import Source
 from gamestate.inspector.viewpoint import Viewpoint
@@ -26,16 +27,12 @@ class Session:
 
     @property
     def can_undo(self) -> bool:
-        return self.position > self.store.first or (not self._past and self.store.can_undo)
+        return self.position > self.store.first if self._past else self.store.can_undo
 
     @property
     def read_only(self) -> str | None:
         """Why the world that is shown cannot be played, if it cannot."""
-        if not self._past:
-            return None
-        step = self.store.earliest
-        cause = "upgraded the game" if self.source.was_upgraded_at(step) else "was made final"
-        return f"Step {step} {cause}, so earlier steps can be read but not played from."
+        return self._barrier() if self._past else None
 
     def viewpoint(self, player: str | None) -> Viewpoint:
         """The world that is shown, whole or as one player sees it. The last one is kept for the next request."""
@@ -86,10 +83,10 @@ class Session:
         store = self.store
         if not self._past and store.world.clock != store.at(store.position).clock:
             self.goto(store.position)  # idle ticks after an undo, which are no step yet
-        elif self.position > store.first:
+        elif self.can_undo:
             self.goto(self.position - 1)
         else:
-            raise StoreError("there is nothing to undo")
+            raise StoreError(self._barrier() if self.position > store.first else "there is nothing to undo")
 
     def redo(self) -> None:
         if self.position == self.store.length:
@@ -99,3 +96,10 @@ class Session:
     def switch(self, line: str) -> None:
         self.store.switch(line)
         self._past = None
+
+    def _barrier(self) -> str:
+        step = self.store.earliest
+        cause = (
+            "upgraded the game" if isinstance(self.store.heading(step).event, Upgraded) else "was made final"
+        )
+        return f"Step {step} {cause}, so earlier steps can be read but not played from."

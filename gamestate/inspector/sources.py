@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gamestate import Conflict, MissingGame, Rules, UpgradeError, World, load, peek, save, upgrade
-from gamestate.history import Store, Upgraded, is_database
+from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.inspector import lines
 from gamestate.saves.files import StrPath
@@ -52,9 +52,6 @@ class Source(ABC):
             )
             self._unsaved = revision, is_unsaved
         return self._unsaved[1]
-
-    def was_upgraded_at(self, step: int) -> bool:
-        return isinstance(self.store.heading(step).event, Upgraded)
 
     def save(self, overwrite: bool = False) -> None:
         self._write(overwrite)

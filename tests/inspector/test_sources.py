@@ -148,3 +148,15 @@ def test_saving_to_a_game_that_was_deleted_fails_and_play_stays_unsaved(api_on, 
     Store.delete(database, "default")
     assert "Nothing was saved" in api.post("save", 409)["message"]
     assert api.get("state")["unsaved"]
+
+
+def test_undo_stops_at_an_upgrade_and_goto_only_reads_the_steps_before_it(api_on, database, rules_file):
+    rules_file.write_text(RULES + UPGRADES)
+    api = api_on(database)
+    assert not api.get("state")["can_undo"]
+    assert "Step 3 upgraded the game" in api.post("undo", 409)["message"]
+    assert (api.post("goto", step=1)["position"], api.post("undo")["position"]) == (1, 0)
+    assert api.get("record", id=str(LAMP))["record"]["settings"] == {"on": False}
+    api.post("dispatch", 409, event=Pull(LAMP))
+    api.post("edit", 409, id=str(LAMP), name="on", text="true")
+    assert api.post("goto", step=3)["read_only"] is None
