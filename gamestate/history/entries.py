@@ -21,6 +21,7 @@ from gamestate.state.patch import diff
 from gamestate.state.replay import clock_delta, edit_commands, replayed, sources_of
 from gamestate.state.world import World
 from symbols import Symbol, parse_sym
+from symbols.symbol import as_symbol
 
 At = Callable[[int], World]
 
@@ -74,6 +75,11 @@ class Entry(Heading, frozen=True):
     changes: list[Change]
     said: list[str]
     dropped: tuple[str, ...]
+
+    def said_to(self, player: Symbol | str) -> list[str]:
+        """The lines for everyone, and those for this player."""
+        hearers = None, as_symbol(player)
+        return [said.text for said in self.commands if type(said) is c.Say and said.to in hearers]
 
 
 def idle_step(before: World, ms: int) -> Step:

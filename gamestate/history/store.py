@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import partial
 from threading import RLock
 from typing import Self
 
@@ -381,12 +382,19 @@ class Store:
         Gives False if `timeout` seconds pass first. Meanwhile it holds no lock, and no connection of a pool.
         """
         _require("a revision", revision, int)
-        return self._waits.until(lambda: self._has_passed(revision), timeout)
+        with self._lock:
+            if self._subscribers.is_telling:
+                raise StoreError("a subscriber cannot wait, since the store is locked while it runs")
+        return self._waits.until(
+            partial(self._has_passed, revision), partial(self._catch_up, revision), timeout
+        )
 
     async def wait_async(self, revision: int, timeout: float | None = None) -> bool:
         """`wait` for asyncio. It takes a thread only while it reads, so thousands of tasks can wait at once."""
         _require("a revision", revision, int)
-        return await self._waits.until_async(lambda: self._has_passed(revision), timeout)
+        return await self._waits.until_async(
+            partial(self._has_passed, revision), partial(self._catch_up, revision), timeout
+        )
 
     def copy(
         self,
@@ -442,9 +450,9 @@ class Store:
         """End play. Every move is stored already; this may write a fresh save, to speed the next opening."""
         with self._lock:
             if not self._is_closed:
-                self._waits.wake()
                 self._backend.close()
                 self._is_closed = True
+            self._waits.wake()
 
     def __enter__(self) -> Self:
         return self
@@ -476,17 +484,21 @@ class Store:
             self._commit(writes.add_upgrade(timeline, world))
 
     def _commit(self, write: Write) -> None:
-        self._waits.wake()  # first, so that no interrupt comes between. They look once the lock is free.
-        self._backend.commit(write)
+        try:
+            self._backend.commit(write)
+        finally:  # an interrupted write may have been stored
+            self._waits.wake()
         self._subscribers.tell(self._backend.timeline.world)
 
     def _has_passed(self, revision: int) -> bool:
+        if self._is_closed:
+            raise StoreError("this store is closed")
+        return self.revision > revision
+
+    def _catch_up(self, revision: int) -> None:
         with self._lock:
-            if self._subscribers.is_telling:
-                raise StoreError("a subscriber cannot wait, since the store is locked while it runs")
             if self._open().revision <= revision:
                 self.refresh()
-            return self.revision > revision
 
     def _spans(self, start: int, end: int) -> Iterator[steps.Span]:
         timeline = self._backend.timeline

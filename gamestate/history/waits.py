@@ -3,8 +3,10 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from threading import TIMEOUT_MAX, Event
+from typing import Any
+from weakref import WeakValueDictionary
 
 from gamestate.model.errors import StoreError
 
@@ -12,46 +14,57 @@ Wake = Callable[[], None]
 
 
 class Waits:
-    """A wait is registered before it first looks, so no move falls between the two."""
+    """A wait is registered before it first looks, so no move falls between the two.
+
+    `has_passed` looks only at memory. `catch_up` reads the database, when there is news and when time is up.
+    """
 
     def __init__(self, watch: Callable[[Wake], AbstractContextManager[object]]) -> None:
         self._watch = watch  # asks to be woken for other writers' moves
         self._wakes: set[Wake] = set()
+        self._reading: WeakValueDictionary[object, Any] = WeakValueDictionary()  # a lock for each event loop
 
     def wake(self) -> None:
         for wake in self._wakes.copy():
             wake()
 
-    def until(self, look: Callable[[], bool], timeout: float | None) -> bool:
+    def until(
+        self, has_passed: Callable[[], bool], catch_up: Callable[[], None], timeout: float | None
+    ) -> bool:
         deadline, woken = _deadline(timeout), Event()
-        if timeout == 0:
-            return look()
-        with self._registered(woken.set):
-            while not look():
-                if (left := deadline - time.monotonic()) <= 0:
-                    return False
-                woken.wait(min(left, TIMEOUT_MAX))
+        with self._registered(woken.set) if timeout != 0 else nullcontext():
+            while not has_passed():
+                woken.wait(_left(deadline))
                 woken.clear()
-        return True
+                catch_up()
+                if not _left(deadline):
+                    break
+        return has_passed()
 
-    async def until_async(self, look: Callable[[], bool], timeout: float | None) -> bool:
+    async def until_async(
+        self, has_passed: Callable[[], bool], catch_up: Callable[[], None], timeout: float | None
+    ) -> bool:
         import asyncio  # slow to import
 
         deadline, woken, loop = _deadline(timeout), asyncio.Event(), asyncio.get_running_loop()
+        reading = self._reading.setdefault(loop, asyncio.Lock())
 
         def wake() -> None:
             with suppress(RuntimeError):  # the loop has been closed
                 loop.call_soon_threadsafe(woken.set)
 
-        with self._registered(wake):
-            while not await asyncio.to_thread(look):
-                if (left := deadline - time.monotonic()) <= 0:
-                    return False
+        with self._registered(wake) if timeout != 0 else nullcontext():
+            while not has_passed():
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(min(left, TIMEOUT_MAX)):
+                    async with asyncio.timeout(_left(deadline)):
                         await woken.wait()
                 woken.clear()
-        return True
+                async with reading:  # one task's read usually serves the others
+                    if not has_passed():
+                        await asyncio.to_thread(catch_up)
+                if not _left(deadline):
+                    break
+        return has_passed()
 
     @contextmanager
     def _registered(self, wake: Wake) -> Iterator[None]:
@@ -61,6 +74,10 @@ class Waits:
                 yield
         finally:
             self._wakes.discard(wake)
+
+
+def _left(deadline: float) -> float:
+    return min(max(0, deadline - time.monotonic()), TIMEOUT_MAX)
 
 
 def _deadline(timeout: float | None) -> float:

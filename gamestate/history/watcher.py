@@ -28,9 +28,11 @@ class Watcher(forks.Aware):
 
     @contextmanager
     def watch(self, game: int, hearer: Hearer) -> Iterator[None]:
+        """It first hears what is known already. So a store that waits again after each move need not read twice."""
         try:
             with self._lock:
                 self._hearers.setdefault(game, set()).add(hearer)
+                hearer(None if self._is_closed else self._known.get(game))
                 if not (self._is_closed or (self._thread and self._thread.is_alive())):
                     self._thread = Thread(target=self._run, name="gamestate watcher", daemon=True)
                     self._thread.start()
@@ -39,8 +41,6 @@ class Watcher(forks.Aware):
             with self._lock:
                 self._last_wait = time.monotonic()
                 self._hearers.get(game, set()).discard(hearer)
-                if not self._hearers.get(game):
-                    self._hearers.pop(game, None)
 
     def close(self) -> None:
         self._is_closed = True
@@ -50,7 +50,8 @@ class Watcher(forks.Aware):
 
     def after_fork_in_child(self) -> None:
         self._lock, self._last_wait = Lock(), 0.0
-        self._hearers: dict[int, set[Hearer]] = {}
+        self._hearers: dict[int, set[Hearer]] = {}  # a game stays until a check finds no hearer
+        self._known: dict[int, Mark | None] = {}  # the last news of each of those games
         self._thread = None
 
     def _run(self) -> None:
@@ -75,7 +76,8 @@ class Watcher(forks.Aware):
 
     def _is_needed(self) -> bool:
         with self._lock:
-            if not self._hearers and time.monotonic() - self._last_wait > LINGER:
+            if time.monotonic() - self._last_wait > LINGER and not any(self._hearers.values()):
+                self._hearers, self._known = {}, {}
                 self._thread = None  # so that the next wait starts another
                 return False
             return not self._is_closed
@@ -89,11 +91,17 @@ class Watcher(forks.Aware):
         self._tell([(game, None) for game in self._games()])
 
     def _games(self) -> list[int]:
+        """Those that are waited for. It forgets the others."""
         with self._lock:
+            for game in [game for game, hearers in self._hearers.items() if not hearers]:
+                del self._hearers[game]
+                self._known.pop(game, None)
             return list(self._hearers)
 
     def _tell(self, news: News) -> None:
         with self._lock:
-            told = [(hearer, mark) for game, mark in news for hearer in self._hearers.get(game, ())]
-        for hearer, mark in told:
-            hearer(mark)
+            for game, mark in news:
+                if game in self._hearers:
+                    self._known[game] = mark
+                    for hearer in self._hearers[game]:
+                        hearer(mark)

@@ -1,7 +1,10 @@
 """`wait` and `wait_async`. A wait that misses its move fails by PATIENCE, so no test depends on speed."""
 
 import asyncio
+import sys
 import threading
+import time
+import traceback
 from concurrent.futures import Future
 
 import pytest
@@ -32,9 +35,8 @@ def checks(monkeypatch):
 
 
 def waiting(store, revision=None):
-    """The future of a wait with no timeout, once that has looked and found nothing."""
-    future, looked, look = Future(), threading.Event(), store._has_passed
-    store._has_passed = lambda revision: (look(revision), looked.set())[0]
+    """The future of a wait with no timeout, once that has looked and gone to sleep."""
+    future = Future()
 
     def run(revision):
         try:
@@ -42,8 +44,16 @@ def waiting(store, revision=None):
         except StoreError as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, args=[store.revision if revision is None else revision], daemon=True).start()
-    assert looked.wait(PATIENCE) and not future.done()
+    def is_asleep():
+        assert not future.done()
+        stack = traceback.extract_stack(sys._current_frames()[thread.ident])
+        return [frame.name for frame in stack[-3:]] == ["until", "wait", "wait"]
+
+    thread = threading.Thread(
+        target=run, args=[store.revision if revision is None else revision], daemon=True
+    )
+    thread.start()
+    wait_until(is_asleep)
     return future
 
 
@@ -157,20 +167,52 @@ def test_a_revision_or_a_timeout_of_the_wrong_kind_is_refused(opened, arguments)
 def test_many_tasks_wait_on_few_threads_and_only_those_whose_game_moved_read_again(
     opened, database, pooled, no_checks, monkeypatch
 ):
-    pool, looks, look = pooled(database, 2), [], Store._has_passed
+    pool, looks, look = pooled(database, 2), [], Store._catch_up
     stores = [opened(pool, game=f"game {n % 3}") for n in range(120)]
-    monkeypatch.setattr(Store, "_has_passed", lambda *call: (look(*call), looks.append(call))[0])
+    monkeypatch.setattr(Store, "_catch_up", lambda *call: (look(*call), looks.append(call))[0])
 
     async def main():
         threads, tasks = threading.active_count(), [asyncio.create_task(s.wait_async(0)) for s in stores]
-        await asyncio.to_thread(wait_until, lambda: len(looks) >= 120)
-        assert threading.active_count() < threads + 40
+        await asyncio.sleep(0)
         opened(database, game="game 0").dispatch(Count())
         assert all(await asyncio.wait_for(asyncio.gather(*tasks[::3]), PATIENCE))
-        assert (sum(task.done() for task in tasks), len(looks)) == (40, 160)
+        assert threading.active_count() < threads + 40
+        opened(database, game="game 1").dispatch(Count())
+        assert all(await asyncio.wait_for(asyncio.gather(*tasks[1::3]), PATIENCE))
+        assert not any(task.done() for task in tasks[2::3])
+        assert max(looks.count((store, 0)) for store in stores[2::3]) <= 1
 
     asyncio.run(main())  # which cancels the rest
     assert pool._watcher._games() == []
+
+
+def test_tasks_that_wait_on_one_store_share_a_read(opened, database, monkeypatch):
+    store, looks, look = opened(database), [], Store._catch_up
+    opened(database).dispatch(Count())
+    monkeypatch.setattr(Store, "_catch_up", lambda *call: (looks.append(call), time.sleep(0.01), look(*call)))
+
+    async def main():
+        return await asyncio.gather(*(store.wait_async(0, PATIENCE) for _ in range(5)))
+
+    assert (asyncio.run(main()), len(looks)) == ([True] * 5, 1)
+
+
+def test_a_store_that_waits_again_reads_only_if_there_is_news_that_it_has_missed(
+    opened, postgres, no_checks, checks, monkeypatch
+):
+    store, other, looks, look = opened(postgres), opened(postgres), [], Store._catch_up
+    wait = waiting(store)
+    wait_until(lambda: checks)
+    other.dispatch(Count())
+    assert wait.result(PATIENCE)
+    monkeypatch.setattr(Store, "_catch_up", lambda *call: (looks.append(call), look(*call)))
+    wait = waiting(store)
+    assert looks == []
+    other.dispatch(Count())
+    assert wait.result(PATIENCE)
+    other.dispatch(Count())  # while nobody waits
+    wait_until(lambda: [revision for revision, _ in store._backend._watcher._known.values()] == [3])
+    assert store.wait(2) and len(looks) == 2
 
 
 def test_a_move_whose_notification_is_lost_is_found(opened, postgres, checks, monkeypatch):
