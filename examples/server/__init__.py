@@ -1,1 +1,1 @@
-"""Noughts and crosses on the web, for many pairs of players. `python -m examples.server` serves it."""
+"""Crazy Eights on the web, for many tables at once. `python -m examples.server` serves it."""

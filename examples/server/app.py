@@ -1,17 +1,67 @@
-"""The web side. It holds no state: each request opens its game, so any number of processes can serve."""
+"""The web side. Whatever it tells a player comes from `rules.seen_by` or `said_to`."""
 
+import asyncio
+import json
+import logging
+import os
 import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from flask import Flask, Response, abort, request
-from werkzeug.exceptions import HTTPException
+import msgspec
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
-from examples.server import game
-from gamestate import GAME, Conflict, MessageError, MissingGame, Refused, Set, Store, Symbol, World
+import gamestate as gs
+from examples.server.game import PILE, STOCK, Card, Player, Round, Sit, new_world, plays, rules, seats
+from examples.server.tables import Tables
+from gamestate import GAME, Conflict, Event, Store, Symbol
 
-Json = dict[str, Any]
+HEARTBEAT = 15  # seconds after which a stream sends a comment, so that both ends notice a dead connection
+POOL_SIZE = 4
+
+
+class NewGame(msgspec.Struct, forbid_unknown_fields=True):
+    people: Annotated[int, msgspec.Meta(ge=1)]
+    bots: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+class NewMove(msgspec.Struct, forbid_unknown_fields=True):
+    revision: Annotated[int, msgspec.Meta(ge=0)]  # the one that the player was looking at
+    event: dict[str, Any]
+
+
+def view(store: Store, me: Symbol) -> dict[str, Any]:
+    revision, world = store.revision, store.world
+    seen = rules.seen_by(world, me)
+    round, players = seen.get(GAME, Round), [seen.get(seat, Player) for seat in seats(seen)]
+
+    def cards(holder: Symbol) -> list[dict[str, str]]:
+        held = (seen.get(id, Card) for id in seen.contents(holder))
+        return [{"id": str(card.id), "rank": card.rank, "suit": card.suit} for card in held]
+
+    return {
+        "revision": revision,
+        "you": me.name,
+        "turn": round.turn and round.turn.name,
+        "winner": round.winner and round.winner.name,
+        "seats": [
+            {"name": p.id.name, "kind": p.kind, "last": p.last, "cards": len(seen.contents(p.id))}
+            for p in players
+        ],
+        "stock": len(seen.contents(STOCK)),
+        "pile": cards(PILE)[-3:],
+        "suit": round.turn and round.suit,
+        "hand": cards(me),
+        "plays": [gs.message_to_json(play) for play in plays(seen, me)] if round.turn == me else [],
+    }
 
 
 def digest(token: str) -> str:
@@ -19,65 +69,140 @@ def digest(token: str) -> str:
     return sha256(token.encode()).hexdigest()
 
 
-def seated(world: World) -> Symbol:
+def key_of(request: Request) -> str:
     token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-    for player in game.PLAYERS.values():
-        if secrets.compare_digest(world.setting(player, "seat"), digest(token)):
-            return player
-    abort(403, "Send your seat's token, as 'Authorization: Bearer TOKEN'.")
+    if len(token) < 16:
+        raise HTTPException(401, "Send a secret of 16 or more characters, as 'Authorization: Bearer TOKEN'.")
+    return digest(token)
 
 
-def position(store: Store) -> Json:
-    world = store.world
-    cells = [{"id": str(cell), "mark": world.setting(cell, "mark")} for cell in game.CELLS]
-    turn, outcome = world.setting(GAME, "turn"), game.outcome(world)
-    return {"revision": store.revision, "cells": cells, "turn": turn, "outcome": outcome}
+def sit(store: Store, key: str) -> None:
+    while True:
+        revision = store.revision
+        if store.refresh().all(Player, key=key):
+            return
+        with suppress(Conflict):
+            store.dispatch(Sit(key), expect=revision)
 
 
-def create_app(database: str | Path) -> Flask:
-    app = Flask(__name__)
-    app.config["MAX_CONTENT_LENGTH"] = 500  # an event is about 50 bytes
+def play(store: Store, me: Symbol, revision: int, event: Event) -> list[str]:
+    """Make a move, unless this is a retry of one that was made. Either way, give what it said to the player."""
+    store.wait(revision - 1, timeout=0)  # another process may have shown them that revision
+    try:
+        return store.dispatch(event, me, expect=revision).said_to(me)
+    except Conflict:
+        if store.wait(revision, timeout=0):
+            made = store.entry(revision + 1)  # nothing is ever undone, so revision n is step n
+            if (made.actor, made.event) == (me, event):
+                return made.said_to(me)
+        raise
 
-    @app.get("/")
-    def page() -> Response:
-        return app.send_static_file("index.html")
 
-    @app.post("/games")
-    def start() -> tuple[Json, int]:
-        name, seats = secrets.token_hex(8), {mark: secrets.token_hex(16) for mark in game.PLAYERS}
-        seating = (Set(game.PLAYERS[mark], "seat", digest(token)) for mark, token in seats.items())
-        Store.open(database, game.rules, game=name, start=game.new_world().apply(*seating)).close()
-        return {"game": name, "seats": seats}, 201
+async def store_of(request: Request) -> Store:
+    tables: Tables = request.app.state.tables
+    return await tables.store(request.path_params["name"])
 
-    @app.get("/games/<name>")
-    def show(name: str) -> Json:
-        with Store.open(database, game.rules, game=name) as store:
-            return position(store)
 
-    @app.post("/games/<name>/<int:revision>")
-    def play(name: str, revision: int) -> tuple[Json, int]:
-        """Take an event from a player who last saw `revision`."""
-        with Store.open(database, game.rules, game=name) as store:
-            actor = seated(store.world)
-            try:
-                store.dispatch(
-                    game.rules.read_event(request.get_json(silent=True)), actor=actor, expect=revision
-                )
-            except Conflict:
-                store.refresh()
-                return {"error": "The game has moved on. Look again.", **position(store)}, 409
-            except MessageError as error:
-                abort(400, str(error))
-            except Refused as error:
-                abort(422, str(error))
-            return position(store), 200
+async def seated(request: Request) -> tuple[Store, Symbol]:
+    key, store = key_of(request), await store_of(request)
+    found = store.world.all(Player, key=key) or (await asyncio.to_thread(store.refresh)).all(Player, key=key)
+    if not found:
+        raise HTTPException(403, "You have no seat at this table.")
+    return store, found[0].id
 
-    @app.errorhandler(MissingGame)
-    def not_found(error: MissingGame) -> tuple[Json, int]:
-        return {"error": "There is no such game."}, 404  # the error's own text would name other games
 
-    @app.errorhandler(HTTPException)
-    def as_json(error: HTTPException) -> tuple[Json, int]:
-        return {"error": error.description}, error.code or 500
+async def start(request: Request) -> Response:
+    key, wanted = key_of(request), msgspec.json.decode(await request.body(), type=NewGame)
+    if not 2 <= wanted.people + wanted.bots <= 4:
+        raise HTTPException(400, "A table has two to four seats.")
+    name, world = secrets.token_hex(8), new_world(wanted.people, wanted.bots)
+    await request.app.state.tables.store(name, rules.step(world, Sit(key)).after)
+    return JSONResponse({"game": name}, 201)
 
+
+async def join(request: Request) -> Response:
+    key = key_of(request)
+    await asyncio.to_thread(sit, await store_of(request), key)
+    return await show(request)
+
+
+async def show(request: Request) -> Response:
+    store, me = await seated(request)
+    await asyncio.to_thread(store.refresh)
+    return JSONResponse(view(store, me))
+
+
+async def move(request: Request) -> Response:
+    (store, me), sent = await seated(request), msgspec.json.decode(await request.body(), type=NewMove)
+    return JSONResponse(
+        {"said": await asyncio.to_thread(play, store, me, sent.revision, rules.read_event(sent.event))}
+    )
+
+
+async def stream(request: Request) -> Response:
+    store, me = await seated(request)
+
+    async def views() -> AsyncIterator[str]:
+        revision = -1
+        with suppress(gs.StoreError):  # the browser connects again, and is then told what is wrong
+            while await store_of(request) is store:
+                if await store.wait_async(revision, HEARTBEAT):
+                    revision = (shown := view(store, me))["revision"]
+                    yield f"data: {json.dumps(shown)}\n\n"
+                else:
+                    yield ":\n\n"
+
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}  # the second is for nginx
+    return StreamingResponse(views(), media_type="text/event-stream", headers=headers)
+
+
+async def failure(request: Request, error: Exception) -> Response:
+    """A store's own messages name the database and its other games, so none is passed on."""
+    match error:
+        case HTTPException():
+            status, text = error.status_code, error.detail
+        case gs.Refused():
+            status, text = 422, str(error)
+        case gs.MissingGame():
+            status, text = 404, "There is no such game."
+        case Conflict():
+            status, text = 409, "The game has moved on."
+        case gs.StoreError():
+            logging.getLogger(__name__).warning("%s", error)
+            status, text = 503, "The database cannot be reached. Try again."
+        case _:
+            status, text = 400, str(error)
+    return JSONResponse({"error": text}, status)
+
+
+def create_app(database: str | Path | None = None, pause: float = 0.8) -> Starlette:
+    """The database is by default $GAMES_DATABASE, or else games.db. A bot waits `pause` seconds before a move."""
+    pool = gs.Pool(database or os.environ.get("GAMES_DATABASE", "games.db"), POOL_SIZE)
+    tables = Tables(pool, pause)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        yield
+        tables.close()
+
+    routes = [
+        Route("/games", start, methods=["POST"]),
+        Route("/games/{name}", show),
+        Route("/games/{name}/views", stream),
+        Route("/games/{name}/seats", join, methods=["POST"]),
+        Route("/games/{name}/moves", move, methods=["POST"]),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+    ]
+    errors = (
+        HTTPException,
+        gs.Refused,
+        gs.StoreError,
+        gs.MessageError,
+        msgspec.DecodeError,
+        UnicodeDecodeError,
+    )
+    app = Starlette(
+        routes=routes, exception_handlers=dict.fromkeys(errors, failure), lifespan=lifespan, max_body_size=500
+    )
+    app.state.pool, app.state.tables = pool, tables
     return app

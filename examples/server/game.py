@@ -1,46 +1,176 @@
-"""Two people at one board. The rules know nothing of the web."""
+"""Crazy Eights for two to four. The rules know nothing of the web."""
 
-from gamestate import GAME, Cmd, Event, Globals, Refused, Rules, Set, Symbol, World, WorldBuilder
+from collections.abc import Iterator
+from itertools import product
+from typing import Literal, get_args
 
-BOARD = Symbol("board")
-PLAYERS = {mark: BOARD.child("person", mark) for mark in "XO"}
-CELLS = [BOARD.child("cell", number) for number in range(1, 10)]
-LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
+import gamestate as gs
+from gamestate import (
+    GAME,
+    Carried,
+    Cmd,
+    Event,
+    Globals,
+    Move,
+    Person,
+    Placed,
+    Refused,
+    Symbol,
+    Template,
+    World,
+)
+
+Rank = Literal["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"]
+Suit = Literal["♠", "♥", "♣", "♦"]
+SUITS: tuple[Suit, ...] = get_args(Suit)
+TABLE, STOCK, PILE = Symbol("table"), Symbol("stock"), Symbol("pile")
+SEATS = [TABLE.child("person", name) for name in ("South", "West", "North", "East")]
 
 
-class Mark(Event):
-    cell: Symbol
+class Card(Template):
+    rank: Rank
+    suit: Suit
+
+    def __str__(self) -> str:
+        return self.rank + self.suit
 
 
-def new_world() -> World:
-    b = WorldBuilder()
-    b.template("cell", {"mark": None})
-    b.place(BOARD, "board")
-    for cell in CELLS:
-        b.make("cell", at=BOARD, id=cell)
-    for player in PLAYERS.values():
-        b.make("person", at=BOARD, id=player)
-    b.set(GAME, "turn", "X")
+class Player(Person):
+    kind: Literal["open", "human", "bot"]
+    last: str = ""  # their latest move, in words
+    key: str = ""  # proves who sits here
+
+
+class Round(Template, template="game"):
+    rank: Rank = "A"  # the next card must have this rank or this suit, or be an eight
+    suit: Suit = "♠"
+    turn: Symbol | None = None  # nobody's before the deal, or after the win
+    winner: Symbol | None = None
+
+
+DECK = {
+    TABLE.child("card", letter + rank): Card(rank=rank, suit=suit)
+    for (suit, letter), rank in product(zip(SUITS, "SHCD", strict=True), get_args(Rank))
+}
+
+
+class Play(Event):
+    card: Symbol
+    suit: Suit | None = None  # the one that an eight calls for
+
+
+class Draw(Event): ...
+
+
+class Sit(Event):
+    chosen = False  # only the server raises it
+    key: str
+
+
+class Deal(Event):
+    chosen = False
+
+
+def new_world(people: int = 2, bots: int = 0, seed: int | None = None) -> World:
+    b = gs.WorldBuilder(seed)
+    b.place(GAME, Round())
+    for place in (TABLE, STOCK, PILE):
+        b.place(place, str(place))
+    for number, seat in enumerate(SEATS[: people + bots]):
+        b.make(Player(kind="open" if number < people else "bot"), at=TABLE, id=seat)
+    for id, card in DECK.items():
+        b.make(card, at=STOCK, id=id)
     return b.build()
 
 
-def outcome(world: World) -> str | None:
-    """The winner's mark, "draw", or None while the game goes on."""
-    marks: list[str | None] = [world.setting(cell, "mark") for cell in CELLS]
-    winners = (marks[a] for a, b, c in LINES if marks[a] and marks[a] == marks[b] == marks[c])
-    return next(winners, "draw" if all(marks) else None)
+rules = gs.Rules()
 
 
-rules = Rules()
+@rules.visible(Card)
+def own_or_played(world: World, viewer: Symbol, card: Symbol) -> bool:
+    return world.instances[card].where in (Carried(viewer), Placed(PILE))
 
 
-@rules.on(Mark, "cell")
-def mark(world: World, g: Globals, e: Mark) -> list[Cmd]:
-    turn = world.setting(GAME, "turn")
-    if outcome(world):
-        raise Refused("The game is over.")
-    if g.actor != PLAYERS[turn]:
+@rules.visible(Player)
+def all_but_the_key(world: World, viewer: Symbol, player: Symbol) -> list[str]:
+    return ["kind", "last"]
+
+
+@rules.guard
+def in_turn(world: World, g: Globals, e: Event) -> None:
+    round = world.get(GAME, Round)
+    if round.turn is None:
+        raise Refused("The game is over." if round.winner else "The game has not started.")
+    if round.turn != g.actor:
         raise Refused("It is not your turn.")
-    if world.setting(e.cell, "mark"):
-        raise Refused("That cell is taken.")
-    return [Set(e.cell, "mark", turn), Set(GAME, "turn", "O" if turn == "X" else "X")]
+
+
+def plays(world: World, player: Symbol) -> Iterator[Play]:
+    round = world.get(GAME, Round)
+    for card in world.all(Card, at=player):
+        if card.rank == "8":
+            yield from (Play(card.id, suit) for suit in SUITS)
+        elif card.rank == round.rank or card.suit == round.suit:
+            yield Play(card.id)
+
+
+rules.offer(plays)  # `available` would not think of an eight's suit
+
+
+@rules.on(Sit)
+def sit(world: World, g: Globals, e: Sit) -> list[Cmd]:
+    free = [seat for seat in seats(world) if world.get(seat, Player).kind == "open"]
+    if not free:
+        raise Refused("Every seat is taken.")
+    player = g.get(free[0], Player)
+    player.kind, player.key = "human", e.key
+    return [] if free[1:] else [gs.Emit(Deal())]
+
+
+@rules.on(Deal)
+def deal(world: World, g: Globals, e: Deal) -> list[Cmd]:
+    cards, players, round = world.all(Card), seats(world), g.get(GAME, Round)
+    g.random.shuffle(cards)
+    cards.remove(top := next(card for card in cards if card.rank != "8"))
+    round.rank, round.suit, round.turn = top.rank, top.suit, players[0]
+    hands = [Move(cards.pop().id, Carried(player)) for player in players * (7 if len(players) == 2 else 5)]
+    return [*hands, *(Move(card.id, Placed(STOCK)) for card in cards), Move(top.id, Placed(PILE))]
+
+
+@rules.on(Play, Card)
+def play(world: World, g: Globals, e: Play) -> list[Cmd]:
+    card, round, player = world.get(e.card, Card), g.get(GAME, Round), g.get(g.actor, Player)
+    if (card.rank == "8") != (e.suit is not None):
+        raise Refused("An eight calls for a suit, and no other card does.")
+    if card.rank not in ("8", round.rank) and card.suit != round.suit:
+        raise Refused(f"{card} matches neither the {round.rank} nor {round.suit}.")
+    round.rank, round.suit = card.rank, e.suit or card.suit
+    player.last = f"played {card}" + (f" for {e.suit}" if e.suit else "")
+    if len(world.contents(player.id)) == 1:
+        round.turn, round.winner = None, player.id
+    else:
+        round.turn = after(world, player.id)
+    return [Move(e.card, Placed(PILE))]
+
+
+@rules.on(Draw)
+def draw(world: World, g: Globals, e: Draw) -> list[Cmd]:
+    """The turn goes on. An empty stock is refilled from the pile, and with nothing left there the player passes."""
+    player = g.get(g.actor, Player)
+    if not world.contents(STOCK):
+        played = world.contents(PILE)[:-1]
+        g.do(*(Move(id, Placed(STOCK)) for id in g.random.sample(played, len(played))))
+    for id in g.world.contents(STOCK)[-1:]:
+        player.last = "drew a card"
+        return [Move(id, Carried(player.id)), gs.Say(f"You drew {world.get(id, Card)}.", to=player.id)]
+    player.last, g.get(GAME, Round).turn = "passed", after(world, player.id)
+    return []
+
+
+def seats(world: World) -> list[Symbol]:
+    return [seat for seat in SEATS if seat in world]
+
+
+def after(world: World, player: Symbol) -> Symbol:
+    order = seats(world)
+    return order[(order.index(player) + 1) % len(order)]

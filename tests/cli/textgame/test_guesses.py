@@ -13,11 +13,11 @@ from msgspec.structs import astuple
 
 from examples.adventure import game as adventure
 from examples.roguelike import game as roguelike
-from examples.server import game as noughts
 from examples.sokoban import game as sokoban
 from gamestate import Carried, Event, Go, Leave, Refused, Rules, Store, Symbol, WorldBuilder, dressup
 from gamestate.cli.textgame.names import verb_of, words
 from gamestate.cli.textgame.session import Session
+from tests import noughts
 from tests.cli.running import D4, E4, ROOM
 
 DRESSUP = dressup.default_world()

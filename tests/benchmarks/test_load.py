@@ -1,0 +1,31 @@
+"""The load suite at a small size, without its timing."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.history.conftest import postgres_server  # noqa: F401 - a fixture
+
+pytest.importorskip("uvicorn", reason="the card server needs the `server` extra")
+load = pytest.importorskip("benchmarks.suites.load", reason="needs psycopg")
+
+
+def test_a_kill_loses_and_doubles_no_move_and_the_check_would_notice_either(postgres_server, monkeypatch):  # noqa: F811
+    verify = load.verify
+
+    def verify_and_tamper(url, tables):
+        verify(url, tables)
+        for moves in (tables[0].moves[:-1], tables[0].moves + tables[0].moves[-1:]):
+            with pytest.raises(AssertionError, match="acknowledged moves"):
+                verify(url, [replace(tables[0], moves=moves)])
+
+    monkeypatch.setattr(load, "verify", verify_and_tamper)
+    run = load.load(postgres_server[0], games=12, moves=8)
+    assert run.moves == len(run.delays) == 96 and run.retries >= 12
+    assert 2 <= run.connections <= load.MAX_CONNECTIONS
+
+
+def test_with_no_postgresql_it_says_so_and_gives_no_figure(monkeypatch, capsys):
+    monkeypatch.delenv("GAMESTATE_TEST_POSTGRES", raising=False)
+    monkeypatch.setattr(load.shutil, "which", lambda *args, **options: None)
+    assert list(load.run(load.Scale())) == [] and "did not run" in capsys.readouterr().out
