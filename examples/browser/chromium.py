@@ -27,15 +27,20 @@ def missing() -> list[str]:
 
 
 @contextmanager
-def browsing(folder: Path) -> Iterator[tuple["Browser", str]]:
-    """A browser, and the URL at which a plain file server on this machine gives the folder."""
+def launched() -> Iterator["Browser"]:
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=_chromium(), args=_OFFLINE)
+
+
+@contextmanager
+def browsing(folder: Path) -> Iterator[tuple["Browser", str]]:
+    """A browser, and the URL at which a plain file server on this machine gives the folder."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=str(folder))) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         try:
-            with sync_playwright() as driver:
-                browser = driver.chromium.launch(executable_path=_chromium(), args=_OFFLINE)
+            with launched() as browser:
                 yield browser, f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()

@@ -44,6 +44,9 @@ class CommandError(GameStateError):
 class _DefaultGame(Game, frozen=True):
     """The dress-up game, where nobody has named it."""
 
+    def for_world(self, world: World) -> Game:
+        return self if _is_dressup(world) else Game(self.rules)
+
 
 def game_for(spec: str | None) -> Game:
     """The game that `--rules` names."""
@@ -55,13 +58,10 @@ def lacks_its_rules(world: World, spec: str | None) -> bool:
     return spec is None and not _is_dressup(world)
 
 
-def game_of(world: World, game: Game) -> Game:
-    """The game, but the default one without its upgrades and classes if this is another game's world."""
-    return Game(game.rules) if isinstance(game, _DefaultGame) and not _is_dressup(world) else game
-
-
 def _is_dressup(world: World) -> bool:
-    return "place(castleroom)" in world.templates
+    from gamestate.dressup.vocabulary import is_dressup  # slow to import, and other games never need it
+
+    return is_dressup(world)
 
 
 def require_its_rules(world: World, spec: str | None) -> None:
@@ -83,7 +83,7 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
             world = store.world
     else:
         world = load(source)
-    game = game_of(world, game)
+    game = game.for_world(world)
     try:
         return upgrade(world, game.upgrades, version, game.templates())
     except UpgradeError as error:

@@ -19,6 +19,7 @@ from gamestate.cli.arguments import (
     CommandError,
     OptionalSource,
     SlotOption,
+    game_for,
     lacks_its_rules,
     new_world,
     slot_in,
@@ -65,7 +66,7 @@ def inspect(
     from gamestate.inspector.sources import new_source, open_source
 
     rule_sets = [RuleSet(spec, time_limit) for spec in rules or [DEFAULT_GAME]]
-    first = rule_sets[0].game
+    first = rule_sets[0].game if rules else game_for(None)
     if source is not None and is_database(source):
         game = slot_in(source, game)
     if source is None:

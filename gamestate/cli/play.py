@@ -14,7 +14,6 @@ from gamestate.cli.arguments import (
     RulesOption,
     SlotOption,
     game_for,
-    game_of,
     lacks_its_rules,
     name_of,
     names_database,
@@ -76,9 +75,9 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
     world = (world_for(start, game, version=version) if start else new_world(game)) if is_new else None
     if not is_new:
         with store_for(database, game, slot) as stored:
-            game = game_of(stored.world, game)
+            game = game.for_world(stored.world)
     elif world is not None:
-        game = game_of(world, game)
+        game = game.for_world(world)
     store = Store.open(
         database,
         game.rules,

@@ -5,6 +5,8 @@ from typing import TypeAlias
 
 import msgspec
 
+from gamestate import World
+
 
 class Dir(StrEnum):
     """A compass point. It is also its own text, so `Dir.N == "N"`."""
@@ -164,3 +166,7 @@ EXITS = {
 """Each style of castle room, and the class of its exits."""
 
 ROCK_TONES = ("#8f8a80", "#b4afa4", "#6f8a94", "#c2a67a", "#a8634a", "#7f8a6a", "#4f4b48")
+
+
+def is_dressup(world: World) -> bool:
+    return "place(castleroom)" in world.templates

@@ -1,6 +1,6 @@
 """What the map draws: a window on a grid of squares, or the places near one, laid out by their ways."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
@@ -65,17 +65,17 @@ def grid(
 def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, Any]:
     """Up to MAX_PLACES places: those that `focus` leads to, nearest first, and then any others.
 
-    They lie `within` one square, or else off the grid. A place beyond that is drawn only as the end of a way.
+    They lie `within` one square, or else off the grid, where only those that `focus` leads to are drawn.
+    A place beyond that is drawn only as the end of a way.
     """
 
     def belongs(key: str) -> bool:
         return trusted(key).is_within(within) if within else key == focus or not square_around(world, key)
 
     square = within or nearest_square(world, focus)
-    area = within or (
-        square.owner if square and focus and trusted(focus).is_within(str(square.owner)) else None
-    )
-    others = browse.under(world, area.printed, SCAN) if area else browse.keys(world, limit=SCAN)
+    others: Iterable[str] = ()
+    if within or not (square and focus):
+        others = browse.under(world, within.printed, SCAN) if within else browse.keys(world, limit=SCAN)
     near = list(islice(_walk(world, chain([focus] if focus else [], others), belongs), MAX_PLACES + 1))
     places = near[:MAX_PLACES]
     ways = {key: [(dir, to) for dir, (to, _) in _ways(world, key)] for key in places}

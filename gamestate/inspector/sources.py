@@ -94,6 +94,7 @@ class SaveFile(Source):
         self._seen = self._stamp()  # before reading, so that a write in between is noticed
         self._summary = None if new else peek(path).summary
         stored = new or load(path)
+        game = game.for_world(stored)
         try:
             world = new or upgrade(stored, game.upgrades, version, game.templates())
         except UpgradeError as error:
@@ -122,6 +123,7 @@ class Database(Source):
 
     def __init__(self, path_or_url: StrPath, game: Game, slot: str, version: int | None) -> None:
         self._original = Store.open(path_or_url, Rules(), game=slot)  # it may be of an older version
+        game = game.for_world(self._original.world)
         self._original.rules = game.rules
         label = database_at(path_or_url).label
         self.path = Path(label).absolute() if os.path.isfile(label) else None

@@ -14,9 +14,10 @@ from gamestate import (
     WorldBuilder,
     WorldError,
     diff,
-    event_from_json,
 )
 from gamestate.inspector.rule_sets import RuleSet
+from gamestate.model.json_codec import setting_from_json
+from gamestate.model.plain import from_data
 from gamestate.state import browse
 from symbols.parser import normalize
 
@@ -67,8 +68,8 @@ class Viewpoint:
         return [say.text for say in says if not self.player or say.to is None or str(say.to) == self.player]
 
     def read(self, data: Any) -> Event:
-        """An event from the page. One that a player chooses can name only what they see."""
-        event = event_from_json(data, self.rules.events)
+        """An event from the page. One that a player chooses can name only what they see, but the author sees all."""
+        event = from_data(data, Event, self.rules.events, setting_from_json)
         return self.rules.read_event(data) if self.player and event.chosen else event
 
     def knows(self, address: str) -> bool:

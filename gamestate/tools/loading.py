@@ -47,6 +47,10 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         """The version that its upgrades and its new world tell. None if it has neither."""
         return version_of(self.upgrades, None, self._new_world)
 
+    def for_world(self, world: World) -> "Game":
+        """The game whose upgrades and classes apply to a stored world."""
+        return self
+
     def templates(self) -> list[type[Template]]:
         """The classes that its saves are brought up to: its module's, and those that its new world declares."""
         classes = [kind for kind in self.names.values() if is_subclass(kind, Template)]

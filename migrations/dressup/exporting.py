@@ -14,6 +14,7 @@ from gamestate.dressup.legacy.cells import square_key
 from gamestate.dressup.legacy.things import digest
 from gamestate.dressup.rooms.doorway import FROM_SQUARE
 from gamestate.dressup.rooms.plate import ON_PLATE
+from gamestate.dressup.vocabulary import is_dressup
 from migrations.dressup.errors import ExportError
 from migrations.dressup.ids import HAD_IDS, REGISTER
 from migrations.dressup.ids.writer import Copy, IdWriter
@@ -46,6 +47,8 @@ def export_save(world: World, *, ids: bool = False) -> Json:
     """
     if not world.has_friend:
         raise ExportError([(GAME, "has nobody being played")])
+    if not is_dressup(world):
+        raise ExportError([(GAME, "is not a dress-up game")])
     if world.version in upgrades:
         world = upgrade(world, upgrades)
     document: Json = unescaped(_Export(world.apply(*refit(world))).document(ids))

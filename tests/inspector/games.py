@@ -54,7 +54,7 @@ def draw(world, g, e):
     card = g.all(Card, at="deck")[0]
     return [Move(card.id, Carried(g.actor)), Say(f"{g.actor} draws."), Say(f"It is {card.rank}.", to=g.actor)]
 
-@rules.on(Peek, Card)
+@rules.on(Peek)
 def peek(world, g, e):
     return [Say(g.get(e.card, Card).rank, to=g.actor)]
 """

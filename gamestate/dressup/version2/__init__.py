@@ -10,12 +10,13 @@ from gamestate.dressup.version2.things import (
     type_things,
     upgrade_kept,
 )
+from gamestate.dressup.vocabulary import is_dressup
 from gamestate.upgrades import compose
 
 
 def to_version_2(world: World) -> World:
     """A world as the importer would make it today, with all that was played since. It reads the whole world."""
-    if "place(castleroom)" not in world.templates:
+    if not is_dressup(world):
         raise WorldError("this is not a dress-up world, so it needs its own game's rules and upgrades")
     steps = (upgrade_kept, replace_early_map, add_house_rooms, add_ways, type_things, hide_passages)
     return compose(*steps, fill_backpack, note_player)(world)

@@ -3,14 +3,14 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from gamestate import Store
 from tests.examples.server.client import TOKENS, add_game, clients, dealt, play, steps
-from tests.inspector.test_page import browser, expect  # noqa: F401 - a fixture
 
 
 @pytest.fixture
-def visit(browser):  # noqa: F811
+def visit(browser):
     """Opens a page in a browser of its own, maybe with a seat's token. Every test also checks for script errors."""
     contexts, faults = [], []
 

@@ -1,6 +1,5 @@
 """The page, in real headless Chromium."""
 
-import shutil
 from threading import Thread
 
 import pytest
@@ -9,22 +8,10 @@ from gamestate.inspector.server import listen
 
 playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
 
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-]
 
-
-@pytest.fixture(scope="package")
-def context():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if path is None:
-        pytest.skip("there is no chromium on PATH")
-    playwright.expect.set_options(timeout=20_000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=OFFLINE).new_context()
+@pytest.fixture(scope="module")
+def context(browser):
+    return browser.new_context()
 
 
 @pytest.fixture
