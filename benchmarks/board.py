@@ -4,13 +4,12 @@ import random
 from collections.abc import Iterator
 from typing import Protocol
 
-from gamestate.dressup import square_name
-from gamestate.dressup.grid import OPPOSITE, STEPS
+from gamestate.dressup import Dir, square_name
 
+STEPS = {dir.value: (("E" in dir) - ("W" in dir), ("S" in dir) - ("N" in dir)) for dir in Dir}
+OPPOSITE = {dir: dir.translate(str.maketrans("NESW", "SWNE")) for dir in STEPS}
 UNDO_DEPTH = 1000
 FRAME = 1 / 60
-
-__all__ = ["FRAME", "OPPOSITE", "UNDO_DEPTH", "Blocked", "Game", "address", "middle", "squares", "walk"]
 
 
 class Game(Protocol):

@@ -45,7 +45,7 @@ from gamestate.model.errors import (
 from gamestate.model.events import Arrive, Event, Fall, Leave, Pull, Tick
 from gamestate.model.grid import Grid
 from gamestate.model.message import Address
-from gamestate.model.plain import command_from_json, event_from_json, message_to_json
+from gamestate.model.message_codec import command_from_json, event_from_json, message_to_json
 from gamestate.model.records import (
     GAME,
     Carried,
@@ -62,8 +62,8 @@ from gamestate.model.records import (
 )
 from gamestate.model.template import Person, Template
 from gamestate.model.values import same, thaw
-from gamestate.rules.choosing import Rule
 from gamestate.rules.dice import RandomNumbers
+from gamestate.rules.dispatch import Rule
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
@@ -73,8 +73,8 @@ from gamestate.saves.io import load, peek, save
 from gamestate.saves.json_format import from_json, to_json
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.state.builder import WorldBuilder
+from gamestate.state.collections import Friend, Instances, Places, Waiting
 from gamestate.state.patch import diff, patch
-from gamestate.state.views import Friend, Instances, Places, Waiting
 from gamestate.state.world import World
 from symbols import Call, Num, Symbol, SymbolError, Text, parse_sym, print_sym
 

@@ -37,13 +37,13 @@ class Symbol:
         Symbol('castle(N)(room(3))(hatch)')
         """
         step = _cached_step if type(kind) is str and type(name) in (int, str) else _step
-        return trusted(within_limits(self.printed + step(kind, name), len(self.printed)))
+        return unchecked(within_limits(self.printed + step(kind, name), len(self.printed)))
 
     @property
     def owner(self) -> Symbol | None:
         """The address without its last step. A root such as `world(start)` has none."""
         owner = self._last_step()[0]
-        return trusted(owner) if owner else None
+        return unchecked(owner) if owner else None
 
     @property
     def kind(self) -> str:
@@ -59,7 +59,7 @@ class Symbol:
         step = self._last_step()[1]
         if step[-1] != ")":
             return None
-        name = trusted(split_call(step)[1])
+        name = unchecked(split_call(step)[1])
         return name.value if isinstance(name, Text | Num) else name
 
     def is_within(self, other: Symbol | str) -> bool:
@@ -110,7 +110,7 @@ class Text(Symbol):
     __match_args__ = ("value",)
 
     def __new__(cls, value: str) -> Text:
-        return trusted(print_name(value))  # type: ignore[return-value]
+        return unchecked(print_name(value))  # type: ignore[return-value]
 
     @property
     def value(self) -> str:
@@ -124,7 +124,7 @@ class Num(Symbol):
     __match_args__ = ("value",)
 
     def __new__(cls, value: int) -> Num:
-        return trusted(print_number(value))  # type: ignore[return-value]
+        return unchecked(print_number(value))  # type: ignore[return-value]
 
     @property
     def value(self) -> int:
@@ -141,15 +141,15 @@ class Call(Symbol):
         if not (isinstance(head, Symbol) and isinstance(arg, Symbol)):
             raise SymbolError(f"Call takes two symbols, not {type(head).__name__} and {type(arg).__name__}")
         printed = within_limits(f"{head.printed}({arg.printed})", len(head.printed))
-        return trusted(printed)  # type: ignore[return-value]
+        return unchecked(printed)  # type: ignore[return-value]
 
     @property
     def head(self) -> Symbol:
-        return trusted(split_call(self.printed)[0])
+        return unchecked(split_call(self.printed)[0])
 
     @property
     def arg(self) -> Symbol:
-        return trusted(split_call(self.printed)[1])
+        return unchecked(split_call(self.printed)[1])
 
 
 def parse_sym(text: Symbol | str) -> Symbol:
@@ -182,7 +182,7 @@ def printed_form(address: Symbol | str) -> str:
 
 
 def as_symbol(address: Symbol | str) -> Symbol:
-    return address if isinstance(address, Symbol) else trusted(normalize(address))
+    return address if isinstance(address, Symbol) else unchecked(normalize(address))
 
 
 _allocate = object.__new__
@@ -190,7 +190,7 @@ _set_printed = vars(Symbol)["printed"].__set__
 
 
 @lru_cache(maxsize=2048)  # play reads the same few addresses again and again
-def trusted(printed: str) -> Symbol:
+def unchecked(printed: str) -> Symbol:
     """The symbol for a text that is known to be in printed form."""
     symbol = _allocate(Call if printed[-1] == ")" else Num if printed[0] in "-0123456789" else Text)
     _set_printed(symbol, printed)

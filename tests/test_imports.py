@@ -16,7 +16,7 @@ ORDER = [
     *(f"gamestate.{part}" for part in ("upgrades", "tools", "dressup", "inspector", "cli", "__main__")),
     "migrations",
 ]
-STORAGE = ("base", "ids", "indexes", "rows", "schema", "settled", "sorted_keys", "table")
+STORAGE = ("base", "ids", "indexes", "overlay", "rows", "schema", "sorted_keys", "table")
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in ("symbols", "gamestate", "migrations")
@@ -79,3 +79,9 @@ def test_importing_the_library_loads_no_interface_and_no_game():
         "gamestate.dressup",
         "gamestate.tools",
     } & set(loaded.split())
+
+
+def test_only_the_default_of_the_command_line_knows_the_first_game():
+    general = {module: others for module, others in OURS.items() if "dressup" not in module}
+    users = [module for module, others in general.items() if any("dressup" in other for other in others)]
+    assert users == ["gamestate.cli.arguments"]

@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.board import STEPS
 from benchmarks.timing import Result, Scale, best
 from gamestate.dressup import default_world
 from gamestate.dressup.default_map import SQUARES
-from gamestate.dressup.grid import STEPS
 from migrations.dressup import export_save, import_save
 
 

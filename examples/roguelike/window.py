@@ -93,7 +93,8 @@ class Screen:
                 self.menu = "Quit", [("Leave this game, unsaved", self._quit)]
 
     def _use_line(self, item: game.Item) -> tuple[str, Callable[[], object]]:
-        return drawing.label(item) + " (in hand)" * item.worn, partial(self.store.dispatch, game.Use(item.id))
+        label = f"{drawing.label(item)} (in hand)" if item.worn else drawing.label(item)
+        return label, partial(self.store.dispatch, game.Use(item.id))
 
     def _slot_menu(self, title: str, action: Callable[[Path], None]) -> Menu:
         return title, [(describe(slot), partial(action, slot)) for slot in self.slots]

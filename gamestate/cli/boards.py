@@ -85,7 +85,7 @@ class _Sheet:
     def _value(self, cell: Cell) -> str:
         value, name, low, high = self._board.values[cell], self._board.grid, self._low, self._high
         if type(value) is bool:
-            return self._keyed(f"{'not ' * (not value)}{name}", "#") if cell in self._board.walls else "."
+            return self._keyed(f"{'' if value else 'not '}{name}", "#") if cell in self._board.walls else "."
         if type(value) is int and low >= 0 and high <= 9:
             self._keyed(f"{name} 0, and digits as they are", ".")
             return str(value or ".")

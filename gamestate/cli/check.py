@@ -44,7 +44,9 @@ def check(
     if faults := world.check():
         if as_json:
             say_json(json.dumps({"sound": False, "faults": faults}, indent=2))
-        more = f" (and {counted(len(faults) - 1, 'more fault')}: --json lists them)" * (len(faults) > 1)
+        more = (
+            f" (and {counted(len(faults) - 1, 'more fault')}: --json lists them)" if len(faults) > 1 else ""
+        )
         raise CommandError(f"{name_of(source)} is not sound: {faults[0]}{more}")
     if not as_json:
         say(f"{name_of(source)} is sound: {summary(world)}.")

@@ -15,7 +15,7 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.boards import board_at, board_lines, fitting_size
-from gamestate.cli.drawing import map_lines
+from gamestate.cli.map_lines import map_lines
 from gamestate.cli.terminal import say_all
 from gamestate.tools.tiles import grids_of
 

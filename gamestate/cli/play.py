@@ -25,10 +25,10 @@ from gamestate.cli.arguments import (
 from gamestate.cli.keyboard import Keyboard
 from gamestate.cli.rescue import rescuing
 from gamestate.cli.terminal import complain, say
-from gamestate.cli.textgame.keeping import Keeper
+from gamestate.cli.textgame.saves import SaveSlot
 from gamestate.cli.textgame.session import Session
 from gamestate.history import Store, is_database
-from gamestate.tools.loading import Game, Reloader, load_function
+from gamestate.tools.loader import Game, Reloader, load_function
 
 
 def play(
@@ -54,12 +54,12 @@ def play(
         if source and in_database
         else Store(world_for(source, game, version=version), game.rules) as store
     ):
-        keeper = Keeper(store, keyboard, None if in_database else source, durable=in_database)
-        session = Session(store, keeper, store.world.instances[Symbol(actor)].id if actor else None)
+        saves = SaveSlot(store, keyboard, None if in_database else source, durable=in_database)
+        session = Session(store, saves, store.world.instances[Symbol(actor)].id if actor else None)
         _use(session, game)
         if lacks_its_rules(store.world, rules):
             say(WITHOUT_RULES, "warning")
-        with rescuing(keeper.rescue) if keyboard.is_terminal else nullcontext():
+        with rescuing(saves.rescue) if keyboard.is_terminal else nullcontext():
             failed = _run(session, keyboard, reloader)
     if failed and not keyboard.is_terminal:
         raise typer.Exit(1)
@@ -93,7 +93,7 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
     )
     if is_new and games:
         say(
-            f"It also has {', '.join(games[:8])}{' and more' * (len(games) > 8)}: choose one with --game.",
+            f"It also has {', '.join(games[:8])}{' and more' if len(games) > 8 else ''}: choose one with --game.",
             "faint",
         )
     return store

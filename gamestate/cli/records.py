@@ -11,7 +11,7 @@ from gamestate.model.field_types import name_of
 from gamestate.saves.templates import declared_in
 from gamestate.state import browse
 from symbols.order import sort_key
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import heads
 
 _MOST_LISTED = 50
@@ -47,7 +47,7 @@ def tree_lines(world: World, root: Symbol | None, most: int | None) -> Iterator[
     """A line for each record under an address, indented below its owner."""
     keys = list(browse.under(world, root.printed) if root else browse.keys(world))
     owners: list[Symbol] = []
-    for address in map(trusted, nsmallest(most or len(keys), keys, key=sort_key)):
+    for address in map(unchecked, nsmallest(most or len(keys), keys, key=sort_key)):
         while owners and not address.is_within(owners[-1]):
             owners.pop()
         if address != GAME or world.own_settings(GAME):
@@ -60,7 +60,7 @@ def tree_lines(world: World, root: Symbol | None, most: int | None) -> Iterator[
 def _line(world: World, record: PlaceState | Instance) -> str:
     parts = [str(record.id), record.template]
     if isinstance(record, Instance) and not (record.id.owner and record.where == Placed(record.id.owner)):
-        parts.append(f"{'at ' * isinstance(record.where, Placed)}{describe(record.where)}")
+        parts.append(f"{'at ' if isinstance(record.where, Placed) else ''}{describe(record.where)}")
     own_first = {**world.own_settings(record.id), **record.settings}
     settings = " ".join(f"{name}={brief(value, 60)}" for name, value in own_first.items())
     return "  ".join([*parts, _cut(settings, 60)]).rstrip()

@@ -31,8 +31,10 @@ def replay(
     else:
         trace = history.Trace.load(source)
     if difference := history.replay(trace, game.rules, game.templates()):
-        hint = "; this is not a dress-up world, so name its game with --rules" * lacks_its_rules(
-            trace.start, rules
+        hint = (
+            "; this is not a dress-up world, so name its game with --rules"
+            if lacks_its_rules(trace.start, rules)
+            else ""
         )
         raise CommandError(f"{difference}{hint}")
     say(f"Replayed {counted(len(trace), 'step')}, with no difference.")

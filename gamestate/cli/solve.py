@@ -21,7 +21,7 @@ from gamestate.cli.compare import BudgetOption, TickOption
 from gamestate.cli.terminal import complain, counted, say, say_all, say_json
 from gamestate.tools import solver
 from gamestate.tools.errors import OutOfBudget
-from gamestate.tools.loading import load_function
+from gamestate.tools.loader import load_function
 from gamestate.tools.search import TICK
 
 OUT_OF_BUDGET = 3

@@ -51,7 +51,7 @@ def counted(number: int, noun: str) -> str:
     >>> counted(1, "place"), counted(1200, "place")
     ('1 place', '1,200 places')
     """
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def prepare_streams() -> None:

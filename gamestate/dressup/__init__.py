@@ -7,7 +7,6 @@ world(start)(square(E4))
 """
 
 from gamestate.dressup.events import OpenChest, PickUp, PutDown, PutOn, StepOff, StepOn
-from gamestate.dressup.grid import square_name, square_position
 from gamestate.dressup.layout.insides import HOUSE_ROOMS, INSIDES, Inside
 from gamestate.dressup.layout.refit import refit
 from gamestate.dressup.rooms.castle import CastleState
@@ -31,6 +30,7 @@ from gamestate.dressup.vocabulary import (
     Wiring,
 )
 from gamestate.dressup.worlds import default_world, grid_world
+from gamestate.model.squares import square_name, square_position
 
 # The names by which the command line finds any game's start and its upgrades.
 new_world = default_world

@@ -5,7 +5,7 @@ from math import hypot
 from gamestate import Globals, Instance, Placed, Refused, Symbol, World
 from gamestate.dressup.vocabulary import VERSION
 from gamestate.state import browse
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 
 
 def things_in(world: World, place: Symbol, *kinds: str, having: str | None = None) -> tuple[Instance, ...]:
@@ -15,7 +15,7 @@ def things_in(world: World, place: Symbol, *kinds: str, having: str | None = Non
     """
     held = browse.held(world, place.printed, having)
     return tuple(
-        [world.instances[trusted(key)] for key, template in held if template.partition("(")[0] in kinds]
+        [world.instances[unchecked(key)] for key, template in held if template.partition("(")[0] in kinds]
     )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from gamestate import GAME, Symbol, World, WorldBuilder
 from gamestate.dressup import default_map
-from gamestate.dressup.grid import STEPS, GridError, beside, square_at
 from gamestate.dressup.layout.doorways import add_doorways
 from gamestate.dressup.layout.insides import SETTING, Inside, Insides
 from gamestate.dressup.layout.land import Land
@@ -12,6 +11,7 @@ from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.maps import default_cells
 from gamestate.dressup.templates import FRIEND, new_builder, place_template
 from gamestate.dressup.vocabulary import ELSEWHERE
+from gamestate.model.squares import STEPS, GridError, beside, square_at
 
 START = Symbol("world(start)")
 MAX_SQUARES = 4096 * 4096

@@ -12,8 +12,8 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
 from gamestate.model.events import Event, Tick
+from gamestate.model.message_codec import from_data
 from gamestate.model.msgpack_codec import pack
-from gamestate.model.plain import from_data
 from gamestate.model.values import same, thaw
 from gamestate.rules.step import Step
 from gamestate.state import browse

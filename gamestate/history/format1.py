@@ -27,10 +27,10 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
 from gamestate.model.msgpack_codec import decode, decoder, pack, unpack
-from gamestate.model.values import MAX_FACT_DEPTH, freeze_fact, same
+from gamestate.model.values import MAX_METADATA_DEPTH, freeze_metadata, same
 from gamestate.saves import format1, snapshots
 from gamestate.state import browse
-from gamestate.state.delta import FACT, WHERE, Delta, shrink
+from gamestate.state.delta import META, WHERE, Delta, shrink
 from gamestate.state.replay import replayed
 from gamestate.state.world import World
 
@@ -182,20 +182,20 @@ def _row(record: _Record) -> bytes:
 def message_of(raw: msgspec.Raw) -> Any:
     """An event or a command as data of the current format. An array was a list, and a map kept its order."""
     try:
-        return freeze_fact("message", unpack(raw))
+        return freeze_metadata("message", unpack(raw))
     except GameStateError as error:
         name = decode(raw, decoder(dict[str, msgspec.Raw]))["type"]
         return {"type": unpack(name), "$unrecorded": str(error)}
 
 
 def _delta(parts: dict[str, tuple[Any, Any]]) -> Delta:
-    """A part was a fact's key, or an id and then, after a tab, what is now its field. With none, it was WHERE."""
+    """A part was a metadata key, or an id and then, after a tab, what is now its field. With none, it was WHERE."""
     blocks: dict[str, dict[str, Any]] = {}
     for part, pair in parts.items():
         key, _, field = part.partition("\t")
         sides = [_value(key, field, value) for value in pair]
         if key.startswith("~"):
-            key, field = format1.current_fact(key, None)[0], FACT
+            key, field = format1.current_meta(key, None)[0], META
         blocks.setdefault(key, {})[field or WHERE] = (sides[0],), (sides[1],)
     return [((key,), fields) for key, fields in blocks.items()]
 
@@ -204,7 +204,7 @@ def _value(key: str, field: str, value: Any) -> Any:
     if value is None:
         return ABSENT
     if key.startswith("~"):
-        return format1.current_fact(key, format1.restored(value, MAX_FACT_DEPTH))[1]
+        return format1.current_meta(key, format1.restored(value, MAX_METADATA_DEPTH))[1]
     if field.startswith("="):
         return format1.restored(value[0])
     return (

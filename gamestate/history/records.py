@@ -12,10 +12,10 @@ from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.errors import GameStateError, StoreError
 from gamestate.model.events import Event
 from gamestate.model.message import Message, fields_of
+from gamestate.model.message_codec import to_data
 from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
-from gamestate.model.plain import to_data
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
-from gamestate.model.values import MAX_FACT_DEPTH, all_names, all_plain
+from gamestate.model.values import MAX_METADATA_DEPTH, all_names, all_plain
 from gamestate.rules.step import Step
 from gamestate.state.delta import Delta
 from gamestate.state.edits import Edits
@@ -26,7 +26,7 @@ MAX_IDLE_RUN = 64
 CHOSEN, UNCHOSEN, IDLE = b"c", b"u", b"i"  # a row's first byte, in upper case if the rest is compressed
 CONVERTED = b"o"  # from format 1, which did not say whether an event was chosen
 _COMPRESSED_FROM = 2048  # bytes
-_DEPTH = 4 * MAX_FACT_DEPTH  # an item diff takes several levels for each of a setting's
+_DEPTH = 4 * MAX_METADATA_DEPTH  # an item diff takes several levels for each of a setting's
 _SIMPLE = (Symbol, str, int, bool, type(None), Placed, Carried, SetAside, Open, Door, Shut)
 
 
@@ -117,7 +117,7 @@ def logged(raw: msgspec.Raw) -> Any:
     """An event or a command in its data form, or else stored edits."""
     try:
         data = unpack(raw)
-        return values_of(data) if type(data) is list else restored(data, MAX_FACT_DEPTH)
+        return values_of(data) if type(data) is list else restored(data, MAX_METADATA_DEPTH)
     except GameStateError as error:
         name = decode(raw, decoder(dict[str, msgspec.Raw])).get("type")
         return {"type": str(name and unpack(name)), "$unrecorded": str(error)}

@@ -29,8 +29,8 @@ from gamestate.model.events import Event
 from gamestate.model.grid import Grid
 from gamestate.model.item_diff import ItemDiff, shrunk
 from gamestate.model.json_codec import setting_to_json
+from gamestate.model.message_codec import from_data
 from gamestate.model.msgpack_codec import pack
-from gamestate.model.plain import from_data
 from gamestate.model.values import COLLECTIONS
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step

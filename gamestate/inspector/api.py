@@ -8,8 +8,8 @@ from flask import Blueprint
 
 from gamestate import StoreError, World
 from gamestate.inspector import addresses, boards, fields, lines, maps, records, requests, search, steps
+from gamestate.inspector.preview import Trials
 from gamestate.inspector.session import Session
-from gamestate.inspector.trials import Trials
 from symbols.parser import normalize
 
 Json = dict[str, Any]

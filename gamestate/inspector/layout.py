@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from gamestate.dressup.grid import STEPS
+from gamestate.model.squares import STEPS
 from symbols.order import sort_key
 
 Cell = tuple[int, int]

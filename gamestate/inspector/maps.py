@@ -6,11 +6,11 @@ from itertools import chain, islice
 from typing import Any
 
 from gamestate import Symbol, World
-from gamestate.dressup.grid import GridError, square_at, square_position
 from gamestate.inspector.addresses import branch
 from gamestate.inspector.layout import lay_out
+from gamestate.model.squares import GridError, square_at, square_position
 from gamestate.state import browse
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import extends, heads
 
 MAX_PLACES = 200
@@ -30,7 +30,7 @@ def focus_of(world: World, address: str | None) -> str | None:
 def square_around(world: World, place: str) -> Symbol | None:
     """The square of a grid that a place is or lies within, or the first square of the grid that it is."""
     squares = browse.keys(world, f"{place}(square(", f"{place}(square)", 1)
-    found = map(trusted, chain(heads(place), squares))
+    found = map(unchecked, chain(heads(place), squares))
     return next((head for head in found if _is_square(head) and head in world.places), None)
 
 
@@ -70,7 +70,7 @@ def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, A
     """
 
     def belongs(key: str) -> bool:
-        return trusted(key).is_within(within) if within else key == focus or not square_around(world, key)
+        return unchecked(key).is_within(within) if within else key == focus or not square_around(world, key)
 
     square = within or nearest_square(world, focus)
     others: Iterable[str] = ()
@@ -80,7 +80,7 @@ def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, A
     places = near[:MAX_PLACES]
     ways = {key: [(dir, to) for dir, (to, _) in _ways(world, key)] for key in places}
     ends = (to for links in ways.values() for _, to in links if _is_place(world, to) and not belongs(to))
-    beyond = [key for key in dict.fromkeys(ends) if not (within and _is_square(trusted(key)))][:MAX_WAYS]
+    beyond = [key for key in dict.fromkeys(ends) if not (within and _is_square(unchecked(key)))][:MAX_WAYS]
     cells = lay_out(ways | {key: [] for key in beyond})
     return {
         "kind": "graph",
@@ -131,10 +131,10 @@ def _drawn(world: World, key: str, cell: tuple[int, int]) -> dict[str, Any]:
     }
 
 
-def way_state(world: World, place: str, direction: str, to: str, gate: object) -> str:
+def way_state(world: World, place: str, direction: str, to: str, barrier: object) -> str:
     """`open`, `door` (one that is open), `shut` or `nowhere`."""
     if not _is_place(world, to):
         return "nowhere"
-    if gate is None:
+    if barrier is None:
         return "open"
-    return "door" if world.leads(trusted(place), direction) else "shut"
+    return "door" if world.leads(unchecked(place), direction) else "shut"

@@ -54,7 +54,7 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
     if isinstance(value, Enum):
         return {"$opaque": f"{type(value).__name__}.{value.name}"}
     if isinstance(value, str):
-        return value[:MAX_TEXT] + "…" * (len(value) > MAX_TEXT)
+        return value[:MAX_TEXT] + ("…" if len(value) > MAX_TEXT else "")
     if isinstance(value, int) and not MIN_INT <= value <= MAX_INT:
         return {"$opaque": f"a number of {value.bit_length()} bits"}
     if value is None or isinstance(value, int | Symbol) or (isinstance(value, float) and isfinite(value)):
@@ -66,7 +66,7 @@ def _outline(value: Any, depth: int, room: list[int]) -> Any:
     fields = _fields(value)
     if depth == 0 or (fields is None and not isinstance(value, _EAGER)):
         is_lazy = depth > 0 and isinstance(value, Iterable)
-        return {"$opaque": "lazy " * is_lazy + type(value).__name__}
+        return {"$opaque": ("lazy " if is_lazy else "") + type(value).__name__}
     if fields is not None:
         return {"$type": type(value).__name__} | _entries(fields, depth, room)
     if isinstance(value, Mapping):
@@ -91,7 +91,7 @@ def _fields(value: Any) -> dict[str, Any] | None:
 
 def _entries(entries: Mapping[Any, Any], depth: int, room: list[int]) -> dict[str, Any]:
     shown = {
-        "$" * str(key).startswith("$") + str(key): _outline(item, depth - 1, room)
+        ("$" if str(key).startswith("$") else "") + str(key): _outline(item, depth - 1, room)
         for key, item in _first(entries.items(), room)
     }
     return shown | ({"$more": len(entries) - len(shown)} if len(shown) < len(entries) else {})

@@ -9,9 +9,9 @@ import msgspec
 
 from gamestate import Event, GameStateError, Refused, RuleError, Rules, Step, Symbol, World
 from gamestate.tools.errors import TimedOut
-from gamestate.tools.foreign.protocol import TIMEOUT, NoAnswer, RuleProcess
 from gamestate.tools.frames import origin_of
-from gamestate.tools.loading import Reloader
+from gamestate.tools.loader import Reloader
+from gamestate.tools.rpc.protocol import TIMEOUT, NoAnswer, RuleProcess
 from gamestate.tools.source import sources
 from gamestate.tools.watchdog import Watchdog
 

@@ -12,7 +12,7 @@ from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.inspector import lines
 from gamestate.saves.files import StrPath
-from gamestate.tools.loading import Game
+from gamestate.tools.loader import Game
 
 
 class FileChanged(Conflict):
@@ -159,5 +159,5 @@ def new_source(world: World, game: Game) -> Source:
 
 def _free_name(ending: str) -> str:
     """One that no file in the current folder has."""
-    names = (f"inspected{f'-{number}' * (number > 1)}{ending}" for number in count(1))
+    names = (f"inspected{f'-{number}' if number > 1 else ''}{ending}" for number in count(1))
     return next(name for name in names if not os.path.lexists(name))

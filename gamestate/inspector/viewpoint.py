@@ -17,7 +17,7 @@ from gamestate import (
 )
 from gamestate.inspector.rule_sets import RuleSet
 from gamestate.model.json_codec import setting_from_json
-from gamestate.model.plain import from_data
+from gamestate.model.message_codec import from_data
 from gamestate.state import browse
 from symbols.parser import normalize
 

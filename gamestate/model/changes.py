@@ -12,7 +12,7 @@ from gamestate.model.json_codec import setting_to_json
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenSet, LinkedMap
 from gamestate.model.message import Message
-from gamestate.model.plain import message_to_json
+from gamestate.model.message_codec import message_to_json
 from gamestate.model.records import Carried, Instance, Open, Placed, PlaceState, SetAside, Way
 from gamestate.model.values import same
 from symbols import Symbol
@@ -97,7 +97,7 @@ def _describe_cells(old: Grid, new: Grid) -> str:
     if not cells:
         return f" {old!r} → {new!r}"
     x, y = divmod(cells[0], old.shape[1])
-    more = f", and {len(cells) - 1:,} more" * (len(cells) > 1)
+    more = f", and {len(cells) - 1:,} more" if len(cells) > 1 else ""
     return f"[{x}, {y}] {describe(old[x, y])} → {describe(new[x, y])}{more}"
 
 
@@ -115,7 +115,9 @@ def describe(value: Any) -> str:
         case Way(_, to, via):
             return str(to) if isinstance(via, Open) else f"{to} via {via}"
         case Instance():
-            return f"{value.template}, {'at ' * isinstance(value.where, Placed)}{describe(value.where)}"
+            return (
+                f"{value.template}, {'at ' if isinstance(value.where, Placed) else ''}{describe(value.where)}"
+            )
         case PlaceState():
             return value.template
         case Grid() | bytes():

@@ -222,7 +222,9 @@ def _choice_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
             options = [f"{kind[1]}.{name}" for name, _ in kind[2:]]
         hint = suggestion(value, map(str, texts)) if type(value) is str else ""
         raise _wrong(
-            kind, value, hint or f"; its values are {', '.join(options[:12])}" + ", …" * (len(options) > 12)
+            kind,
+            value,
+            hint or f"; its values are {', '.join(options[:12])}" + (", …" if len(options) > 12 else ""),
         )
 
     return check

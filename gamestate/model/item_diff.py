@@ -9,7 +9,7 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
 from gamestate.model.grid import Grid
 from gamestate.model.lists import FrozenList
-from gamestate.model.maps import SMALL_MAP, FrozenMap, FrozenSet, LinkedMap, Overlay, linked, order_key
+from gamestate.model.maps import SMALL_MAP, FrozenMap, FrozenSet, LinkedMap, MapEdits, linked, order_key
 from gamestate.model.values import COLLECTIONS, same
 
 _PROBE = 4  # so many items in a row count as a run that two lists share
@@ -75,7 +75,7 @@ def side(current: Any, old: Any, new: Any, forward: bool) -> Any:
     raise SettingError(f"a change to a {old.kind} does not fit a {type(current).__name__}")
 
 
-def _differing(old: Overlay, new: Overlay) -> list[tuple[Any, Any, Any]]:
+def _differing(old: MapEdits, new: MapEdits) -> list[tuple[Any, Any, Any]]:
     found = ((key, old.get(key), new.get(key)) for key in old.keys_to(new))
     return sorted((entry for entry in found if not same(*entry[1:])), key=lambda entry: order_key(entry[0]))
 

@@ -9,7 +9,7 @@ from gamestate.model.errors import SettingError
 from gamestate.model.grid import Grid
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenSet
-from gamestate.model.values import MAX_FACT_DEPTH, JsonArray
+from gamestate.model.values import MAX_METADATA_DEPTH, JsonArray
 from symbols import Symbol, parse_sym
 
 
@@ -30,7 +30,7 @@ def setting_to_json(value: Any, convert: Callable[[Any], Any] | None = None) -> 
         case tuple() | FrozenSet():
             return {"$tuple" if isinstance(value, tuple) else "$set": list(map(convert, value))}
         case Mapping() if all(type(key) is str for key in value):
-            return {"$" * key.startswith("$") + key: convert(item) for key, item in value.items()}
+            return {("$" if key.startswith("$") else "") + key: convert(item) for key, item in value.items()}
         case Mapping():
             return {"$map": [[convert(key), convert(item)] for key, item in value.items()]}
         case bytes():
@@ -43,7 +43,7 @@ def setting_to_json(value: Any, convert: Callable[[Any], Any] | None = None) -> 
 
 def setting_from_json(data: Any, depth: int = 0) -> Any:
     """The value that `setting_to_json` wrote. Whether it can be a setting is checked when it is written."""
-    if depth > MAX_FACT_DEPTH or not isinstance(data, list | dict):
+    if depth > MAX_METADATA_DEPTH or not isinstance(data, list | dict):
         return data
     if isinstance(data, list):
         return JsonArray([setting_from_json(item, depth + 1) for item in data])
@@ -91,5 +91,5 @@ def _tagged(tag: str, data: Any, depth: int) -> Any:
 
 def _key(data: Any, depth: int) -> Any:
     """An array can only be a tuple here."""
-    is_array = isinstance(data, list) and depth <= MAX_FACT_DEPTH
+    is_array = isinstance(data, list) and depth <= MAX_METADATA_DEPTH
     return tuple([_key(item, depth + 1) for item in data]) if is_array else setting_from_json(data, depth)

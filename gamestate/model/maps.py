@@ -10,7 +10,7 @@ import msgspec
 from rpds import HashTrieMap
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.trail import Trail
+from gamestate.model.change_log import ChangeLog
 from symbols import Symbol
 from symbols.order import sort_key
 
@@ -18,28 +18,28 @@ SMALL_MAP = 32  # a map of fewer items is copied at each change
 _NO_CHANGES: HashTrieMap[Any, Any] = HashTrieMap()
 
 
-class Overlay(msgspec.Struct, frozen=True, eq=False, gc=False):
+class MapEdits(msgspec.Struct, frozen=True, eq=False, gc=False):
     """A persistent map with no order: a dict that never changes, and the changes to it."""
 
     base: Mapping[Any, Any]
     size: int
     changes: HashTrieMap[tuple[Any], Any]  # each key in a tuple, since rpds crashes on keys of two types
-    trail: Trail
+    change_log: ChangeLog
 
     @staticmethod
-    def on(base: Mapping[Any, Any]) -> Overlay:
-        return Overlay(base, len(base), _NO_CHANGES, Trail())
+    def on(base: Mapping[Any, Any]) -> MapEdits:
+        return MapEdits(base, len(base), _NO_CHANGES, ChangeLog())
 
     def get(self, key: Any) -> Any:
         value = self.changes.get((key,), self) if self.changes else self
         return self.base.get(key, ABSENT) if value is self else value
 
-    def set(self, key: Any, value: Any) -> Overlay:
+    def set(self, key: Any, value: Any) -> MapEdits:
         """ABSENT removes the key."""
         size = self.size + (self.get(key) is ABSENT) - (value is ABSENT)
         gone = value is ABSENT and key not in self.base
         changes = self.changes.discard((key,)) if gone else self.changes.insert((key,), value)
-        return Overlay(self.base, size, changes, Trail((key,), self.trail))
+        return MapEdits(self.base, size, changes, ChangeLog((key,), self.change_log))
 
     def flattened(self) -> dict[Any, Any]:
         merged = dict(self.base)
@@ -50,11 +50,11 @@ class Overlay(msgspec.Struct, frozen=True, eq=False, gc=False):
                 merged[key] = value
         return merged
 
-    def keys_to(self, other: Overlay) -> Iterable[Any]:
+    def keys_to(self, other: MapEdits) -> Iterable[Any]:
         """The keys whose values may differ in the other."""
         if self.base is not other.base:
             return self.flattened() | other.flattened()
-        keys = self.trail.keys_to(other.trail)
+        keys = self.change_log.keys_to(other.change_log)
         return {key for (key,) in chain(self.changes, other.changes)} if keys is None else keys
 
 
@@ -89,7 +89,7 @@ class LinkedMap(Mapping[Any, Any]):
 
     __slots__ = ("following", "held", "preceding")
 
-    def __init__(self, held: Overlay, following: Overlay, preceding: Overlay) -> None:
+    def __init__(self, held: MapEdits, following: MapEdits, preceding: MapEdits) -> None:
         # A link is stored in a tuple, since a bare ABSENT would remove it.
         self.held, self.following, self.preceding = held, following, preceding
 
@@ -121,7 +121,7 @@ class LinkedMap(Mapping[Any, Any]):
     def __reversed__(self) -> Iterator[Any]:
         return self._walk(self.preceding)
 
-    def _walk(self, links: Overlay) -> Iterator[Any]:
+    def _walk(self, links: MapEdits) -> Iterator[Any]:
         key = ABSENT
         for _ in range(len(self)):
             (key,) = links.get(key)
@@ -157,7 +157,7 @@ def linked(stored: AnyMap) -> LinkedMap:
     if not hasattr(stored, "_linked"):
         ring = list(pairwise(chain([ABSENT], stored, [ABSENT])))
         following, preceding = {a: (b,) for a, b in ring}, {b: (a,) for a, b in ring}
-        stored._linked = LinkedMap(Overlay.on(dict(stored)), Overlay.on(following), Overlay.on(preceding))
+        stored._linked = LinkedMap(MapEdits.on(dict(stored)), MapEdits.on(following), MapEdits.on(preceding))
     return stored._linked
 
 
@@ -182,9 +182,9 @@ class FrozenSet(Set[Any]):
 
     __slots__ = ("_sorted", "is_checked", "members")
 
-    def __init__(self, items: Iterable[Any] | Overlay = (), is_checked: bool = True) -> None:
+    def __init__(self, items: Iterable[Any] | MapEdits = (), is_checked: bool = True) -> None:
         self.members = (
-            items if isinstance(items, Overlay) else Overlay.on({item: item for item in set(items)})
+            items if isinstance(items, MapEdits) else MapEdits.on({item: item for item in set(items)})
         )
         self.is_checked = is_checked  # whether its items are known to be frozen
         self._sorted: tuple[Any, ...] | None = None

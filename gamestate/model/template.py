@@ -23,7 +23,7 @@ from gamestate.model.readers import reader
 from gamestate.model.suggest import suggestion
 from gamestate.model.values import Invalid, same, sorted_map
 from symbols import Symbol
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 from symbols.syntax import cached_heads, extends, print_name
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -128,7 +128,7 @@ class Template(RecordState):
         if not self._key:
             raise AttributeError(f"this {type(self).__name__} has no id: `make` gives a record that has one")
         key: Any = self._key
-        return trusted(key) if type(key) is str else key.alias  # a search watches the uses of some ids
+        return unchecked(key) if type(key) is str else key.alias  # a search watches the uses of some ids
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Template) or other._declared is not self._declared:

@@ -15,7 +15,7 @@ from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap, linked
 from symbols import Call, Num, Symbol, Text
 
 MAX_DEPTH = 64
-MAX_FACT_DEPTH = MAX_DEPTH + 8
+MAX_METADATA_DEPTH = MAX_DEPTH + 8
 MAX_ITEMS = 4_000_000
 MIN_INT, MAX_INT = -(2**63), 2**63 - 1
 
@@ -69,9 +69,9 @@ def freeze_setting(
         raise error.at(address, name) from None
 
 
-def freeze_fact(name: str, value: object) -> Any:
+def freeze_metadata(name: str, value: object) -> Any:
     """The frozen form of a structure that wraps settings: a template's defaults, or a waiting list."""
-    return freeze_setting("the world", name, value, MAX_FACT_DEPTH, 16 * MAX_ITEMS)
+    return freeze_setting("the world", name, value, MAX_METADATA_DEPTH, 16 * MAX_ITEMS)
 
 
 def freeze_settings(address: object, settings: Mapping[str, object]) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from typing import Any, Literal, get_args, get_origin
 from gamestate.model.annotations import is_subclass
 from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
-from gamestate.rules.choosing import Chooser, Choosers
+from gamestate.rules.dispatch import Dispatcher, Dispatchers
 from gamestate.state import browse
 from gamestate.state.visibility import HIDDEN, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import extends
 
 Fields = dict[str, Sequence[Any]]
@@ -24,15 +24,15 @@ def candidates(
     world: World,
     actor: str | None,
     events: Iterable[type[Event]],
-    choosers: Choosers,
+    dispatchers: Dispatchers,
     visibility: Visibility | None,
 ) -> Iterator[Event]:
     """Each way out, then each event with every filling of its fields that can be listed."""
     listable = [
-        (event, chooser, fields)
+        (event, dispatcher, fields)
         for event in events
-        if event.chosen and (chooser := choosers[event]).rules
-        if (fields := _required_fields(event, chooser.addresses)) is not None
+        if event.chosen and (dispatcher := dispatchers[event]).rules
+        if (fields := _required_fields(event, dispatcher.addresses)) is not None
     ]
     # With no actor, nothing is out of reach, and there is nobody to leave.
     near = browse.in_reach(world, actor, _templates(listable)) if actor else browse.templates_by_id(world)
@@ -42,9 +42,9 @@ def candidates(
     if place is not None and place in near:
         for direction in browse.links(world, place):
             if visibility is None or not visibility.hides_way(place, direction):
-                yield Leave(trusted(place), direction)
-    for event, chooser, fields in listable:
-        options = [choices or _addresses(near, place, chooser, name) for name, choices in fields.items()]
+                yield Leave(unchecked(place), direction)
+    for event, dispatcher, fields in listable:
+        options = [choices or _addresses(near, place, dispatcher, name) for name, choices in fields.items()]
         for values in product(*options):
             yield event(**dict(zip(fields, values, strict=True)))
 
@@ -68,29 +68,29 @@ def _required_fields(event: type[Event], addresses: tuple[str, ...]) -> Fields |
     return fields if all(choices or name in addresses for name, choices in fields.items()) else None
 
 
-def _templates(listable: list[tuple[type[Event], Chooser, Fields]]) -> set[str] | None:
+def _templates(listable: list[tuple[type[Event], Dispatcher, Fields]]) -> set[str] | None:
     """The templates of all that these events may name, or None if one may name anything."""
     templates = set()
-    for _, chooser, fields in listable:
-        for name in chooser.addresses:
+    for _, dispatcher, fields in listable:
+        for name in dispatcher.addresses:
             if name in fields:
-                if name != chooser.addresses[0] or not chooser.templates.isdisjoint((None, HIDDEN)):
+                if name != dispatcher.addresses[0] or not dispatcher.templates.isdisjoint((None, HIDDEN)):
                     return None
-                templates |= chooser.templates
+                templates |= dispatcher.templates
     return templates  # type: ignore[return-value]
 
 
-def _addresses(near: dict[str, str], place: str | None, chooser: Chooser, field: str) -> list[Symbol]:
+def _addresses(near: dict[str, str], place: str | None, dispatcher: Dispatcher, field: str) -> list[Symbol]:
     templates = set(near.values())
-    is_subject = field == chooser.addresses[0]
+    is_subject = field == dispatcher.addresses[0]
     if is_subject:
-        templates = {template for template in templates if _has_rules(chooser, template)}
+        templates = {template for template in templates if _has_rules(dispatcher, template)}
     # Between two addresses, the actor's place is one only where a rule or the field's name asks for a place.
-    takes_place = field == "place" or len(chooser.addresses) == 1
+    takes_place = field == "place" or len(dispatcher.addresses) == 1
     if is_subject and not takes_place and place in near:
-        takes_place = any(template and extends(near[place], template) for template in chooser.templates)
+        takes_place = any(template and extends(near[place], template) for template in dispatcher.templates)
     return [
-        trusted(key)
+        unchecked(key)
         for key, template in near.items()
         if template in templates and (takes_place or key != place)
     ]
@@ -104,6 +104,6 @@ def _choices(annotation: Any) -> Sequence[Any]:
     return (False, True) if annotation is bool else ()
 
 
-def _has_rules(chooser: Chooser, template: str) -> bool:
-    chain = chooser.chains.get(template) or chooser.learn(template)
+def _has_rules(dispatcher: Dispatcher, template: str) -> bool:
+    chain = dispatcher.chains.get(template) or dispatcher.learn(template)
     return bool(chain.anywhere or chain.located)

@@ -6,7 +6,7 @@ from typing import Any
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import MessageError, UpgradeError
 from gamestate.model.events import Event
-from gamestate.model.plain import from_data
+from gamestate.model.message_codec import from_data
 from gamestate.model.values import loosened
 from gamestate.state.world import World
 

@@ -19,8 +19,8 @@ from gamestate.model.errors import (
 )
 from gamestate.model.events import BUILT_IN_EVENTS, Arrive, Event, Tick
 from gamestate.model.values import MAX_INT, symbols_in
-from gamestate.rules.choosing import Choosers, Rule
 from gamestate.rules.compatibility import unreadable, waiting_command
+from gamestate.rules.dispatch import Dispatchers, Rule
 from gamestate.rules.globals import Globals
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
 from gamestate.state.draft import Draft
@@ -48,7 +48,7 @@ class _Running(msgspec.Struct, eq=False, gc=False):
 
 
 class Executor(msgspec.Struct, gc=False):
-    choosers: Choosers
+    dispatchers: Dispatchers
     events: Sequence[type[Event]]
     draft: Draft
     log: list[tuple[str, Any]]
@@ -66,27 +66,27 @@ class Executor(msgspec.Struct, gc=False):
         `template` chooses the rules, in place of the subject's own.
         """
         kind, draft = type(event), self.draft
-        chooser = self.choosers[kind]
+        dispatcher = self.dispatchers[kind]
         subject = None
         needs_reach = kind.reach and not is_emitted
-        for name in chooser.addresses:
+        for name in dispatcher.addresses:
             if isinstance(address := getattr(event, name), Symbol):
                 found = named(draft, address, actor, needs_reach)
                 if subject is None:
                     subject, template = address.printed, template or found
-        for name in chooser.collections:
+        for name in dispatcher.collections:
             for address in symbols_in(getattr(event, name)):
                 named(draft, address, actor, needs_reach)
-        if chooser.is_tick:
+        if dispatcher.is_tick:
             self._pass_time(cast(Tick, event).ms)
-            if chooser.rules:
+            if dispatcher.rules:
                 world = World(draft.snapshot())
-        chain = chooser.chains.get(template) or chooser.learn(template)
+        chain = dispatcher.chains.get(template) or dispatcher.learn(template)
         rules: Sequence[Rule] = (
             chain.at(self._location(subject or actor)) if chain.located else chain.anywhere
         )
-        if chooser.guards and not is_emitted:
-            rules = (*chooser.guards, *rules)
+        if dispatcher.guards and not is_emitted:
+            rules = (*dispatcher.guards, *rules)
         for rule in rules:
             g = _new(Globals)
             g._world, g._actor, g._rule, g._runner, g._session = world, actor, rule.name, self, None
@@ -104,14 +104,14 @@ class Executor(msgspec.Struct, gc=False):
                 g._runner = None
                 if g._session is not None:
                     g._session.close()
-            if commands is not None and not (chooser.guards and rule in chooser.guards):
+            if commands is not None and not (dispatcher.guards and rule in dispatcher.guards):
                 return rule.name, commands
             if commands is not None or (g._session is not None and g._session.has_written):
-                problem = _GUARD_ANSWERED if rule in chooser.guards else _WROTE_AND_PASSED
+                problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise RuleError(f"the rule {rule.name} {problem}")
             if g._session is not None and g._session.has_moved_on():
                 world = World(draft.snapshot())
-        if chooser.is_tick or (is_emitted and isinstance(event, Arrive)):
+        if dispatcher.is_tick or (is_emitted and isinstance(event, Arrive)):
             return None, ()
         raise Refused(f"Nothing happens: no rule answers {event}.")
 
@@ -142,7 +142,7 @@ class Executor(msgspec.Struct, gc=False):
                         result = perform(draft, command, rest, actor)
                         if type(result) is Edits:
                             log[-1] = rule, result
-                        if kind is not Go or not self.choosers.has_arrivals:
+                        if kind is not Go or not self.dispatchers.has_arrivals:
                             continue
                         event, doer = Arrive(command.place), actor
                 except (GameStateError, SymbolError) as error:

@@ -12,14 +12,14 @@ from gamestate.model.records import Where
 from gamestate.model.template import Template
 from gamestate.model.values import unboxed
 from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
-from gamestate.state import views
+from gamestate.state import collections
 from gamestate.state.draft import Draft
 from gamestate.state.editor import Editor
 from gamestate.state.effects import declaring, perform
 from gamestate.state.records import T
 from gamestate.state.world import World, draft_of
 from symbols import Symbol
-from symbols.symbol import print_part, printed_form, trusted
+from symbols.symbol import print_part, printed_form, unchecked
 from symbols.syntax import print_name
 
 
@@ -63,18 +63,18 @@ class Globals:
     @property
     def actor(self) -> Symbol:
         """Who acts: the friend, unless the step names someone else."""
-        return self._world.friend.id if self._actor is None else trusted(self._actor)
+        return self._world.friend.id if self._actor is None else unchecked(self._actor)
 
     @property
-    def friend(self) -> views.Friend:
+    def friend(self) -> collections.Friend:
         return self.world.friend
 
     @property
-    def places(self) -> views.Places:
+    def places(self) -> collections.Places:
         return self.world.places
 
     @property
-    def instances(self) -> views.Instances:
+    def instances(self) -> collections.Instances:
         return self.world.instances
 
     @property
@@ -110,7 +110,7 @@ class Globals:
         if name is not None:
             make = Make(record, at, id=draft.named_id(make.template, make.at, print_part(name)))
         row = session.run([*declaring(draft, type(record)), make], self._actor)
-        return session.editor.get(trusted(row.id), record._declared)  # type: ignore[no-any-return]
+        return session.editor.get(unchecked(row.id), record._declared)  # type: ignore[no-any-return]
 
     def do(self, *commands: Cmd) -> None:
         """Run commands now, `Emit` included. If one fails or is refused, it raises and none has happened."""
@@ -138,7 +138,9 @@ class Globals:
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""
-        return trusted(self._open().runner.draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))")))
+        return unchecked(
+            self._open().runner.draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))"))
+        )
 
     def _open(self) -> Session:
         if self._runner is None:

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from gamestate.model.annotations import is_subclass
 from gamestate.model.errors import Refused, RuleError
 from gamestate.model.events import Event, Leave
-from gamestate.model.plain import event_among
+from gamestate.model.message_codec import event_among
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, template_name
 from gamestate.rules.candidates import candidates, distinct
-from gamestate.rules.choosing import Choosers, Guard, OnEvent, Rule, View, name_of
 from gamestate.rules.compatibility import check_waiting_events
+from gamestate.rules.dispatch import Dispatchers, Guard, OnEvent, Rule, View, name_of
 from gamestate.rules.executor import Executor, log_dropped
 from gamestate.rules.secrets import (
     Secrets,
@@ -35,7 +35,7 @@ from gamestate.state.redaction import redacted
 from gamestate.state.visibility import Visibility
 from gamestate.state.world import World, check_once, draft_of
 from symbols import Symbol
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 
 F = TypeVar("F", bound=OnEvent)
 G = TypeVar("G", bound=Guard)
@@ -67,7 +67,7 @@ class Rules:
 
     def __init__(self, rules: Iterable[Rule] = (), hooks: Hooks | None = None) -> None:
         self._rules: list[Rule] = []
-        self._choosers = Choosers()
+        self._dispatchers = Dispatchers()
         self._use(hooks or (rules.hooks if isinstance(rules, Rules) else Hooks()))
         self.events: tuple[type[Event], ...] = ()  # the classes that have rules
         for rule in rules:
@@ -161,12 +161,12 @@ class Rules:
         if draft.checked_by is not self.events:
             self.check(world)
             draft.checked_by = self.events
-        run = Executor(self._choosers, self.events, draft, [])
+        run = Executor(self._dispatchers, self.events, draft, [])
         real, template = event, None
         viewer = acting if self._has_secrets and not browse.is_partial(world) else None
-        if viewer and may_name_secrets(chooser := self._choosers[type(event)], event):
-            real = resolved(visibility_of(self, world, viewer), chooser, event, viewer)
-            template = subject_template(chooser, event, real)
+        if viewer and may_name_secrets(dispatcher := self._dispatchers[type(event)], event):
+            real = resolved(visibility_of(self, world, viewer), dispatcher, event, viewer)
+            template = subject_template(dispatcher, event, real)
         try:
             rule, commands = run.answer(world, real, acting, False, template)
             if commands or type(commands) is not list:
@@ -193,12 +193,12 @@ class Rules:
         acting = browse.actor(world, actor)
         viewer = acting if self._has_secrets and not browse.is_partial(world) else None
         visibility = self._secrets.shared_visibility(world, viewer) if viewer else None
-        events = candidates(world, acting, self.events, self._choosers, visibility)
+        events = candidates(world, acting, self.events, self._dispatchers, visibility)
         if not (self.hooks.offers and acting):
             return events
-        offered: Iterable[Event] = chain(*(offer(world, trusted(acting)) for offer in self.hooks.offers))
+        offered: Iterable[Event] = chain(*(offer(world, unchecked(acting)) for offer in self.hooks.offers))
         return distinct(
-            chain(events, as_seen(visibility, self._choosers, offered) if visibility else offered)
+            chain(events, as_seen(visibility, self._dispatchers, offered) if visibility else offered)
         )
 
     def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
@@ -235,7 +235,7 @@ class Rules:
     def _use(self, hooks: Hooks) -> None:
         self.hooks: Hooks = hooks
         self._secrets, self._has_secrets = Secrets(hooks.visible), bool(hooks.visible)
-        self._choosers.guard_with(hooks.guards)
+        self._dispatchers.guard_with(hooks.guards)
 
     def _add(self, rule: Rule) -> None:
         if rule.event not in self.events:
@@ -245,7 +245,7 @@ class Rules:
                 )
             self.events += (rule.event,)
         self._rules.append(rule)
-        self._choosers.add(rule)
+        self._dispatchers.add(rule)
 
 
 def visibility_of(rules: Rules, world: World, viewer: Symbol | str) -> Visibility:

@@ -9,17 +9,17 @@ from msgspec.structs import astuple
 
 from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Leave
+from gamestate.model.message_codec import from_data, to_data
 from gamestate.model.msgpack_codec import pack
-from gamestate.model.plain import from_data, to_data
 from gamestate.model.records import GAME
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
-from gamestate.rules.choosing import Chooser, Choosers, name_of
+from gamestate.rules.dispatch import Dispatcher, Dispatchers, name_of
 from gamestate.state import browse
 from gamestate.state.reach import OutOfReach
 from gamestate.state.visibility import HIDDEN, STAND_IN, Verdict, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import cached_heads, calls_in
 
 Visible: TypeAlias = Callable[[World, Symbol, Symbol], bool | Collection[str]]
@@ -39,7 +39,7 @@ class Secrets:
     def visibility(self, world: World, viewer: str) -> Visibility:
         if known := self._in_use.get((id(world), viewer)):
             return known
-        player, deciding = trusted(viewer), self._deciding
+        player, deciding = unchecked(viewer), self._deciding
 
         def judge(key: str, template: str) -> Verdict:
             verdict: Verdict = True
@@ -63,22 +63,22 @@ class Secrets:
         return self._deciding.setdefault(template, next(found, []))
 
 
-def may_name_secrets(chooser: Chooser, event: Event) -> bool:
+def may_name_secrets(dispatcher: Dispatcher, event: Event) -> bool:
     """False for most of a game's own events: those for which the check of reach is enough."""
     if not event.chosen:
         return False
-    if event._is_from_player or not event.reach or chooser.collections:
+    if event._is_from_player or not event.reach or dispatcher.collections:
         return True
-    for name in chooser.addresses:
+    for name in dispatcher.addresses:
         if isinstance(address := getattr(event, name), Symbol) and STAND_IN in address.printed:
             return True
     return False
 
 
-def resolved(visibility: Visibility, chooser: Chooser, event: Event, actor: str) -> Event:
+def resolved(visibility: Visibility, dispatcher: Dispatcher, event: Event, actor: str) -> Event:
     """The event with each stand-in replaced by what it stands for. Refuses one that names what it may not."""
     is_trusted = not event._is_from_player
-    real = {key: visibility.real_id(key, actor, event.reach, is_trusted) for key in _named(chooser, event)}
+    real = {key: visibility.real_id(key, actor, event.reach, is_trusted) for key in _named(dispatcher, event)}
     if not is_trusted:
         # Reach does not cover an address inside a `Where` or a field of any type, but it must be seen too.
         others = (symbol.printed for symbol in symbols_in(to_data(event)) if symbol.printed not in real)
@@ -88,17 +88,17 @@ def resolved(visibility: Visibility, chooser: Chooser, event: Event, actor: str)
     return _renamed(event, real)
 
 
-def subject_template(chooser: Chooser, event: Event, real: Event) -> str | None:
+def subject_template(dispatcher: Dispatcher, event: Event, real: Event) -> str | None:
     """`hidden` if the subject was named by its stand-in. Its own template would show in the choice of rule."""
-    subject = next((name for name in chooser.addresses if isinstance(getattr(event, name), Symbol)), None)
+    subject = next((name for name in dispatcher.addresses if isinstance(getattr(event, name), Symbol)), None)
     return HIDDEN if subject and getattr(event, subject) != getattr(real, subject) else None
 
 
-def as_seen(visibility: Visibility, choosers: Choosers, events: Iterable[Event]) -> Iterator[Event]:
+def as_seen(visibility: Visibility, dispatchers: Dispatchers, events: Iterable[Event]) -> Iterator[Event]:
     """The events with stand-ins for hidden things. Those come last and sorted, since their order could tell ids."""
     renamed = []
     for event in events:
-        seen = {key: visibility.seen_id(key) for key in _named(choosers[type(event)], event)}
+        seen = {key: visibility.seen_id(key) for key in _named(dispatchers[type(event)], event)}
         if all(key == other for key, other in seen.items()):
             yield event
         elif None not in seen.values():
@@ -135,7 +135,7 @@ def redact(error: GameStateError, visibility: Visibility, event: Event, real: Ev
 
 def _verdict(function: Visible, world: World, viewer: Symbol, key: str) -> Verdict:
     try:
-        given = function(world, viewer, trusted(key))
+        given = function(world, viewer, unchecked(key))
     except Exception as error:
         raise _failure(function, f"raised {type(error).__name__}", key, error) from error
     if type(given) is bool or type(given := unboxed(given)) is bool:
@@ -156,13 +156,15 @@ def _failure(function: Visible, problem: str, key: str, detail: object) -> RuleE
     return error
 
 
-def _named(chooser: Chooser, event: Event) -> list[str]:
-    fields = (getattr(event, name) for name in (*chooser.addresses, *chooser.collections))
+def _named(dispatcher: Dispatcher, event: Event) -> list[str]:
+    fields = (getattr(event, name) for name in (*dispatcher.addresses, *dispatcher.collections))
     return [address.printed for value in fields for address in symbols_in(value)]
 
 
 def _renamed(event: Event, names: dict[str, Any]) -> Event:
     if all(key == name for key, name in names.items()):
         return event
-    data = replace_symbols(to_data(event), lambda symbol: trusted(names.get(symbol.printed, symbol.printed)))
+    data = replace_symbols(
+        to_data(event), lambda symbol: unchecked(names.get(symbol.printed, symbol.printed))
+    )
     return from_data(data, Event, (type(event),))

@@ -9,7 +9,7 @@ from gamestate.state.edits import Edits
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import as_symbol, trusted
+from symbols.symbol import as_symbol, unchecked
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -28,7 +28,7 @@ class Step(msgspec.Struct, frozen=True):
 
     @property
     def actor(self) -> Symbol | None:
-        return None if self.acted is None else trusted(self.acted)
+        return None if self.acted is None else unchecked(self.acted)
 
     @property
     def commands(self) -> list[Cmd]:

@@ -9,7 +9,7 @@ import msgspec
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.maps import FrozenMap
 from gamestate.model.msgpack_codec import pack, restored, unpack
-from gamestate.model.values import MAX_FACT_DEPTH, freeze_settings, sorted_map
+from gamestate.model.values import MAX_METADATA_DEPTH, freeze_settings, sorted_map
 from gamestate.saves import format1
 
 FORMAT = 2
@@ -70,7 +70,7 @@ def read_heading(data: bytes) -> tuple[SaveInfo, int]:
     check_format(format_ := unpack(data[len(MAGIC) : marker]))
     try:
         version, summary = msgspec.convert(unpack(data[start:end]), tuple[int, dict[str, Any]])
-        summary = (format1.restored if format_ == 1 else restored)(summary, MAX_FACT_DEPTH)
+        summary = (format1.restored if format_ == 1 else restored)(summary, MAX_METADATA_DEPTH)
         return SaveInfo(version, freeze_summary(summary), format_), end + len(checksum)
     except (msgspec.ValidationError, SettingError) as error:
         raise SaveError(f"the save's heading is not valid: {error}") from None

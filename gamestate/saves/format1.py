@@ -8,18 +8,18 @@ import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.msgpack_codec import decoder
-from gamestate.model.values import MAX_DEPTH, MAX_FACT_DEPTH, all_plain, freeze_setting
+from gamestate.model.values import MAX_DEPTH, MAX_METADATA_DEPTH, all_plain, freeze_setting
 from gamestate.saves.page_reader import is_ascending
 from gamestate.saves.pages import Body, Count, Layout, decoded, invalid, packed, page_of, page_spans
 from gamestate.state import ids
-from gamestate.state.rows import ASIDE, FACTS, RETIRED, Row, Shape
+from gamestate.state.rows import ASIDE, METADATA, RETIRED, Row, Shape
 
 _MAX_EXPANSION = 256  # how many times longer than the file its addresses may be, once they are spelled out
 _FREE_EXPANSION = 2**24  # characters
 
 
 class _Body(msgspec.Struct, forbid_unknown_fields=True):
-    facts: dict[str, Any]
+    metadata: dict[str, Any] = msgspec.field(name="facts")
     shapes: list[Layout]
     shape: list[Count]
     holder: list[Annotated[int, msgspec.Meta(ge=-1)]]
@@ -40,7 +40,9 @@ def current_body(data: memoryview) -> Body:
         if not is_ascending(keys):
             raise SaveError("an id is there twice, or out of order")
         rows = list(_rows(old, keys))
-        facts = {FACTS + name: restored(value, MAX_FACT_DEPTH) for name, value in old.facts.items()}
+        metadata = {
+            METADATA + name: restored(value, MAX_METADATA_DEPTH) for name, value in old.metadata.items()
+        }
     except SaveError as error:
         raise invalid(error) from None
     except (IndexError, ValueError):
@@ -48,22 +50,22 @@ def current_body(data: memoryview) -> Body:
             "its columns differ in length, or it refers to a record or a shape that it lacks"
         ) from None
     holders = [row.holder for row in rows]
-    length = sum(map(len, holders)) + sum(len(to) for row in rows for to in row.tos)
+    length = sum(map(len, holders)) + sum(len(to) for row in rows for to in row.targets)
     if length > _FREE_EXPANSION + _MAX_EXPANSION * len(data):
         raise invalid(f"its ways and holders expand to {length:,} characters")
     spans = list(page_spans(keys))
     pages = [page_of(keys[span], holders[span], rows[span]) for span in spans]
     return Body(
-        {key.removeprefix(FACTS): packed(value) for key, value in starmap(current_fact, facts.items())},
+        {key.removeprefix(METADATA): packed(value) for key, value in starmap(current_meta, metadata.items())},
         max(old.rank, default=0) + 1,
         [header for header, _ in pages],
         [content for _, content in pages],
-        [packed([row.stamp for row in rows[span]]) for span in spans],
+        [packed([row.sequence for row in rows[span]]) for span in spans],
     )
 
 
 def _rows(old: _Body, keys: list[str]) -> Iterator[Row]:
-    shapes = [Shape(layout.kind, layout.template, layout.dirs, layout.gates) for layout in old.shapes]
+    shapes = [Shape(layout.kind, layout.template, layout.dirs, layout.barriers) for layout in old.shapes]
     values = (value for page, _ in old.rows for value in page)
     targets = (to if isinstance(to, str) else keys[to] for _, page in old.rows for to in page)
     for key, number, at, rank in zip(keys, old.shape, old.holder, old.rank, strict=True):
@@ -93,7 +95,7 @@ def plain(data: Any) -> Any:
     return list(map(plain, data)) if isinstance(data, list | tuple) else data
 
 
-def current_fact(key: str, value: Any) -> tuple[str, Any]:
+def current_meta(key: str, value: Any) -> tuple[str, Any]:
     """A retired number becomes a run of one."""
     if key.startswith(RETIRED) and (numbered := ids.series_of(key.removeprefix(RETIRED))):
         return ids.run_key(*numbered), numbered[1] if value is True else value
@@ -108,6 +110,6 @@ def current_json(data: Any, depth: int = 0) -> Any:
         return data
     names = {key[1:] if key.startswith("$$") else key: key for key in data}
     return {
-        "$" * name.startswith("$") + name: current_json(data[names[name]], depth + 1)
+        ("$" if name.startswith("$") else "") + name: current_json(data[names[name]], depth + 1)
         for name in sorted(names)
     }

@@ -13,7 +13,7 @@ from gamestate.saves.json_reader import read_json
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import table_to_save
-from gamestate.state import ids, timers, views
+from gamestate.state import collections, ids, timers
 from gamestate.state.rows import (
     COUNTER,
     DRAWS,
@@ -39,8 +39,8 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     """
     table = table_to_save(world)
     rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
-    rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.stamp))
-    fields = {name: table.get(FIELDS + name) for name in table.facts(FIELDS)}
+    rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.sequence))
+    fields = {name: table.get(FIELDS + name) for name in table.metadata(FIELDS)}
     document = {
         "gamestate": FORMAT,
         "version": world.version,
@@ -55,9 +55,9 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "places": [_row_to_json(row) for row in rows if not row.holder],
         "instances": [_row_to_json(row) for row in rows if row.holder],
         "counters": list(_counters_to_json(table, rows)),
-        "retired": [_retired_to_json(table, name) for name in table.facts(RETIRED)],
+        "retired": [_retired_to_json(table, name) for name in table.metadata(RETIRED)],
         "waiting": [
-            _waiting_to_json(WAITING + name, table.get(WAITING + name)) for name in table.facts(WAITING)
+            _waiting_to_json(WAITING + name, table.get(WAITING + name)) for name in table.metadata(WAITING)
         ],
     }
     data = msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"
@@ -78,7 +78,7 @@ def from_json(
 
 def _counters_to_json(table: Table, rows: list[Row]) -> Iterator[dict[str, Any]]:
     """Even those that the ids imply, so that a record which someone deletes is never minted again."""
-    counted = {ids.series_counted(name) for name in table.facts(COUNTER)}
+    counted = {ids.series_counted(name) for name in table.metadata(COUNTER)}
     implied = {numbered[0] for row in rows if (numbered := ids.series_of(row.id))} - counted
     for series in sorted(counted | {s for s in implied if not ids.removed_head(table, ids.id_in(s, 1))}):
         highest, spent = ids.counter(table, series)
@@ -99,7 +99,7 @@ def _waiting_to_json(key: str, held: Any) -> dict[str, Any]:
 
 
 def _row_to_json(row: Row) -> dict[str, Any]:
-    data = record_to_json(views.detached(row))
+    data = record_to_json(collections.detached(row))
     return {key: value for key, value in data.items() if value}
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from gamestate.model.errors import GameStateError, WorldError
 from gamestate.model.field_types import is_valid
 from gamestate.model.json_codec import setting_from_json
-from gamestate.model.values import MAX_INT, freeze_fact, sorted_map
+from gamestate.model.values import MAX_INT, freeze_metadata, sorted_map
 from gamestate.saves.envelope import SaveInfo, freeze_summary
 from gamestate.saves.json_document import (
     Document,
@@ -29,7 +29,7 @@ from gamestate.state.rows import (
     DRAWS,
     END,
     GAME_KEY,
-    Gate,
+    Barrier,
     Kind,
     sorted_dirs,
 )
@@ -112,8 +112,8 @@ def _add(draft: Draft, record: PlaceEntry | InstanceEntry) -> str:
     row = draft.create(key, template, kind, holder, _settings_from_json(record.settings))
     if isinstance(record, PlaceEntry) and record.ways:
         dirs = sorted_dirs(tuple(record.ways))
-        tos, gates = zip(*(_link(record.ways[direction]) for direction in dirs), strict=True)
-        draft.put(key, row.with_ways(dirs, tos, gates))
+        targets, barriers = zip(*(_link(record.ways[direction]) for direction in dirs), strict=True)
+        draft.put(key, row.with_ways(dirs, targets, barriers))
     return key
 
 
@@ -125,7 +125,7 @@ def _holding(instance: InstanceEntry) -> tuple[Kind, str]:
     return ("aside", ASIDE) if instance.carried_by is None else ("carried", normalize(instance.carried_by))
 
 
-def _link(way: str | WayEntry) -> tuple[str, Gate]:
+def _link(way: str | WayEntry) -> tuple[str, Barrier]:
     if isinstance(way, str):
         return normalize(way), None
     if way.door is not None and way.shut is not None:
@@ -186,7 +186,7 @@ def _add_waiting(draft: Draft, held: WaitingEntry) -> None:
         "commands": setting_from_json(held.commands),
     }
     value |= {name: given for name, given in optional.items() if given is not None}
-    draft.put(key, freeze_fact("waiting", sorted_map(value)))
+    draft.put(key, freeze_metadata("waiting", sorted_map(value)))
     draft.verify([key])
 
 

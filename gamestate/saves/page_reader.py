@@ -31,7 +31,7 @@ from gamestate.saves.pages import (
     split,
 )
 from gamestate.state.invariants import is_printed
-from gamestate.state.rows import ASIDE, FACTS, GAME_KEY, TEMPLATE, Row, Shape, dir_rank, shape_of
+from gamestate.state.rows import ASIDE, GAME_KEY, METADATA, TEMPLATE, Row, Shape, dir_rank, shape_of
 from gamestate.state.schema import Schema, Spec
 from symbols.parser import PLAIN
 from symbols.syntax import MAX_LENGTH
@@ -160,7 +160,7 @@ class Page:
         return split(text, prefix)
 
     def _check_ids(self, body: Body, number: int) -> None:
-        bounded = [*self.ids, body.headers[number + 1].first if number + 1 < len(body.headers) else FACTS]
+        bounded = [*self.ids, body.headers[number + 1].first if number + 1 < len(body.headers) else METADATA]
         if not is_ascending(bounded):
             twice = next(b for a, b in pairwise(bounded) if a >= b)
             raise invalid(f"the id {twice!r:.200} is there twice, or out of order")
@@ -212,21 +212,21 @@ def is_ascending(items: Sequence[Any]) -> bool:
 
 def _checked_shape(layout: Layout, user: str, schema: Schema) -> Shape:
     template, dirs = layout.template, layout.dirs
-    if not (template == GAME_KEY if layout.kind == "game" else TEMPLATE + template in schema.facts):
+    if not (template == GAME_KEY if layout.kind == "game" else TEMPLATE + template in schema.metadata):
         raise invalid(f"{user:.200} has the template {template!r:.200}, which is not defined")
     if not (is_ascending(layout.names) and is_ascending(list(map(dir_rank, dirs)))):
         raise invalid(f"{user:.200} has a setting or a way that is repeated or out of order")
-    if len(layout.gates) != len(dirs) or (dirs and layout.kind != "place"):
-        raise invalid(f"{user:.200} has ways and is no place, or has the wrong number of gates")
-    if any(layout.gates):
-        _require_addresses([gate[1] for gate in layout.gates if gate])
+    if len(layout.barriers) != len(dirs) or (dirs and layout.kind != "place"):
+        raise invalid(f"{user:.200} has ways and is no place, or has the wrong number of barriers")
+    if any(layout.barriers):
+        _require_addresses([barrier[1] for barrier in layout.barriers if barrier])
     try:
         for name in layout.names:
             schema[template].require_field(user, name)
         schema[template].require_complete(user, layout.names)
     except SettingError as error:
         raise invalid(error) from None
-    return shape_of(layout.kind, template, dirs, layout.gates)
+    return shape_of(layout.kind, template, dirs, layout.barriers)
 
 
 def _require_addresses(texts: Collection[str]) -> None:

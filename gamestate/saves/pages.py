@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decode, decoder, pack
-from gamestate.state.rows import Gate, Kind, Row
+from gamestate.state.rows import Barrier, Kind, Row
 
 MAX_PREFIX = 64  # limits how many times larger a page's addresses are once they are spelled out
 _MEAN_PAGE = 127  # records; an id starts a page if its Adler-32 is a multiple of this
@@ -31,7 +31,7 @@ class Layout(msgspec.Struct, frozen=True, gc=False, array_like=True):
     template: str
     names: tuple[str, ...]
     dirs: tuple[str, ...]
-    gates: tuple[Gate, ...]
+    barriers: tuple[Barrier, ...]
 
 
 class Header(msgspec.Struct, frozen=True, gc=False, array_like=True):
@@ -58,7 +58,7 @@ class Content(msgspec.Struct, frozen=True, gc=False, array_like=True):
 
 
 class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    facts: dict[str, msgspec.Raw]
+    metadata: dict[str, msgspec.Raw] = msgspec.field(name="facts")
     arrivals: Count  # above every rank
     headers: list[Header]
     pages: list[msgspec.Raw]  # each is a `Content`
@@ -102,7 +102,7 @@ def page_of(ids: Sequence[str], holders: Sequence[str], rows: Iterable[Row]) -> 
         number, values, values_of = groups[row.shape, *own]
         layout.append(number)
         values.append(values_of(own))
-        targets += row.tos
+        targets += row.targets
     by_layout = {key: values for key, (_, values) in groups.by_layout.items()}
 
     positions = defaultdict(count(len(ids)).__next__, zip(ids, count()))
@@ -127,7 +127,7 @@ def with_settings(page: msgspec.Raw, rows: dict[int, Row]) -> msgspec.Raw | None
     groups, positions, by_layout = _Groups(content.layouts), positions_by_layout(content), {}
     for at, row in rows.items():
         number, _, values_of = groups[row.shape, *row.own]
-        if row.tos or number != content.layout[at]:
+        if row.targets or number != content.layout[at]:
             return None
         if number not in by_layout:
             by_layout[number] = _records_decoder.decode(content.values[number])
@@ -185,7 +185,7 @@ class _Groups(dict[tuple[Any, ...], _Group]):
 
     def __missing__(self, key: tuple[Any, ...]) -> _Group:
         shape, *names = key
-        layout = Layout(shape.kind, shape.template, tuple(sorted(names)), shape.dirs, shape.gates)
+        layout = Layout(shape.kind, shape.template, tuple(sorted(names)), shape.dirs, shape.barriers)
         number, values = self.by_layout.setdefault(layout, (len(self.by_layout), []))
         group = self[key] = number, values, _getter(layout.names)
         return group

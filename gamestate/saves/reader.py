@@ -11,30 +11,30 @@ import msgspec
 from gamestate.model.errors import SaveError
 from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.msgpack_codec import restored, unpack
-from gamestate.model.values import MAX_FACT_DEPTH
+from gamestate.model.values import MAX_METADATA_DEPTH
 from gamestate.saves.page_reader import Page, is_ascending
 from gamestate.saves.pages import Body, Layout, invalid, split
 from gamestate.state import invariants
 from gamestate.state.base import PAGE, Base, BuiltBase, Members
-from gamestate.state.rows import ASIDE, COUNTER, FACTS, VERSION, Row, Shape
+from gamestate.state.rows import ASIDE, COUNTER, METADATA, VERSION, Row, Shape
 from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.table import Table
 
 
-def checked_schema(facts: dict[str, Any]) -> Schema:
-    """The schema that these facts hold, which came from a file."""
-    facts = {key: facts[key] for key in filter(is_schema_key, facts)}
-    _refuse([invariants.schema_fault(facts)])
-    table = Table.on(BuiltBase(facts), 1)
+def checked_schema(metadata: dict[str, Any]) -> Schema:
+    """The schema that this metadata holds, which came from a file."""
+    metadata = {key: metadata[key] for key in filter(is_schema_key, metadata)}
+    _refuse([invariants.schema_fault(metadata)])
+    table = Table.on(BuiltBase(metadata), 1)
     _refuse(invariants.mistyped_defaults(table))
     return table.schema
 
 
 def checked_table(base: Base, arrivals: int) -> Table:
-    """A table on a base that came from a file. The facts that the base has decoded so far are checked."""
+    """A table on a base that came from a file. The metadata that the base has decoded so far is checked."""
     table = Table.on(base, arrivals)
-    facts = [key for key in base.facts if key in base.entries and key not in base.schema.facts]
-    _refuse(invariants.broken(table, dict.fromkeys([*facts, *invariants.REQUIRED])))
+    metadata = [key for key in base.metadata if key in base.entries and key not in base.schema.metadata]
+    _refuse(invariants.broken(table, dict.fromkeys([*metadata, *invariants.REQUIRED])))
     return table
 
 
@@ -47,22 +47,22 @@ class SavedBase(Base):
         self._firsts = [header.first for header in body.headers]
         if not len(body.headers) == len(body.pages) == len(body.ranks):
             raise invalid("its headers, pages and ranks differ in number")
-        if not is_ascending([*self._firsts, FACTS]):
+        if not is_ascending([*self._firsts, METADATA]):
             raise invalid("its pages are out of order")
-        self._facts = {FACTS + name: data for name, data in body.facts.items()}
+        self._metadata = {METADATA + name: data for name, data in body.metadata.items()}
         self.schema = _decoded_schema(
-            tuple([(key, bytes(data)) for key, data in self._facts.items() if is_schema_key(key)])
+            tuple([(key, bytes(data)) for key, data in self._metadata.items() if is_schema_key(key)])
         )
         self.entries = {
-            key: _decoded_fact(key, data)
-            for key, data in self._facts.items()
-            if key not in self.schema.facts and not key.startswith(COUNTER)
+            key: _decoded_meta(key, data)
+            for key, data in self._metadata.items()
+            if key not in self.schema.metadata and not key.startswith(COUNTER)
         }
-        self.entries |= self.schema.facts | {VERSION: version}
-        self.facts = tuple(sorted({*self._facts, VERSION}))
-        self.firsts = (*self._firsts, *self.facts[::PAGE])
+        self.entries |= self.schema.metadata | {VERSION: version}
+        self.metadata = tuple(sorted({*self._metadata, VERSION}))
+        self.firsts = (*self._firsts, *self.metadata[::PAGE])
         records = sum([sum(header.templates.values()) for header in body.headers])
-        self.size, self.places = records + len(self.facts), sum([header.places for header in body.headers])
+        self.size, self.places = records + len(self.metadata), sum([header.places for header in body.headers])
         self.instances = records - self.places - 1  # GAME is neither
         if self.instances < 0 or records > sum(map(len, body.pages)):
             raise invalid("its headers give the wrong number of records")
@@ -72,23 +72,23 @@ class SavedBase(Base):
         self._is_decoded = False
 
     def fetch(self, key: str) -> Any:
-        if key in self._facts:
-            value = _decoded_fact(key, self._facts[key])
-            _refuse([invariants.fact_fault(Table.on(self, self.arrivals), key, value)])
+        if key in self._metadata:
+            value = _decoded_meta(key, self._metadata[key])
+            _refuse([invariants.meta_fault(Table.on(self, self.arrivals), key, value)])
             return self.entries.setdefault(key, value)
         found = self._find(key)
         return found and self._checked_row(*found)
 
     def page(self, number: int) -> Sequence[str]:
         start = (number - len(self._firsts)) * PAGE
-        return self._page(number).ids if start < 0 else self.facts[start : start + PAGE]
+        return self._page(number).ids if start < 0 else self.metadata[start : start + PAGE]
 
     def whole(self) -> dict[str, Any]:
         if not self._is_decoded:
             for page in map(self._page, range(len(self._firsts))):
                 for at in range(len(page.ids)):
                     self._checked_row(page, at)
-            for key in self.facts:
+            for key in self.metadata:
                 self.get(key)
             self._is_decoded = True
         return self.entries
@@ -135,7 +135,7 @@ class SavedBase(Base):
         return self._pages[number]
 
     def _find(self, key: str) -> tuple[Page, int] | None:
-        if key >= FACTS:
+        if key >= METADATA:
             return None
         page = self._page(max(0, bisect_right(self._firsts, key) - 1))
         at = bisect_left(page.ids, key)
@@ -149,7 +149,7 @@ class SavedBase(Base):
 
     def _outline(self, key: str) -> Any:
         """A record's row, which may lack its settings and ways, or None. Its own holder is not checked."""
-        if key < FACTS and key in self.entries:
+        if key < METADATA and key in self.entries:
             return self.entries[key]
         if (found := self._find(key)) is None:
             return None
@@ -165,18 +165,18 @@ class SavedBase(Base):
 
 
 @lru_cache(maxsize=4)
-def _decoded_schema(facts: tuple[tuple[str, bytes], ...]) -> Schema:
+def _decoded_schema(metadata: tuple[tuple[str, bytes], ...]) -> Schema:
     """Saves of one game mostly have the same templates, and checking those is much of a small load."""
-    return checked_schema({key: _decoded_fact(key, data) for key, data in facts})
+    return checked_schema({key: _decoded_meta(key, data) for key, data in metadata})
 
 
-def _decoded_fact(key: str, data: bytes | msgspec.Raw) -> Any:
+def _decoded_meta(key: str, data: bytes | msgspec.Raw) -> Any:
     try:
-        value = restored(unpack(data), MAX_FACT_DEPTH)
+        value = restored(unpack(data), MAX_METADATA_DEPTH)
     except SaveError as error:
         raise invalid(error) from None
     if value is None:
-        raise invalid(f"the {key.removeprefix(FACTS):.200} has no value")
+        raise invalid(f"the {key.removeprefix(METADATA):.200} has no value")
     return value
 
 

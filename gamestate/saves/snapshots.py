@@ -13,7 +13,7 @@ import msgspec
 
 from gamestate.model.errors import GameStateError, SaveError
 from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
-from gamestate.model.values import MAX_FACT_DEPTH
+from gamestate.model.values import MAX_METADATA_DEPTH
 from gamestate.saves.binary_format import base_of
 from gamestate.saves.envelope import seal
 from gamestate.saves.pages import packed
@@ -21,7 +21,7 @@ from gamestate.saves.reader import SavedBase, checked_schema, checked_table
 from gamestate.saves.writer import body_with_stamps
 from gamestate.state.base import PAGE, Base, Members, between
 from gamestate.state.delta import row_of
-from gamestate.state.rows import ASIDE, FACTS, TEMPLATE, Row
+from gamestate.state.rows import ASIDE, METADATA, TEMPLATE, Row
 from gamestate.state.world import World
 
 # A layer with fewer entries is written again with the next, so that a record in both is stored once.
@@ -33,14 +33,14 @@ class _Layer(msgspec.Struct, array_like=True):
     places: int
     instances: int
     arrivals: int
-    facts: dict[str, msgspec.Raw]
+    metadata: dict[str, msgspec.Raw]
     rows: dict[str, msgspec.Raw]
 
 
 class _RowStart(msgspec.Struct, array_like=True, gc=False):
     kind: str
     holder: str
-    stamp: int
+    sequence: int
     template: str
 
 
@@ -48,7 +48,7 @@ _layer_decoder, _start_decoder = decoder(_Layer), decoder(_RowStart | None)
 
 
 def whole_save(world: World) -> bytes:
-    """A save that keeps the rows' own stamps, so that logged deltas still fit the world that it gives."""
+    """A save that keeps the rows' own sequence numbers, so that logged deltas still fit the world that it gives."""
     return seal(world.version, None, body_with_stamps(world._table))
 
 
@@ -56,21 +56,21 @@ def next_layer(old: World, new: World, last: bytes | None) -> tuple[bytes, bool]
     """The layer that takes one world to another, and whether it takes the place of the `last` layer."""
     layer = _Layer(len(new.places), len(new.instances), new._table.arrivals, {}, {})
     previous = None if last is None else decode(last, _layer_decoder)
-    is_merged = previous is not None and len(previous.facts) + len(previous.rows) < _MAX_MERGED
+    is_merged = previous is not None and len(previous.metadata) + len(previous.rows) < _MAX_MERGED
     if previous is not None and is_merged:
-        layer.facts, layer.rows = previous.facts, previous.rows
+        layer.metadata, layer.rows = previous.metadata, previous.rows
     for key, _, entry in old._table.changed_entries(new._table):
         if type(entry) is Row:
             shape = entry.shape
             entry = (
                 shape.kind,
                 entry.holder,
-                entry.stamp,
+                entry.sequence,
                 shape.template,
                 entry.own,
-                entry.tos and entry.links(),
+                entry.targets and entry.links(),
             )
-        entries = layer.facts if key >= FACTS else layer.rows
+        entries = layer.metadata if key >= METADATA else layer.rows
         entries[key] = packed(entry)
     return pack(layer), is_merged
 
@@ -87,32 +87,36 @@ class _LayeredBase(Base):
     def __init__(self, saved: SavedBase, layers: list[_Layer]) -> None:
         super().__init__()
         self._saved, self._rows = saved, dict[str, msgspec.Raw]()
-        facts = {key: saved.get(key) for key in saved.facts}
+        metadata = {key: saved.get(key) for key in saved.metadata}
         for layer in layers:
             self._rows |= layer.rows
-            facts |= {key: restored(unpack(raw), MAX_FACT_DEPTH) for key, raw in layer.facts.items()}
-        self.entries = {key: value for key, value in facts.items() if value is not None and key >= FACTS}
-        self.facts = tuple(sorted(self.entries))
-        self._row_pages = bisect_left(saved.firsts, FACTS)
-        self.firsts = (*saved.firsts[: self._row_pages], FACTS, *self.facts[PAGE::PAGE])
+            metadata |= {
+                key: restored(unpack(raw), MAX_METADATA_DEPTH) for key, raw in layer.metadata.items()
+            }
+        self.entries = {
+            key: value for key, value in metadata.items() if value is not None and key >= METADATA
+        }
+        self.metadata = tuple(sorted(self.entries))
+        self._row_pages = bisect_left(saved.firsts, METADATA)
+        self.firsts = (*saved.firsts[: self._row_pages], METADATA, *self.metadata[PAGE::PAGE])
         self.places, self.instances = layers[-1].places, layers[-1].instances
-        self.size = self.places + self.instances + len(self.facts)
+        self.size = self.places + self.instances + len(self.metadata)
         self.schema = checked_schema(self.entries)
         self._pages: dict[int, Sequence[str]] = {}
         if min(self.places, self.instances) < 0:
             raise SaveError("a layer has a negative count")
 
     def fetch(self, key: str) -> Any:
-        if key >= FACTS:
+        if key >= METADATA:
             return None
         if (raw := self._rows.get(key)) is None:
             return self._saved.get(key)
         if raw == _GONE:
             return None
         try:
-            kind, holder, stamp, template, own, links = restored(unpack(raw), MAX_FACT_DEPTH)
+            kind, holder, sequence, template, own, links = restored(unpack(raw), MAX_METADATA_DEPTH)
             own = self.schema[template].own_settings(key, own)
-            row = row_of(key, (kind, holder, stamp), template, own, dict(links))
+            row = row_of(key, (kind, holder, sequence), template, own, dict(links))
         except (GameStateError, TypeError, ValueError) as error:
             raise SaveError(f"the record {key:.200} is damaged: {error}") from None
         self._require_grounded(key)
@@ -120,7 +124,7 @@ class _LayeredBase(Base):
 
     def page(self, number: int) -> Sequence[str]:
         if (start := (number - self._row_pages) * PAGE) >= 0:
-            return self.facts[start : start + PAGE]
+            return self.metadata[start : start + PAGE]
         if number not in self._pages:
             changed = between(self._sorted, self.firsts[number] if number else "", self.firsts[number + 1])
             keys = {*self._saved.page(number), *changed}
@@ -128,7 +132,7 @@ class _LayeredBase(Base):
         return self._pages[number]
 
     def whole(self) -> dict[str, Any]:
-        saved = {key: row for key, row in self._saved.whole().items() if key < FACTS}
+        saved = {key: row for key, row in self._saved.whole().items() if key < METADATA}
         return saved | {key: self.get(key) for key in self._rows} | self.entries
 
     def held_by(self, holder: str) -> Members:
@@ -151,7 +155,7 @@ class _LayeredBase(Base):
     def _groups_of_rows(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for key, raw in self._rows.items():
-            if key < FACTS and (start := decode(raw, _start_decoder)):
+            if key < METADATA and (start := decode(raw, _start_decoder)):
                 for group in filter(None, (start.holder, TEMPLATE + start.template)):
                     groups.setdefault(group, []).append(key)
         return groups

@@ -46,7 +46,7 @@ def declared_in(world: World) -> list[Declaration]:
     table = world._table
     return [
         Declaration(name, table.get(FIELDS + name), table.get(TEMPLATE + name))
-        for name in table.facts(FIELDS)
+        for name in table.metadata(FIELDS)
     ]
 
 
@@ -79,7 +79,7 @@ def with_templates(world: World, wanted: list[Declaration]) -> World:
 
 
 def _check_meanings(old: Table, new: Table) -> None:
-    for template in old.facts(TEMPLATE):
+    for template in old.metadata(TEMPLATE):
         if not same(old.schema[template].fields, new.schema[template].fields):
             for row in sorted(old.with_template(template), key=lambda row: row.id):
                 _require_same_meaning(row.id, row.own, old.schema[template], new.schema[template])

@@ -10,12 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from gamestate.model.absent import ABSENT
+from gamestate.model.change_log import ChangeLog
 from gamestate.model.errors import SaveError
-from gamestate.model.trail import Trail
 from gamestate.saves.pages import Body, Header, packed, page_of, page_spans, with_settings
 from gamestate.saves.reader import SavedBase
-from gamestate.state.rows import FACTS, VERSION, Row
-from gamestate.state.settled import Settled
+from gamestate.state.overlay import Overlay
+from gamestate.state.rows import METADATA, VERSION, Row
 from gamestate.state.table import Table
 from gamestate.state.world import World
 
@@ -27,7 +27,7 @@ class _Page(msgspec.Struct, frozen=True, gc=False):
     content: msgspec.Raw
     ids: Sequence[str]
     holders: Sequence[str]
-    stamps: Sequence[int]
+    sequences: Sequence[int]
     ranks: Sequence[int] = ()
     packed_ranks: msgspec.Raw = msgspec.Raw()
 
@@ -36,8 +36,8 @@ class _Save(msgspec.Struct, frozen=True):
     """The last save of a world on some base, which keeps it. It holds no table, so that world can be freed."""
 
     pages: list[_Page]
-    facts: dict[str, msgspec.Raw]
-    trail: Trail | None  # of the settled layer that was saved; None if the base alone was
+    metadata: dict[str, msgspec.Raw]
+    change_log: ChangeLog | None  # of the overlay that was saved; None if the base alone was
     recent: dict[str, Any]
 
 
@@ -49,49 +49,55 @@ def table_to_save(world: World) -> Table:
 
 def body_of(table: Table) -> Body:
     """Equal tables give equal bodies, whatever was saved before."""
-    recent = table.recent.copy()  # before `settled`, since another thread may settle the table
-    settled = table.settled
-    if (start := _earlier_save(settled)) is None:
-        pages, facts = _whole(table)
+    recent = table.recent.copy()  # before `overlay`, since another thread may settle the table
+    overlay = table.overlay
+    if (start := _earlier_save(overlay)) is None:
+        pages, metadata = _whole(table)
         pages = _ranked(pages)
     else:
         last, keys = start
         rows, written = dict[str, Any](), dict[str, Any]()
         for key in {*keys, *last.recent, *recent}:
             if (entry := table.get(key)) is not last.recent.get(key, ABSENT):
-                changes = rows if key < FACTS else written
+                changes = rows if key < METADATA else written
                 changes[key] = entry
-        pages, facts = _with_rows(last.pages, rows, table), _with_facts(last.facts, written)
-    settled.base.last_save = _Save(pages, facts, settled.trail, recent)
-    return _body(pages, facts, sum([len(page.ids) for page in pages]), [page.packed_ranks for page in pages])
+        pages, metadata = _with_rows(last.pages, rows, table), _with_metadata(last.metadata, written)
+    overlay.base.last_save = _Save(pages, metadata, overlay.change_log, recent)
+    return _body(
+        pages, metadata, sum([len(page.ids) for page in pages]), [page.packed_ranks for page in pages]
+    )
 
 
 def body_with_stamps(table: Table) -> Body:
-    """A body that has the rows' own stamps as its ranks."""
-    pages, facts = _whole(table)
-    arrivals = max(max(page.stamps) for page in pages) + 1
-    return _body(pages, facts, arrivals, [packed(page.stamps) for page in pages])
+    """A body that has the rows' own sequence numbers as its ranks."""
+    pages, metadata = _whole(table)
+    arrivals = max(max(page.sequences) for page in pages) + 1
+    return _body(pages, metadata, arrivals, [packed(page.sequences) for page in pages])
 
 
-def _body(pages: list[_Page], facts: dict[str, msgspec.Raw], arrivals: int, ranks: list[msgspec.Raw]) -> Body:
-    return Body(facts, arrivals, [page.header for page in pages], [page.content for page in pages], ranks)
+def _body(
+    pages: list[_Page], metadata: dict[str, msgspec.Raw], arrivals: int, ranks: list[msgspec.Raw]
+) -> Body:
+    return Body(metadata, arrivals, [page.header for page in pages], [page.content for page in pages], ranks)
 
 
 def _whole(table: Table) -> tuple[list[_Page], dict[str, msgspec.Raw]]:
-    entries, ids = table.whole(), tuple(table.keys("", FACTS))
+    entries, ids = table.whole(), tuple(table.keys("", METADATA))
     pages = [_page(ids[span], list(map(entries.__getitem__, ids[span]))) for span in page_spans(ids)]
-    return pages, _with_facts({}, {key: entries[key] for key in table.keys(FACTS)})
+    return pages, _with_metadata({}, {key: entries[key] for key in table.keys(METADATA)})
 
 
 def _page(ids: Sequence[str], rows: list[Row]) -> _Page:
-    holders, stamps = tuple([row.holder for row in rows]), tuple([row.stamp for row in rows])
-    return _Page(*page_of(ids, holders, rows), ids, holders, stamps)
+    holders, sequences = tuple([row.holder for row in rows]), tuple([row.sequence for row in rows])
+    return _Page(*page_of(ids, holders, rows), ids, holders, sequences)
 
 
-def _earlier_save(settled: Settled) -> tuple[_Save, Iterable[str]] | None:
+def _earlier_save(overlay: Overlay) -> tuple[_Save, Iterable[str]] | None:
     """A save to start from, and the keys that may have been written between it and this layer."""
-    base = settled.base
-    if (last := base.last_save) is not None and (keys := last.trail.keys_to(settled.trail)) is not None:
+    base = overlay.base
+    if (last := base.last_save) is not None and (
+        keys := last.change_log.keys_to(overlay.change_log)
+    ) is not None:
         return last, keys
     if not isinstance(base, SavedBase):
         return None
@@ -100,17 +106,17 @@ def _earlier_save(settled: Settled) -> tuple[_Save, Iterable[str]] | None:
         _Page(page.header, page.encoded(), page.ids, page.holders, page.ranks)
         for page in base.checked_pages()
     ]
-    facts = _with_facts({}, {key: base.get(key) for key in base.facts})
-    return _Save(_ranked(pages), facts, None, {}), settled.changed
+    metadata = _with_metadata({}, {key: base.get(key) for key in base.metadata})
+    return _Save(_ranked(pages), metadata, None, {}), overlay.changed
 
 
-def _with_facts(facts: dict[str, msgspec.Raw], changes: dict[str, Any]) -> dict[str, msgspec.Raw]:
-    new = dict(facts)
+def _with_metadata(metadata: dict[str, msgspec.Raw], changes: dict[str, Any]) -> dict[str, msgspec.Raw]:
+    new = dict(metadata)
     for key, value in changes.items():
         if value is None:
-            new.pop(key.removeprefix(FACTS), None)
+            new.pop(key.removeprefix(METADATA), None)
         elif key != VERSION:  # which is in the heading
-            new[key.removeprefix(FACTS)] = packed(value)
+            new[key.removeprefix(METADATA)] = packed(value)
     return {name: new[name] for name in sorted(new)}
 
 
@@ -146,7 +152,11 @@ def _with_settings(page: _Page, changes: dict[str, Row | None]) -> _Page | None:
     rows = {}
     for key, row in changes.items():
         at = bisect_right(page.ids, key) - 1
-        if row is None or (key, row.holder, row.stamp) != (page.ids[at], page.holders[at], page.stamps[at]):
+        if row is None or (key, row.holder, row.sequence) != (
+            page.ids[at],
+            page.holders[at],
+            page.sequences[at],
+        ):
             return None
         rows[at] = row
     content = with_settings(page.content, rows)
@@ -161,22 +171,22 @@ def _runs(numbers: list[int]) -> Iterator[range]:
 
 
 def _arrivals(pages: list[_Page]) -> set[tuple[str, str, int]]:
-    return {found for page in pages for found in zip(page.ids, page.holders, page.stamps, strict=True)}
+    return {found for page in pages for found in zip(page.ids, page.holders, page.sequences, strict=True)}
 
 
 def _ranked(pages: list[_Page], holders: set[str] | None = None) -> list[_Page]:
     """The pages, with the records of these holders, or of all, numbered in order of arrival.
 
-    Unlike stamps, these numbers are the same in equal worlds.
+    Unlike sequence numbers, these numbers are the same in equal worlds.
     """
     numbers = [n for n, page in enumerate(pages) if holders is None or not holders.isdisjoint(page.holders)]
     chosen, pages = [pages[number] for number in numbers], pages.copy()
     held_by = list(chain.from_iterable(page.holders for page in chosen))
-    stamps = list(chain.from_iterable(page.stamps for page in chosen))
-    ranks = list(chain.from_iterable(page.ranks or page.stamps for page in chosen))
+    sequences = list(chain.from_iterable(page.sequences for page in chosen))
+    ranks = list(chain.from_iterable(page.ranks or page.sequences for page in chosen))
     last: dict[str, int] = {}
-    positions = compress(count(), stamps if holders is None else map(holders.__contains__, held_by))
-    for at in sorted(positions, key=stamps.__getitem__):
+    positions = compress(count(), sequences if holders is None else map(holders.__contains__, held_by))
+    for at in sorted(positions, key=sequences.__getitem__):
         holder = held_by[at]
         ranks[at] = last[holder] = last.get(holder, 0) + 1
     rest = iter(ranks)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from gamestate.state.indexes import Index
-from gamestate.state.rows import END, FACTS, TEMPLATE, WAITING, Row
+from gamestate.state.rows import END, METADATA, TEMPLATE, WAITING, Row
 from gamestate.state.schema import Schema, is_schema_key
 from symbols.syntax import extends
 
@@ -27,7 +27,7 @@ class Base(ABC):
     """A built world holds all its entries in `entries`; a loaded one decodes them on first use."""
 
     entries: dict[str, Any]
-    facts: Sequence[str]  # their keys, in order
+    metadata: Sequence[str]  # their keys, in order
     firsts: Sequence[str]  # for each page of keys, one that is no later than its first
     size: int
     places: int
@@ -40,7 +40,7 @@ class Base(ABC):
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema({key: self.get(key) for key in filter(is_schema_key, self.facts)})
+        return Schema({key: self.get(key) for key in filter(is_schema_key, self.metadata)})
 
     @abstractmethod
     def fetch(self, key: str) -> Any:
@@ -80,9 +80,9 @@ class Base(ABC):
 
     def _covered(self, index: Index) -> Iterable[str]:
         if index.by == "timer":
-            return between(self.facts, WAITING, WAITING + END)
+            return between(self.metadata, WAITING, WAITING + END)
         start = TEMPLATE + index.template
-        defined = [key for key in between(self.facts, start, start + ")") if extends(key, start)]
+        defined = [key for key in between(self.metadata, start, start + ")") if extends(key, start)]
         return [key for template in defined for key in self.of_template(template.removeprefix(TEMPLATE))[1]]
 
 
@@ -93,10 +93,10 @@ class BuiltBase(Base):
         self.size = len(entries)
         # Tuples rather than lists, because the collector stops visiting them.
         self._keys = tuple(sorted(entries))
-        self.firsts, self.facts = self._keys[::PAGE], self._keys[bisect_left(self._keys, FACTS) :]
+        self.firsts, self.metadata = self._keys[::PAGE], self._keys[bisect_left(self._keys, METADATA) :]
         self._by_holder = tuple(sorted(filter(_HOLDER, self._rows()), key=_HOLDER))
         self.instances = len(self._by_holder)
-        self.places = max(0, self.size - len(self.facts) - self.instances - 1)  # GAME is neither
+        self.places = max(0, self.size - len(self.metadata) - self.instances - 1)  # GAME is neither
         if self.size > _MAX_UNCOLLECTED and gc.isenabled():
             gc.collect(1)  # the collector's first visit to these is slow, and would fall in an early move
 
@@ -122,7 +122,7 @@ class BuiltBase(Base):
         return tuple(sorted(self._rows(), key=_TEMPLATE))
 
     def _rows(self) -> Iterable[Row]:
-        return map(self.entries.__getitem__, self._keys[: self.size - len(self.facts)])
+        return map(self.entries.__getitem__, self._keys[: self.size - len(self.metadata)])
 
 
 def between(keys: Sequence[str], low: str, high: str, reverse: bool = False) -> Iterable[str]:

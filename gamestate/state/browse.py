@@ -7,14 +7,14 @@ from gamestate.model.errors import UnknownAddress
 from gamestate.model.field_types import choices_of
 from gamestate.state import reach
 from gamestate.state.queries import order_of
-from gamestate.state.rows import FACTS, GAME_KEY, Gate, Row
+from gamestate.state.rows import GAME_KEY, METADATA, Barrier, Row
 from gamestate.state.world import World
 from symbols import Symbol
 
 
-def keys(world: World, low: str = "", high: str = FACTS, limit: int | None = None) -> Iterator[str]:
+def keys(world: World, low: str = "", high: str = METADATA, limit: int | None = None) -> Iterator[str]:
     """The ids from `low` up to `high`, GAME's among them, in the order of their texts."""
-    return world._table.keys(low, min(high, FACTS), limit)
+    return world._table.keys(low, min(high, METADATA), limit)
 
 
 def under(world: World, key: str, limit: int | None = None) -> Iterator[str]:
@@ -40,7 +40,7 @@ def templates_by_id(world: World) -> dict[str, str]:
     return {key: template(world, key) for key in sorted(keys(world), key=order_of) if key != GAME_KEY}
 
 
-def links(world: World, key: str) -> dict[str, tuple[str, Gate]]:
+def links(world: World, key: str) -> dict[str, tuple[str, Barrier]]:
     """A place's ways, by direction: where each leads, and None or ("door" or "shut", an id)."""
     return world._table.row(key).links()
 
@@ -48,7 +48,7 @@ def links(world: World, key: str) -> dict[str, tuple[str, Gate]]:
 def targets_by_place(world: World) -> dict[str, tuple[str, ...]]:
     """Where the ways of every place lead."""
     rows = world._table.whole().items()
-    return {key: row.tos for key, row in rows if type(row) is Row and row.shape.kind == "place"}
+    return {key: row.targets for key, row in rows if type(row) is Row and row.shape.kind == "place"}
 
 
 def holder(world: World, key: str) -> str:

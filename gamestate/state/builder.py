@@ -9,10 +9,10 @@ from gamestate.model.template import Template, declarations, settings_for_making
 from gamestate.model.values import MAX_INT, same
 from gamestate.state.draft import Draft
 from gamestate.state.effects import declaring, destination, play_as
-from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Gate, checked_gate, sorted_dirs
+from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Barrier, checked_barrier, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import print_part, printed_form, trusted
+from symbols.symbol import print_part, printed_form, unchecked
 
 Settings = Mapping[str, object] | None
 AnyTemplate = type[Template] | Symbol | str
@@ -38,7 +38,7 @@ class WorldBuilder:
         self._templates: dict[object, str] = {}
         # Ways are gathered by place, so that each place's row is rewritten once rather than for each way.
         self._ways: dict[str, dict[str, str]] = {}
-        self._gates: dict[str, dict[str, Gate]] = {}
+        self._gates: dict[str, dict[str, Barrier]] = {}
 
     def template(self, template: AnyTemplate, settings: Settings = None) -> None:
         """Declare a class, or define a template with default settings. First use does either, if this has not."""
@@ -57,14 +57,14 @@ class WorldBuilder:
         else:
             self._draft.create(key, name, "place", "", settings)
             self._ways[key] = {}
-        return trusted(key)
+        return unchecked(key)
 
     def way(
         self, place: Symbol | str, dir: str, to: Symbol | str, back: str | None = None, via: Via = OPEN
     ) -> None:
         """Give a place its way in one direction. With `back`, `to` gets a way back, through the same `via`."""
         start, end = printed_form(place), printed_form(to)
-        ways, gate = self._ways_of(start), None if via is OPEN else checked_gate(via)
+        ways, barrier = self._ways_of(start), None if via is OPEN else checked_barrier(via)
         if (
             type(dir) is not str
             or not dir.isascii()
@@ -74,10 +74,10 @@ class WorldBuilder:
         if back is not None:
             self._ways_of(end)[back] = start
         ways[dir] = end
-        if gate or self._gates:
+        if barrier or self._gates:
             for key, direction in ((start, dir), (end, back)):
-                if direction is not None and (gate or key in self._gates):
-                    self._gates.setdefault(key, {})[direction] = gate
+                if direction is not None and (barrier or key in self._gates):
+                    self._gates.setdefault(key, {})[direction] = barrier
 
     def make(
         self,
@@ -94,7 +94,7 @@ class WorldBuilder:
             id = printed_form(id)
         elif name is not None:
             id = self._draft.named_id(template, at, print_part(name))
-        return trusted(self._draft.create(id, template, kind, holder, settings).id)
+        return unchecked(self._draft.create(id, template, kind, holder, settings).id)
 
     def set(self, id: Symbol | str, name: str, value: object) -> None:
         """Set one setting of what is there already, or of `GAME`."""
@@ -107,17 +107,19 @@ class WorldBuilder:
     def build(self) -> World:
         """The world so far. The builder may go on, and that world stays as it is."""
         draft = self._draft
-        for gates in self._gates.values():
-            for gate in filter(None, gates.values()):
-                draft.row(gate[1])
+        for barriers in self._gates.values():
+            for barrier in filter(None, barriers.values()):
+                draft.row(barrier[1])
         # A place's own text for each address, so that all the ways to it share one.
         shared = {key: key for key in self._ways}
         for key, ways in self._ways.items():
             if ways:
                 dirs, gated = sorted_dirs(tuple(ways)), self._gates.get(key)
-                tos = list(map(ways.__getitem__, dirs))
+                targets = list(map(ways.__getitem__, dirs))
                 column = tuple(map(gated.get, dirs)) if gated else (None,) * len(dirs)
-                draft.recent[key] = draft.row(key).with_ways(dirs, tuple(map(shared.get, tos, tos)), column)
+                draft.recent[key] = draft.row(key).with_ways(
+                    dirs, tuple(map(shared.get, targets, targets)), column
+                )
         unchecked = draft.unchecked
         try:
             draft.check_fields()

@@ -1,6 +1,6 @@
 """The one form of a change: each field that differs between two versions, with its old and its new value.
 
-A field is WHERE, TEMPLATE_FIELD, SETTING + a name or WAY + a direction of a record, or the FACT under a key. Keys
+A field is WHERE, TEMPLATE_FIELD, SETTING + a name or WAY + a direction of a record, or the META under a key. Keys
 that changed the same fields share a block, so that a turn of many monsters is a few long columns.
 """
 
@@ -17,14 +17,14 @@ from gamestate.model.maps import NO_SETTINGS, FrozenMap
 from gamestate.model.values import COLLECTIONS, same
 from gamestate.state.draft import Draft
 from gamestate.state.invariants import is_printed
-from gamestate.state.rows import ASIDE, FACTS, Row, shape_of
+from gamestate.state.rows import ASIDE, METADATA, Row, shape_of
 from gamestate.state.table import Table
 
-WHERE: Final = "@"  # (kind, holder, stamp)
+WHERE: Final = "@"  # (kind, holder, sequence)
 TEMPLATE_FIELD: Final = ":"
 SETTING: Final = "="  # a record's own value
-WAY: Final = ">"  # (to, gate)
-FACT: Final = "~"
+WAY: Final = ">"  # (to, barrier)
+META: Final = "~"
 
 _FEW, _SHORT = 8, frozenset({bool, int, float})
 
@@ -88,7 +88,7 @@ def apply_delta(draft: Draft, delta: Delta, forward: bool) -> Iterator[str]:
         for field, (old, new) in fields.items():
             if type(old) is ItemDiff:
                 entry = draft.get(key)
-                current = entry if field == FACT else entry.own.get(field[1:]) if type(entry) is Row else None
+                current = entry if field == META else entry.own.get(field[1:]) if type(entry) is Row else None
                 values[field] = side(current, old, new, forward)
         if not write_fields(draft, key, values):
             yield key
@@ -96,11 +96,11 @@ def apply_delta(draft: Draft, delta: Delta, forward: bool) -> Iterator[str]:
 
 def write_fields(draft: Draft, key: str, values: Mapping[str, Any]) -> bool:
     """Set or remove fields, as they are. Gives whether they were all settings."""
-    if key >= FACTS:
-        draft.put(key, None if (value := values.get(FACT, ABSENT)) is ABSENT else value)
+    if key >= METADATA:
+        draft.put(key, None if (value := values.get(META, ABSENT)) is ABSENT else value)
         return False
     row = draft.get(key)
-    where = values.get(WHERE, (row.shape.kind, row.holder, row.stamp) if row else ABSENT)
+    where = values.get(WHERE, (row.shape.kind, row.holder, row.sequence) if row else ABSENT)
     if where is ABSENT:
         draft.put(key, None)
         return False
@@ -141,36 +141,36 @@ def _is_where(where: Any) -> bool:
         case ("place" | "game", "", 0):
             return True
         case ("placed" | "carried" | "aside" as kind, str() as holder, int()):
-            return holder == ASIDE if kind == "aside" else "" < holder < FACTS
+            return holder == ASIDE if kind == "aside" else "" < holder < METADATA
     return False
 
 
 def _is_link(link: Any) -> bool:
     match link:
         case (str() as to, None) | (str() as to, ("door" | "shut", str())):
-            return "" < to < FACTS and (link[1] is None or "" < link[1][1] < FACTS)
+            return "" < to < METADATA and (link[1] is None or "" < link[1][1] < METADATA)
     return False
 
 
 def _fields(key: str, old: Any, new: Any) -> dict[str, Column]:
-    if key >= FACTS:
+    if key >= METADATA:
         return (
             {}
             if same(old, new)
-            else {FACT: ((ABSENT if old is None else old,), (ABSENT if new is None else new,))}
+            else {META: ((ABSENT if old is None else old,), (ABSENT if new is None else new,))}
         )
     if old is None or new is None:
         return _differing("", _values(old), _values(new))
     fields: dict[str, Column] = {}
     was, now = old.shape, new.shape
-    if old.stamp != new.stamp or old.holder != new.holder or was.kind != now.kind:
-        fields[WHERE] = ((was.kind, old.holder, old.stamp),), ((now.kind, new.holder, new.stamp),)
+    if old.sequence != new.sequence or old.holder != new.holder or was.kind != now.kind:
+        fields[WHERE] = ((was.kind, old.holder, old.sequence),), ((now.kind, new.holder, new.sequence),)
     if old.own is not new.own:
         fields |= _differing(SETTING, old.own, new.own)
-    if was is not now or old.tos is not new.tos:
+    if was is not now or old.targets is not new.targets:
         if was.template != now.template:
             fields[TEMPLATE_FIELD] = (was.template,), (now.template,)
-        if old.tos != new.tos or was.dirs != now.dirs or was.gates != now.gates:
+        if old.targets != new.targets or was.dirs != now.dirs or was.barriers != now.barriers:
             fields |= _differing(WAY, old.links(), new.links())
     return fields
 
@@ -178,9 +178,11 @@ def _fields(key: str, old: Any, new: Any) -> dict[str, Column]:
 def _values(row: Row | None) -> dict[str, Any]:
     if row is None:
         return {}
-    values = {WHERE: (row.shape.kind, row.holder, row.stamp), TEMPLATE_FIELD: row.shape.template}
+    values = {WHERE: (row.shape.kind, row.holder, row.sequence), TEMPLATE_FIELD: row.shape.template}
     values |= {SETTING + name: value for name, value in row.own.items()}
-    return values | {WAY + direction: link for direction, link in row.links().items()} if row.tos else values
+    return (
+        values | {WAY + direction: link for direction, link in row.links().items()} if row.targets else values
+    )
 
 
 def _differing(prefix: str, was: dict[str, Any], now: dict[str, Any]) -> dict[str, Column]:

@@ -8,26 +8,26 @@ from gamestate.model.changes import Change
 from gamestate.model.lists import FrozenList
 from gamestate.model.records import GAME
 from gamestate.model.values import same
+from gamestate.state.collections import detached
 from gamestate.state.delta import SETTING, TEMPLATE_FIELD, WAY, WHERE, delta_between, fields_by_key
 from gamestate.state.queries import order_of
-from gamestate.state.rows import ASIDE, FACTS, FRIEND, Row, dir_rank
+from gamestate.state.rows import ASIDE, FRIEND, METADATA, Row, dir_rank
 from gamestate.state.table import Table
-from gamestate.state.views import detached
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 
 
 def changes_between(a: Table, b: Table) -> Iterator[Change]:
-    """Facts and changes in place by address, then arrivals in the order that they came, then reorderings."""
+    """Metadata and changes in place by address, then arrivals in the order that they came, then reorderings."""
     arrivals: dict[str, list[tuple[int, Change]]] = {}
     unsure: set[str] = set()  # holders whose order may not follow from the arrivals alone
     changed = fields_by_key(delta_between(a, b))
     for key in sorted(changed, key=_rank):
         old, new, fields = a.get(key), b.get(key), changed[key]
-        if key >= FACTS:
-            yield _fact_change(key, old, new)
+        if key >= METADATA:
+            yield _meta_change(key, old, new)
             continue
         if old is None or new is None or bool(old.holder) != bool(new.holder):
-            arrival = Change(trusted(key), "record", "", record_side(old), record_side(new))
+            arrival = Change(unchecked(key), "record", "", record_side(old), record_side(new))
             if new is None or not new.holder:
                 yield arrival
                 continue
@@ -38,19 +38,19 @@ def changes_between(a: Table, b: Table) -> Iterator[Change]:
             if _stayed(old, new):
                 unsure.add(new.holder)
                 continue
-            arrival = Change(trusted(key), "where", "", old.where(), new.where())
-        arrivals.setdefault(new.holder, []).append((new.stamp, arrival))
-        if new.stamp < a.arrivals:
+            arrival = Change(unchecked(key), "where", "", old.where(), new.where())
+        arrivals.setdefault(new.holder, []).append((new.sequence, arrival))
+        if new.sequence < a.arrivals:
             unsure.add(new.holder)
     for holder in sorted(arrivals):
         arrivals[holder].sort(key=lambda pair: pair[0])
         yield from (change for _, change in arrivals[holder])
     for holder in sorted(unsure):
-        implied = [trusted(row.id) for row in a.held(holder) if _stayed(row, b.get(row.id))]
+        implied = [unchecked(row.id) for row in a.held(holder) if _stayed(row, b.get(row.id))]
         implied += [change.address for _, change in arrivals.get(holder, ())]
-        actual = [trusted(row.id) for row in b.held(holder)]
+        actual = [unchecked(row.id) for row in b.held(holder)]
         if implied != actual:
-            address = GAME if holder == ASIDE else trusted(holder)
+            address = GAME if holder == ASIDE else unchecked(holder)
             yield Change(address, "order", "", FrozenList(implied), FrozenList(actual))
 
 
@@ -65,12 +65,12 @@ def way_side(row: Row, direction: str) -> Any:
     return row.way_in(direction) or ABSENT
 
 
-def fact_side(key: str, value: Any) -> Any:
-    return ABSENT if value is None else trusted(value) if key == FRIEND else value
+def meta_side(key: str, value: Any) -> Any:
+    return ABSENT if value is None else unchecked(value) if key == FRIEND else value
 
 
 def _rank(key: str) -> str:
-    return order_of(key) if key < FACTS else "\U0010ffff" + key
+    return order_of(key) if key < METADATA else "\U0010ffff" + key
 
 
 def _stayed(old: Row, new: Row | None) -> bool:
@@ -80,7 +80,7 @@ def _stayed(old: Row, new: Row | None) -> bool:
 def _changes_in_place(
     a: Table, b: Table, old: Row, new: Row, fields: dict[str, tuple[Any, Any]]
 ) -> Iterator[Change]:
-    address = trusted(new.id)
+    address = unchecked(new.id)
     if TEMPLATE_FIELD in fields:
         yield Change(address, "template", "", *fields[TEMPLATE_FIELD])
     for field in sorted(fields):
@@ -92,7 +92,7 @@ def _changes_in_place(
         yield Change(address, "way", direction, way_side(old, direction), way_side(new, direction))
 
 
-def _fact_change(key: str, old: Any, new: Any) -> Change:
-    part, _, name = key.removeprefix(FACTS).partition(":")
-    old, new = fact_side(key, old), fact_side(key, new)
+def _meta_change(key: str, old: Any, new: Any) -> Change:
+    part, _, name = key.removeprefix(METADATA).partition(":")
+    old, new = meta_side(key, old), meta_side(key, new)
     return Change(GAME, part, name, old, new) if name else Change(GAME, "world", part, old, new)  # type: ignore[arg-type]

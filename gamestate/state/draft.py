@@ -9,11 +9,12 @@ from typing import Any
 from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.records import Where
-from gamestate.model.values import MAX_INT, check_name, freeze_fact, loosened, sorted_map
+from gamestate.model.values import MAX_INT, check_name, freeze_metadata, loosened, sorted_map
 from gamestate.state import ids, invariants, timers
 from gamestate.state.base import BuiltBase
 from gamestate.state.edits import Edits
 from gamestate.state.indexes import BY_TIMER
+from gamestate.state.overlay import Overlay
 from gamestate.state.rows import (
     CLOCK,
     DRAWS,
@@ -23,14 +24,13 @@ from gamestate.state.rows import (
     SEED,
     TEMPLATE,
     VERSION,
-    Gate,
+    Barrier,
     Kind,
     Row,
     holding_of,
     shape_of,
 )
 from gamestate.state.schema import Schema, is_schema_key
-from gamestate.state.settled import Settled
 from gamestate.state.table import ANYWHERE, CONTENTS, MAX_READ, SETTLING_COST, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
@@ -61,7 +61,7 @@ class Draft(Table, eq=False, gc=False):
                 table.settle()
         draft = Draft(
             table.recent.copy(),
-            table.settled,
+            table.overlay,
             table.arrivals,
             table.schema,
             table.results,
@@ -81,8 +81,8 @@ class Draft(Table, eq=False, gc=False):
     @staticmethod
     def blank(seed: int, version: int) -> Draft:
         game = Row(GAME_KEY, shape_of("game", GAME_KEY), NO_SETTINGS, (), "", 0)
-        facts = {GAME_KEY: game, VERSION: version, SEED: seed, DRAWS: 0, CLOCK: 0}
-        return Draft(facts, Settled.on(BuiltBase({GAME_KEY: game})), 1, Schema({}), {}, [])
+        metadata = {GAME_KEY: game, VERSION: version, SEED: seed, DRAWS: 0, CLOCK: 0}
+        return Draft(metadata, Overlay.on(BuiltBase({GAME_KEY: game})), 1, Schema({}), {}, [])
 
     def commit(self) -> Table:
         """The draft as a finished table, whose `written` gives its delta. It must not be written again."""
@@ -112,7 +112,7 @@ class Draft(Table, eq=False, gc=False):
 
     def roll_back(self, snapshot: Any, written: int) -> None:
         """Go back to a snapshot, taken after so many writes. Later writes stay listed, and change nothing."""
-        self.recent, self.settled, self.schema = snapshot.recent.copy(), snapshot.settled, snapshot.schema
+        self.recent, self.overlay, self.schema = snapshot.recent.copy(), snapshot.overlay, snapshot.schema
         self.results, self.unchecked, self.filed = snapshot.results, None, None
         self.written[written:] = self.written_since(written)
 
@@ -139,23 +139,23 @@ class Draft(Table, eq=False, gc=False):
         self.require(next(invariants.broken(self, keys), None))
 
     def put(self, key: str, entry: Any) -> None:
-        """Write a whole row or fact as it is, or remove it with None."""
+        """Write a whole row or metadata entry as it is, or remove it with None."""
         if type(entry) is Row:
-            self.arrivals = max(self.arrivals, entry.stamp + 1)
+            self.arrivals = max(self.arrivals, entry.sequence + 1)
             self.results = {}
         elif is_schema_key(key):
             if entry is not None:
                 self.require(
                     invariants.schema_fault({TEMPLATE + key.partition(":")[2]: NO_SETTINGS, key: entry})
                 )
-            self.schema, self.results = self.schema.with_fact(key, entry), {}
+            self.schema, self.results = self.schema.with_meta(key, entry), {}
         elif entry is None and key[0] != "~":
             self.results = {}
         self.recent[key] = entry
         self.written.append(key)
 
     def put_settings(self, row: Row, own: dict[str, Any]) -> None:
-        self.recent[row.id] = Row(row.id, row.shape, own, row.tos, row.holder, row.stamp)
+        self.recent[row.id] = Row(row.id, row.shape, own, row.targets, row.holder, row.sequence)
         self.written.append(row.id)
 
     def put_edits(self, edits: Edits) -> None:
@@ -169,7 +169,7 @@ class Draft(Table, eq=False, gc=False):
         """Give a template its own defaults and, with `fields`, declare it. A declared one keeps its other defaults."""
         if fields is not None:
             self.put(TEMPLATE + template, NO_SETTINGS)
-            self.put(FIELDS + template, freeze_fact("fields", sorted_map(fields)))
+            self.put(FIELDS + template, freeze_metadata("fields", sorted_map(fields)))
             self.recheck(FIELDS + template)
         spec = self.schema[template]
         defaults = spec.stored_settings(template, settings)
@@ -253,8 +253,8 @@ class Draft(Table, eq=False, gc=False):
         self._forget_results(row.id, row.holder, "")
         self.recent[row.id] = None
         self.written.append(row.id)
-        for fact in list(ids.bookkeeping_under(self, row.id)):
-            self.put(fact, None)
+        for meta_key in list(ids.bookkeeping_under(self, row.id)):
+            self.put(meta_key, None)
         if not ids.removed_head(self, row.id):
             if numbered is None or numbered[1] > spent:
                 self.retire(row.id)
@@ -283,8 +283,8 @@ class Draft(Table, eq=False, gc=False):
         return row
 
     def retemplate(self, row: Row, template: str) -> None:
-        shape = shape_of(row.shape.kind, template, row.shape.dirs, row.shape.gates)
-        self.put(row.id, Row(row.id, shape, row.own, row.tos, row.holder, row.stamp))
+        shape = shape_of(row.shape.kind, template, row.shape.dirs, row.shape.barriers)
+        self.put(row.id, Row(row.id, shape, row.own, row.targets, row.holder, row.sequence))
         if self.schema[template].fields is not None:
             self.recheck(row.id)
 
@@ -303,13 +303,13 @@ class Draft(Table, eq=False, gc=False):
         self.put_settings(row, {key: value for key, value in row.own.items() if key != name})
         return None if spec.fields is None or name in spec.defaults else self.recheck(row.id)
 
-    def set_way(self, row: Row, direction: str, to: str | None, gate: Gate) -> None:
+    def set_way(self, row: Row, direction: str, to: str | None, barrier: Barrier) -> None:
         """Give a place its way in one direction, or take it away if `to` is None."""
         links, direction = row.links(), check_name(row.id, direction)
         if to is None:
             links.pop(direction, None)
         else:
-            links[direction] = to, gate
+            links[direction] = to, barrier
         self.recent[row.id] = row.with_links(links)
         self.written.append(row.id)
 
@@ -326,7 +326,7 @@ class Draft(Table, eq=False, gc=False):
                 break
             timers.checked_settings(self, command, f"a waiting {command['type']}", templates)
         if held["commands"]:
-            self.put(timers.next_key(self, due), freeze_fact("waiting", sorted_map(held)))
+            self.put(timers.next_key(self, due), freeze_metadata("waiting", sorted_map(held)))
 
     def cancel(self, name: str) -> None:
         for key in list(self.look_up(BY_TIMER, name)):

@@ -61,7 +61,9 @@ class Editor:
         rows = {}
         for row in draft.rows(written):
             own = records[key := row.id]._values
-            rows[key] = Row(key, row.shape, own if is_last else own.copy(), row.tos, row.holder, row.stamp)
+            rows[key] = Row(
+                key, row.shape, own if is_last else own.copy(), row.targets, row.holder, row.sequence
+            )
         draft.put_edits(edits := Edits(columns, rows))
         return edits
 

@@ -4,7 +4,7 @@ import msgspec
 
 from gamestate.model.commands import Set
 from gamestate.state.rows import Row
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 
 
 class Edits(msgspec.Struct, frozen=True, eq=False, gc=False):
@@ -19,7 +19,7 @@ class Edits(msgspec.Struct, frozen=True, eq=False, gc=False):
 
     def commands(self) -> list[Set]:
         return [
-            Set(trusted(key), name, self.rows[key].own[name])
+            Set(unchecked(key), name, self.rows[key].own[name])
             for name, keys in self.columns.items()
             for key in keys
         ]

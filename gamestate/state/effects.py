@@ -8,17 +8,17 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.errors import UpgradeError, WorldError
 from gamestate.model.events import Event
 from gamestate.model.lists import FrozenList
-from gamestate.model.plain import to_data
+from gamestate.model.message_codec import to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.template import Template, declarations
-from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_fact, named, same
+from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_metadata, named, same
 from gamestate.state import invariants
 from gamestate.state.draft import Draft
 from gamestate.state.edits import Edits
-from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, gate_of, holding_of, is_person
+from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of, is_person
 from symbols import Symbol
 from symbols.parser import normalize
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 
 
 def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | None) -> Any:
@@ -42,10 +42,10 @@ def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: s
     for command in commands:
         if not isinstance(command, c.Cmd):
             raise _no_command(command)
-    held: dict[str, Any] = {"actor": actor and trusted(actor), "commands": list(map(to_data, commands))}
+    held: dict[str, Any] = {"actor": actor and unchecked(actor), "commands": list(map(to_data, commands))}
     # Rules are chosen by the actor's place, and any actor but the friend can be removed.
     if actor and actor != draft.friend() and (row := draft.get(actor)) and (place := draft.place_of(row)):
-        held["place"] = trusted(place.id)
+        held["place"] = unchecked(place.id)
     return held if name is None else held | {"name": name}
 
 
@@ -87,7 +87,9 @@ _WHERE = (Placed, Carried, SetAside)
 
 
 def _no_command(given: object) -> WorldError:
-    return WorldError(f"{given!r:.200} is not a command" + ": wrap it in Emit" * isinstance(given, Event))
+    return WorldError(
+        f"{given!r:.200} is not a command" + (": wrap it in Emit" if isinstance(given, Event) else "")
+    )
 
 
 def _record(draft: Draft, address: Symbol) -> Row:
@@ -132,7 +134,7 @@ def _define(draft: Draft, command: c.Define) -> None:
 
 def as_field_types(template: str, fields: object) -> dict[str, Any]:
     """Fields that may have come through JSON, which has lists for tuples."""
-    found = _as_tuples(freeze_fact(template, fields))
+    found = _as_tuples(freeze_metadata(template, fields))
     if not isinstance(found, dict):
         raise WorldError(f"the fields of {template} are a map of names to types")
     return dict(named(template, found))
@@ -182,10 +184,10 @@ def _remove(draft: Draft, command: c.Remove) -> None:
 
 
 def _set_way(draft: Draft, command: c.SetWay) -> None:
-    gate = gate_of(command.via)
-    if gate:
-        draft.row(gate[1])
-    draft.set_way(draft.place(command.place.printed), command.dir, _optional(command.to), gate)
+    barrier = barrier_of(command.via)
+    if barrier:
+        draft.row(barrier[1])
+    draft.set_way(draft.place(command.place.printed), command.dir, _optional(command.to), barrier)
 
 
 def _retemplate(draft: Draft, command: c.Retemplate) -> None:

@@ -27,13 +27,13 @@ def fingerprint(table: Table) -> int:
 
 def _settled_part(table: Table) -> Table:
     """The table without its recent writes. Its fingerprint is kept where related versions find it."""
-    settled, schema = table.settled, table.schema
-    if settled.fingerprint is None or settled.fingerprint[0] is not schema:
-        settled.fingerprint = (
+    overlay, schema = table.overlay, table.schema
+    if overlay.fingerprint is None or overlay.fingerprint[0] is not schema:
+        overlay.fingerprint = (
             schema,
-            sum(entry_hash(schema, key, entry) for key, entry in settled.whole().items()),
+            sum(entry_hash(schema, key, entry) for key, entry in overlay.whole().items()),
         )
-    return Table({}, settled, 0, schema, {}, [], fingerprint=settled.fingerprint[1])
+    return Table({}, overlay, 0, schema, {}, [], fingerprint=overlay.fingerprint[1])
 
 
 def entry_hash(schema: Schema, key: str, entry: Any) -> int:
@@ -42,7 +42,7 @@ def entry_hash(schema: Schema, key: str, entry: Any) -> int:
         # A setting that repeats its default reads the same as one that was never set.
         defaults = schema[entry.shape.template].defaults
         own = [pair for pair in sorted(entry.own.items()) if not same(pair[1], defaults.get(pair[0], ...))]
-        entry = (entry.shape, entry.tos, entry.holder, own)
+        entry = (entry.shape, entry.targets, entry.holder, own)
     elif entry is None or not key.startswith((TEMPLATE, FIELDS, FRIEND, VERSION)):
         return 0
     return digest((key, entry))

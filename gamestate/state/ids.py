@@ -109,13 +109,13 @@ def is_spent(table: Table, key: str) -> bool:
 def bookkeeping_under(table: Table, key: str) -> Iterator[str]:
     """The counters and retired ids under an id that has just been removed, apart from those of records still there."""
     for family in (COUNTER, RETIRED):
-        for fact in table.keys(f"{family}{key}(", f"{family}{key})"):
-            name = fact.removeprefix(family)
-            run = run_of(fact) if family == RETIRED else None
-            series = series_counted(fact) if family == COUNTER else run and run[0]
+        for meta_key in table.keys(f"{family}{key}(", f"{family}{key})"):
+            name = meta_key.removeprefix(family)
+            run = run_of(meta_key) if family == RETIRED else None
+            series = series_counted(meta_key) if family == COUNTER else run and run[0]
             between = (head for head in heads(id_in(series, 1) if series else name)[1:] if extends(head, key))
             if all(table.get(head) is None for head in between):
-                yield fact
+                yield meta_key
 
 
 def counter_entry(table: Table, series: Series, highest: int, spent: int) -> Any:

@@ -7,7 +7,7 @@ from gamestate.model import field_types
 from gamestate.model.errors import MessageError, SettingError
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenMap
-from gamestate.model.plain import check_command
+from gamestate.model.message_codec import check_command
 from gamestate.model.values import same
 from gamestate.state import ids
 from gamestate.state.indexes import Get
@@ -16,10 +16,10 @@ from gamestate.state.rows import (
     CLOCK,
     COUNTER,
     DRAWS,
-    FACTS,
     FIELDS,
     FRIEND,
     GAME_KEY,
+    METADATA,
     RETIRED,
     SEED,
     TEMPLATE,
@@ -55,20 +55,22 @@ def mistyped(table: Table, keys: Iterable[str]) -> Iterator[str]:
 
 
 def mistyped_defaults(table: Table) -> Iterator[str]:
-    return filter(None, (_type_fault(table, key, entry) for key, entry in sorted(table.schema.facts.items())))
+    return filter(
+        None, (_type_fault(table, key, entry) for key, entry in sorted(table.schema.metadata.items()))
+    )
 
 
-def schema_fault(facts: Mapping[str, Any]) -> str | None:
-    """Whether a `Schema` can be made of these facts."""
-    for key, value in facts.items():
+def schema_fault(metadata: Mapping[str, Any]) -> str | None:
+    """Whether a `Schema` can be made of this metadata."""
+    for key, value in metadata.items():
         family, _, name = key.partition(":")
         is_valid = (
             type(value) is FrozenMap and is_printed(name) and all(type(field) is str for field in value)
         )
         if is_valid and family + ":" == FIELDS:
-            is_valid = TEMPLATE + name in facts and all(map(field_types.is_valid, value.values()))
+            is_valid = TEMPLATE + name in metadata and all(map(field_types.is_valid, value.values()))
         if not is_valid:
-            return f"the {key.removeprefix(FACTS)[:200]} is not valid"
+            return f"the {key.removeprefix(METADATA)[:200]} is not valid"
     return None
 
 
@@ -99,14 +101,14 @@ def broken(table: Table, keys: Iterable[str]) -> Iterator[str]:
         if type(entry) is Row:
             fault = row_fault(table, entry, grounded)
         elif entry is not None:
-            fault = fact_fault(table, key, entry)
+            fault = meta_fault(table, key, entry)
         elif key in REQUIRED:
-            fault = f"{key.removeprefix(FACTS)} is missing"
+            fault = f"{key.removeprefix(METADATA)} is missing"
         elif key.startswith(TEMPLATE):
             users = (row.id for row in table.with_template(key.removeprefix(TEMPLATE)) if row.id != GAME_KEY)
             fault = (user := min(users, default=None)) and f"{user} has a template that is gone"
         else:
-            fault = held_fault(table, key) if key < FACTS else None
+            fault = held_fault(table, key) if key < METADATA else None
         if fault:
             yield fault
     if fault := friend_fault(table):
@@ -160,37 +162,37 @@ def friend_fault(table: Table, key: str | None = None) -> str | None:
     return f"the friend, {key}, must be in a place" if row is None else None
 
 
-def fact_fault(table: Table, key: str, value: Any) -> str | None:
+def meta_fault(table: Table, key: str, value: Any) -> str | None:
     family, colon, name = key.partition(":")
     family += colon
     if key in (VERSION, SEED, DRAWS, CLOCK):
-        sound = type(value) is int and value >= 0
+        is_valid = type(value) is int and value >= 0
     elif is_schema_key(key):
         return schema_fault({key: value, TEMPLATE + name: table.get(TEMPLATE + name)})
     elif family == COUNTER:
-        sound = (
+        is_valid = (
             type(value) is FrozenList and list(map(type, value)) == [int, int] and 0 <= value[1] <= value[0]
         )
-        last = str(value[0]).join(ids.series_counted(key)) if sound else ""
+        last = str(value[0]).join(ids.series_counted(key)) if is_valid else ""
         numbered = ids.series_of(last)
-        sound = numbered is not None and is_printed(last) and ids.counter_key(numbered[0]) == key
+        is_valid = numbered is not None and is_printed(last) and ids.counter_key(numbered[0]) == key
     elif family == RETIRED:
         if run := ids.run_of(key):
-            sound = type(value) is int and 0 < value <= run[1] <= ids.counter(table, run[0])[0]
-            sound = sound and is_printed(ids.id_in(run[0], value))
+            is_valid = type(value) is int and 0 < value <= run[1] <= ids.counter(table, run[0])[0]
+            is_valid = is_valid and is_printed(ids.id_in(run[0], value))
         else:
-            sound = value is True and is_printed(name) and ids.series_of(name) is None
+            is_valid = value is True and is_printed(name) and ids.series_of(name) is None
     elif family == WAITING:
         clock, due = table.get(CLOCK), due_of(key)
-        sound = due is not None and type(clock) is int and due >= clock and _is_waiting_list(value)
+        is_valid = due is not None and type(clock) is int and due >= clock and _is_waiting_list(value)
         try:
-            for command in value["commands"] if sound else ():
+            for command in value["commands"] if is_valid else ():
                 check_command(command)
         except MessageError as error:
             return f"a command that waits until {due} ms is not valid: {error}"
     else:
-        sound = key == FRIEND and type(value) is str
-    return None if sound else f"the {key.removeprefix(FACTS)[:200]} is not valid"
+        is_valid = key == FRIEND and type(value) is str
+    return None if is_valid else f"the {key.removeprefix(METADATA)[:200]} is not valid"
 
 
 def is_printed(text: str) -> bool:

@@ -10,28 +10,28 @@ from gamestate.model.changes import Change, describe
 from gamestate.model.errors import GameStateError, PatchError
 from gamestate.model.lists import FrozenList
 from gamestate.model.records import Instance, PlaceState, Way, Where
-from gamestate.model.values import check_name, freeze_fact, freeze_setting, freeze_settings, same
+from gamestate.model.values import check_name, freeze_metadata, freeze_setting, freeze_settings, same
 from gamestate.state import ids, invariants
-from gamestate.state.delta import FACT, SETTING, TEMPLATE_FIELD, WAY, WHERE, write_fields
-from gamestate.state.diff import changes_between, fact_side, record_side, way_side
+from gamestate.state.delta import META, SETTING, TEMPLATE_FIELD, WAY, WHERE, write_fields
+from gamestate.state.diff import changes_between, meta_side, record_side, way_side
 from gamestate.state.draft import Draft
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
     COUNTER,
     END,
-    FACTS,
     FRIEND,
     GAME_KEY,
+    METADATA,
     WAITING,
-    gate_of,
+    barrier_of,
     holding_of,
 )
 from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 
 
 def diff(a: World, b: World) -> list[Change]:
@@ -88,7 +88,7 @@ def _affected(start: Table, draft: Draft, written: Collection[str]) -> Iterator[
     if CLOCK in written:
         yield from draft.keys(WAITING, WAITING + END, 1)
     counted = [ids.series_counted(key) for key in written if key.startswith(COUNTER)]
-    counted += [numbered[0] for key in written if key < FACTS and (numbered := ids.series_of(key))]
+    counted += [numbered[0] for key in written if key < METADATA and (numbered := ids.series_of(key))]
     for series in dict.fromkeys(counted):
         was, now = ids.counter(start, series)[0], ids.counter(draft, series)[0]
         if was - now <= len(written):
@@ -97,7 +97,7 @@ def _affected(start: Table, draft: Draft, written: Collection[str]) -> Iterator[
             yield from draft.keys(series[0], series[0] + END)
 
 
-# The parts of a record, and what each may become. Any other part is a fact.
+# The parts of a record, and what each may become. Any other part is metadata.
 _SIDES: dict[str, Any] = {
     "record": PlaceState | Instance | type(ABSENT),
     "template": str,
@@ -111,12 +111,12 @@ _SIDES: dict[str, Any] = {
 def _key(change: Change) -> str:
     if change.part in _SIDES:
         return printed_form(change.address)
-    return FACTS + (str(change.name) if change.part == "world" else f"{change.part}:{change.name}")
+    return METADATA + (str(change.name) if change.part == "world" else f"{change.part}:{change.name}")
 
 
 def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
-    if key >= FACTS:
-        return fact_side(key, draft.get(key))
+    if key >= METADATA:
+        return meta_side(key, draft.get(key))
     if change.part == "record":
         return record_side(draft.get(key))
     row = draft.row(key)
@@ -128,7 +128,7 @@ def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
         return ABSENT if change.name in row.own else start.setting(row, change.name, ABSENT)
     if change.part == "order":
         held = draft.held(ASIDE if key == GAME_KEY else key)
-        return FrozenList([trusted(row.id) for row in held])
+        return FrozenList([unchecked(row.id) for row in held])
     if change.part == "template":
         return row.shape.template
     if bool(row.holder) != (change.part == "where"):
@@ -151,14 +151,14 @@ def _write(draft: Draft, key: str, change: Change) -> None:
 def _fields(draft: Draft, key: str, change: Change) -> dict[str, Any]:
     """The new side of a change, as fields of a delta."""
     new, part = change.new, change.part
-    if key >= FACTS:
-        return {FACT: new if new is ABSENT else str(new) if key == FRIEND else freeze_fact(key, new)}
+    if key >= METADATA:
+        return {META: new if new is ABSENT else str(new) if key == FRIEND else freeze_metadata(key, new)}
     if part == "template":
         return {TEMPLATE_FIELD: normalize(new)}
     if part == "where":
         return {WHERE: (*holding_of(new), draft.arrivals)}
     if part == "way":
-        return {WAY + check_name(key, change.name): new and (new.to.printed, gate_of(new.via))}
+        return {WAY + check_name(key, change.name): new and (new.to.printed, barrier_of(new.via))}
     if part == "setting":
         is_unset = new is ABSENT or change.inherited
         return {
@@ -172,5 +172,5 @@ def _fields(draft: Draft, key: str, change: Change) -> dict[str, Any]:
         WHERE: (*holding_of(new.where), draft.arrivals) if isinstance(new, Instance) else ("place", "", 0),
         TEMPLATE_FIELD: normalize(new.template),
         **{SETTING + name: value for name, value in freeze_settings(key, new.settings).items()},
-        **{WAY + way.dir: (way.to.printed, gate_of(way.via)) for way in getattr(new, "ways", ())},
+        **{WAY + way.dir: (way.to.printed, barrier_of(way.via)) for way in getattr(new, "ways", ())},
     }

@@ -12,7 +12,7 @@ import msgspec
 from gamestate.model.events import Event
 from gamestate.model.msgpack_codec import pack
 from gamestate.state.fingerprint import digest, entry_hash, fingerprint
-from gamestate.state.rows import DRAWS, FACTS, FRIEND, SEED, WAITING, Row
+from gamestate.state.rows import DRAWS, FRIEND, METADATA, SEED, WAITING, Row
 from gamestate.state.symmetry import Symmetry
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
@@ -61,9 +61,9 @@ class Position(msgspec.Struct, frozen=True, eq=False):
         """The template, id and state of each record that is not as it was at the start. The friend may move."""
         friend = self.world._table.friend()
         for key, old, new in start._table.changed_entries(self.world._table):
-            if key < FACTS and new is None:
+            if key < METADATA and new is None:
                 yield old.shape.template, key, None
-            elif key < FACTS and (old is None or _state(old, friend) != _state(new, friend)):
+            elif key < METADATA and (old is None or _state(old, friend) != _state(new, friend)):
                 yield new.shape.template, key, _state(new, friend)
 
     def trace(self) -> list[Event]:
@@ -79,7 +79,7 @@ class Positions:
     """Makes the positions of one search."""
 
     def __init__(self, start: World, symmetry: Symmetry) -> None:
-        self.first = Position(start, None, tuple(WAITING + key for key in start._table.facts(WAITING)))
+        self.first = Position(start, None, tuple(WAITING + key for key in start._table.metadata(WAITING)))
         self.has_rolled = False
         self._symmetry, self._group_of = symmetry, symmetry.group_of
         self._hashes: dict[Hashable, tuple[int, int]] = {}
@@ -94,14 +94,14 @@ class Positions:
             self._schema, self._hashes = schema, {}
         grown, holders = 0, []
         for id, old, new in before.changed_entries(table):
-            if id < FACTS:
+            if id < METADATA:
                 if group := self._group_of.get(id):
                     self._symmetry.used.add(group)
                 old_hash, old_size = self._hash_and_size(group or id, old)
                 new_hash, new_size = self._hash_and_size(group or id, new)
                 key += new_hash - old_hash
                 grown += new_size - old_size
-                if id != friend and not (old and new and old.stamp == new.stamp):
+                if id != friend and not (old and new and old.sequence == new.sequence):
                     holders += [row.holder for row in (old, new) if row and row.holder]
             elif id.startswith(WAITING):
                 waiting = tuple(sorted({*waiting, id} if new else {*waiting} - {id}))
@@ -124,7 +124,7 @@ class Positions:
         if row is None:
             return 0, 0
         settings = pack(row.own) if row.own else b"-"
-        state = name, row.shape, row.tos, row.holder, settings
+        state = name, row.shape, row.targets, row.holder, settings
         if (found := self._hashes.get(state)) is None:
             found = entry_hash(self._schema, name, row), len(settings)
             if len(self._hashes) >= _MAX_HASHES:
@@ -155,4 +155,4 @@ class Positions:
 
 
 def _state(row: Row, friend: str | None) -> Hashable:
-    return row.shape, pack(sorted(row.own.items())), row.tos, row.id == friend or row.holder
+    return row.shape, pack(sorted(row.own.items())), row.targets, row.id == friend or row.holder

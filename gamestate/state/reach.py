@@ -69,7 +69,7 @@ def in_reach(table: Table, actor: Row, row: Row, as_door: bool = True) -> bool:
     place = table.place_of(actor)
     if place is None:
         return False
-    if row.id in (place.id, actor.id, actor.holder) or (as_door and ("door", row.id) in place.shape.gates):
+    if row.id in (place.id, actor.id, actor.holder) or (as_door and ("door", row.id) in place.shape.barriers):
         return True
     while row.holder not in (place.id, actor.id, actor.holder):
         if not row.holder or row.holder == ASIDE:
@@ -101,8 +101,8 @@ def reachable(table: Table, actor: Row, templates: Collection[str] | None = None
                 rows[row.id] = row
                 if table.setting(row, "open") is True:
                     opened.append(row)
-    for gate in place.shape.gates:
-        if gate and gate[0] == "door" and (door := table.get(gate[1])):
+    for barrier in place.shape.barriers:
+        if barrier and barrier[0] == "door" and (door := table.get(barrier[1])):
             rows.setdefault(door.id, door)
     yield from rows.values()
 

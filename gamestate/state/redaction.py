@@ -16,9 +16,9 @@ from gamestate.state.rows import (
     COUNTER,
     DRAWS,
     END,
-    FACTS,
     FRIEND,
     GAME_KEY,
+    METADATA,
     SEED,
     TEMPLATE,
     VERSION,
@@ -29,7 +29,7 @@ from gamestate.state.schema import PARTIAL
 from gamestate.state.table import Table
 from gamestate.state.visibility import HIDDEN, Visibility
 from gamestate.state.world import World
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import cached_heads
 
 
@@ -38,7 +38,7 @@ def redacted(visibility: Visibility) -> World:
 
 
 class RedactedBase(Base):
-    """`facts` lacks the counters, which are worked out from the ids that are shown."""
+    """`metadata` lacks the counters, which are worked out from the ids that are shown."""
 
     def __init__(self, visibility: Visibility) -> None:
         super().__init__()
@@ -50,32 +50,32 @@ class RedactedBase(Base):
         )
         self._shown_settings = {key: names for key, names in verdicts if not isinstance(names, bool)}
         self._stand_ins = {
-            key: Row(key, shape_of(row.shape.kind, HIDDEN), NO_SETTINGS, (), row.holder, row.stamp)
+            key: Row(key, shape_of(row.shape.kind, HIDDEN), NO_SETTINGS, (), row.holder, row.sequence)
             for key, row in visibility.stand_ins().items()
         }
         self._stand_in_keys = sorted(self._stand_ins)
-        facts = self._facts()
-        self.entries, self.facts = facts | self._stand_ins, sorted(facts)
-        firsts = source.settled.keys.firsts
-        self.firsts = ("", *firsts[1 : bisect_left(firsts, FACTS)], FACTS, COUNTER, COUNTER + END)
-        places, instances = source.settled.counts(source.recent)
+        metadata = self._metadata()
+        self.entries, self.metadata = metadata | self._stand_ins, sorted(metadata)
+        firsts = source.overlay.keys.firsts
+        self.firsts = ("", *firsts[1 : bisect_left(firsts, METADATA)], METADATA, COUNTER, COUNTER + END)
+        places, instances = source.overlay.counts(source.recent)
         hidden_places = sum(not row.holder for row in self._hidden.values())
         self.places = places - hidden_places
         self.instances = instances - (len(self._hidden) - hidden_places) + len(self._stand_ins)
-        self.size = self.places + self.instances + len(facts)
+        self.size = self.places + self.instances + len(metadata)
 
     def fetch(self, key: str) -> Any:
         if key.startswith(COUNTER):
             series = ids.series_counted(key)
             return _counter(self._numbers(self._keys(series[0], series[0] + END)).get(series, ()))
-        row = None if key >= FACTS or key in self._hidden else self._source.get(key)
+        row = None if key >= METADATA or key in self._hidden else self._source.get(key)
         return row and self.entries.setdefault(key, self._redacted(row))
 
     def page(self, number: int) -> Sequence[str]:
         low, high = self.firsts[number], (*self.firsts[number + 1 : number + 2], END)[0]
         if low == COUNTER:
             return sorted(self._counters)
-        return self._keys(low, high) if low < FACTS else list(between(self.facts, low, high))
+        return self._keys(low, high) if low < METADATA else list(between(self.metadata, low, high))
 
     def whole(self) -> dict[str, Any]:
         return self._whole
@@ -93,32 +93,32 @@ class RedactedBase(Base):
 
     @cached_property
     def _all_keys(self) -> list[str]:
-        return self._keys("", FACTS)
+        return self._keys("", METADATA)
 
     @cached_property
     def _whole(self) -> dict[str, Any]:
-        return {key: self.get(key) for key in (*self._all_keys, *self.facts)} | self._counters
+        return {key: self.get(key) for key in (*self._all_keys, *self.metadata)} | self._counters
 
     @cached_property
     def _counters(self) -> dict[str, Any]:
         numbers = self._numbers(self._all_keys).items()
         return {ids.counter_key(series): entry for series, used in numbers if (entry := _counter(used))}
 
-    def _facts(self) -> dict[str, Any]:
+    def _metadata(self) -> dict[str, Any]:
         source = self._source
-        facts = {VERSION: source.get(VERSION), CLOCK: source.get(CLOCK), SEED: 0, DRAWS: 0}
+        metadata = {VERSION: source.get(VERSION), CLOCK: source.get(CLOCK), SEED: 0, DRAWS: 0}
         if (friend := source.friend()) and friend not in self._hidden:
-            facts[FRIEND] = friend
+            metadata[FRIEND] = friend
         # A template is defined at its first use, so one that nothing shown has could tell what is hidden.
-        defined = [key.removeprefix(TEMPLATE) for key in source.schema.facts if key.startswith(TEMPLATE)]
+        defined = [key.removeprefix(TEMPLATE) for key in source.schema.metadata if key.startswith(TEMPLATE)]
         kept = {head for template in defined if self._is_known(template) for head in cached_heads(template)}
-        for key, fact in source.schema.facts.items():
+        for key, value in source.schema.metadata.items():
             if key.partition(":")[2] in kept:
-                facts[key] = self._without_references(fact) if key.startswith(TEMPLATE) else fact
+                metadata[key] = self._without_references(value) if key.startswith(TEMPLATE) else value
         if self._stand_ins:
-            facts = {key: fact for key, fact in facts.items() if key.partition(":")[2] != HIDDEN}
-            facts[TEMPLATE + HIDDEN] = NO_SETTINGS
-        return facts | ({TEMPLATE + PARTIAL: NO_SETTINGS} if self._shown_settings else {})
+            metadata = {key: value for key, value in metadata.items() if key.partition(":")[2] != HIDDEN}
+            metadata[TEMPLATE + HIDDEN] = NO_SETTINGS
+        return metadata | ({TEMPLATE + PARTIAL: NO_SETTINGS} if self._shown_settings else {})
 
     def _is_known(self, template: str) -> bool:
         if not self._has_secrets or template in (GAME_KEY, PARTIAL):
@@ -130,22 +130,22 @@ class RedactedBase(Base):
             return row
         names = self._shown_settings.get(row.id, row.own)
         own = {name: self._without_references(value) for name, value in row.own.items() if name in names}
-        row = Row(row.id, row.shape, own, row.tos, row.holder, row.stamp)
-        if not row.tos:
+        row = Row(row.id, row.shape, own, row.targets, row.holder, row.sequence)
+        if not row.targets:
             return row
         links = row.links().items()
         return row.with_links(
             {
-                direction: (self._seen(to), gate and (gate[0], self._seen(gate[1])))
-                for direction, (to, gate) in links
-                if not (gate and self._is_secret_door(gate[1]))
+                direction: (self._seen(to), barrier and (barrier[0], self._seen(barrier[1])))
+                for direction, (to, barrier) in links
+                if not (barrier and self._is_secret_door(barrier[1]))
             }
         )
 
     def _without_references(self, value: Any) -> Any:
         if not self._has_secrets:
             return value
-        return replace_symbols(value, lambda symbol: trusted(self._seen(symbol.printed)), drops_keys=True)
+        return replace_symbols(value, lambda symbol: unchecked(self._seen(symbol.printed)), drops_keys=True)
 
     def _seen(self, key: str) -> str:
         """`hidden` for the address of a hidden record, or of a removed one, which may have been hidden."""

@@ -7,7 +7,7 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Set
 from gamestate.model.item_diff import shrunk, side
 from gamestate.state.delta import (
-    FACT,
+    META,
     SETTING,
     TEMPLATE_FIELD,
     WHERE,
@@ -20,7 +20,7 @@ from gamestate.state.draft import Draft
 from gamestate.state.edits import Edits
 from gamestate.state.rows import CLOCK, TEMPLATE, WAITING
 from gamestate.state.world import World
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import cached_heads
 
 
@@ -34,7 +34,7 @@ def moves_only_the_clock(delta: Delta) -> bool:
 
 def clock_delta(clock: int) -> Delta:
     """What sets the clock, in either direction."""
-    return [((CLOCK,), {FACT: ((clock,), (clock,))})]
+    return [((CLOCK,), {META: ((clock,), (clock,))})]
 
 
 def replayed(world: World, deltas: Iterable[tuple[Delta, bool]]) -> World:
@@ -56,7 +56,7 @@ def sources_of(world: World, key: str, setting: str | None) -> list[tuple[str, s
     if setting is None:
         return [(key, WHERE)]
     row = world._table.get(key)
-    defaults = [(TEMPLATE + head, FACT) for head in (cached_heads(row.shape.template) if row else ())]
+    defaults = [(TEMPLATE + head, META) for head in (cached_heads(row.shape.template) if row else ())]
     return [(key, SETTING + setting), (key, TEMPLATE_FIELD), *defaults]
 
 
@@ -90,6 +90,6 @@ def edit_commands(stored: Any, before: World, after: World, delta: Delta) -> Ite
         for key in delta[keys][0] if type(keys) is int else keys:
             if (key, name) in values:
                 first = before._table.get(key)
-                yield Set(trusted(key), name, side(first and first.own.get(name), *values[key, name], True))
+                yield Set(unchecked(key), name, side(first and first.own.get(name), *values[key, name], True))
             else:
-                yield Set(trusted(key), name, after._table.row(key).own[name])
+                yield Set(unchecked(key), name, after._table.row(key).own[name])

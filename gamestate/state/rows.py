@@ -1,4 +1,4 @@
-"""What the table stores: a `Row` under each record's address, and a plain setting under each fact's key.
+"""What the table stores: a `Row` under each record's address, and a plain setting under each metadata key.
 
 Rows hold texts rather than symbols, and the garbage collector does not track them, so a big world adds
 little to its pauses.
@@ -11,18 +11,19 @@ import msgspec
 
 from gamestate.model.errors import WorldError
 from gamestate.model.records import GAME, OPEN, Carried, Door, Open, Placed, SetAside, Shut, Via, Way, Where
+from gamestate.model.squares import STEPS
 from gamestate.model.values import check_name
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import extends
 
 Kind: TypeAlias = Literal["game", "place", "placed", "carried", "aside"]
 # A way's `via`: None if open, or else ("door" or "shut", an address).
-Gate: TypeAlias = tuple[Literal["door", "shut"], str] | None
+Barrier: TypeAlias = tuple[Literal["door", "shut"], str] | None
 
 GAME_KEY: Final = GAME.printed
 
-# Facts. No address starts with "~", which sorts after every character that one can start with.
-FACTS: Final = "~"
+# Metadata. No address starts with "~", which sorts after every character that one can start with.
+METADATA: Final = "~"
 VERSION: Final = "~version"
 SEED: Final = "~seed"
 DRAWS: Final = "~draws"
@@ -37,7 +38,7 @@ END: Final = "\x7f"  # after every key
 
 ASIDE: Final = "~aside"  # the holder of what is set aside
 
-_COMPASS = {point: rank for rank, point in enumerate(("N", "NE", "E", "SE", "S", "SW", "W", "NW"))}
+_COMPASS = {point: rank for rank, point in enumerate(STEPS)}
 _MAX_SHARED_WAYS = 32
 
 
@@ -47,52 +48,56 @@ class Shape(msgspec.Struct, frozen=True, gc=False, cache_hash=True, array_like=T
     kind: Kind
     template: str
     dirs: tuple[str, ...]
-    gates: tuple[Gate, ...]
+    barriers: tuple[Barrier, ...]
 
 
 class Row(msgspec.Struct, frozen=True, eq=False, gc=False):
     id: str
     shape: Shape
     own: dict[str, Any]  # the settings that were written, in no order; never changed
-    tos: tuple[str, ...]  # where its ways lead, beside shape.dirs
+    targets: tuple[str, ...]  # where its ways lead, beside shape.dirs
     holder: str  # empty for a place
-    # From 1, or 0 for a place. Of stamps, only their order at one holder is part of a world's value.
-    stamp: int
+    # From 1, or 0 for a place. Of sequence numbers, only their order at one holder is part of a world's value.
+    sequence: int
 
-    def links(self) -> dict[str, tuple[str, Gate]]:
-        return dict(zip(self.shape.dirs, zip(self.tos, self.shape.gates, strict=True), strict=True))
+    def links(self) -> dict[str, tuple[str, Barrier]]:
+        return dict(zip(self.shape.dirs, zip(self.targets, self.shape.barriers, strict=True), strict=True))
 
     def way(self, index: int) -> Way:
         shape = self.shape
-        return Way(shape.dirs[index], trusted(self.tos[index]), via_of(shape.gates[index]))
+        return Way(shape.dirs[index], unchecked(self.targets[index]), via_of(shape.barriers[index]))
 
     def way_in(self, direction: str) -> Way | None:
         dirs = self.shape.dirs
         return self.way(dirs.index(direction)) if direction in dirs else None
 
     def ways(self) -> list[Way]:
-        return list(map(self.way, range(len(self.tos))))
+        return list(map(self.way, range(len(self.targets))))
 
     def where(self) -> Where:
         if self.holder == ASIDE:
             return SetAside()
-        return (Carried if self.shape.kind == "carried" else Placed)(trusted(self.holder))
+        return (Carried if self.shape.kind == "carried" else Placed)(unchecked(self.holder))
 
-    def with_ways(self, dirs: tuple[str, ...], tos: tuple[str, ...], gates: tuple[Gate, ...]) -> "Row":
-        shape = shape_of(self.shape.kind, self.shape.template, dirs, gates)
-        return Row(self.id, shape, self.own, tos, self.holder, self.stamp)
+    def with_ways(
+        self, dirs: tuple[str, ...], targets: tuple[str, ...], barriers: tuple[Barrier, ...]
+    ) -> "Row":
+        shape = shape_of(self.shape.kind, self.shape.template, dirs, barriers)
+        return Row(self.id, shape, self.own, targets, self.holder, self.sequence)
 
-    def with_links(self, links: dict[str, tuple[str, Gate]]) -> "Row":
+    def with_links(self, links: dict[str, tuple[str, Barrier]]) -> "Row":
         dirs = sorted_dirs(tuple(links))
-        tos, gates = zip(*map(links.__getitem__, dirs), strict=True) if dirs else ((), ())
-        return self.with_ways(dirs, tos, gates)
+        targets, barriers = zip(*map(links.__getitem__, dirs), strict=True) if dirs else ((), ())
+        return self.with_ways(dirs, targets, barriers)
 
 
 _shared_shape = lru_cache(maxsize=2048)(Shape)
 
 
-def shape_of(kind: Kind, template: str, dirs: tuple[str, ...] = (), gates: tuple[Gate, ...] = ()) -> Shape:
-    return (_shared_shape if len(dirs) <= _MAX_SHARED_WAYS else Shape)(kind, template, dirs, gates)
+def shape_of(
+    kind: Kind, template: str, dirs: tuple[str, ...] = (), barriers: tuple[Barrier, ...] = ()
+) -> Shape:
+    return (_shared_shape if len(dirs) <= _MAX_SHARED_WAYS else Shape)(kind, template, dirs, barriers)
 
 
 def is_person(shape: Shape) -> bool:
@@ -109,12 +114,12 @@ def sorted_dirs(dirs: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted((check_name("a way", direction) for direction in dirs), key=dir_rank))
 
 
-def gate_of(via: Via) -> Gate:
+def barrier_of(via: Via) -> Barrier:
     return None if isinstance(via, Open) else ("door" if isinstance(via, Door) else "shut", via.id.printed)
 
 
-def via_of(gate: Gate) -> Via:
-    return OPEN if gate is None else (Door if gate[0] == "door" else Shut)(trusted(gate[1]))
+def via_of(barrier: Barrier) -> Via:
+    return OPEN if barrier is None else (Door if barrier[0] == "door" else Shut)(unchecked(barrier[1]))
 
 
 def holding_of(where: Where) -> tuple[Kind, str]:
@@ -124,7 +129,7 @@ def holding_of(where: Where) -> tuple[Kind, str]:
     return ("carried", where.by.printed) if isinstance(where, Carried) else ("aside", ASIDE)
 
 
-def checked_gate(via: Via) -> Gate:
+def checked_barrier(via: Via) -> Barrier:
     if not isinstance(via, Open | Door | Shut):
         raise WorldError(f"a way's via is Open(), Door(id) or Shut(id), not {via!r}")
-    return gate_of(via)
+    return barrier_of(via)

@@ -86,36 +86,38 @@ class Spec:
 class Schema(dict[str, Spec]):
     """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
 
-    __slots__ = ("_families", "declared", "facts", "is_partial")
+    __slots__ = ("_families", "declared", "is_partial", "metadata")
 
-    def __init__(self, facts: dict[str, Any], declared: list[str] | None = None) -> None:
+    def __init__(self, metadata: dict[str, Any], declared: list[str] | None = None) -> None:
         if declared is None:
-            declared = [key.removeprefix(FIELDS) for key in facts if key.startswith(FIELDS)]
+            declared = [key.removeprefix(FIELDS) for key in metadata if key.startswith(FIELDS)]
         self.declared = declared  # the templates that have fields of their own
-        self.facts = facts  # a copy of the table's TEMPLATE and FIELDS facts
-        self.is_partial = TEMPLATE + PARTIAL in facts
+        self.metadata = metadata  # a copy of the table's TEMPLATE and FIELDS entries
+        self.is_partial = TEMPLATE + PARTIAL in metadata
         self._families: dict[str, list[str]] = {}
 
-    def with_fact(self, key: str, value: object) -> Schema:
-        facts = self.facts | {key: value}
+    def with_meta(self, key: str, value: object) -> Schema:
+        metadata = self.metadata | {key: value}
         if value is None:
-            del facts[key]
-        return Schema(facts, None if key.startswith(FIELDS) else self.declared)
+            del metadata[key]
+        return Schema(metadata, None if key.startswith(FIELDS) else self.declared)
 
     def family(self, template: str) -> list[str]:
         """The defined templates that are this one or extend it."""
         if template not in self._families:
             key = TEMPLATE + template
-            self._families[template] = sorted(k.removeprefix(TEMPLATE) for k in self.facts if extends(k, key))
+            self._families[template] = sorted(
+                k.removeprefix(TEMPLATE) for k in self.metadata if extends(k, key)
+            )
         return self._families[template]
 
     def __missing__(self, template: str) -> Spec:
         defaults: dict[str, Any] = {}
         fields = None
         for head in reversed(cached_heads(template)):
-            defaults |= self.facts.get(TEMPLATE + head, ())
-            if FIELDS + head in self.facts:
-                fields = {**(fields or {}), **self.facts[FIELDS + head]}
+            defaults |= self.metadata.get(TEMPLATE + head, ())
+            if FIELDS + head in self.metadata:
+                fields = {**(fields or {}), **self.metadata[FIELDS + head]}
         spec = self[template] = Spec(template, sorted_map(defaults), fields, self.is_partial)
         return spec
 

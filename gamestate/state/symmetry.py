@@ -8,7 +8,7 @@ from gamestate.model.values import same, symbols_in
 from gamestate.state.queries import order_of
 from gamestate.state.rows import FRIEND, Row
 from gamestate.state.world import World
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import heads
 
 
@@ -33,7 +33,7 @@ class Symmetry:
         groups = defaultdict(list)
         for key, row in entries.items():
             if type(row) is Row and row.holder and key not in named:
-                groups[row.shape.template, type(trusted(key))].append(key)
+                groups[row.shape.template, type(unchecked(key))].append(key)
         return cls(ids for ids in groups.values() if len(ids) > 1)
 
     def split(self, *groups: str | None) -> None:
@@ -73,7 +73,7 @@ def _named_by(key: str, entry: Any) -> Iterator[str]:
     if type(entry) is Row:
         yield entry.holder
         yield from heads(key)[1:] if not entry.holder else ()
-        yield from (gate[1] for gate in entry.shape.gates if gate)
+        yield from (barrier[1] for barrier in entry.shape.barriers if barrier)
         entry = [value for value in entry.own.values() if not isinstance(value, (int, str, float))]
     if key == FRIEND:
         yield entry

@@ -1,4 +1,4 @@
-"""One version of every row and fact: the recent writes, over the settled layer, over the base."""
+"""One version of every row and metadata entry: the recent writes, over the overlay, over the base."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ from gamestate.model.values import sorted_map
 from gamestate.state.base import Base, between
 from gamestate.state.edits import Edits
 from gamestate.state.indexes import BY_HOLDER, BY_TEMPLATE, Index
-from gamestate.state.rows import ASIDE, END, FACTS, FRIEND, TEMPLATE, Row
+from gamestate.state.overlay import Overlay
+from gamestate.state.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row
 from gamestate.state.schema import Schema
-from gamestate.state.settled import Settled
 from symbols import Symbol
 from symbols.parser import normalize
 from symbols.syntax import extends, heads
@@ -34,7 +34,7 @@ _MAX_RESULTS, _MAX_HOLDERS = 256, 64
 MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
 # Among `results`: what the holders that were read lately hold, and the results of queries that name no location.
 CONTENTS, ANYWHERE = "contents", "anywhere"
-ARRIVAL = attrgetter("stamp", "id")
+ARRIVAL = attrgetter("sequence", "id")
 
 
 def remember(results: dict[Hashable, Any], query: Hashable, result: Any) -> Any:
@@ -60,15 +60,15 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     # Copied by each draft, so that most writes never touch the big map. None is "gone".
     recent: dict[str, Any]
-    settled: Settled
-    arrivals: int  # above every stamp
+    overlay: Overlay
+    arrivals: int  # above every sequence number
     schema: Schema
     results: dict[Hashable, Any]  # of queries; versions share it until a record is made, moved or removed
     written: list[str | Edits]  # by the draft that made it
     origin: object = None  # the `written` of the version that the draft began from
     checked_by: object = None  # the rules that are known to read its waiting events
     hashed: Table | None = None  # the last version before it that has a fingerprint
-    idle_copies: int = 0  # entries of `recent` that were copied without being written, since it was settled
+    idle_copies: int = 0  # entries of `recent` that were copied without being written, since the last flush
     idle_per_draft: int = 0  # what each draft of it adds to `idle_copies`
     fingerprint: int | None = None
     filed: dict[object, _Filed] | None = None
@@ -76,16 +76,16 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     @staticmethod
     def on(base: Base, arrivals: int) -> Table:
-        return Table({}, Settled.on(base), arrivals, base.schema, {}, [])
+        return Table({}, Overlay.on(base), arrivals, base.schema, {}, [])
 
     def get(self, key: str) -> Any:
-        """A row, a fact, or None."""
+        """A row, a metadata value, or None."""
         recent = self.recent
-        return recent[key] if key in recent else self.settled.entries[key]
+        return recent[key] if key in recent else self.overlay.entries[key]
 
     def row(self, key: str) -> Row:
         recent = self.recent
-        row: Row | None = recent[key] if key in recent else self.settled.entries[key]
+        row: Row | None = recent[key] if key in recent else self.overlay.entries[key]
         if row is None:
             raise self.unknown(key)
         return row
@@ -93,7 +93,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     def row_at(self, address: Symbol | str) -> Row:
         """The row at an address as a caller gave it."""
         key, recent = address.printed if isinstance(address, Symbol) else normalize(address), self.recent
-        return (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
+        return (recent[key] if key in recent else self.overlay.entries[key]) or self.row(key)
 
     def friend(self) -> str | None:
         return self.get(FRIEND)  # type: ignore[no-any-return]
@@ -104,12 +104,12 @@ class Table(msgspec.Struct, eq=False, gc=False):
         try:
             return [recent[key] for key in keys]
         except KeyError:
-            settled = self.settled.entries
-            return [recent[key] if key in recent else settled[key] for key in keys]
+            overlay = self.overlay.entries
+            return [recent[key] if key in recent else overlay[key] for key in keys]
 
     def place(self, key: str) -> Row:
         recent = self.recent
-        row: Row = (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
+        row: Row = (recent[key] if key in recent else self.overlay.entries[key]) or self.row(key)
         if row.shape.kind != "place":
             raise WorldError(f"{key} is not a place")
         return row
@@ -118,7 +118,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         return UnknownAddress(f"nothing has the address {key}{suggestion(key, self._near(key))}", key)
 
     def undefined(self, template: str) -> str:
-        near = suggestion(template, self.facts(TEMPLATE))
+        near = suggestion(template, self.metadata(TEMPLATE))
         return (
             f"the template {template} is not defined{near or ': define it with builder.template or Define'}"
         )
@@ -140,7 +140,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         while key := row.holder:
             if key == ASIDE:
                 return None
-            row = (recent[key] if key in recent else self.settled.entries[key]) or self.row(key)
+            row = (recent[key] if key in recent else self.overlay.entries[key]) or self.row(key)
         return row if row.shape.kind == "place" else None
 
     def held(self, holder: str) -> list[Row]:
@@ -189,7 +189,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
             recent, found = filed.recent, filed.groups.get(value, ())
         yield from found
         skipped = 0
-        for key in self.settled.members(index, value):
+        for key in self.overlay.members(index, value):
             if key not in recent:
                 yield key
             elif key not in found:
@@ -205,9 +205,9 @@ class Table(msgspec.Struct, eq=False, gc=False):
             recent = self.recent
             hot = sorted([key for key in recent if low <= key < high and recent[key] is not None])
         else:
-            filed = self._filed(FACTS if low >= FACTS else "")
+            filed = self._filed(METADATA if low >= METADATA else "")
             recent, hot = filed.recent, filed.keys
-        found: Iterable[str] = filterfalse(recent.__contains__, self.settled.keys.between(low, high, reverse))
+        found: Iterable[str] = filterfalse(recent.__contains__, self.overlay.keys.between(low, high, reverse))
         if bisect_left(hot, low) < bisect_left(hot, high):
             found = merge(found, between(hot, low, high, reverse), reverse=reverse)
         return islice(found, limit)
@@ -216,14 +216,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """A key, if it is there, and every key that extends it."""
         return (found for found in self.keys(key, key + ")", limit) if extends(found, key))
 
-    def facts(self, family: str) -> Iterator[str]:
-        """The names of the facts in one family, such as TEMPLATE."""
+    def metadata(self, family: str) -> Iterator[str]:
+        """The names of the metadata entries in one family, such as TEMPLATE."""
         return (key.removeprefix(family) for key in self.keys(family, family + END))
 
     def whole(self) -> dict[str, Any]:
         """Every entry, with None for some that are gone. The caller must not change it."""
         recent = self.recent
-        return self.settled.whole() | recent if recent else self.settled.whole()
+        return self.overlay.whole() | recent if recent else self.overlay.whole()
 
     def written_since(self, count: int) -> Iterator[str]:
         """The keys of the draft's writes, after the first `count`."""
@@ -240,7 +240,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         if other.origin is self.written or self.origin is other.written:
             keys = dict.fromkeys((other if other.origin is self.written else self).written_since(0))
         else:
-            keys, mine, theirs = self.recent | other.recent, self.settled, other.settled
+            keys, mine, theirs = self.recent | other.recent, self.overlay, other.overlay
             if mine is not theirs and (written := mine.keys_to(theirs)) is not None:
                 keys = {*keys, *written}
             elif mine is not theirs:
@@ -252,7 +252,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """Move the recent writes down into the persistent map. What the table reads as stays the same."""
         if recent := self.recent:
             # In this order, since other threads read `recent` first.
-            self.settled = self.settled.merged(recent)
+            self.overlay = self.overlay.merged(recent)
             self.recent = {}
         self.idle_copies, self.idle_per_draft, self.filed = 0, 0, None
 
@@ -303,9 +303,9 @@ class Table(msgspec.Struct, eq=False, gc=False):
     def _near(self, key: str) -> Iterator[str]:
         """A bounded sample of addresses, from around the key, its heads and its likely spellings."""
         for start in {"", *heads(key)[:4], *(key[:-cut] for cut in (1, 2, 3, 4) if cut < len(key))}:
-            yield from self.keys(start, FACTS, 150)
+            yield from self.keys(start, METADATA, 150)
         for head in heads(key)[1:8]:
             start, _, name = head.rpartition("(")
-            yield from self.keys(f"{start}({name.swapcase()}", FACTS, 50)
+            yield from self.keys(f"{start}({name.swapcase()}", METADATA, 50)
         start, _, name = key.rpartition("(")
-        yield from self.keys(f"{start}({name.swapcase()}", FACTS, 1)
+        yield from self.keys(f"{start}({name.swapcase()}", METADATA, 1)

@@ -64,8 +64,8 @@ class Visibility:
 
     def hides_way(self, place: str, direction: str) -> bool:
         """Whether a place has a way in this direction whose door or barrier is a secret."""
-        gate = self.table.row(place).links().get(direction, (None, None))[1]
-        return gate is not None and self.is_secret_door(gate[1])
+        barrier = self.table.row(place).links().get(direction, (None, None))[1]
+        return barrier is not None and self.is_secret_door(barrier[1])
 
     def is_secret_door(self, key: str) -> bool:
         """True if it is judged hidden, or is gone and so may have been. False if it only lies in a hidden room."""

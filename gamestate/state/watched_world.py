@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gamestate.model.records import Instance, PlaceState, Way
 from gamestate.model.template import Template
-from gamestate.state import views
+from gamestate.state import collections
 from gamestate.state.records import T
 from gamestate.state.rows import ASIDE
 from gamestate.state.table import Table
@@ -63,7 +63,7 @@ class WatchedWorld(World, frozen=True):
         record = self._world[watcher.real(address)]
         if isinstance(record, Instance):
             return replace(record, id=watcher.alias(record.id))
-        owns = views.Lazy(lambda: watcher.arrivals(record.owns, self._world._table, record.id.printed))
+        owns = collections.Lazy(lambda: watcher.arrivals(record.owns, self._world._table, record.id.printed))
         return replace(record, owns=owns)
 
     @property
@@ -112,7 +112,7 @@ class WatchedWorld(World, frozen=True):
 
 
 class _WatchedRecords(Mapping[Symbol, PlaceState | Instance]):
-    def __init__(self, records: views.Places | views.Instances, world: WatchedWorld) -> None:
+    def __init__(self, records: collections.Places | collections.Instances, world: WatchedWorld) -> None:
         self._records, self._world = records, world
 
     def __getitem__(self, address: Symbol | str) -> PlaceState | Instance:

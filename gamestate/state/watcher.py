@@ -18,7 +18,7 @@ from gamestate.state.symmetry import Symmetry
 from gamestate.state.table import Table
 from symbols import Call, Num, Symbol, Text
 from symbols.parser import normalize
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 
 Item = TypeVar("Item")
 _set = object.__setattr__
@@ -90,8 +90,8 @@ class Watcher:
     def _key(self, id: str) -> _Key:
         if (key := self._keys.get(id)) is None:
             key = self._keys[id] = _Key(id)
-            key.alias = object.__new__(_ALIASES[type(trusted(id))])
-            _set(key.alias, "_real", trusted(id))
+            key.alias = object.__new__(_ALIASES[type(unchecked(id))])
+            _set(key.alias, "_real", unchecked(id))
             _set(key.alias, "_watcher", self)
         return key
 

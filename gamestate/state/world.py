@@ -15,7 +15,7 @@ from gamestate.model.maps import FrozenMap
 from gamestate.model.records import Instance, PlaceState, Way
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import sorted_map, symbols_in
-from gamestate.state import invariants, queries, views
+from gamestate.state import collections, invariants, queries
 from gamestate.state.base import BuiltBase
 from gamestate.state.diff import changes_between
 from gamestate.state.draft import Draft
@@ -27,19 +27,19 @@ from gamestate.state.rows import (
     CLOCK,
     DRAWS,
     END,
-    FACTS,
     GAME_KEY,
+    METADATA,
     SEED,
     TEMPLATE,
     VERSION,
     WAITING,
-    Gate,
+    Barrier,
     Row,
-    gate_of,
+    barrier_of,
 )
 from gamestate.state.table import Table, remember
 from symbols import Symbol
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 from symbols.syntax import extends
 
 _UNGIVEN: Any = object()
@@ -98,27 +98,27 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         return objects(select(self._table, kind, at, within, fields), FROM_A_WORLD, {}, {})
 
     def __getitem__(self, address: Symbol | str) -> PlaceState | Instance:
-        return views.read(self._table, self._table.row_at(address))
+        return collections.read(self._table, self._table.row_at(address))
 
     def __contains__(self, address: object) -> bool:
         return isinstance(address, Symbol | str) and self._table.get(printed_form(address)) is not None
 
     def __iter__(self) -> Iterator[Symbol]:
         """The ids of all places and instances, in order."""
-        return iter(views.in_order(row.id for row in self._rows() if row.shape.kind != "game"))
+        return iter(collections.in_order(row.id for row in self._rows() if row.shape.kind != "game"))
 
     @property
-    def places(self) -> views.Places:
-        return views.Places(self._table)
+    def places(self) -> collections.Places:
+        return collections.Places(self._table)
 
     @property
-    def instances(self) -> views.Instances:
-        return views.Instances(self._table)
+    def instances(self) -> collections.Instances:
+        return collections.Instances(self._table)
 
     @property
     def templates(self) -> Mapping[str, Mapping[str, Any]]:
         """Each defined template, with the default settings that it adds to those of its head."""
-        names = views.in_order(self._table.facts(TEMPLATE))
+        names = collections.in_order(self._table.metadata(TEMPLATE))
         return FrozenMap({name.printed: self._table.get(TEMPLATE + name.printed) for name in names})
 
     @property
@@ -126,19 +126,19 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         return self._table.friend() is not None
 
     @property
-    def friend(self) -> views.Friend:
+    def friend(self) -> collections.Friend:
         """The person being played (`.id`), and the place that they are in (`.at`)."""
         table = self._table
         key = table.friend()
         place = None if key is None else table.place_of(table.get(key))
         if key is None or place is None:
             raise WorldError("nobody is being played in this world: choose a friend with play_as or PlayAs")
-        return views.Friend(key, place.id)
+        return collections.Friend(key, place.id)
 
     @property
     def set_aside(self) -> list[Symbol]:
         """What is set aside, in order of arrival."""
-        return list(map(trusted, self._table.contents(ASIDE)))
+        return list(map(unchecked, self._table.contents(ASIDE)))
 
     @property
     def version(self) -> int:
@@ -155,9 +155,11 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         return self._table.get(CLOCK)  # type: ignore[no-any-return]
 
     @property
-    def waiting(self) -> list[views.Waiting]:
+    def waiting(self) -> list[collections.Waiting]:
         """The lists of commands that wait for the clock, soonest first."""
-        return [views.read_waiting(self._table, WAITING + name) for name in self._table.facts(WAITING)]
+        return [
+            collections.read_waiting(self._table, WAITING + name) for name in self._table.metadata(WAITING)
+        ]
 
     def setting(self, address: Symbol | str, name: str, default: Any = _UNGIVEN) -> Any:
         """One setting, or else `default` or None. On a declared template, an unknown field needs `default`."""
@@ -188,23 +190,23 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         row = table.row_at(place)
         shape = row.shape
         if dir in shape.dirs:
-            to = row.tos[index := shape.dirs.index(dir)]
-            if _passable(table, to, shape.gates[index]):
-                return trusted(to)
+            to = row.targets[index := shape.dirs.index(dir)]
+            if _passable(table, to, shape.barriers[index]):
+                return unchecked(to)
         return None
 
     def passable(self, way: Way) -> bool:
         """Whether a way leads to a place and is not blocked."""
-        return _passable(self._table, way.to.printed, gate_of(way.via))
+        return _passable(self._table, way.to.printed, barrier_of(way.via))
 
     def contents(self, address: Symbol | str) -> list[Symbol]:
         """The things and people directly in a place or an instance, or carried by a person, as they arrived."""
         table = self._table
-        return list(map(trusted, table.contents(table.row_at(address).id)))
+        return list(map(unchecked, table.contents(table.row_at(address).id)))
 
     def under(self, prefix: Symbol | str) -> list[Symbol]:
         """The ids that are within an address, itself included, in order. Where they are now plays no part."""
-        return views.in_order(self._table.under(printed_form(prefix)))
+        return collections.in_order(self._table.under(printed_form(prefix)))
 
     def find(
         self, template: type[Template] | Symbol | str, within: Symbol | str | None = None
@@ -214,12 +216,12 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         area = None if within is None else printed_form(within)
         query, results = (name, area), table.results_for(area)
         keys = results.get(query) or remember(results, query, queries.find(table, name, None, area, {}))
-        return [trusted(key) for key in keys if key != GAME_KEY]
+        return [unchecked(key) for key in keys if key != GAME_KEY]
 
     def place_of(self, address: Symbol | str) -> Symbol | None:
         """The place that something is in, through any nesting; None if it is set aside. A place gives itself."""
         place = self._table.place_of(self._table.row_at(address))
-        return None if place is None else trusted(place.id)
+        return None if place is None else unchecked(place.id)
 
     def is_a(self, address: Symbol | str, template: type[Template] | Symbol | str) -> bool:
         """Whether a record's template is this one, or extends it."""
@@ -244,9 +246,9 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     def dangling(self) -> list[str]:
         """A sentence for each way or setting that names an address where nothing is. These are allowed."""
         found = []
-        for row in sorted(self._rows(), key=lambda row: trusted(row.id)):
+        for row in sorted(self._rows(), key=lambda row: unchecked(row.id)):
             named = [(f"way {name}", to) for name, (to, _) in row.links().items()]
-            named += [(f"way {name}", gate[1]) for name, (_, gate) in row.links().items() if gate]
+            named += [(f"way {name}", barrier[1]) for name, (_, barrier) in row.links().items() if barrier]
             named += [
                 (name, to.printed) for name, value in sorted(row.own.items()) for to in symbols_in(value)
             ]
@@ -273,19 +275,19 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def __reduce__(self) -> tuple[Any, ...]:
         entries = {key: entry for key, entry in sorted(self._table.whole().items()) if entry is not None}
-        # Stamps become ranks at each holder, as in a save, since a view's stamps could tell what was moved.
+        # Sequence numbers become ranks at each holder, as in a save, since a view's could tell what was moved.
         ranks = Counter[str]()
-        for row in sorted(self._rows(), key=lambda row: row.stamp):
+        for row in sorted(self._rows(), key=lambda row: row.sequence):
             if row.holder:
                 ranks[row.holder] += 1
-                entries[row.id] = replace(row, stamp=ranks[row.holder])
+                entries[row.id] = replace(row, sequence=ranks[row.holder])
         return _unpickled, (entries, max(ranks.values(), default=0) + 1)
 
     def __deepcopy__(self, memo: object) -> World:
         return self
 
     def _rows(self) -> Iterator[Row]:
-        return (row for key, row in self._table.whole().items() if key < FACTS and row is not None)
+        return (row for key, row in self._table.whole().items() if key < METADATA and row is not None)
 
 
 def _unpickled(entries: dict[str, Any], arrivals: int) -> World:
@@ -304,10 +306,10 @@ def draft_of(world: World) -> Draft:
     return Draft.of(world._table)
 
 
-def _passable(table: Table, to: str, gate: Gate) -> bool:
-    if gate is not None:
-        door = table.get(gate[1])
-        if gate[0] == "shut" or door is None or table.setting(door, "open") is not True:
+def _passable(table: Table, to: str, barrier: Barrier) -> bool:
+    if barrier is not None:
+        door = table.get(barrier[1])
+        if barrier[0] == "shut" or door is None or table.setting(door, "open") is not True:
             return False
     place = table.get(to)
     return place is not None and place.shape.kind == "place"

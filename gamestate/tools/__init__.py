@@ -2,12 +2,12 @@
 
 from gamestate.tools.comparison import Agreement, Difference, compare
 from gamestate.tools.errors import ArgumentError, LoadError, OutOfBudget, ProcessError
-from gamestate.tools.foreign.protocol import RuleProcess
 from gamestate.tools.leaks import Leak, find_leak
-from gamestate.tools.loading import Game, Reloader, load_game
+from gamestate.tools.loader import Game, Reloader, load_game
 from gamestate.tools.profiler import Profiler, RuleTimes, Spread
 from gamestate.tools.profiles import Profile, profile
 from gamestate.tools.reachability import Survey, survey
+from gamestate.tools.rpc.protocol import RuleProcess
 from gamestate.tools.solver import solve
 from gamestate.tools.source import Source, sources
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gamestate.model.events import Event, from_player
-from gamestate.model.plain import from_data, to_data
+from gamestate.model.message_codec import from_data, to_data
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state.world import World

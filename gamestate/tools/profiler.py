@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from gamestate.model.commands import Cmd
 from gamestate.model.events import Event
-from gamestate.rules.choosing import Rule
+from gamestate.rules.dispatch import Rule
 from gamestate.rules.executor import WAITED
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules

@@ -5,7 +5,7 @@ import msgspec
 from gamestate.model.records import Way
 from gamestate.rules.rulebook import Rules
 from gamestate.state import browse
-from gamestate.state.views import in_order
+from gamestate.state.collections import in_order
 from gamestate.state.world import World
 from gamestate.tools.errors import require
 from gamestate.tools.search import Search, failure_of
@@ -58,7 +58,7 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
         if not left or search.expanded - last_find >= budget:
             complete = not left
             break
-    dangling = in_order(key for key, tos in places.items() if not all(map(places.__contains__, tos)))
+    dangling = in_order(key for key, targets in places.items() if not all(map(places.__contains__, targets)))
     nowhere = [(id, way) for id in dangling for way in world.places[id].ways if way.to.printed not in places]
     complete = complete and not (failures and left)
     return Survey(expected - len(left), in_order(left), nowhere, list(failures), complete, search.expanded)
@@ -66,7 +66,7 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
 
 def _destinations(places: dict[str, tuple[str, ...]]) -> set[str]:
     """Every place but those that own others and have no way in or out."""
-    wayless = {key for key, tos in places.items() if not tos}
+    wayless = {key for key, targets in places.items() if not targets}
     if wayless:
         wayless.difference_update(*places.values())
     return places.keys() - {head for key in places if wayless for head in heads(key)[1:] if head in wayless}

@@ -20,7 +20,7 @@ from gamestate.tools.event_compat import as_known
 from gamestate.tools.frontier import Frontier
 from gamestate.tools.wrappers import watched_rules
 from symbols import Symbol
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 
 TICK = 1000
 _MAX_MOMENTS = 8  # the moments at which commands fall due that one Tick may pass
@@ -209,7 +209,7 @@ class Search:
         if place is None or len(list(browse.holding(world, place))) > 1:
             return None
         ways = browse.links(world, place).items()
-        return [Leave(trusted(place), way) for way, (to, _) in ways if not self._frontier.has_reached(to)]
+        return [Leave(unchecked(place), way) for way, (to, _) in ways if not self._frontier.has_reached(to)]
 
 
 def _candidates(rules: Rules, world: World) -> list[Event]:

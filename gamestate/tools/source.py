@@ -4,9 +4,9 @@ import inspect
 
 import msgspec
 
-from gamestate.rules.choosing import OnEvent
+from gamestate.rules.dispatch import OnEvent
 from gamestate.rules.rulebook import Rules
-from gamestate.tools.foreign.protocol import ForeignRule
+from gamestate.tools.rpc.protocol import ForeignRule
 
 
 class Source(msgspec.Struct, frozen=True):

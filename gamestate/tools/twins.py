@@ -16,7 +16,7 @@ from gamestate.state import browse
 from gamestate.state.visibility import Visibility
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import cached_heads
 
 _TRIES = 2  # of each kind of change, in each position
@@ -32,9 +32,9 @@ def twins(world: World, rules: Rules, viewer: Symbol, random: Random) -> Iterato
     """One with other dice, some with two hidden things swapped, and some with another value in a hidden setting."""
     yield Twin(world.apply(Reseed(random.getrandbits(62))), "the dice have another seed", ())
     visibility = visibility_of(rules, world, viewer)
-    things = [trusted(key) for key in sorted(visibility.hidden) if browse.kind(world, key) == "instance"]
+    things = [unchecked(key) for key in sorted(visibility.hidden) if browse.kind(world, key) == "instance"]
     settings = [
-        (trusted(key), name)
+        (unchecked(key), name)
         for key in sorted({*visibility.hidden, *(row.id for row in visibility.judged)})
         for name in world[key].settings
         if not visibility.shows_setting(key, name)
@@ -76,7 +76,7 @@ def _swap(world: World, things: list[Symbol], random: Random) -> _Change | None:
     other = random.choice(others)
     swapped, commands = {one: other, other: one}, list[Cmd]()
     for holder in dict.fromkeys(browse.holder(world, id.printed) for id in swapped):
-        neighbours = [trusted(key) for key, _ in browse.held(world, holder)]
+        neighbours = [unchecked(key) for key, _ in browse.held(world, holder)]
         commands += [Move(swapped.get(id, id), world.instances[id].where) for id in neighbours]
     return commands, f"{one} and {other} have changed places", ((one, None), (other, None))
 

@@ -12,8 +12,8 @@ from gamestate.model.commands import Cmd, Emit, Flip, Move, Remove, Retemplate, 
 from gamestate.model.events import Event
 from gamestate.model.message import Message, fields_of
 from gamestate.model.values import symbols_in
-from gamestate.rules.choosing import OnEvent, Rule
 from gamestate.rules.dice import RandomNumbers
+from gamestate.rules.dispatch import OnEvent, Rule
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Hooks, Offer, Rules
 from gamestate.rules.secrets import Visible
@@ -22,7 +22,7 @@ from gamestate.state.watched_world import watched
 from gamestate.state.watcher import Watcher
 from gamestate.state.world import World
 from gamestate.tools.event_compat import as_known
-from gamestate.tools.foreign.protocol import ForeignRule
+from gamestate.tools.rpc.protocol import ForeignRule
 from symbols import Symbol
 
 M = TypeVar("M", bound=Message)

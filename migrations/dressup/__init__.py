@@ -9,8 +9,8 @@ True
 """
 
 from migrations.dressup.errors import ExportError, LegacyError
-from migrations.dressup.exporting import export_save
-from migrations.dressup.importing import Imported, import_save
+from migrations.dressup.exporter import export_save
+from migrations.dressup.importer import Imported, import_save
 from migrations.dressup.report import Report
 
 __all__ = ["ExportError", "Imported", "LegacyError", "Report", "export_save", "import_save"]

@@ -25,8 +25,8 @@ from gamestate.cli.terminal import say
 from gamestate.dressup.layout.insides import Insides, InsidesError
 from gamestate.saves.files import read_file, write_atomically
 from migrations.dressup.errors import LegacyError
-from migrations.dressup.exporting import export_save
-from migrations.dressup.importing import Imported, import_save
+from migrations.dressup.exporter import export_save
+from migrations.dressup.importer import Imported, import_save
 
 
 def migrate(

@@ -51,7 +51,7 @@ def note_copies(report: Report, lands: Collection[Land]) -> None:
     for land in lands:
         for key, things in sorted(land.data.get("off", {}).items()):
             if things and len(places := land.showing[key].values()) > 1:
-                count = f"{len(things):,} thing{'s' * (len(things) > 1)}"
+                count = f"{len(things):,} thing{'s' if len(things) > 1 else ''}"
                 report.copied.append(note(f"{count} in {key}", *(place.id for place in places)))
 
 
@@ -74,7 +74,7 @@ def note_unplayed(report: Report, state: Json, lands: Collection[Land], things: 
 
     def add(what: str, names: Iterable[str]) -> None:
         if names := sorted(names):
-            more = f" and {len(names) - _MAX_NAMES:,} more" * (len(names) > _MAX_NAMES)
+            more = f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else ""
             report.unplayed.append(note(f"{what}: {', '.join(names[:_MAX_NAMES])}{more}"))
 
     known = {*KINDS, *CROSSINGS, "none", UNSHOWN}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gamestate import Rules, Store, Template, WorldBuilder, load, save
-from gamestate.tools.loading import Game
+from gamestate.tools.loader import Game
 from tests.cli.running import run
 
 pytestmark = pytest.mark.usefixtures("folder")

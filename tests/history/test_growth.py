@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 
 from gamestate import GAME, Event, Grid, Rules, Set, Store, Tick
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from tests.history.game import Count, Stir, new_world, play, rules, sql
 
 
@@ -102,7 +102,7 @@ def test_nothing_else_grows_as_a_game_goes_on():
         for _ in range(3):
             for event in (Count(), Tick(1), Tick(1), Stir(0), Stir(14)) * 100:
                 store.dispatch(event)
-            trusted.cache_clear()  # it has a bound of its own, which these few steps do not reach
+            unchecked.cache_clear()  # it has a bound of its own, which these few steps do not reach
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:

@@ -14,12 +14,12 @@ from tests.history.game import Count, new_world, play, rules, score, sql
 from tests.history.servers import PROXY_PORT, wait_until
 from tests.history.test_interrupts import interrupted
 from tests.history.test_postgres import WAITING
-from tests.history.test_waits import PATIENCE, SESSIONS, waiting
+from tests.history.test_waits import SESSIONS, TIMEOUT, waiting
 
 
 def run_script(script, *arguments):
     command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", script, *arguments]
-    ran = subprocess.run(command, capture_output=True, text=True, timeout=2 * PATIENCE)
+    ran = subprocess.run(command, capture_output=True, text=True, timeout=2 * TIMEOUT)
     assert (ran.returncode, ran.stderr) == (0, "")
     return ran.stdout
 
@@ -118,7 +118,7 @@ def test_a_commit_with_no_answer_is_reported_as_it_ends_up(server, name, proxy, 
     assert (
         score(store.dispatch(Count()).after) == score(opened(server.url(name)).world) == 1 + (how != "lost")
     )
-    assert wait.result(PATIENCE)
+    assert wait.result(TIMEOUT)
 
 
 def test_a_pool_says_why_it_cannot_connect_and_connects_once_it_can(server, name, pooled, opened):

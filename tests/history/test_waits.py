@@ -16,14 +16,14 @@ from tests.history.game import Count, play, score
 from tests.history.servers import POOLER_PORT, wait_until
 from tests.history.test_failures import player
 
-PATIENCE = 30
+TIMEOUT = 30
 SESSIONS = "FROM pg_stat_activity WHERE datname = '{}' AND pid <> pg_backend_pid()"
 
 
 @pytest.fixture
 def no_checks(monkeypatch):
     """Only news then wakes a wait."""
-    monkeypatch.setattr(watcher, "CHECK_EVERY", 10 * PATIENCE)
+    monkeypatch.setattr(watcher, "CHECK_EVERY", 10 * TIMEOUT)
 
 
 @pytest.fixture
@@ -68,9 +68,9 @@ def test_another_threads_move_on_the_same_store_ends_every_wait(store, no_checks
     store.dispatch(Count())
     waits, later = [waiting(store) for _ in range(3)], waiting(store, 2)
     move(store)
-    assert [wait.result(PATIENCE) for wait in waits] == [True] * 3 and not later.done()
+    assert [wait.result(TIMEOUT) for wait in waits] == [True] * 3 and not later.done()
     store.dispatch(Count())
-    assert later.result(PATIENCE)
+    assert later.result(TIMEOUT)
 
 
 def test_a_wait_gives_another_processs_move_and_tells_subscribers(opened, database, no_checks):
@@ -79,7 +79,7 @@ def test_a_wait_gives_another_processs_move_and_tells_subscribers(opened, databa
     wait = waiting(store)
     with player(database, "n", 1) as process:
         process.communicate(b"\n")
-    assert wait.result(PATIENCE) and score(store.world) == 1 and heard
+    assert wait.result(TIMEOUT) and score(store.world) == 1 and heard
 
 
 def test_no_move_is_missed_whenever_it_comes(opened, database, pooled, no_checks):
@@ -95,7 +95,7 @@ def test_no_move_is_missed_whenever_it_comes(opened, database, pooled, no_checks
     for thread in threads:
         thread.start()
     for thread in threads:
-        thread.join(PATIENCE)
+        thread.join(TIMEOUT)
     assert score(other.world) == 40
 
 
@@ -110,7 +110,7 @@ def test_a_refresh_by_another_thread_ends_a_wait(opened, sqlite, monkeypatch):
     wait = waiting(store := opened(sqlite))
     opened(sqlite).dispatch(Count())
     store.refresh()
-    assert wait.result(PATIENCE)
+    assert wait.result(TIMEOUT)
 
 
 def test_deleting_the_game_ends_a_wait_even_if_another_takes_its_name(opened, database, no_checks, checks):
@@ -118,14 +118,14 @@ def test_deleting_the_game_ends_a_wait_even_if_another_takes_its_name(opened, da
     wait_until(lambda: checks)
     Store.delete(database, "default")
     play(opened(database), 2)
-    assert type(wait.exception(PATIENCE)) is MissingGame
+    assert type(wait.exception(TIMEOUT)) is MissingGame
 
 
 def test_closing_a_store_ends_its_waits_and_its_thread(store, no_checks):
     before = set(threading.enumerate())
     wait = waiting(store)
     store.close()
-    assert "closed" in str(wait.exception(PATIENCE))
+    assert "closed" in str(wait.exception(TIMEOUT))
     wait_until(lambda: set(threading.enumerate()) <= before)
 
 
@@ -137,9 +137,9 @@ def test_closing_one_store_of_a_pool_leaves_the_others_waiting_until_the_pool_cl
     closed, moved, last = map(waiting, stores)
     stores[0].close()
     opened(database, game="b").dispatch(Count())
-    assert "store is closed" in str(closed.exception(PATIENCE)) and moved.result(PATIENCE)
+    assert "store is closed" in str(closed.exception(TIMEOUT)) and moved.result(TIMEOUT)
     pool.close()
-    assert "pool is closed" in str(last.exception(PATIENCE))
+    assert "pool is closed" in str(last.exception(TIMEOUT))
 
 
 def test_the_thread_ends_when_nobody_waits_and_starts_again(opened, database, monkeypatch):
@@ -148,7 +148,7 @@ def test_the_thread_ends_when_nobody_waits_and_starts_again(opened, database, mo
     for _ in range(2):
         wait = waiting(store)
         other.dispatch(Count())
-        assert wait.result(PATIENCE)
+        assert wait.result(TIMEOUT)
         wait_until(lambda: set(threading.enumerate()) <= before)
 
 
@@ -175,10 +175,10 @@ def test_many_tasks_wait_on_few_threads_and_only_those_whose_game_moved_read_aga
         threads, tasks = threading.active_count(), [asyncio.create_task(s.wait_async(0)) for s in stores]
         await asyncio.sleep(0)
         opened(database, game="game 0").dispatch(Count())
-        assert all(await asyncio.wait_for(asyncio.gather(*tasks[::3]), PATIENCE))
+        assert all(await asyncio.wait_for(asyncio.gather(*tasks[::3]), TIMEOUT))
         assert threading.active_count() < threads + 40
         opened(database, game="game 1").dispatch(Count())
-        assert all(await asyncio.wait_for(asyncio.gather(*tasks[1::3]), PATIENCE))
+        assert all(await asyncio.wait_for(asyncio.gather(*tasks[1::3]), TIMEOUT))
         assert not any(task.done() for task in tasks[2::3])
         assert max(looks.count((store, 0)) for store in stores[2::3]) <= 1
 
@@ -192,7 +192,7 @@ def test_tasks_that_wait_on_one_store_share_a_read(opened, database, monkeypatch
     monkeypatch.setattr(Store, "_catch_up", lambda *call: (looks.append(call), time.sleep(0.01), look(*call)))
 
     async def main():
-        return await asyncio.gather(*(store.wait_async(0, PATIENCE) for _ in range(5)))
+        return await asyncio.gather(*(store.wait_async(0, TIMEOUT) for _ in range(5)))
 
     assert (asyncio.run(main()), len(looks)) == ([True] * 5, 1)
 
@@ -204,12 +204,12 @@ def test_a_store_that_waits_again_reads_only_if_there_is_news_that_it_has_missed
     wait = waiting(store)
     wait_until(lambda: checks)
     other.dispatch(Count())
-    assert wait.result(PATIENCE)
+    assert wait.result(TIMEOUT)
     monkeypatch.setattr(Store, "_catch_up", lambda *call: (looks.append(call), look(*call)))
     wait = waiting(store)
     assert looks == []
     other.dispatch(Count())
-    assert wait.result(PATIENCE)
+    assert wait.result(TIMEOUT)
     other.dispatch(Count())  # while nobody waits
     wait_until(lambda: [revision for revision, _ in store._backend._watcher._known.values()] == [3])
     assert store.wait(2) and len(looks) == 2
@@ -221,7 +221,7 @@ def test_a_move_whose_notification_is_lost_is_found(opened, postgres, checks, mo
     wait = waiting(opened(postgres))
     wait_until(lambda: checks)
     opened(postgres).dispatch(Count())
-    assert wait.result(PATIENCE)
+    assert wait.result(TIMEOUT)
 
 
 @pytest.mark.parametrize("has_pool", [False, True])
@@ -236,14 +236,14 @@ def test_a_wait_outlives_its_connections_and_listens_again(
     with server.connect(name) as stranger:
         stranger.execute("NOTIFY gamestate, 'not one of ours'")
     opened(url).dispatch(Count())
-    assert wait.result(PATIENCE)
+    assert wait.result(TIMEOUT)
 
 
 def test_a_wait_reports_a_database_that_cannot_be_reached(server, name, opened):
     wait = waiting(opened(server.url(name)))
     server.run(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
     server.run(f"SELECT pg_terminate_backend(pid, 5000) {SESSIONS.format(name)}")
-    assert "not currently accepting" in str(wait.exception(PATIENCE))
+    assert "not currently accepting" in str(wait.exception(TIMEOUT))
 
 
 def test_behind_pgbouncer_a_wait_polls_and_leaves_no_listen_on_the_shared_connection(
@@ -254,5 +254,5 @@ def test_behind_pgbouncer_a_wait_polls_and_leaves_no_listen_on_the_shared_connec
             wait = waiting(opened(pool))
             wait_until(lambda: checks)
             opened(pool).dispatch(Count())
-            assert wait.result(PATIENCE)
+            assert wait.result(TIMEOUT)
         assert bystander.execute("SELECT pg_listening_channels()").fetchall() == []

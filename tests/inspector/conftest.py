@@ -3,7 +3,7 @@ import pytest
 pytest.importorskip("flask", reason="the inspector needs the `inspect` extra")
 
 from gamestate import World, save
-from gamestate.inspector import trials
+from gamestate.inspector import preview
 from gamestate.inspector.rule_sets import RuleSet
 from gamestate.inspector.session import Session
 from gamestate.inspector.sources import open_source
@@ -16,7 +16,7 @@ from tests.inspector.client import RULES, Client
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A busy machine must not decide where a page of events ends."""
-    monkeypatch.setattr(trials, "PATIENCE", 60)
+    monkeypatch.setattr(preview, "TIMEOUT", 60)
 
 
 @pytest.fixture

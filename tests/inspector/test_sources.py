@@ -3,7 +3,7 @@ import pytest
 from gamestate import GAME, Leave, Pull, Set, Tick, load, peek, save
 from gamestate.history import Store
 from gamestate.inspector.sources import new_source
-from gamestate.tools.loading import load_game
+from gamestate.tools.loader import load_game
 from tests.house import DOOR, HALL, LAMP, YARD, house
 from tests.inspector.client import RULES
 from tests.inspector.games import UPGRADES

@@ -162,7 +162,7 @@ def test_worlds_that_differ_only_in_secrets_tell_a_player_the_same(public, one, 
         return (
             gs.dumps(seen),
             gs.to_json(seen),
-            [row.stamp for row in pickle.loads(pickle.dumps(seen))._rows()],
+            [row.sequence for row in pickle.loads(pickle.dumps(seen))._rows()],
             cellar_rules.available(world, ANN),
             [outcome(world, event) for event in events],
         )
@@ -270,7 +270,7 @@ def test_a_view_reads_no_record_that_it_need_not_judge():
     seen = rules.seen_by(b.build(), ANN)
     assert texts(seen.contents(DECK)) == ["deck(hidden(1))"]
     assert seen.setting("field(7)(rock(1))", "near") == ANN
-    assert len(seen._table.settled.base.entries) < 30
+    assert len(seen._table.overlay.base.entries) < 30
 
 
 def test_an_event_names_a_hidden_thing_by_its_stand_in():

@@ -111,7 +111,7 @@ def test_a_load_decodes_only_the_pages_that_are_used():
     world = house().apply(*[gs.Make("lamp", YARD)] * 6000)
     loaded = loads(dumps(world))
     assert gs.Rules().step(loaded, gs.Leave(HALL, "N")).after.friend.at == YARD
-    assert len(loaded._table.settled.base._pages) <= 2 < len(document_of(dumps(world))[4]["pages"]) // 5
+    assert len(loaded._table.overlay.base._pages) <= 2 < len(document_of(dumps(world))[4]["pages"]) // 5
     assert loaded.contents(YARD) == world.contents(YARD) and loaded == world
 
 

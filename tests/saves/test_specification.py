@@ -43,8 +43,8 @@ def test_the_documented_reader_agrees_with_the_library(make, tmp_path, monkeypat
     data = gs.dumps(world)
     body = msgpack.unpackb(data, use_list=False, strict_map_key=False)[4]
     assert zlib.crc32(data[:-6]).to_bytes(4) == data[-4:]
-    facts = [body["facts"][name] for name in ("friend", "seed", "clock")]
-    assert facts == [str(world.friend.id), world.seed, world.clock]
+    metadata = [body["facts"][name] for name in ("friend", "seed", "clock")]
+    assert metadata == [str(world.friend.id), world.seed, world.clock]
     records = {record["id"]: record for record in read_save(data)}
     assert list(records) == sorted(["game", *map(str, world)])
     starts = [id for at, id in enumerate(records) if at == 0 or zlib.adler32(id.encode()) % 127 == 0]

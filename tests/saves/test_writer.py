@@ -118,7 +118,7 @@ def test_the_last_save_keeps_no_world_alive():
     world = start.apply(gs.Set(LAMP, "n", 1))
     world._table.settle()
     dumps(world)
-    layer, base = weakref.ref(world._table.settled), weakref.ref(start._table.settled.base)
+    layer, base = weakref.ref(world._table.overlay), weakref.ref(start._table.overlay.base)
     del world
     assert layer() is None
     del start

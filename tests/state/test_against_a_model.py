@@ -196,10 +196,10 @@ class Machine(RuleBasedStateMachine):
         at=index,
         dir=st.sampled_from(["N", "W", "in"]),
         to=index,
-        gate=st.sampled_from([None, gs.Door, gs.Shut]),
+        barrier=st.sampled_from([None, gs.Door, gs.Shut]),
     )
-    def set_way(self, at, dir, to, gate):
-        place, via = self.pick(self.model.ways, at), gate(ADA) if gate else gs.Open()
+    def set_way(self, at, dir, to, barrier):
+        place, via = self.pick(self.model.ways, at), barrier(ADA) if barrier else gs.Open()
         target = self.pick([None, Symbol("nowhere"), *self.model.ways], to)
         self.run(gs.SetWay(place, dir, target, via))
         self.model.ways[place].pop(dir, None)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gamestate import Event, Refused
-from gamestate.cli.textgame.scene import MOST_OF_A_KIND, Scene
+from gamestate.cli.textgame.scene import MAX_OF_A_KIND, Scene
 
 NOTHING_FITS = "There is nothing here to do that with."
 
@@ -13,8 +13,8 @@ class Ambiguous(Refused):
 
     def __init__(self, events: Sequence[Event]) -> None:
         super().__init__("Which do you mean?" if len(events) > 1 else "Do you mean this? Type 1 if you do.")
-        self.events = list(events[:MOST_OF_A_KIND])
-        self.has_more = len(events) > MOST_OF_A_KIND
+        self.events = list(events[:MAX_OF_A_KIND])
+        self.has_more = len(events) > MAX_OF_A_KIND
 
 
 def choose(scene: Scene, events: Sequence[Event], is_sure: bool = True) -> Event:

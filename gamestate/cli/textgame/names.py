@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 
 from gamestate import Symbol, SymbolError, World, parse_sym
+from gamestate.model.squares import STEPS
 from gamestate.state import browse
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 
 ARTICLES = frozenset({"the", "a", "an", "my"})
-COMPASS = frozenset({"n", "ne", "e", "se", "s", "sw", "w", "nw"})
+COMPASS = frozenset(map(str.lower, STEPS))
 DIRECTIONS = COMPASS | {"u", "d", "l", "r", "in", "out"}
 _WORD = re.compile(r"[^\W\d_]+|(?<![^\s(])-\d+|\d+")
 _CAPITAL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
@@ -136,7 +137,7 @@ class Names:
         near = browse.in_reach(world, actor.printed) if actor else {}
         self._world, self._actor = world, actor
         self._more = {
-            trusted(key): f"{template} {world.setting(trusted(key), 'name', '')}"
+            unchecked(key): f"{template} {world.setting(unchecked(key), 'name', '')}"
             for key, template in near.items()
         }
         self._texts = [f"{address} {more}".casefold() for address, more in self._more.items()]

@@ -27,7 +27,7 @@ from gamestate.rules.rulebook import visibility_of
 LINKS = frozenset(
     {"on", "onto", "with", "to", "in", "into", "at", "from", "for", "about", "under", "and", "as"}
 )
-MOST_OF_A_KIND = 24
+MAX_OF_A_KIND = 24
 _MOST_FAULTS = 3
 _EFFORT = 50_000  # tries, times the things in reach: a rule may read them all each time
 
@@ -175,7 +175,7 @@ class Scene:
         allowed = (
             e for e in islice(events, self.most_tries) if e not in found.events and self._allows(e, found)
         )
-        found.events += islice(allowed, MOST_OF_A_KIND)
+        found.events += islice(allowed, MAX_OF_A_KIND)
         found.is_sample |= next(events, None) is not None
 
     def _allows(self, event: Event, found: Actions) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from gamestate import Conflict, Event, Refused, RuleError, Symbol, Tick, World, diff
-from gamestate.cli.drawing import map_lines
+from gamestate.cli.map_lines import map_lines
 from gamestate.cli.records import record_lines
 from gamestate.cli.terminal import counted, say, say_all
-from gamestate.cli.textgame import lines, past, reading, telling, ways
+from gamestate.cli.textgame import lines, parser, past, render, ways
 from gamestate.cli.textgame.choices import Ambiguous
-from gamestate.cli.textgame.keeping import Keeper
+from gamestate.cli.textgame.saves import SaveSlot
 from gamestate.cli.textgame.scene import Scene
 from gamestate.history import Store
 from gamestate.model.message import fields_of
@@ -52,8 +52,8 @@ _LOGGED = 10
 
 
 class Session:
-    def __init__(self, store: Store, keeper: Keeper, actor: Symbol | None) -> None:
-        self.store, self._keeper, self._actor = store, keeper, actor
+    def __init__(self, store: Store, saves: SaveSlot, actor: Symbol | None) -> None:
+        self.store, self._saves, self._actor = store, saves, actor
         self._scene = Scene(store.world, store.rules, actor)
         self._listed: Sequence[Event] = ()  # what the numbers on the screen stand for
         self.is_over = False
@@ -63,7 +63,7 @@ class Session:
             "enter": lambda rest: self._do(ways.read_way(self.scene, rest, "in")),
             "leave": lambda rest: self._do(ways.read_way(self.scene, rest, "out")),
             "look": self.look,
-            "inventory": lambda rest: telling.tell_carried(self.scene),
+            "inventory": lambda rest: render.tell_carried(self.scene),
             "map": self._map,
             "wait": self._wait,
             "undo": lambda rest: self._travel("undo", rest),
@@ -73,10 +73,10 @@ class Session:
             "lines": lambda rest: lines.tell(store),
             "switch": self._switch,
             "name": lambda rest: lines.name(store, rest),
-            "save": keeper.save,
-            "save!": lambda rest: keeper.save(rest, force=True),
-            "trace": keeper.trace,
-            "trace!": lambda rest: keeper.trace(rest, force=True),
+            "save": saves.save,
+            "save!": lambda rest: saves.save(rest, force=True),
+            "trace": saves.trace,
+            "trace!": lambda rest: saves.trace(rest, force=True),
             "help": self._help,
             "quit": self.quit,
         }
@@ -94,7 +94,7 @@ class Session:
             self._obey(line)
         except Ambiguous as question:
             say(question, "warning")
-            telling.tell_choices(self.scene, question.events)
+            render.tell_choices(self.scene, question.events)
             if question.has_more:
                 say("  There are more: give a fuller name.", "faint")
             self._listed = question.events
@@ -119,17 +119,17 @@ class Session:
     def look(self, rest: str = "") -> None:
         if rest.lower() in ("", "around", "here"):
             self.store.refresh()
-            telling.tell_place(self.scene)
+            render.tell_place(self.scene)
             self._list_actions()
             self._tell_if_won()
         else:
-            thing = reading.find_thing(self.scene, rest.split())
+            thing = parser.find_thing(self.scene, rest.split())
             say_all(record_lines(self.scene.world, thing, hidden=self.scene.hidden_settings(thing)))
 
     def quit(self, rest: str = "") -> None:
         if rest.lower() not in ("", "game", "the game"):
             raise Refused("Type `quit` alone to end the game, or `leave` to go out of this place.")
-        self.is_over = self._keeper.may_leave()
+        self.is_over = self._saves.may_leave()
 
     def completions(self) -> Iterator[str]:
         yield from map(self.scene.phrase, self.scene.actions.events)
@@ -139,7 +139,7 @@ class Session:
         scene, tokens = self.scene, line.split()
         word, rest = tokens[0].casefold(), line[len(tokens[0]) :].strip()
         is_ours, word = word in _RESERVED or word.startswith("/"), word.removeprefix("/")
-        named = [] if is_ours else reading.named_events(scene, tokens)
+        named = [] if is_ours else parser.named_events(scene, tokens)
         verb = self._verbs.get(_ALIASES.get(word, word))
         is_way = not is_ours and bool(rest or not verb) and ways.is_direction(scene, line)
         if verb or is_way:
@@ -148,9 +148,9 @@ class Session:
         if re.fullmatch(r"[0-9]{1,9}\.?", line):
             self._do(self._numbered(int(line.rstrip("."))))
         elif line.startswith("{"):
-            self._do(reading.read_json(scene, line))
+            self._do(parser.read_json(scene, line))
         elif named:
-            event = reading.read_event(scene, named)
+            event = parser.read_event(scene, named)
             if not named[0].rest and any(field.required for field in fields_of(type(event))):
                 say(f"({scene.phrase(event)})", "faint")
             self._do(event)
@@ -159,7 +159,7 @@ class Session:
         elif verb:
             verb(rest)
         else:
-            near = suggestion(word, [*self._verbs, *reading.own_verbs(scene)])
+            near = suggestion(word, [*self._verbs, *parser.own_verbs(scene)])
             raise Refused(
                 f'I don\'t know "{tokens[0]:.80}"{near or ". Try `help`, or `look` for what you can do."}'
             )
@@ -179,7 +179,7 @@ class Session:
         else:
             say_all(step.dropped, "warning")
             changes = step.changes
-        telling.tell_changes(self.scene, changes)
+        render.tell_changes(self.scene, changes)
         if not said and all(change.is_bookkeeping for change in changes):
             say("Nothing changes that you can see." if before.has_secrets else "Nothing changes.")
 
@@ -188,7 +188,7 @@ class Session:
             say()
             self.look()
             return
-        if (board := telling.board(self.scene)) != telling.board(before):
+        if (board := render.board(self.scene)) != render.board(before):
             say_all(board)
         if list(map(str, self.scene.actions.events)) != list(map(str, self._listed)):
             self._list_actions()
@@ -202,14 +202,14 @@ class Session:
             say(error, "warning")
 
     def _list_actions(self) -> None:
-        telling.tell_actions(self.scene)
+        render.tell_actions(self.scene)
         self._listed = self.scene.actions.events
 
     def _map(self, rest: str) -> None:
         if self.scene.place is None:
             raise Refused("You are in no place, so there is nothing to draw.")
         scene = self.scene
-        say_all(telling.board(scene, spare_rows=5) or map_lines(scene.world, self.scene.place, scene.place))
+        say_all(render.board(scene, spare_rows=5) or map_lines(scene.world, self.scene.place, scene.place))
 
     def _wait(self, rest: str) -> None:
         found = _DURATION.fullmatch(_THOUSANDS.sub("", rest.lower()) or "1000")
@@ -245,12 +245,12 @@ class Session:
         self._tell_changes_since(before)
 
     def _tell_changes_since(self, before: Scene) -> None:
-        telling.tell_changes(self.scene, diff(self.scene.view(before.whole), self.scene.world))
+        render.tell_changes(self.scene, diff(self.scene.view(before.whole), self.scene.world))
 
     def _why(self, rest: str) -> None:
         if not rest:
             raise Refused("Why what? Name a thing and a setting, as in `why pit 1 open`.")
-        say_all(past.why_lines(self.store, self.scene, *reading.read_settings(self.scene, rest)))
+        say_all(past.why_lines(self.store, self.scene, *parser.read_settings(self.scene, rest)))
 
     def _log(self, rest: str) -> None:
         steps = range(self.store.first + 1, self.store.position + 1)[-_LOGGED:]
@@ -260,7 +260,7 @@ class Session:
         )
 
     def _help(self, rest: str) -> None:
-        say_all(map(reading.usage, reading.own_events(self.scene)))
+        say_all(map(parser.usage, parser.own_events(self.scene)))
         say(HELP)
 
 

@@ -5,9 +5,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from gamestate import GAME, GameStateError, World
-from gamestate.dressup.grid import STEPS
 from gamestate.dressup.legacy import MAX_NAME, is_name
 from gamestate.dressup.vocabulary import KINDS
+from gamestate.model.squares import STEPS
 
 SETTING = "insides"
 """The setting of `GAME` that has the rows which a world adds to the table."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from gamestate import Door, Symbol
 from gamestate.dressup import default_map
-from gamestate.dressup.grid import square_at
 from gamestate.dressup.layout.castles import add_castle, add_room, castle_name, room_styles
 from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.layout.plan import Part, Plan, Standing
@@ -17,6 +16,7 @@ from gamestate.dressup.legacy.homes import nearest, number_of, role_of, row_by_r
 from gamestate.dressup.legacy.spellings import Chosen, whole
 from gamestate.dressup.roles import NUMBERED_BY, Role, place_key
 from gamestate.dressup.templates import place_template
+from gamestate.model.squares import square_at
 
 UNSHOWN = "no place that the old game can show"
 

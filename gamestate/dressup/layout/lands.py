@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 
 from gamestate import GAME, Symbol, World
-from gamestate.dressup.grid import STEPS
 from gamestate.dressup.layout.doorways import add_doorways, add_floors
 from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.layout.land import Land
@@ -13,6 +12,7 @@ from gamestate.dressup.legacy.cells import free_id, spell_ways, square_key
 from gamestate.dressup.legacy.own import global_settings
 from gamestate.dressup.roles import NUMBERED_BY, place_kind
 from gamestate.dressup.vocabulary import CASTLES
+from gamestate.model.squares import STEPS
 
 _PLANNED_BY = (*NUMBERED_BY.values(), "crossHole", "crossStairs")
 

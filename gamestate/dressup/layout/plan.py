@@ -10,7 +10,7 @@ from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.layout.settings import LAID_OUT, readable, unusual, usual_layout
 from gamestate.dressup.roles import Role
 from gamestate.model.records import OPEN
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 
 _ADDRESSES = ("castle", "outside")  # the planned settings that name another part
 
@@ -81,7 +81,7 @@ class Plan:
     def copied_to(self, square: Symbol) -> "Plan":
         """The same parts under another square, which is quicker than planning them again."""
         cut, copy = len(self.parts[0].id.printed), Plan(self.choices, self.insides)
-        new = {part.id.printed: trusted(square.printed + part.id.printed[cut:]) for part in self.parts}
+        new = {part.id.printed: unchecked(square.printed + part.id.printed[cut:]) for part in self.parts}
         for part in self.parts:
             settings = part.settings.copy()
             for name in _ADDRESSES:

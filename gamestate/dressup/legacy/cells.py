@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from gamestate import Symbol
-from gamestate.dressup.grid import STEPS, GridError, square_position
 from gamestate.dressup.legacy import Json
+from gamestate.model.squares import STEPS, GridError, square_position
 
 SQUARE_KEY = re.compile(r"(0|[1-9][0-9]{0,5}),(0|[1-9][0-9]{0,5})")
 CROSSINGS = ("crossing", "cavecross", "dungeon")

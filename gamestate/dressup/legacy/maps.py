@@ -1,9 +1,9 @@
 """The default map in the old game's form, and the earlier ones that it replaces while they are untouched."""
 
 from gamestate.dressup import default_map
-from gamestate.dressup.grid import square_position
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.cells import CROSSINGS, read_ways, spell_ways
+from gamestate.model.squares import square_position
 
 _Map = dict[str, tuple[str, list[str]]]
 

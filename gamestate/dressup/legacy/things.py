@@ -7,9 +7,9 @@ from json import dumps
 from typing import Any, TypeAlias
 
 from gamestate import Call, SettingError, Symbol, Text
-from gamestate.dressup.grid import STEPS, beside, square_of
 from gamestate.dressup.legacy import KEPT, Json
 from gamestate.dressup.templates import ANY_THING, CONTAINERS, DECLARED, FIXTURES, THINGS
+from gamestate.model.squares import STEPS, beside, square_of
 
 ByUid: TypeAlias = Mapping[str, list[Symbol]]
 

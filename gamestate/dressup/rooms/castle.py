@@ -7,11 +7,11 @@ from itertools import takewhile
 import msgspec
 
 from gamestate import Cmd, Fall, Globals, Go, Leave, PlaceState, Refused, Symbol, World
-from gamestate.dressup.grid import STEPS
 from gamestate.dressup.legacy.spellings import whole
 from gamestate.dressup.rooms.trap_room import covered_pits, rewire
 from gamestate.dressup.templates import STYLES
 from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, Auto, Nowhere, Out, OutOfCastle, ToRoom
+from gamestate.model.squares import STEPS
 
 
 class CastleState(msgspec.Struct, frozen=True):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from gamestate import Cmd, Emit, Fall, Globals, Go, Leave, Refused, Set, Shut, Symbol, Unset, Way, World
-from gamestate.dressup.grid import STEPS, square_of
 from gamestate.dressup.layout.insides import INSIDES
 from gamestate.dressup.layout.refit import needs_refit, refit
 from gamestate.dressup.legacy.cells import square_key
@@ -14,6 +13,7 @@ from gamestate.dressup.rooms.plate import ON_PLATE, step_off_first
 from gamestate.dressup.rooms.trap_room import rewire
 from gamestate.dressup.templates import STYLES
 from gamestate.dressup.vocabulary import EXITS, VERSION
+from gamestate.model.squares import STEPS, square_of
 from gamestate.state import browse
 
 FROM_SQUARE = "from_square"

@@ -2,10 +2,10 @@
 
 from gamestate import Cmd, Emit, Fall, Globals, Leave, Refused, Set, SetWay, Swing, Symbol, Unset, World
 from gamestate.dressup.events import StepOff, StepOn
-from gamestate.dressup.grid import OPPOSITE, direction_to, square_of
 from gamestate.dressup.passages import unblock
 from gamestate.dressup.templates import CARRIABLE, Plate
 from gamestate.dressup.things import distance, name_in_backpack, require_on_floor, things_in
+from gamestate.model.squares import OPPOSITE, direction_to, square_of
 
 ON_PLATE = "on_plate"
 """The setting of a person who holds a plate down."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from gamestate import Cmd, Globals, Go, Leave, PlaceState, Refused, Symbol, World
-from gamestate.dressup.grid import OPPOSITE, beside
 from gamestate.dressup.rooms.plate import ON_PLATE, step_off_first
+from gamestate.model.squares import OPPOSITE, beside
 from gamestate.state import browse
 
 CLIFF = "place(waterfall)"

@@ -3,7 +3,6 @@
 from typing import Any
 
 from gamestate import GAME, Cmd, Door, Make, Set, SetWay, Symbol, World, thaw
-from gamestate.dressup.grid import square_of
 from gamestate.dressup.layout.doorways import ON_MAP
 from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Insides
 from gamestate.dressup.layout.lands import lands_of
@@ -16,6 +15,7 @@ from gamestate.dressup.legacy.older import knows_house_rooms
 from gamestate.dressup.legacy.spellings import spellings
 from gamestate.dressup.passages import passage_of
 from gamestate.dressup.roles import place_kind
+from gamestate.model.squares import square_of
 from gamestate.upgrades import rename_address
 
 

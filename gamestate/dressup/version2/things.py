@@ -15,7 +15,6 @@ from gamestate import (
     thaw,
     upgrade,
 )
-from gamestate.dressup.grid import square_at, square_of
 from gamestate.dressup.legacy import KEPT, Json, kept_by
 from gamestate.dressup.legacy.backpack import UNREAD, carried_settings, kind_of, take_entries
 from gamestate.dressup.legacy.cells import SQUARE_KEY, position
@@ -27,6 +26,7 @@ from gamestate.dressup.rooms.doorway import FROM_SQUARE
 from gamestate.dressup.rooms.plate import ON_PLATE
 from gamestate.dressup.templates import CARRIABLE, DECLARED, Item
 from gamestate.dressup.things import things_in
+from gamestate.model.squares import square_at, square_of
 
 
 def upgrade_kept(world: World) -> World:

@@ -2,7 +2,7 @@
 
 from gamestate.model.errors import UpgradeError
 from gamestate.saves.steps.composition import Upgrade, checked_step
-from gamestate.saves.steps.references import Rename, facts, rewrite_symbols, rows, template_names
+from gamestate.saves.steps.references import Rename, metadata, rewrite_symbols, rows, template_names
 from gamestate.state import ids
 from gamestate.state.draft import Draft
 from gamestate.state.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_of
@@ -46,7 +46,7 @@ def rename_address(old: Symbol | str, new: Symbol | str) -> Upgrade:
                 draft.put(row.id, None)
                 draft.put(renamed.id, renamed)
         for family in (COUNTER, RETIRED):
-            for name, value in facts(table, family).items():
+            for name, value in metadata(table, family).items():
                 if extends(name, was):
                     draft.put(family + name, None)
                     if name != was:  # which `_update_counters` retires, as a name or as a number
@@ -81,17 +81,17 @@ def _is_used(table: Table, key: str) -> bool:
 def _renamed_row(row: Row, rename: Rename) -> Row:
     shape, key = row.shape, row.id
     new_key, holder = rename(key, key), rename(row.holder, key)
-    tos, gates = row.tos, shape.gates
-    if tos:
+    targets, barriers = row.targets, shape.barriers
+    if targets:
         label = f"a way of {key}"
-        tos = tuple([rename(to, label) for to in tos])
-        if any(gates):
-            gates = tuple(gate and (gate[0], rename(gate[1], label)) for gate in gates)
-    if gates != shape.gates:
-        shape = shape_of(shape.kind, shape.template, shape.dirs, gates)
-    elif (new_key, holder, tos) == (key, row.holder, row.tos):
+        targets = tuple([rename(to, label) for to in targets])
+        if any(barriers):
+            barriers = tuple(barrier and (barrier[0], rename(barrier[1], label)) for barrier in barriers)
+    if barriers != shape.barriers:
+        shape = shape_of(shape.kind, shape.template, shape.dirs, barriers)
+    elif (new_key, holder, targets) == (key, row.holder, row.targets):
         return row
-    return Row(new_key, shape, row.own, tos, holder, row.stamp)
+    return Row(new_key, shape, row.own, targets, holder, row.sequence)
 
 
 def _update_counters(table: Table, draft: Draft, was: str, now: str) -> None:

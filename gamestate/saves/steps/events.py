@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gamestate.model.errors import UpgradeError
-from gamestate.model.plain import as_data
+from gamestate.model.message_codec import as_data
 from gamestate.model.values import sorted_map, thaw
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Command, rewrite_commands

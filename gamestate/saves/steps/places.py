@@ -12,7 +12,7 @@ from gamestate.state.draft import Draft
 from gamestate.state.rows import TEMPLATE, Row
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 from symbols.syntax import extends
 
 
@@ -69,10 +69,10 @@ def split_place(
                 return command
             start, direction = way["place"].printed, way["dir"]
             if start == key and direction in directions:
-                moved = way | {"place": trusted(new_key)}
+                moved = way | {"place": unchecked(new_key)}
                 return moved if way is command else command | {"event": moved}
-            if start in neighbours and way.get("to") == trusted(key):
-                return command | {"to": trusted(new_key)}
+            if start in neighbours and way.get("to") == unchecked(key):
+                return command | {"to": unchecked(new_key)}
             return command
 
         rewrite_commands(draft, in_command)
@@ -109,7 +109,7 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
         for row in reversed(gone.values()):
             draft.remove(row)
         for row in rows(draft):
-            for direction, to in zip(row.shape.dirs, row.tos, strict=True):
+            for direction, to in zip(row.shape.dirs, row.targets, strict=True):
                 if to in gone:
                     draft.set_way(draft.row(row.id), direction, None, None)
 
@@ -131,14 +131,14 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
 def _move_ways(draft: Draft, old: Row, new_key: str, directions: tuple[str, ...]) -> set[str]:
     """Move ways from one place to another. Gives the neighbours that now lead back to the other."""
     moving = {direction: link for direction, link in old.links().items() if direction in directions}
-    for direction, (to, gate) in moving.items():
+    for direction, (to, barrier) in moving.items():
         draft.set_way(draft.row(old.id), direction, None, None)
-        draft.set_way(draft.row(new_key), direction, to, gate)
-    neighbours = {to for to, _ in moving.values()} - {old.id, new_key, *draft.row(old.id).tos}
+        draft.set_way(draft.row(new_key), direction, to, barrier)
+    neighbours = {to for to, _ in moving.values()} - {old.id, new_key, *draft.row(old.id).targets}
     for neighbour in filter(None, map(draft.get, neighbours)):
-        for direction, (to, gate) in neighbour.links().items():
+        for direction, (to, barrier) in neighbour.links().items():
             if to == old.id:
-                draft.set_way(draft.row(neighbour.id), direction, new_key, gate)
+                draft.set_way(draft.row(neighbour.id), direction, new_key, barrier)
     return neighbours
 
 

@@ -5,13 +5,13 @@ from typing import Any, TypeAlias
 
 from gamestate.model.errors import UpgradeError
 from gamestate.model.maps import FrozenMap
-from gamestate.model.values import Invalid, freeze_fact, replace_symbols, sorted_map
+from gamestate.model.values import Invalid, freeze_metadata, replace_symbols, sorted_map
 from gamestate.state.draft import Draft
-from gamestate.state.rows import FACTS, TEMPLATE, WAITING, Row
+from gamestate.state.rows import METADATA, TEMPLATE, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from symbols.parser import normalize
-from symbols.symbol import trusted
+from symbols.symbol import unchecked
 from symbols.syntax import heads
 
 Rename: TypeAlias = Callable[[str, str], str]
@@ -27,15 +27,15 @@ _OPEN_FIELDS = ("value", "settings", "event")
 def rows(table: Table) -> list[Row]:
     """Every record, in a fixed order, so that a refusal always names the same one."""
     entries = table.whole()
-    return [entries[key] for key in sorted(entries) if key < FACTS and entries[key] is not None]
+    return [entries[key] for key in sorted(entries) if key < METADATA and entries[key] is not None]
 
 
-def facts(table: Table, family: str) -> dict[str, Any]:
-    return {name: table.get(family + name) for name in list(table.facts(family))}
+def metadata(table: Table, family: str) -> dict[str, Any]:
+    return {name: table.get(family + name) for name in list(table.metadata(family))}
 
 
 def waiting_commands(table: Table) -> Iterator[Command]:
-    return (command for held in facts(table, WAITING).values() for command in held["commands"])
+    return (command for held in metadata(table, WAITING).values() for command in held["commands"])
 
 
 def waiting_templates(table: Table) -> set[str]:
@@ -47,17 +47,17 @@ def waiting_templates(table: Table) -> set[str]:
 
 def template_names(table: Table) -> set[str]:
     """The symbols that, in a setting, mean a template: those defined and their heads, unless a record has that id."""
-    names = {*table.facts(TEMPLATE), *waiting_templates(table)}
+    names = {*table.metadata(TEMPLATE), *waiting_templates(table)}
     return {head for name in names for head in heads(name) if table.get(head) is None}
 
 
 def rewrite_commands(draft: Draft, rewrite: Callable[[Command, str], Command | None]) -> None:
     """Replace each waiting command, or drop it for None. A list that becomes empty is kept."""
-    for name, held in facts(draft, WAITING).items():
+    for name, held in metadata(draft, WAITING).items():
         label = _waiting_label(name)
         commands = filter(None, (rewrite(dict(command), label) for command in held["commands"]))
         draft.put(
-            WAITING + name, freeze_fact("waiting", {**held, "commands": list(map(sorted_map, commands))})
+            WAITING + name, freeze_metadata("waiting", {**held, "commands": list(map(sorted_map, commands))})
         )
 
 
@@ -72,10 +72,10 @@ def rewrite_symbols(draft: Draft, *, addresses: Rename, values: Rename) -> None:
                 continue
             if (new := _renamed(value, values, f"the setting {name!r} of {row.id}")) is not value:
                 draft.set(draft.row(row.id), name, new)
-    for template, defaults in facts(draft, TEMPLATE).items():
+    for template, defaults in metadata(draft, TEMPLATE).items():
         if (new := _renamed(defaults, values, f"a default of {template}")) is not defaults:
             draft.put(TEMPLATE + template, new)
-    for name, held in facts(draft, WAITING).items():
+    for name, held in metadata(draft, WAITING).items():
         renamed = {
             key: _renamed(held[key], addresses, _waiting_label(name))
             for key in held.keys() & {"actor", "place"}
@@ -96,6 +96,6 @@ def _waiting_label(name: str) -> str:
 
 def _renamed(value: Any, rename: Rename, label: str) -> Any:
     try:
-        return replace_symbols(value, lambda symbol: trusted(rename(symbol.printed, label)))
+        return replace_symbols(value, lambda symbol: unchecked(rename(symbol.printed, label)))
     except Invalid:
         raise UpgradeError(f"two keys of {label} would become one, and a value would be lost") from None

@@ -8,11 +8,11 @@ from gamestate.model.changes import describe
 from gamestate.model.errors import UpgradeError
 from gamestate.model.field_types import UNDECLARED
 from gamestate.model.maps import NO_SETTINGS
-from gamestate.model.plain import as_data
+from gamestate.model.message_codec import as_data
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import check_name, freeze_setting, same, sorted_map, thaw
 from gamestate.saves.steps.composition import Upgrade, checked_step
-from gamestate.saves.steps.references import Command, facts, rewrite_commands, rows, waiting_commands
+from gamestate.saves.steps.references import Command, metadata, rewrite_commands, rows, waiting_commands
 from gamestate.saves.steps.templates import require_template
 from gamestate.state.draft import Draft
 from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Row
@@ -172,7 +172,7 @@ class _SettingRename:
             for head in heads(self.scope)[1:]:
                 if old in (table.get(TEMPLATE + head) or ()) or old in (table.get(FIELDS + head) or ()):
                     raise UpgradeError(f"{self.scope} has it from {head}, so rename it there")
-        for template, defaults in facts(table, TEMPLATE).items():
+        for template, defaults in metadata(table, TEMPLATE).items():
             if self.covers(template):
                 label = f"the template {template}"
                 draft.put(TEMPLATE + template, sorted_map(self.renamed(table, template, defaults, label)))
@@ -188,8 +188,8 @@ class _SettingRename:
         rewrite_commands(draft, lambda command, label: self.in_command(table, command, label))
 
     def refuse_doors(self, table: Table, place: Row) -> None:
-        for gate in place.shape.gates:
-            door = gate and gate[0] == "door" and table.get(gate[1])
+        for barrier in place.shape.barriers:
+            door = barrier and barrier[0] == "door" and table.get(barrier[1])
             if door and self.covers(door.shape.template):
                 raise UpgradeError(f"{door.id} is the door of a way of {place.id}, and ways read 'open'")
 

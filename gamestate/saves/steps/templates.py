@@ -10,7 +10,7 @@ from gamestate.model.values import same, sorted_map
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import (
     Command,
-    facts,
+    metadata,
     rewrite_commands,
     rewrite_symbols,
     rows,
@@ -65,9 +65,9 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
             values=lambda key, label: rename(key) if key in templates else key,
         )
         rewrite_commands(draft, in_command)
-        defined, settings = facts(draft, TEMPLATE), draft.defaults(was)
+        defined, settings = metadata(draft, TEMPLATE), draft.defaults(was)
         moved = {name: rename(name) for name in defined if rename(name) != name}
-        declared, fields = facts(draft, FIELDS), draft.schema[was].fields
+        declared, fields = metadata(draft, FIELDS), draft.schema[was].fields
         for name in moved:
             draft.put(TEMPLATE + name, None)
             draft.put(FIELDS + name, None)
@@ -98,5 +98,5 @@ def _lacking(wanted: Mapping[str, Any], found: Mapping[str, Any]) -> dict[str, A
 
 def require_template(table: Table, template: str) -> None:
     """Refuse a template that is not defined, now or by a waiting command, and is no head of one that is."""
-    if not any(extends(name, template) for name in (*table.facts(TEMPLATE), *waiting_templates(table))):
+    if not any(extends(name, template) for name in (*table.metadata(TEMPLATE), *waiting_templates(table))):
         raise UpgradeError(table.undefined(template))

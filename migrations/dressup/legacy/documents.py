@@ -8,7 +8,7 @@ from gamestate.dressup.legacy import Json
 from gamestate.model.errors import FileError, MissingFile
 from gamestate.saves.files import refuse_database
 from migrations.dressup.errors import Path, fault_at
-from migrations.dressup.legacy.escaping import MAX_DEPTH, escaped
+from migrations.dressup.legacy.escapes import MAX_DEPTH, escaped
 
 MAX_BYTES = 64 * 2**20
 NEW_FILE = {"app": "dress-up", "version": 1}

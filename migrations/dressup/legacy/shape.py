@@ -8,7 +8,7 @@ from gamestate.dressup.legacy import MAX_NAME, Json, is_name
 from gamestate.dressup.legacy.cells import SQUARE_KEY
 from migrations.dressup.errors import Path, fault_at
 from migrations.dressup.legacy.documents import Document
-from migrations.dressup.legacy.escaping import MARK
+from migrations.dressup.legacy.escapes import MARK
 
 _Members = dict[str, tuple[type, ...]]
 _STATE: _Members = dict.fromkeys(("world", "worldsAway", "person", "peopleAway", "background"), (dict,))

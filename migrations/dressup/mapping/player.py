@@ -3,7 +3,6 @@
 from typing import Any
 
 from gamestate import Symbol, World
-from gamestate.dressup.grid import OPPOSITE
 from gamestate.dressup.layout.land import UNSHOWN, Land
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import Json
@@ -11,6 +10,7 @@ from gamestate.dressup.legacy.homes import number_of
 from gamestate.dressup.legacy.own import apply_own
 from gamestate.dressup.passages import passage_of
 from gamestate.dressup.roles import NUMBERED_BY, place_key
+from gamestate.model.squares import OPPOSITE
 from migrations.dressup.legacy.shown import copy_from_home, home_of, players_square
 from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.shared import Change, write_changes

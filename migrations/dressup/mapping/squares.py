@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from gamestate import Open, Shut, Symbol, World, same
-from gamestate.dressup.grid import STEPS
 from gamestate.dressup.layout.doorways import ON_MAP
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
@@ -22,6 +21,7 @@ from gamestate.dressup.legacy.cells import (
 from gamestate.dressup.legacy.spellings import spellings
 from gamestate.dressup.roles import place_kind
 from gamestate.model.records import OPEN
+from gamestate.model.squares import STEPS
 from migrations.dressup.legacy.shape import misfits
 from migrations.dressup.mapping import Faults, as_members
 from migrations.dressup.report import Report, note

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from gamestate import Instance, Symbol, World, same, thaw
-from gamestate.dressup.grid import direction_to, square_of
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import Json, kept_by
 from gamestate.dressup.legacy.things import DEFAULTS, RENAMED, by_uid, digest, thing_settings, thing_template
 from gamestate.dressup.templates import DECLARED, STYLES
+from gamestate.model.squares import direction_to, square_of
 from gamestate.model.values import symbols_in
 from migrations.dressup.legacy.shape import misfits
 from migrations.dressup.mapping import Faults, as_members

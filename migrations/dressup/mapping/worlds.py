@@ -4,7 +4,7 @@ from gamestate import Call, Symbol, Text, World, same
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.legacy import KEPT, Json, is_name, kept_by
 from gamestate.dressup.legacy.cells import position, square_key
-from migrations.dressup.legacy.escaping import MARK
+from migrations.dressup.legacy.escapes import MARK
 from migrations.dressup.mapping import Faults, as_members
 
 MAX_SIDE = 12

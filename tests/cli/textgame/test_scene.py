@@ -1,5 +1,5 @@
 from gamestate import Event, Make, Pull, Rules, Symbol
-from gamestate.cli.textgame.reading import named_events, read_event
+from gamestate.cli.textgame.parser import named_events, read_event
 from gamestate.cli.textgame.scene import Scene
 from tests.cli import workshop
 

@@ -7,7 +7,7 @@ from gamestate import Move, SetAside, load, save
 from gamestate.cli import main
 from gamestate.dressup import default_world
 
-from .test_importing import EXAMPLE
+from .test_importer import EXAMPLE
 from .trips import assert_same
 
 

@@ -6,7 +6,7 @@ from gamestate import FileError, dumps, loads
 from gamestate.dressup import rules
 from migrations.dressup import LegacyError, export_save, import_save
 from migrations.dressup.legacy import documents
-from migrations.dressup.legacy.escaping import MARK
+from migrations.dressup.legacy.escapes import MARK
 from tests.legacy.damage import HARMS, damage
 from tests.legacy.played import FEATURES, played_state
 from tests.legacy.saves import cell, containers, lever, save, thing, world

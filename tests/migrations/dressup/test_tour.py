@@ -1,6 +1,6 @@
 import runpy
 
-from .test_importing import EXAMPLE
+from .test_importer import EXAMPLE
 
 
 def test_the_tour_ends_in_the_dungeon_with_an_equal_save(capsys):

@@ -11,12 +11,12 @@ from gamestate.model.errors import UnknownAddress
 from gamestate.model.records import Instance, PlaceState
 from gamestate.model.values import sorted_map
 from gamestate.state.queries import places_under
-from gamestate.state.rows import FACTS, Row, is_person
+from gamestate.state.rows import METADATA, Row, is_person
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from symbols import Symbol
 from symbols.order import sort_key
-from symbols.symbol import printed_form, trusted
+from symbols.symbol import printed_form, unchecked
 
 T = TypeVar("T")
 R = TypeVar("R", PlaceState, Instance)
@@ -24,8 +24,8 @@ R = TypeVar("R", PlaceState, Instance)
 
 def _record(row: Row, settings: Mapping[str, Any], owns: Sequence[Symbol]) -> PlaceState | Instance:
     if row.holder:
-        return Instance(trusted(row.id), row.shape.template, row.where(), settings)
-    return PlaceState(trusted(row.id), row.shape.template, Lazy(row.ways), owns, settings)
+        return Instance(unchecked(row.id), row.shape.template, row.where(), settings)
+    return PlaceState(unchecked(row.id), row.shape.template, Lazy(row.ways), owns, settings)
 
 
 def read(table: Table, row: Row) -> PlaceState | Instance:
@@ -39,14 +39,14 @@ def detached(row: Row) -> PlaceState | Instance:
 
 def _owned(table: Table, key: str) -> list[Symbol]:
     """A place's inner places in order of address, then the things there now in order of arrival."""
-    place = trusted(key)
+    place = unchecked(key)
     inner = (row.id for row in places_under(table, key))
-    things = (trusted(row.id) for row in table.held(key) if not is_person(row.shape))
-    return [*in_order(id for id in inner if trusted(id).owner == place), *things]
+    things = (unchecked(row.id) for row in table.held(key) if not is_person(row.shape))
+    return [*in_order(id for id in inner if unchecked(id).owner == place), *things]
 
 
 def in_order(keys: Iterable[str]) -> list[Symbol]:
-    return list(map(trusted, sorted(keys, key=sort_key)))
+    return list(map(unchecked, sorted(keys, key=sort_key)))
 
 
 class Friend(msgspec.Struct, frozen=True, gc=False):
@@ -57,11 +57,11 @@ class Friend(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def id(self) -> Symbol:
-        return trusted(self._id)
+        return unchecked(self._id)
 
     @property
     def at(self) -> Symbol:
-        return trusted(self._at)
+        return unchecked(self._at)
 
     def __repr__(self) -> str:
         return f"Friend(id={self.id!r}, at={self.at!r})"
@@ -149,12 +149,12 @@ class Records(Mapping[Symbol, R]):
     def __iter__(self) -> Iterator[Symbol]:
         entries = self._table.whole().items()
         return iter(
-            in_order(key for key, row in entries if row and key < FACTS and row.shape.kind in self._kinds)
+            in_order(key for key, row in entries if row and key < METADATA and row.shape.kind in self._kinds)
         )
 
     def __len__(self) -> int:
         recent = self._table.recent
-        places, instances = self._table.settled.counts(recent)
+        places, instances = self._table.overlay.counts(recent)
         return places if "place" in self._kinds else instances
 
     def __repr__(self) -> str:

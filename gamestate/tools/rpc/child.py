@@ -68,7 +68,7 @@ class Child:
         self._drain.join(_GRACE)
         self.stop()
         words = self._last_words()
-        raise ProcessError(f"ended with status {self._process.returncode}" + f":\n{words}" * bool(words))
+        raise ProcessError(f"ended with status {self._process.returncode}" + (f":\n{words}" if words else ""))
 
     def _interrupted(self) -> Hung:
         hung = Hung()

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import msgspec
 from rpds import HashTrieMap, HashTrieSet
 
-from gamestate.model.trail import Trail
+from gamestate.model.change_log import ChangeLog
 from gamestate.state.base import Base, BuiltBase
 from gamestate.state.indexes import BY_HOLDER, BY_TEMPLATE, Get, Index
 from gamestate.state.rows import Row
@@ -30,7 +30,7 @@ _AS_IN_BASE = _Group(HashTrieSet(), HashTrieSet())
 _Groups: TypeAlias = "HashTrieMap[Hashable, _Group]"
 
 
-class Settled(msgspec.Struct, eq=False, weakref=True):
+class Overlay(msgspec.Struct, eq=False, weakref=True):
     base: Base
     changed: HashTrieMap[str, Any]  # None marks an entry of the base that is gone
     entries: _Entries
@@ -38,33 +38,33 @@ class Settled(msgspec.Struct, eq=False, weakref=True):
     indexes: dict[Index, _Groups]  # one is added when it is first used, and later layers keep it up
     places: int
     instances: int
-    trail: Trail
+    change_log: ChangeLog
     fingerprint: tuple[object, int] | None = None  # with the schema that it was worked out for
 
     @staticmethod
-    def on(base: Base) -> Settled:
+    def on(base: Base) -> Overlay:
         indexes: dict[Index, _Groups] = {BY_HOLDER: _EMPTY, BY_TEMPLATE: _EMPTY}
         entries, keys = _Entries(base, _EMPTY), SortedKeys.on(base)
-        return Settled(base, _EMPTY, entries, keys, indexes, base.places, base.instances, Trail())
+        return Overlay(base, _EMPTY, entries, keys, indexes, base.places, base.instances, ChangeLog())
 
     def get(self, key: str) -> Any:
         """An entry or None. Unlike `entries`, it caches nothing."""
         return _look_up(self.base, self.changed, key)
 
-    def merged(self, writes: dict[str, Any]) -> Settled:
+    def merged(self, writes: dict[str, Any]) -> Overlay:
         """This layer with `writes` laid over it. Costs what is written."""
         base, changed = self.base, self.changed
         self.entries.clear()  # frees the read cache, so that old versions stay small
         if len(writes) > base.size + len(changed):
             # Writes that outnumber what is there make a new base, which is cheaper to build and to hold.
             entries = self.whole() | writes
-            return Settled.on(BuiltBase({key: entry for key, entry in entries.items() if entry is not None}))
+            return Overlay.on(BuiltBase({key: entry for key, entry in entries.items() if entry is not None}))
         changes = [(key, self.get(key), new) for key, new in writes.items()]
         for key, _, new in changes:
             changed = changed.discard(key) if new is base.get(key) else changed.insert(key, new)
         keys = self.keys.toggled(key for key, old, new in changes if (old is None) != (new is None))
-        counts, trail = self._counts(changes), Trail(tuple(writes), self.trail)
-        layer = Settled(base, changed, _Entries(base, changed), keys, {}, *counts, trail)
+        counts, change_log = self._counts(changes), ChangeLog(tuple(writes), self.change_log)
+        layer = Overlay(base, changed, _Entries(base, changed), keys, {}, *counts, change_log)
         for index, groups in list(self.indexes.items()):
             layer._refile(index, groups, changes, self.get)
         return layer
@@ -83,11 +83,11 @@ class Settled(msgspec.Struct, eq=False, weakref=True):
         group = (self._add_index(index) if groups is None else groups).get(value)
         return self.base.members(index, value)[1] if group is None else self._members(index, value, group)
 
-    def keys_to(self, other: Settled) -> Iterable[str] | None:
+    def keys_to(self, other: Overlay) -> Iterable[str] | None:
         """The keys whose entries may differ in the other layer, or None if any may."""
         if self.base is not other.base:
             return None
-        keys = self.trail.keys_to(other.trail)
+        keys = self.change_log.keys_to(other.change_log)
         return {*self.changed, *other.changed} if keys is None else keys
 
     def _counts(self, changes: list[tuple[str, Any, Any]]) -> tuple[int, int]:
@@ -109,7 +109,7 @@ class Settled(msgspec.Struct, eq=False, weakref=True):
     def _add_index(self, index: Index) -> _Groups:
         """Start from a related layer that has the index, as after an undo, or else from the base."""
         other = self.base.latest.get(index)
-        keys = None if other is None else self.trail.keys_to(other.trail)
+        keys = None if other is None else self.change_log.keys_to(other.change_log)
         if keys is None:
             other, keys = None, set(self.changed)
         get = self.base.get if other is None else other.get

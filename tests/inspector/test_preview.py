@@ -5,7 +5,7 @@ import pytest
 
 from gamestate import Leave, Make, Pull, message_to_json
 from gamestate.dressup import default_world, grid_world, rules
-from gamestate.inspector import outline, trials
+from gamestate.inspector import outline, preview
 from tests.house import CELLAR, DOOR, HALL, LAMP, house
 from tests.inspector.client import DRESSUP, RULES, flat
 
@@ -60,9 +60,9 @@ def test_a_broken_offer_is_an_error_that_names_it(api_on, rules_file):
     assert "ZeroDivisionError" in api_on(house()).get("events", 422)["message"]
 
 
-@pytest.mark.parametrize(("patience", "most"), [(60, trials.PAGE), (-1, 1)])
+@pytest.mark.parametrize(("patience", "most"), [(60, preview.PAGE), (-1, 1)])
 def test_events_come_in_pages_bounded_by_count_and_by_time(api_on, monkeypatch, patience, most):
-    monkeypatch.setattr(trials, "PATIENCE", patience)
+    monkeypatch.setattr(preview, "TIMEOUT", patience)
     pages = api_on(house().apply(*[Make("lamp", HALL)] * 70)).pages("events", "events")
     assert max(map(len, pages)) == most
     assert len({str(trial["event"]) for trial in flat(pages)}) == len(flat(pages)) == 74

@@ -14,7 +14,7 @@ import pytest
 
 from gamestate import Event, Refused, RuleError, Rules, Symbol
 from gamestate.tools import LoadError, ProcessError, RuleProcess, load_game
-from gamestate.tools.foreign import protocol
+from gamestate.tools.rpc import protocol
 from tests.house import ADA, CHEST, HALL, KEY, LAMP, YARD, house
 
 PUPPET = [sys.executable, "-S", Path(__file__).with_name("puppet.py")]
@@ -231,7 +231,7 @@ def test_a_child_is_stopped_when_its_rules_are_dropped():
 @on_posix
 def test_neither_a_child_nor_what_it_started_outlives_the_game():
     script = (
-        "from tests.tools.foreign.test_protocol import *\n"
+        "from tests.tools.rpc.test_protocol import *\n"
         "rules = obeying(RuleProcess(PUPPET, timeout=30))\n"
         "print(*told(rules, 'say([pid, linger()]); time.sleep(60)'))"
     )

@@ -1,9 +1,10 @@
-"""The map's geometry: the names of squares, and the steps between them."""
+"""Maps whose places are squares, such as `square(D4)`: their names, and the compass steps between them."""
 
 import re
 from functools import lru_cache
 
-from gamestate import GameStateError, Symbol
+from gamestate.model.errors import GameStateError
+from symbols import Symbol
 
 STEPS = {
     "N": (0, -1),

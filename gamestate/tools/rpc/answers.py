@@ -15,13 +15,13 @@ from gamestate.model.grid import Grid
 from gamestate.model.json_codec import setting_to_json
 from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap
 from gamestate.model.message import Message
-from gamestate.model.plain import message_to_json
+from gamestate.model.message_codec import message_to_json
 from gamestate.model.records import Instance, PlaceState
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template
 from gamestate.model.values import View
 from gamestate.rules.globals import Globals
-from gamestate.state.views import Friend
+from gamestate.state.collections import Friend
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 

@@ -89,7 +89,7 @@ def find_thing(scene: Scene, tokens: Sequence[str]) -> Symbol:
         raise Refused(_not_here(scene, without(_FILLERS, tokens)))
     if len(found) > 1:
         listed = " or ".join(map(scene.names.label, found[:8]))
-        raise Refused(f"Which do you mean: {listed}{' or another' * (len(found) > 8)}?")
+        raise Refused(f"Which do you mean: {listed}{' or another' if len(found) > 8 else ''}?")
     return found[0]
 
 

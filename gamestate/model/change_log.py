@@ -8,7 +8,7 @@ _KEPT = 512
 _FORGOTTEN = 64  # batches at a time, so that one write never frees very many keys
 
 
-class Trail:
+class ChangeLog:
     """The keys of one batch of writes, and the batches before it.
 
     It holds keys only, so it keeps no old version alive, and it forgets its far end.
@@ -16,7 +16,7 @@ class Trail:
 
     __slots__ = ("depth", "keys", "parent")
 
-    def __init__(self, keys: tuple[Any, ...] = (), parent: Trail | None = None) -> None:
+    def __init__(self, keys: tuple[Any, ...] = (), parent: ChangeLog | None = None) -> None:
         self.keys = keys
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 0
@@ -26,7 +26,7 @@ class Trail:
                 far = far.parent or far
             far.parent = None
 
-    def keys_to(self, other: Trail) -> set[Any] | None:
+    def keys_to(self, other: ChangeLog) -> set[Any] | None:
         """Every key written on the way from this version to the other, or None if that way is forgotten."""
         keys: set[Any] = set()
         a, b = self, other

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from gamestate import GAME, Carried, Placed, Symbol, Way, World
-from gamestate.dressup.grid import STEPS
 from gamestate.dressup.layout.insides import SETTING
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import KEPT
 from gamestate.dressup.roles import place_kind
+from gamestate.model.squares import STEPS
 from migrations.dressup.mapping.passages import is_passage_way
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gamestate import Go, Make, WorldBuilder, save
-from gamestate.cli.textgame import reading, ways
+from gamestate.cli.textgame import parser, ways
 from gamestate.cli.textgame.scene import Scene
 from gamestate.dressup import default_world, rules
 from tests.cli import workshop
@@ -179,7 +179,7 @@ def test_every_listed_action_reads_back_as_itself():
         if verb == "go":
             assert ways.read_way(scene, " ".join(rest)) == event
         else:
-            assert reading.read_event(scene, reading.named_events(scene, tokens)) == event
+            assert parser.read_event(scene, parser.named_events(scene, tokens)) == event
 
 
 def test_the_list_is_what_the_rules_call_available():

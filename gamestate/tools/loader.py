@@ -27,8 +27,8 @@ from gamestate.saves.upgrade import version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError, TimedOut
 from gamestate.tools.event_compat import LoadedRules
-from gamestate.tools.foreign.protocol import RuleProcess, line_in
-from gamestate.tools.importing import Runner, Sources, imported
+from gamestate.tools.modules import Runner, Sources, imported
+from gamestate.tools.rpc.protocol import RuleProcess, line_in
 from gamestate.tools.watchdog import Watchdog
 
 _NODE = (".js", ".mjs", ".cjs")
@@ -126,7 +126,7 @@ class Reloader:
             self.error = (
                 LoadError(f"cannot load {gone[0]}: there is no such file any more") if gone else error
             )
-            return f"{self.error}{'.' * (not str(self.error).endswith('?'))} The last good rules stay."
+            return f"{self.error}{'' if str(self.error).endswith('?') else '.'} The last good rules stay."
         finally:
             self._sources = now
         return f"Reloaded {self.spec}."

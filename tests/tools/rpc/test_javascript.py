@@ -9,7 +9,7 @@ import pytest
 from gamestate import Go, Leave, Make, Pull, Retemplate, RuleError, Set, SetWay, Symbol, dressup
 from gamestate.dressup.vocabulary import EXITS
 from gamestate.tools import LoadError, Reloader, compare, load_game, sources
-from gamestate.tools.foreign.child import Child
+from gamestate.tools.rpc.child import Child
 from migrations.dressup import import_save
 from tests.legacy.saves import cell, plate, save, thing
 from tests.legacy.saves import world as old_world

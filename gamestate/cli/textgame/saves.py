@@ -16,7 +16,7 @@ from gamestate.cli.textgame.names import unquoted
 from gamestate.history import Store
 
 
-class Keeper:
+class SaveSlot:
     """It replaces a file unasked only if this game read or wrote it, and nothing has changed it since."""
 
     def __init__(self, store: Store, keyboard: Keyboard, path: str | None, *, durable: bool) -> None:

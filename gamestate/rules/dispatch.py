@@ -55,7 +55,7 @@ def follow_way(world: World, g: Globals, e: Leave) -> list[Cmd]:
 _FOLLOW_WAY = Rule("follow_way", Leave, None, None, None, follow_way)
 
 
-class Chain(msgspec.Struct, frozen=True):
+class RuleList(msgspec.Struct, frozen=True):
     """The rules for one type of event and one template of subject, each with its rank: lower goes first."""
 
     anywhere: tuple[Rule, ...]
@@ -73,7 +73,7 @@ class Chain(msgspec.Struct, frozen=True):
         return [rule for _, rule in sorted(ranked, key=lambda pair: pair[0])]
 
 
-class Chooser:
+class Dispatcher:
     """Finds the rules for one type of event, and remembers them by the subject's template."""
 
     def __init__(self, event: type[Event], rules: Sequence[Rule], guards: Sequence[Rule]) -> None:
@@ -87,9 +87,9 @@ class Chooser:
             if field.name not in self.addresses and _holds_symbols(field.type)
         )
         self.is_tick = issubclass(event, Tick)
-        self.chains: dict[str | None, Chain] = {}
+        self.chains: dict[str | None, RuleList] = {}
 
-    def learn(self, template: str | None) -> Chain:
+    def learn(self, template: str | None) -> RuleList:
         templates = [*(cached_heads(template) if template else ()), None]
         ranked = [
             ((self._event.__mro__.index(rule.event), templates.index(rule.template)), rule)
@@ -100,7 +100,7 @@ class Chooser:
         if issubclass(self._event, Leave):
             ranked.append(((len(self._event.__mro__), 0), _FOLLOW_WAY))
         anywhere = [pair for pair in ranked if pair[1].at is None]
-        chain = Chain(tuple(rule for _, rule in anywhere), tuple(rank for rank, _ in anywhere), {})
+        chain = RuleList(tuple(rule for _, rule in anywhere), tuple(rank for rank, _ in anywhere), {})
         for rank, rule in ranked:
             if rule.at is not None:
                 chain.located.setdefault(rule.at, []).append((rank, rule))
@@ -114,8 +114,8 @@ def _holds_symbols(annotation: Any) -> bool:
     return Symbol in alternatives(annotation) or any(map(_holds_symbols, get_args(annotation)))
 
 
-class Choosers(dict[type[Event], Chooser]):
-    """A chooser for each type of event, made when first needed."""
+class Dispatchers(dict[type[Event], Dispatcher]):
+    """A dispatcher for each type of event, made when first needed."""
 
     __slots__ = ("_guards", "_rules", "has_arrivals")
 
@@ -133,9 +133,9 @@ class Choosers(dict[type[Event], Chooser]):
         self._guards = [Rule(name_of(guard), Event, None, None, None, guard) for guard in guards]
         self.clear()
 
-    def __missing__(self, event: type[Event]) -> Chooser:
+    def __missing__(self, event: type[Event]) -> Dispatcher:
         if not issubclass(event, Event):
             given = "a class: call it" if issubclass(event, type) else f"a {event.__name__}"
             raise MessageError(f"a step takes an Event, not {given}")
-        self[event] = Chooser(event, self._rules, self._guards)
+        self[event] = Dispatcher(event, self._rules, self._guards)
         return self[event]

@@ -18,7 +18,7 @@ from gamestate.model.message import Message, fields_of
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut, Way
 from gamestate.model.values import (
     MAX_DEPTH,
-    MAX_FACT_DEPTH,
+    MAX_METADATA_DEPTH,
     View,
     all_plain,
     freeze_setting,
@@ -102,7 +102,7 @@ def to_data(message: Message) -> dict[str, Any]:
     return sorted_map(data)
 
 
-def as_data(value: Any, is_tagged: bool = True, depth: int = MAX_FACT_DEPTH) -> Any:
+def as_data(value: Any, is_tagged: bool = True, depth: int = MAX_METADATA_DEPTH) -> Any:
     """Enums, dataclasses and messages as plain values. A field's type tells how to read them back.
 
     With `is_tagged`, a dataclass gains its name, since its field may hold one of several.

@@ -17,12 +17,12 @@ from msgspec import UNSET, UnsetType
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import MessageError, Refused, RuleError, WorldError
 from gamestate.model.events import Event
-from gamestate.model.plain import command_from_json, message_to_json
+from gamestate.model.message_codec import command_from_json, message_to_json
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 from gamestate.tools.errors import ArgumentError, ProcessError
-from gamestate.tools.foreign.answers import answer, view_to_json
-from gamestate.tools.foreign.child import Child, Hung
+from gamestate.tools.rpc.answers import answer, view_to_json
+from gamestate.tools.rpc.child import Child, Hung
 
 TIMEOUT = 2.0
 START_TIMEOUT = 10.0

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from gamestate import Door, Leave, Open, Placed, Pull, Remove, SetAside, Symbol, dumps
 from gamestate.dressup import default_world, rules
 from gamestate.dressup.legacy.maps import old_default_world
-from migrations.dressup import LegacyError, import_save, importing
+from migrations.dressup import LegacyError, import_save, importer
 from tests.dressup.walking import places_reached
 from tests.legacy.loading import load
 from tests.legacy.older import early_state, older_forms, older_state, unequal_copies
@@ -239,7 +239,7 @@ def test_every_place_on_the_examples_maps_can_be_walked_to():
 
 
 def test_too_many_shared_copies_are_refused_before_any_is_made(monkeypatch):
-    monkeypatch.setattr(importing, "MAX_THINGS", 5)
+    monkeypatch.setattr(importer, "MAX_THINGS", 5)
     with pytest.raises(LegacyError, match="over 5 things"):
         import_save(row(cell("lake"), cell("lake"), off={"underwater": [thing("kelp")] * 3}))
 

@@ -14,12 +14,12 @@ from gamestate.inspector.steps import effects, message_json
 from gamestate.inspector.viewpoint import Viewpoint
 from gamestate.model.message import fields_of
 from gamestate.rules.candidates import distinct
-from gamestate.rules.choosing import Rule
+from gamestate.rules.dispatch import Rule
 from gamestate.state import browse
 from gamestate.tools.profiler import Profiler
 
 PAGE = 60
-PATIENCE = 0.3  # seconds of trying events, after which a page ends early
+TIMEOUT = 0.3  # seconds of trying events, after which a page ends early
 MAX_CALLS = 20
 _BATCH = 200  # events that are listed in one run of the game's code
 
@@ -46,7 +46,7 @@ class Trials:
         following = None
         for number, event in enumerate(islice(self._candidates(with_offers), start, None), start):
             if number == start:
-                deadline = monotonic() + PATIENCE
+                deadline = monotonic() + TIMEOUT
             elif len(listed) == PAGE or monotonic() > deadline + min(excused, view.rule_set.time_limit + 1):
                 following = number
                 break

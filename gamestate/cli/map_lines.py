@@ -8,7 +8,7 @@ from itertools import product
 
 from gamestate import Symbol, World
 from gamestate.cli.textgame.names import direction, sort_of
-from gamestate.dressup.grid import STEPS, GridError, square_at, square_position
+from gamestate.model.squares import STEPS, GridError, square_at, square_position
 
 Point = tuple[int, int]
 Layout = dict[Point, Symbol]
@@ -101,7 +101,7 @@ class _Sheet:
     def name(self, point: Point, marked: Symbol | None) -> str:
         if (id := self._layout.get(point)) is None:
             return " " * _CELL
-        name = f"{'@' * (id == marked)}{id.kind if id.name is None else id.name}"
+        name = f"{'@' if id == marked else ''}{id.kind if id.name is None else id.name}"
         return f"[{_fitted(name, _CELL - 2)}]"
 
     def sort(self, point: Point) -> str:

@@ -19,7 +19,7 @@ from migrations.dressup.errors import ExportError
 from migrations.dressup.ids import HAD_IDS, REGISTER
 from migrations.dressup.ids.writer import Copy, IdWriter
 from migrations.dressup.legacy.documents import NEW_FILE, wrapped
-from migrations.dressup.legacy.escaping import unescaped
+from migrations.dressup.legacy.escapes import unescaped
 from migrations.dressup.legacy.shown import players_square
 from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.backpack import carried_things, write_entries
@@ -28,8 +28,8 @@ from migrations.dressup.mapping.people import person_address, write_people
 from migrations.dressup.mapping.player import arrival, read_player, shown_for, standing_at, write_player
 from migrations.dressup.mapping.shared import Change, changes_of
 from migrations.dressup.mapping.squares import write_members, write_ways
-from migrations.dressup.mapping.strays import stray_records, stray_ways
 from migrations.dressup.mapping.things import ThingWriter
+from migrations.dressup.mapping.unmapped import stray_records, stray_ways
 from migrations.dressup.mapping.worlds import name_worlds, world_members
 
 
