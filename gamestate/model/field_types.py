@@ -1,6 +1,6 @@
 """The type of a declared field, as data that a world can hold.
 
-A type is one of SCALARS' names, or a tuple that starts with its kind. docs/save-format.md lists them.
+A type is one of SCALARS' names, or a tuple that starts with its kind. docs/formats.md lists them.
 """
 
 from __future__ import annotations

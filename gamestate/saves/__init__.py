@@ -1,1 +1,1 @@
-"""The msgpack and JSON forms of a world, and writing them safely. docs/save-format.md is the specification."""
+"""The msgpack and JSON forms of a world, and writing them safely. docs/formats.md is the specification."""

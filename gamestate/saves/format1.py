@@ -1,4 +1,4 @@
-"""Reads save format 1, by converting it to format 2. docs/save-format.md lists the differences."""
+"""Reads save format 1, by converting it to format 2. docs/formats.md lists the differences."""
 
 from collections.abc import Iterator
 from itertools import islice, starmap

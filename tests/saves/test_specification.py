@@ -1,4 +1,4 @@
-"""The reader in docs/save-format.md, which uses bare msgpack, sees what the library sees."""
+"""The reader in docs/formats.md, which uses bare msgpack, sees what the library sees."""
 
 import struct
 import zlib
@@ -39,7 +39,7 @@ def value_of(data):
 )
 def test_the_documented_reader_agrees_with_the_library(make, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    read_save, world = run_page(ROOT / "docs" / "save-format.md", monkeypatch).read_save, make()
+    read_save, world = run_page(ROOT / "docs" / "formats.md", monkeypatch).read_save, make()
     data = gs.dumps(world)
     body = msgpack.unpackb(data, use_list=False, strict_map_key=False)[4]
     assert zlib.crc32(data[:-6]).to_bytes(4) == data[-4:]
