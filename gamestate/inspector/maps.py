@@ -7,9 +7,9 @@ from typing import Any
 
 from gamestate import Symbol, World
 from gamestate.inspector.addresses import branch
-from gamestate.inspector.layout import lay_out
 from gamestate.model.squares import GridError, square_at, square_position
 from gamestate.state import browse
+from gamestate.tools.layout import lay_out
 from symbols.symbol import unchecked
 from symbols.syntax import extends, heads
 

@@ -68,3 +68,12 @@ def test_a_shut_door_is_marked():
 def test_a_world_with_no_places_gets_a_sentence():
     save(WorldBuilder().build(), "empty.gsave")
     assert run("map", "empty.gsave").fails_with("no places")
+
+
+def test_a_way_is_drawn_only_in_the_direction_that_it_points():
+    b = WorldBuilder()
+    a, east = b.place("house(a)", "room"), b.place("house(b)", "room")
+    b.way(a, "E", east)
+    b.way(east, "N", a)
+    save(b.build(), "house.gsave")
+    assert run("map", "house.gsave").out.splitlines()[0] == "[   a    ]-->[   b    ]"

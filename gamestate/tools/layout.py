@@ -1,10 +1,14 @@
-"""Gives each place a cell, as a player would on squared paper: compass ways first, and the rest where they fit."""
+"""Gives places their cells on a map: squares by their names, and other places by their ways."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from contextlib import suppress
+from itertools import count, product
 
-from gamestate.model.squares import STEPS
+from gamestate.model.squares import STEPS, GridError, square_at, square_position
+from gamestate.state.world import World
+from symbols import Symbol
 from symbols.order import sort_key
 
 Cell = tuple[int, int]
@@ -18,21 +22,50 @@ _COMPASS = {
 _LEANINGS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "out": (-1, 0)}
 
 
-def lay_out(ways: Mapping[str, Sequence[tuple[str, str]]]) -> dict[str, Cell]:
+def compass_step(dir: str) -> Cell | None:
+    """Where a direction points, if it is a compass point in any spelling.
+
+    >>> compass_step("NE"), compass_step("north-east"), compass_step("up")
+    ((1, -1), (1, -1), None)
+    """
+    return _COMPASS.get(re.sub(r"(?<=th)[ _-]", "", dir.lower()))
+
+
+def enclosing_square(world: World, place: Symbol) -> Symbol | None:
+    """The square of a grid that a place is, or lies inside."""
+    while place.owner:
+        with suppress(GridError):
+            if place.kind == "square" and place in world.places and square_position(place):
+                return place
+        place = place.owner
+    return None
+
+
+def squares_near(world: World, square: Symbol, cols: int, rows: int) -> dict[Cell, Symbol]:
+    """The squares up to so many columns and rows from one, by their cells with that one at (0, 0)."""
+    (col, row), owner = square_position(square), square.owner or square
+    cells = product(range(-min(row, rows), rows + 1), range(-min(col, cols), cols + 1))
+    squares = {(x, y): square_at(owner, col + x, row + y) for y, x in cells}
+    return {cell: id for cell, id in squares.items() if id in world.places}
+
+
+def lay_out(ways: Mapping[str, Sequence[tuple[str, str]]], start: str | None = None) -> dict[str, Cell]:
     """A cell of its own for each place, given its (direction, destination) pairs in any order of places.
+
+    `start`, or else the first place, is at (0, 0). Compass ways come first, and the other places go where they fit.
 
     >>> lay_out({"hall": [("N", "yard"), ("down", "cellar")], "yard": [], "cellar": []})
     {'cellar': (0, 0), 'hall': (0, -1), 'yard': (0, -2)}
     """
-    order = sorted(ways, key=sort_key)
+    order = sorted(ways, key=lambda key: (key != start, sort_key(key)))
     links: dict[str, list[tuple[str, Cell, bool]]] = {key: [] for key in order}
     for key in order:
         for dir, to in ways[key]:
             if to in links:
-                word = dir.lower()
-                across, down = _COMPASS.get(word) or _LEANINGS.get(word, (1, 0))
-                links[key].append((to, (across, down), word in _COMPASS))
-                links[to].append((key, (-across, -down), word in _COMPASS))
+                point = compass_step(dir)
+                across, down = point or _LEANINGS.get(dir.lower(), (1, 0))
+                links[key].append((to, (across, down), bool(point)))
+                links[to].append((key, (-across, -down), bool(point)))
     cells: dict[str, Cell] = {}
     taken: set[Cell] = set()
     for first in sorted(order, key=lambda key: not links[key]):  # places with no ways go last, in the gaps
