@@ -57,12 +57,15 @@ class Content(msgspec.Struct, frozen=True, gc=False, array_like=True):
     values: tuple[msgspec.Raw, ...]  # for each layout, an array for each of its records
 
 
-class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     metadata: dict[str, msgspec.Raw] = msgspec.field(name="facts")
     arrivals: Count  # above every rank
     headers: list[Header]
     pages: list[msgspec.Raw]  # each is a `Content`
     ranks: list[msgspec.Raw]  # apart from the pages, since removing one record changes the ranks of others
+    digest: int | None = (
+        None  # if it is right, our writer made all the rest, and a later save may copy it unread
+    )
 
 
 content_decoder = decoder(Content)

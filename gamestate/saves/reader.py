@@ -43,7 +43,7 @@ class SavedBase(Base):
 
     def __init__(self, version: int, body: Body) -> None:
         super().__init__()
-        self._body, self.arrivals = body, body.arrivals
+        self.body, self.arrivals = body, body.arrivals
         self._firsts = [header.first for header in body.headers]
         if not len(body.headers) == len(body.pages) == len(body.ranks):
             raise invalid("its headers, pages and ranks differ in number")
@@ -108,7 +108,7 @@ class SavedBase(Base):
         """Every page, without keeping it. Whether each holder suits its records is checked after the last."""
         places, carried, inner = {"", ASIDE}, list[str](), list[tuple[str, str]]()
         for number in range(len(self._firsts)):
-            page = self._pages.get(number) or Page(self._body, number, self.schema, self._shapes)
+            page = self._pages.get(number) or Page(self.body, number, self.schema, self._shapes)
             places.update(page.of_kind("place"))
             carried += page.of_kind("carried")
             if not places.issuperset(page.holders):
@@ -121,23 +121,26 @@ class SavedBase(Base):
     @cached_property
     def _pages_by_holder(self) -> dict[str, dict[int, int]]:
         return _counts_by_page(
-            zip(split(header.outer, header.prefix), header.held, strict=False)
-            for header in self._body.headers
+            zip(split(header.outer, header.prefix), header.held, strict=False) for header in self.body.headers
         )
 
     @cached_property
     def _pages_by_template(self) -> dict[str, dict[int, int]]:
-        return _counts_by_page(header.templates.items() for header in self._body.headers)
+        return _counts_by_page(header.templates.items() for header in self.body.headers)
 
     def _page(self, number: int) -> Page:
         if number not in self._pages:
-            self._pages[number] = Page(self._body, number, self.schema, self._shapes)
+            self._pages[number] = Page(self.body, number, self.schema, self._shapes)
         return self._pages[number]
+
+    def page_with(self, key: str) -> Page:
+        """The page that has an id, or would have it."""
+        return self._page(max(0, bisect_right(self._firsts, key) - 1))
 
     def _find(self, key: str) -> tuple[Page, int] | None:
         if key >= METADATA:
             return None
-        page = self._page(max(0, bisect_right(self._firsts, key) - 1))
+        page = self.page_with(key)
         at = bisect_left(page.ids, key)
         return (page, at) if page.ids[at : at + 1] == (key,) else None
 

@@ -18,7 +18,7 @@ from gamestate.saves.binary_format import base_of
 from gamestate.saves.envelope import seal
 from gamestate.saves.pages import packed
 from gamestate.saves.reader import SavedBase, checked_schema, checked_table
-from gamestate.saves.writer import body_with_stamps
+from gamestate.saves.writer import body_with_sequences
 from gamestate.state.base import PAGE, Base, Members, between
 from gamestate.state.delta import row_of
 from gamestate.state.rows import ASIDE, METADATA, TEMPLATE, Row
@@ -49,7 +49,7 @@ _layer_decoder, _start_decoder = decoder(_Layer), decoder(_RowStart | None)
 
 def whole_save(world: World) -> bytes:
     """A save that keeps the rows' own sequence numbers, so that logged deltas still fit the world that it gives."""
-    return seal(world.version, None, body_with_stamps(world._table))
+    return seal(world.version, None, body_with_sequences(world._table))
 
 
 def next_layer(old: World, new: World, last: bytes | None) -> tuple[bytes, bool]:

@@ -3,8 +3,10 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, compress, count, islice
 from typing import Any
+from zlib import crc32
 
 import msgspec
 from msgspec.structs import replace
@@ -12,7 +14,9 @@ from msgspec.structs import replace
 from gamestate.model.absent import ABSENT
 from gamestate.model.change_log import ChangeLog
 from gamestate.model.errors import SaveError
-from gamestate.saves.pages import Body, Header, packed, page_of, page_spans, with_settings
+from gamestate.model.msgpack_codec import pack
+from gamestate.saves.page_reader import Page
+from gamestate.saves.pages import Body, Header, packed, page_of, page_spans, split, with_settings
 from gamestate.saves.reader import SavedBase
 from gamestate.state.overlay import Overlay
 from gamestate.state.rows import METADATA, VERSION, Row
@@ -20,16 +24,28 @@ from gamestate.state.table import Table
 from gamestate.state.world import World
 
 
-class _Page(msgspec.Struct, frozen=True, gc=False):
-    """An encoded page, and the columns from which its ranks are worked out."""
+class _Page(msgspec.Struct, frozen=True, dict=True):
+    """An encoded page, and the columns from which its ranks are worked out. A loaded one has none until it is read."""
 
     header: Header
     content: msgspec.Raw
-    ids: Sequence[str]
-    holders: Sequence[str]
-    sequences: Sequence[int]
-    ranks: Sequence[int] = ()
     packed_ranks: msgspec.Raw = msgspec.Raw()
+    ids: Sequence[str] = ()
+    holders: Sequence[str] = ()
+    sequences: Sequence[int] = ()
+    ranks: Sequence[int] = ()
+
+    @cached_property
+    def checksum(self) -> int:
+        return crc32(self.content, crc32(pack((self.header, self.packed_ranks))))
+
+    @cached_property
+    def outer(self) -> list[str]:
+        return split(self.header.outer, self.header.prefix)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(self.header.templates.values())
 
 
 class _Save(msgspec.Struct, frozen=True):
@@ -53,7 +69,7 @@ def body_of(table: Table) -> Body:
     overlay = table.overlay
     if (start := _earlier_save(overlay)) is None:
         pages, metadata = _whole(table)
-        pages = _ranked(pages)
+        pages = _ranked(pages, range(len(pages)))
     else:
         last, keys = start
         rows, written = dict[str, Any](), dict[str, Any]()
@@ -63,12 +79,11 @@ def body_of(table: Table) -> Body:
                 changes[key] = entry
         pages, metadata = _with_rows(last.pages, rows, table), _with_metadata(last.metadata, written)
     overlay.base.last_save = _Save(pages, metadata, overlay.change_log, recent)
-    return _body(
-        pages, metadata, sum([len(page.ids) for page in pages]), [page.packed_ranks for page in pages]
-    )
+    body = _body(pages, metadata, sum([page.size for page in pages]), [page.packed_ranks for page in pages])
+    return replace(body, digest=_digest(body, pages))
 
 
-def body_with_stamps(table: Table) -> Body:
+def body_with_sequences(table: Table) -> Body:
     """A body that has the rows' own sequence numbers as its ranks."""
     pages, metadata = _whole(table)
     arrivals = max(max(page.sequences) for page in pages) + 1
@@ -81,6 +96,10 @@ def _body(
     return Body(metadata, arrivals, [page.header for page in pages], [page.content for page in pages], ranks)
 
 
+def _digest(body: Body, pages: list[_Page]) -> int:
+    return crc32(pack((body.metadata, body.arrivals, [page.checksum for page in pages])))
+
+
 def _whole(table: Table) -> tuple[list[_Page], dict[str, msgspec.Raw]]:
     entries, ids = table.whole(), tuple(table.keys("", METADATA))
     pages = [_page(ids[span], list(map(entries.__getitem__, ids[span]))) for span in page_spans(ids)]
@@ -89,25 +108,38 @@ def _whole(table: Table) -> tuple[list[_Page], dict[str, msgspec.Raw]]:
 
 def _page(ids: Sequence[str], rows: list[Row]) -> _Page:
     holders, sequences = tuple([row.holder for row in rows]), tuple([row.sequence for row in rows])
-    return _Page(*page_of(ids, holders, rows), ids, holders, sequences)
+    return _Page(*page_of(ids, holders, rows), ids=ids, holders=holders, sequences=sequences)
 
 
 def _earlier_save(overlay: Overlay) -> tuple[_Save, Iterable[str]] | None:
     """A save to start from, and the keys that may have been written between it and this layer."""
     base = overlay.base
-    if (last := base.last_save) is not None and (
-        keys := last.change_log.keys_to(overlay.change_log)
-    ) is not None:
+    last = base.last_save
+    if last is not None and (keys := last.change_log.keys_to(overlay.change_log)) is not None:
         return last, keys
-    if not isinstance(base, SavedBase):
-        return None
-    # A file may be forged, or be written in another way than ours. So all of it is checked, and packed again.
-    pages = [
-        _Page(page.header, page.encoded(), page.ids, page.holders, page.ranks)
-        for page in base.checked_pages()
-    ]
+    return (_loaded_save(base), overlay.changed) if isinstance(base, SavedBase) else None
+
+
+def _loaded_save(base: SavedBase) -> _Save:
+    body = base.body
+    pages = list(map(_Page, body.headers, body.pages, body.ranks))
+    if body.digest is not None and body.digest == _digest(body, pages):
+        return _Save(pages, body.metadata, None, {})
+    # Another program has written or edited the file. So all of it is checked, and packed again.
+    pages = [_with_columns(_Page(page.header, page.encoded()), page) for page in base.checked_pages()]
     metadata = _with_metadata({}, {key: base.get(key) for key in base.metadata})
-    return _Save(_ranked(pages), metadata, None, {}), overlay.changed
+    return _Save(_ranked(pages, range(len(pages))), metadata, None, {})
+
+
+def _with_columns(page: _Page, read: Page) -> _Page:
+    return replace(page, ids=read.ids, holders=read.holders, sequences=read.ranks, ranks=read.ranks)
+
+
+def _read_columns(pages: list[_Page], numbers: Iterable[int], table: Table) -> None:
+    base = table.overlay.base
+    for number in numbers:
+        if not (page := pages[number]).ids and isinstance(base, SavedBase):
+            pages[number] = _with_columns(page, base.page_with(page.header.first))
 
 
 def _with_metadata(metadata: dict[str, msgspec.Raw], changes: dict[str, Any]) -> dict[str, msgspec.Raw]:
@@ -126,6 +158,7 @@ def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table)
     by_page: dict[int, dict[str, Row | None]] = defaultdict(dict)
     for key, row in changes.items():
         by_page[max(0, bisect_right(firsts, key) - 1)][key] = row
+    _read_columns(pages, by_page, table)
     stale = set()
     for number, rows in by_page.items():
         if (page := _with_settings(pages[number], rows)) is not None:
@@ -134,6 +167,7 @@ def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table)
             stale |= {number - 1, number}  # the rest of this page joins the one before
         else:
             stale.add(number)
+    _read_columns(pages, stale, table)
     reordered: set[str] = set()
     for run in reversed(list(_runs(sorted(stale)))):
         old, rows = pages[run.start : run.stop], {key: row for n in run for key, row in by_page[n].items()}
@@ -144,7 +178,20 @@ def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table)
         ranks = {key: rank for page in old for key, rank in zip(page.ids, page.ranks, strict=True)}
         new = [_with_ranks(page, [ranks.get(key, 0) for key in page.ids]) for page in new]
         pages[run.start : run.stop] = new
-    return _ranked(pages, reordered) if reordered else pages
+    if not reordered:
+        return pages
+    numbers = _pages_holding(pages, reordered)
+    _read_columns(pages, numbers, table)
+    return _ranked(pages, numbers, reordered)
+
+
+def _pages_holding(pages: list[_Page], holders: set[str]) -> list[int]:
+    """The pages that may have records of these holders: each one's own, and those that list it as outer."""
+    firsts = [page.header.first for page in pages]
+    own = {max(0, bisect_right(firsts, holder) - 1) for holder in holders}
+    return [
+        number for number, page in enumerate(pages) if number in own or not holders.isdisjoint(page.outer)
+    ]
 
 
 def _with_settings(page: _Page, changes: dict[str, Row | None]) -> _Page | None:
@@ -174,12 +221,11 @@ def _arrivals(pages: list[_Page]) -> set[tuple[str, str, int]]:
     return {found for page in pages for found in zip(page.ids, page.holders, page.sequences, strict=True)}
 
 
-def _ranked(pages: list[_Page], holders: set[str] | None = None) -> list[_Page]:
-    """The pages, with the records of these holders, or of all, numbered in order of arrival.
+def _ranked(pages: list[_Page], numbers: Sequence[int], holders: set[str] | None = None) -> list[_Page]:
+    """The pages, with the records of these holders, or of all, numbered in order of arrival. `numbers` has them all.
 
     Unlike sequence numbers, these numbers are the same in equal worlds.
     """
-    numbers = [n for n, page in enumerate(pages) if holders is None or not holders.isdisjoint(page.holders)]
     chosen, pages = [pages[number] for number in numbers], pages.copy()
     held_by = list(chain.from_iterable(page.holders for page in chosen))
     sequences = list(chain.from_iterable(page.sequences for page in chosen))

@@ -92,6 +92,12 @@ def test_a_later_save_reads_only_the_rows_near_a_change(command, reopen, monkeyp
     assert data == dumps(rebuilt(world)) and len(sizes) > 20
 
 
+def test_the_first_save_after_a_load_reads_only_the_pages_near_a_change():
+    world = loads(dumps(crowded(5000))).apply(gs.Set(YARD.child("lamp", 500), "n", 1), gs.Make("key", HALL))
+    data = dumps(world)
+    assert len(world._table.overlay.base._pages) <= 4 and data == dumps(rebuilt(world))
+
+
 def test_a_file_that_another_writer_spelled_differently_is_saved_as_ours():
     world = typed_sample()
 
