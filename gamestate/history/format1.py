@@ -165,7 +165,7 @@ def _converted(old: _OldHistory, revision: int) -> MemoryBackend:
     world = replayed(world, [(_delta({part: (value, value) for part, value in values.items()}), True)])
     new = Head(head.line, head.position, head.length, head.floor, head.first, lines=head.lines)
     timeline = Timeline(new, HashTrieMap(branches), world, world, revision)
-    if not timeline.is_sound():
+    if not timeline.is_valid():
         raise damaged("its lines do not fit together")
     backend = MemoryBackend(timeline, sys.maxsize, rows)
     world = world_at(backend, timeline, timeline.point, (head.line, position), world)

@@ -1,4 +1,4 @@
-"""One step as a row of bytes. docs/history.md specifies it."""
+"""One step as a row of bytes. docs/formats.md specifies it."""
 
 import zlib
 from collections.abc import Iterable, Sequence

@@ -260,7 +260,7 @@ class SqlBackend:
         """The timeline that a row tells of, from the world at another point."""
         head = row.stored().head
         timeline = Timeline(head, branches, world, world, row.revision)
-        if not (timeline.is_sound() and start[0] in branches):
+        if not (timeline.is_valid() and start[0] in branches):
             raise damaged("its lines do not fit together")
         now = world = world_at(self, timeline, timeline.point, start, world)
         if head.idle:

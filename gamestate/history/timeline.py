@@ -78,7 +78,7 @@ class Timeline(msgspec.Struct, frozen=True, gc=False):
     def point(self) -> Point:
         return self.head.line, self.head.position
 
-    def is_sound(self) -> bool:
+    def is_valid(self) -> bool:
         """Whether a stored one can be walked. Each line must fork from an earlier one, or a walk would never end."""
         head = self.head
         return (

@@ -93,7 +93,7 @@ def _fork(timeline: Timeline) -> Write:
     old, line, world = timeline.head, timeline.head.lines + 1, timeline.recorded
     new = Branch(f"line {line}", old.line, timeline.owner(*timeline.point), old.position)
     branches = timeline.branches.insert(old.line, timeline.branch(old.line)).insert(line, new)
-    final = old.final + (old.idle > 0 and 0 < old.final == old.position)
+    final = old.final + 1 if old.idle and 0 < old.final == old.position else old.final
     head = replace(old, line=line, length=old.position, lines=line, idle=0, final=final)
     write = Write(Timeline(head, branches, world, world, timeline.revision + 1), lines=(old.line, line))
     if not old.idle:

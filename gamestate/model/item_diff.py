@@ -16,7 +16,7 @@ _PROBE = 4  # so many items in a row count as a run that two lists share
 
 
 class ItemDiff:
-    """What turns either of two collections into the other. docs/history.md gives the entries of each kind."""
+    """What turns either of two collections into the other. docs/formats.md gives the entries of each kind."""
 
     __slots__ = ("entries", "kind")
 

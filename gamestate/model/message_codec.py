@@ -28,6 +28,7 @@ from gamestate.model.values import (
 from symbols import Symbol, SymbolError
 
 M = TypeVar("M", bound=Message)
+_OUTER_LEVELS = {"settings": 1, "fields": 1, "event": 2}  # the maps around the values in these fields
 _BUILT_IN: tuple[type[Message], ...] = (
     *COMMANDS,
     *BUILT_IN_EVENTS,
@@ -97,7 +98,7 @@ def to_data(message: Message) -> dict[str, Any]:
         # A command's value is checked against its field when it is run, where an enum or a dataclass is restored.
         if field.type not in (Any, object) or isinstance(message, Cmd):
             value = as_data(value, isinstance(message, Cmd) or field.stored_as is not None)
-        depth = MAX_DEPTH + (field.name in ("settings", "event", "fields")) + (field.name == "event")
+        depth = MAX_DEPTH + _OUTER_LEVELS.get(field.name, 0)
         data[_key(field.name)] = freeze_setting(message, field.name, value, depth)
     return sorted_map(data)
 

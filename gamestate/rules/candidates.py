@@ -105,5 +105,5 @@ def _choices(annotation: Any) -> Sequence[Any]:
 
 
 def _has_rules(dispatcher: Dispatcher, template: str) -> bool:
-    chain = dispatcher.chains.get(template) or dispatcher.learn(template)
-    return bool(chain.anywhere or chain.located)
+    rule_list = dispatcher.by_template.get(template) or dispatcher.learn(template)
+    return bool(rule_list.anywhere or rule_list.located)

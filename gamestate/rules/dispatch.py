@@ -87,7 +87,7 @@ class Dispatcher:
             if field.name not in self.addresses and _holds_symbols(field.type)
         )
         self.is_tick = issubclass(event, Tick)
-        self.chains: dict[str | None, RuleList] = {}
+        self.by_template: dict[str | None, RuleList] = {}
 
     def learn(self, template: str | None) -> RuleList:
         templates = [*(cached_heads(template) if template else ()), None]
@@ -100,12 +100,12 @@ class Dispatcher:
         if issubclass(self._event, Leave):
             ranked.append(((len(self._event.__mro__), 0), _FOLLOW_WAY))
         anywhere = [pair for pair in ranked if pair[1].at is None]
-        chain = RuleList(tuple(rule for _, rule in anywhere), tuple(rank for rank, _ in anywhere), {})
+        rule_list = RuleList(tuple(rule for _, rule in anywhere), tuple(rank for rank, _ in anywhere), {})
         for rank, rule in ranked:
             if rule.at is not None:
-                chain.located.setdefault(rule.at, []).append((rank, rule))
-        self.chains[template] = chain
-        return chain
+                rule_list.located.setdefault(rule.at, []).append((rank, rule))
+        self.by_template[template] = rule_list
+        return rule_list
 
 
 def _holds_symbols(annotation: Any) -> bool:

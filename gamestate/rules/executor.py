@@ -81,9 +81,9 @@ class Executor(msgspec.Struct, gc=False):
             self._pass_time(cast(Tick, event).ms)
             if dispatcher.rules:
                 world = World(draft.snapshot())
-        chain = dispatcher.chains.get(template) or dispatcher.learn(template)
+        rule_list = dispatcher.by_template.get(template) or dispatcher.learn(template)
         rules: Sequence[Rule] = (
-            chain.at(self._location(subject or actor)) if chain.located else chain.anywhere
+            rule_list.at(self._location(subject or actor)) if rule_list.located else rule_list.anywhere
         )
         if dispatcher.guards and not is_emitted:
             rules = (*dispatcher.guards, *rules)
@@ -264,7 +264,8 @@ class Executor(msgspec.Struct, gc=False):
                 draft.put(key, None)
                 draft.set_clock(due)
                 self._release(held, due)
-                fresh += (len(self.log) - logged) * is_fresh
+                if is_fresh:
+                    fresh += len(self.log) - logged
         draft.set_clock(max(end, draft.clock))
 
     def _release(self, held: Any, due: int) -> None:

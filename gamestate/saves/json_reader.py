@@ -70,7 +70,7 @@ def read_json(text: str | bytes) -> tuple[World, int]:
     if document.friend is not None:
         with _at("friend"):
             play_as(draft, normalize(document.friend))
-    draft.settle()
+    draft.flush()
     draft.written = []
     return World(draft.commit()), document.gamestate
 

@@ -65,7 +65,7 @@ def table_to_save(world: World) -> Table:
 
 def body_of(table: Table) -> Body:
     """Equal tables give equal bodies, whatever was saved before."""
-    recent = table.recent.copy()  # before `overlay`, since another thread may settle the table
+    recent = table.recent.copy()  # before `overlay`, since another thread may flush the table
     overlay = table.overlay
     if (start := _earlier_save(overlay)) is None:
         pages, metadata = _whole(table)

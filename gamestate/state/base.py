@@ -66,14 +66,14 @@ class Base(ABC):
         return self.fetch(key) if entry is None else entry
 
     def members(self, index: Index, value: Any) -> Members:
-        """The keys that an index files under a value. The first call reads all that the index covers."""
+        """The keys that an index lists under a value. The first call reads all that the index covers."""
         if index.by in ("holder", "template"):
             return self.held_by(value) if index.by == "holder" else self.of_template(value)
         if (groups := self._groups.get(index)) is None:
             groups = {}
             for key in self._covered(index):
-                for filed in index.filed_under(key, self.get(key), self.get):
-                    groups.setdefault(filed, []).append(key)
+                for listed in index.values_of(key, self.get(key), self.get):
+                    groups.setdefault(listed, []).append(key)
             self._groups[index] = groups
         keys = groups.get(value, ())
         return len(keys), keys

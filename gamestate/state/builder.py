@@ -126,7 +126,7 @@ class WorldBuilder:
         except SettingError:
             draft.unchecked = unchecked  # the builder may go on, and set what is missing
             raise
-        draft.settle()
+        draft.flush()
         draft.written = []
         return World(draft.snapshot())
 

@@ -31,15 +31,15 @@ from gamestate.state.rows import (
     shape_of,
 )
 from gamestate.state.schema import Schema, is_schema_key
-from gamestate.state.table import ANYWHERE, CONTENTS, MAX_READ, SETTLING_COST, Table
+from gamestate.state.table import ANYWHERE, CONTENTS, FLUSH_COST, MAX_READ, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
 
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
-_MAX_GROWTH = 200  # entries that small steps may add to `recent`; settling them takes well under a frame
-_MAX_WRITES = 512  # a draft that wrote more than this, one by one, settles as it commits
+_MAX_GROWTH = 200  # entries that small steps may add to `recent`; flushing them takes well under a frame
+_MAX_WRITES = 512  # a draft that wrote more than this, one by one, flushes as it commits
 
 
 class Draft(Table, eq=False, gc=False):
@@ -57,8 +57,8 @@ class Draft(Table, eq=False, gc=False):
     def of(table: Table) -> Draft:
         if table.idle_per_draft:
             table.idle_copies += table.idle_per_draft
-            if table.idle_copies > SETTLING_COST * len(table.recent):
-                table.settle()
+            if table.idle_copies > FLUSH_COST * len(table.recent):
+                table.flush()
         draft = Draft(
             table.recent.copy(),
             table.overlay,
@@ -88,18 +88,18 @@ class Draft(Table, eq=False, gc=False):
         """The draft as a finished table, whose `written` gives its delta. It must not be written again."""
         if self.unchecked:
             self.check_fields()
-        if self.sifts:
-            self.filed, self.sifts = None, 0
+        if self.scans:
+            self.indexed, self.scans = None, 0
         if (size := len(self.recent)) > _FREE:
             writes = self.written
             count = len(writes) + self.edited
             # Copying costs little beside the writes if a quarter of it is written.
             idle = size - 4 * count if size > 4 * count else 0
             self.idle_per_draft = idle
-            if size > self.began_with:  # these sum to the cost of settling, once it has grown by that many
-                self.idle_copies += idle * (size - self.began_with) * (2 * SETTLING_COST // _MAX_GROWTH)
+            if size > self.began_with:  # these sum to the cost of flushing, once it has grown by that many
+                self.idle_copies += idle * (size - self.began_with) * (2 * FLUSH_COST // _MAX_GROWTH)
             if len(writes) > _MAX_WRITES:
-                self.settle()
+                self.flush()
         return self
 
     def snapshot(self) -> Table:
@@ -113,7 +113,7 @@ class Draft(Table, eq=False, gc=False):
     def roll_back(self, snapshot: Any, written: int) -> None:
         """Go back to a snapshot, taken after so many writes. Later writes stay listed, and change nothing."""
         self.recent, self.overlay, self.schema = snapshot.recent.copy(), snapshot.overlay, snapshot.schema
-        self.results, self.unchecked, self.filed = snapshot.results, None, None
+        self.results, self.unchecked, self.indexed = snapshot.results, None, None
         self.written[written:] = self.written_since(written)
 
     def check_fields(self) -> None:

@@ -16,7 +16,7 @@ def fingerprint(table: Table) -> int:
         known, schema = table.hashed, table.schema
         # A row's hash depends on its template's defaults.
         if known is None or known.schema is not schema:
-            known = _settled_part(table)
+            known = _overlay_part(table)
         changes = known.changed_entries(table)
         differences = [
             entry_hash(schema, key, new) - entry_hash(schema, key, old) for key, old, new in changes
@@ -25,7 +25,7 @@ def fingerprint(table: Table) -> int:
     return table.fingerprint
 
 
-def _settled_part(table: Table) -> Table:
+def _overlay_part(table: Table) -> Table:
     """The table without its recent writes. Its fingerprint is kept where related versions find it."""
     overlay, schema = table.overlay, table.schema
     if overlay.fingerprint is None or overlay.fingerprint[0] is not schema:

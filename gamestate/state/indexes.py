@@ -1,4 +1,4 @@
-"""What an index files each entry under. Each layer of a table keeps its own part of every index in use."""
+"""What an index lists each entry under. Each layer of a table keeps its own part of every index in use."""
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Literal, TypeAlias
@@ -24,8 +24,8 @@ class Unwritten(msgspec.Struct, frozen=True, gc=False):
 class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     """The last two kinds cover only `template` and those that extend it.
 
-    By `values`, a record is filed under its holder (if `with_holder`) and its values for `names`, as one tuple. By
-    `area`, it is filed under the place that it is in, and under each head of that place's address.
+    By `values`, a record is listed under its holder (if `with_holder`) and its values for `names`, as one tuple. By
+    `area`, it is listed under the place that it is in, and under each head of that place's address.
     """
 
     by: Literal["holder", "template", "timer", "values", "area"]
@@ -33,7 +33,7 @@ class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     names: tuple[str, ...] = ()
     with_holder: bool = False
 
-    def filed_under(self, key: str, entry: Any, get: Get) -> Sequence[Hashable]:
+    def values_of(self, key: str, entry: Any, get: Get) -> Sequence[Hashable]:
         by = self.by
         if type(entry) is not Row:
             is_timer = by == "timer" and entry is not None and key.startswith(WAITING) and "name" in entry
@@ -54,8 +54,8 @@ class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
         holder = None if entry.holder == ASIDE else get(entry.holder)
         return (NESTED,) if holder is None or holder.holder else cached_heads(holder.id)
 
-    def sift(self, entries: dict[str, Any], value: Any, get: Get) -> list[str]:
-        """The keys that it would file under one value. This takes a tenth of the time that filing them all does."""
+    def scan(self, entries: dict[str, Any], value: Any, get: Get) -> list[str]:
+        """The keys that it would list under one value. This takes a tenth of the time that indexing them all does."""
         pairs = entries.items()
         if self.by == "holder":
             return [key for key, row in pairs if type(row) is Row and row.holder == value]
@@ -66,7 +66,7 @@ class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
             near = [key for key, row in pairs if type(row) is Row and row.own.get(name, ABSENT) == wanted]
         else:
             near = list(entries)
-        return [key for key in near if value in self.filed_under(key, entries[key], get)]
+        return [key for key in near if value in self.values_of(key, entries[key], get)]
 
 
 BY_HOLDER, BY_TEMPLATE, BY_TIMER = Index("holder"), Index("template"), Index("timer")

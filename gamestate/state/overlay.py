@@ -66,7 +66,7 @@ class Overlay(msgspec.Struct, eq=False, weakref=True):
         counts, change_log = self._counts(changes), ChangeLog(tuple(writes), self.change_log)
         layer = Overlay(base, changed, _Entries(base, changed), keys, {}, *counts, change_log)
         for index, groups in list(self.indexes.items()):
-            layer._refile(index, groups, changes, self.get)
+            layer._reindex(index, groups, changes, self.get)
         return layer
 
     def counts(self, writes: dict[str, Any]) -> tuple[int, int]:
@@ -78,7 +78,7 @@ class Overlay(msgspec.Struct, eq=False, weakref=True):
         return self.base.whole() | dict(self.changed.items()) if self.changed else self.base.whole()
 
     def members(self, index: Index, value: Hashable) -> Iterable[str]:
-        """The keys that an index files under a value, in no fixed order."""
+        """The keys that an index lists under a value, in no fixed order."""
         groups = self.indexes.get(index)
         group = (self._add_index(index) if groups is None else groups).get(value)
         return self.base.members(index, value)[1] if group is None else self._members(index, value, group)
@@ -114,17 +114,17 @@ class Overlay(msgspec.Struct, eq=False, weakref=True):
             other, keys = None, set(self.changed)
         get = self.base.get if other is None else other.get
         changes = [(key, get(key), self.get(key)) for key in keys]
-        return self._refile(index, _EMPTY if other is None else other.indexes[index], changes, get)
+        return self._reindex(index, _EMPTY if other is None else other.indexes[index], changes, get)
 
-    def _refile(
+    def _reindex(
         self, index: Index, groups: _Groups, changes: list[tuple[str, Any, Any]], before: Get
     ) -> _Groups:
-        base, filed_under, get = self.base, index.filed_under, self.get
+        base, values_of, get = self.base, index.values_of, self.get
         touched: dict[Hashable, _Group] = {}
         for key, old, new in changes:
-            was, now = filed_under(key, old, before), filed_under(key, new, get)
+            was, now = values_of(key, old, before), values_of(key, new, get)
             if was != now:
-                listed = filed_under(key, base.get(key), base.get)
+                listed = values_of(key, base.get(key), base.get)
                 for value in {*was} ^ {*now}:
                     group = touched.get(value) or groups.get(value, _AS_IN_BASE)
                     added, left = group.added, group.left

@@ -54,15 +54,17 @@ def _by_values(table: Table, template: str, at: str | None, values: dict[str, An
         return [row.id for row in table.held(at) if row.shape.template in family]
     names = tuple(sorted(values))
     start = [] if at is None else [(at,)]
-    filings = dict.fromkeys(product(*start, *[(values[name],) for name in names]))
+    wanted = dict.fromkeys(product(*start, *[(values[name],) for name in names]))
     for member in schema.family(template):
         # A value that is this template's default may have been written or not.
         defaults = schema[member].defaults
         if by_default := [name for name in names if defaults.get(name, ABSENT) == values[name]]:
-            options = [(values[name], *[Unwritten(member)] * (name in by_default)) for name in names]
-            filings |= dict.fromkeys(product(*start, *options))
+            options = [
+                [values[name], Unwritten(member)] if name in by_default else [values[name]] for name in names
+            ]
+            wanted |= dict.fromkeys(product(*start, *options))
     index = _index("values", template, names, at is not None)
-    return chain.from_iterable(table.look_up(index, filed) for filed in filings)
+    return chain.from_iterable(table.look_up(index, value) for value in wanted)
 
 
 def _within(table: Table, template: str, at: str | None, area: str, values: dict[str, Any]) -> list[str]:

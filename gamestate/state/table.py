@@ -26,9 +26,9 @@ from symbols.parser import normalize
 from symbols.syntax import extends, heads
 
 # Costs for one entry of `recent`, in units of copying it.
-SETTLING_COST = 2400
-_SIFTING_COST, _FILING_COST = 4, 30
-_SIFTS = 12  # so many lookups read all of `recent`, before it is worth an index
+FLUSH_COST = 2400
+_SCAN_COST, _INDEXING_COST = 4, 30
+_MAX_SCANS = 12  # so many lookups read all of `recent`, before it is worth an index
 _MAX_SKIPPED = 32
 _MAX_RESULTS, _MAX_HOLDERS = 256, 64
 MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
@@ -45,7 +45,7 @@ def remember(results: dict[Hashable, Any], query: Hashable, result: Any) -> Any:
     return result
 
 
-class _Filed(msgspec.Struct, gc=False):
+class _RecentIndex(msgspec.Struct, gc=False):
     """An index of `recent`: by value, or as one sorted list. It is up to date with the first `seen` writes."""
 
     recent: dict[str, Any]
@@ -71,8 +71,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
     idle_copies: int = 0  # entries of `recent` that were copied without being written, since the last flush
     idle_per_draft: int = 0  # what each draft of it adds to `idle_copies`
     fingerprint: int | None = None
-    filed: dict[object, _Filed] | None = None
-    sifts: int = 0
+    indexed: dict[object, _RecentIndex] | None = None
+    scans: int = 0
 
     @staticmethod
     def on(base: Base, arrivals: int) -> Table:
@@ -179,14 +179,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
         return self.results if location else self.results.setdefault(ANYWHERE, {})
 
     def look_up(self, index: Index, value: Hashable) -> Iterator[str]:
-        """The keys that an index files under a value, in no fixed order. The table must not be written meanwhile."""
+        """The keys that an index lists under a value, in no fixed order. The table must not be written meanwhile."""
         found: Collection[str]
-        if self._sifts():
+        if self._should_scan():
             recent = self.recent
-            found = dict.fromkeys(index.sift(recent, value, self.get))
+            found = dict.fromkeys(index.scan(recent, value, self.get))
         else:
-            filed = self._filed(index)
-            recent, found = filed.recent, filed.groups.get(value, ())
+            indexed = self._recent_index(index)
+            recent, found = indexed.recent, indexed.groups.get(value, ())
         yield from found
         skipped = 0
         for key in self.overlay.members(index, value):
@@ -195,18 +195,18 @@ class Table(msgspec.Struct, eq=False, gc=False):
             elif key not in found:
                 skipped += 1
         if skipped > _MAX_SKIPPED:  # so that the next lookup costs what it gives
-            self.settle()
+            self.flush()
 
     def keys(
         self, low: str = "", high: str = END, limit: int | None = None, reverse: bool = False
     ) -> Iterator[str]:
         """The keys from `low` up to `high`, in the order of their texts."""
-        if self._sifts():
+        if self._should_scan():
             recent = self.recent
             hot = sorted([key for key in recent if low <= key < high and recent[key] is not None])
         else:
-            filed = self._filed(METADATA if low >= METADATA else "")
-            recent, hot = filed.recent, filed.keys
+            indexed = self._recent_index(METADATA if low >= METADATA else "")
+            recent, hot = indexed.recent, indexed.keys
         found: Iterable[str] = filterfalse(recent.__contains__, self.overlay.keys.between(low, high, reverse))
         if bisect_left(hot, low) < bisect_left(hot, high):
             found = merge(found, between(hot, low, high, reverse), reverse=reverse)
@@ -248,57 +248,60 @@ class Table(msgspec.Struct, eq=False, gc=False):
                 keys, old_of, new_of = a | b, a.get, b.get  # type: ignore[assignment]
         return ((key, old, new) for key in keys if (old := old_of(key)) is not (new := new_of(key)))
 
-    def settle(self) -> None:
+    def flush(self) -> None:
         """Move the recent writes down into the persistent map. What the table reads as stays the same."""
         if recent := self.recent:
             # In this order, since other threads read `recent` first.
             self.overlay = self.overlay.merged(recent)
             self.recent = {}
-        self.idle_copies, self.idle_per_draft, self.filed = 0, 0, None
+        self.idle_copies, self.idle_per_draft, self.indexed = 0, 0, None
 
-    def _sifts(self) -> bool:
+    def _should_scan(self) -> bool:
         """Whether to read all of `recent` for this lookup."""
-        if self.sifts >= _SIFTS:
+        if self.scans >= _MAX_SCANS:
             return False
-        self.sifts += 1
-        self.idle_copies += self.idle_per_draft * _SIFTING_COST
+        self.scans += 1
+        self.idle_copies += self.idle_per_draft * _SCAN_COST
         return True
 
-    def _filed(self, index: Index | str) -> _Filed:
+    def _recent_index(self, index: Index | str) -> _RecentIndex:
         """`recent` by an index, or else its keys from a text on, in order."""
-        filed = self.filed.get(index) if self.filed else None
-        if filed is not None and filed.recent is self.recent:
-            if filed.seen < len(self.written):
-                self._file(index, filed, list(self.written_since(filed.seen)))
-            return filed
-        self.idle_copies += self.idle_per_draft * _FILING_COST
-        if self.idle_copies > SETTLING_COST * len(self.recent):
-            self.settle()
-        filed = _Filed(self.recent, 0, {}, {}, [])
-        self._file(index, filed, filed.recent)
-        self.filed = {**(self.filed or {}), index: filed}
-        return filed
+        indexed = self.indexed.get(index) if self.indexed else None
+        if indexed is not None and indexed.recent is self.recent:
+            if indexed.seen < len(self.written):
+                self._update_index(index, indexed, list(self.written_since(indexed.seen)))
+            return indexed
+        self.idle_copies += self.idle_per_draft * _INDEXING_COST
+        if self.idle_copies > FLUSH_COST * len(self.recent):
+            self.flush()
+        indexed = _RecentIndex(self.recent, 0, {}, {}, [])
+        self._update_index(index, indexed, indexed.recent)
+        self.indexed = {**(self.indexed or {}), index: indexed}
+        return indexed
 
-    def _file(self, index: Index | str, filed: _Filed, keys: list[str] | dict[str, Any]) -> None:
-        recent, groups, values = filed.recent, filed.groups, filed.values
+    def _update_index(
+        self, index: Index | str, indexed: _RecentIndex, keys: list[str] | dict[str, Any]
+    ) -> None:
+        recent, groups, values = indexed.recent, indexed.groups, indexed.values
         if not isinstance(index, str):
-            filed_under, get = index.filed_under, self.get
+            values_of, get = index.values_of, self.get
             for key in keys:
                 for value in values.get(key, ()):
                     del groups[value][key]
-                values[key] = now = filed_under(key, get(key), get)
+                values[key] = now = values_of(key, get(key), get)
                 for value in now:
                     groups.setdefault(value, {})[key] = None
         elif keys is recent or len(keys) > 64 + len(recent) // 8:
-            filed.keys = sorted([key for key in recent if key >= index and recent[key] is not None])
+            indexed.keys = sorted([key for key in recent if key >= index and recent[key] is not None])
         else:
             for key in keys:
                 if key >= index:
-                    at = bisect_left(filed.keys, key)
-                    del filed.keys[at : at + (filed.keys[at : at + 1] == [key])]
+                    at = bisect_left(indexed.keys, key)
+                    if indexed.keys[at : at + 1] == [key]:
+                        del indexed.keys[at]
                     if recent.get(key) is not None:
-                        insort(filed.keys, key)
-        filed.seen = len(self.written)
+                        insort(indexed.keys, key)
+        indexed.seen = len(self.written)
 
     def _near(self, key: str) -> Iterator[str]:
         """A bounded sample of addresses, from around the key, its heads and its likely spellings."""

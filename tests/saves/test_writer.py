@@ -56,7 +56,7 @@ def test_any_history_of_saves_loads_and_branches_gives_the_bytes_of_a_first_save
             with suppress(gs.GameStateError):
                 world = world.apply(random_command(world, dice))
         if dice.random() < 0.3:
-            world._table.settle()
+            world._table.flush()
         data = dumps(world)
         assert data == dumps(rebuilt(world)) and loads(data) == world
         worlds.append(loads(data) if dice.random() < 0.15 else world)
@@ -68,7 +68,7 @@ def test_a_save_is_right_when_the_writes_since_the_last_one_are_forgotten(start)
     world = world.apply(gs.Unset(HALL, "undone"))
     for n in range(700):
         world = world.apply(gs.Set(LAMP, "n", n))
-        world._table.settle()
+        world._table.flush()
     assert dumps(world) == dumps(rebuilt(world))
 
 
@@ -122,7 +122,7 @@ def test_a_number_in_a_longer_encoding_is_saved_in_the_shortest():
 def test_the_last_save_keeps_no_world_alive():
     start = crowded()
     world = start.apply(gs.Set(LAMP, "n", 1))
-    world._table.settle()
+    world._table.flush()
     dumps(world)
     layer, base = weakref.ref(world._table.overlay), weakref.ref(start._table.overlay.base)
     del world

@@ -183,8 +183,8 @@ class Machine(RuleBasedStateMachine):
             self.model = copy.deepcopy(self.past[-1][1])
 
     @rule()
-    def settle(self):
-        self.store.world._table.settle()
+    def flush(self):
+        self.store.world._table.flush()
 
     @rule(form=st.sampled_from([(gs.dumps, gs.loads), (gs.to_json, gs.from_json)]), at=index, n=small)
     def reload(self, form, at, n):

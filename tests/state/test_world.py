@@ -222,11 +222,11 @@ def test_a_diff_of_nearby_versions_reads_only_what_changed(monkeypatch):
 
 def test_a_later_world_does_not_keep_an_earlier_one_alive():
     world = WORLD.apply(gs.Flip(LAMP))
-    world._table.settle()
+    world._table.flush()
     earlier = weakref.ref(world._table.overlay)
     for _ in range(2):
         world = world.apply(gs.Flip(LAMP))
-        world._table.settle()
+        world._table.flush()
     gc.collect()
     assert earlier() is None
 
