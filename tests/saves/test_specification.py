@@ -1,4 +1,4 @@
-"""The reader in docs/formats.md, which uses bare msgpack, sees what the library sees."""
+"""A reader written from docs/formats.md, with bare msgpack, sees what the library sees."""
 
 import struct
 import zlib
@@ -10,9 +10,26 @@ import pytest
 import gamestate as gs
 from gamestate.dressup import default_world
 from tests.saves.sample import typed_sample
-from tests.test_docs import ROOT, run_page
 
 LIST, SET, GRID = (msgpack.ExtType(2, letter) for letter in (b"l", b"s", b"g"))
+
+
+def read_save(data):
+    body = msgpack.unpackb(data, use_list=False, strict_map_key=False)[4]
+    for header, page, ranks in zip(body["headers"], body["pages"], body["ranks"], strict=True):
+        ids, others, layouts, layout, holder, targets, values = page
+        addresses = (ids + header[4] + others).replace("\t", "\n" + header[1]).split("\n")[1:]
+        targets, values = iter(targets), [iter(records) for records in values]
+        for at, number in enumerate(layout):
+            _, template, names, directions, _ = layouts[number]
+            yield {
+                "id": addresses[at],
+                "template": template,
+                "settings": dict(zip(names, next(values[number]), strict=True)),
+                "ways": {direction: addresses[next(targets)] for direction in directions},
+                "holder": addresses[holder[at]] if holder[at] >= 0 else None,
+                "rank": ranks[at],
+            }
 
 
 def value_of(data):
@@ -37,10 +54,8 @@ def value_of(data):
     "make",
     [typed_sample, default_world, lambda: typed_sample().apply(*[gs.Make("key", "house(yard)")] * 900)],
 )
-def test_the_documented_reader_agrees_with_the_library(make, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    read_save, world = run_page(ROOT / "docs" / "formats.md", monkeypatch).read_save, make()
-    data = gs.dumps(world)
+def test_a_reader_of_the_specification_agrees_with_the_library(make):
+    data = gs.dumps(world := make())
     body = msgpack.unpackb(data, use_list=False, strict_map_key=False)[4]
     assert zlib.crc32(data[:-6]).to_bytes(4) == data[-4:]
     metadata = [body["facts"][name] for name in ("friend", "seed", "clock")]
