@@ -2,11 +2,12 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, get_args
+from enum import Enum
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 
-from gamestate.model.annotations import alternatives
+from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.commands import Cmd, Go
 from gamestate.model.errors import MessageError, Refused
 from gamestate.model.events import Arrive, Event, Leave, Tick
@@ -86,6 +87,9 @@ class Dispatcher:
             for field in fields_of(event)
             if field.name not in self.addresses and _holds_symbols(field.type)
         )
+        self.has_inner_addresses = any(
+            _may_hold_symbols(field.type) for field in fields_of(event) if field.name not in self.addresses
+        )
         self.is_tick = issubclass(event, Tick)
         self.by_template: dict[str | None, RuleList] = {}
 
@@ -112,6 +116,15 @@ def _holds_symbols(annotation: Any) -> bool:
     if dataclasses.is_dataclass(annotation) or hasattr(annotation, "_fields"):
         return True  # its values tell
     return Symbol in alternatives(annotation) or any(map(_holds_symbols, get_args(annotation)))
+
+
+def _may_hold_symbols(annotation: Any) -> bool:
+    """Unlike `_holds_symbols`, true of `Any` and `Where`."""
+    if get_origin(annotation) is Literal or is_subclass(annotation, Enum):
+        return False
+    if arguments := get_args(annotation):
+        return any(map(_may_hold_symbols, arguments))
+    return annotation not in (str, int, float, bool, bytes, type(None), ...)
 
 
 class Dispatchers(dict[type[Event], Dispatcher]):

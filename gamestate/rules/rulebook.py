@@ -175,7 +175,7 @@ class Rules:
                 run.check_fields(rule)
         except (Refused, RuleError) as error:
             if viewer and (real is not event or may_tell_secrets(error)):
-                redact(error, visibility_of(self, world, viewer), event, real, viewer)
+                redact(error, visibility_of(self, world, viewer), event, viewer)
             raise
         if run.dropped:
             log_dropped(run.dropped)
@@ -197,9 +197,7 @@ class Rules:
         if not (self.hooks.offers and acting):
             return events
         offered: Iterable[Event] = chain(*(offer(world, unchecked(acting)) for offer in self.hooks.offers))
-        return distinct(
-            chain(events, as_seen(visibility, self._dispatchers, offered) if visibility else offered)
-        )
+        return distinct(chain(events, as_seen(visibility, offered) if visibility else offered))
 
     def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
         """The step for each available event."""

@@ -1,7 +1,7 @@
 """A game's `visible` functions, and what they keep out of events, refusals and errors."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -9,11 +9,11 @@ from msgspec.structs import astuple
 
 from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Leave
-from gamestate.model.message_codec import from_data, to_data
+from gamestate.model.message_codec import as_data, from_data, to_data
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.records import GAME
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
-from gamestate.rules.dispatch import Dispatcher, Dispatchers, name_of
+from gamestate.rules.dispatch import Dispatcher, name_of
 from gamestate.state import browse
 from gamestate.state.reach import OutOfReach
 from gamestate.state.visibility import HIDDEN, STAND_IN, Verdict, Visibility
@@ -67,7 +67,7 @@ def may_name_secrets(dispatcher: Dispatcher, event: Event) -> bool:
     """False for most of a game's own events: those for which the check of reach is enough."""
     if not event.chosen:
         return False
-    if event._is_from_player or not event.reach or dispatcher.collections:
+    if event._is_from_player or not event.reach or dispatcher.has_inner_addresses:
         return True
     for name in dispatcher.addresses:
         if isinstance(address := getattr(event, name), Symbol) and STAND_IN in address.printed:
@@ -79,12 +79,16 @@ def resolved(visibility: Visibility, dispatcher: Dispatcher, event: Event, actor
     """The event with each stand-in replaced by what it stands for. Refuses one that names what it may not."""
     is_trusted = not event._is_from_player
     real = {key: visibility.real_id(key, actor, event.reach, is_trusted) for key in _named(dispatcher, event)}
-    if not is_trusted:
-        # Reach does not cover an address inside a `Where` or a field of any type, but it must be seen too.
-        others = (symbol.printed for symbol in symbols_in(to_data(event)) if symbol.printed not in real)
-        real |= {key: visibility.real_id(key, actor, False, False) for key in others if key != GAME.printed}
-        if isinstance(event, Leave) and visibility.hides_way(real[event.place.printed], event.dir):
-            raise Refused(f"There is no way {event.dir} from here.")
+    # Reach does not cover an address inside a `Where` or a field of any type, but a player must see it too.
+    for key in _addresses(event):
+        if key not in real and key != GAME.printed:
+            real[key] = visibility.behind(key) if is_trusted else visibility.real_id(key, actor, False, False)
+    if (
+        not is_trusted
+        and isinstance(event, Leave)
+        and visibility.hides_way(real[event.place.printed], event.dir)
+    ):
+        raise Refused(f"There is no way {event.dir} from here.")
     return _renamed(event, real)
 
 
@@ -94,12 +98,12 @@ def subject_template(dispatcher: Dispatcher, event: Event, real: Event) -> str |
     return HIDDEN if subject and getattr(event, subject) != getattr(real, subject) else None
 
 
-def as_seen(visibility: Visibility, dispatchers: Dispatchers, events: Iterable[Event]) -> Iterator[Event]:
+def as_seen(visibility: Visibility, events: Iterable[Event]) -> Iterator[Event]:
     """The events with stand-ins for hidden things. Those come last and sorted, since their order could tell ids."""
     renamed = []
     for event in events:
-        seen = {key: visibility.seen_id(key) for key in _named(dispatchers[type(event)], event)}
-        if all(key == other for key, other in seen.items()):
+        seen = {key: visibility.seen_id(key) for key in _addresses(event) if visibility.hides(key)}
+        if not seen:
             yield event
         elif None not in seen.values():
             renamed.append(_renamed(event, seen))
@@ -111,26 +115,46 @@ def may_tell_secrets(error: GameStateError) -> bool:
     return type(error) is not Refused or "(" in str(error)
 
 
-def redact(error: GameStateError, visibility: Visibility, event: Event, real: Event, actor: str) -> None:
+def redact(error: GameStateError, visibility: Visibility, event: Event, actor: str) -> None:
     """Take what the actor may not see out of an error's message. A rule's failure keeps its full text as a note."""
     text = told = str(error)
-    if isinstance(error, OutOfReach) and (key := str(error.address)) in map(str, symbols_in(astuple(event))):
+    if isinstance(error, OutOfReach) and (key := str(error.address)) in _addresses(event):
         told = str(visibility.refusal(key, actor, event.reach))
     elif isinstance(error, RuleError) and event._is_from_player:
         told = f"a rule failed on {event}"
     else:
-        # A bare id is also a word, so it is replaced only if the event named its stand-in.
-        names = {key: HIDDEN for key in calls_in(text) if visibility.hides(key)}
-        if real is not event:
-            pairs = zip(symbols_in(to_data(real)), symbols_in(to_data(event)), strict=False)
-            names |= {meant.printed: given.printed for meant, given in pairs if meant != given}
-        if names:
-            ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-            told = re.sub(rf"(?<!\w)({ids})(?![\w(])", lambda found: names[found[1]], text)
+        told = _masked(text, visibility, event)
     if told != text:
         error.args = (told,)
         if isinstance(error, RuleError):
             error.add_note(text)
+
+
+def _masked(text: str, visibility: Visibility, event: Event) -> str:
+    """The text with `hidden` for each hidden id. A bare id is also a word, so it counts only if the event means it."""
+    meant = {real for key in _addresses(event) if (real := visibility.behind(key)) != key}
+    # A message may repeat a player's text. If that could spell a hidden id, masking would tell them that it does.
+    typed = "".join(_texts(as_data(astuple(event)))) if event._is_from_player else ""
+    if ("(" in typed and "(" in text) or (typed and not all(key.endswith(")") for key in meant)):
+        return f"{event} is refused."
+    names = dict.fromkeys(meant, HIDDEN)
+    for key in calls_in(text):
+        if visibility.hides(key):
+            names[key] = HIDDEN
+        elif visibility.shows(key):
+            names[key] = key  # a part of it may spell a hidden id
+    if not names:
+        return text
+    ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)({ids})(?![\w(])", lambda found: names[found[1]], text)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Collection):
+        for item in value.items() if isinstance(value, Mapping) else value:
+            yield from _texts(item)
 
 
 def _verdict(function: Visible, world: World, viewer: Symbol, key: str) -> Verdict:
@@ -156,7 +180,13 @@ def _failure(function: Visible, problem: str, key: str, detail: object) -> RuleE
     return error
 
 
+def _addresses(event: Event) -> list[str]:
+    """Those in all of its fields, at any depth."""
+    return [address.printed for address in symbols_in(as_data(astuple(event)))]
+
+
 def _named(dispatcher: Dispatcher, event: Event) -> list[str]:
+    """The addresses that must be in reach."""
     fields = (getattr(event, name) for name in (*dispatcher.addresses, *dispatcher.collections))
     return [address.printed for value in fields for address in symbols_in(value)]
 

@@ -96,7 +96,7 @@ class Visibility:
 
         A trusted event may name a hidden thing that is in reach by its own id.
         """
-        table, real = self.table, self._behind(key)
+        table, real = self.table, self.behind(key)
         if (row := table.get(real)) is not None:
             is_near = in_reach(table, table.row(viewer), row, as_door=real == key)
             if (is_near and is_trusted) or (
@@ -136,7 +136,7 @@ class Visibility:
         holders = {row.holder for row in hidden.values() if row.holder and row.holder not in hidden}
         return {seen: hidden[key] for holder in holders for key, seen in self._stand_ins_at(holder).items()}
 
-    def _behind(self, key: str) -> str:
+    def behind(self, key: str) -> str:
         """The id of the thing that a stand-in's id means. Any other id means itself."""
         holder, found, _ = key.rpartition(STAND_IN)
         if not found:

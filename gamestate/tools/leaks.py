@@ -8,6 +8,7 @@ from random import Random
 
 import msgspec
 
+from gamestate.model.annotations import is_subclass
 from gamestate.model.commands import Reseed
 from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Tick
@@ -36,7 +37,9 @@ class Leak(msgspec.Struct, frozen=True):
     secret: str
     channel: str
     told: tuple[str, str]  # what the channel gives in the world, and in its twin
-    moves: list[tuple[Symbol | None, Event]]  # the actors and events that lead to `world`
+    moves: list[
+        tuple[Symbol | None, Event]
+    ]  # the actors and events that lead to `world`, from a start with its seed
     world: World
     twin: World
 
@@ -67,17 +70,22 @@ def find_leak(
     require(World, world=world)
     require(Rules, rules=rules)
     require(int, games=games, moves=moves, seed=seed)
+    if min(games, moves) < 1:
+        raise ArgumentError("games and moves are at least 1, or nothing would be tested")
+    if isinstance(players, str | Symbol):
+        raise ArgumentError(f"players is a list, as in players=[{str(players)!r}]")
     viewers = world.find("person") if players is None else list(map(as_symbol, players))
     if not viewers:
         raise ArgumentError("the world has no person, so name those who play with players=")
-    random, to_all, to_actor = Random(seed), tuple(reveals), tuple(reveals_to_actor)
+    random, to_all, to_actor = Random(seed), _classes(reveals), _classes(reveals_to_actor)
     unmet = {template for template, _ in rules.hooks.visible} - {GAME.printed}
-    has_played = False
+    absent, has_played = set(viewers), False
     for _ in range(games):
         now, played = world.apply(Reseed(random.getrandbits(62))), list[tuple[Symbol | None, Event]]()
         for _ in range(moves):
             unmet = {template for template in unmet if not now.find(template)}
             present = [viewer for viewer in viewers if viewer in now]
+            absent.difference_update(present)
             step = _random_step(now, rules, present, random)
             for viewer in present:
                 may_reveal = step and isinstance(
@@ -90,12 +98,25 @@ def find_leak(
                 break
             played.append((step.actor, step.event))
             now, has_played = step.after, True
+    if absent:
+        name = min(map(str, absent))
+        hint = suggestion(name, map(str, world.find("person"))) or "."
+        raise ArgumentError(f"the player {name} was never in the world, so was not tested{hint}")
     if not has_played:
         raise ArgumentError("no move was played, so nothing was tested: list events with rules.offer")
     if unmet:
         hint = suggestion(min(unmet), world.templates) or "."
         raise ArgumentError(f"rules.visible names the template {min(unmet)}, which no record ever had{hint}")
     return None
+
+
+def _classes(events: Iterable[type[Event]]) -> tuple[type[Event], ...]:
+    kinds = tuple(events) if isinstance(events, Iterable) else (events,)
+    if not all(is_subclass(kind, Event) for kind in kinds):
+        raise ArgumentError(
+            f"the events that reveal are a list of classes, such as [Call], not {events!r:.200}"
+        )
+    return kinds
 
 
 def _random_step(world: World, rules: Rules, players: list[Symbol], random: Random) -> Step | None:

@@ -307,7 +307,7 @@ def test_a_rule_for_a_hidden_things_template_does_not_answer_its_stand_in():
     hiding.on(Turn, Card)(lambda world, g, e: [])
     assert list(hiding.candidates(dealt(), ANN)) == []
     assert refusal(dealt(), Turn("table(hidden(1))"), rules=hiding) == (
-        "Nothing happens: no rule answers Turn(table(hidden(1)))."
+        "Nothing happens: no rule answers Turn(hidden)."
     )
 
 
@@ -326,14 +326,31 @@ def test_a_copy_of_a_players_event_is_still_a_players(copy_of):
     assert refusal(dealt(), copy_of(guess)) == refusal(dealt(), guess)
 
 
+class Put(Event):
+    where: gs.Where
+    note: Any = None
+
+
+putting = Rules(rules)
+putting.on(Put)(lambda world, g, e: [Move(DECK, e.where)])
+
+
+def test_an_offer_names_nothing_hidden_in_any_field_and_can_be_played_and_replayed():
+    offering = Rules(putting)
+    offering.offer(lambda world, actor: [Put(Placed(card), {"why": card}) for card in world.find(Card)])
+    puts = [event for event in offering.available(dealt(), ANN) if isinstance(event, Put)]
+    assert {str(put.where.at) for put in puts} == {"table(hidden(1))", "table(hidden(2))", "bob(hidden(1))"}
+    assert all(put.note["why"] == put.where.at for put in puts)
+    store = gs.Store(dealt(), offering)
+    store.dispatch(Put(Placed("table(hidden(2))")), ANN)
+    assert store.world[DECK].where == Placed("card(two)") and gs.replay(store.trace(), offering) is None
+
+
+def test_a_games_own_event_may_hold_what_no_setting_could():
+    assert putting.step(dealt(), Put(Placed(TABLE), object()), ANN).rule
+
+
 def test_a_players_event_names_nothing_hidden_in_any_field():
-    class Put(Event):
-        where: gs.Where
-        note: Any = None
-
-    putting = Rules(rules)
-    putting.on(Put)(lambda world, g, e: [Move(DECK, e.where)])
-
     def put(at, **fields):
         return putting.read_event({"type": "Put", "where": {"type": "Placed", "at": at}, **fields})
 
@@ -384,7 +401,7 @@ def test_a_rules_refusal_or_failure_names_no_hidden_id():
         raise Refused(f"{e.card} is not card(king), card(kings) or card(king)(x).")
 
     said = refusal(dealt(), Turn("table(hidden(1))"), rules=rules.replace("<lambda>", refuse))
-    assert said == "table(hidden(1)) is not hidden, card(kings) or card(king)(x)."
+    assert said == "hidden is not hidden, card(kings) or card(king)(x)."
     failing = rules.replace("<lambda>", lambda world, g, e: [Set(e.card, "rank", "secret")])
     with pytest.raises(RuleError) as raised:
         failing.step(dealt(), Turn("table(hidden(1))"), ANN)
@@ -393,6 +410,37 @@ def test_a_rules_refusal_or_failure_names_no_hidden_id():
         failing.step(dealt(), from_player("Turn", card="table(hidden(1))"), ANN)
     assert str(raised.value) == "a rule failed on Turn(table(hidden(1)))"
     assert "card(ace)" in raised.value.__notes__[0]
+
+
+def test_a_shown_id_that_has_a_hidden_one_in_it_stays_whole():
+    def refuse(world, g, e):
+        raise Refused(f"Not {e.card}.")
+
+    b = new_builder()
+    b.make(Card(rank=1), at=DECK, id="card(1)")
+    shown = b.make(Card(rank=1, face_up=True), at=DECK)
+    assert refusal(b.build(), Guess(shown), rules=rules.replace("<lambda>", refuse)) == "Not deck(card(1))."
+
+
+@pytest.mark.parametrize(
+    "ids", [("card(ace)", "card(two)"), ("ace", "two"), ('"an ace"', '"a two"')], ids=str
+)
+@pytest.mark.parametrize("place", ["table", "table(hidden(1))"])
+@pytest.mark.parametrize("words", [None, "Not {place}.", "Not {dir}.", "Not {place} or {lower}."])
+def test_a_refusal_that_repeats_a_players_text_does_not_tell_whether_it_is_a_hidden_id(ids, place, words):
+    def refuse(world, g, e):
+        if words:  # otherwise the built-in rule refuses
+            raise Refused(words.format(place=e.place, dir=e.dir, lower=e.dir.lower()))
+
+    def told(id, text):
+        b = new_builder()
+        b.make(Card(rank=1), at=TABLE, id=id)
+        return refusal(b.build(), from_player("Leave", place=place, dir=text), rules=echoing)
+
+    echoing = Rules(rules)
+    echoing.on(gs.Leave)(refuse)
+    for text in (ids[0], ids[0].upper(), f"x({ids[0]}) y", f'"{ids[0]}"(', "N"):
+        assert told(ids[0], text) == told(ids[1], text)
 
 
 @pytest.mark.parametrize("is_open", [False, True])

@@ -144,3 +144,18 @@ def test_a_test_of_nothing_is_an_error():
 def test_a_world_with_no_players_is_an_error():
     with pytest.raises(ArgumentError, match="players="):
         find_leak(WorldBuilder().build(), Rules())
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [
+        ({"players": ["ann", "bobb"]}, "bobb was never in the world.*did you mean bob"),
+        ({"players": "ann"}, "is a list"),
+        ({"reveals": [Draw()]}, "list of classes"),
+        ({"reveals_to_actor": ["Draw"]}, "list of classes"),
+        ({"games": 0}, "at least 1"),
+    ],
+)
+def test_an_argument_that_would_leave_something_untested_is_an_error(options, why):
+    with pytest.raises(ArgumentError, match=why):
+        find_leak(new_world(), new_rules(), **{"games": 1, "moves": 1} | options)
