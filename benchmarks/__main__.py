@@ -17,13 +17,12 @@ def main() -> None:
     options = _options()
     scale = replace(QUICK if options.quick else Scale(), baseline=options.baseline)
     print(report.environment())
-    tables = {}
+    tables = []
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for name in options.suites or SUITES:
-            title, results = pool.submit(measure, name, scale).result()
-            tables[title] = results
-            print(report.table(title, results), flush=True)
-    print(report.misses(tables), end="")
+            tables.append(table := pool.submit(measure, name, scale).result())
+            print(report.markdown(table.title, table.results), flush=True)
+    print(report.tally(tables), end="")
     if options.write:
         report.write(DOCS / "performance.md", tables)
         import_module("benchmarks.chart").draw(DOCS / "turn-time.png", tables)  # matplotlib is slow to import

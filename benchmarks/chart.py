@@ -1,21 +1,20 @@
 """Draws the table of turns as bars."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from benchmarks.report import shown
 from benchmarks.suites import turns
-from benchmarks.timing import Result
+from benchmarks.timing import Table
 
 
-def draw(path: Path, tables: Mapping[str, list[Result]]) -> None:
+def draw(path: Path, tables: Sequence[Table]) -> None:
     title = str(turns.__doc__)
-    ours = {
-        result.work.replace("A turn", "gamestate").replace("`", ""): result.ours for result in tables[title]
-    }
-    times = ours | {result.against.replace("`", ""): result.theirs for result in tables[title]}
+    results = next(table.results for table in tables if table.title == title)
+    ours = {result.work.replace("A turn", "gamestate").replace("`", ""): result.ours for result in results}
+    times = ours | {result.against.replace("`", ""): result.theirs for result in results}
     names = sorted(times, key=times.__getitem__, reverse=True)
     figure = Figure(figsize=(8, 3.6), dpi=110, layout="constrained")
     axes = figure.subplots()

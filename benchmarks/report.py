@@ -6,13 +6,14 @@ import re
 import shutil
 import sqlite3
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.timing import Result
+from benchmarks.timing import Result, Table
 
 MARKER = "<!-- `python -m benchmarks --write` replaces everything below this line. -->\n"
+FLAT = 1.5  # a cost that grows less than this with the world has no row on the page
 _PEERS = ("ZODB", "esper", "tcod-ecs", "pyrsistent")
 _UNITS = {"s": ((1, "s"), (1e-3, "ms"), (1e-6, "µs")), "B": ((1e6, "MB"), (1e3, "KB"), (1, "B"))}
 
@@ -25,24 +26,26 @@ def environment() -> str:
     )
 
 
-def table(title: str, results: list[Result]) -> str:
-    head = f"### {title}\n\n| Work | gamestate | Against | Its figure | Ratio | Target |\n{'|---' * 6}|\n"
+def markdown(title: str, results: list[Result]) -> str:
+    head = f"### {title}\n\n| Work | gamestate | Against | Ratio |\n|---|---|---|---|\n"
     return head + "".join(map(_row, results))
 
 
-def misses(tables: Mapping[str, list[Result]]) -> str:
-    targets = [result for results in tables.values() for result in results if result.target is not None]
-    missed = [f"- {result.work}, against {result.against}\n" for result in targets if result.is_missed]
-    count = f"This run met {len(targets) - len(missed)} of {len(targets)} targets."
-    return f"{count} **It missed:**\n\n{''.join(missed)}" if missed else f"{count}\n"
+def tally(tables: Sequence[Table]) -> str:
+    targets = [result for table in tables for result in table.results if result.target is not None]
+    return f"This run met {sum(not result.is_missed for result in targets)} of {len(targets)} targets.\n"
 
 
-def write(page: Path, tables: Mapping[str, list[Result]]) -> None:
+def write(page: Path, tables: Sequence[Table]) -> None:
     text, marker, _ = page.read_text(encoding="utf-8").partition(MARKER)
     if not marker:
         raise ValueError(f"{page} needs this line where its figures start: {MARKER}")
-    parts = [text + marker, environment(), misses(tables), *map(table, tables, tables.values())]
-    page.write_text("\n".join(parts), encoding="utf-8")
+    parts = [markdown(table.title, table.results) for table in tables if not table.is_growth]
+    growth = [result for table in tables if table.is_growth for result in table.results]
+    grown = [result for result in growth if result.is_missed or result.ratio >= FLAT]
+    flat = f"The other {len(growth) - len(grown)} calls that were timed in this way are under {FLAT}×.\n"
+    parts += [markdown("What costs more in a large world", grown), flat]
+    page.write_text("\n".join([text + marker, environment(), tally(tables), *parts]), encoding="utf-8")
 
 
 def shown(value: float, unit: str = "s") -> str:
@@ -60,16 +63,11 @@ def _processor() -> str:
 
 
 def _row(result: Result) -> str:
-    verdict = "**missed**" if result.is_missed else "met"
-    cells = (
-        result.work,
-        shown(result.ours, result.unit),
-        result.against,
-        shown(result.theirs, result.unit),
-        f"{_digits(result.ratio)}×",
-        "" if result.target is None else f"≤ {result.target:g}×: {verdict}",
-    )
-    return f"| {' | '.join(cells)} |\n"
+    ours, theirs = shown(result.ours, result.unit), shown(result.theirs, result.unit)
+    ratio = f"{_digits(result.ratio)}×"
+    if result.target is not None:
+        ratio += f", **misses {result.target:g}×**" if result.is_missed else f", meets {result.target:g}×"
+    return f"| {result.work} | {ours} | {result.against}: {theirs} | {ratio} |\n"
 
 
 def _digits(value: float) -> str:

@@ -51,6 +51,13 @@ class Result:
         return self.target is not None and self.ratio > self.target
 
 
+@dataclass(frozen=True)
+class Table:
+    title: str
+    results: list[Result]
+    is_growth: bool = False  # it compares a large world with a small one, and not with a peer
+
+
 def once(work: Call, clock: Clock = process_time) -> float:
     """The seconds that one call takes, not counting the freeing of its result.
 

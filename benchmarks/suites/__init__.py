@@ -2,11 +2,11 @@
 
 from importlib import import_module
 
-from benchmarks.timing import Result, Scale
+from benchmarks.timing import Scale, Table
 
 SUITES = (
-    "turns",
     "roguelike",
+    "turns",
     "cards",
     "search",
     "moves",
@@ -21,7 +21,9 @@ SUITES = (
     "browser",
 )
 
+_GROWTH = ("sizes", "scaling", "calls", "interfaces")
 
-def measure(name: str, scale: Scale) -> tuple[str, list[Result]]:
+
+def measure(name: str, scale: Scale) -> Table:
     suite = import_module(f"benchmarks.suites.{name}")
-    return str(suite.__doc__), list(suite.run(scale))
+    return Table(str(suite.__doc__), list(suite.run(scale)), name in _GROWTH)

@@ -54,7 +54,7 @@ def _against_peers(scale: Scale) -> Iterator[Result]:
     side = scale.medium
     peers: dict[str, tuple[Game, float | None]] = {
         SAVEPOINTS: (sqlite.Savepoints(side), 0.5),
-        TRIGGER: (sqlite.UndoTrigger(side), None),
+        TRIGGER: (sqlite.UndoTrigger(side), 1),
         "tcod-ecs, no undo": (ecs.Tcod(side), 0.5),
         "esper, no undo": (ecs.Esper(side), None),
         "`PMap`, no rule": (plain.PMaps(side), None),
@@ -65,7 +65,7 @@ def _against_peers(scale: Scale) -> Iterator[Result]:
     times = race(games, side, scale.moves // 10, 2 * scale.rounds)
     for name, (_, target) in peers.items():
         yield Result(f"A move, {STEP}", times[STEP], name, times[name], target)
-    for name, target in ((SAVEPOINTS, 0.75), (TRIGGER, None)):
+    for name, target in ((SAVEPOINTS, 0.75), (TRIGGER, 1.5)):
         yield Result(f"A move, {DISPATCH}", times[DISPATCH], name, times[name], target)
 
     snapshots: dict[str, Game] = {

@@ -8,7 +8,7 @@ import pytest
 from benchmarks import baseline, report
 from benchmarks.contenders import ours, plain, sqlite
 from benchmarks.racing import race
-from benchmarks.timing import Result
+from benchmarks.timing import Result, Table
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,12 +42,20 @@ def test_writing_replaces_the_figures_and_keeps_the_text(tmp_path, monkeypatch):
     page, published = tmp_path / "page.md", (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
     page.write_text(published, encoding="utf-8")
     results = [Result("Slow", 2e-3, "a peer", 1e-3, 1), Result("Small", 500, "the limit", 1000, 1, "B")]
+    growth = [
+        Result("Flat", 1.1, "small", 1),
+        Result("Grows", 2, "small", 1),
+        Result("Over", 1.2, "small", 1, 1),
+    ]
     for _ in range(2):
-        report.write(page, {"Title": results})
+        report.write(page, [Table("Peers", results), Table("Growth", growth, is_growth=True)])
     text, _, figures = page.read_text(encoding="utf-8").partition(report.MARKER)
     assert published.startswith(text + report.MARKER)
-    assert "met 1 of 2 targets. **It missed:**\n\n- Slow, against a peer\n" in figures
-    assert [line for line in figures.splitlines() if "×" in line] == [
-        "| Slow | 2 ms | a peer | 1 ms | 2× | ≤ 1×: **missed** |",
-        "| Small | 500 B | the limit | 1 KB | 0.5× | ≤ 1×: met |",
+    assert [line for line in figures.splitlines() if "×" in line or "targets" in line] == [
+        "This run met 1 of 3 targets.",
+        "| Slow | 2 ms | a peer: 1 ms | 2×, **misses 1×** |",
+        "| Small | 500 B | the limit: 1 KB | 0.5×, meets 1× |",
+        "| Grows | 2 s | small: 1 s | 2× |",
+        "| Over | 1.2 s | small: 1 s | 1.2×, **misses 1×** |",
+        "The other 1 calls that were timed in this way are under 1.5×.",
     ]
