@@ -2,7 +2,7 @@
 
 from gamestate import Leave
 from gamestate.dressup import OpenChest, PickUp, PutOn, StepOn, rules
-from gamestate.tools import solve
+from gamestate.tools import solve, survey
 from migrations.dressup import import_save
 from tests.dressup.dungeons import imported_dungeon, room
 from tests.dressup.walking import play
@@ -51,3 +51,8 @@ def test_the_real_dungeon_is_played_to_its_end(shared):
     assert (world.friend.at, state["world"]["at"]) == (square("E4"), "4,3")
     assert [entry["id"] for entry in state["backpack"]] == ["crown", "gold", "egg", "gems"]
     assert do(import_save(exported(world)).world, "passage_1").friend.at == room("H1")
+
+
+def test_a_survey_reaches_every_square_of_the_real_dungeon(shared):
+    world = import_save(shared / "data/saves/v0.0.490-dungeon.json").world
+    assert {place.kind for place in survey(world, rules, budget=1000).unreached} == {"elsewhere"}
