@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import groupby
 from typing import TypeAlias
@@ -11,8 +10,9 @@ import msgspec
 
 from gamestate.model.events import Event
 from gamestate.model.msgpack_codec import pack
-from gamestate.state.fingerprint import digest, entry_hash, fingerprint
-from gamestate.state.rows import DRAWS, FRIEND, METADATA, SEED, WAITING, Row
+from gamestate.state.fingerprint import digest, entry_hash
+from gamestate.state.rows import DRAWS, FRIEND, METADATA, SEED, TEMPLATE, WAITING, Row
+from gamestate.state.schema import Schema
 from gamestate.state.symmetry import Symmetry
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
@@ -28,21 +28,16 @@ class Position(msgspec.Struct, frozen=True, eq=False):
     world: World
     path: Path
     waiting: tuple[str, ...]  # the keys of the waiting lists, soonest first
+    state: Hashable  # equal for positions with the same future, if the order of arrival plays no part
+    after_friend: int  # how many things arrived after the friend, where the friend is
     # Each of these is the difference from the start.
     key: int = 0  # as `world.key()`, but with the dice, and without the ids that the symmetry makes alike
-    order: int = 0  # a hash of the order of arrival at each holder, apart from the friend's
+    order: int = 0  # a hash of the order of arrival at each holder
     growth: int = 0  # the steps that made the world bigger, less those that made it smaller
 
     def weight(self) -> int:
         """What it takes of a budget. Where a game can grow for ever, each position is slower than the last."""
         return 1 + self.growth // 10 if self.growth > 0 else 1
-
-    def state(self, with_clock: bool) -> Hashable:
-        """Equal for positions with the same future, if the order of arrival plays no part."""
-        if not (self.waiting or with_clock):
-            return self.key
-        waiting = [(self.time_to(key), pack(self.world._table.get(key))) for key in self.waiting]
-        return self.key, with_clock and self.world.clock, *waiting
 
     def time_to(self, waiting: str) -> int:
         return (due_of(waiting) or 0) - self.world.clock
@@ -76,23 +71,30 @@ class Position(msgspec.Struct, frozen=True, eq=False):
 
 
 class Positions:
-    """Makes the positions of one search."""
+    """Makes the positions of one search.
 
-    def __init__(self, start: World, symmetry: Symmetry) -> None:
-        self.first = Position(start, None, tuple(WAITING + key for key in start._table.metadata(WAITING)))
-        self.has_rolled = False
+    `with_clock` makes the clock count. `with_writes` tells a setting that was written from an equal default, which
+    matters once `has_changed_defaults`.
+    """
+
+    def __init__(self, start: World, symmetry: Symmetry, with_clock: bool, with_writes: bool) -> None:
+        self.with_clock, self._with_writes = with_clock, with_writes
+        self.has_rolled, self.has_changed_defaults = False, with_writes
         self._symmetry, self._group_of = symmetry, symmetry.group_of
         self._hashes: dict[Hashable, tuple[int, int]] = {}
         self._schema = start._table.schema  # the one that `_hashes` are for
+        waiting = tuple(WAITING + key for key in start._table.metadata(WAITING))
+        state = self._timed(0, start, waiting) if waiting or with_clock else 0
+        self.first = Position(start, None, waiting, state, _after_friend(start._table))
 
     def after(self, position: Position, event: Event, world: World) -> Position:
         """The position that a step leads to. It costs what changed."""
         before, table = position.world._table, world._table
-        schema, friend = table.schema, table.friend()
+        schema, friend = table.schema, table.get(FRIEND)
         key, order, waiting, growth = position.key, position.order, position.waiting, position.growth
         if schema is not self._schema:
             self._schema, self._hashes = schema, {}
-        grown, holders = 0, []
+        after_friend, grown, holders = position.after_friend, 0, []
         for id, old, new in before.changed_entries(table):
             if id < METADATA:
                 if group := self._group_of.get(id):
@@ -101,7 +103,13 @@ class Positions:
                 new_hash, new_size = self._hash_and_size(group or id, new)
                 key += new_hash - old_hash
                 grown += new_size - old_size
-                if id != friend and not (old and new and old.sequence == new.sequence):
+                if old and new and old.shape.template != new.shape.template:
+                    self.has_changed_defaults = True
+                if old and new and old.sequence == new.sequence:
+                    continue
+                if id == friend:
+                    after_friend = 0
+                else:
                     holders += [row.holder for row in (old, new) if row and row.holder]
             elif id.startswith(WAITING):
                 waiting = tuple(sorted({*waiting, id} if new else {*waiting} - {id}))
@@ -111,13 +119,23 @@ class Positions:
                 key += entry_hash(schema, id, new) - entry_hash(schema, id, old)
                 if id == FRIEND:
                     holders += [row.holder for row in map(table.get, filter(None, (old, new))) if row]
+                elif id.startswith(TEMPLATE) and any(before.of_template(id.removeprefix(TEMPLATE))):
+                    self.has_changed_defaults = True
         if schema is not before.schema:
             key = self._whole_key(table) - self._whole_key(self.first.world._table)
-        for holder in holders and set(holders):
-            order += self._order_at(table, holder) - self._order_at(before, holder)
+        if holders:
+            after_friend = _after_friend(table)
+            for holder in set(holders):
+                order += self._order_at(table, holder) - self._order_at(before, holder)
         if grown:
             growth += 1 if grown > 0 else -1
-        return Position(world, (position.path, event), waiting, key, order, growth)
+        state = self._timed(key, world, waiting) if waiting or self.with_clock else key
+        order += after_friend - position.after_friend
+        return Position(world, (position.path, event), waiting, state, after_friend, key, order, growth)
+
+    def _timed(self, key: int, world: World, waiting: tuple[str, ...]) -> Hashable:
+        lists = [((due_of(id) or 0) - world.clock, pack(world._table.get(id))) for id in waiting]
+        return key, self.with_clock and world.clock, *lists
 
     def _hash_and_size(self, name: str, row: Row | None) -> tuple[int, int]:
         """A search meets the same few states of each record again and again, so their hashes are kept."""
@@ -126,32 +144,46 @@ class Positions:
         settings = pack(row.own) if row.own else b"-"
         state = name, row.shape, row.targets, row.holder, settings
         if (found := self._hashes.get(state)) is None:
-            found = entry_hash(self._schema, name, row), len(settings)
+            found = self._row_hash(self._schema, name, row), len(settings)
             if len(self._hashes) >= _MAX_HASHES:
                 self._hashes.clear()
             if len(settings) <= _MAX_HASHED_BYTES:
                 self._hashes[state] = found
         return found
 
+    def _row_hash(self, schema: Schema, name: str, row: Row) -> int:
+        value = entry_hash(schema, name, row)
+        return digest((str(value), sorted(row.own))) if self._with_writes else value
+
     def _whole_key(self, table: Table) -> int:
         """New defaults change the hashes of rows that were not written."""
-        key = fingerprint(table) + sum(digest((id, table.get(id))) for id in (SEED, DRAWS))
         self._symmetry.used.update(self._symmetry.members)
-        for id, group in self._group_of.items():
-            key += entry_hash(table.schema, group, row := table.get(id)) - entry_hash(table.schema, id, row)
-        return key
+        return sum(digest((id, table.get(id))) for id in (SEED, DRAWS)) + sum(
+            self._row_hash(table.schema, self._group_of.get(id, id), entry)
+            if type(entry) is Row
+            else entry_hash(table.schema, id, entry)
+            for id, entry in table.whole().items()
+        )
 
     def _order_at(self, table: Table, holder: str) -> int:
-        friend = table.friend()
-        ids = [id for id in table.contents(holder) if id != friend]
-        if len(ids) < 2:
+        """It leaves out the friend, who mostly comes last, so that a plain move need not call it."""
+        ids, friend = table.contents(holder), table.get(FRIEND)
+        if len(ids) - (friend in ids) < 2:
             return 0
         names = [self._group_of.get(id, id) for id in ids]
         self._symmetry.used.update(self._symmetry.members.keys() & names)
         # Where unlike members lie on both sides of something else, it matters which of them leaves.
-        runs = Counter(name for name, _ in groupby(names))
-        self._symmetry.split(*[group for group in self._symmetry.unlike(table.rows(ids)) if runs[group] > 1])
-        return hash((holder, *names))
+        runs = [name for name, _ in groupby(names)]
+        if len(runs) > len(set(runs)):
+            self._symmetry.split(*self._symmetry.unlike(table.rows(ids)))
+        return hash((holder, *(name for name in names if name != friend)))
+
+
+def _after_friend(table: Table) -> int:
+    if (friend := table.friend()) is None:
+        return 0
+    ids = table.contents(table.get(friend).holder)
+    return len(ids) - 1 - ids.index(friend)
 
 
 def _state(row: Row, friend: str | None) -> Hashable:

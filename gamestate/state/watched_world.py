@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gamestate.model.records import Instance, PlaceState, Way
+from gamestate.model.records import Instance, Open, PlaceState, Way
 from gamestate.model.template import Template
 from gamestate.state import collections
-from gamestate.state.records import T
+from gamestate.state.records import FROM_A_WORLD, T, objects, select
 from gamestate.state.rows import ASIDE
 from gamestate.state.table import Table
 from gamestate.state.watcher import Watcher
@@ -43,9 +43,10 @@ class WatchedWorld(World, frozen=True):
         return self._watcher.records([self._world.get(self._watcher.real(id), kind)])[0]
 
     def all(self, kind: type[T], /, *, at: Any = None, within: Any = None, **fields: object) -> list[T]:
-        real = self._watcher.real
-        found = self._world.all(kind, at=at and real(at), within=within and real(within), **fields)
-        return found and self._watcher.records(found)
+        watcher = self._watcher
+        at, within = at and watcher.real(at), within and watcher.real(within)
+        rows = select(self._world._table, kind, at, within, fields)
+        return watcher.records(objects(rows, FROM_A_WORLD, {}, {})) if rows else []
 
     def find(self, template: type[Template] | Symbol | str, within: Any = None) -> list[Symbol]:
         return self._watcher.ids(self._world.find(template, within and self._watcher.real(within)))
@@ -91,20 +92,21 @@ class WatchedWorld(World, frozen=True):
     def is_a(self, address: Symbol | str, template: type[Template] | Symbol | str) -> bool:
         return self._world.is_a(self._watcher.real(address), template)
 
-    # No member has a way, is a door or is the friend, so the rest pass as they are.
-
     def leads(self, place: Symbol | str, dir: str) -> Symbol | None:
-        return self._world.leads(place, dir)
+        return self._world.leads(self._watcher.real(place), dir)
 
     def way(self, place: Symbol | str, dir: str) -> Way | None:
-        return self._world.way(place, dir)
+        return self._world.way(self._watcher.real(place), dir)
 
     def has_way(self, place: Symbol | str, dir: str) -> bool:
-        return self._world.has_way(place, dir)
+        return self._world.has_way(self._watcher.real(place), dir)
 
     def passable(self, way: Way) -> bool:
+        if not isinstance(way.via, Open):  # the game may have made this way itself
+            self._watcher.note(way.via.id.printed)
         return self._world.passable(way)
 
+    # No member is the friend, or is named by a template or a waiting command, so these pass as they are.
     friend, has_friend, seed, templates, version, waiting = (
         property(attrgetter(f"_world.{name}"))
         for name in ("friend", "has_friend", "seed", "templates", "version", "waiting")

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from gamestate.model.template import Template
@@ -18,9 +19,10 @@ from gamestate.state.symmetry import Symmetry
 from gamestate.state.table import Table
 from symbols import Call, Num, Symbol, Text
 from symbols.parser import normalize
-from symbols.symbol import printed_form, unchecked
+from symbols.symbol import unchecked
 
 Item = TypeVar("Item")
+_PRINTED = attrgetter("printed")
 _set = object.__setattr__
 
 
@@ -55,9 +57,9 @@ class Watcher:
 
     def ids(self, ids: list[Symbol]) -> list[Symbol]:
         """Ids in order, as the game's code should get them."""
-        if self.group_of.keys().isdisjoint([id.printed for id in ids]):
+        if self.group_of.keys().isdisjoint(map(_PRINTED, ids)):
             return ids
-        return list(map(self.alias, self._sorted(ids, printed_form)))
+        return list(map(self.alias, self._sorted(ids, _PRINTED)))
 
     def records(self, records: list[T]) -> list[T]:
         """The same for objects."""

@@ -48,9 +48,12 @@ class Trial(msgspec.Struct, frozen=True):
 class Search:
     """Iterating gives each `Trial`. The search follows `rules`, and tries each event under `other` too.
 
-    It first assumes that the clock, the order of arrival and the ids in `symmetry` make no difference. It starts
-    again without an assumption when the game's code reads the clock or depends on such an id, or when two orders of
-    one position lead to different positions.
+    It first assumes that four things make no difference, and starts again when one may:
+
+    - the clock, until the game's code reads it;
+    - the ids in `symmetry`, until the game's code depends on one;
+    - whether a setting that equals its default was written, until a step changes a record's defaults;
+    - the order of arrival, until two orders of one position lead to different positions.
 
     With `skim`, an empty place first gives only its ways to new places. `run` takes each step, and each event is
     tried once for each item of `repeats()`.
@@ -72,7 +75,7 @@ class Search:
         self.called: set[str] = set()  # the names of the rules that have been asked
         self.roaming = False
         self.symmetry = symmetry or Symmetry()
-        self.watcher, self.positions = Watcher(self.symmetry), Positions(world, self.symmetry)
+        self.watcher, self._start = Watcher(self.symmetry), world
         self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats
         self._rules = watched_rules(rules, self.watcher, self.called)
         self._other = other and watched_rules(other, self.watcher, self.called)
@@ -80,6 +83,7 @@ class Search:
         self._keeps_events = other is None and _lists_events_by_place(rules)
         self._events_by_place: dict[Hashable, list[Event]] = {}
         self._order_matters = False
+        self._with_writes = False
         self._begin()
 
     @property
@@ -87,7 +91,8 @@ class Search:
         """Whether an assumption has failed, so that the search is about to start again."""
         return (
             self.symmetry.is_broken
-            or self._with_clock != self.watcher.has_read_clock
+            or self.positions.with_clock != self.watcher.has_read_clock
+            or self._with_writes != self.positions.has_changed_defaults
             or self._with_order != self._order_matters
         )
 
@@ -100,7 +105,7 @@ class Search:
     def __iter__(self) -> Iterator[Trial]:
         while True:
             if self.outdated:
-                self._begin()
+                self._restart()
             if not self._frontier:
                 return
             position, is_new_place = self._frontier.pop()
@@ -114,51 +119,55 @@ class Search:
                     yield self._trial(position, event, successors)
             self._count(position, hash(frozenset(successors)))
 
+    def _restart(self) -> None:
+        if self.symmetry.is_broken or self._with_writes != self.positions.has_changed_defaults:
+            self.expanded = 0  # so that these assumptions never make a search need a larger budget
+        self.symmetry.is_broken, self._with_writes = False, self.positions.has_changed_defaults
+        self._begin()
+
     def _begin(self) -> None:
-        if self.symmetry.is_broken:  # so that a symmetry never makes a search need a larger budget
-            self.expanded, self.symmetry.is_broken = 0, False
-        self._with_clock, self._with_order = self.watcher.has_read_clock, self._order_matters
+        self.positions = Positions(self._start, self.symmetry, self.watcher.has_read_clock, self._with_writes)
+        self._with_order = self._order_matters
         self._reorderings = 0
         self._orders: dict[Hashable, tuple[int, ...]] = {}  # of each state that has been reached
         self._successors: dict[Hashable, int] = {}  # a hash of them, for each state that has been expanded
-        self._frontier = Frontier(self.positions.first.world)
+        self._frontier = Frontier(self._start)
         if self.roaming:
             self._frontier.roam()
-        self._add(self.positions.first, self.positions.first.state(self._with_clock))
+        self._add(self.positions.first)
 
     def _count(self, position: Position, successors: int) -> None:
         """Count a position, unless it is another order of one that has been counted and led to the same."""
-        state = position.state(self._with_clock)
+        state = position.state
         if self._with_order or state not in self._successors:
             self.expanded += position.weight()
         if not self._with_order and self._successors.setdefault(state, successors) != successors:
             self._order_matters = not self.outdated
 
     def _trial(self, position: Position, event: Event, successors: set[Hashable]) -> Trial:
-        outcome, other, found = self._outcome(self._rules, position.world, event), None, None
+        outcome, other = self._outcome(self._rules, position.world, event), None
         if self._other is not None:
             other = self._outcome(self._other, position.world, as_known(event, self._other.events))
-        if isinstance(outcome, Step):
-            found = self.positions.after(position, event, outcome.after)
-            successors.add(state := found.state(self._with_clock))
-            found = self._add(found, state)
-        return Trial(position, event, outcome, other, found)
+        if not isinstance(outcome, Step):
+            return Trial(position, event, outcome, other, None)
+        found = self.positions.after(position, event, outcome.after)
+        successors.add(found.state)
+        return Trial(position, event, outcome, other, self._add(found))
 
     def _outcome(self, rules: Rules, world: World, event: Event) -> Outcome:
         try:
             return self._run(rules, world, event)
         except Refused as refusal:
-            return refusal
+            return refusal.with_traceback(None)  # or its frames would be a cycle for the collector
         except GameStateError as error:
             if not self.symmetry.members:
                 return error
             self.symmetry.split_all()  # the failure may be due to an alias
             return self._outcome(rules, world, event)
 
-    def _add(self, position: Position, state: Hashable) -> Position | None:
+    def _add(self, position: Position) -> Position | None:
         """Queue a position, and give it back, unless it has been reached before."""
-        if self._with_order:
-            state = state, position.order
+        state = (position.state, position.order) if self._with_order else position.state
         orders = self._orders.get(state, ())
         if position.order in orders:
             return None

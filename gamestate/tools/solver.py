@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from math import inf
 
+from gamestate.model.annotations import alternatives
 from gamestate.model.events import Event
+from gamestate.model.message import fields_of
+from gamestate.model.values import symbols_in
 from gamestate.rules.rulebook import Rules
 from gamestate.state.symmetry import Symmetry
 from gamestate.state.world import World
@@ -12,6 +15,7 @@ from gamestate.tools.errors import OutOfBudget, require
 from gamestate.tools.goals import Goal, holds
 from gamestate.tools.search import TICK, Search, failure_of
 from gamestate.tools.wrappers import has_foreign_rule
+from symbols import Symbol
 
 BUDGET = 200_000
 _DICE_CHECK_AFTER = 500  # positions, after which to ask whether any rolls would reach the goal
@@ -36,7 +40,8 @@ def solve(
     require(Callable, goal=goal)
     require(int, budget=budget, tick=tick)
     search = Search(world, rules, tick=tick, symmetry=_symmetry(world, rules))
-    if holds(goal, world, search.watcher):
+    # The plain call comes first, so that a goal that keeps ids from its first world keeps no aliases.
+    if goal(world) or holds(goal, world, search.watcher):
         return []
     check_dice_at: float = min(budget, _DICE_CHECK_AFTER)
     for trial in search:
@@ -60,7 +65,20 @@ def solve(
 
 def _symmetry(world: World, rules: Rules) -> Symmetry:
     """There is none where ids go to code that is not watched."""
-    return Symmetry() if rules.hooks.visible or has_foreign_rule(rules) else Symmetry.of(world)
+    if rules.hooks.visible or has_foreign_rule(rules) or any(map(_may_choose_ids, rules.events)):
+        return Symmetry()
+    return Symmetry.of(world)
+
+
+def _may_choose_ids(event: type[Event]) -> bool:
+    """Whether an event's class has a default address, or code of its own that sees addresses as it is made."""
+    has_code = event.__post_init__ is not Event.__post_init__
+    return any(
+        has_code or not (field.required or field.default is None)
+        if Symbol in alternatives(field.type)
+        else any(symbols_in(field.default))
+        for field in fields_of(event)
+    )
 
 
 def _fails_with_any_rolls(world: World, rules: Rules, goal: Goal, budget: int, tick: int) -> bool:

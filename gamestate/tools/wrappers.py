@@ -10,7 +10,7 @@ from msgspec.structs import astuple, replace
 
 from gamestate.model.commands import Cmd, Emit, Flip, Move, Remove, Retemplate, Set, Swing, Unset, Wait
 from gamestate.model.events import Event
-from gamestate.model.message import Message, fields_of
+from gamestate.model.message import Message
 from gamestate.model.values import symbols_in
 from gamestate.rules.dice import RandomNumbers
 from gamestate.rules.dispatch import OnEvent, Rule
@@ -25,7 +25,7 @@ from gamestate.tools.event_compat import as_known
 from gamestate.tools.rpc.protocol import ForeignRule
 from symbols import Symbol
 
-M = TypeVar("M", bound=Message)
+Result = TypeVar("Result")
 _ON_ONE_RECORD = frozenset({Flip, Move, Remove, Retemplate, Set, Swing, Unset})
 _SCALARS = frozenset({bool, int, float, str, type(None)})
 
@@ -131,34 +131,34 @@ class _WatchedGlobals(GlobalsProxy):
 
     @property
     def world(self) -> World:
-        return watched(self._unwatched(getattr, self._g, "world"), self._watcher)
+        return watched(self._unwatched(lambda: self._g.world), self._watcher)
 
     def get(self, id: Symbol | str, kind: type[T], /) -> T:
         return self._watcher.records([self._g.get(self._watcher.real(id), kind)])[0]
 
     def all(self, kind: type[T], /, *, at: Any = None, within: Any = None, **fields: Any) -> list[T]:
-        real = self._watcher.real
-        found = self._unwatched(
-            self._g.all, kind, at=at and real(at), within=within and real(within), **fields
-        )
-        return found and self._watcher.records(found)
+        watcher = self._watcher
+        at, within = at and watcher.real(at), within and watcher.real(within)
+        found = self._unwatched(lambda: self._g.all(kind, at=at, within=within, **fields))
+        return found and watcher.records(found)
 
     def make(self, record: T, at: Any, **options: Any) -> T:
         _note_ids(self._watcher.real(at), self._watcher)
-        return self._unwatched(self._g.make, record, at, **options)  # type: ignore[no-any-return]
+        return self._unwatched(lambda: self._g.make(record, at, **options))
 
     def do(self, *commands: Cmd) -> None:
-        self._unwatched(self._g.do, *_real_commands(commands, self._watcher))
+        real = _real_commands(commands, self._watcher)
+        self._unwatched(lambda: self._g.do(*real))
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         _note_ids(self._watcher.real(owner), self._watcher)
         return self._g.new_id(owner, kind)
 
-    def _unwatched(self, call: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    def _unwatched(self, call: Callable[[], Result]) -> Result:
         """For a call that writes the rule's edits, which the library looks up by id."""
         self._watcher.in_game = False
         try:
-            return call(*arguments, **options)
+            return call()
         finally:
             self._watcher.in_game = True
 
@@ -178,7 +178,8 @@ def _real_commands(commands: Any, watcher: Watcher) -> Any:
             id, *others = astuple(command)
             for value in others:
                 _note_ids(value, watcher)
-            command = kind(watcher.real(id), *others)
+            if (target := watcher.real(id)) is not id:
+                command = kind(target, *others)
         else:
             _note_ids(command, watcher)
         real.append(command)
@@ -194,12 +195,7 @@ def _converted(event: Event, convert: Callable[[Symbol], Symbol], watcher: Watch
                 changed[name] = new
         elif type(value) not in _SCALARS:
             _note_ids(value, watcher)
-    if not changed:
-        return event
-    has_default = any(field.name in changed and not field.required for field in fields_of(type(event)))
-    if has_default or type(event).__post_init__ is not Message.__post_init__:
-        _note_ids(event, watcher)  # its class may have chosen the id, or read it
-    return replace(event, **changed)
+    return replace(event, **changed) if changed else event
 
 
 def _note_ids(value: object, watcher: Watcher) -> None:

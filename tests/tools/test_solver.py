@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gamestate as gs
 from gamestate import (
     GAME,
     Arrive,
@@ -303,3 +304,25 @@ def test_a_world_that_grows_for_ever_uses_up_the_budget_sooner(command, most):
     with pytest.raises(OutOfBudget):
         solve(b.build(), growing, lambda world: False, budget=2000)
     assert len(calls) in most
+
+
+def test_the_friends_place_in_the_order_of_arrival_counts():
+    world = corridor(2)
+    world = world.apply(gs.Define("rock"), gs.Make("rock", at=room(1)))
+    events = solve(world, gs.Rules(), lambda world: world.contents(room(1))[-1] == world.friend.id)
+    assert [event.dir for event in events] == ["E", "W"]
+
+
+@pytest.mark.parametrize("change", ["Define", "Retemplate"])
+def test_a_write_that_equals_its_default_counts_where_defaults_change(change):
+    lamp = room(1).child("lamp", 1)
+    world = corridor(1).apply(
+        gs.Define("lamp", {"on": False}), gs.Define("torch", {"on": True}), gs.Make("lamp", at=room(1))
+    )
+    command = gs.Define("lamp", {"on": True}) if change == "Define" else gs.Retemplate(lamp, "torch")
+    rules = on_pull(
+        lambda world, g, e: [] if world.setting(GAME, "late") else [Set(lamp, "on", False)], "lamp"
+    )
+    rules.on(Pull, "person")(lambda world, g, e: [command, Set(GAME, "late", True)])
+    events = solve(world, rules, lambda world: world.setting(GAME, "late") and not world.setting(lamp, "on"))
+    assert events == [Pull(lamp), Pull(world.friend.id)]

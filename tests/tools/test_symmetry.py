@@ -2,6 +2,8 @@
 
 import re
 from collections import deque
+from contextlib import suppress
+from operator import methodcaller
 from random import Random
 
 import pytest
@@ -70,9 +72,9 @@ class InFields:
 FORMS = pytest.mark.parametrize("form", [InPlaces(), InFields()], ids=["in places", "in fields"])
 
 
-def ring(form, cells=(0, 1, 2), colours=(0, 0, 0), size=CELLS):
+def ring(form, cells=(0, 1, 2), colours=(0, 0, 0), size=CELLS, friend="person"):
     builder = gs.WorldBuilder(seed=1)
-    builder.play_as(builder.make("person", at=builder.place(HALL, "room")))
+    builder.play_as(builder.make(friend, at=builder.place(HALL, "room")))
     for cell in range(size):
         builder.place(tile(cell), "tile")
     for number, (cell, colour) in enumerate(zip(cells, colours, strict=True), 1):
@@ -144,6 +146,9 @@ TELLS = {
     "a record by a constant": lambda world, id: world.instances[FIRST] == world.instances[id],
     "a record by a text": lambda world, id: world["store.crate(1)"].id == id,
     "another world": lambda world, id: id in ONLY_THE_FIRST,
+    "same": lambda world, id: gs.same(id, FIRST),
+    "an event": lambda world, id: Pull(id) == Pull(FIRST),
+    "within": lambda world, id: world.find("crate", within=FIRST) == [id],
     "a later world": lambda world, id: FIRST not in world.apply(gs.Remove(id)),
 }
 TYPED_TELLS = {
@@ -200,7 +205,7 @@ def test_sokoban_takes_as_many_positions_as_a_search_on_sorted_tuples(level, in_
     )
     tested = []
     events = solve(world, rules, lambda world: tested.append(1) or won(world))
-    assert (len(events), len(tested)) == sokoban.on_tuples(level)
+    assert (len(events), len(tested) - 1) == sokoban.on_tuples(level)  # the start is tested twice
 
 
 def test_things_that_events_name_are_swapped_and_the_solution_has_plain_ids():
@@ -426,18 +431,102 @@ def test_a_crate_that_the_game_acts_on_by_its_id_is_not_swapped(form, painter):
     assert len(check(world, rules, goal)) > 2
 
 
-def test_unlike_crates_on_both_sides_of_another_thing_are_not_swapped():
-    """Which of them leaves decides whether the lamp is then on top."""
+def two_crates():
+    return corridor(2, things("crate", 1, 1, open=False))
+
+
+SECOND = room(1).child("crate", 2)
+
+
+def is_gone(read):
+    def goal(world):
+        with suppress(gs.UnknownAddress):
+            read(world)
+            return False
+        return True
+
+    return goal
+
+
+@pytest.mark.parametrize(
+    ("command", "goal"),
+    [
+        (lambda id: gs.Swing(id, True), lambda world: world.passable(gs.Way("E", room(2), Door(SECOND)))),
+        *((gs.Remove, is_gone(methodcaller(name, SECOND, "N"))) for name in ("leads", "way", "has_way")),
+    ],
+)
+def test_a_read_of_ways_may_tell_crates_apart(command, goal):
+    assert check(two_crates(), on_pull(lambda world, g, e: [command(e.thing)], "crate"), goal) == [
+        Pull(SECOND)
+    ]
+
+
+def test_an_events_default_may_tell_crates_apart_while_that_crate_is_out_of_reach():
+    class Kick(Event):
+        crate: Symbol = SECOND
+
+    rules = on_pull(lambda world, g, e: [Move(e.thing, Placed(room(2)))], "crate")
+    rules.on(Kick, "crate", at=room(2))(lambda world, g, e: [Set(GAME, "won", True)])
+    assert len(check(two_crates(), rules, lambda world: world.setting(GAME, "won"))) == 3
+
+
+@FORMS
+def test_a_goal_may_keep_an_id_from_its_first_world(form):
+    first = []
+
+    def goal(world):
+        first[:] = first or [form.at(world, 0)]
+        return all(form.at(world, cell) for cell in (0, 1)) and form.at(world, 2) == first[0]
+
+    assert check(ring(form), shoving(form), goal)
+
+
+class Bag(gs.Person):
+    one: Symbol | None = None
+    many: list[Symbol] = []
+    counts: dict[Symbol, int] = {}
+
+
+@FORMS
+@pytest.mark.parametrize(
+    ("store", "stored"),
+    [
+        (lambda bag, id: setattr(bag, "one", id), lambda bag: bag.one and [bag.one]),
+        (lambda bag, id: bag.many.append(id), lambda bag: bag.many),
+        (lambda bag, id: bag.counts.update({id: 1}), lambda bag: list(bag.counts)),
+    ],
+    ids=["field", "list", "dict"],
+)
+def test_a_crate_whose_id_a_rule_stores_in_a_field_is_not_swapped(form, store, stored):
+    rules = shoving(form, size=4)
+
+    @rules.on(Pull, "person")
+    def remember(world, g, e):
+        if not stored(bag := g.get(g.actor, Bag)) and (id := form.at(world, 3)):
+            store(bag, id)
+        return []
+
+    def goal(world):
+        ids = stored(world.get(world.friend.id, Bag))
+        return ids and form.at(world, 0) and form.at(world, 1) == ids[0]
+
+    assert check(ring(form, (0, 1), (0, 0), 4, Bag()), rules, goal)
+
+
+@pytest.mark.parametrize("between", ["lamp", "person"])
+def test_unlike_crates_on_both_sides_of_another_thing_are_not_swapped(between):
+    """Which of them leaves decides whether that thing is then on top."""
     builder, rules = gs.WorldBuilder(), gs.Rules()
-    builder.play_as(builder.make("person", at=builder.place(HALL, "room")))
-    for template in ("crate", "lamp", "crate"):
-        builder.make(template, at=HALL, settings={"on": False})
+    builder.place(HALL, "room")
+    templates = ["person"] * (between == "lamp") + ["crate", between, "crate"]
+    ids = {template: builder.make(template, at=HALL, settings={"on": False}) for template in templates}
+    builder.play_as(ids["person"])
     rules.on(Pull, "crate")(
         lambda world, g, e: [gs.Remove(e.thing) if world.setting(e.thing, "on") else gs.Flip(e.thing)]
     )
 
     def goal(world):
-        return len(world.instances) == 3 and world.is_a(world.contents(HALL)[-1], "lamp")
+        return len(world.instances) == len(templates) - 1 and world.contents(HALL)[-1] == ids[between]
 
     assert len(check(builder.build(), rules, goal)) == 2
 
