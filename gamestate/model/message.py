@@ -56,7 +56,7 @@ class Message(
     tag=lambda name: name.rpartition(".")[2],
     rename={"type": "type_"},
 ):
-    """The tags make msgspec encode a message in the form that `plain.to_data` gives, for the log."""
+    """The tags make msgspec encode a message in the form that `message_codec.to_data` gives, for the log."""
 
     _checks: ClassVar[tuple[_Check, ...] | None] = None
     _optional: ClassVar[str] = ""  # a last field that is left out of texts and data while it is None

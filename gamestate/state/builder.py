@@ -38,7 +38,7 @@ class WorldBuilder:
         self._templates: dict[object, str] = {}
         # Ways are gathered by place, so that each place's row is rewritten once rather than for each way.
         self._ways: dict[str, dict[str, str]] = {}
-        self._gates: dict[str, dict[str, Barrier]] = {}
+        self._barriers: dict[str, dict[str, Barrier]] = {}
 
     def template(self, template: AnyTemplate, settings: Settings = None) -> None:
         """Declare a class, or define a template with default settings. First use does either, if this has not."""
@@ -74,10 +74,10 @@ class WorldBuilder:
         if back is not None:
             self._ways_of(end)[back] = start
         ways[dir] = end
-        if barrier or self._gates:
+        if barrier or self._barriers:
             for key, direction in ((start, dir), (end, back)):
-                if direction is not None and (barrier or key in self._gates):
-                    self._gates.setdefault(key, {})[direction] = barrier
+                if direction is not None and (barrier or key in self._barriers):
+                    self._barriers.setdefault(key, {})[direction] = barrier
 
     def make(
         self,
@@ -107,16 +107,16 @@ class WorldBuilder:
     def build(self) -> World:
         """The world so far. The builder may go on, and that world stays as it is."""
         draft = self._draft
-        for barriers in self._gates.values():
+        for barriers in self._barriers.values():
             for barrier in filter(None, barriers.values()):
                 draft.row(barrier[1])
         # A place's own text for each address, so that all the ways to it share one.
         shared = {key: key for key in self._ways}
         for key, ways in self._ways.items():
             if ways:
-                dirs, gated = sorted_dirs(tuple(ways)), self._gates.get(key)
+                dirs, barred = sorted_dirs(tuple(ways)), self._barriers.get(key)
                 targets = list(map(ways.__getitem__, dirs))
-                column = tuple(map(gated.get, dirs)) if gated else (None,) * len(dirs)
+                column = tuple(map(barred.get, dirs)) if barred else (None,) * len(dirs)
                 draft.recent[key] = draft.row(key).with_ways(
                     dirs, tuple(map(shared.get, targets, targets)), column
                 )

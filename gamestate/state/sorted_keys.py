@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -10,12 +11,12 @@ import msgspec
 
 from gamestate.state.base import PAGE, Base, between
 
+_MANY_PAGES = 16
+
 
 class SortedKeys(msgspec.Struct, frozen=True, eq=False, gc=False):
     base: Base
-    firsts: Sequence[
-        str
-    ]  # page n has the keys from firsts[n] up to firsts[n + 1]; page 0 also has those before
+    firsts: Sequence[str]  # page n has the keys from firsts[n] up to firsts[n + 1], and page 0 those before
     pages: Sequence[int | Sequence[str]]  # a number stands for that page of the base
 
     @staticmethod
@@ -46,6 +47,9 @@ class SortedKeys(msgspec.Struct, frozen=True, eq=False, gc=False):
             size = PAGE if len(page) > 2 * PAGE else 2 * PAGE
             parts = [tuple(page[start : start + size]) for start in range(0, len(page), size)]
             firsts[number : number + 1], pages[number : number + 1] = [part[0] for part in parts], parts
+        # A page that replaces another does not count towards a collection, so thousands would wait for one long pause.
+        if len(by_page) > _MANY_PAGES and gc.isenabled():
+            gc.collect(0)
         return SortedKeys(self.base, tuple(firsts), tuple(pages))
 
     def _number(self, key: str) -> int:
