@@ -1,4 +1,4 @@
-"""What SQLite and PostgreSQL have in common: transactions, lent connections, and news of other writers."""
+"""What SQLite and PostgreSQL have in common: transactions, pools, and listening for other writers."""
 
 from __future__ import annotations
 
@@ -12,16 +12,16 @@ from gamestate.model.errors import StoreError
 TIMEOUT = 30  # seconds to wait for another writer, for a server, or for a pool's connection
 
 T = TypeVar("T")
-Mark = tuple[int, int]  # a revision and its writer, which no two states of a game share
-News = list[tuple[int, Mark | None]]  # by the game's id; None where it has been deleted
+StateId = tuple[int, int]  # a revision and its writer, which no two states of a game share
+Updates = list[tuple[int, StateId | None]]  # by the game's id; None where it has been deleted
 
 
-class Lender(Protocol):
-    """A bounded set of connections. It records who has each, so that an interrupted borrower can still give it back."""
+class ConnectionPool(Protocol):
+    """A bounded set of connections. It records who has each, so that an interrupted borrower can still release it."""
 
-    def take(self, borrower: Database) -> Any: ...
+    def acquire(self, borrower: Database) -> Any: ...
 
-    def give(self, borrower: Database, is_open: bool) -> None:
+    def release(self, borrower: Database, is_open: bool) -> None:
         """Take back the borrower's connection, if it has one."""
 
     def close(self) -> None: ...
@@ -33,7 +33,7 @@ class Listener(Protocol):
     @property
     def database(self) -> Database: ...
 
-    def news(self) -> News | None:
+    def poll(self) -> Updates | None:
         """Wait a moment for writes. None means that any game may have changed."""
 
     def close(self) -> None: ...
@@ -50,7 +50,7 @@ class Database(ABC):
     has_table: str
     create = False  # whether it may make a SQLite file
     synchronous = True
-    lender: Lender | None = None  # with one, it has a connection only during a transaction
+    pool: ConnectionPool | None = None  # with one, it has a connection only during a transaction
     _errors: Any
     _connection: Any = None
     _cursor: Any = None  # only one, so that no other can keep a closed connection's locks alive
@@ -71,7 +71,7 @@ class Database(ABC):
             self.abandon(is_interrupted=not isinstance(error, Exception))
             raise
         finally:
-            self._give_back()
+            self._release_if_idle()
         return result
 
     def abandon(self, is_interrupted: bool = True) -> None:
@@ -94,7 +94,7 @@ class Database(ABC):
                 if not connects:
                     raise StoreError(f"{self.label}: the connection was closed during a transaction")
                 self.close()
-                self._connection = self.lender.take(self) if self.lender else self._connect()
+                self._connection = self.pool.acquire(self) if self.pool else self._connect()
                 self._cursor, self._is_connected = self._connection.cursor(), True
             cursor = self._execute(sql, values)
             return cursor.fetchall() if cursor.description else cursor.rowcount
@@ -111,24 +111,24 @@ class Database(ABC):
                 part.close()
         self._release(is_open=False)
 
-    def announce(self, game: int, mark: Mark | None) -> None:  # noqa: B027 - only PostgreSQL has a way to
+    def announce(self, game: int, state_id: StateId | None) -> None:  # noqa: B027 - only PostgreSQL has a way to
         """Tell listeners of a game's new state, or of its deletion, if this transaction commits."""
 
     @abstractmethod
-    def new_lender(self, size: int) -> Lender: ...
+    def new_pool(self, size: int) -> ConnectionPool: ...
 
     @abstractmethod
     def new_listener(self) -> Listener: ...
 
-    def _give_back(self) -> None:
-        if self.lender and self._is_connected and not self.in_transaction:
+    def _release_if_idle(self) -> None:
+        if self.pool and self._is_connected and not self.in_transaction:
             self._is_connected = False
             self._release(is_open=True)
 
     def _release(self, is_open: bool) -> None:
         self._cursor = self._connection = None
-        if self.lender:
-            self.lender.give(self, is_open)
+        if self.pool:
+            self.pool.release(self, is_open)
 
     def _commit(self) -> None:
         self.run("COMMIT")

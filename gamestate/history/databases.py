@@ -34,12 +34,12 @@ class Pool:
             raise StoreError(f"a pool's size is a number of connections from 1 up, not {size!r}")
         self._location = path_or_url
         self._database = _named(path_or_url)  # never connected: each store has a copy
-        self._lender = self._database.lender = self._database.new_lender(size)
+        self._pool = self._database.pool = self._database.new_pool(size)
         self._watcher = Watcher(self._database.new_listener)
 
     def close(self) -> None:
         """Close the connections, each when its transaction ends. Its stores then raise `StoreError`, as do waits."""
-        self._lender.close()
+        self._pool.close()
         self._watcher.close()
 
     def __enter__(self) -> Self:

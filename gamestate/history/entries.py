@@ -15,13 +15,12 @@ from gamestate.model.events import Event, Tick
 from gamestate.model.message_codec import from_data
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.values import same, thaw
-from gamestate.rules.step import Step
+from gamestate.rules.step import Step, lines_for
 from gamestate.state import browse
 from gamestate.state.patch import diff
 from gamestate.state.replay import clock_delta, edit_commands, replayed, sources_of
 from gamestate.state.world import World
 from symbols import Symbol, parse_sym
-from symbols.symbol import as_symbol
 
 At = Callable[[int], World]
 
@@ -78,8 +77,7 @@ class Entry(Heading, frozen=True):
 
     def said_to(self, player: Symbol | str) -> list[str]:
         """The lines for everyone, and those for this player."""
-        hearers = None, as_symbol(player)
-        return [said.text for said in self.commands if type(said) is c.Say and said.to in hearers]
+        return lines_for(player, self.commands)
 
 
 def idle_step(before: World, ms: int) -> Step:
@@ -131,9 +129,9 @@ def last_change(
     """The latest step after which a setting read differently, be it the record's own or a default."""
     name = None if setting == "where" and _value(now, key, setting) is ABSENT else setting
     after, sources = now, sources_of(now, key, name)
-    marks = [(pack(source), pack(field)) for source, field in sources]
+    packed = _packed(sources)
     for span in earlier:
-        if kind_of(span.row) == IDLE or not _mentions(span.row, sources, marks):
+        if kind_of(span.row) == IDLE or not _mentions(span.row, sources, packed):
             continue
         before = at(span.low)
         if not same(_value(before, key, name), _value(after, key, name)):
@@ -142,7 +140,7 @@ def last_change(
             writers = (rule for rule, command in log if _writes(command, key, setting))
             return msgspec.structs.replace(entry, rule=next(writers, entry.rule) or None)
         after, sources = before, sources_of(before, key, name)
-        marks = [(pack(source), pack(field)) for source, field in sources]
+        packed = _packed(sources)
     if key not in after and key not in now:
         raise browse.unknown(now, key)
     return None
@@ -152,11 +150,15 @@ def known_events(events: Iterable[type[Event]]) -> tuple[type[Event], ...]:
     return (*events, Upgraded, Idle, SettingEdited)
 
 
+def _packed(sources: list[tuple[str, str]]) -> list[tuple[bytes, bytes]]:
+    return [(pack(key), pack(field)) for key, field in sources]
+
+
 @reading()
-def _mentions(row: bytes, sources: list[tuple[str, str]], marks: list[tuple[bytes, bytes]]) -> bool:
+def _mentions(row: bytes, sources: list[tuple[str, str]], packed: list[tuple[bytes, bytes]]) -> bool:
     """Searching the bytes rules out most steps without decoding them."""
     body = body_of(row)
-    if not any(field in body and key in body for key, field in marks):
+    if not any(field in body and key in body for key, field in packed):
         return False
     return any(
         field in fields and key in keys for keys, fields in delta_of(record_of(row)) for key, field in sources

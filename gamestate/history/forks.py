@@ -1,41 +1,47 @@
-"""Tells those who hold connections or threads that the process forks."""
+"""Fork handlers for objects that hold connections or threads."""
 
 import os
 from threading import RLock
 from weakref import WeakSet
 
 
-class Aware:
+class Handler:
+    """A registered one is called around each fork. Unlike `os.register_at_fork`, that does not keep it alive."""
+
     def before_fork(self) -> None:
         pass
 
-    after_fork_in_parent = after_fork_in_child = before_fork
+    def after_fork_in_parent(self) -> None:
+        pass
+
+    def after_fork_in_child(self) -> None:
+        pass
 
 
-_registered: WeakSet[Aware] = WeakSet()
+_handlers: WeakSet[Handler] = WeakSet()
 _lock = RLock()  # held through a fork
 
 
-def register(aware: Aware) -> None:
+def register(handler: Handler) -> None:
     with _lock:
-        _registered.add(aware)
+        _handlers.add(handler)
 
 
 def _before() -> None:
     _lock.acquire()
-    for aware in _registered:
-        aware.before_fork()
+    for handler in _handlers:
+        handler.before_fork()
 
 
 def _in_parent() -> None:
-    for aware in _registered:
-        aware.after_fork_in_parent()
+    for handler in _handlers:
+        handler.after_fork_in_parent()
     _lock.release()
 
 
 def _in_child() -> None:
-    for aware in _registered:
-        aware.after_fork_in_child()
+    for handler in _handlers:
+        handler.after_fork_in_child()
     _lock.release()
 
 

@@ -153,7 +153,8 @@ def _converted(old: _OldHistory, revision: int) -> MemoryBackend:
             range(low + 1, kept.length + 1), old.records(line, low, kept.length), strict=True
         ):
             record = decode(data, _record_decoder)
-            upgrades[line] += [step] * ("~version" in record.parts)
+            if "~version" in record.parts:
+                upgrades[line].append(step)
             rows.append((line, step, _row(record)))
         if base >= line:
             raise damaged("a line forks from a later one")

@@ -14,11 +14,11 @@ from urllib.parse import unquote
 from gamestate.history import forks
 from gamestate.history.connection import (
     TIMEOUT,
+    ConnectionPool,
     Database,
-    Lender,
     Listener,
-    Mark,
-    News,
+    StateId,
+    Updates,
     pool_busy,
     pool_closed,
 )
@@ -50,11 +50,11 @@ class Postgres(Database):
         pieces = {piece for word in passwords for piece in (word, *re.split(r"[@/:?&=,%\s]", word))}
         self._secrets = sorted(filter(None, pieces | set(map(unquote, pieces))), key=len, reverse=True)
 
-    def announce(self, game: int, mark: Mark | None) -> None:
-        self._notice = " ".join(map(str, (game, *(mark or ()))))
+    def announce(self, game: int, state_id: StateId | None) -> None:
+        self._notice = " ".join(map(str, (game, *(state_id or ()))))
 
-    def new_lender(self, size: int) -> Lender:
-        return _Lender(self, size)
+    def new_pool(self, size: int) -> ConnectionPool:
+        return _Pool(self, size)
 
     def new_listener(self) -> Listener:
         return _Listener(self._url)
@@ -71,7 +71,7 @@ class Postgres(Database):
 
     def _connect(self) -> Any:
         timeout = self._timeout()
-        connection = _impatient_connection().connect(
+        connection = _connection_class().connect(
             self._url,
             autocommit=True,
             prepare_threshold=None,
@@ -88,7 +88,7 @@ class Postgres(Database):
             self.run(begin, connects=True)
         except StoreError:
             # A pool's connection, or that of a store which waits, may have been dropped long ago.
-            if not self._was_dropped or (writes and not self.lender):
+            if not self._was_dropped or (writes and not self.pool):
                 raise
             self.run(begin, connects=True)
 
@@ -117,8 +117,8 @@ class Postgres(Database):
             return self._cursor.execute(sql.replace("?", "%s"), values or None, binary=bool(values))
         except self._errors:
             self._was_dropped = self._connection.broken
-            if self._was_dropped and isinstance(self.lender, _Lender):
-                self.lender.drain()  # the others have probably been dropped too
+            if self._was_dropped and isinstance(self.pool, _Pool):
+                self.pool.drain()  # the others have probably been dropped too
             raise
 
     def _reason(self, error: Exception) -> str:
@@ -128,7 +128,7 @@ class Postgres(Database):
         return text
 
 
-class _Lender(forks.Aware):
+class _Pool(forks.Handler):
     """psycopg's pool. It starts at the first use in each process, since neither threads nor sockets survive a fork."""
 
     def __init__(self, database: Postgres, size: int) -> None:
@@ -140,12 +140,13 @@ class _Lender(forks.Aware):
         self._lent: dict[Database, Any] = {}
         forks.register(self)
 
-    def take(self, borrower: Database) -> Any:
-        """The pool connects in the background. This looks up from waiting each second, to report why it cannot."""
+    def acquire(self, borrower: Database) -> Any:
+        """The pool connects in the background. This waits a second at a time, to report why it cannot."""
         pool, started, label = self._started(), time.monotonic(), self._database.label
         while True:
             try:
-                self._lent[borrower], self._failure = pool.getconn(timeout=1), None
+                self._lent[borrower] = pool.getconn(timeout=1)
+                self._failure = None
                 return self._lent[borrower]
             except self._module.PoolClosed:
                 raise pool_closed(label) from None
@@ -155,7 +156,7 @@ class _Lender(forks.Aware):
                 if 0 < (timeout := self._database._timeout()) <= time.monotonic() - started:
                     raise pool_busy(label, self._size, timeout) from None
 
-    def give(self, borrower: Database, is_open: bool) -> None:
+    def release(self, borrower: Database, is_open: bool) -> None:
         if borrower in self._lent:
             self._pool.putconn(self._lent.pop(borrower))
 
@@ -187,7 +188,7 @@ class _Lender(forks.Aware):
                 raise pool_closed(self._database.label)
             if self._pool is None:
                 self._database._timeout()  # which refuses a malformed URL at once
-                # It does not retry by itself, since its pauses grow to minutes. Each `take` makes it try again.
+                # It does not retry by itself, since its pauses grow to minutes. Each `acquire` makes it try again.
                 self._pool = self._module.ConnectionPool(
                     connection_class=self, min_size=1, max_size=self._size, reconnect_timeout=0, open=True
                 )
@@ -203,7 +204,7 @@ class _Listener(Postgres):
     def database(self) -> Database:
         return self
 
-    def news(self) -> News | None:
+    def poll(self) -> Updates | None:
         if not self._is_connected:
             # A pooler gives its clients a process id that it made up.
             [(pid, is_standby)] = self.run("SELECT pg_backend_pid(), pg_is_in_recovery()", connects=True)
@@ -218,12 +219,15 @@ class _Listener(Postgres):
             notices = list(self._connection.notifies(timeout=_POLL, stop_after=1))
         except self._errors:
             self.close()
-            return self.news()
-        found = filter(None, (_NOTICE.fullmatch(notice.payload) for notice in notices))
-        return [(int(n[1]), (int(n[2]), int(n[3])) if n[2] else None) for n in found]
+            return self.poll()
+        found = (match.groups() for notice in notices if (match := _NOTICE.fullmatch(notice.payload)))
+        return [
+            (int(game), (int(revision), int(writer)) if revision else None)
+            for game, revision, writer in found
+        ]
 
     def _begin(self, writes: bool) -> None:
-        self.run("BEGIN")  # only `news` connects, so that no connection is without its LISTEN
+        self.run("BEGIN")  # only `poll` connects, so that no connection is without its LISTEN
 
 
 def _driver(name: str) -> Any:
@@ -234,7 +238,7 @@ def _driver(name: str) -> Any:
 
 
 @cache
-def _impatient_connection() -> Any:
+def _connection_class() -> Any:
     """A class of connection that gives up on a server which has stopped answering."""
     import psycopg
 

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from rpds import HashTrieMap
 
 from gamestate.history import format1, snapshot, tables
-from gamestate.history.connection import Database, Mark
+from gamestate.history.connection import Database, StateId
 from gamestate.history.game_rows import GameRows, checksummed, verified
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.records import damaged
@@ -180,12 +180,12 @@ class SqlBackend:
             raise self._stale()
 
     def watch(self, wake: Callable[[], None]) -> AbstractContextManager[object]:
-        def hear(mark: Mark | None) -> None:
+        def on_update(state_id: StateId | None) -> None:
             state = self._state
-            if mark != (state.timeline.revision, state.writer):
+            if state_id != (state.timeline.revision, state.writer):
                 wake()
 
-        return self._watcher.watch(self._game.id, hear)
+        return self._watcher.watch(self._game.id, on_update)
 
     def disconnect(self) -> None:
         self.database.close()
@@ -211,7 +211,7 @@ class SqlBackend:
 
     def _row(self, locks: bool = False) -> _Row:
         sql = "SELECT id, format, revision, writer, head FROM gamestate_games WHERE name = ?"
-        rows = self.database.run(sql + self.database.for_update * locks, (self._name,))
+        rows = self.database.run(sql + self.database.for_update if locks else sql, (self._name,))
         if not rows or self._game.id not in (0, rows[0][0]):
             raise MissingGame(f"{self._label} has been deleted")
         game, format_, revision, writer, head = rows[0]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,15 @@ from threading import Condition
 from typing import Any
 
 from gamestate.history import forks
-from gamestate.history.connection import TIMEOUT, Database, Lender, Listener, News, pool_busy, pool_closed
+from gamestate.history.connection import (
+    TIMEOUT,
+    ConnectionPool,
+    Database,
+    Listener,
+    Updates,
+    pool_busy,
+    pool_closed,
+)
 from gamestate.model.errors import MissingGame, StoreError
 from gamestate.saves.files import StrPath
 from gamestate.saves.sqlite_files import sqlite_uri
@@ -39,8 +46,8 @@ class Sqlite(Database):
         if self.label in ("", ":memory:") or "\0" in self.label:
             raise StoreError(f"{self.label!r} is not the path of a file; Store(world, rules) plays in memory")
 
-    def new_lender(self, size: int) -> Lender:
-        return _Lender(self.label, size)
+    def new_pool(self, size: int) -> ConnectionPool:
+        return _Pool(self.label, size)
 
     def new_listener(self) -> Listener:
         return _Listener(Sqlite(self._path))
@@ -91,10 +98,10 @@ class Sqlite(Database):
         self._close_guard()
         super().close()
 
-    def _give_back(self) -> None:
+    def _release_if_idle(self) -> None:
         if self._is_immutable and not self.in_transaction:
             self.close()  # someone who may write there could change it before the next read
-        super()._give_back()
+        super()._release_if_idle()
 
     def _begin(self, writes: bool) -> None:
         if writes:
@@ -152,17 +159,17 @@ def _connection_class() -> Any:
     return Connection
 
 
-class _Lender(forks.Aware):
+class _Pool(forks.Handler):
     """It has no connection open during a fork. The child would believe that it held that connection's file locks."""
 
     def __init__(self, label: str, size: int) -> None:
         self._label, self._size, self._is_closed = label, size, False
         self._idle: list[Any] = []
         self._lent: dict[Database, Any] = {}
-        self.after_fork_in_child()
+        self._changed, self._is_forking = Condition(), False
         forks.register(self)
 
-    def take(self, borrower: Database) -> Any:
+    def acquire(self, borrower: Database) -> Any:
         with self._changed:
             if not self._changed.wait_for(self._can_answer, TIMEOUT):
                 raise pool_busy(self._label, self._size, TIMEOUT)
@@ -171,14 +178,17 @@ class _Lender(forks.Aware):
                     raise pool_closed(self._label)
                 self._lent[borrower] = self._idle.pop() if self._idle else borrower._connect()
             except BaseException:
-                self._changed.notify()  # the next in line has this turn
+                self._changed.notify()  # the connection that this call did not take is free for another
                 raise
             return self._lent[borrower]
 
-    def give(self, borrower: Database, is_open: bool) -> None:
+    def release(self, borrower: Database, is_open: bool) -> None:
         if borrower in self._lent:
             with self._changed:
-                self._changed.notify(sys.maxsize if self._is_forking else 1)
+                if self._is_forking:
+                    self._changed.notify_all()  # the thread that forks may not be the first in line
+                else:
+                    self._changed.notify()
                 if is_open and not self._is_closed:
                     self._idle.append(self._lent.pop(borrower))
                 else:
@@ -213,17 +223,17 @@ class _Lender(forks.Aware):
 
 
 class _Listener:
-    """SQLite sends no news, but `data_version` tells whether anyone has written, and reads no table."""
+    """SQLite sends no notifications, but `data_version` tells whether anyone has written, and reads no table."""
 
     def __init__(self, database: Sqlite) -> None:
         self.database, self._version = database, None
-        self._lender = database.lender = database.new_lender(1)  # which closes the connection for a fork
+        self._pool = database.pool = database.new_pool(1)  # which closes the connection for a fork
 
-    def news(self) -> News | None:
+    def poll(self) -> Updates | None:
         time.sleep(_POLL)
         before = self._version
         self._version = self.database.transaction(lambda: self.database.run("PRAGMA data_version"))
         return [] if self._version == before else None
 
     def close(self) -> None:
-        self._lender.close()
+        self._pool.close()

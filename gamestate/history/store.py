@@ -410,14 +410,10 @@ class Store:
         is_given = any(option is not None for option in (upgrades, version, templates))
         upgrader = _upgrader(upgrades, version, declared_by(templates)) if is_given else self._upgrader
         with self._lock:
-            timeline, twin = self._open(), Store.__new__(Store)
-            # It forgets nothing, so that it can be written back.
-            backend = MemoryBackend(
-                replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
-            )
+            backend, twin = self._in_memory(), Store.__new__(Store)
             self._backend.disconnect()  # the file may be replaced while the copy is played
             twin._start(backend, self.rules, upgrader)
-            twin._origin = self, timeline.revision
+            twin._origin = self, self.revision
             twin._upgrade()
             return twin
 
@@ -444,7 +440,9 @@ class Store:
         name = _name("a game's name", game)
         with self._lock, closing(database_at(path_or_url, create=True)) as database:
             self._open()
-            SqlBackend.create_from(database, name, self._backend)
+            # The write may hold the last connection of a pool that this store would read from.
+            source = self._in_memory() if isinstance(path_or_url, Pool) else self._backend
+            SqlBackend.create_from(database, name, source)
 
     def close(self) -> None:
         """End play. Every move is stored already; this may write a fresh save, to speed the next opening."""
@@ -475,6 +473,13 @@ class Store:
             raise StoreError("this store is closed")
         self._backend.recover()
         return self._backend.timeline
+
+    def _in_memory(self) -> MemoryBackend:
+        """The whole history. It forgets nothing, so that it can be written back."""
+        timeline = self._open()
+        return MemoryBackend(
+            replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
+        )
 
     def _upgrade(self) -> None:
         timeline = self._backend.timeline

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gamestate.history.connection import Database, Mark
+from gamestate.history.connection import Database, StateId
 from gamestate.model.errors import MissingGame, StoreError
 from gamestate.model.suggest import suggestion
 
@@ -19,7 +19,11 @@ _TABLES = {
         game BIGINT NOT NULL, line BIGINT NOT NULL, position BIGINT NOT NULL, data {blob} NOT NULL,
         PRIMARY KEY (game, line, position)){clustered}""",
 }
-_KEYS = dict(zip(_TABLES, ("id", "game, kind, number", "game, line, position"), strict=True))
+_KEYS = {  # the first column of each is the game's id
+    "gamestate_games": ("id",),
+    "gamestate_pages": ("game", "kind", "number"),
+    "gamestate_steps": ("game", "line", "position"),
+}
 
 
 def tables_in(database: Database) -> list[str]:
@@ -38,11 +42,10 @@ def games(database: Database, only: str | None = None) -> list[str]:
     return _names(database, "") if only is None else _names(database, " WHERE name = ?", only)
 
 
-def marks(database: Database, ids: list[int]) -> dict[int, Mark]:
+def state_ids(database: Database, ids: list[int]) -> dict[int, StateId]:
     """The state of each of these games that is still there."""
-    sql = (
-        f"SELECT id, revision, writer FROM gamestate_games WHERE id IN ({', '.join(f'{id:d}' for id in ids)})"
-    )
+    listed = ", ".join(f"{id:d}" for id in ids)  # not parameters, whose number is limited
+    sql = f"SELECT id, revision, writer FROM gamestate_games WHERE id IN ({listed})"
     rows = database.transaction(lambda: database.run(sql))
     return {id: (revision, writer) for id, revision, writer in rows}
 
@@ -58,7 +61,7 @@ def delete(database: Database, name: str) -> None:
         sql = "SELECT id FROM gamestate_games WHERE name = ?" + database.for_update
         for (game,) in database.run(sql, (name,)):
             for table in tables_in(database):
-                database.run(f"DELETE FROM {table} WHERE {_KEYS[table].split(',')[0]} = ?", (game,))
+                database.run(f"DELETE FROM {table} WHERE {_KEYS[table][0]} = ?", (game,))
             database.announce(game, None)
 
     if name not in games(database, only=name):
@@ -99,7 +102,7 @@ def _names(database: Database, clauses: str, *values: str) -> list[str]:
 
 def _all_rows(database: Database, table: str) -> Iterator[tuple[object, ...]]:
     """A few at a time, since a driver holds all that a statement gives in memory."""
-    key, size = _KEYS[table], _KEYS[table].count(",") + 1
+    key, size = ", ".join(_KEYS[table]), len(_KEYS[table])
     rows = database.run(f"SELECT * FROM {table} ORDER BY {key} LIMIT 256")
     while rows:
         yield from rows

@@ -113,7 +113,7 @@ class Trace(msgspec.Struct, frozen=True):
             if not expander.eof:
                 raise SaveError(f"the trace is cut short, or holds over {MAX_SIZE:,} bytes")
             start, steps, first = _read_body(body)
-            if len(start) > _largest_start(len(data)) + format1.MAX_EXPANDED * (format_ == 1):
+            if len(start) > _largest_start(len(data)) + (format1.MAX_EXPANDED if format_ == 1 else 0):
                 raise SaveError(f"the trace is damaged: its world expands to {len(start):,} bytes")
             _check_limits(steps)
             return Trace(loads(start), steps, first, format_)
@@ -262,7 +262,7 @@ def _first_difference(
         if was.get(spot) != now.get(spot):
             return Symbol(spot[0]), _told(was.get(spot)), _told(now.get(spot))
     old = next(old for old, new in zip_longest(recorded, replayed) if old != new)
-    return Symbol(old.address), f"{_told(old)}, in this turn of arrival", "it arrives in another order"
+    return Symbol(old.address), f"{_told(old)}, in this order of arrival", "it arrives in another order"
 
 
 def _told(change: TracedChange | None) -> str:

@@ -14,9 +14,9 @@ Wake = Callable[[], None]
 
 
 class Waits:
-    """A wait is registered before it first looks, so no move falls between the two.
+    """A wait is registered before it first checks, so no move falls between the two.
 
-    `has_passed` looks only at memory. `catch_up` reads the database, when there is news and when time is up.
+    `has_passed` looks only at memory. `catch_up` reads the database, when woken and when time is up.
     """
 
     def __init__(self, watch: Callable[[Wake], AbstractContextManager[object]]) -> None:
@@ -32,7 +32,7 @@ class Waits:
         self, has_passed: Callable[[], bool], catch_up: Callable[[], None], timeout: float | None
     ) -> bool:
         deadline, woken = _deadline(timeout), Event()
-        with self._registered(woken.set) if timeout != 0 else nullcontext():
+        with self._registered(woken.set, has_passed, deadline):
             while not has_passed():
                 woken.wait(_left(deadline))
                 woken.clear()
@@ -53,7 +53,7 @@ class Waits:
             with suppress(RuntimeError):  # the loop has been closed
                 loop.call_soon_threadsafe(woken.set)
 
-        with self._registered(wake) if timeout != 0 else nullcontext():
+        with self._registered(wake, has_passed, deadline):
             while not has_passed():
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_left(deadline)):
@@ -67,10 +67,11 @@ class Waits:
         return has_passed()
 
     @contextmanager
-    def _registered(self, wake: Wake) -> Iterator[None]:
+    def _registered(self, wake: Wake, has_passed: Callable[[], bool], deadline: float) -> Iterator[None]:
+        """Watching takes a thread and a connection, so it is left out for a wait that will not block."""
         try:
             self._wakes.add(wake)
-            with self._watch(wake):
+            with self._watch(wake) if _left(deadline) and not has_passed() else nullcontext():
                 yield
         finally:
             self._wakes.discard(wake)

@@ -1,6 +1,6 @@
 """One thread and one connection, which wake the stores that wait when their games change.
 
-News only says when to look. It can be lost, so every game that is waited for is also checked at intervals.
+A notification only says when to read. It can be lost, so every game that is waited for is also checked at intervals.
 """
 
 import time
@@ -9,30 +9,28 @@ from contextlib import closing, contextmanager
 from threading import Lock, Thread, current_thread
 
 from gamestate.history import forks, tables
-from gamestate.history.connection import Listener, Mark, News
+from gamestate.history.connection import Listener, StateId, Updates
 from gamestate.model.errors import StoreError
 
 CHECK_EVERY = 1.0  # seconds
 LINGER = 10.0  # seconds that the thread outlasts the last wait
 
-Hearer = Callable[[Mark | None], None]  # it gets the game's state, or None if that is gone or unknown
+Callback = Callable[[StateId | None], None]  # it gets the game's state, or None if that is gone or unknown
 
 
-class Watcher(forks.Aware):
-    _thread: Thread | None
-
+class Watcher(forks.Handler):
     def __init__(self, new_listener: Callable[[], Listener]) -> None:
         self._new_listener, self._is_closed = new_listener, False
-        self.after_fork_in_child()
+        self._reset()
         forks.register(self)
 
     @contextmanager
-    def watch(self, game: int, hearer: Hearer) -> Iterator[None]:
-        """It first hears what is known already. So a store that waits again after each move need not read twice."""
+    def watch(self, game: int, callback: Callback) -> Iterator[None]:
+        """The callback first gets the last known state, so that a store which is up to date need not read."""
         try:
             with self._lock:
-                self._hearers.setdefault(game, set()).add(hearer)
-                hearer(None if self._is_closed else self._known.get(game))
+                self._callbacks.setdefault(game, set()).add(callback)
+                callback(None if self._is_closed else self._known.get(game))
                 if not (self._is_closed or (self._thread and self._thread.is_alive())):
                     self._thread = Thread(target=self._run, name="gamestate watcher", daemon=True)
                     self._thread.start()
@@ -40,7 +38,7 @@ class Watcher(forks.Aware):
         finally:
             with self._lock:
                 self._last_wait = time.monotonic()
-                self._hearers.get(game, set()).discard(hearer)
+                self._callbacks.get(game, set()).discard(callback)
 
     def close(self) -> None:
         self._is_closed = True
@@ -49,59 +47,62 @@ class Watcher(forks.Aware):
             thread.join(2 * CHECK_EVERY)  # longer only if the server is silent, and then it ends by itself
 
     def after_fork_in_child(self) -> None:
+        self._reset()
+
+    def _reset(self) -> None:
         self._lock, self._last_wait = Lock(), 0.0
-        self._hearers: dict[int, set[Hearer]] = {}  # a game stays until a check finds no hearer
-        self._known: dict[int, Mark | None] = {}  # the last news of each of those games
-        self._thread = None
+        self._callbacks: dict[int, set[Callback]] = {}  # a game stays until a check finds no callback
+        self._known: dict[int, StateId | None] = {}  # the last known state of each of those games
+        self._thread: Thread | None = None
 
     def _run(self) -> None:
         checked, failures = 0.0, 0
         with closing(self._new_listener()) as listener:
             while self._is_needed():
                 try:
-                    news = listener.news()
-                    self._tell(news or [])
-                    if news is None or time.monotonic() - checked > CHECK_EVERY:
+                    updates = listener.poll()
+                    self._notify(updates or [])
+                    if updates is None or time.monotonic() - checked > CHECK_EVERY:
                         started = time.thread_time()
                         self._check(listener)
                         checked = time.monotonic()
-                        if news is None:  # polling many games takes at most a fifth of a core
+                        if updates is None:  # polling many games takes at most a fifth of a core
                             time.sleep(4 * (time.thread_time() - started))
                     failures = 0
                 except StoreError:
                     checked, failures = 0.0, failures + 1
-                    if failures > 1:  # each store then looks for itself, and reports what stops it
+                    if failures > 1:  # each store then reads for itself, and reports what stops it
                         self._wake_all()
                         time.sleep(CHECK_EVERY)
 
     def _is_needed(self) -> bool:
         with self._lock:
-            if time.monotonic() - self._last_wait > LINGER and not any(self._hearers.values()):
-                self._hearers, self._known = {}, {}
+            if time.monotonic() - self._last_wait > LINGER and not any(self._callbacks.values()):
+                self._callbacks, self._known = {}, {}
                 self._thread = None  # so that the next wait starts another
                 return False
             return not self._is_closed
 
     def _check(self, listener: Listener) -> None:
         if games := self._games():
-            marks = tables.marks(listener.database, games)
-            self._tell([(game, marks.get(game)) for game in games])
+            state_ids = tables.state_ids(listener.database, games)
+            self._notify([(game, state_ids.get(game)) for game in games])
 
     def _wake_all(self) -> None:
-        self._tell([(game, None) for game in self._games()])
+        self._notify([(game, None) for game in self._games()])
 
     def _games(self) -> list[int]:
         """Those that are waited for. It forgets the others."""
         with self._lock:
-            for game in [game for game, hearers in self._hearers.items() if not hearers]:
-                del self._hearers[game]
+            for game in [game for game, callbacks in self._callbacks.items() if not callbacks]:
+                del self._callbacks[game]
                 self._known.pop(game, None)
-            return list(self._hearers)
+            return list(self._callbacks)
 
-    def _tell(self, news: News) -> None:
+    def _notify(self, updates: Updates) -> None:
         with self._lock:
-            for game, mark in news:
-                if game in self._hearers:
-                    self._known[game] = mark
-                    for hearer in self._hearers[game]:
-                        hearer(mark)
+            for game, state_id in updates:
+                if game in self._callbacks:
+                    self._known[game] = state_id
+                    for callback in self._callbacks[game]:
+                        callback(state_id)

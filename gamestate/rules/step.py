@@ -1,5 +1,7 @@
 """The report of one event."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 from gamestate.model.changes import Change
@@ -50,5 +52,9 @@ class Step(msgspec.Struct, frozen=True):
 
     def said_to(self, player: Symbol | str) -> list[str]:
         """The lines for everyone, and those for this player."""
-        hearers = None, as_symbol(player)
-        return [command.text for _, command in self.log if type(command) is Say and command.to in hearers]
+        return lines_for(player, (command for _, command in self.log))
+
+
+def lines_for(player: Symbol | str, commands: Iterable[object]) -> list[str]:
+    hearers = None, as_symbol(player)
+    return [command.text for command in commands if type(command) is Say and command.to in hearers]

@@ -38,6 +38,13 @@ def test_a_pool_goes_wherever_a_path_or_a_url_does(database, pooled, opened, tmp
     assert Store.games(database) == []
 
 
+def test_a_game_is_copied_within_a_pool_of_one_connection(database, pooled, opened):
+    store = opened(pool := pooled(database, 1))
+    play(store, 3, Count())
+    store.copy_to(pool, "copy")
+    assert score(opened(pool, game="copy").undo()) == 2
+
+
 def test_each_store_of_a_pool_has_its_own_durability(database, pooled, opened):
     pool = pooled(database, 1)
     hasty, careful = opened(pool), opened(pool, synchronous=True)

@@ -1,4 +1,4 @@
-"""`wait` and `wait_async`. A wait that misses its move fails by PATIENCE, so no test depends on speed."""
+"""`wait` and `wait_async`. A wait that misses its move fails by TIMEOUT, so no test depends on speed."""
 
 import asyncio
 import sys
@@ -22,15 +22,17 @@ SESSIONS = "FROM pg_stat_activity WHERE datname = '{}' AND pid <> pg_backend_pid
 
 @pytest.fixture
 def no_checks(monkeypatch):
-    """Only news then wakes a wait."""
+    """Only a notification then wakes a wait."""
     monkeypatch.setattr(watcher, "CHECK_EVERY", 10 * TIMEOUT)
 
 
 @pytest.fixture
 def checks(monkeypatch):
     """The games of each check that a watcher has finished."""
-    done, marks = [], tables.marks
-    monkeypatch.setattr(tables, "marks", lambda database, ids: (marks(database, ids), done.append(ids))[0])
+    done, state_ids = [], tables.state_ids
+    monkeypatch.setattr(
+        tables, "state_ids", lambda database, ids: (state_ids(database, ids), done.append(ids))[0]
+    )
     return done
 
 
@@ -61,6 +63,12 @@ def test_a_wait_ends_at_once_if_the_game_is_past_the_revision_and_otherwise_at_i
     store.dispatch(Count())
     assert [store.wait(0), store.wait(1, 0), store.wait(1, 0.01), store.wait(1, -1)] == [True, *[False] * 3]
     assert [asyncio.run(store.wait_async(revision, 0.01)) for revision in (0, 1)] == [True, False]
+
+
+def test_a_wait_that_does_not_block_starts_no_thread(opened, sqlite):
+    store, before = opened(sqlite), set(threading.enumerate())
+    assert [store.wait(-1), store.wait(0, 0), store.wait(0, -1)] == [True, False, False]
+    assert set(threading.enumerate()) <= before
 
 
 @pytest.mark.parametrize("move", [lambda s: s.dispatch(Count()), Store.undo, Store.clear_undo])
@@ -106,7 +114,7 @@ def test_a_wait_with_no_time_still_sees_a_move_that_was_made(opened, database):
 
 
 def test_a_refresh_by_another_thread_ends_a_wait(opened, sqlite, monkeypatch):
-    monkeypatch.setattr(watcher.Watcher, "_tell", lambda *_: None)
+    monkeypatch.setattr(watcher.Watcher, "_notify", lambda *_: None)
     wait = waiting(store := opened(sqlite))
     opened(sqlite).dispatch(Count())
     store.refresh()
