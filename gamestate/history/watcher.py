@@ -19,6 +19,8 @@ Callback = Callable[[StateId | None], None]  # it gets the game's state, or None
 
 
 class Watcher(forks.Handler):
+    _thread: Thread | None
+
     def __init__(self, new_listener: Callable[[], Listener]) -> None:
         self._new_listener, self._is_closed = new_listener, False
         self._reset()
@@ -53,7 +55,7 @@ class Watcher(forks.Handler):
         self._lock, self._last_wait = Lock(), 0.0
         self._callbacks: dict[int, set[Callback]] = {}  # a game stays until a check finds no callback
         self._known: dict[int, StateId | None] = {}  # the last known state of each of those games
-        self._thread: Thread | None = None
+        self._thread = None
 
     def _run(self) -> None:
         checked, failures = 0.0, 0
