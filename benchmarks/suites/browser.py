@@ -13,7 +13,8 @@ from gamestate.dressup import grid_world
 
 SMALL = 8  # the map shows 5×5 squares, so a smaller world would draw less
 _WORK = {
-    "call": "A move at {}: one call, which also lists the next moves and the map",
+    "bare": "A bare move from JavaScript at {}: an event's JSON, read and dispatched with undo",
+    "call": "The page's move at {}: one call, which also lists the next moves and the map",
     "drawn": "The same move at {}, with the page laid out again",
     "stored": "A save for the browser's storage at {}, made in a pause of play",
 }
@@ -21,7 +22,7 @@ _TIMES = """async ({ saves, moves, rounds }) => {
   const [{ startPython }, { draw }] = await Promise.all([import("./python.js"), import("./view.js")]);
   const python = await startPython();
   const games = saves.map((save) => python.restore(save));
-  const best = games.map(() => ({ call: Infinity, drawn: Infinity, stored: Infinity, seen: [] }));
+  const best = games.map(() => ({ bare: Infinity, call: Infinity, drawn: Infinity, stored: Infinity, seen: [] }));
   for (let round = 0; round < rounds; round++) {
     games.forEach((game, index) => {
       let scene = JSON.parse(game.look());
@@ -31,11 +32,14 @@ _TIMES = """async ({ saves, moves, rounds }) => {
         for (let done = 0; done < count; done++) work(done);
         times[name] = Math.min(times[name], (performance.now() - start) / count / 1000);
       };
+      const events = [];
       const move = (done) => {
-        scene = JSON.parse(game.play(scene.moves.find(({ point }) => point === "WE"[done % 2]).event));
+        events[done % 2] = scene.moves.find(({ point }) => point === "WE"[done % 2]).event;
+        scene = JSON.parse(game.play(events[done % 2]));
         times.seen[done % 2] = scene.where;
       };
       time("call", moves, move);
+      time("bare", 20 * moves, (done) => game.step(events[done % 2]).destroy());
       time("drawn", moves, (done) => (move(done), draw(scene), document.body.offsetHeight));
       time("stored", 1, () => game.stored());
     });

@@ -51,16 +51,10 @@ def _add_wheels(folder: Path, runtime: dict[str, str]) -> None:
     needed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
     pip = sys.executable, "-m", "pip"
     _run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
-    _run(
-        *(*pip, "download", "--only-binary=:all:", "--dest", folder),
-        *(
-            "--platform",
-            f"pyemscripten_{runtime['abi_version']}_wasm32",
-            "--python-version",
-            runtime["python"],
-        ),
-        *(requirement for requirement in needed if not requirement.startswith(_TERMINAL_ONLY)),
-    )
+    platform = f"pyemscripten_{runtime['abi_version']}_wasm32"
+    target = "--only-binary=:all:", "--platform", platform, "--python-version", runtime["python"]
+    wanted = [requirement for requirement in needed if not requirement.startswith(_TERMINAL_ONLY)]
+    _run(*pip, "download", "--dest", folder, *target, *wanted)
 
 
 def _run(*command: str | Path) -> None:

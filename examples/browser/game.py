@@ -33,9 +33,12 @@ class Game:
         return self._shown([])
 
     def play(self, move: str) -> str:
-        """`move` is the `event` of one of the scene's moves."""
-        step = self._store.dispatch(DRESSUP.rules.read_event(json.loads(move)))
+        step = self.step(move)
         return self._shown([*step.said, *scene.news(step)])
+
+    def step(self, move: str) -> gs.Step:
+        """A move with no description. `move` is the `event` of one of the scene's moves."""
+        return self._store.dispatch(DRESSUP.rules.read_event(json.loads(move)))
 
     def undo(self) -> str:
         self._store.undo()

@@ -22,6 +22,5 @@ def backup(
     require_database(database)
     if not force and is_database(target) and "://" not in target and Store.games(target):
         raise CommandError(f"{target} exists already: choose another name, or replace its games with --force")
-    say(
-        f"Copied {counted(Store.backup(database, target, replace=force), 'game')} of {name_of(database)} to {target}."
-    )
+    count = Store.backup(database, target, replace=force)
+    say(f"Copied {counted(count, 'game')} of {name_of(database)} to {target}.")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from string import ascii_letters
 
 from gamestate import Symbol, World
-from gamestate.cli.textgame.names import sort_of
+from gamestate.tools.phrases import noun_of
 from gamestate.tools.tiles import Cell, Tiles, grids_of, position_of, tiles
 
 _PIPED_SIZE = 100, 50
@@ -61,18 +61,18 @@ class _Sheet:
 
     def __init__(self, world: World, board: Tiles, you: Symbol | None) -> None:
         self._world, self._board, self._you = world, board, you
-        self._sorts = {cell: sort_of(world, place) for cell, place in board.places.items()}
-        self._plain = [sort for sort, _ in Counter(self._sorts.values()).most_common(1)]
+        self._nouns = {cell: noun_of(world, place) for cell, place in board.places.items()}
+        self._plain = [noun for noun, _ in Counter(self._nouns.values()).most_common(1)]
         self._low, self._high = min(board.values.values(), default=0), max(board.values.values(), default=0)
         self.key: dict[str, str] = {}
 
     def glyph(self, cell: Cell) -> str:
-        board, sort = self._board, self._sorts.get(cell)
-        tile = None if sort in self._plain else sort
+        board, noun = self._board, self._nouns.get(cell)
+        tile = None if noun in self._plain else noun
         if things := board.things.get(cell):
             if self._you in things:
                 return self._keyed(f"you on {tile}", "+") if tile else self._keyed("you", "@")
-            thing = sort_of(self._world, things[-1])
+            thing = noun_of(self._world, things[-1])
             return self._keyed(f"{thing} on {tile}", "*") if tile else self._named(thing, _USUAL)
         if marks := board.marks.get(cell):
             return self._named(marks[0], _USUAL)

@@ -1,6 +1,5 @@
 """`gamestate check`."""
 
-import json
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -23,7 +22,7 @@ from gamestate.cli.records import summary
 from gamestate.cli.terminal import counted, say, say_all, say_json
 from gamestate.tools.reachability import survey
 
-_MOST_LISTED = 100
+_MAX_LISTED = 100
 
 
 def check(
@@ -43,7 +42,7 @@ def check(
     world = world_for(source, game, slot)
     if faults := world.check():
         if as_json:
-            say_json(json.dumps({"sound": False, "faults": faults}, indent=2))
+            say_json({"sound": False, "faults": faults})
         more = (
             f" (and {counted(len(faults) - 1, 'more fault')}: --json lists them)" if len(faults) > 1 else ""
         )
@@ -53,7 +52,7 @@ def check(
     unruled = lacks_its_rules(world, rules)
     notes = {} if quick else _notes(world, Rules() if unruled else game.rules)
     if as_json:
-        say_json(json.dumps({"sound": True, "faults": [], **notes}, indent=2))
+        say_json({"sound": True, "faults": [], **notes})
     elif notes:
         _tell(notes, world, unruled)
 
@@ -93,6 +92,6 @@ def _tell(notes: dict[str, Any], world: World, unruled: bool) -> None:
 def _list(heading: str, lines: Sequence[str]) -> None:
     if lines:
         say(f"{heading} ({len(lines):,}):", "title")
-        say_all(f"  {line}" for line in lines[:_MOST_LISTED])
-    if len(lines) > _MOST_LISTED:
-        say(f"  … and {len(lines) - _MOST_LISTED:,} more: --json lists them")
+        say_all(f"  {line}" for line in lines[:_MAX_LISTED])
+    if len(lines) > _MAX_LISTED:
+        say(f"  … and {len(lines) - _MAX_LISTED:,} more: --json lists them")

@@ -1,6 +1,5 @@
 """`gamestate compare`."""
 
-import json
 from typing import Annotated, Any
 
 import typer
@@ -46,12 +45,12 @@ def compare(
         why = "both fail with an error on every event" if found.failed else "there is no event to try"
         raise CommandError(f"nothing was compared: in this world, {why}")
     if as_json:
-        say_json(json.dumps({"equal": found.equal, "cases": found.cases, **_details(found)}, indent=2))
+        say_json({"equal": found.equal, "cases": found.cases, **_details(found)})
     elif isinstance(found, Agreement):
         _tell_agreement(found, budget)
     else:
         _tell_difference(found, rules_a, rules_b)
-    raise typer.Exit(not found.equal)
+    raise typer.Exit(0 if found.equal else 1)
 
 
 def _details(found: Agreement | Difference) -> dict[str, Any]:

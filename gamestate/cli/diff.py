@@ -1,6 +1,5 @@
 """`gamestate diff`."""
 
-import json
 from typing import Annotated
 
 import typer
@@ -25,7 +24,7 @@ def diff(
     game = game_for(rules)
     changes = gamestate.diff(world_for(a, game, slot), world_for(b, game, slot_b or slot))
     if as_json:
-        say_json(json.dumps([change.to_json() for change in changes], indent=2))
+        say_json([change.to_json() for change in changes])
     else:
         say_all(changes or ["No differences."])
     if changes and exit_code:

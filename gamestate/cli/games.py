@@ -1,7 +1,5 @@
 """`gamestate games`."""
 
-import json
-
 from gamestate.cli.arguments import Database, JsonOption, require_database
 from gamestate.cli.terminal import say_all, say_json
 from gamestate.history import Store
@@ -12,6 +10,6 @@ def games(database: Database, as_json: JsonOption = False) -> None:
     require_database(database)
     names = Store.games(database)
     if as_json:
-        say_json(json.dumps(names, indent=2))
+        say_json(names)
     else:
         say_all(names)

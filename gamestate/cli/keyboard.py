@@ -8,7 +8,7 @@ from contextlib import suppress
 from gamestate.cli.arguments import CommandError
 from gamestate.cli.terminal import say
 
-LONGEST_LINE = 10_000
+MAX_LINE = 10_000
 
 
 class Keyboard:
@@ -72,9 +72,9 @@ class Keyboard:
             return None
 
     def _piped(self) -> str | None:
-        line = sys.stdin.readline(LONGEST_LINE + 1) if sys.stdin else ""
+        line = sys.stdin.readline(MAX_LINE + 1) if sys.stdin else ""
         if "\0" in line:
             raise CommandError("the input is not UTF-8 text: it holds a zero byte, as UTF-16 does")
-        if len(line.rstrip("\n")) > LONGEST_LINE:
-            raise CommandError(f"a line of input is at most {LONGEST_LINE:,} characters")
+        if len(line.rstrip("\n")) > MAX_LINE:
+            raise CommandError(f"a line of input is at most {MAX_LINE:,} characters")
         return line or None

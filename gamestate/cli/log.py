@@ -1,6 +1,5 @@
 """`gamestate log`."""
 
-import json
 from typing import Annotated
 
 import typer
@@ -32,7 +31,7 @@ def log(
         steps = range(store.first + 1, store.position + 1)[-(last or 0) :]
         entries = map(store.entry, steps)
         if as_json:
-            say_json(json.dumps(list(map(entry_data, entries)), indent=2))
+            say_json(list(map(entry_data, entries)))
             return
         if store.first and store.first + 1 in steps:
             say(f"The first {counted(store.first, 'step')} are no longer kept.", "faint")

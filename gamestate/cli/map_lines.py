@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 
 from gamestate import Symbol, Way, World
-from gamestate.cli.textgame.names import sort_of
 from gamestate.tools.layout import Cell, compass_step, enclosing_square, lay_out, squares_near
+from gamestate.tools.phrases import noun_of
 
 Layout = dict[Cell, Symbol]
 
@@ -24,7 +24,7 @@ def map_lines(world: World, centre: Symbol, you: Symbol | None, size: int | None
     sheet = _Sheet(world, layout)
     for y in ys:
         yield "".join(sheet.name((x, y), marked) + sheet.across((x, y)) for x in xs).rstrip()
-        yield "".join(sheet.sort((x, y)) + " " * _GAP for x in xs).rstrip()
+        yield "".join(sheet.noun((x, y)) + " " * _GAP for x in xs).rstrip()
         below = "".join(sheet.down((x, y)) + sheet.diagonals((x, y)) for x in xs).rstrip()
         if below or y != ys[-1]:
             yield below
@@ -78,9 +78,9 @@ class _Sheet:
         name = f"{'@' if id == marked else ''}{id.kind if id.name is None else id.name}"
         return f"[{_fitted(name, _CELL - 2)}]"
 
-    def sort(self, point: Cell) -> str:
+    def noun(self, point: Cell) -> str:
         id = self._layout.get(point)
-        return _fitted(sort_of(self._world, id) if id else "", _CELL)
+        return _fitted(noun_of(self._world, id) if id else "", _CELL)
 
     def across(self, point: Cell) -> str:
         return self._link(point, (point[0] + 1, point[1]), ("---", "-->", "<--", "-#-")) or " " * _GAP

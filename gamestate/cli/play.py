@@ -72,12 +72,12 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
         raise CommandError(
             f"{name_of(database)} has a game named {slot!r} already: choose another with --game"
         )
-    world = (world_for(start, game, version=version) if start else new_world(game)) if is_new else None
-    if not is_new:
-        with store_for(database, game, slot) as stored:
-            game = game.for_world(stored.world)
-    elif world is not None:
+    if is_new:
+        world = world_for(start, game, version=version) if start else new_world(game)
         game = game.for_world(world)
+    else:
+        with store_for(database, game, slot) as stored:
+            world, game = None, game.for_world(stored.world)
     store = Store.open(
         database,
         game.rules,
@@ -87,15 +87,11 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
         version=version,
         templates=game.templates(),
     )
-    say(
-        f"{'Started' if is_new else 'Playing'} the game {slot!r} in {name_of(database)}. Every move is kept.",
-        "faint",
-    )
+    verb = "Started" if is_new else "Playing"
+    say(f"{verb} the game {slot!r} in {name_of(database)}. Every move is kept.", "faint")
     if is_new and games:
-        say(
-            f"It also has {', '.join(games[:8])}{' and more' if len(games) > 8 else ''}: choose one with --game.",
-            "faint",
-        )
+        others = ", ".join(games[:8]) + (" and more" if len(games) > 8 else "")
+        say(f"It also has {others}: choose one with --game.", "faint")
     return store
 
 

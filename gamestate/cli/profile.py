@@ -1,6 +1,5 @@
 """`gamestate profile`."""
 
-import json
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -51,7 +50,7 @@ def profile(
     misses = times.misses(fps) if fps else []
     if as_json:
         report = {"rules": msgspec.to_builtins(dict(times)), "unreached": times.unreached, "misses": misses}
-        say_json(json.dumps(report, indent=2))
+        say_json(report)
     else:
         say_all(_table(times))
         if times.unreached:

@@ -14,7 +14,7 @@ from symbols.order import sort_key
 from symbols.symbol import unchecked
 from symbols.syntax import heads
 
-_MOST_LISTED = 50
+_MAX_LISTED = 50
 
 
 def summary(world: World) -> str:
@@ -43,18 +43,18 @@ def record_lines(
     yield from _section("holds", world.contents(address), whole)
 
 
-def tree_lines(world: World, root: Symbol | None, most: int | None) -> Iterator[str]:
+def tree_lines(world: World, root: Symbol | None, limit: int | None) -> Iterator[str]:
     """A line for each record under an address, indented below its owner."""
     keys = list(browse.under(world, root.printed) if root else browse.keys(world))
     owners: list[Symbol] = []
-    for address in map(unchecked, nsmallest(most or len(keys), keys, key=sort_key)):
+    for address in map(unchecked, nsmallest(limit or len(keys), keys, key=sort_key)):
         while owners and not address.is_within(owners[-1]):
             owners.pop()
         if address != GAME or world.own_settings(GAME):
             yield "  " * len(owners) + _line(world, world[address])
         owners.append(address)
-    if most and len(keys) > most:
-        yield f"… and {len(keys) - most:,} more: give an address with --tree, or add --all"
+    if limit and len(keys) > limit:
+        yield f"… and {len(keys) - limit:,} more: give an address with --tree, or add --all"
 
 
 def _line(world: World, record: PlaceState | Instance) -> str:
@@ -77,12 +77,12 @@ def _aligned(texts: Mapping[str, str]) -> list[str]:
     return [f"{name:{width}}  {text}" for name, text in texts.items()]
 
 
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def _section(heading: str, items: Sequence[object], whole: bool) -> Iterator[str]:
-    shown = items if whole else items[:_MOST_LISTED]
+    shown = items if whole else items[:_MAX_LISTED]
     for index, item in enumerate(shown):
         yield f"  {'' if index else heading:8}  {item}"
     if len(items) > len(shown):

@@ -1,6 +1,7 @@
 """`gamestate show`."""
 
 import json
+import re
 import sys
 from typing import Annotated, Any
 
@@ -21,7 +22,7 @@ from gamestate.cli.terminal import say, say_all, say_json
 from gamestate.model.changes import record_to_json
 from gamestate.state import browse
 
-_MOST_ON_SCREEN, _MOST_IN_A_PIPE = 1_000, 20_000
+_MAX_ON_SCREEN, _MAX_IN_A_PIPE = 1_000, 20_000
 
 
 def show(
@@ -39,20 +40,17 @@ def show(
     if root and not (tree and next(browse.under(world, root.printed), None)) and root not in world:
         raise browse.unknown(world, root.printed)
     if as_json and root is None:
-        say_json(to_json(world).rstrip())
+        say(re.sub("[^\x00-\x7f]+", lambda found: json.dumps(found[0])[1:-1], to_json(world).rstrip()))
     elif as_json and root:
         data = [_data(world, id) for id in world.under(root)] if tree else _data(world, root)
-        say_json(json.dumps(data, indent=2))
+        say_json(data)
     elif root and not tree:
         say_all(record_lines(world, root, whole=whole))
     else:
         if root is None:
             say(summary(world), "title")
-        say_all(
-            tree_lines(
-                world, root, None if whole else _MOST_ON_SCREEN if sys.stdout.isatty() else _MOST_IN_A_PIPE
-            )
-        )
+        limit = _MAX_ON_SCREEN if sys.stdout.isatty() else _MAX_IN_A_PIPE
+        say_all(tree_lines(world, root, None if whole else limit))
 
 
 def _data(world: World, address: Symbol) -> dict[str, Any]:

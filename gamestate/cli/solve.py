@@ -1,6 +1,5 @@
 """`gamestate solve`."""
 
-import json
 from typing import Annotated
 
 import typer
@@ -56,10 +55,10 @@ def solve(
         complain(f"gamestate: {error}: raise --budget")
         raise typer.Exit(OUT_OF_BUDGET) from None
     if as_json:
-        say_json(json.dumps(events and list(map(message_to_json, events)), indent=2))
+        say_json(events and list(map(message_to_json, events)))
     elif events:
         say(f"Solved in {counted(len(events), 'event')}:", "title")
         say_all(f"{number:>4}. {event}" for number, event in enumerate(events, 1))
     else:
         say("There is no solution." if events is None else "The goal holds already.")
-    raise typer.Exit(events is None)
+    raise typer.Exit(1 if events is None else 0)

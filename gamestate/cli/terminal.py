@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import os
 import re
 import sys
 from collections.abc import Iterable
@@ -12,7 +11,7 @@ from typing import Literal, TextIO
 
 Style = Literal["title", "faint", "change", "warning"]
 _PASSWORD = re.compile(r"(/[^/\s:@]*:)[^/\s]\S*(?=@)|([?&]password=)[^&\s]*")
-_CODES = {"title": "1", "faint": "2", "change": "36", "warning": "33"}
+_STYLES = {"title": "bold", "faint": "dim", "change": "cyan", "warning": "yellow"}
 
 # Control characters but tab and newline, and those that reorder a line.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -35,9 +34,9 @@ def say_all(lines: Iterable[object], style: Style | None = None) -> None:
         say("\n".join(map(str, batch)), style)
 
 
-def say_json(text: str) -> None:
-    """Print JSON in ASCII, which means the same on any terminal."""
-    say(re.sub("[^\x00-\x7f]+", lambda match: json.dumps(match[0])[1:-1], text))
+def say_json(data: object) -> None:
+    """Print data as JSON in ASCII, which means the same on any terminal."""
+    say(json.dumps(data, indent=2))
 
 
 def complain(text: object) -> None:
@@ -70,12 +69,9 @@ def _in_ascii(error: UnicodeError) -> tuple[str, int]:
 
 def _write(stream: TextIO, text: str, style: Style | None) -> None:
     text = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-    print(
-        f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style and _has_color(stream) else text,
-        file=stream,
-        flush=True,
-    )
+    if style and stream.isatty():
+        from rich.console import Console  # slow to import, and a pipe has no use for it
 
-
-def _has_color(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
+        Console(file=stream).out(text, style=_STYLES[style], highlight=False)
+    else:
+        print(text, file=stream, flush=True)

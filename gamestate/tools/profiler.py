@@ -81,9 +81,7 @@ class Stopwatch:
     def __init__(self) -> None:
         self.calls: list[Call] = []
         self.overhead = [0, 0, 0]
-        self.running: list[
-            list[int]
-        ] = []  # the times of the rules that have been called and have not returned
+        self.running: list[list[int]] = []  # the times of the rules that have not yet returned
         self._spent, self._phase, self._since = self.overhead, _APPLY, 0
 
     def step(self, rules: Rules, world: World, event: Event, actor: Symbol | str | None = None) -> Step:

@@ -1,6 +1,8 @@
 """What holds for every command: one sentence for an error, and text that stays text."""
 
+import io
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import pytest
 
 from gamestate import Set, WorldBuilder, save
 from gamestate.cli.app import OWN_COMMANDS
+from gamestate.cli.terminal import say
 from gamestate.dressup import default_world, grid_world
 from tests.cli import workshop
 from tests.cli.running import D4, ENVIRONMENT, ROOT, play, run, start
@@ -139,3 +142,13 @@ def test_a_command_imports_no_other_commands_libraries():
 def test_no_verdict_is_given_on_another_games_save_without_its_rules(folder, args):
     save(workshop.new_world(), "shop.gsave")
     assert run(*args, "shop.gsave").fails_with("--rules")
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_colour_unless_it_is_turned_off_and_text_is_no_markup(monkeypatch, no_color):
+    monkeypatch.setattr(os, "environ", {"TERM": "xterm", "NO_COLOR": no_color})
+    monkeypatch.setattr(
+        sys, "stdout", screen := type("Screen", (io.StringIO,), {"isatty": lambda self: True})()
+    )
+    say(text := "[bold]a :smile: " * 20, "warning")
+    assert screen.getvalue() == (f"{text}\n" if no_color else f"\x1b[33m{text}\x1b[0m\n")

@@ -178,6 +178,15 @@ def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
     other.tap("Go out")
     tab.shows("where", "room 1")
 
+    # The old game has no form for this world, so the export is refused and a .gsave is given.
+    world = default_world().apply(gs.Define("cellar"), gs.MakePlace("cellar(1)", "cellar"))
+    tab.page.once("dialog", lambda dialog: dialog.accept())
+    tab.pick("cellar.gsave", gs.dumps(world))
+    tab.tap("Go east")
+    name, data = tab.download()
+    assert name == "cellar.gsave" and gs.loads(data) == rules.step(world, Leave(world.friend.at, "E")).after
+    tab.shows("problem", "You got a .gsave, which this page opens but the old game does not, because")
+
 
 def test_storage_that_is_damaged_full_or_blocked_is_said_and_play_goes_on(visit):
     damaged = gs.dumps(default_world())[:-9]

@@ -19,7 +19,7 @@ class Ambiguous(Refused):
 
 def choose(scene: Scene, events: Sequence[Event], is_sure: bool = True) -> Event:
     """The only event, or the only one that the rules would accept. Unless `is_sure`, even that is a question."""
-    if len(events) > scene.most_tries:
+    if len(events) > scene.max_tries:
         raise Ambiguous(events)
     distinct = list({repr(event): event for event in events}.values())
     if len(distinct) == 1 and is_sure:

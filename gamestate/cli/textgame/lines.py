@@ -2,7 +2,7 @@
 
 from gamestate import Refused
 from gamestate.cli.terminal import counted, say
-from gamestate.cli.textgame.names import unquoted
+from gamestate.cli.textgame.names import same_but_for_case, unquoted
 from gamestate.history import Store
 
 
@@ -16,9 +16,8 @@ def switch(store: Store, typed: str) -> None:
     """Go to a line by its name in any letter case, or by its number: `switch 2` finds "line 2"."""
     names = [line.name for line in store.lines()]
     for wanted in map(unquoted, (typed, f"line {typed}", typed.removeprefix("to "))):
-        alike = [name for name in names if name.casefold() == wanted.casefold()]
-        if wanted in alike or len(alike) == 1:
-            store.switch(wanted if wanted in alike else alike[0])
+        if len(alike := same_but_for_case(wanted, names)) == 1:
+            store.switch(alike[0])
             say(f'Switched to "{store.line}", at step {store.position:,}.')
             return
     raise Refused("Switch to which line? `lines` lists them.")

@@ -8,27 +8,17 @@ from contextlib import suppress
 from gamestate import Symbol, SymbolError, World, parse_sym
 from gamestate.model.squares import STEPS
 from gamestate.state import browse
+from gamestate.tools.phrases import noun_of, words
 from symbols.symbol import unchecked
 
 ARTICLES = frozenset({"the", "a", "an", "my"})
 COMPASS = frozenset(map(str.lower, STEPS))
 DIRECTIONS = COMPASS | {"u", "d", "l", "r", "in", "out"}
-_WORD = re.compile(r"[^\W\d_]+|(?<![^\s(])-\d+|\d+")
-_CAPITAL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _SHORT = {word: word[0] for word in ("north", "east", "south", "west", "left", "right")}
 _SHORT |= {"northeast": "ne", "southeast": "se", "southwest": "sw", "northwest": "nw"}
 _SHORT |= {"inside": "in", "outside": "out"}
 _VERTICAL = {"up": "u", "down": "d"}  # not in the names of things: `pull lever down` is not lever(D)
 _SELF = (["me"], ["myself"], ["self"])
-
-
-def words(text: str) -> list[str]:
-    """The words and numbers of a name, without case or punctuation.
-
-    >>> words("boulder_lever(L)"), words("Pit 1")
-    (['boulder', 'lever', 'l'], ['pit', '1'])
-    """
-    return _WORD.findall(text.casefold())
 
 
 def loose_words(text: str) -> list[str]:
@@ -58,15 +48,18 @@ def direction(text: str) -> str:
     return " ".join(parts)
 
 
+def same_but_for_case(text: str, names: Sequence[str]) -> list[str]:
+    """The name that is this very text, or else those that differ from it only in letter case."""
+    return [text] if text in names else [name for name in names if name.casefold() == text.casefold()]
+
+
 def labels_meant(text: str, labels: Sequence[str]) -> list[str]:
     """The labels of ways or choices that a text means: as typed, or in another case or spelling.
 
     >>> labels_meant("down", ["U", "D"]), labels_meant("down", ["A", "B", "C", "D"])
     (['D'], [])
     """
-    if exact := [text] * (text in labels) or [
-        label for label in labels if label.casefold() == text.casefold()
-    ]:
+    if exact := same_but_for_case(text, labels):
         return exact
     letters = {label.casefold() for label in labels if len(label) == 1 and label.isalpha()}
     if letters - DIRECTIONS:  # they are lettered, so none is short for a direction
@@ -89,21 +82,10 @@ def unquoted(text: str) -> str:
     return text[1:-1] if re.fullmatch(r"\"[^\"]*\"|'[^']*'", text) else text
 
 
-def verb_of(event: type) -> list[str]:
-    """The words of an event's name: "pick" and "up" for `PickUp`."""
-    return words(_CAPITAL.sub(" ", event.__name__))
-
-
 def last_step(address: Symbol) -> str:
     """`lever(L)` for `castle(N)(room(3))(lever(L))`."""
     owner = address.owner
     return address.printed[len(owner.printed) + 1 : -1] if owner else address.printed
-
-
-def sort_of(world: World, address: Symbol) -> str:
-    """The last word of a template: "trap" for `place(castleroom)(style(trap))`."""
-    template = Symbol(world[address].template)
-    return str(template.kind if template.name is None else template.name)
 
 
 def best_matches(
@@ -130,16 +112,18 @@ def _rank(phrase: str, address: Symbol, more: str, spell: Callable[[str], list[s
     return 2 if set(spell(phrase)) <= set(spell(f"{step} {more}")) else 0
 
 
+def description(world: World, address: Symbol, template: str) -> str:
+    """The words that describe a record, beside those of its address."""
+    return " ".join([template, *(str(world.setting(address, name, "")) for name in ("name", "what"))])
+
+
 class Names:
     """The things in one actor's reach, in one world."""
 
     def __init__(self, world: World, actor: Symbol | None) -> None:
         near = browse.in_reach(world, actor.printed) if actor else {}
         self._world, self._actor = world, actor
-        self._more = {
-            unchecked(key): f"{template} {world.setting(unchecked(key), 'name', '')}"
-            for key, template in near.items()
-        }
+        self._more = {unchecked(key): description(world, unchecked(key), near[key]) for key in near}
         self._texts = [f"{address} {more}".casefold() for address, more in self._more.items()]
         self._alike = Counter(self._more.values())
         self._found: dict[str, list[Symbol]] = {}
@@ -155,10 +139,12 @@ class Names:
         """A short name that `find` reads back as this address alone."""
         if address not in self._more:
             return address.printed
-        step, sort = last_step(address), Symbol(self._world[address].template).name
-        numbered = isinstance(sort, str) and isinstance(address.name, int)
-        is_alone = self._alike[self._more[address]] == 1
-        names = [*[str(sort)] * is_alone, f"{sort} {address.name}", step] if numbered else [step]
+        step, noun = last_step(address), noun_of(self._world, address)
+        names = [step]
+        if isinstance(address.name, int) and noun != Symbol(self._world[address].template).kind:
+            names = [f"{noun} {address.name}", step]  # which say more than `item(1)`
+            if self._alike[self._more[address]] == 1:
+                names.insert(0, noun)
         if address.owner:
             names.append(f"{last_step(address.owner)}.{step}")
         return next((name for name in names if self.find(name) == [address]), address.printed)

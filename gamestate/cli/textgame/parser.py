@@ -13,17 +13,18 @@ import msgspec
 from gamestate import GAME, Carried, Event, Leave, MessageError, Refused, Symbol, SymbolError
 from gamestate.cli.textgame.choices import NOTHING_FITS, choose
 from gamestate.cli.textgame.fields import choices_of, read_values
-from gamestate.cli.textgame.names import ARTICLES, unquoted, verb_of, without, words
-from gamestate.cli.textgame.scene import LINKS, Scene, spoken_fields
+from gamestate.cli.textgame.names import ARTICLES, same_but_for_case, unquoted, without
+from gamestate.cli.textgame.scene import Scene
 from gamestate.model.annotations import alternatives
 from gamestate.model.message import Field, fields_of
 from gamestate.model.suggest import suggestion
 from gamestate.state.visibility import HIDDEN
+from gamestate.tools.phrases import LINKS, spoken_fields, verb_of, words
 
 _FILLERS = LINKS | ARTICLES | {"down", "through"}
 _INTO = frozenset({"on", "onto", "in", "into", "to"})
 _TOWARDS = _INTO | {"at", "down", "through"}
-_LONGEST_NAME = 24  # in words
+_MAX_NAME = 24  # in words
 
 
 class Named(NamedTuple):
@@ -45,20 +46,21 @@ def own_verbs(scene: Scene) -> list[str]:
 
 def usage(kind: type[Event]) -> str:
     """How an event is typed, as in `use THING on THING`."""
-    fields = [(field.name, field.required) for field in fields_of(kind)]
-    blanks = [(f"{name} THING" if name in LINKS else name.upper(), required) for name, required in fields]
-    return " ".join([*verb_of(kind), *(blank if required else f"[{blank}]" for blank, required in blanks)])
+    verb, fields, blanks = verb_of(kind), spoken_fields(kind), []
+    for field in fields:
+        blank = f"{field.name} THING" if field.name in LINKS else field.name.upper()
+        blanks.append(blank if field.required else f"[{blank}]")
+    if fields != fields_of(kind):
+        blanks.insert(1, verb.pop())
+    return " ".join(verb + blanks)
 
 
 def named_events(scene: Scene, tokens: Sequence[str]) -> list[Named]:
     """The events that a line begins with. A whole name beats a first word."""
     for length in range(min(4, len(tokens)), 0, -1):
         typed = "".join(words(" ".join(tokens[:length])))
-        if kinds := [
-            kind
-            for kind in own_events(scene)
-            if "".join(verb_of(kind)) == typed and words(tokens[length - 1])
-        ]:
+        kinds = [kind for kind in own_events(scene) if "".join(verb_of(kind)) == typed]
+        if kinds and words(tokens[length - 1]):
             return [Named(kind, tokens[length:]) for kind in kinds]
     kinds = [kind for kind in own_events(scene) if verb_of(kind)[:1] == words(tokens[0])]
     return [Named(kind, tokens[1:], verb_of(kind)[1:]) for kind in kinds]
@@ -69,7 +71,7 @@ def read_event(scene: Scene, named: Sequence[Named]) -> Event:
     for is_sure in (True, False):
         kinds = [name for name in named if not is_sure or _is_named_surely(name, len(named) == 1)]
         readings = (event for name in kinds for event in _Reader(scene, name, is_sure).events())
-        if events := list(islice(readings, scene.most_tries + 1)):
+        if events := list(islice(readings, scene.max_tries + 1)):
             return choose(scene, events, is_sure)
     raise Refused(_no_reading(scene, named[0].kind, named[0].rest))
 
@@ -100,9 +102,7 @@ def read_settings(scene: Scene, phrase: str) -> tuple[Symbol, list[str]]:
         is_whole = bool(before and _things(scene, tokens, _FILLERS))
         address = GAME if not before else find_thing(scene, tokens if is_whole else before)
         names = _askable(scene, address)
-        if named := [last] * (last in names) or [
-            name for name in names if name.casefold() == last.casefold()
-        ]:
+        if named := same_but_for_case(last, names):
             return address, named
         if before and not is_whole:
             raise Refused(f'{address} has no setting "{last:.80}": it has {", ".join(names) or "none"}.')
@@ -111,9 +111,8 @@ def read_settings(scene: Scene, phrase: str) -> tuple[Symbol, list[str]]:
 
 
 def _askable(scene: Scene, address: Symbol) -> list[str]:
-    return list(
-        dict.fromkeys([*scene.world[address].settings, *["where"] * (address in scene.world.instances)])
-    )
+    names = list(scene.world[address].settings)
+    return [*names, "where"] if address in scene.world.instances and "where" not in names else names
 
 
 def _is_named_surely(name: Named, is_only: bool) -> bool:
@@ -138,24 +137,20 @@ class _Reader:
     def _fill(self, fields: Sequence[Field], tokens: Sequence[str]) -> Iterator[dict[str, Any]]:
         if not fields:
             spare = self._own if self._is_sure else self._own | _FILLERS
-            yield from [{}] * all(token.casefold() in spare for token in tokens)
+            if all(token.casefold() in spare for token in tokens):
+                yield {}
             return
         field, later = fields[0], fields[1:]
         if not tokens:
             yield from (given | others for given in self._unsaid(field) for others in self._fill(later, ()))
             return
         # A field takes as many words as it can, so that `use red key` is not read as two things.
-        for cut in range(min(len(tokens), _LONGEST_NAME) if later else len(tokens), 0, -1):
+        for cut in range(min(len(tokens), _MAX_NAME) if later else len(tokens), 0, -1):
             values, rest = self._values(field, tokens[:cut]), tokens[cut:]
-            if (
-                values
-                and self._is_sure
-                and later
-                and rest
-                and not self._may_end(values, tokens, cut, later[0])
-            ):
+            is_followed = self._is_sure and later and rest
+            if not values or (is_followed and not self._may_end(values, tokens, cut, later[0])):
                 continue
-            if values and next(self._fill(later, rest), None) is not None:
+            if next(self._fill(later, rest), None) is not None:
                 yield from ({field.name: v} | others for v in values for others in self._fill(later, rest))
                 return
 
@@ -191,7 +186,7 @@ class _Reader:
             return [thing for thing in things if not self._is_sure or self._is_meant(thing, field, tokens)]
         follows = field is not self._fields[0]
         is_linked = follows and len(tokens) > 1 and tokens[0].casefold() in LINKS  # as in `ask bo about keys`
-        whole = unquoted(" ".join(tokens[is_linked:]))
+        whole = unquoted(" ".join(tokens[1:] if is_linked else tokens))
         return read_values(field.type, whole) or read_values(field.type, without(fillers, tokens))
 
     def _links(self, field: Field) -> frozenset[str]:

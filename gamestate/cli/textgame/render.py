@@ -5,15 +5,16 @@ from collections.abc import Iterable, Sequence
 from gamestate import Carried, Change, Event, Leave, Placed, Symbol, Way, World
 from gamestate.cli.boards import board_at, board_lines, fitting_size
 from gamestate.cli.terminal import say, say_all
-from gamestate.cli.textgame.names import last_step, sort_of
+from gamestate.cli.textgame.names import last_step
 from gamestate.cli.textgame.scene import Scene
 from gamestate.cli.values import change_line
+from gamestate.tools.phrases import noun_of
 from gamestate.tools.tiles import grids_of, position_of
 
-_MOST_THINGS = 24
+_MAX_THINGS = 24
 _ROWS_OF_TEXT = 16  # that follow a board on the screen
 _DESCRIPTIONS = ("description", "text")
-_STATES = {"on": ("off", "on"), "open": ("shut", "open")}
+_STATES = {"on": ("off", "on"), "open": ("shut", "open"), "lit": ("unlit", "lit")}
 
 
 def tell_place(scene: Scene) -> None:
@@ -81,27 +82,28 @@ def tell_changes(scene: Scene, changes: Iterable[Change]) -> None:
 def _destination(world: World, way: Way) -> str:
     if way.to not in world:
         return ""
-    step, sort = last_step(way.to), sort_of(world, way.to)
-    return f"to {step}" if sort == way.to.kind else f"to {step}, {sort}"
+    step, noun = last_step(way.to), noun_of(world, way.to)
+    return f"to {step}" if noun == way.to.kind else f"to {step}, {noun}"
 
 
 def _tell_things(scene: Scene, heading: str, things: Sequence[Symbol]) -> None:
     if things:
         say(f"{heading}:")
-        say_all(f"  {_thing(scene, thing)}" for thing in things[:_MOST_THINGS])
-    if len(things) > _MOST_THINGS:
-        say(f"  and {len(things) - _MOST_THINGS:,} more", "faint")
+        say_all(f"  {_thing(scene, thing)}" for thing in things[:_MAX_THINGS])
+    if len(things) > _MAX_THINGS:
+        say(f"  and {len(things) - _MAX_THINGS:,} more", "faint")
 
 
 def _thing(scene: Scene, address: Symbol) -> str:
-    thing, label, sort = (
-        scene.world.instances[address],
-        scene.names.label(address),
-        sort_of(scene.world, address),
-    )
-    notes = [sort] * (sort not in label)
-    notes += [name] if isinstance(name := thing.settings.get("name"), str) and name not in label else []
-    notes += [said[state] for key, said in _STATES.items() if type(state := thing.settings.get(key)) is bool]
+    thing, label = scene.world.instances[address], scene.names.label(address)
+    names = noun_of(scene.world, address), thing.settings.get("name")
+    notes = [name for name in names if isinstance(name, str) and name not in label]
+    if thing.settings.get("hidden") is True:
+        notes.append("hidden")
+    else:
+        notes += [
+            said[state] for key, said in _STATES.items() if type(state := thing.settings.get(key)) is bool
+        ]
     match thing.where:
         case Placed(at) if (cell := position_of(scene.world, address)) and grids_of(scene.world, at):
             notes.append(f"at {cell}")

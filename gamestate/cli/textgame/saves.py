@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from gamestate import World, peek, save
+from gamestate import peek, save
 from gamestate.cli.arguments import CommandError, require_file
 from gamestate.cli.keyboard import Keyboard
 from gamestate.cli.rescue import rescue_name
@@ -30,10 +30,12 @@ class SaveSlot:
         return not self._durable and self._store.world != self._saved
 
     def save(self, name: str, force: bool = False) -> None:
+        if name.lower() in ("game", "the game", "my game"):
+            name = ""
         if not name and self._durable:
             say("Every move is in the database already. `save FILE` writes a copy.")
             return
-        world: World = self._store.world
+        world = self._store.world
         path = name or self._path or self._keyboard.ask("Save to which file?") or ""
         self._path = self._write("save", path, force, lambda to: save(world, to, summary=self._summary))
         self._saved = world
@@ -51,7 +53,7 @@ class SaveSlot:
         answer = self._keyboard.ask("Save before you go? (yes, no, or cancel)")
         if answer is None:
             raise typer.Exit  # nobody answers, so `play` rescues the moves
-        elif answer.lower() in ("y", "yes"):
+        if answer.lower() in ("y", "yes"):
             self.save("")
         return not self.has_unsaved_play or answer.lower() in ("n", "no")
 

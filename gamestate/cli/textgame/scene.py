@@ -1,6 +1,6 @@
 """One moment of play: where the actor is, and what they could do there."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import cached_property
 from itertools import dropwhile, islice, takewhile
@@ -19,24 +19,14 @@ from gamestate import (
     World,
     message_to_json,
 )
-from gamestate.cli.textgame.names import Names, verb_of
+from gamestate.cli.textgame.names import Names
 from gamestate.history import UnknownEvent
-from gamestate.model.message import Field, fields_of
 from gamestate.rules.rulebook import visibility_of
+from gamestate.tools import phrases
 
-LINKS = frozenset(
-    {"on", "onto", "with", "to", "in", "into", "at", "from", "for", "about", "under", "and", "as"}
-)
 MAX_OF_A_KIND = 24
-_MOST_FAULTS = 3
+_MAX_FAULTS = 3
 _EFFORT = 50_000  # tries, times the things in reach: a rule may read them all each time
-
-
-def spoken_fields(kind: type[Event]) -> Sequence[Field]:
-    """The order of a sentence that splits the event's name: "put THING on PLATE", for `PutOn(plate, thing)`."""
-    fields = fields_of(kind)
-    is_split = len(fields) == 2 and len(verb := verb_of(kind)) > 1 and verb[-1] in LINKS
-    return fields[::-1] if is_split and fields[1].name in ("thing", "item") else fields
 
 
 class Actions(msgspec.Struct):
@@ -88,7 +78,7 @@ class Scene:
         return Names(self.world, self.actor)
 
     @property
-    def most_tries(self) -> int:
+    def max_tries(self) -> int:
         """How many events of one kind can be tried without keeping the player waiting."""
         return max(5, _EFFORT // max(20, len(self.names.near)))
 
@@ -119,20 +109,7 @@ class Scene:
             return str(event)
         if type(event) is Tick:
             return f"wait {event.ms}"
-        verb, parts = verb_of(type(event)), list[str]()
-        # `UseOn` reads as "use this on that".
-        fields = [f for f in spoken_fields(type(event)) if f.required or getattr(event, f.name) != f.default]
-        link = verb.pop() if len(verb) > 1 and len(fields) > 1 and verb[-1] in LINKS else "on"
-        for field in fields:
-            value = getattr(event, field.name)
-            if parts and isinstance(value, Symbol):
-                parts.append(field.name if field.name in LINKS else link)
-            text = self._value(value)
-            looks_linked = parts and isinstance(value, str) and text.partition(" ")[0].casefold() in LINKS
-            parts.append(f'"{text}"' if looks_linked else text)
-        if len(verb) == 2 and parts and parts[0].startswith(f"{verb[1]}("):
-            verb.pop()  # `OpenChest` reads as "open chest(1)"
-        return " ".join(verb + parts)
+        return phrases.phrase(event, self._value)
 
     def _value(self, value: object) -> str:
         if isinstance(value, Symbol):
@@ -173,7 +150,7 @@ class Scene:
 
     def _sample(self, events: Iterator[Event], found: Actions) -> None:
         allowed = (
-            e for e in islice(events, self.most_tries) if e not in found.events and self._allows(e, found)
+            e for e in islice(events, self.max_tries) if e not in found.events and self._allows(e, found)
         )
         found.events += islice(allowed, MAX_OF_A_KIND)
         found.is_sample |= next(events, None) is not None
@@ -183,5 +160,6 @@ class Scene:
         try:
             return self.refusal(event) is None
         except GameStateError as error:
-            found.faults += [str(error)] * (len(found.faults) < _MOST_FAULTS)
+            if len(found.faults) < _MAX_FAULTS:
+                found.faults.append(str(error))
             return False

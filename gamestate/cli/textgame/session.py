@@ -45,6 +45,8 @@ _SYNONYMS = {
     "quit": ("q", "exit"),
 }
 _ALIASES = {alias: verb for verb, aliases in _SYNONYMS.items() for alias in aliases}
+# What a player may try for a verb that games often have. These are only suggested.
+_OTHER_WORDS = {"take": "pick up", "get": "pick up", "drop": "put down", "stand": "step on"}
 _RESERVED = ("save", "save!", "trace", "trace!", "undo", "redo", "quit", "help")
 _DURATION = re.compile(r"(?:for )?(\d{1,15}(?:\.\d{1,3})?) ?(ms|milliseconds?|s|secs?|seconds?)?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -159,7 +161,8 @@ class Session:
         elif verb:
             verb(rest)
         else:
-            near = suggestion(word, [*self._verbs, *parser.own_verbs(scene)])
+            verbs = [*self._verbs, *parser.own_verbs(scene)]
+            near = suggestion(_OTHER_WORDS[word] if _OTHER_WORDS.get(word) in verbs else word, verbs)
             raise Refused(
                 f'I don\'t know "{tokens[0]:.80}"{near or ". Try `help`, or `look` for what you can do."}'
             )

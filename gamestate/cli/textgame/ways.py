@@ -10,15 +10,15 @@ from gamestate.cli.textgame.names import (
     COMPASS,
     DIRECTIONS,
     best_matches,
+    description,
     direction,
     labels_meant,
     last_step,
-    verb_of,
     without,
-    words,
 )
 from gamestate.cli.textgame.scene import Scene
 from gamestate.model.message import fields_of
+from gamestate.tools.phrases import verb_of, words
 
 _FILLERS = ARTICLES | {"to", "in", "into", "on", "onto", "at", "down", "through"}
 _WALKING = (["go"], ["walk"], ["move"], ["step"])
@@ -44,15 +44,29 @@ def read_way(scene: Scene, phrase: str, implied: str = "") -> Event:
     if not dirs and (walks := _own_walks(scene, bare)):
         return choose(scene, walks)
     # With no such way, the rules still have their say: one may answer a `Leave` that no way backs.
-    spelled = (
-        direction(bare).upper() if direction(bare) in COMPASS else bare.lower() if bare.isalpha() else bare
-    )
-    return choose(scene, [Leave(scene.place, dir) for dir in dirs or [spelled]])
+    events = [Leave(scene.place, dir) for dir in dirs or [_spelled(bare)]]
+    # `leave kitchen` does not ask to go into the kitchen, even if the way there has that label.
+    is_backwards = implied == "out" and direction(bare) not in DIRECTIONS and _leads_into(scene, events, bare)
+    return choose(scene, events, is_sure=not is_backwards)
 
 
 def is_direction(scene: Scene, phrase: str) -> bool:
     """Whether a line with no verb is a way to go."""
     return direction(phrase) in DIRECTIONS or bool(_ways_named(scene, phrase))
+
+
+def _spelled(phrase: str) -> str:
+    """A direction as a game most likely spells it."""
+    if direction(phrase) in COMPASS:
+        return direction(phrase).upper()
+    return phrase.lower() if phrase.isalpha() else phrase
+
+
+def _leads_into(scene: Scene, events: list[Leave], phrase: str) -> bool:
+    """Whether a phrase names where one of these leads."""
+    world = scene.world
+    ends = (world.leads(event.place, event.dir) for event in events)
+    return bool(best_matches(phrase, {to: world[to].template for to in ends if to}, words))
 
 
 def _ways_named(scene: Scene, phrase: str) -> list[str]:
@@ -66,7 +80,7 @@ def _names_here(scene: Scene, place: Symbol, phrase: str, or_around: bool) -> bo
     world, places = scene.world, [place]
     while or_around and (owner := places[-1].owner):
         places.append(owner)
-    named = {id: f"{world[id].template} {world.setting(id, 'name', '')}" for id in places if id in world}
+    named = {id: description(world, id, world[id].template) for id in places if id in world}
     return bool(best_matches(phrase, named, words)) or ("(" in phrase and place in scene.names.find(phrase))
 
 

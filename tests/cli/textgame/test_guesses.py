@@ -15,10 +15,11 @@ from examples.adventure import game as adventure
 from examples.roguelike import game as roguelike
 from examples.sokoban import game as sokoban
 from gamestate import Carried, Event, Go, Leave, Refused, Rules, Store, Symbol, WorldBuilder, dressup
-from gamestate.cli.textgame.names import verb_of, words
 from gamestate.cli.textgame.session import Session
+from gamestate.tools.phrases import verb_of, words
 from tests import noughts
 from tests.cli.running import D4, E4, ROOM
+from tests.dressup.dungeons import imported_dungeon
 
 DRESSUP = dressup.default_world()
 COMPASS = {"north": "N", "east": "E", "south": "S", "west": "W", "northeast": "NE", "southwest": "SW"}
@@ -233,3 +234,19 @@ def test_every_word_of_a_line_that_plays_is_true_of_the_move(game, verb, rest):
     meaningful = {*rest[:-1]} - {"on", "in", "down"} | {*rest[-1:]}  # but for `fall down pit`
     for event in played(world, rules, " ".join([verb, *rest])):
         assert meaningful <= true_words(world, event)
+
+
+def test_leaving_a_place_does_not_enter_it():
+    outside = DRESSUP.apply(Go("world(start)(square(E2))"))
+    assert played(outside, dressup.rules, "leave house 1") == []
+    assert [event.dir for event in played(outside, dressup.rules, "leave ladder 1")] == ["ladder 1"]
+
+
+def test_a_dungeon_is_played_in_the_words_of_its_plates_chests_and_treasures():
+    lines = [
+        *("go passage", "e", "step on plate", "e", "pick rock up", "put the rock on the plate", "e"),
+        *("open chest", "put gems on plate", "e", "open the chest", "put down crown", "pick up crown"),
+        *("step on plate 1", "go castle"),
+    ]
+    world = imported_dungeon().apply(Go("world(start)(square(A1))"))
+    assert len(played(world, dressup.rules, *lines)) == len(lines)

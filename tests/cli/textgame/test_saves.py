@@ -114,3 +114,8 @@ def test_unsaved_moves_survive_a_closing_terminal(stop):
         assert process.communicate(timeout=60)[1] == b""
     os.close(keyboard), os.close(terminal)
     assert at("unsaved-1.gsave") == E4
+
+
+def test_save_game_names_no_file():
+    play(["e", "save game"], "start.gsave")
+    assert at("start.gsave") == E4 and not os.path.exists("game")

@@ -5,11 +5,12 @@ from unittest.mock import patch
 
 import pytest
 
-from gamestate import Leave, Make, Rules, Store, WorldBuilder, load, save
+from gamestate import Go, Leave, Make, Rules, Store, WorldBuilder, load, save
 from gamestate.cli.keyboard import Keyboard
 from gamestate.dressup import default_world, grid_world, rules
 from tests.cli import workshop
 from tests.cli.running import D4, E4, ROOM, TO_TRAP, TRAP, play, run
+from tests.dressup.dungeons import imported_dungeon, room
 
 pytestmark = pytest.mark.usefixtures("folder")
 WORKSHOP = ("--rules", "tests.cli.workshop")
@@ -159,3 +160,10 @@ def test_a_move_that_another_writer_got_ahead_of_is_not_made_blindly():
     assert "Another player has moved" in result.out
     with Store.open("games.db", rules) as store:
         assert [store.entry(n).event.dir for n in range(1, store.length + 1)] == ["E", "W"]
+
+
+def test_treasures_are_listed_by_what_they_are_and_hidden_things_as_hidden():
+    save(imported_dungeon().apply(Go(room("E1"))), "dungeon.gsave")
+    out = play(["open chest", "i", "drop crown", "help"], "dungeon.gsave").out
+    assert "passage(1)  hidden\n" in out and "Carrying:\n  crown\n" in out and ". put down crown\n" in out
+    assert "did you mean put down" in out and "put THING on PLATE" in out
