@@ -41,10 +41,14 @@ def describe(world: World, events: Sequence[Event]) -> dict[str, Any]:
 
 
 def news(step: Step) -> Iterator[str]:
-    """A sentence for each thing that a step has switched, opened or moved."""
-    world = step.after
+    """A sentence for each thing that a step has switched, opened or moved, and each way that came or went here."""
+    world, here = step.after, step.after.friend.at
     for change in step.changes:
+        if change.part == "way" and change.address == here and gs.ABSENT in (change.old, change.new):
+            yield f"The way {_way_name(change.name)} is {'shut' if change.new is gs.ABSENT else 'open'}."
         if change.address not in world.instances or change.address == step.actor:
+            continue
+        if change.name == "hidden" and world.place_of(change.address) != here:
             continue
         if change.name in _STATES and type(change.new) is bool and not change.is_bookkeeping:
             yield _sentence(f"{_name(world, change.address)} is {_STATES[change.name][change.new]}.")
@@ -56,14 +60,17 @@ def _move(world: World, event: Event, is_on_map: bool) -> dict[str, Any]:
     move = {"event": json.dumps(gs.message_to_json(event)), "isWay": isinstance(event, Leave)}
     if not isinstance(event, Leave):
         return move | {"label": _sentence(_phrase(world, event))}
-    is_compass = event.dir in COMPASS
-    way = "-".join(map(_POINTS.__getitem__, event.dir)) if is_compass else _plain(event.dir)
+    is_compass, way = event.dir in COMPASS, _way_name(event.dir)
     to = world.leads(event.place, event.dir)
     return move | {
         "label": f"Go {way}" if is_compass or way in ("in", "out", "up", "down") else _sentence(way),
         "to": _noun(world, to) if to else "",
         "point": event.dir if is_compass and is_on_map else None,
     }
+
+
+def _way_name(dir: str) -> str:
+    return "-".join(_POINTS[letter] for letter in dir) if dir in COMPASS else _plain(dir)
 
 
 def _phrase(world: World, event: Event) -> str:
@@ -98,7 +105,12 @@ def _name(world: World, thing: Symbol) -> str:
     """Such as "red lever L". A thing from another place says which, since each place numbers its own."""
     if thing not in world:
         return str(thing)
-    name = f"{_noun(world, thing)} {thing.name or ''}".strip()
+    noun = _noun(world, thing)
+    if world.is_a(thing, "item"):  # "gold 3" would read as an amount
+        near = [*world.contents(world.friend.id), *world.contents(world.friend.at)]
+        has_twin = any(id != thing and _noun(world, id) == noun for id in near)
+        return f"{noun} (no. {thing.name})" if has_twin else noun
+    name = f"{noun} {thing.name or ''}".strip()
     home = next((id for id in reversed(_path(thing)) if id in world.places), world.friend.at)
     return name if home == world.friend.at else f"{name} (from {home.name or home.kind})"
 

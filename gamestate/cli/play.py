@@ -42,7 +42,23 @@ def play(
         str | None, typer.Option("--as", metavar="ADDRESS", help="Whom to play. Default: the friend.")
     ] = None,
 ) -> None:
-    """Play as a text game, from the keyboard or a pipe. In a database, every move is kept as it is made."""
+    """Play as a text game, from the keyboard or a pipe. In a database, every move is kept as it is made.
+
+    Type `help` in play for the verbs. A new database is made for a name that ends in .db, .sqlite or .sqlite3.
+
+    A thing goes by the end of its address, by words of its template or of its `name` or `what` setting, or by its
+    full address, which `look` and `why` take for any record. Letter case matters only in file names, and between
+    names that differ in nothing else. `ask bo about keys` gives a text field "keys": put quotes around text that
+    itself starts with such a word. A verb alone is played if it takes one thing and the rules accept just one.
+    Where there is no such way, a direction plays the game's Walk, Move, Step or Go, if that takes just a direction.
+
+    The list of actions holds up to 24 of each kind of event, and fewer among thousands of things. What it leaves
+    out can still be typed.
+
+    From a pipe, lines are UTF-8 and at most 10,000 characters, and # starts a comment line. A refused move is
+    answered on standard output. A rule that fails, or a file that is not written, makes the exit status 1. Either
+    way, the remaining lines are played.
+    """
     reloader = Reloader(rules) if rules else None
     game, keyboard = reloader.game if reloader else game_for(None), Keyboard()
     in_database = source is not None and names_database(source)

@@ -34,7 +34,11 @@ def show(
     rules: RulesOption = None,
     slot: SlotOption = DEFAULT_SLOT,
 ) -> None:
-    """Print a save as a tree of addresses, or one record in full."""
+    """Print a save as a tree of addresses, or one record in full.
+
+    It stops after 1,000 records on a screen and 20,000 in a pipe, and cuts long values short. Even with --all, a
+    grid is given only by its shape: `map` draws it.
+    """
     root = None if address is None else Symbol(address)
     world = world_for(source, game_for(rules), slot)
     if root and not (tree and next(browse.under(world, root.printed), None)) and root not in world:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -66,12 +66,7 @@ class Rules:
     """
 
     def __init__(self, rules: Iterable[Rule] = (), hooks: Hooks | None = None) -> None:
-        self._rules: list[Rule] = []
-        self._dispatchers = Dispatchers()
-        self._use(hooks or (rules.hooks if isinstance(rules, Rules) else Hooks()))
-        self.events: tuple[type[Event], ...] = ()  # the classes that have rules
-        for rule in rules:
-            self._add(rule)
+        self._fill(rules, hooks or (rules.hooks if isinstance(rules, Rules) else Hooks()))
 
     def on(
         self,
@@ -230,6 +225,14 @@ class Rules:
     def __iter__(self) -> Iterator[Rule]:
         return iter(self._rules)
 
+    def _fill(self, rules: Iterable[Rule], hooks: Hooks) -> None:
+        self._rules: list[Rule] = []
+        self._dispatchers = Dispatchers()
+        self._use(hooks)
+        self.events: tuple[type[Event], ...] = ()  # the classes that have rules
+        for rule in rules:
+            self._add(rule)
+
     def _use(self, hooks: Hooks) -> None:
         self.hooks: Hooks = hooks
         self._secrets, self._has_secrets = Secrets(hooks.visible), bool(hooks.visible)
@@ -244,6 +247,18 @@ class Rules:
             self.events += (rule.event,)
         self._rules.append(rule)
         self._dispatchers.add(rule)
+
+
+def unregister(rules: Rules, is_dropped: Callable[[object], bool]) -> None:
+    """Take the rules and hooks with certain functions out of `rules`, in place."""
+    kept = [rule for rule in rules if not is_dropped(rule.on_event)]
+    hooks = Hooks(
+        tuple(filterfalse(is_dropped, rules.hooks.offers)),
+        tuple(filterfalse(is_dropped, rules.hooks.guards)),
+        tuple(pair for pair in rules.hooks.visible if not is_dropped(pair[1])),
+    )
+    if (kept, hooks) != (list(rules), rules.hooks):
+        rules._fill(kept, hooks)
 
 
 def visibility_of(rules: Rules, world: World, viewer: Symbol | str) -> Visibility:

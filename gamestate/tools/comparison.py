@@ -58,8 +58,8 @@ def compare(
 ) -> Agreement | Difference:
     """Run both rules over reachable positions: the number of cases, or the shortest trace on which they differ.
 
-    They agree if they give the same world and say the same, or refuse in the same words. Half of the `budget` of
-    positions goes to the nearest, and the rest to those that are far away or unlike any before.
+    They agree if they give the same world and say the same, refuse in the same words, or both fail. Half of the
+    `budget` of positions goes to the nearest, and the rest to those that are far away or unlike any before.
 
     >>> from gamestate.dressup import grid_world, rules
     >>> compare(rules, rules, grid_world(1, 2)).complete

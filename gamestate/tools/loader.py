@@ -100,6 +100,9 @@ def load_function(spec: str, game: Game) -> Callable[..., Any]:
 class Reloader:
     """Holds the last game that loaded from `spec`. It watches that file, and the game's files that it imports.
 
+    Installed libraries are not reloaded, nor are modules that are imported only inside a function. Loaded rules
+    accept the events of an earlier load, by their class's name.
+
     With a `time_limit`, an import is stopped that takes that many seconds more than twice the first one did. The
     first has five times the limit.
     """

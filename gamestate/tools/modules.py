@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import Lock
 from types import CodeType, ModuleType
 
-from gamestate.rules.rulebook import Hooks, Rules
+from gamestate.rules.rulebook import Rules, unregister
 from gamestate.tools.frames import INSTALLED
 
 Sources = dict[Path, bytes | None]
@@ -142,20 +142,9 @@ def _loaded_here() -> set[str]:
 
 def _restore_shared_rules(fresh: set[str]) -> None:
     """A file may add to the rules that it imports from a library. Left there, they would outrank its next save."""
-
-    def is_older(function: object) -> bool:
-        return getattr(function, "__module__", None) not in fresh
-
     others = (list(values.values()) for name, values in _namespaces() if name not in fresh)
     for rules in {value for values in others for value in values if type(value) is Rules}:
-        kept = [rule for rule in rules if is_older(rule.on_event)]
-        hooks = Hooks(
-            tuple(filter(is_older, rules.hooks.offers)),
-            tuple(filter(is_older, rules.hooks.guards)),
-            tuple(pair for pair in rules.hooks.visible if is_older(pair[1])),
-        )
-        if (kept, hooks) != (list(rules), rules.hooks):
-            Rules.__init__(rules, kept, hooks)
+        unregister(rules, lambda function: getattr(function, "__module__", None) in fresh)
 
 
 def _namespaces() -> list[tuple[str, dict[str, object]]]:

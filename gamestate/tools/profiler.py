@@ -39,7 +39,10 @@ class Spread(msgspec.Struct, frozen=True):
 
 
 class RuleTimes(msgspec.Struct, frozen=True):
-    """One rule's calls. `apply` is the library's share: choosing the rule, and carrying out its commands."""
+    """One rule's calls. `apply` is the library's share: choosing the rule, and carrying out its commands.
+
+    `rule` is its function, or all its messages to and from another process. Rules that its commands run are left out.
+    """
 
     calls: int
     view: Spread

@@ -46,6 +46,10 @@ def profile(
 ) -> Profile:
     """Time each rule over these events, played in order, or else over a search of up to `steps` and `seconds`.
 
+    So that a busy machine does not count against a rule, the garbage collector is off during a step. The best of up
+    to four attempts counts if the system paused the step (not on Windows), or if it took over 2 ms in a game with
+    rules in another process. `follow_way` is the built-in rule for `Leave`, and `waiting` a `Tick` with no rule.
+
     >>> from gamestate.dressup import grid_world, rules
     >>> times = profile(grid_world(8, 8), rules, steps=100)
     >>> times["world"].calls, "castle" in times.unreached

@@ -30,6 +30,11 @@ def solve(
     It tries the available events, and `Tick`s where time matters, in at most `budget` positions. Past that it
     raises `OutOfBudget`. A rule that fails raises its error, since it might have led to the goal.
 
+    Rolls can make positions endless, so it also tries every face of each `g.roll`, and gives None if none helps.
+    With `g.random`, `random_numbers` or over 1,000 outcomes of one event, such a search ends in `OutOfBudget`. To
+    bound the time in a world that can grow for ever, a position counts once more for every ten steps before it
+    that made the world bigger.
+
     >>> from gamestate.dressup import grid_world, rules
     >>> events = solve(grid_world(5, 5), rules, lambda world: world.friend.at.name == "E5")
     >>> print(*events)

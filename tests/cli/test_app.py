@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -146,7 +145,8 @@ def test_no_verdict_is_given_on_another_games_save_without_its_rules(folder, arg
 
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_gets_colour_unless_it_is_turned_off_and_text_is_no_markup(monkeypatch, no_color):
-    monkeypatch.setattr(os, "environ", {"TERM": "xterm", "NO_COLOR": no_color})
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", no_color)
     monkeypatch.setattr(
         sys, "stdout", screen := type("Screen", (io.StringIO,), {"isatty": lambda self: True})()
     )

@@ -16,6 +16,7 @@ from gamestate import Event, Leave, Symbol
 from gamestate.dressup import default_world, rules
 from gamestate.upgrades import add_default
 from migrations.dressup import export_save, import_save
+from tests.dressup.dungeons import imported_dungeon, room
 
 OLD_SAVE = Path(game.__file__).parents[1] / "legacy-save.json"
 NEW_GAME = json.dumps(export_save(default_world())).encode()
@@ -50,6 +51,27 @@ def test_an_event_that_the_page_has_never_met_gets_a_readable_label():
     rock, shell = here.child("rock", 1), here.child("shell", 1)
     moves = scene.describe(world, [BalanceOn(shell, rock), SkimRock(rock), Leave(here, "down")])["moves"]
     assert [move["label"] for move in moves] == ["Balance rock 1 on shell 1", "Skim rock 1", "Go down"]
+
+
+def test_a_dungeon_is_played_by_its_labels_and_each_gate_and_treasure_is_told():
+    held, news = game.Game(imported_dungeon().apply(gs.Go(room("B1")))), []
+    for label in [
+        *("Step on plate 1", "Step on plate 1", "Step on plate 1", "Go east", "Pick up rock 1"),
+        *(
+            "Put rock 1 on plate 1",
+            "Go east",
+            "Open chest 1",
+            "Put gems on plate 1",
+            "Go east",
+            "Step on plate 1",
+        ),
+    ]:
+        moves = {move["label"]: move["event"] for move in json.loads(held.look())["moves"]}
+        news += json.loads(held.play(moves[label]))["news"]
+    assert (news.count("The way east is open."), news.count("The way east is shut.")) == (4, 1)
+    assert "You have gems." in news and [line for line in news if "sight" in line] == [
+        "Passage 1 is in sight."
+    ]
 
 
 def test_a_stored_world_of_an_older_version_is_upgraded(monkeypatch):

@@ -65,7 +65,12 @@ class RuleProcess:
     """A running program that holds rules: `RuleProcess(["node", "rules.js"]).over(rules)`.
 
     A crash, a malformed line, or a call that takes over `timeout` seconds fails that step with a `RuleError`, and the
-    next step starts the program again. It is stopped by `close`, when its rules are dropped, and at exit.
+    next step starts the program again. It is stopped by `close`, when its rules are dropped, and at exit; on
+    POSIX, so is whatever it started. If Python is itself killed, the program sees its input end.
+
+    A program that hangs gets SIGINT first, and the error names the first `path:line` of its own that it then prints.
+    If a running program fails at the first line of a call, the call is made once more on a fresh one, since the
+    fault may be left over from an earlier call. A restart reads the program's files as they are by then.
     """
 
     def __init__(self, command: Sequence[str | os.PathLike[str]], *, timeout: float = TIMEOUT) -> None:
