@@ -44,7 +44,7 @@ class Crowd:
 
     def __init__(self, ports: list[int], moves: int, thinking: float) -> None:
         self._ports, self._moves, self._thinking = ports, moves, thinking
-        self.at_move: dict[int, Callable[[], None]] = {}  # what to do once so many moves have been sent
+        self.before_move: dict[int, Callable[[], None]] = {}  # what to do before the nth move of all games
         self.sent = self.retries = 0
 
     async def seat(self, number: int) -> Game:
@@ -64,7 +64,8 @@ class Crowd:
                 "event": game.dice.choice(view["plays"] or [{"type": "Draw"}]),
             }
             self.sent += 1
-            self.at_move.get(self.sent, lambda: None)()
+            if action := self.before_move.get(self.sent):
+                action()
             sent = perf_counter()
             await self._post(game.players[mover], f"/games/{game.name}/moves", move)
             game.moves.append((view["you"], move["event"]))

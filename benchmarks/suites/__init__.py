@@ -19,6 +19,7 @@ SUITES = (
     "calls",
     "interfaces",
     "browser",
+    "load",
 )
 
 _GROWTH = ("sizes", "scaling", "calls", "interfaces")

@@ -31,9 +31,9 @@ THINKING = 2.0  # mean seconds before a paced player's move
 class Run:
     moves: int
     seconds: float
-    delays: list[float]  # from sending each move to the other player's having its view, in order
+    delays: list[float]  # from sending each move to the other player's having its view; sorted
     connections: int  # the most that the servers had at once
-    retries: int  # requests and streams that the kill cut off
+    retries: int  # requests and streams that failed because of the kill
 
     def percentile(self, n: int) -> float:
         return self.delays[(len(self.delays) - 1) * n // 100]
@@ -43,7 +43,9 @@ def run(scale: Scale) -> Iterator[Result]:
     games, moves, thinking = (200, 20, THINKING) if scale.rounds > 1 else (4, 6, 0.01)
     with _postgres() as url:
         if url is None:
-            print("The load suite did not run: install PostgreSQL, or set GAMESTATE_TEST_POSTGRES to a URL.")
+            print(
+                "Load was not measured: install PostgreSQL, or set GAMESTATE_TEST_POSTGRES.", file=sys.stderr
+            )
             return
         alone = load(url, 1, 2 * moves, thinking / 40, kills=False)
         flat_out, paced = load(url, games, moves), load(url, games, moves, thinking)
@@ -80,9 +82,12 @@ def load(url: str, games: int, moves: int, thinking: float = 0, kills: bool = Tr
         async def play() -> tuple[list[Game], float]:
             counting = asyncio.create_task(count_connections())
             tables = await asyncio.gather(*map(crowd.seat, range(games)))
-            crowd.at_move = {games * moves // 2: servers[0][0].kill} if kills else {}
+            if kills:
+                crowd.before_move[games * moves // 2] = servers[0][0].kill
             started = perf_counter()
             await asyncio.wait_for(asyncio.gather(*map(crowd.play, tables)), 120 + 4 * moves * thinking)
+            if counting.done():  # it failed, and its counts stop short
+                counting.result()
             counting.cancel()
             return tables, perf_counter() - started
 

@@ -39,7 +39,7 @@ class NewMove(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def view(store: Store, me: Symbol) -> dict[str, Any]:
-    revision, world = store.revision, store.world
+    revision, world = store.revision, store.world  # in this order, so that the world is never the older
     seen = rules.seen_by(world, me)
     round, players = seen.get(GAME, Round), [seen.get(seat, Player) for seat in seats(seen)]
 
@@ -105,7 +105,9 @@ async def store_of(request: Request) -> Store:
 
 async def seated(request: Request) -> tuple[Store, Symbol]:
     key, store = key_of(request), await store_of(request)
-    found = store.world.all(Player, key=key) or (await asyncio.to_thread(store.refresh)).all(Player, key=key)
+    found = store.world.all(Player, key=key)
+    if not found:  # another process may have seated them
+        found = (await asyncio.to_thread(store.refresh)).all(Player, key=key)
     if not found:
         raise HTTPException(403, "You have no seat at this table.")
     return store, found[0].id
@@ -133,21 +135,25 @@ async def show(request: Request) -> Response:
 
 
 async def move(request: Request) -> Response:
-    (store, me), sent = await seated(request), msgspec.json.decode(await request.body(), type=NewMove)
-    return JSONResponse(
-        {"said": await asyncio.to_thread(play, store, me, sent.revision, rules.read_event(sent.event))}
-    )
+    store, me = await seated(request)
+    sent = msgspec.json.decode(await request.body(), type=NewMove)
+    said = await asyncio.to_thread(play, store, me, sent.revision, rules.read_event(sent.event))
+    return JSONResponse({"said": said})
 
 
 async def stream(request: Request) -> Response:
     store, me = await seated(request)
+    await asyncio.to_thread(
+        store.refresh
+    )  # fails if the database does, though this process has a view in memory
 
     async def views() -> AsyncIterator[str]:
         revision = -1
         with suppress(gs.StoreError):  # the browser connects again, and is then told what is wrong
             while await store_of(request) is store:
                 if await store.wait_async(revision, HEARTBEAT):
-                    revision = (shown := view(store, me))["revision"]
+                    shown = view(store, me)
+                    revision = shown["revision"]
                     yield f"data: {json.dumps(shown)}\n\n"
                 else:
                     yield ":\n\n"

@@ -37,7 +37,8 @@ def outcome(world: World, me: Symbol, move: Play | Draw, turns: int = 2) -> int:
     world = rules.step(world, move, me).after
     while turns and (player := world.get(GAME, Round).turn):
         world = rules.step(world, sensible(world, player)[0], player).after
-        turns -= world.get(GAME, Round).turn != player
+        if world.get(GAME, Round).turn != player:  # a draw does not end a turn
+            turns -= 1
     return worth(world, me) - max(worth(world, other) for other in seats(world) if other != me)
 
 

@@ -124,14 +124,15 @@ def sit(world: World, g: Globals, e: Sit) -> list[Cmd]:
         raise Refused("Every seat is taken.")
     player = g.get(free[0], Player)
     player.kind, player.key = "human", e.key
-    return [] if free[1:] else [gs.Emit(Deal())]
+    return [gs.Emit(Deal())] if len(free) == 1 else []
 
 
 @rules.on(Deal)
 def deal(world: World, g: Globals, e: Deal) -> list[Cmd]:
     cards, players, round = world.all(Card), seats(world), g.get(GAME, Round)
     g.random.shuffle(cards)
-    cards.remove(top := next(card for card in cards if card.rank != "8"))
+    top = next(card for card in cards if card.rank != "8")
+    cards.remove(top)
     round.rank, round.suit, round.turn = top.rank, top.suit, players[0]
     hands = [Move(cards.pop().id, Carried(player)) for player in players * (7 if len(players) == 2 else 5)]
     return [*hands, *(Move(card.id, Placed(STOCK)) for card in cards), Move(top.id, Placed(PILE))]
@@ -160,9 +161,9 @@ def draw(world: World, g: Globals, e: Draw) -> list[Cmd]:
     if not world.contents(STOCK):
         played = world.contents(PILE)[:-1]
         g.do(*(Move(id, Placed(STOCK)) for id in g.random.sample(played, len(played))))
-    for id in g.world.contents(STOCK)[-1:]:
-        player.last = "drew a card"
-        return [Move(id, Carried(player.id)), gs.Say(f"You drew {world.get(id, Card)}.", to=player.id)]
+    if stock := g.world.contents(STOCK):
+        card, player.last = world.get(stock[-1], Card), "drew a card"
+        return [Move(card.id, Carried(player.id)), gs.Say(f"You drew {card}.", to=player.id)]
     player.last, g.get(GAME, Round).turn = "passed", after(world, player.id)
     return []
 

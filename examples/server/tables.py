@@ -24,7 +24,7 @@ class Tables:
         if name not in self._open:
             store = await asyncio.to_thread(Store.open, self._pool, rules, name, start)
             if name not in self._open:  # another request may have opened it meanwhile
-                self._open[name] = store, asyncio.create_task(self._keep(name, store))
+                self._open[name] = store, asyncio.create_task(self._run(name, store))
         self._used[name] = monotonic()
         return self._open[name][0]
 
@@ -34,7 +34,8 @@ class Tables:
             task.cancel()
         self._pool.close()
 
-    async def _keep(self, name: str, store: Store) -> None:
+    async def _run(self, name: str, store: Store) -> None:
+        """Keep a game up to date and play its bots, until it is idle or deleted."""
         try:
             while monotonic() < self._used[name] + IDLE:
                 try:
@@ -55,6 +56,9 @@ class Tables:
         player = world.get(GAME, Round).turn
         if player is None or world.get(player, Player).kind != "bot":
             await store.wait_async(revision, IDLE)
-        elif not await store.wait_async(revision, self._pause):
-            move = await asyncio.to_thread(bot.choose, rules.seen_by(world, player), player, Random())
+            return
+        # It thinks during the pause, or the delay would tell whether it had a choice of cards.
+        thinking = asyncio.to_thread(bot.choose, rules.seen_by(world, player), player, Random())
+        move, has_moved = await asyncio.gather(thinking, store.wait_async(revision, self._pause))
+        if not has_moved:
             await asyncio.to_thread(store.dispatch, move, player, expect=revision)

@@ -66,6 +66,7 @@ function play({ id: card, rank }) {
 function update(next) {
   if (next.revision > view.revision || $("notice").textContent === LOST) notify("");
   if (next.revision <= view.revision) return;
+  // The line of news tells another player's move. Your own draw is told by its reply, which stays while it is your turn.
   const other = next.seats.find(({ name }) => name === view.turn && name !== next.you);
   if (other || next.turn !== next.you) $("news").textContent = other?.last ? plain(`${other.name} ${other.last}.`) : "";
   show("table");

@@ -1,7 +1,7 @@
 // Requests to the server. Each is safe to repeat, so each is repeated until it is answered.
 
-const PATIENCE = 10_000; // milliseconds for an answer
-const SILENCE = 40_000; // for a stream, on which the server says something every 15 seconds
+const TIMEOUT = 10_000; // milliseconds for an answer
+const STREAM_TIMEOUT = 40_000; // the server sends something every 15 seconds
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export const newToken = () => crypto.getRandomValues(new Uint32Array(5)).join("-");
@@ -11,7 +11,7 @@ export async function post(path, token, body, onDelay) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   for (;;) {
     try {
-      const signal = AbortSignal.timeout(PATIENCE);
+      const signal = AbortSignal.timeout(TIMEOUT);
       const reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
       if (reply.status < 500) return { status: reply.status, ...(await reply.json()) };
     } catch {}
@@ -27,13 +27,13 @@ export async function watch(path, token, onView, onLost) {
     while (document.hidden) await new Promise((resolve) => (document.onvisibilitychange = resolve));
     const stop = new AbortController();
     document.onvisibilitychange = () => stop.abort();
-    let timer = setTimeout(() => stop.abort(), PATIENCE);
+    let timer = setTimeout(() => stop.abort(), TIMEOUT);
     try {
       const reply = await fetch(path, { headers: { Authorization: `Bearer ${token}` }, signal: stop.signal });
       if (!reply.ok && reply.status < 500) return { status: reply.status, ...(await reply.json()) };
       for await (const view of events(reply)) {
         clearTimeout(timer);
-        timer = setTimeout(() => stop.abort(), SILENCE);
+        timer = setTimeout(() => stop.abort(), STREAM_TIMEOUT);
         failures = 0;
         if (view) onView(view);
       }

@@ -46,7 +46,7 @@ function headline({ you, turn, winner, seats, plays }) {
   if (winner) return winner === you ? "You win!" : `${winner} wins.`;
   if (!turn) return `Waiting for ${count(seats.filter(({ kind }) => kind === "open").length, "more player")}…`;
   if (turn !== you) return `${turn} is playing…`;
-  return plays.length ? "Your turn." : "Your turn. Nothing matches, so draw.";
+  return plays.length ? "Your turn." : "Your turn. Nothing matches.";
 }
 
 export function draw(view) {

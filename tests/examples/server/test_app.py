@@ -138,6 +138,14 @@ def test_a_database_that_cannot_be_reached_is_not_named(serve, tmp_path):
     assert reply.status == 503 and "nowhere" not in reply.json["error"]
 
 
+def test_a_stream_is_refused_while_the_database_is_away_so_that_the_page_says_so_and_pauses(site):
+    add_game(site.database, dealt())
+    south = clients(site)[0]
+    assert south.send().status == 200
+    site._app.state.pool.close()
+    assert south.send("/views").status == 503
+
+
 def test_a_game_that_is_deleted_ends_its_streams(site):
     add_game(site.database, dealt())
     south = clients(site)[0]

@@ -48,7 +48,8 @@ def test_a_shuffled_deal_is_played_in_turn_until_a_hand_is_empty(players, hand):
     def choose(world, player):
         assert set(map(str, rules.available(world, player))) == {*map(str, plays(world, player)), "Draw()"}
         move = at_random(world, player, dice)
-        turns.extend([player] * isinstance(move, Play))
+        if isinstance(move, Play):
+            turns.append(player)
         return move
 
     end = played_out(world, choose)
