@@ -26,7 +26,8 @@ class Pool:
     """Connections for any number of stores to share. Pass it to `Store.open` in place of the path or URL.
 
     A store borrows one of at most `size` for each transaction, and one more serves all the stores that wait.
-    It connects when first used, and again in a child process.
+    A call waits up to 30 seconds for a free one. One that the server dropped while it was idle is replaced.
+    It connects when first used, and again in a child process. On PostgreSQL it is psycopg's own pool.
     """
 
     def __init__(self, path_or_url: StrPath, size: int = 10) -> None:

@@ -89,6 +89,9 @@ class Store:
         A move that has returned survives a crash and, unless `synchronous` is false, a power cut. Opening costs
         about one load and reruns no rule. `upgrades`, `version` and `templates` are as for `load`, except that
         `start` also tells the version and the templates. A game of another version is upgraded or refused.
+
+        A SQLite file in a read-only folder can be read. If one is deleted or replaced while it is open, the next
+        write raises `MissingGame`.
         """
         _require("a store's rules", rules, Rules)
         if start is not None:
@@ -213,7 +216,7 @@ class Store:
             return step
 
     def edit(self, id: Symbol | str, name: str, value: object) -> Step:
-        """Set one setting, as a step that no rule answers. It is undone, stored and replayed like any other."""
+        """Set one setting, as a `SettingEdited` step. It runs no rule, and is undone and replayed like any other."""
         with self._lock:
             timeline = self._open()
             step = edit_step(timeline.world, id, name, value)
@@ -223,7 +226,7 @@ class Store:
     def undo(self) -> World:
         """Take back the last event that a player chose, with the ticks after it. It costs what those changed.
 
-        If no player has chosen any, it takes back one step.
+        If no player has chosen any, it takes back one step, after searching every step for one.
         """
         with self._lock:
             head = self._open().head
@@ -262,7 +265,10 @@ class Store:
             )
 
     def clear_undo(self) -> None:
-        """Make what has happened final: no undo, `goto` or `switch` goes back past it. History stays readable."""
+        """Make what has happened final: no undo, `goto` or `switch` goes back past it. History stays readable.
+
+        If any step has been played, the idle ticks that directly follow are final too.
+        """
         with self._lock:
             self._commit(writes.make_final(self._open()))
 
@@ -353,7 +359,8 @@ class Store:
     def subscribe(self, prefix: Symbol | str | None, fn: Subscriber) -> Callable[[], None]:
         """Call `fn(changes)` with the changes under an address (None for all), whenever the world changes.
 
-        Gives a function that unsubscribes. An error in `fn` is logged, and harms nothing else.
+        Gives a function that unsubscribes. An error in `fn` is logged, and harms nothing else. It may dispatch up to
+        10,000 times in answer to one move. If Ctrl-C keeps it from being called, it hears of that move at the next.
         """
         if not callable(fn):
             raise StoreError(f"a subscriber is a function, not a {type(fn).__name__}")
@@ -365,7 +372,10 @@ class Store:
         return self._subscribers.add("" if prefix in (None, "") else printed_form(prefix), fn)
 
     def refresh(self) -> World:
-        """Catch up with other writers of the same database."""
+        """Catch up with other writers. It costs the steps missed or, after eight other writers, as much as opening.
+
+        If a crash of the server took back moves made with `synchronous=False`, it goes back to what was kept.
+        """
         with self._lock:
             self._open()
             self._rebuilt = None
