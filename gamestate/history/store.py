@@ -118,7 +118,7 @@ class Store:
             while True:
                 with suppress(Conflict):  # another process moved, or upgraded, first
                     store._start(SqlBackend(database, name, shared_watcher(path_or_url)), rules, upgrader)
-                    store._upgrade()
+                    store._upgrade(upgrader)
                     return store
         except BaseException:
             database.close()
@@ -406,6 +406,16 @@ class Store:
             partial(self._has_passed, revision), partial(self._catch_up, revision), timeout
         )
 
+    def upgrade(
+        self, upgrades: Upgrades | None = None, version: int | None = None, templates: Templates | None = None
+    ) -> World:
+        """Upgrade a running game, as `open` does. If anything changes, it is a step that undo cannot pass."""
+        upgrader = _upgrader(upgrades, version, declared_by(templates))
+        with self._lock:
+            self._open()
+            self._upgrade(upgrader)
+            return self.world
+
     def copy(
         self,
         *,
@@ -424,7 +434,7 @@ class Store:
             self._backend.disconnect()  # the file may be replaced while the copy is played
             twin._start(backend, self.rules, upgrader)
             twin._origin = self, self.revision
-            twin._upgrade()
+            twin._upgrade(upgrader)
             return twin
 
     def write_back(self) -> None:
@@ -491,12 +501,13 @@ class Store:
             replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
         )
 
-    def _upgrade(self) -> None:
+    def _upgrade(self, upgrader: Upgrader) -> None:
         timeline = self._backend.timeline
-        world = self._upgrader(timeline.world)
+        world = upgrader(timeline.world)
         self.rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
         if world is not timeline.world:
             self._commit(writes.add_upgrade(timeline, world))
+        self._upgrader = upgrader
 
     def _commit(self, write: Write) -> None:
         try:

@@ -12,9 +12,11 @@ from gamestate.state.world import World
 from symbols import Symbol
 
 
-def keys(world: World, low: str = "", high: str = METADATA, limit: int | None = None) -> Iterator[str]:
+def keys(
+    world: World, low: str = "", high: str = METADATA, limit: int | None = None, reverse: bool = False
+) -> Iterator[str]:
     """The ids from `low` up to `high`, GAME's among them, in the order of their texts."""
-    return world._table.keys(low, min(high, METADATA), limit)
+    return world._table.keys(low, min(high, METADATA), limit, reverse)
 
 
 def under(world: World, key: str, limit: int | None = None) -> Iterator[str]:

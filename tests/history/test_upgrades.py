@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import GAME, Set, StoreError, UpgradeError, replay, upgrade
+from gamestate import GAME, Set, Store, StoreError, UpgradeError, replay, upgrade
 from gamestate.history import Upgraded
 from tests.history.game import Count, new_world, play, rules, score
 
@@ -107,3 +107,12 @@ def test_a_copy_is_upgraded_alone_until_it_is_written_back(opened, played):
     twin.write_back()
     store = opened(played, start=SECOND)
     assert (score(store.world), store.can_undo) == (300, False)
+
+
+def test_a_running_store_is_upgraded_by_one_step_and_a_failed_upgrade_changes_nothing():
+    store = Store(new_world(), rules)
+    with pytest.raises(UpgradeError):
+        store.upgrade(version=2)
+    assert store.switch("main").version == 1
+    assert [store.upgrade(UPGRADES) for _ in range(2)] == [SECOND, SECOND]
+    assert (store.length, store.can_undo) == (1, False)
