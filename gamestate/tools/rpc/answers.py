@@ -1,6 +1,5 @@
 """What a rule in another language is told: its view, and the answers to what it asks."""
 
-import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from types import MappingProxyType
@@ -23,6 +22,7 @@ from gamestate.model.values import View
 from gamestate.rules.globals import Globals
 from gamestate.state.collections import Friend
 from gamestate.state.world import World
+from gamestate.tools.attributes import attributes_of
 from symbols import Symbol, SymbolError
 
 # Each question, with the types of its arguments. None costs more in a bigger world, unless its answer is bigger.
@@ -73,7 +73,7 @@ def view_to_json(value: Any) -> Any:
         case PlaceState() | Instance():
             return record_to_json(value)
         case Friend():
-            return _fields(value, ("id", "at"))
+            return view_to_json({"id": value.id, "at": value.at})
         case Message():
             return message_to_json(value)
         case FrozenMap() | LinkedMap() | FrozenSet() | Grid() | bytes():
@@ -89,19 +89,11 @@ def view_to_json(value: Any) -> Any:
             return {str(view_to_json(key)): view_to_json(item) for key, item in value.items()}
         case World() | Mapping():
             return None
-        case msgspec.Struct():
-            tag = value.__struct_config__.tag
-            return ({} if tag is None else {"type": tag}) | _fields(value, value.__struct_fields__)
-        case tuple() if hasattr(value, "_fields"):
-            return _fields(value, value._fields)
+        case _ if (attributes := attributes_of(value)) is not None:
+            tag = value.__struct_config__.tag if isinstance(value, msgspec.Struct) else None
+            return view_to_json(attributes if tag is None else {"type": tag} | attributes)
         case Sequence():
             return list(map(view_to_json, value))
         case set() | frozenset():
             return sorted(map(view_to_json, value), key=repr)
-    if dataclasses.is_dataclass(value):
-        return _fields(value, [field.name for field in dataclasses.fields(value)])
     raise MessageError(f"the view holds a {type(value).__name__}, which has no JSON form")
-
-
-def _fields(value: object, names: Sequence[str]) -> dict[str, Any]:
-    return {name: view_to_json(getattr(value, name)) for name in names}
