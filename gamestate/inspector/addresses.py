@@ -1,8 +1,7 @@
 """The address tree, a page at a time."""
 
-from collections import deque
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 from gamestate import World
@@ -31,9 +30,9 @@ def branch(world: World, under: str, start: str) -> dict[str, Any]:
 
 
 def page_before(world: World, under: str, start: str) -> str:
-    """Where the page starts that ends before a child. It costs the children before that one."""
-    earlier = deque(takewhile(lambda child: child < start, _children(world, under, "")), maxlen=PAGE + 1)
-    return earlier[1] if len(earlier) > PAGE else ""
+    """Where the page starts that ends before a child."""
+    earlier = list(islice(_children(world, under, start, reverse=True), PAGE + 1))
+    return earlier[PAGE - 1] if len(earlier) > PAGE else ""
 
 
 def summary(world: World, key: str) -> dict[str, Any]:
@@ -49,10 +48,11 @@ def lineage(world: World, key: str) -> list[str]:
     return chain[1:] if len(chain) > 1 and chain[0] not in world else chain
 
 
-def _children(world: World, under: str, start: str) -> Iterator[str]:
-    """Each child costs one seek, however much lies under it."""
-    low, high = (max(under + "(", start), under + ")") if under else (start, "~")
-    while key := next(browse.keys(world, low, high, 1), None):
+def _children(world: World, under: str, start: str, reverse: bool = False) -> Iterator[str]:
+    """Those from `start` on, or else those before it. Each costs one seek, however much lies under it."""
+    low, high = (under + "(", under + ")") if under else ("", "~")
+    low, high = (low, min(high, start)) if reverse else (max(low, start), high)
+    while key := next(browse.keys(world, low, high, 1, reverse), None):
         child = next(node for node in lineage(world, key) if len(node) > len(under))
         yield child
-        low = child + ")"
+        low, high = (low, child) if reverse else (child + ")", high)

@@ -1,4 +1,4 @@
-"""The JSON API: one small function for each route. docs/inspector.md describes them."""
+"""The JSON API: one small function for each route. `requests` has the fields that each one takes."""
 
 from collections.abc import Callable
 from threading import Lock
@@ -21,7 +21,7 @@ def routes(session: Session) -> Blueprint:
     """The routes, for one session. They run one at a time, so that each sees a single state."""
     blueprint, lock = Blueprint("api", __name__), Lock()
 
-    def serve(shape: type[requests.Empty], handler: Callable[..., Json]) -> Callable[..., Json]:
+    def serve(shape: type[requests.Request], handler: Callable[..., Json]) -> Callable[..., Json]:
         def respond(**path: int) -> Json:
             asked = requests.read(shape)
             with lock:
@@ -34,10 +34,11 @@ def routes(session: Session) -> Blueprint:
     return blueprint
 
 
-def state(session: Session, asked: requests.Empty) -> Json:
+def state(session: Session, asked: requests.Request) -> Json:
     session.reload()
     source, store, view = session.source, session.store, session.viewpoint(asked.player)
-    world, (won, fault) = view.world, session.verdict()
+    world = view.world
+    won, won_fault = (None, None) if session.read_only or session.upgrade_fault else view.won
     return {
         "source": source.name,
         "saves_to": source.target,
@@ -45,6 +46,7 @@ def state(session: Session, asked: requests.Empty) -> Json:
         "unsaved": source.is_unsaved(),
         "left_out": source.left_out(),
         "upgraded": source.upgraded,
+        "needs_upgrade": session.needs_upgrade,
         "revision": store.revision,
         "position": session.position,
         "first": store.first,
@@ -58,14 +60,14 @@ def state(session: Session, asked: requests.Empty) -> Json:
         "places": len(world.places),
         "instances": len(world.instances),
         "won": won,
-        "faults": [text for text in (view.fault, fault) if text],
+        "faults": [text for text in (session.upgrade_fault, view.fault, won_fault) if text],
         "rule_sets": [rule_set.status() for rule_set in session.rule_sets],
         "rule_set": session.rule_sets.index(session.rule_set),
     }
 
 
-def people(session: Session, _: requests.Empty) -> Json:
-    return {"people": [person.printed for person in session.world.find("person")[:MAX_PEOPLE]]}
+def people(session: Session, asked: requests.Request) -> Json:
+    return {"people": [person.printed for person in _world(session, asked).find("person")[:MAX_PEOPLE]]}
 
 
 def tree(session: Session, asked: requests.Tree) -> Json:
@@ -91,7 +93,9 @@ def contents(session: Session, asked: requests.OfRecord) -> Json:
 
 
 def why(session: Session, asked: requests.OfRecord) -> Json:
-    return records.causes(session.viewpoint(asked.player), session.store, asked.id, asked.start)
+    # The store knows them only for its own world, and they may be steps that a player did not see.
+    causes = None if asked.player or session.read_only else session.causes
+    return records.why(session.viewpoint(asked.player), causes, asked.id, asked.start)
 
 
 def map_(session: Session, asked: requests.Map) -> Json:
@@ -122,7 +126,7 @@ def preview(session: Session, asked: requests.Preview) -> Json:
     return Trials(view, asked.at, asked.actor).preview(view.read(asked.event), asked.start, asked.brief)
 
 
-def rules(session: Session, _: requests.Empty) -> Json:
+def rules(session: Session, _: requests.Request) -> Json:
     return {"rules": session.rule_set.listing()}
 
 
@@ -137,45 +141,45 @@ def window(session: Session, asked: requests.Steps) -> Json:
 def step(session: Session, asked: requests.Paged, number: int) -> Json:
     store, view = session.store, session.viewpoint(asked.player)
     entry, worlds = store.entry(number), (store.at(number - 1), store.at(number))
-    heading, effects = (
-        steps.heading(view, entry),
-        steps.effects(view, entry, worlds, asked.start, asked.brief),
-    )
+    heading = steps.heading(view, entry)
+    effects = steps.effects(view, entry, worlds, asked.start, asked.brief)
     return heading | effects | {"addresses": [*dict.fromkeys(heading["addresses"] + effects["addresses"])]}
 
 
-def list_lines(session: Session, _: requests.Empty) -> Json:
+def list_lines(session: Session, _: requests.Request) -> Json:
     return lines.listing(session.store)
 
 
 def dispatch(session: Session, asked: requests.Dispatch) -> Json:
     session.reload()
     view = session.viewpoint(asked.player)
-    view.require_sound()
+    view.require_valid()
     played = session.dispatch(view.read(asked.event), view.player or asked.actor, asked.expect)
-    view = session.viewpoint(asked.player)
-    report = {"step": session.position, "rule": played.rule, "dropped": played.dropped}
-    if view.player:
-        report |= {"rule": None, "dropped": ()}
+    rule, dropped = (None, ()) if view.player else (played.rule, played.dropped)
     effects = steps.effects(view, played, (played.before, played.after), 0, asked.brief)
-    return report | effects | {"state": state(session, asked)}
+    return {
+        "step": session.position,
+        "rule": rule,
+        "dropped": dropped,
+        **effects,
+        "state": state(session, asked),
+    }
 
 
 def edit(session: Session, asked: requests.Edit) -> Json:
-    session.require_playable()
     if asked.player:
         raise StoreError("A player's view cannot be edited: show the whole world first.")
     new = fields.edited(session.world, asked.id, asked.name, asked.positions(), asked.text)
-    session.store.edit(asked.id, asked.name, new)
+    session.edit(asked.id, asked.name, new)
     return state(session, asked)
 
 
-def undo(session: Session, asked: requests.Empty) -> Json:
+def undo(session: Session, asked: requests.Request) -> Json:
     session.undo()
     return state(session, asked)
 
 
-def redo(session: Session, asked: requests.Empty) -> Json:
+def redo(session: Session, asked: requests.Request) -> Json:
     session.redo()
     return state(session, asked)
 
@@ -205,13 +209,13 @@ def save_aside(session: Session, asked: requests.SaveAside) -> Json:
     return state(session, asked) | {"saved_to": path}
 
 
-def _world(session: Session, asked: requests.Empty) -> World:
+def _world(session: Session, asked: requests.Request) -> World:
     return session.viewpoint(asked.player).world
 
 
-_ROUTES: tuple[tuple[str, str, type[requests.Empty], Callable[..., Json]], ...] = (
-    ("GET", "/state", requests.Empty, state),
-    ("GET", "/people", requests.Empty, people),
+_ROUTES: tuple[tuple[str, str, type[requests.Request], Callable[..., Json]], ...] = (
+    ("GET", "/state", requests.Request, state),
+    ("GET", "/people", requests.Request, people),
     ("GET", "/tree", requests.Tree, tree),
     ("GET", "/search", requests.Search, find),
     ("GET", "/record", requests.OfRecord, record),
@@ -222,15 +226,15 @@ _ROUTES: tuple[tuple[str, str, type[requests.Empty], Callable[..., Json]], ...] 
     ("GET", "/tiles", requests.Tiles, tiles),
     ("GET", "/events", requests.Events, events),
     ("POST", "/preview", requests.Preview, preview),
-    ("GET", "/rules", requests.Empty, rules),
+    ("GET", "/rules", requests.Request, rules),
     ("GET", "/source", requests.Source, source),
     ("GET", "/steps", requests.Steps, window),
     ("GET", "/steps/<int:number>", requests.Paged, step),
-    ("GET", "/lines", requests.Empty, list_lines),
+    ("GET", "/lines", requests.Request, list_lines),
     ("POST", "/dispatch", requests.Dispatch, dispatch),
     ("POST", "/edit", requests.Edit, edit),
-    ("POST", "/undo", requests.Empty, undo),
-    ("POST", "/redo", requests.Empty, redo),
+    ("POST", "/undo", requests.Request, undo),
+    ("POST", "/redo", requests.Request, redo),
     ("POST", "/goto", requests.Goto, goto),
     ("POST", "/switch", requests.Switch, switch),
     ("POST", "/rules", requests.UseRules, use_rules),

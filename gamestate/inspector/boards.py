@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gamestate import SettingError, World
+from gamestate import Carried, Instance, Placed, SettingError, World
 from gamestate.inspector.maps import square_around
 from gamestate.state import browse
 from gamestate.tools.tiles import Cell, Tiles, grids_of, position_of, tiles
@@ -57,12 +57,12 @@ def _holder(world: World, address: str) -> str | None:
 def _holders(world: World, address: str) -> list[str]:
     """A record, what holds it, and so on up to a place."""
     chain = [world[address].id.printed]
-    while where := getattr(world[chain[-1]], "where", None):
-        holder = getattr(where, "at", None) or getattr(where, "by", None)
-        if holder is None:
-            break
-        chain.append(holder.printed)
-    return chain
+    while True:
+        match world[chain[-1]]:
+            case Instance(where=Placed(holder) | Carried(holder)):
+                chain.append(holder.printed)
+            case _:
+                return chain
 
 
 def _cell_of(world: World, address: str, holder: str, has_grid: bool) -> Cell | None:

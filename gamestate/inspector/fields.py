@@ -26,6 +26,11 @@ def types_of(world: World, address: str) -> dict[str, FieldType]:
     }
 
 
+def type_at(world: World, address: str, name: str, path: Sequence[int]) -> FieldType | None:
+    """A field's declared type. An item within it has none, and is edited by its value."""
+    return None if path else types_of(world, address).get(name)
+
+
 def setting(world: World, address: str, name: str) -> Any:
     value = world.setting(address, name, ABSENT)
     if value is ABSENT:
@@ -47,8 +52,7 @@ def form(value: Any, kind: FieldType | None) -> dict[str, Any]:
 def edited(world: World, address: str, name: str, path: Sequence[int], text: str) -> Any:
     """A setting, with the item at `path` as it was typed."""
     value = setting(world, address, name)
-    kind = None if path else types_of(world, address).get(name)
-    return _replaced(value, path, _parsed(text, kind, item_at(value, path)))
+    return _replaced(value, path, _parsed(text, type_at(world, address, name, path), item_at(value, path)))
 
 
 def _text(value: Any) -> str:

@@ -1,15 +1,14 @@
 """What the map draws: a window on a grid of squares, or the places near one, laid out by their ways."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from gamestate import Symbol, World
 from gamestate.inspector.addresses import branch
-from gamestate.model.squares import GridError, square_at, square_position
+from gamestate.model.squares import square_at, square_position
 from gamestate.state import browse
-from gamestate.tools.layout import lay_out
+from gamestate.tools.layout import enclosing_square, lay_out
 from symbols.symbol import unchecked
 from symbols.syntax import extends, heads
 
@@ -29,9 +28,8 @@ def focus_of(world: World, address: str | None) -> str | None:
 
 def square_around(world: World, place: str) -> Symbol | None:
     """The square of a grid that a place is or lies within, or the first square of the grid that it is."""
-    squares = browse.keys(world, f"{place}(square(", f"{place}(square)", 1)
-    found = map(unchecked, chain(heads(place), squares))
-    return next((head for head in found if _is_square(head) and head in world.places), None)
+    first = next(browse.keys(world, f"{place}(square(", f"{place}(square)", 1), place)
+    return enclosing_square(world, unchecked(place)) or enclosing_square(world, unchecked(first))
 
 
 def nearest_square(world: World, place: str | None) -> Symbol | None:
@@ -80,7 +78,9 @@ def graph(world: World, focus: str | None, within: Symbol | None) -> dict[str, A
     places = near[:MAX_PLACES]
     ways = {key: [(dir, to) for dir, (to, _) in _ways(world, key)] for key in places}
     ends = (to for links in ways.values() for _, to in links if _is_place(world, to) and not belongs(to))
-    beyond = [key for key in dict.fromkeys(ends) if not (within and _is_square(unchecked(key)))][:MAX_WAYS]
+    beyond = [key for key in dict.fromkeys(ends) if not (within and unchecked(key).kind == "square")][
+        :MAX_WAYS
+    ]
     cells = lay_out(ways | {key: [] for key in beyond})
     return {
         "kind": "graph",
@@ -100,13 +100,6 @@ def _walk(world: World, starts: Iterator[str], belongs: Callable[[str], bool]) -
                 seen.add(key)
                 queue += [to for _, (to, _) in _ways(world, key)]
                 yield key
-
-
-def _is_square(address: Symbol) -> bool:
-    if address.kind == "square" and address.owner is not None:
-        with suppress(GridError):
-            return bool(square_position(address))
-    return False
 
 
 def _is_place(world: World, key: str) -> bool:

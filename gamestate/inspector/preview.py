@@ -28,9 +28,9 @@ class Trials:
     """Events for one actor, or for the player whose view it is. With `at`, as if the friend stood there."""
 
     def __init__(self, view: Viewpoint, at: str | None, actor: str | None) -> None:
-        self._view, self._actor, self._world = view, view.player or actor, view.whole
-        view.require_sound()
+        view.require_valid()
         world = view.whole
+        self._view, self._actor, self._world = view, view.player or actor, world
         browse.actor(world, self._actor)  # so that an unknown actor is not taken for a fault of the game's
         if at and not view.player and world.has_friend and world.friend.at != world.places[at].id:
             self._world = world.apply(Go(at))
@@ -41,22 +41,22 @@ class Trials:
         With `about`, only those that name that address.
         """
         view = self._view
-        profiler, deadline, excused = Profiler(view.rules), 0.0, 0.0
+        profiler, deadline = Profiler(view.rules), 0.0
+        failing = 0.0  # seconds that do not count, so that a rule which was stopped hides no event after it
         listed: list[dict[str, Any]] = []
         following = None
         for number, event in enumerate(islice(self._candidates(with_offers), start, None), start):
             if number == start:
                 deadline = monotonic() + TIMEOUT
-            elif len(listed) == PAGE or monotonic() > deadline + min(excused, view.rule_set.time_limit + 1):
+            elif len(listed) == PAGE or monotonic() > deadline + min(failing, view.rule_set.time_limit + 1):
                 following = number
                 break
             addresses = list(addresses_in(event))
             if about is None or about in addresses:
-                started, (_, outcome) = monotonic(), self._attempt(profiler.rules, event)
-                if (
-                    outcome["outcome"] == "failed"
-                ):  # a rule that was stopped must not hide the events after it
-                    excused += monotonic() - started
+                started = monotonic()
+                _, outcome = self._attempt(profiler.rules, event)
+                if outcome["outcome"] == "failed":
+                    failing += monotonic() - started
                 named = {"addresses": addresses, "templates": view.templates(addresses)}
                 listed.append({"event": message_json(event)} | named | outcome)
         return {
@@ -83,8 +83,8 @@ class Trials:
         if not with_offers:
             rules = Rules(rules, rules.hooks._replace(offers=()))
         events = run("listing the events", lambda: rules.candidates(self._world, self._actor))
-        if strides := _strides(rules):
-            events = distinct(chain(strides, events))
+        if unit_steps := _unit_steps(rules):
+            events = distinct(chain(unit_steps, events))
         while batch := run("listing the events", lambda: list(islice(events, _BATCH))):
             yield from batch
 
@@ -93,14 +93,12 @@ class Trials:
             event = self._view.read(message_json(event)) if self._view.player else event
             step = self._view.rule_set.step(rules, self._world, event, self._actor)
         except GameStateError as error:
-            return None, {
-                "outcome": "refused" if isinstance(error, Refused) else "failed",
-                "reason": str(error),
-            }
+            outcome = "refused" if isinstance(error, Refused) else "failed"
+            return None, {"outcome": outcome, "reason": str(error)}
         return step, {"outcome": "available", "reason": None}
 
 
-def _strides(rules: Rules) -> list[Event]:
+def _unit_steps(rules: Rules) -> list[Event]:
     """One cell each way, for events such as `Walk(dx, dy)`. `available` cannot list their numbers."""
     return [
         event(dx=dx, dy=dy)
@@ -116,8 +114,8 @@ def _watched(rule: Rule, calls: list[dict[str, Any]]) -> Rule:
 
     def on_event(world: World, g: Globals, event: Event) -> Sequence[Cmd] | None:
         call: dict[str, Any] = {"rule": rule.name, "outcome": "failed"}
-        is_noted = len(calls) < MAX_CALLS
-        calls.extend([call] * is_noted)
+        if is_noted := len(calls) < MAX_CALLS:
+            calls.append(call)
         try:
             view = world if rule.view is None else rule.view(world, event)
             call["view"] = outline(view) if is_noted else None

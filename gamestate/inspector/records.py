@@ -6,11 +6,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from gamestate import World
-from gamestate.history import Store
 from gamestate.inspector import fields, values
 from gamestate.inspector.addresses import lineage, summary
+from gamestate.inspector.causes import Causes
 from gamestate.inspector.maps import way_state
-from gamestate.inspector.steps import following, heading
+from gamestate.inspector.pages import next_start
+from gamestate.inspector.steps import heading
 from gamestate.inspector.viewpoint import Viewpoint
 from gamestate.model.changes import record_to_json
 from gamestate.model.field_types import name_of
@@ -46,9 +47,7 @@ def record(world: World, address: str, is_brief: bool) -> dict[str, Any]:
 def value(world: World, address: str, name: str, path: Sequence[int], start: int) -> dict[str, Any]:
     """A page of a setting's items, or of those of the item at `path`, and what is needed to edit it."""
     item = values.item_at(fields.setting(world, address, name), path)
-    return values.page(item, start) | fields.form(
-        item, None if path else fields.types_of(world, address).get(name)
-    )
+    return values.page(item, start) | fields.form(item, fields.type_at(world, address, name, path))
 
 
 def contents(world: World, address: str, start: int) -> dict[str, Any]:
@@ -56,18 +55,17 @@ def contents(world: World, address: str, start: int) -> dict[str, Any]:
     return {
         "contents": [summary(world, id.printed) for id in held[start : start + PAGE]],
         "count": len(held),
-        "next": following(start, PAGE, len(held)),
+        "next": next_start(start, PAGE, len(held)),
     }
 
 
-def causes(view: Viewpoint, store: Store, address: str, start: int) -> dict[str, Any]:
-    """The store can tell them only for its own world, and they may be steps that a player did not see."""
+def why(view: Viewpoint, causes: Causes | None, address: str, start: int) -> dict[str, Any]:
     names = list(view.world[address].settings)
-    is_known = not view.player and view.whole is store.world
-    entries = {name: store.why(address, name) if is_known else None for name in names[start : start + PAGE]}
+    shown = names[start : start + PAGE]
+    entries = causes.of(normalize(address), shown) if causes else dict.fromkeys(shown)
     return {
         "settings": [
             {"setting": name, "entry": entry and heading(view, entry)} for name, entry in entries.items()
         ],
-        "next": following(start, PAGE, len(names)),
+        "next": next_start(start, PAGE, len(names)),
     }

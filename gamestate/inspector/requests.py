@@ -13,12 +13,12 @@ BoardSide = Annotated[int, msgspec.Meta(ge=1, le=160)]
 Positions = Annotated[str, msgspec.Meta(pattern=r"^([0-9]{1,9}(\.[0-9]{1,9}){0,63})?$")]
 
 
-class Empty(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
-    player: str | None = None
-    brief: bool = False
+class Request(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    player: str | None = None  # answer from this person's view, and act as them
+    brief: bool = False  # summarise large values, and give a change to a collection as the items that differ
 
 
-class Paged(Empty, kw_only=True):
+class Paged(Request, kw_only=True):
     start: Count = msgspec.field(default=0, name="from")
 
 
@@ -26,7 +26,7 @@ class OfRecord(Paged):
     id: str
 
 
-class OfSetting(Empty):
+class OfSetting(Request):
     id: str
     name: str
     path: Positions = ""
@@ -43,18 +43,18 @@ class Edit(OfSetting, kw_only=True):
     text: str
 
 
-class Tree(Empty):
+class Tree(Request):
     under: str = ""
     before: str = ""
     start: str = msgspec.field(default="", name="from")
 
 
-class Search(Empty):
+class Search(Request):
     q: Annotated[str, msgspec.Meta(max_length=500)]
     start: str = msgspec.field(default="", name="from")
 
 
-class Map(Empty):
+class Map(Request):
     at: str | None = None
     inside: bool | None = None
     cols: Side = 15
@@ -63,7 +63,7 @@ class Map(Empty):
     row: Coordinate | None = None
 
 
-class Tiles(Empty):
+class Tiles(Request):
     at: str | None = None
     grid: str | None = None
     cols: BoardSide = 41
@@ -89,37 +89,37 @@ class Steps(Paged):
     count: Annotated[int, msgspec.Meta(ge=0, le=200)] = 50
 
 
-class Source(Empty):
+class Source(Request):
     rule: str
 
 
-class Dispatch(Empty):
+class Dispatch(Request):
     event: dict[str, Any]
     actor: str | None = None
     expect: Count | None = None
 
 
-class Goto(Empty):
+class Goto(Request):
     step: Count
 
 
-class Switch(Empty):
+class Switch(Request):
     line: str
 
 
-class UseRules(Empty):
+class UseRules(Request):
     rule_set: Count
 
 
-class Save(Empty):
+class Save(Request):
     overwrite: bool = False
 
 
-class SaveAside(Empty):
+class SaveAside(Request):
     history: bool = False
 
 
-R = TypeVar("R", bound=Empty)
+R = TypeVar("R", bound=Request)
 
 
 def read(shape: type[R]) -> R:

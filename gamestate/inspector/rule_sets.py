@@ -3,11 +3,11 @@
 import inspect
 from collections.abc import Callable
 from types import CodeType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from gamestate import Event, GameStateError, Refused, RuleError, Rules, Step, Symbol, World
+from gamestate import Event, GameStateError, Refused, RuleError, Rules, Step, Symbol, World, upgrade
 from gamestate.tools.errors import TimedOut
 from gamestate.tools.frames import origin_of
 from gamestate.tools.loader import Reloader
@@ -20,11 +20,17 @@ T = TypeVar("T")
 TIME_LIMIT = 3.0  # seconds
 MAX_REGISTRATIONS = 20
 MAX_STOPS = 5
-_RETRY = 0.3  # seconds for an event that is only tried, by a program that has hung before
+_RETRY_TIMEOUT = 0.3  # seconds for an event that is only tried, by a program that has hung before
 
 
 class UnknownRules(GameStateError):
     """No rule, or no rule set, is as a request names it."""
+
+
+class Upgrade(NamedTuple):
+    stored: World
+    world: World  # `stored` itself if it needs no upgrade, or if that failed
+    fault: str | None = None
 
 
 class RuleSet:
@@ -34,6 +40,7 @@ class RuleSet:
         self._reloads = 0
         self._stops: list[str] = []  # where this load's code has had to be stopped
         self._hung: RuleProcess | None = None
+        self._upgrade: Upgrade | None = None  # the last one that was asked for
         self._adopt()
 
     def poll(self) -> None:
@@ -56,20 +63,37 @@ class RuleSet:
             if isinstance(error.__cause__, NoAnswer) and self._hung is None:
                 self._hung = error.__cause__.process
                 self._note_stop(error)
-            raise type(error)(_at(str(error), origin_of(error) or self._definition(str(error)))) from error
+            raise type(error)(
+                _located(str(error), origin_of(error) or self._definition(str(error)))
+            ) from error
         except (Exception, SystemExit) as error:
             origin = origin_of(error)
             if isinstance(error, GameStateError) and origin is None:  # the request is at fault, not the game
                 raise
-            raise RuleError(_at(f"{what} failed: {type(error).__name__}: {error}", origin)) from error
+            raise RuleError(_located(f"{what} failed: {type(error).__name__}: {error}", origin)) from error
 
     def step(
         self, rules: Rules, world: World, event: Event, actor: Symbol | str | None, *, is_played: bool = False
     ) -> Step:
         """A step of these rules, or of ones made from them. One that is only tried gives up early on a known loop."""
         if self._hung:
-            self._hung.timeout = TIMEOUT if is_played else _RETRY
+            self._hung.timeout = TIMEOUT if is_played else _RETRY_TIMEOUT
         return self.run(type(event).__name__, lambda: rules.step(world, event, actor), is_patient=is_played)
+
+    def upgraded(self, stored: World) -> Upgrade:
+        """A world brought up to the classes and upgrades of the last reload. Opening it saw to the first load's."""
+        if not self._reloads:
+            return Upgrade(stored, stored)
+        if self._upgrade is None or self._upgrade.stored is not stored:
+            game = self.game
+            try:
+                world = self.run(
+                    "the upgrade", lambda: upgrade(stored, game.upgrades, None, game.templates())
+                )
+                self._upgrade = Upgrade(stored, world)
+            except GameStateError as error:
+                self._upgrade = Upgrade(stored, stored, str(error))
+        return self._upgrade
 
     def has_won(self, world: World) -> bool | None:
         """None if the game has no `won`."""
@@ -103,7 +127,7 @@ class RuleSet:
         self.played: Rules = _PlayedRules(self)
         self._sources = sources(self.game.rules)  # now, while the files still say what was loaded
         self._watchdog = Watchdog(self.time_limit, _names(self.game.rules))
-        self._stops, self._hung = [], None
+        self._stops, self._hung, self._upgrade = [], None, None
 
     def _note_stop(self, error: RuleError) -> None:
         self._stops = [*dict.fromkeys([*self._stops, str(error)])][-MAX_STOPS:]
@@ -126,8 +150,8 @@ class _PlayedRules(Rules):
 
 
 def _names(rules: Rules) -> dict[CodeType, str]:
-    functions = [(rule.view, f"the view of the rule {rule.name}") for rule in rules if rule.view]
-    named: list[tuple[Any, str]] = [*functions, *((rule.on_event, f"the rule {rule.name}") for rule in rules)]
+    named: list[tuple[Any, str]] = [(r.view, f"the view of the rule {r.name}") for r in rules if r.view]
+    named += [(r.on_event, f"the rule {r.name}") for r in rules]
     return {
         code: name
         for function, name in named
@@ -135,5 +159,5 @@ def _names(rules: Rules) -> dict[CodeType, str]:
     }
 
 
-def _at(message: str, origin: str | None) -> str:
+def _located(message: str, origin: str | None) -> str:
     return message if origin is None else f"{message.rstrip('.')} (at {origin})"

@@ -27,9 +27,8 @@ class _Quiet(WSGIRequestHandler):
 
 
 def create_app(session: Session) -> Flask:
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # Windows may say text/plain, which browsers refuse for a module
+    # Windows may say text/plain, which browsers refuse for a module.
+    mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__, static_folder=Path(__file__).with_name("static"))
     app.json = _InOrder(app)
     guard(app)

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
-from gamestate import Event, GameStateError, Step, StoreError, World
+from gamestate import Event, Set, Step, StoreError, World
 from gamestate.history import Upgraded
+from gamestate.inspector.causes import Causes
 from gamestate.inspector.rule_sets import RuleSet, UnknownRules
 from gamestate.inspector.sources import Source
 from gamestate.inspector.viewpoint import Viewpoint
+from symbols.parser import normalize
 
 
 class Session:
     def __init__(self, source: Source, rule_sets: Sequence[RuleSet]) -> None:
         self.source, self.store, self.rule_sets = source, source.store, rule_sets
         self._past: tuple[int, World] | None = None  # a position that can be read but not played from
-        self._verdict: tuple[World, object, bool | None, str | None] | None = None
+        self.causes = Causes(self.store)
         self._viewpoint: Viewpoint | None = None
         self.use(0)
 
@@ -23,7 +25,16 @@ class Session:
 
     @property
     def world(self) -> World:
-        return self._past[1] if self._past else self.store.world
+        """If a reload has changed the classes, the upgrade waits for the next move, so that undo works until then."""
+        return self._past[1] if self._past else self.rule_set.upgraded(self.store.world).world
+
+    @property
+    def needs_upgrade(self) -> bool:
+        return not self._past and self.world is not self.store.world
+
+    @property
+    def upgrade_fault(self) -> str | None:
+        return None if self._past else self.rule_set.upgraded(self.store.world).fault
 
     @property
     def can_undo(self) -> bool:
@@ -36,20 +47,10 @@ class Session:
 
     def viewpoint(self, player: str | None) -> Viewpoint:
         """The world that is shown, whole or as one player sees it. The last one is kept for the next request."""
+        player = normalize(player) if player else None
         if not (self._viewpoint and self._viewpoint.is_of(self.world, self.rule_set, player)):
             self._viewpoint = Viewpoint(self.world, self.rule_set, player)
         return self._viewpoint
-
-    def verdict(self) -> tuple[bool | None, str | None]:
-        """Whether the game's `won` holds, or else how it failed. It is asked once for each world."""
-        world, game, last = self.world, self.rule_set.game, self._verdict
-        if not (last and last[0] is world and last[1] is game):
-            try:
-                last = world, game, None if self._past else self.rule_set.has_won(world), None
-            except GameStateError as error:
-                last = world, game, None, str(error)
-            self._verdict = last
-        return last[2], last[3]
 
     def use(self, index: int) -> None:
         """Go on in the same world, with another rule set."""
@@ -63,13 +64,20 @@ class Session:
             rule_set.poll()
         self.store.rules = self.rule_set.played
 
-    def require_playable(self) -> None:
-        if reason := self.read_only:
-            raise StoreError(reason)
-
     def dispatch(self, event: Event, actor: str | None, expect: int | None) -> Step:
-        self.require_playable()
+        self._require_playable()
+        if self.needs_upgrade and expect in (None, self.store.revision):
+            self.store.rules.step(self.world, event, actor)  # a refused move must leave no upgrade behind
+            self._upgrade()
+            expect = None
         return self.store.dispatch(event, actor, expect)
+
+    def edit(self, address: str, name: str, value: object) -> None:
+        self._require_playable()
+        if self.needs_upgrade:
+            self.world.apply(Set(address, name, value))  # nor must a wrong value
+            self._upgrade()
+        self.store.edit(address, name, value)
 
     def goto(self, step: int) -> None:
         if self.store.first <= step < self.store.earliest:
@@ -96,6 +104,14 @@ class Session:
     def switch(self, line: str) -> None:
         self.store.switch(line)
         self._past = None
+
+    def _require_playable(self) -> None:
+        if reason := self.read_only:
+            raise StoreError(reason)
+
+    def _upgrade(self) -> None:
+        game = self.rule_set.game
+        self.store.upgrade(game.upgrades, templates=game.templates())
 
     def _barrier(self) -> str:
         step = self.store.earliest

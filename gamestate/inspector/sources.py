@@ -19,7 +19,7 @@ class FileChanged(Conflict):
     """Something else has written the file since it was opened."""
 
 
-class _Kept(NamedTuple):
+class _Saved(NamedTuple):
     world: World  # as it was last opened or saved
     lengths: dict[str, int]  # of the lines, then
     stored: dict[str, int]  # of the lines, when they were last in a database
@@ -31,7 +31,7 @@ class Source(ABC):
     keeps_history: bool
     path: Path | None = None  # of the file that was opened
     upgraded: tuple[int, int] | None = None  # the versions before and after, until that is saved
-    _kept: _Kept
+    _saved: _Saved
     _unsaved: tuple[int, bool] | None  # the last answer, with its revision
 
     def __init__(self, store: Store, name: str | None, target: str) -> None:
@@ -40,15 +40,15 @@ class Source(ABC):
 
     def left_out(self) -> dict[str, int]:
         """The steps that do not lead to the world now, and are in no database."""
-        return lines.left_out(self.store, self._kept.stored)
+        return lines.left_out(self.store, self._saved.stored)
 
     def is_unsaved(self) -> bool:
         """Whether stopping now would lose anything."""
         if self._unsaved is None or self._unsaved[0] != self.store.revision:
             revision = self.store.revision
-            has_new_steps = self.keeps_history and lines.lengths(self.store) != self._kept.lengths
+            has_new_steps = self.keeps_history and lines.lengths(self.store) != self._saved.lengths
             is_unsaved = (
-                has_new_steps or any(self.left_out().values()) or self.store.world != self._kept.world
+                has_new_steps or any(self.left_out().values()) or self.store.world != self._saved.world
             )
             self._unsaved = revision, is_unsaved
         return self._unsaved[1]
@@ -73,7 +73,7 @@ class Source(ABC):
 
     def _note_saved(self, with_history: bool) -> None:
         lengths = lines.lengths(self.store)
-        self._kept = _Kept(self.store.world, lengths, lengths if with_history else self._kept.stored)
+        self._saved = _Saved(self.store.world, lengths, lengths if with_history else self._saved.stored)
         self._unsaved = None
 
     def _note_upgrade(self, stored: World) -> None:

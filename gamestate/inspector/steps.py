@@ -7,8 +7,10 @@ from msgspec.structs import replace
 from gamestate import ABSENT, Change, Cmd, Event, GameStateError, Set, Step, World, message_to_json
 from gamestate.history import Entry, Heading, SettingEdited, Store, UnknownEvent, Upgraded
 from gamestate.inspector.outline import addresses_in
+from gamestate.inspector.pages import next_start
 from gamestate.inspector.values import brief, changed_items, is_large
-from gamestate.inspector.viewpoint import HIDDEN, Viewpoint
+from gamestate.inspector.viewpoint import Viewpoint
+from gamestate.state.visibility import HIDDEN
 
 PAGE = 100
 
@@ -54,17 +56,16 @@ def effects(
     view: Viewpoint, step: Step | Entry, worlds: tuple[World, World], start: int, is_brief: bool
 ) -> dict[str, Any]:
     """One page of a step's commands, and the same page of its changes. A player is shown no commands."""
-    ran = step.commands
-    all_commands, all_changes = ([], view.changes(*worlds)) if view.player else (ran, step.changes)
+    all_commands, all_changes = [] if view.player else step.commands, view.changes(step, *worlds)
     commands, changes = all_commands[start : start + PAGE], all_changes[start : start + PAGE]
     named = addresses_in([None if view.player else step.event, commands, changes], limit=PAGE)
     return {
         "commands": [message_json(command, is_brief) for command in commands],
         "changes": [_brief_change(change) if is_brief else change.to_json() for change in changes],
-        "said": view.said(ran),
+        "said": step.said_to(view.player) if view.player else step.said,
         "addresses": list(dict.fromkeys(named)),
         "counts": {"commands": len(all_commands), "changes": len(all_changes)},
-        "next": following(start, PAGE, max(len(all_commands), len(all_changes))),
+        "next": next_start(start, PAGE, max(len(all_commands), len(all_changes))),
     }
 
 
@@ -74,13 +75,8 @@ def window(view: Viewpoint, store: Store, start: int, count: int) -> dict[str, A
     numbers = range(start, min(start + count, store.length + 1))
     return {
         "steps": [heading(view, store.heading(n)) for n in numbers],
-        "next": following(start, count, store.length + 1),
+        "next": next_start(start, count, store.length + 1),
     }
-
-
-def following(start: int, size: int, end: int) -> int | None:
-    """Where the next page starts, if there is one."""
-    return start + size if start + size < end else None
 
 
 def _brief_change(change: Change) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from gamestate import ABSENT, Grid, SettingError
+from gamestate.inspector.pages import next_start
 from gamestate.model.item_diff import ItemDiff, shrunk
 from gamestate.model.json_codec import setting_to_json
 from gamestate.model.lists import FrozenList
@@ -13,6 +14,7 @@ PAGE = 50
 MAX_WHOLE = 60  # values in a setting that is sent whole
 MAX_TEXT = 2_000
 MAX_CHANGED = 20  # items that are listed for one change
+_SHORT = 4  # items in a list whose change is shown whole
 _CELL_BYTES = {"bool": 1, "int": 8, "float": 8}
 
 
@@ -39,7 +41,8 @@ def brief(value: Any) -> Any:
 
 
 def is_large(value: Any) -> bool:
-    return next(islice(_parts(value), MAX_WHOLE, None), None) is not None
+    """Whether it holds more than MAX_WHOLE values, or a grid, a column or a long text."""
+    return any(count >= MAX_WHOLE or _is_always_large(part) for count, part in enumerate(_parts(value)))
 
 
 def item_at(value: Any, path: Sequence[int]) -> Any:
@@ -59,8 +62,7 @@ def page(value: Any, start: int) -> dict[str, Any]:
         shown = [{"value": setting_to_json(value[start : start + size])}]
     else:
         shown = [{"key": brief(key), "value": brief(item)} for key, item in islice(items(value, start), size)]
-    following = start + size if start + size < count else None
-    return {"items": shown, "count": count, "size": size, "next": following}
+    return {"items": shown, "count": count, "size": size, "next": next_start(start, size, count)}
 
 
 def items(value: Any, start: int) -> Iterator[tuple[Any, Any]]:
@@ -75,8 +77,8 @@ def items(value: Any, start: int) -> Iterator[tuple[Any, Any]]:
 
 
 def changed_items(old: Any, new: Any) -> dict[str, Any] | None:
-    """The first `items` that differ between two long collections of one kind. `more` says if others do."""
-    if not (isinstance(old, Grid) or max(_count(old), _count(new)) > 4):
+    """The first `items` that differ between two grids, maps or long lists. `more` says if others do."""
+    if not (isinstance(old, Grid | Mapping) or max(_count(old), _count(new)) > _SHORT):
         return None
     difference = shrunk(old, new)[0]
     if type(difference) is not ItemDiff:
@@ -123,11 +125,13 @@ def _kind(value: Any) -> str:
     return next((name for kind, name in kinds.items() if isinstance(value, kind)), "list")
 
 
-def _parts(value: Any) -> Iterator[bool]:
-    """One for each value within it, lazily. A grid, a column and a long text always count as many."""
-    if isinstance(value, Grid | Column) or (isinstance(value, str | bytes) and len(value) > MAX_TEXT):
-        yield from [True] * (MAX_WHOLE + 1)
-    yield True
+def _is_always_large(value: Any) -> bool:
+    return isinstance(value, Grid | Column) or (isinstance(value, str | bytes) and len(value) > MAX_TEXT)
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """A value and all that is within it, lazily."""
+    yield value
     if not isinstance(value, str | bytes) and _count(value):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from _parts(item)

@@ -1,27 +1,28 @@
 """A world as the page shows it: whole, or only what one player may see of it and of its steps."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from gamestate import (
     Change,
-    Cmd,
     Event,
     GameStateError,
     RuleError,
-    Say,
+    Step,
     Symbol,
+    Tick,
     World,
     WorldBuilder,
     WorldError,
     diff,
 )
+from gamestate.history import Entry
 from gamestate.inspector.rule_sets import RuleSet
 from gamestate.model.json_codec import setting_from_json
 from gamestate.model.message_codec import from_data
 from gamestate.state import browse
-from symbols.parser import normalize
-
-HIDDEN = "hidden"
+from gamestate.state.visibility import HIDDEN
 
 
 class Viewpoint:
@@ -31,46 +32,46 @@ class Viewpoint:
     """
 
     def __init__(self, whole: World, rule_set: RuleSet, player: str | None) -> None:
-        self.whole, self.rule_set, self.rules = whole, rule_set, rule_set.game.rules
-        self.player = normalize(player) if player else None
+        self.whole, self.rule_set, self.rules, self.player = whole, rule_set, rule_set.game.rules, player
+        self.has_secrets = bool(player and self.rules.hooks.visible)
         self.fault: str | None = None
         try:
-            if self.player and self.player not in whole:
+            if player and player not in whole:
                 raise WorldError("nobody has that address at this step")
-            self.world = self.seen(whole)
+            self.world = self._seen(whole)
         except GameStateError as error:
-            self.world, self.fault = WorldBuilder(seed=0).build(), f"{self.player} has no view: {error}"
+            self.world, self.fault = WorldBuilder(seed=0).build(), f"{player} has no view: {error}"
 
     def is_of(self, whole: World, rule_set: RuleSet, player: str | None) -> bool:
-        is_same_game = self.whole is whole and self.rules is rule_set.game.rules
-        return is_same_game and self.player == (normalize(player) if player else None)
+        return self.whole is whole and self.rules is rule_set.game.rules and self.player == player
 
-    def require_sound(self) -> None:
+    def require_valid(self) -> None:
         if self.fault:
             raise RuleError(self.fault)
 
-    def seen(self, world: World) -> World:
-        if (player := self.player) is None:
-            return world
-        return self.rule_set.run("seen_by", lambda: self.rules.seen_by(world, player))
-
-    def changes(self, before: World, after: World) -> list[Change]:
-        """What differs between two views. A step still counts if one of them cannot be made."""
+    @cached_property
+    def won(self) -> tuple[bool | None, str | None]:
+        """Whether the game's `won` holds, or else how it failed. Either could give a secret away."""
         try:
-            changes = diff(self.seen(before), self.seen(after))
-        except GameStateError:
-            return []
-        # A view has only the templates and counters that its records imply, so those change with the records.
-        return [c for c in changes if not (c.is_bookkeeping or c.part in ("defaults", "fields"))]
+            return None if self.has_secrets else self.rule_set.has_won(self.whole), None
+        except GameStateError as error:
+            return None, str(error)
 
-    def said(self, commands: list[Cmd]) -> list[str]:
-        says = (command for command in commands if type(command) is Say)
-        return [say.text for say in says if not self.player or say.to is None or str(say.to) == self.player]
+    def changes(self, step: Step | Entry, before: World, after: World) -> Sequence[Change]:
+        """For a player, how their view changed. That compares two whole views, unless nothing can be hidden."""
+        if not self.player:
+            return step.changes
+        try:
+            changes = diff(self._seen(before), self._seen(after)) if self.has_secrets else step.changes
+        except GameStateError:  # the step still counts if one of the views cannot be made
+            return []
+        return list(filter(_is_for_players, changes))
 
     def read(self, data: Any) -> Event:
-        """An event from the page. One that a player chooses can name only what they see, but the author sees all."""
-        event = from_data(data, Event, self.rules.events, setting_from_json)
-        return self.rules.read_event(data) if self.player and event.chosen else event
+        """An event from the page. A player sends only a `Tick`, or what `read_event` accepts."""
+        if self.player and data.get("type") != Tick.__name__:
+            return self.rules.read_event(data)
+        return from_data(data, Event, self.rules.events, setting_from_json)
 
     def knows(self, address: str) -> bool:
         """Whether an address may be shown. That of a stand-in tells only where it lay."""
@@ -78,3 +79,14 @@ class Viewpoint:
 
     def templates(self, addresses: list[str]) -> dict[str, str]:
         return {key: browse.template(self.world, key) for key in addresses if key in self.world}
+
+    def _seen(self, world: World) -> World:
+        if (player := self.player) is None:
+            return world
+        return self.rule_set.run("seen_by", lambda: self.rules.seen_by(world, player))
+
+
+def _is_for_players(change: Change) -> bool:
+    """A view has no seed, and only the templates that its records imply."""
+    is_seed = (change.part, change.name) == ("world", "seed")
+    return not (change.is_bookkeeping or is_seed or change.part in ("defaults", "fields"))

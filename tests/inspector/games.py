@@ -29,6 +29,9 @@ class Card(Template):
 
 class Draw(Event): ...
 
+class Reveal(Event):
+    chosen = False
+
 class Peek(Event):
     card: Symbol
 
@@ -36,6 +39,7 @@ def new_world():
     b = WorldBuilder(seed=1)
     table = b.place("table", "room")
     b.way(table, "N", b.place("safe", "vault"))
+    b.make("person", at="safe", id="SECRET_spy")
     b.way(table, "E", b.place("bar", "room"), back="W")
     for name in ("ann", "bob"):
         b.make("person", at=table, id=name)
@@ -54,9 +58,39 @@ def draw(world, g, e):
     card = g.all(Card, at="deck")[0]
     return [Move(card.id, Carried(g.actor)), Say(f"{g.actor} draws."), Say(f"It is {card.rank}.", to=g.actor)]
 
+@rules.on(Reveal)
+def reveal(world, g, e):
+    return [Say(card.rank) for card in world.all(Card)]
+
 @rules.on(Peek)
 def peek(world, g, e):
     return [Say(g.get(e.card, Card).rank, to=g.actor)]
+
+def won(world):
+    return any("other" in card.rank for card in world.all(Card))
+"""
+
+# It offers more events than the page reads at once.
+STONES = """
+from gamestate import *
+
+class Lay(Event):
+    x: int
+    y: int
+
+def new_world():
+    b = WorldBuilder(seed=1)
+    b.make("person", at=b.place("board", "room", {"stones": Grid.full((15, 15), 0)}), name="black")
+    return b.build()
+
+rules = Rules()
+rules.offer(lambda world, actor: [Lay(x, y) for x in range(15) for y in range(15)])
+
+@rules.on(Lay)
+def lay(world, g, e):
+    stones = world.setting("board", "stones").copy()
+    stones[e.x, e.y] = 1
+    return [Set("board", "stones", stones)]
 """
 
 CAVE = """

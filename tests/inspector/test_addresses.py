@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from gamestate import GAME, Make, Remove, WorldBuilder
 from gamestate.dressup import default_world, grid_world
 from gamestate.inspector import addresses, search
+from gamestate.state import browse
 from tests.house import HALL, KEY, LAMP, house, symbols
 from tests.inspector.client import DRESSUP, flat
 
@@ -82,3 +83,10 @@ def test_the_page_before_a_page_of_a_branch_is_the_one_that_led_to_it(api_on):
     second = api.get("tree", under=under, start=first["next"])
     assert api.get("tree", under=under, before=second["next"]) == second
     assert api.get("tree", under=under, before=second["from"]) == first
+
+
+def test_the_page_before_costs_a_page_however_many_lie_before_it(monkeypatch):
+    world, seeks, keys = grid_world(25, 25), [], browse.keys
+    monkeypatch.setattr(browse, "keys", lambda *arguments: seeks.append(1) or keys(*arguments))
+    assert addresses.page_before(world, "world(start)", "world(start)(square(Y1))").endswith("(U1))")
+    assert len(seeks) <= addresses.PAGE + 1

@@ -1,4 +1,4 @@
-from gamestate import Make, Move, Pull, Set, SetAside
+from gamestate import Make, Move, Pull, Set, SetAside, Store
 from gamestate.inspector import records
 from tests.house import CHEST, DOOR, HALL, KEY, LAMP, house
 from tests.inspector.client import flat
@@ -26,6 +26,28 @@ def test_each_setting_names_the_step_that_last_changed_it(api_on):
     on, watts = api.get("why", id=str(LAMP))["settings"]
     assert (on["setting"], on["entry"]["step"], on["entry"]["rule"]) == ("on", 2, "switch")
     assert watts == {"setting": "watts", "entry": None}
+
+
+def test_causes_follow_every_move_and_the_history_is_read_only_for_a_setting_that_changed(
+    api_on, monkeypatch
+):
+    api, asked, why = api_on(house().apply(Set(LAMP, "watts", 40))), [], Store.why
+    monkeypatch.setattr(Store, "why", lambda store, id, name: asked.append(name) or why(store, id, name))
+
+    def cause():
+        entry = api.get("why", id=str(LAMP))["settings"][0]["entry"]
+        return entry and entry["step"]
+
+    causes = [cause()]
+    for thing in (LAMP, DOOR, LAMP):
+        api.play(Pull(thing))
+        causes.append(cause())
+    assert (causes, asked) == ([None, 1, 1, 3], ["on", "watts", "on", "on"])
+    api.play(Pull(LAMP), Pull(LAMP))
+    assert cause() == 5
+    api.post("goto", step=3)
+    api.play(Pull(DOOR), Pull(DOOR), Pull(DOOR))
+    assert cause() == 3
 
 
 def test_contents_come_in_pages_in_order_of_arrival(api_on):

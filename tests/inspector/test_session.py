@@ -1,6 +1,11 @@
-from gamestate import Pull
+import pytest
+
+from gamestate import Pull, Rules, Store
 from tests.house import LAMP, house
 from tests.inspector.client import RULES
+from tests.inspector.games import CAVE
+
+STRIDE = {"type": "Stride", "dx": 1, "dy": 0}
 
 
 def test_rules_are_listed_with_their_source(api, rules_file):
@@ -43,3 +48,46 @@ def test_a_broken_file_is_reported_with_its_line_and_the_last_good_rules_stay(ap
     assert "Click." in api.get("source", rule="switch")["source"]["text"]
     rules_file.write_text(RULES)
     assert not api.get("state")["rule_sets"][0]["failed"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "depth"),
+    [
+        ("depth: int = 1", "depth: int = 1\n    damp: bool = True", 1),
+        ("depth: int = 1", "depth: int = 2", 2),
+        ("rules = Rules()", "rules = Rules()\nupgrades = {1: lambda w: w.apply(Set('cave', 'depth', 3))}", 3),
+    ],
+)
+def test_a_reload_that_changes_the_classes_upgrades_the_world_with_the_next_move(
+    api_on, game, tmp_path, old, new, depth
+):
+    world, path = game(CAVE)
+    Store.open(tmp_path / "g.db", Rules(), start=world).close()
+    api = api_on(tmp_path / "g.db", path)
+    api.play(STRIDE, STRIDE)
+    path.write_text(CAVE.replace(old, new))
+    assert api.post("undo")["needs_upgrade"]
+    assert api.get("record", id="cave", brief=1)["record"]["settings"]["depth"] == depth
+    assert {trial["outcome"] for trial in api.get("events")["events"]} == {"available"}
+    api.get("why", id="cave")
+    api.post("dispatch", 422, event={"type": "Leave", "place": "cave", "dir": "N"})
+    api.post("dispatch", 409, event=STRIDE, expect=0)
+    api.post("edit", 400, id="cave", name="depth", text="[]")
+    state = api.get("state")
+    assert (state["position"], state["line"]) == (1, "main")
+    assert not api.post("dispatch", event=STRIDE, expect=state["revision"])["state"]["needs_upgrade"]
+    assert [step["event"]["type"] for step in api.get("steps")["steps"]] == ["Stride", "Upgraded", "Stride"]
+    api.post("switch", line="main")
+    api.play(STRIDE)
+    api.post("save")
+    with Store.open(tmp_path / "g.db", Rules()) as store:
+        assert (store.world.setting("cave", "depth"), store.world) == (depth, api.session.world)
+
+
+def test_a_reload_that_would_lose_a_stored_value_names_the_field_and_changes_nothing(api_on, game):
+    world, path = game(CAVE)
+    api = api_on(world, path)
+    path.write_text(CAVE.replace("notes", "jottings"))
+    assert "notes" in api.get("state")["faults"][0]
+    path.write_text(CAVE)
+    assert (api.play(STRIDE)["step"], api.get("state")["faults"]) == (1, [])

@@ -43,6 +43,7 @@ def test_a_long_text_and_a_column_of_a_grid_come_in_pages(api_on):
         ([[0]] * 5, [[0]] * 4 + [[1]], [{"key": 4, "old": [0], "new": [1]}]),
         (set(range(5)), set(range(6)), [{"new": 5}]),
         (dict.fromkeys("abcde", 0), dict.fromkeys("abcd", 0), [{"key": "e", "old": 0}]),
+        ({"a": [1], "b": [2]}, {"a": [1], "b": [3]}, [{"key": "b", "old": [2], "new": [3]}]),
         (Grid([[1, 2], [3, 4]]), Grid([[1, 2], [-3, 4]]), [{"key": {"$tuple": [1, 0]}, "old": 3, "new": -3}]),
     ],
 )

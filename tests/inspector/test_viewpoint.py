@@ -1,9 +1,15 @@
-from gamestate import Reseed, Set
+from gamestate import Leave, Reseed, Set, diff
+from gamestate.dressup import default_world, rules
+from gamestate.inspector import viewpoint
+from tests.inspector.client import DRESSUP
 from tests.inspector.games import CARDS
 
 FACE_DOWN = "table(card(SECRET_facedown))"
 READS = [
     ("state", {}),
+    ("people", {}),
+    ("lines", {}),
+    ("rules", {}),
     ("tree", {}),
     ("tree", {"under": "table"}),
     ("search", {"q": "a"}),
@@ -29,7 +35,13 @@ def test_worlds_that_differ_in_what_a_player_may_not_see_give_them_the_same_answ
         api.post("dispatch", event={"type": "Peek", "card": FACE_DOWN}, actor="bob")
         api.post("edit", id=FACE_DOWN, name="rank", text=start.setting(FACE_DOWN, "rank") + "!")
         answers.append([api.get(route, player="ann", **query) for route, query in READS])
-        answers[-1].append(api.post("preview", player="ann", event={"type": "Draw"}))
+        answers[-1] += [
+            api.get("value", 400, player="ann", id="table(hidden(1))", name="rank"),
+            api.post("preview", player="ann", event={"type": "Draw"}),
+            api.post("dispatch", player="ann", event={"type": "Tick", "ms": 1}),
+            api.post("dispatch", 400, player="ann", event={"type": "Reveal"}),
+            api.post("undo", player="ann"),
+        ]
     assert answers[0] == answers[1]
     assert "SECRET" not in str(answers)
 
@@ -49,3 +61,12 @@ def test_a_view_that_cannot_be_made_shows_nothing_and_says_why(api_on, game):
     for player, cause in (("ann", "ZeroDivisionError"), ("nobody", "nobody has that address")):
         state = api.get("state", player=player)
         assert (state["places"], cause in state["faults"][0]) == (0, True)
+
+
+def test_in_a_game_with_no_secrets_a_players_changes_need_no_diff_of_whole_views(api_on, monkeypatch):
+    world = default_world()
+    api, me = api_on(world, DRESSUP), str(world.friend.id)
+    monkeypatch.delattr(viewpoint, "diff")
+    played = api.post("dispatch", player=me, event=Leave(world.friend.at, "E"))
+    views = (rules.seen_by(side, me) for side in (world, api.session.world))
+    assert played["changes"] == [change.to_json() for change in diff(*views)] != []

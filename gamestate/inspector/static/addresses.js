@@ -2,14 +2,18 @@
 
 import { html } from "./dom.js";
 
-/** The steps of an address: `a(1)(b(2))` has `a(1)` and `b(2)`. */
+/** The steps of an address: `a(1)(b(2))` has `a(1)` and `b(2)`, and `a(b(2))` has `a` and `b(2)`. */
 export function stepsOf(address) {
   const steps = [];
   let depth = 0;
-  let start = 0;
+  let start = 0; // of the text inside the outermost parentheses
   for (const { 0: token, index } of address.matchAll(/"(?:[^"\\]|\\.)*"|[()]/g)) {
-    if (token === "(" && depth++ === 0 && steps.length) start = index + 1;
-    if (token === ")" && --depth === 0) steps.push(address.slice(start, steps.length ? index : index + 1));
+    if (token === "(" && depth++ === 0) start = index + 1;
+    if (token !== ")" || --depth > 0) continue;
+    const inside = address.slice(start, index);
+    if (steps.length) steps.push(inside);
+    else if (inside.endsWith(")")) steps.push(address.slice(0, start - 1), inside);
+    else steps.push(address.slice(0, index + 1));
   }
   return steps.length ? steps : [address];
 }

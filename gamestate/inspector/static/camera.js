@@ -69,13 +69,10 @@ export const pointIn = (element, { clientX, clientY }) =>
 
 byId("zoom-in").addEventListener("click", () => zoom(1.25));
 byId("zoom-out").addEventListener("click", () => zoom(0.8));
-canvas.addEventListener(
-  "wheel",
-  (event) => (event.preventDefault(), zoom(event.deltaY < 0 ? 1.1 : 1 / 1.1)),
-  {
-    passive: false,
-  },
-);
+canvas.addEventListener("wheel", (event) => {
+  event.preventDefault();
+  zoom(event.deltaY < 0 ? 1.1 : 1 / 1.1);
+});
 
 canvas.addEventListener("pointerdown", (down) => {
   const start = { ...camera };

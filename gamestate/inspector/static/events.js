@@ -1,7 +1,7 @@
 // Buttons for the events of the chosen place. Pointing at one shows its view.
 
 import { link } from "./addresses.js";
-import { get, parse, player } from "./api.js";
+import { get, parse } from "./api.js";
 import { COMPASS, byPoint } from "./compass.js";
 import { byId, fill, hint, html, more, span } from "./dom.js";
 import { choose, dispatch, inTurn, refresh, say, session, watch } from "./session.js";
@@ -13,6 +13,7 @@ const ENOUGH = 20;
 const MAX_PAGES = 4;
 
 let listed = [];
+let hasUnread = false; // whether more events follow those that are listed
 let headings = new Map(); // the trial for each compass point
 let times = {};
 let isPlayable = false;
@@ -38,7 +39,7 @@ export const openPoints = () =>
 
 export function walk(point) {
   return inTurn(async () => {
-    if (!session.walker) return say("Choose a person to act as.");
+    if (!session.walker) return say("There is nobody to walk.");
     if (!isPlayable) {
       choose(session.walker.at);
       await refresh();
@@ -47,12 +48,19 @@ export function walk(point) {
   });
 }
 
-/** Plays the event that names a cell, as `Place(x, y)` does. Gives whether there is one. */
+/** An event such as `Place(x, y)` or `Dig((x, y))`, with another cell in it. Null if it names none. */
+function withCell(event, [x, y]) {
+  if ("x" in event && "y" in event) return { ...event, x, y };
+  const name = Object.keys(event).find((field) => event[field]?.$tuple?.length === 2);
+  return name ? { ...event, [name]: { $tuple: [x, y] } } : null;
+}
+
+/** Plays the event that names a cell, and gives whether there is one. It may lie beyond the pages that were read. */
 export function playAt(cell) {
-  const cellsIn = (event) => [[event.x, event.y], ...Object.values(event).map((field) => field?.$tuple)];
-  const trial = numbered().find(({ event }) =>
-    cellsIn(event).some((named) => String(named) === String(cell)),
-  );
+  const moved = (trial) => ({ event: withCell(trial.event, cell) });
+  const unread = hasUnread ? listed.filter((trial) => !hasHeading(trial)).map(moved) : [];
+  const trial =
+    numbered().find((other) => keyOf(moved(other)) === keyOf(other)) ?? unread.find(({ event }) => event);
   if (trial) inTurn(() => press(trial));
   return Boolean(trial);
 }
@@ -157,6 +165,7 @@ watch(async () => {
   const query = { at: place, actor };
   const page = await load(query);
   listed = [...page.events];
+  hasUnread = Boolean(page.next);
   headings = byPoint(listed);
   times = page.times;
   isPlayable = !page.imagined;
@@ -166,7 +175,6 @@ watch(async () => {
     where && link(where),
     page.imagined && span("faint", " if the friend were here"),
     actor && [span("faint", " as "), link(actor)],
-    !walker && !player() && span("faint", " choose a person to act as"),
   );
   fill(
     byId("events"),

@@ -1,11 +1,11 @@
 // The top of the page: what is open, whether it is won, and the choice of a player and of rules.
 
 import { stepsOf } from "./addresses.js";
-import { get, player } from "./api.js";
+import { player } from "./api.js";
 import { byId, counted, fill, html } from "./dom.js";
 import { act, choosePlayer, inTurn, session, watch } from "./session.js";
 
-watch(async () => {
+watch(() => {
   const { source, places, instances, clock, unsaved, won, rule_sets, rule_set } = session.state;
   const counts = [
     counted(places, "place"),
@@ -21,7 +21,7 @@ watch(async () => {
     rule_sets.map(({ name }, index) => [String(index), name]),
     String(rule_set),
   );
-  const people = [...new Set([...(await get("people")).people, ...(player() ? [player()] : [])])];
+  const people = [...new Set([...session.people, ...(player() ? [player()] : [])])];
   offer(
     byId("player"),
     [["", "Whole world"], ...people.map((id) => [id, nameAmong(people, id)])],

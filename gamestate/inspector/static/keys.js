@@ -6,7 +6,7 @@ import { pressNumber, walk } from "./events.js";
 import { useRules } from "./header.js";
 import { findWalker, toggleDetail } from "./map.js";
 import { save } from "./saving.js";
-import { session } from "./session.js";
+import { isKeyAhead, session } from "./session.js";
 import { redo, undo } from "./timeline.js";
 
 const POINTS = { q: "NW", w: "N", e: "NE", a: "W", d: "E", z: "SW", s: "S", c: "SE" };
@@ -59,6 +59,6 @@ addEventListener("keydown", (event) => {
   const run = isCommand ? key === "s" && !event.altKey && save : !isTyping && shortcut;
   if (run) {
     event.preventDefault();
-    if (!event.repeat || document.body.ariaBusy !== "true") run(key); // a held key stops when it is let go
+    if (!isKeyAhead(event)) run(key);
   }
 });

@@ -10,7 +10,10 @@ import "./timeline.js";
 import "./keys.js";
 import { refresh, report } from "./session.js";
 
-addEventListener("unhandledrejection", (event) => (event.preventDefault(), report(event.reason)));
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  report(event.reason);
+});
 addEventListener("hashchange", () => refresh());
 setInterval(() => document.hidden || refresh(), 1000); // for rules that were saved, and other clients' moves
 refresh();

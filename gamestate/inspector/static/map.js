@@ -7,12 +7,12 @@ import { pointTowards } from "./compass.js";
 import { byId, fill, html, span } from "./dom.js";
 import { shapes, sizesOf } from "./drawing.js";
 import { walk } from "./events.js";
-import { choose, session, watch } from "./session.js";
+import { choose, isKeyAhead, session, watch } from "./session.js";
 import { tileShapes } from "./tiles.js";
 
 const canvas = byId("map");
 const MAX_CELLS = { grid: 40, tiles: 160, graph: 60 }; // across a window, as the server allows
-const wish = { inside: null, rooms: false, grid: null }; // what the user has asked for, over the defaults
+const preferred = { inside: null, rooms: false, grid: null }; // what the user has asked for, over the defaults
 let map = null;
 let hasTiles = false;
 let followed = null;
@@ -42,11 +42,14 @@ function subject() {
 
 async function request({ cols, rows, ...middle }) {
   const tiles = (grid) => get("tiles", { at: subject(), cols, rows, ...middle, grid });
-  const { board } = await tiles(wish.grid).catch(() => tiles((wish.grid = null))); // another board has other grids
+  const { board } = await tiles(preferred.grid).catch(() => {
+    preferred.grid = null; // another board has other grids
+    return tiles(null);
+  });
   hasTiles = Boolean(board);
-  if (board && !wish.rooms) return { kind: "tiles", ...board };
+  if (board && !preferred.rooms) return { kind: "tiles", ...board };
   const window = { cols: Math.min(cols, MAX_CELLS.grid), rows: Math.min(rows, MAX_CELLS.grid), ...middle };
-  return get("map", { at: session.place, inside: wish.inside ?? !isOnSquare(), ...window });
+  return get("map", { at: session.place, inside: preferred.inside ?? !isOnSquare(), ...window });
 }
 
 function windowInSight() {
@@ -84,7 +87,7 @@ function fit() {
 }
 
 const load = latestOnly(async () => {
-  if (wasOnSquare !== isOnSquare()) wish.inside = null;
+  if (wasOnSquare !== isOnSquare()) preferred.inside = null;
   wasOnSquare = isOnSquare();
   const around = { cols: 61, rows: 61 }; // centred on what is chosen
   const [before, asked] = [map, map && map.kind !== "graph" ? windowInSight() : around];
@@ -147,7 +150,7 @@ function draw() {
 const showsRooms = () => (hasTiles ? map.kind !== "tiles" : map.kind === "graph");
 
 export function toggleDetail() {
-  wish[hasTiles ? "rooms" : "inside"] = !showsRooms();
+  preferred[hasTiles ? "rooms" : "inside"] = !showsRooms();
   load();
 }
 
@@ -165,7 +168,10 @@ new ResizeObserver(() => {
   if (map.kind !== "graph") load();
 }).observe(byId("map-frame"));
 byId("find-friend").addEventListener("click", findWalker);
-byId("layer").addEventListener("change", ({ target }) => ((wish.grid = target.value), load()));
+byId("layer").addEventListener("change", ({ target }) => {
+  preferred.grid = target.value;
+  load();
+});
 
 const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
@@ -176,8 +182,10 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   const [across, down] = ARROWS[event.key];
   if (event.shiftKey) return move({ x: camera.x + across * 4, y: camera.y + down * 4 });
-  if (isOnTiles)
-    return (event.repeat && document.body.ariaBusy === "true") || walk(pointTowards([across, down]));
+  if (isOnTiles) {
+    if (!isKeyAhead(event)) walk(pointTowards([across, down]));
+    return;
+  }
   const from = focus() ?? { col: camera.x, row: camera.y };
   const ahead = ({ col, row }) => (col - from.col) * across + (row - from.row) * down;
   const distance = (place) =>

@@ -13,7 +13,10 @@ function upgrade({ upgraded, source }) {
   if (!upgraded || hasReadUpgrade) return null;
   const [from, to] = upgraded.map((version) => JSON.stringify(version));
   const how = from === to ? "to fit the game's classes" : `from version ${from} to ${to}`;
-  const onclick = ({ target }) => ((hasReadUpgrade = true), target.parentElement.remove());
+  function onclick({ target }) {
+    hasReadUpgrade = true;
+    target.parentElement.remove();
+  }
   return line(
     `${source} was upgraded ${how}. That is not written until you save. `,
     html("button", { class: "more", onclick }, "Dismiss"),
@@ -38,6 +41,8 @@ watch(() => {
   fill(
     byId("remarks"),
     upgrade(state),
+    state.needs_upgrade &&
+      line("The game has changed, so the next move upgrades the world. Undo cannot go back past that."),
     lost &&
       line(lost, " ", html("button", { class: "more", onclick: saveHistory }, "Save all to a database")),
   );

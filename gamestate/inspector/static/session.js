@@ -9,13 +9,14 @@ export const session = {
   chosen: null, // an address
   about: null, // the answer of /api/record, or { missing } with the reason
   place: null, // the place that the chosen record is in, or else the walker's
-  actor: null, // the chosen player or, in a world with no friend, the person who was last chosen
+  actor: null, // the chosen player or, in a world with no friend, the person who was last chosen, or else the first
+  people: [], // those whom the player, if there is one, can see
   walker: null, // { id, at } for the actor, or else the friend
 };
 
 const panels = [];
 let drawn = "";
-let said = 0;
+let sayTimer = 0;
 let tasks = 0; // the actions and drawings that are not finished
 
 /** Registers a panel's drawing function, which runs whenever the world, the rules or the choice changes. */
@@ -34,7 +35,6 @@ export function choosePlayer(address) {
     "",
     address ? `?${new URLSearchParams({ player: address })}` : location.pathname,
   );
-  session.actor = null;
   say("");
   return refresh();
 }
@@ -55,13 +55,17 @@ function busyUntil(promise) {
   return promise.finally(() => (document.body.ariaBusy = --tasks > 0));
 }
 
+/** Whether a held key repeats faster than the page can follow. It is then ignored, so that play stops with it. */
+export const isKeyAhead = ({ repeat }) => repeat && tasks > 0;
+
 export const refresh = latestOnly(async () => {
   const state = await get("state").catch(noteStop);
   if (JSON.stringify([state, player(), chosenInUrl()]) !== drawn) await busyUntil(draw(state));
 });
 
 async function draw(state) {
-  const actor = player() ?? (state.friend ? null : session.actor);
+  const { people } = await get("people");
+  const actor = player() ?? (state.friend ? null : (session.actor ?? people[0]));
   let walker = actor ? standing(await recordOf(actor)) : state.friend;
   const before = session.walker?.at;
   if (walker && walker.at !== before && before && chosenInUrl() === before)
@@ -74,6 +78,7 @@ async function draw(state) {
   Object.assign(session, {
     state,
     about,
+    people,
     walker,
     chosen: about.record?.id ?? wanted,
     place: about.place ?? walker?.at ?? null,
@@ -123,9 +128,9 @@ export async function dispatch(event) {
 }
 
 export function say(text, isFault = false) {
-  clearTimeout(said);
+  clearTimeout(sayTimer);
   Object.assign(byId("said"), { textContent: text, className: isFault ? "fault" : "" });
-  said = setTimeout(() => (byId("said").textContent = ""), 4000 + text.length * 40);
+  sayTimer = setTimeout(() => (byId("said").textContent = ""), 4000 + text.length * 40);
 }
 
 export function report(error) {

@@ -49,7 +49,11 @@ function editButton(spot, label) {
   async function onclick() {
     if (button.ariaExpanded === "true") return;
     button.ariaExpanded = true;
-    const close = () => (form.remove(), (button.ariaExpanded = false), button.focus());
+    function close() {
+      form.remove();
+      button.ariaExpanded = false;
+      button.focus();
+    }
     const form = await editor(spot, label, close);
     button.closest(".row").append(form);
     form.elements[0].focus();
@@ -124,10 +128,11 @@ function row(name, data, spot, label, type, why) {
   return html(
     "div",
     { class: "row" },
-    html("span", { class: "name", title: name }, span("clipped", name), type && span("declared", type)),
+    html("span", { class: "name clipped", title: name }, name),
     data?.$large ? folder(data.$large, spot, label) : span("value", value(data, [], 2)),
     why,
     !data?.$large && editButton(spot, label),
+    type && html("span", { class: "declared clipped", title: type }, type),
   );
 }
 

@@ -15,7 +15,10 @@ let pages = [""]; // where each page of the search starts, up to the one that is
 
 function item({ id, kind, template, leaf = true }, level, label) {
   const isOpen = opened.has(id);
-  const twist = (event) => (event.preventDefault(), toggle(id));
+  function twist(event) {
+    event.preventDefault();
+    toggle(id);
+  }
   const attributes = {
     role: "treeitem",
     href: hrefOf(id),
@@ -54,7 +57,7 @@ function pager(label, level, key, turn) {
 async function branch(under, level) {
   const page = await get("tree", { under, from: opened.get(under) });
   const rows = page.nodes.map(async (node) => [
-    item(node, level, lastStep(node.id)),
+    item(node, level, under ? lastStep(node.id) : node.id),
     !node.leaf && opened.has(node.id) && (await branch(node.id, level + 1)),
   ]);
   const back = async () => opened.set(under, (await get("tree", { under, before: page.from })).from);

@@ -10,7 +10,7 @@ from gamestate import load
 from gamestate.dressup import default_world
 from tests.house import DOOR, house
 from tests.inspector.client import RULES
-from tests.inspector.games import LOOPS, loop_in
+from tests.inspector.games import CAVE, LOOPS, loop_in
 from tests.inspector.page.parts import at_step, button
 
 JAVASCRIPT = Path(__file__).parents[3] / "examples" / "javascript"
@@ -40,6 +40,17 @@ def test_a_rule_that_fails_is_given_with_its_file_and_line(visit, rules_file):
     button(page, "Pull lamp").click()
     for place in ("#said", "#view"):
         expect(page.locator(place)).to_contain_text(f"division by zero (at {rules_file}, line 15)")
+
+
+def test_play_goes_on_after_a_field_is_added_to_a_class(visit, game):
+    world, path = game(CAVE)
+    page = visit(world, path)
+    path.write_text(CAVE.replace("lit: bool", "damp: bool = True\n    lit: bool"))
+    expect(page.locator("#remarks")).to_contain_text("the next move upgrades the world")
+    expect(page.locator("#record")).to_contain_text("damp")
+    page.keyboard.press("w")
+    at_step(page, 2)
+    expect(page.locator("#remarks")).to_be_empty()
 
 
 def test_every_broken_or_deleted_rule_set_is_reported(visit, rules_file, tmp_path):

@@ -8,7 +8,7 @@ from gamestate import Go, MakePlace, Set, SetWay
 from gamestate.dressup import default_world
 from tests.house import CELLAR, YARD, house
 from tests.inspector.client import DRESSUP
-from tests.inspector.games import CAVE
+from tests.inspector.games import CAVE, STONES
 from tests.inspector.page.parts import at_step, button, chosen
 
 
@@ -21,12 +21,9 @@ def click_beside(page, across, down):
 
 def test_sokoban_is_drawn_as_a_board_and_won_by_keys_and_clicks(visit):
     page = visit(sokoban.new_world("#######\n#@$ . #\n#     #\n#######"), "examples.sokoban.game")
-    assert [page.locator(f"#map .{kind}").count() for kind in ("walker", "box", "goal", "home")] == [
-        1,
-        1,
-        1,
-        0,
-    ]
+    counts = [page.locator(f"#map .{kind}").count() for kind in ("walker", "box", "goal", "home")]
+    assert counts == [1, 1, 1, 0]
+    expect(chosen(page)).to_have_text("tile(x1y1)")
     for step, key in enumerate(("ArrowDown", "w", "d"), 1):
         page.keyboard.press(key)
         at_step(page, step)
@@ -63,6 +60,16 @@ def test_a_large_grid_follows_a_walk_by_dx_and_dy_and_a_step_lists_only_the_cell
     expect(page.locator(".walker")).to_be_in_viewport(ratio=0.99)
     expect(page.locator("#step")).to_contain_text("walls [250, 137] false → true")
     expect(page.locator("#step")).to_contain_text('notes [1013] none → "a step"')
+
+
+def test_a_click_on_any_cell_plays_the_event_that_names_it(visit, game):
+    page = visit(*game(STONES))
+    box = page.locator("#map .floor").bounding_box()
+    for step, cell in enumerate((0, 14), 1):
+        along = (cell + 0.5) / 15
+        page.mouse.click(box["x"] + box["width"] * along, box["y"] + box["height"] * along)
+        at_step(page, step)
+        expect(page.locator("#step")).to_contain_text(f"stones [{cell}, {cell}] 0 → 1")
 
 
 def test_the_map_follows_the_friend_off_the_grid_and_has_a_way_back(visit):

@@ -1,5 +1,7 @@
 """Playing, with the mouse and the keyboard."""
 
+import re
+
 from playwright.sync_api import expect
 
 from examples.adventure import game as adventure
@@ -152,10 +154,10 @@ def test_an_empty_world_and_a_wrong_address_are_explained(visit):
         expect(page.locator("#record")).to_contain_text(reason)
 
 
-def test_in_a_world_with_no_friend_the_keys_walk_the_person_who_was_chosen(visit, game):
-    page = visit(*game(CARDS))
-    page.keyboard.press("d")
-    expect(page.locator("#said")).to_contain_text("Choose a person")
+def test_in_a_world_with_no_friend_the_keys_walk_the_first_person_or_the_one_who_was_chosen(visit, game):
+    page = visit(*game(CARDS.replace("SECRET_spy", "spy")))
+    expect(page.locator("#events-title")).to_have_text("table as ann")
+    expect(button(page, "Draw")).to_have_class(re.compile("available"))
     choose(page, "bob")
     page.keyboard.press("d")
     expect(page.locator("#events-title")).to_have_text("bar as bob")

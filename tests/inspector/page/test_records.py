@@ -23,6 +23,7 @@ def edit(page, label, text):
 def test_fields_have_their_types_and_a_large_value_comes_in_pages(visit, game):
     page = visit(*game(CAVE))
     expect(row(page, "exit")).to_contain_text("tuple[int, int]")
+    assert len({row(page, name).locator(".value").bounding_box()["x"] for name in ("size", "lit")}) == 1
     notes = row(page, "notes")
     expect(notes).to_contain_text("list[str]")
     notes.get_by_text("list of 1,000 items").click()
@@ -89,6 +90,7 @@ def test_with_a_player_chosen_nothing_hidden_from_them_reaches_the_page(visit, g
         store.dispatch(names["Peek"](Symbol("table(card(SECRET_facedown))")), "bob")
 
     page = visit(world, path, prepare=others_play)
+    choose(page, "table")
     expect(page.locator("#steps")).to_contain_text("SECRET")
     page.locator("#player").select_option("ann")
     expect(page.locator("#events-title")).to_have_text("table as ann")
