@@ -46,10 +46,8 @@ class Source(ABC):
         """Whether stopping now would lose anything."""
         if self._unsaved is None or self._unsaved[0] != self.store.revision:
             revision = self.store.revision
-            has_new_steps = self.keeps_history and lines.lengths(self.store) != self._saved.lengths
-            is_unsaved = (
-                has_new_steps or any(self.left_out().values()) or self.store.world != self._saved.world
-            )
+            has_new_steps = lines.lengths(self.store) != self._saved.lengths or any(self.left_out().values())
+            is_unsaved = has_new_steps or self.store.world != self._saved.world
             self._unsaved = revision, is_unsaved
         return self._unsaved[1]
 

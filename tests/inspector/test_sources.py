@@ -40,6 +40,11 @@ def test_a_save_changes_only_when_asked_and_keeps_its_form_and_summary(api_on, t
     assert (path.read_bytes()[:1], peek(path).summary) == (before[:1], {"title": "Evening"})
 
 
+def test_moves_that_end_where_they_began_are_unsaved_too(api):
+    assert api.play(Leave(HALL, "N"), Leave(YARD, "S"))["state"]["unsaved"]
+    assert api.session.world == house()
+
+
 def test_a_request_cannot_choose_where_to_save(api, tmp_path):
     api.post("save", 400, path=str(tmp_path / "other.gsave"))
     assert not (tmp_path / "other.gsave").exists()
