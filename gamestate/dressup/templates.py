@@ -1,6 +1,6 @@
 """Every template of the game, with its default settings."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from gamestate import Call, Symbol, Template, Text, WorldBuilder
@@ -116,7 +116,12 @@ STYLES = {room_template(style): style for style in EXITS}
 
 def new_builder(seed: int | None) -> WorldBuilder:
     """A builder that knows the game's templates."""
-    builder = WorldBuilder(seed=seed, version=VERSION)
+    return _templates().copy(seed)
+
+
+@cache
+def _templates() -> WorldBuilder:
+    builder = WorldBuilder(version=VERSION)
     for template in (
         *CONTAINERS,
         *map(place_template, KINDS),

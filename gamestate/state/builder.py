@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from copy import copy, deepcopy
 
 from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.records import OPEN, Via, Where
@@ -103,6 +104,16 @@ class WorldBuilder:
     def play_as(self, person: Symbol | str) -> None:
         """Choose the friend."""
         play_as(self._draft, printed_form(person))
+
+    def copy(self, seed: int | None = None) -> "WorldBuilder":
+        """Another builder with all that this one has so far, and its own dice."""
+        other = WorldBuilder(seed)
+        dice, other._draft = other._draft.dice(), Draft.of(self._draft)
+        other._draft.set_dice(*dice)
+        other._draft.unchecked = copy(self._draft.unchecked)
+        other._templates = self._templates.copy()
+        other._ways, other._barriers = deepcopy(self._ways), deepcopy(self._barriers)
+        return other
 
     def build(self) -> World:
         """The world so far. The builder may go on, and that world stays as it is."""

@@ -11,6 +11,7 @@ import gamestate as gs
 from gamestate import (
     GAME,
     Carried,
+    Door,
     Make,
     Move,
     Placed,
@@ -160,6 +161,22 @@ def test_a_command_that_cannot_apply_says_why_and_changes_nothing(command, words
     with pytest.raises(WorldError, match=words):
         WORLD.apply(gs.Flip(LAMP), command)
     assert house() == WORLD
+
+
+def test_a_copy_of_a_builder_goes_its_own_way():
+    def start(seed):
+        builder = WorldBuilder(seed=seed, version=3)
+        builder.way(builder.place("hall", "room"), "N", "yard")
+        return builder
+
+    def finish(builder):
+        builder.template("room", {"size": 2})
+        builder.way("hall", "S", "cellar", via=Door(builder.make("door", at="hall")))
+        return builder.build()
+
+    first = start(1)
+    assert finish(first.copy(seed=2)) == finish(start(2))
+    assert first.build() == start(1).build()
 
 
 def test_a_builder_may_go_on_after_an_error_or_a_build():
