@@ -51,6 +51,13 @@ def test_each_part_imports_only_from_those_above_it():
     ] == []
 
 
+def test_the_folders_of_the_first_game_import_one_way():
+    order = [f"gamestate.dressup.{name}" for name in ("legacy", "layout", "rooms", "version2")]
+    for index, folder in enumerate(order):
+        imported = {other for module in FILES if module.startswith(folder) for other in OURS[module]}
+        assert not {other for other in imported if other.startswith(tuple(order[index + 1 :]))}
+
+
 def test_no_modules_import_each_other():
     assert len(list(TopologicalSorter(OURS).static_order())) == len(FILES)
 

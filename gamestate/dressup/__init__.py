@@ -7,14 +7,15 @@ world(start)(square(E4))
 """
 
 from gamestate.dressup.events import OpenChest, PickUp, PutDown, PutOn, StepOff, StepOn
-from gamestate.dressup.layout.insides import HOUSE_ROOMS, INSIDES, Inside
+from gamestate.dressup.layout.insides import HOUSE_ROOMS, INSIDES, Inside, InsidesError
 from gamestate.dressup.layout.refit import refit
 from gamestate.dressup.rooms.castle import CastleState
 from gamestate.dressup.rooms.square import SquareState
-from gamestate.dressup.rooms.trap_room import TrapRoomState
-from gamestate.dressup.rooms.tree_room import TreeRoomState
+from gamestate.dressup.rooms.trap_room import Lever, Pit, TrapRoomState
+from gamestate.dressup.rooms.tree_room import Hatch, TreeRoomState
 from gamestate.dressup.rooms.world import WorldState
 from gamestate.dressup.rulebook import RuleState, rules
+from gamestate.dressup.templates import Item, Plate
 from gamestate.dressup.version2 import to_version_2
 from gamestate.dressup.vocabulary import (
     Auto,
@@ -43,13 +44,19 @@ __all__ = [
     "CastleState",
     "Dir",
     "Exit",
+    "Hatch",
     "Inside",
+    "InsidesError",
+    "Item",
+    "Lever",
     "Nowhere",
     "OpenChest",
     "Out",
     "OutOfCastle",
     "PickUp",
+    "Pit",
     "Place",
+    "Plate",
     "PutDown",
     "PutOn",
     "Room",

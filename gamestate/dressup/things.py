@@ -1,4 +1,4 @@
-"""Picking things out of a room, however crowded it is, and what several rules ask of a thing."""
+"""Finding things, and the checks on a thing that several rules share."""
 
 from math import hypot
 
@@ -17,6 +17,11 @@ def things_in(world: World, place: Symbol, *kinds: str, having: str | None = Non
     return tuple(
         [world.instances[unchecked(key)] for key, template in held if template.partition("(")[0] in kinds]
     )
+
+
+def find_all(world: World, template: str) -> list[Symbol]:
+    """A world need not have a template that nothing in it has."""
+    return world.find(template) if browse.has_template(world, template) else []
 
 
 def actors_place(g: Globals) -> Symbol:

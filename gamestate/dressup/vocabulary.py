@@ -6,6 +6,7 @@ from typing import TypeAlias
 import msgspec
 
 from gamestate import World
+from gamestate.state import browse
 
 
 class Dir(StrEnum):
@@ -134,6 +135,12 @@ Out: TypeAlias = Auto | OutOfCastle | Nowhere | ToRoom
 VERSION = 2
 """The version of the game's worlds."""
 
+ON_PLATE = "on_plate"
+"""The setting of a person who holds a plate down."""
+
+FROM_SQUARE = "from_square"
+"""The setting of a person who came into an inside from another square than its own, and still counts as there."""
+
 SIDES = tuple(side.value for side in Side)
 PITS = (1, 2)
 MAX_ROOMS, MAX_HOUSES, MAX_TENTS = 13, 6, 3
@@ -169,4 +176,4 @@ ROCK_TONES = ("#8f8a80", "#b4afa4", "#6f8a94", "#c2a67a", "#a8634a", "#7f8a6a", 
 
 
 def is_dressup(world: World) -> bool:
-    return "place(castleroom)" in world.templates
+    return browse.has_template(world, "place(castleroom)")

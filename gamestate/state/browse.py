@@ -7,7 +7,7 @@ from gamestate.model.errors import UnknownAddress
 from gamestate.model.field_types import choices_of
 from gamestate.state import reach
 from gamestate.state.queries import order_of
-from gamestate.state.rows import GAME_KEY, METADATA, Barrier, Row
+from gamestate.state.rows import GAME_KEY, METADATA, TEMPLATE, Barrier, Row
 from gamestate.state.world import World
 from symbols import Symbol
 
@@ -35,6 +35,10 @@ def kind(world: World, key: str) -> Literal["game", "place", "instance"] | None:
 
 def template(world: World, key: str) -> str:
     return world._table.row(key).shape.template
+
+
+def has_template(world: World, template: str) -> bool:
+    return TEMPLATE + template in world._table.schema.metadata
 
 
 def templates_by_id(world: World) -> dict[str, str]:

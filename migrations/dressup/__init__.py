@@ -11,6 +11,6 @@ True
 from migrations.dressup.errors import ExportError, LegacyError
 from migrations.dressup.exporter import export_save
 from migrations.dressup.importer import Imported, import_save
-from migrations.dressup.report import Report
+from migrations.dressup.report import Note, Report
 
-__all__ = ["ExportError", "Imported", "LegacyError", "Report", "export_save", "import_save"]
+__all__ = ["ExportError", "Imported", "LegacyError", "Note", "Report", "export_save", "import_save"]

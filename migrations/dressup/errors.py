@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 
 from gamestate import GameStateError, Symbol
+from migrations.dressup.report import first_of
 
 Path = tuple[str | int, ...]
-_MOST_SHOWN = 20
+_MAX_SHOWN = 20
 
 
 class LegacyError(GameStateError, ValueError):
@@ -21,9 +22,8 @@ class ExportError(GameStateError, ValueError):
         super().__init__(self.faults)
 
     def __str__(self) -> str:
-        lines = [f"{address} {reason}" for address, reason in self.faults[:_MOST_SHOWN]]
-        more = [f"and {len(self.faults) - _MOST_SHOWN:,} more"] * (len(self.faults) > _MOST_SHOWN)
-        return "\n  ".join(["the old format cannot hold this world:", *lines, *more])
+        lines = first_of([f"{address} {reason}" for address, reason in self.faults], _MAX_SHOWN)
+        return "\n  ".join(["the old format cannot hold this world:", *lines])
 
 
 def json_path(path: Path) -> str:

@@ -1,6 +1,5 @@
 """A world becomes a legacy save again."""
 
-from collections.abc import Callable
 from functools import partial
 
 from gamestate import GAME, Symbol, World, upgrade
@@ -12,9 +11,7 @@ from gamestate.dressup.legacy import Json, kept_by
 from gamestate.dressup.legacy.backpack import UNREAD, kind_of
 from gamestate.dressup.legacy.cells import square_key
 from gamestate.dressup.legacy.things import digest
-from gamestate.dressup.rooms.doorway import FROM_SQUARE
-from gamestate.dressup.rooms.plate import ON_PLATE
-from gamestate.dressup.vocabulary import is_dressup
+from gamestate.dressup.vocabulary import FROM_SQUARE, ON_PLATE, is_dressup
 from migrations.dressup.errors import ExportError
 from migrations.dressup.ids import HAD_IDS, REGISTER
 from migrations.dressup.ids.writer import Copy, IdWriter
@@ -79,13 +76,13 @@ class _Export:
         here = next((land for land in lands if world.friend.at.is_within(land.address)), None)
         if here is None or place is None:
             raise ExportError(faults)
-        finish_backpack = self._write_backpack()
+        entries = self._backpack_entries()
         named = name_worlds({land.id: land.data for land in lands})
         is_renamed = self.renumbered or any(named[land.id] != land.address for land in lands)
         register = self.ids.register(with_ids or is_renamed or bool(self.kept.get(HAD_IDS)))
-        finish_backpack()
-        background = self._write_player(here, place, changes)
-        state |= {"background": background} if background else {}
+        self._write_backpack(entries)
+        if background := self._write_player(here, place, changes):
+            state["background"] = background
         write_people(world, state, self.lands, faults)
         if faults:
             raise ExportError(faults)
@@ -94,7 +91,8 @@ class _Export:
         container = self.kept.get("container", "file")
         if register:
             is_bare = container == "world" and len(state) == 1
-            (here.data if is_bare else state.setdefault("background", {}))[REGISTER] = register
+            holder = here.data if is_bare else state.setdefault("background", {})
+            holder[REGISTER] = register
         return wrapped(container, self.kept.get("wrapper", NEW_FILE), state)
 
     def _plan_unreachable(self) -> dict[Symbol, Json]:
@@ -138,24 +136,22 @@ class _Export:
             here.data["id"] = here.id
         return background | spot
 
-    def _write_backpack(self) -> Callable[[], None]:
-        """The marks go in each entry's `t`, which the old game gives back to a thing that is put down."""
+    def _backpack_entries(self) -> list[tuple[Json, Json]]:
+        """Each entry, and its `t`. That takes the mark, since the old game gives it to a thing that is put down."""
         things = carried_things(self.world)
         entries = write_entries(self.world, things, self.writer, self.faults)
         looks = [entry.get("t", {}) for entry in entries]
         friend = person_address(kept_by(self.world, self.world.friend.id).get("id") or "p1")
         copy = [(thing.id, members) for thing, members in zip(things, looks, strict=True)]
         self.ids.add(looks, {friend: copy}, list(map(kind_of, entries)))
+        return list(zip(entries, looks, strict=True))
 
-        def finish() -> None:
-            written: list[object] = [
-                entry | ({"t": t} if t else {}) for entry, t in zip(entries, looks, strict=True)
-            ]
-            for index, entry in self.kept.get(UNREAD, ()):
-                written.insert(index, entry)
-            self.state |= {"backpack": written} if written else {}
-
-        return finish
+    def _write_backpack(self, entries: list[tuple[Json, Json]]) -> None:
+        written: list[object] = [entry | {"t": looks} if looks else entry for entry, looks in entries]
+        for index, entry in self.kept.get(UNREAD, ()):
+            written.insert(index, entry)
+        if written:
+            self.state["backpack"] = written
 
     def _write_land(self, land: Land) -> list[Change]:
         world, parts, faults = self.world, self.parts, self.faults

@@ -9,19 +9,16 @@ from typing import Any, NamedTuple
 
 from gamestate import GAME, Carried, Symbol, World, WorldBuilder
 from gamestate.dressup.layout.doorways import add_doorways, add_floors
-from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Inside, Insides
+from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Inside, Insides, knows_house_rooms
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import KEPT, Json
 from gamestate.dressup.legacy.backpack import UNREAD, carried_settings, kind_of, take_entries
 from gamestate.dressup.legacy.cells import free_id
-from gamestate.dressup.legacy.older import knows_house_rooms
 from gamestate.dressup.legacy.own import applied_own, global_settings
 from gamestate.dressup.legacy.things import by_uid, digest, is_stood_on, thing_template, wires
-from gamestate.dressup.rooms.doorway import FROM_SQUARE
-from gamestate.dressup.rooms.plate import ON_PLATE
 from gamestate.dressup.templates import DECLARED, new_builder
-from gamestate.dressup.vocabulary import ELSEWHERE
+from gamestate.dressup.vocabulary import ELSEWHERE, FROM_SQUARE, ON_PLATE
 from migrations.dressup.errors import fault_at
 from migrations.dressup.ids import HAD_IDS
 from migrations.dressup.ids.reader import Holding, IdReader
@@ -192,12 +189,16 @@ class _Import:
     def _keep(self, friend: Symbol, place: Part, shown: list[_Shown]) -> None:
         """Give the game what no other record has a use for, and the friend what the save says of where they are."""
         state, current = self.state, self.current
-        state |= {"worldsAway": {}} if state.get("worldsAway") else {}
+        if "worldsAway" in state:
+            state["worldsAway"] = {}
         if "things" in self.background:
             self.background["things"] = []
         kept: Json = {"container": self.document.container, "wrapper": self.document.wrapper, "state": state}
         kept |= {"world": current.address, "own": applied_own(current.data)}
-        kept |= ({UNREAD: self.unread} if self.unread else {}) | ({HAD_IDS: True} if self.ids.found else {})
+        if self.unread:
+            kept[UNREAD] = self.unread
+        if self.ids.found:
+            kept[HAD_IDS] = True
         here = (
             pair for each in shown if each.place is place for pair in zip(each.things, each.ids, strict=True)
         )

@@ -8,7 +8,7 @@ from gamestate.dressup.legacy.cells import CROSSINGS
 from gamestate.dressup.roles import Role
 from gamestate.dressup.templates import CARRIABLE, DECLARED, THINGS
 from gamestate.dressup.vocabulary import KINDS
-from migrations.dressup.report import Report, note
+from migrations.dressup.report import Report, first_of, note
 from symbols.syntax import heads
 
 _READ = ("worldsAway", "worldTemplates", "person", "peopleAway", "scripts", "background", "backpack")
@@ -59,7 +59,7 @@ def note_unread(report: Report, state: Json) -> None:
     scripts = state.get("scripts")
     for holder in (scripts, scripts.get("fumola")) if isinstance(scripts, dict) else ():
         if isinstance(holder, dict):
-            edited = [*["Common"] * bool(holder.get("common")), *_keys(holder.get("rooms"))]
+            edited = (["Common"] if holder.get("common") else []) + _keys(holder.get("rooms"))
             if edited:
                 where = "scripts" if holder is scripts else "scripts.fumola"
                 report.kept.append(note(f"edited rules in {where}, which are not run: {', '.join(edited)}"))
@@ -74,8 +74,7 @@ def note_unplayed(report: Report, state: Json, lands: Collection[Land], things: 
 
     def add(what: str, names: Iterable[str]) -> None:
         if names := sorted(names):
-            more = f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else ""
-            report.unplayed.append(note(f"{what}: {', '.join(names[:_MAX_NAMES])}{more}"))
+            report.unplayed.append(note(f"{what}: {', '.join(first_of(names, _MAX_NAMES))}"))
 
     known = {*KINDS, *CROSSINGS, "none", UNSHOWN}
     kinds = {part.role.part for land in lands for part in land.parts() if part.template.startswith("place(")}
@@ -95,7 +94,9 @@ def note_unplayed(report: Report, state: Json, lands: Collection[Land], things: 
 def _cut_off(lands: Collection[Land]) -> set[str]:
     """The first land is the player's."""
     away = {land.address.printed for land in list(lands)[1:]}
-    for land in lands if away else ():
+    if not away:
+        return away
+    for land in lands:
         prefix = land.address.printed + "("
         outside = {
             to for part in land.parts() for to, _ in part.ways.values() if not to.printed.startswith(prefix)

@@ -1,8 +1,10 @@
 """What an import did."""
 
+from collections.abc import Sequence
+
 import msgspec
 
-_MOST_SHOWN = 6
+_MAX_SHOWN = 6
 
 
 class Note(msgspec.Struct, frozen=True):
@@ -12,9 +14,7 @@ class Note(msgspec.Struct, frozen=True):
     addresses: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        more = len(self.addresses) - _MOST_SHOWN
-        lines = [self.what, *self.addresses[:_MOST_SHOWN], *[f"and {more:,} more"] * (more > 0)]
-        return "\n      ".join(lines)
+        return "\n      ".join([self.what, *first_of(self.addresses, _MAX_SHOWN)])
 
 
 class Report(msgspec.Struct):
@@ -52,9 +52,18 @@ class Report(msgspec.Struct):
             ("Carried through, but not played", self.unplayed),
             ("Ids that could not be kept", self.renamed),
         ):
-            lines += [f"{title}:", *(f"  - {note}" for note in notes)] if notes else []
+            if notes:
+                lines += [f"{title}:", *(f"  - {note}" for note in notes)]
         return "\n".join(lines)
 
 
 def note(what: str, *addresses: object) -> Note:
     return Note(what, tuple(map(str, addresses)))
+
+
+def first_of(items: Sequence[str], limit: int) -> Sequence[str]:
+    """
+    >>> first_of(["a", "b", "c"], 1)
+    ['a', 'and 2 more']
+    """
+    return items if len(items) <= limit else [*items[:limit], f"and {len(items) - limit:,} more"]

@@ -1,5 +1,9 @@
-from typing import get_args
+from typing import get_args, get_type_hints
 
+import pytest
+
+import gamestate.dressup
+import migrations.dressup
 from gamestate import Pull, Say
 from gamestate.dressup import Exit, Place, Room, RuleState, Side, rules
 from gamestate.dressup.vocabulary import EXITS
@@ -40,3 +44,12 @@ def test_the_sums_have_the_constructors_of_the_old_games_rules(shared):
 
 def test_each_style_of_room_has_a_class_of_exits():
     assert (list(EXITS), set(EXITS.values())) == (list(Room), set(Exit))
+
+
+@pytest.mark.parametrize("package", [gamestate.dressup, migrations.dressup])
+def test_the_types_of_the_fields_of_public_records_are_public(package):
+    records = [kind for kind in vars(package).values() if hasattr(kind, "__struct_fields__")]
+    hints = [hint for record in records for hint in get_type_hints(record).values()]
+    named = {kind for hint in hints for kind in (hint, *get_args(hint)) if isinstance(kind, type)}
+    ours = {kind.__name__ for kind in named if kind.__module__.startswith(package.__name__)}
+    assert ours and ours <= set(package.__all__)

@@ -4,19 +4,31 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gamestate import Symbol
-from gamestate.dressup.layout.plan import Choices, Part, Plan
+from gamestate.dressup.dice import draw
+from gamestate.dressup.layout.plan import Part, Plan, RoleSettings
 from gamestate.dressup.layout.settings import ROOM, usual_layout
 from gamestate.dressup.roles import Role
-from gamestate.dressup.rooms.castle import read_out, way_out
-from gamestate.dressup.rooms.trap_room import wire
 from gamestate.dressup.templates import FIXTURES, room_template
-from gamestate.dressup.vocabulary import CASTLES, EXITS, MAX_ROOMS, PITS, ROCK_TONES, SIDES
+from gamestate.dressup.vocabulary import (
+    CASTLES,
+    EXITS,
+    MAX_ROOMS,
+    PITS,
+    ROCK_TONES,
+    SIDES,
+    Auto,
+    Nowhere,
+    Out,
+    OutOfCastle,
+    ToRoom,
+    Wiring,
+)
 
 _TRAP_ROOM = {"wiring": "normal", "lever_seed": 1, "boulders": True, "boulder_tone": ROCK_TONES[0]}
 _SIDE_DOORS = {"side": 4, "spiral": 4, "long": 6, "hall": 8}
 
 
-def castle_name(choices: Choices) -> str:
+def castle_name(choices: RoleSettings) -> str:
     """Which castle a square shows: N, M or D."""
     return str(choices(Role("castle")).get("castle_name", "N"))
 
@@ -56,6 +68,45 @@ def add_room(plan: Plan, id: Symbol, castle: Symbol, styles: Sequence[str], numb
     if style == "trap":
         _add_trap(plan, room)
     return room
+
+
+def read_out(setting: object) -> Out:
+    """A room's `out` setting: "auto", "out", "none" or a room number."""
+    if isinstance(setting, int):
+        return ToRoom(setting)
+    return OutOfCastle() if setting == "out" else Nowhere() if setting == "none" else Auto()
+
+
+def way_out(styles: Sequence[str], number: int, out: Out) -> int | None:
+    """The room that a room's way out leads to: 0 for outside the castle, and None for nowhere.
+
+    >>> way_out(["king", "trap", "dungeon1"], 3, Auto())
+    2
+    """
+    exits = EXITS[styles[number - 1]] if 1 <= number <= len(styles) else "hall"
+    if exits == "hall":
+        return None
+    match out:
+        case OutOfCastle():
+            return 0
+        case ToRoom(room):
+            return room if 1 <= room <= len(styles) else None
+        case Nowhere() if exits in ("side", "long", "spiral"):
+            return None
+    if exits == "ladder" and "trap" in styles:
+        return styles.index("trap") + 1
+    return 0 if number == 1 else 1
+
+
+def wire(wiring: str, seed: float) -> tuple[str, ...]:
+    """The side of the levers that work each pit.
+
+    >>> wire(Wiring.Reversed, 1), wire(Wiring.Random, 7)
+    (('R', 'L'), ('L', 'L'))
+    """
+    if wiring == Wiring.Random:
+        return tuple("L" if draw(seed, index) < 0.5 else "R" for index in (0, 1))
+    return SIDES[::-1] if wiring == Wiring.Reversed else SIDES
 
 
 def _style(plan: Plan, castle: str, number: int) -> str:

@@ -13,18 +13,15 @@ from gamestate.dressup.vocabulary import ELSEWHERE
 ON_MAP = "on_map"
 """The setting of a castle room that is also on the map. It names the square that is entered in its place."""
 
-_DOORS = {
-    "livingroom": "out",
-    "treeroom": "back",
-    "treetop": "back",
-}  # the settings that name a kind of place
+# The settings that name a kind of place.
+_DOORS = {"livingroom": "out", "treeroom": "back", "treetop": "back"}
 
 
 def add_doorways(land: Land) -> None:
     """Connect the places that were planned since the last call. That may add places, with doorways of their own."""
     for place in land.unconnected:
         kind = place.role.part
-        if not (kind in _DOORS or kind == "imagination" or place.id in land.lone):
+        if not (kind in _DOORS or kind == "imagination" or place.id in land.standalone):
             continue
         near = land.host(place)
         for dir, (to, number) in _doors(land, place).items():
@@ -71,7 +68,7 @@ def _lead_to_squares(land: Land) -> None:
 
 
 def _doors(land: Land, place: Part) -> dict[str, tuple[str, int | None]]:
-    doors = dict(_own_doors(land, place)) if place.id in land.lone else {}
+    doors = dict(_own_doors(land, place)) if place.id in land.standalone else {}
     if (dir := _DOORS.get(place.role.part)) and (to := place.layout.get(dir, "none")) != "none":
         doors[dir] = to, None
     return doors

@@ -1,11 +1,12 @@
 """The table of insides: for each kind of inside, the kind of place that it is in, and the ways between them."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
 from gamestate import GAME, GameStateError, World
-from gamestate.dressup.legacy import MAX_NAME, is_name
+from gamestate.dressup.legacy import MAX_NAME, Json, is_name
 from gamestate.dressup.vocabulary import KINDS
 from gamestate.model.squares import STEPS
 
@@ -69,6 +70,8 @@ _CENTERED_HUT = {
 }
 _TAKEN_KINDS = {*KINDS, "none", "hatch", "top", "room"}
 _TAKEN_WORDS = {*STEPS, "passage", "picture", "window", "map", "tent", "house", "ladder"}
+_VERSION = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})\.([0-9]{1,9})")
+_HOUSE_ROOMS_SINCE = (0, 0, 498)
 
 
 class Insides:
@@ -105,12 +108,12 @@ class Insides:
 
     def host(self, kind: str) -> str | None:
         """The kind of square that has a kind of inside."""
-        return [None, *self._outsides(kind)][-1]
-
-    def _outsides(self, kind: str) -> Iterator[str]:
-        for _ in self.rows:
-            if kind in self.rows:
-                yield (kind := self.rows[kind].outside)
+        host = None
+        for _ in self.rows:  # no more steps than rows, even if they form a loop
+            if kind not in self.rows:
+                break
+            host = kind = self.rows[kind].outside
+        return host
 
     def _check_row(self, kind: str) -> None:
         row = self.rows[kind]
@@ -126,6 +129,16 @@ class Insides:
                 raise InsidesError(
                     f"the inside {kind!r} needs another way in: a {row.outside} has {row.way_in!r}"
                 )
+
+
+def knows_house_rooms(state: Json, wrapper: Json, kinds: Iterable[object]) -> bool:
+    """Whether a save is from a game whose house has its six rooms. `kinds` are those of the save's places."""
+    background, extra = state.get("background", {}), wrapper.get("extra")
+    version = _VERSION.fullmatch(str(extra.get("game"))) if isinstance(extra, dict) else None
+    if "deepOcean" in state or (version and tuple(map(int, version.groups())) >= _HOUSE_ROOMS_SINCE):
+        return True
+    named = {background.get("kind"), *kinds}
+    return any(kind in named or f"north_{kind}" in background for kind in HOUSE_ROOMS)
 
 
 def _checked(added: object) -> dict[str, Inside]:

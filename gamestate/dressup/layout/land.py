@@ -1,4 +1,4 @@
-"""One world's map as plans: which places it has, and which of them show each of the old game's places."""
+"""A land is one of the old game's worlds, as plans: its places, and which of them show each old place."""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from gamestate import Door, Symbol
 from gamestate.dressup import default_map
 from gamestate.dressup.layout.castles import add_castle, add_room, castle_name, room_styles
+from gamestate.dressup.layout.homes import nearest, number_of, role_of, row_by_row, squares_by_kind
 from gamestate.dressup.layout.insides import Insides
-from gamestate.dressup.layout.plan import Part, Plan, Standing
+from gamestate.dressup.layout.plan import Existing, Part, Plan
 from gamestate.dressup.layout.squares import add_place, add_square
 from gamestate.dressup.layout.tree_houses import add_tree_room
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.cells import position
-from gamestate.dressup.legacy.homes import nearest, number_of, role_of, row_by_row, squares_by_kind
-from gamestate.dressup.legacy.spellings import Chosen, whole
+from gamestate.dressup.legacy.spellings import SavedSettings, whole
 from gamestate.dressup.roles import NUMBERED_BY, Role, place_key
 from gamestate.dressup.templates import place_template
 from gamestate.model.squares import square_at
@@ -27,7 +27,7 @@ _TREE_ROOMS = ("treeroom", "treetop")
 class Land:
     """Plans a map in the old game's form, given its global settings. Doorways are added afterwards.
 
-    The importer builds these plans. The exporter, the upgrade and `refit` hold a world against them.
+    The importer builds these plans. The exporter, the upgrade and `refit` compare a world with them.
     """
 
     def __init__(
@@ -37,21 +37,21 @@ class Land:
         data: Json,
         settings: Json,
         insides: Insides,
-        standing: Standing | None = None,
+        existing: Existing | None = None,
     ) -> None:
         self.id, self.address, self.data, self.cells = id, address, data, data["cells"]
         self.cols = whole(data.get("cols", default_map.COLS), 0, 10**6) or 0
         self.rows = whole(data.get("rows", default_map.ROWS), 0, 10**6) or 0
-        self.settings, self.insides, self._standing = settings, insides, standing
+        self.settings, self.insides, self._existing = settings, insides, existing
         self.plans: list[Plan] = []
         self.squares: dict[str, Part] = {}
         self.showing: dict[str, dict[str, Part]] = {}
         """For each key of `off`, the places that show it, by their square ("" if they are elsewhere)."""
-        self.lone: set[Symbol] = set()
+        self.standalone: set[Symbol] = set()
         """The places that stand apart from their outside and their insides: on the map, or elsewhere."""
         self.unconnected: list[Part] = []
         self._hosts: dict[str, str] = {}
-        self._chosen = Chosen(settings)
+        self._saved = SavedSettings(settings)
         keys = row_by_row(self.cells)
         self._by_kind = squares_by_kind({key: self.cells[key] for key in keys})
         self._addresses: dict[tuple[int, int], Symbol] = {}
@@ -82,9 +82,9 @@ class Land:
     def is_on_map(self, col: int, row: int) -> bool:
         return col < self.cols and row < self.rows
 
-    def choices(self, square: str | None) -> Chosen:
+    def choices(self, square: str | None) -> SavedSettings:
         own = self.cells.get(square, {}).get("own")
-        return Chosen(self.settings, own) if own else self._chosen
+        return SavedSettings(self.settings, own) if own else self._saved
 
     def is_square(self, place: Part) -> bool:
         return self.squares.get(self.host(place) or "") is place
@@ -142,11 +142,11 @@ class Land:
             if key in ("castle", "treehouse") and not self._has(key):
                 place = add_square(plan, id, key)
             elif numbered and numbered[2]:
-                place = self._add_lone(plan, id, kind, int(numbered[3]))
+                place = self._add_standalone(plan, id, kind, int(numbered[3]))
             elif kind in NUMBERED_BY:
                 place = plan.add(id, place_template(kind), Role(UNSHOWN))
             else:
-                place = self._add_lone(plan, id, key, None)
+                place = self._add_standalone(plan, id, key, None)
             if self.start:
                 place.way("out", self.square_at(*position(self.start)))
             self._elsewhere[key] = place
@@ -164,7 +164,7 @@ class Land:
         return (kind, None) in self._by_kind
 
     def _plan(self, square: str | None = None) -> Plan:
-        return Plan(self.choices(square), self.insides, self._standing)
+        return Plan(self.choices(square), self.insides, self._existing)
 
     def _plan_square(self, key: str, usual: dict[str, Plan]) -> None:
         """`usual` has the plan of each kind so far, for the squares that have no settings of their own."""
@@ -176,15 +176,15 @@ class Land:
             styles = room_styles(plan, castle)
             square = add_room(plan, id, castle, styles, min(number or 1, len(styles)))
         elif kind in self.insides.rows:
-            square = self._add_lone(
+            square = self._add_standalone(
                 plan, id, kind, number and int(role_of(kind, number, plan.choices).number)
             )
-        elif plan.choices is self._chosen and kind in usual:
+        elif plan.choices is self._saved and kind in usual:
             plan = usual[kind].copied_to(id)
             square = plan.parts[0]
         else:
             square = add_square(plan, id, kind)
-            if plan.choices is self._chosen and not self._standing:
+            if plan.choices is self._saved and not self._existing:
                 usual[kind] = plan
         self.squares[key] = square
         self._add(plan, key)
@@ -195,8 +195,8 @@ class Land:
         for dir, (to, via) in same_room.ways.items() if same_room else ():
             room.way(dir, to, Door(room.id.child("hatch")) if dir == "down" else via)
 
-    def _add_lone(self, plan: Plan, id: Symbol, kind: str, number: int | None) -> Part:
-        self.lone.add(id)
+    def _add_standalone(self, plan: Plan, id: Symbol, kind: str, number: int | None) -> Part:
+        self.standalone.add(id)
         if kind in _TREE_ROOMS:
             return add_tree_room(plan, id, number or "top")
         return add_place(plan, id, kind, number or "")

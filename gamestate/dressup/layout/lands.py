@@ -6,7 +6,7 @@ from gamestate import GAME, Symbol, World
 from gamestate.dressup.layout.doorways import add_doorways, add_floors
 from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.layout.land import Land
-from gamestate.dressup.layout.plan import Standing
+from gamestate.dressup.layout.plan import Existing
 from gamestate.dressup.legacy import Json, kept_by
 from gamestate.dressup.legacy.cells import free_id, spell_ways, square_key
 from gamestate.dressup.legacy.own import global_settings
@@ -36,7 +36,7 @@ def old_settings(world: World) -> Json:
 
 
 def lands_of(
-    world: World, standing: Standing | None = None, members: Callable[[Symbol, str], Json] | None = None
+    world: World, existing: Existing | None = None, members: Callable[[Symbol, str], Json] | None = None
 ) -> dict[str, Land]:
     """A land for each `world(…)`, by its old id. `members` gives a land's data apart from its cells."""
     settings, insides, ids = old_settings(world), Insides.of(world), world_ids(world)
@@ -48,14 +48,14 @@ def lands_of(
         places = owned.get(root, [])
         data = members(root, old_id) if members else _members(world, root)
         data["cells"] = {key: _square_cell(world, id) for id in places if (key := square_key(id, root))}
-        land = lands[old_id] = Land(old_id, root, data, settings, insides, standing)
+        land = lands[old_id] = Land(old_id, root, data, settings, insides, existing)
         _plan_elsewhere(world, land, (id.name for id in places if id.kind == "elsewhere"))
         add_doorways(land)
     add_floors(lands)
     return lands
 
 
-def own_settings_in(world: World) -> Standing:
+def own_settings_in(world: World) -> Existing:
     return lambda id: world.own_settings(id) if id in world.places else None
 
 

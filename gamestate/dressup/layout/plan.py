@@ -1,4 +1,4 @@
-"""A plan: places and fixtures as plain data, which can be built, or held against a world."""
+"""A plan: places and fixtures as plain data, which can be built, or compared with a world."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
@@ -14,10 +14,10 @@ from symbols.symbol import unchecked
 
 _ADDRESSES = ("castle", "outside")  # the planned settings that name another part
 
-Choices: TypeAlias = Callable[[Role], Mapping[str, Any]]
+RoleSettings: TypeAlias = Callable[[Role], Mapping[str, Any]]
 """The settings that a player chose for each role. What they leave out has the game's default."""
 
-Standing: TypeAlias = Callable[[Symbol], Mapping[str, Any] | None]
+Existing: TypeAlias = Callable[[Symbol], Mapping[str, Any] | None]
 """For a place that a world has already, the settings to lay it out by. None for any other."""
 
 
@@ -44,10 +44,8 @@ class Part(msgspec.Struct):
 class Plan:
     """The parts under one square."""
 
-    def __init__(
-        self, choices: Choices, insides: Insides | None = None, standing: Standing | None = None
-    ) -> None:
-        self.choices, self.insides, self._standing = choices, insides or Insides(), standing
+    def __init__(self, choices: RoleSettings, insides: Insides, existing: Existing | None = None) -> None:
+        self.choices, self.insides, self._existing = choices, insides, existing
         self.parts: list[Part] = []
 
     def add(
@@ -71,12 +69,12 @@ class Plan:
         return readable(role, self._unusual(id, role))
 
     def has(self, id: Symbol) -> bool:
-        """Whether a place stands already. It then stays, even if a lower count no longer leads to it."""
-        return self._standing is not None and self._standing(id) is not None
+        """Whether the world has a place already. It then stays, even if a lower count no longer leads to it."""
+        return self._existing is not None and self._existing(id) is not None
 
     def _unusual(self, id: Symbol, role: Role) -> dict[str, Any]:
-        standing = self._standing(id) if self._standing else None
-        return unusual(role, self.choices(role) if standing is None else standing)
+        existing = self._existing(id) if self._existing else None
+        return unusual(role, self.choices(role) if existing is None else existing)
 
     def copied_to(self, square: Symbol) -> "Plan":
         """The same parts under another square, which is quicker than planning them again."""

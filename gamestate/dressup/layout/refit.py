@@ -6,7 +6,7 @@ from typing import Any
 
 from gamestate import Cmd, Define, Door, Make, MakePlace, Set, SetWay, Symbol, Unset, World, WorldError
 from gamestate.dressup.layout.lands import lands_of, own_settings_in
-from gamestate.dressup.layout.plan import Part, Standing
+from gamestate.dressup.layout.plan import Existing, Part
 from gamestate.dressup.layout.settings import LAID_OUT, LAID_OUT_KINDS, unusual
 from gamestate.dressup.roles import Role, place_kind
 from gamestate.state import browse
@@ -49,7 +49,7 @@ def new_parts(world: World, parts: Iterable[Part]) -> list[Cmd]:
     """The commands that make those of these places and fixtures that a world lacks, and has not removed."""
     commands: list[Cmd] = []
     for part in (part for part in parts if part.id not in world):
-        made: list[Cmd] = [] if part.template in world.templates else [Define(part.template)]
+        made: list[Cmd] = [] if browse.has_template(world, part.template) else [Define(part.template)]
         if part.at is None:
             made.append(MakePlace(part.id, part.template, part.settings))
         else:
@@ -69,8 +69,8 @@ def set_ways(world: World, part: Part, dirs: Iterable[str]) -> Iterator[Cmd]:
             yield SetWay(part.id, dir, to, via)
 
 
-def _parts(world: World, standing: Standing) -> dict[Symbol, Part]:
-    return {part.id: part for land in lands_of(world, standing).values() for part in land.parts()}
+def _parts(world: World, existing: Existing) -> dict[Symbol, Part]:
+    return {part.id: part for land in lands_of(world, existing).values() for part in land.parts()}
 
 
 def _laid_out(world: World, id: Symbol) -> Mapping[str, Any]:
@@ -81,11 +81,9 @@ def _laid_out(world: World, id: Symbol) -> Mapping[str, Any]:
 @lru_cache(maxsize=1024)
 def _with_owners(place: str) -> tuple[Symbol, ...]:
     id = Symbol(place)
-    return (
-        (id,)
-        if id.kind in ("square", "elsewhere") or id.owner is None
-        else (id, *_with_owners(id.owner.printed))
-    )
+    if id.kind in ("square", "elsewhere") or id.owner is None:
+        return (id,)
+    return (id, *_with_owners(id.owner.printed))
 
 
 def _is_stale(world: World, id: Symbol) -> bool:

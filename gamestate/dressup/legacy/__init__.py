@@ -3,7 +3,7 @@
 Whatever a record has no use for is kept in its setting `legacy`.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from gamestate import Symbol, World, thaw
 
@@ -21,3 +21,7 @@ def kept_by(world: World, id: Symbol) -> Json:
 def is_name(value: object) -> bool:
     """Whether a value can be part of an address."""
     return isinstance(value, str) and len(value) <= MAX_NAME
+
+
+def is_number(value: object) -> TypeGuard[int | float]:
+    return type(value) in (int, float)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import floor
 from typing import Any, NamedTuple
 
-from gamestate.dressup.legacy import is_name
+from gamestate.dressup.legacy import is_name, is_number
 from gamestate.dressup.roles import Role
 from gamestate.dressup.vocabulary import CASTLES, EXITS, MAX_HOUSES, MAX_ROOMS, MAX_TENTS, Wiring
 
@@ -21,8 +21,7 @@ def whole(value: object, low: int, high: int) -> int | None:
     """A number as the old game reads a count: rounded, halves upward, then clamped."""
     if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 10:
         value = int(value)
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return max(low, min(high, floor(value + 0.5))) if is_number else None  # type: ignore[operator]
+    return max(low, min(high, floor(value + 0.5))) if is_number(value) else None
 
 
 def _count(low: int, high: int) -> Codec:
@@ -36,7 +35,7 @@ def _one_of(options: Collection[str], otherwise: str | None = None) -> Codec:
 _ANY = Codec(lambda value: value)
 _FLAG = Codec(bool)
 _OPPOSITE = Codec(lambda value: not value, lambda value: not value)
-_SEED = Codec(lambda value: value if type(value) in (int, float) and abs(value) < 2**53 else None)
+_SEED = Codec(lambda value: value if is_number(value) and abs(value) < 2**53 else None)
 _KIND = Codec(lambda value: value if is_name(value) else None)
 _ROOM = Codec(lambda value: value if value in ("auto", "out", "none") else whole(value, -1, 10**6), str)
 
@@ -127,8 +126,8 @@ def spellings(role: Role) -> dict[str, tuple[str, Codec]]:
     return {name: (key.format_map(parts), codec) for name, (key, codec) in _TABLE.get(role.part, {}).items()}
 
 
-class Chosen:
-    """The `Choices` that a background gives, with a square's `own` laid over it."""
+class SavedSettings:
+    """Gives the settings that a background has for a role, with a square's `own` laid over it."""
 
     def __init__(self, background: Mapping[str, Any], own: Mapping[str, Any] | None = None) -> None:
         self._background, self._own = background, own or {}

@@ -78,10 +78,11 @@ def wires(thing: Json, place: Symbol, doors: ByUid, anywhere: ByUid) -> Json:
         if isinstance(uids := thing.get(name), list):
             pairs = [[uid, known.get(uid, []) if isinstance(uid, str) else []] for uid in uids]
             settings[name] = list(dict.fromkeys(id for _, named in pairs for id in named))
-            kept |= {name: pairs} if pairs else {}
+            kept[name] = pairs
     dir, square = thing.get("opens"), square_of(place)
-    if thing["kind"] == "plate" and square and isinstance(dir, str) and dir in STEPS:
-        settings |= {"opens": other} if (other := beside(square, dir)).kind == "square" else {}
+    opens_a_way = thing["kind"] == "plate" and isinstance(dir, str) and dir in STEPS
+    if opens_a_way and square and (other := beside(square, str(dir))).kind == "square":
+        settings["opens"] = other
     if "rest" in kept:
         kept["rest"] = {name: value for name, value in kept["rest"].items() if name not in settings}
     kept = {name: value for name, value in kept.items() if value}

@@ -34,7 +34,8 @@ def put_on(world: World, g: Globals, e: PutOn) -> list[Cmd]:
     plate = g.get(e.plate, Plate)
     if plate.switch == "toggle":
         raise Refused("That plate is worked by stepping on it.")
-    if plate.held if plate.wants == "any" else plate.lit:
+    is_taken = plate.held if plate.wants == "any" else plate.lit
+    if is_taken:
         raise Refused("Something is on that plate already.")
     if plate.wants not in ("any", name_in_backpack(world, e.thing)):
         raise Refused(f"That plate shows: {plate.wants}.")
@@ -43,9 +44,8 @@ def put_on(world: World, g: Globals, e: PutOn) -> list[Cmd]:
 
 
 def _require_carried(world: World, g: Globals, thing: Symbol) -> None:
-    if not any(world.is_a(thing, kind) for kind in CARRIABLE) or world.instances[thing].where != Carried(
-        g.actor
-    ):
+    is_carriable = any(world.is_a(thing, kind) for kind in CARRIABLE)
+    if not is_carriable or world.instances[thing].where != Carried(g.actor):
         raise Refused("That is not in the backpack.")
 
 

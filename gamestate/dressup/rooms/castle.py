@@ -7,10 +7,11 @@ from itertools import takewhile
 import msgspec
 
 from gamestate import Cmd, Fall, Globals, Go, Leave, PlaceState, Refused, Symbol, World
+from gamestate.dressup.layout.castles import read_out, way_out
 from gamestate.dressup.legacy.spellings import whole
 from gamestate.dressup.rooms.trap_room import covered_pits, rewire
 from gamestate.dressup.templates import STYLES
-from gamestate.dressup.vocabulary import EXITS, MAX_ROOMS, Auto, Nowhere, Out, OutOfCastle, ToRoom
+from gamestate.dressup.vocabulary import MAX_ROOMS, Out
 from gamestate.model.squares import STEPS
 
 
@@ -27,9 +28,8 @@ def castle_state(world: World, e: Fall | Leave) -> CastleState:
     castle = world.setting(here, "castle")
     places = world.places
     count = whole(world.setting(castle, "rooms"), 1, MAX_ROOMS) if castle and castle in world else None
-    rooms = tuple(
-        [places[id] for id in takewhile(places.__contains__, _rooms(castle)[:count] if castle else ())]
-    )
+    ids = _rooms(castle)[:count] if castle else ()
+    rooms = tuple([places[id] for id in takewhile(lambda id: id in places, ids)])
     return CastleState(here, rooms, read_out(world.setting(here, "out")))
 
 
@@ -43,11 +43,8 @@ def castle(s: CastleState, g: Globals, e: Fall | Leave) -> list[Cmd] | None:
         target = way_out(styles, number, s.out)
         if target is None or target == number:
             raise Refused("This room has no way out.")
-        to = (
-            _entered(s.rooms[target - 1])
-            if target
-            else g.world.setting(s.rooms[0].settings["castle"], "outside")
-        )
+        outside = g.world.setting(s.rooms[0].settings["castle"], "outside")
+        to = _entered(s.rooms[target - 1]) if target else outside
     elif e.dir in STEPS or way is None:
         return None
     else:
@@ -55,35 +52,9 @@ def castle(s: CastleState, g: Globals, e: Fall | Leave) -> list[Cmd] | None:
     if way is not None and not g.world.passable(way):
         return None
     by_a_door = e.dir.partition(" ")[0] != "passage"
-    return [*(rewire(g, to) if by_a_door and STYLES.get(g.places[to].template) == "trap" else ()), Go(to)]
-
-
-def read_out(setting: object) -> Out:
-    """A room's `out` setting: "auto", "out", "none" or a room number."""
-    if isinstance(setting, int):
-        return ToRoom(setting)
-    return OutOfCastle() if setting == "out" else Nowhere() if setting == "none" else Auto()
-
-
-def way_out(styles: Sequence[str], number: int, out: Out) -> int | None:
-    """The room that a room's way out leads to: 0 for outside the castle, and None for nowhere.
-
-    >>> way_out(["king", "trap", "dungeon1"], 3, Auto())
-    2
-    """
-    exits = EXITS[styles[number - 1]] if 1 <= number <= len(styles) else "hall"
-    if exits == "hall":
-        return None
-    match out:
-        case OutOfCastle():
-            return 0
-        case ToRoom(room):
-            return room if 1 <= room <= len(styles) else None
-        case Nowhere() if exits in ("side", "long", "spiral"):
-            return None
-    if exits == "ladder" and "trap" in styles:
-        return styles.index("trap") + 1
-    return 0 if number == 1 else 1
+    if by_a_door and STYLES.get(g.places[to].template) == "trap":
+        return [*rewire(g, to), Go(to)]
+    return [Go(to)]
 
 
 @lru_cache(maxsize=64)

@@ -3,21 +3,18 @@
 from collections.abc import Iterator, Mapping
 
 from gamestate import Cmd, Emit, Fall, Globals, Go, Leave, Refused, Set, Shut, Symbol, Unset, Way, World
+from gamestate.dressup.layout.homes import nearest, row_by_row
 from gamestate.dressup.layout.insides import INSIDES
 from gamestate.dressup.layout.refit import needs_refit, refit
 from gamestate.dressup.legacy.cells import square_key
-from gamestate.dressup.legacy.homes import nearest, row_by_row
 from gamestate.dressup.passages import passage_of, unblock
 from gamestate.dressup.roles import NUMBERED_BY, place_kind
-from gamestate.dressup.rooms.plate import ON_PLATE, step_off_first
+from gamestate.dressup.rooms.plate import step_off_first
 from gamestate.dressup.rooms.trap_room import rewire
 from gamestate.dressup.templates import STYLES
-from gamestate.dressup.vocabulary import EXITS, VERSION
+from gamestate.dressup.vocabulary import EXITS, FROM_SQUARE, ON_PLATE, VERSION
 from gamestate.model.squares import STEPS, square_of
 from gamestate.state import browse
-
-FROM_SQUARE = "from_square"
-"""The setting of a person who came into an inside from another square than its own, and still counts as there."""
 
 
 def doorway(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:

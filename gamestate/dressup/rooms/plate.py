@@ -5,10 +5,8 @@ from gamestate.dressup.events import StepOff, StepOn
 from gamestate.dressup.passages import unblock
 from gamestate.dressup.templates import CARRIABLE, Plate
 from gamestate.dressup.things import distance, name_in_backpack, require_on_floor, things_in
+from gamestate.dressup.vocabulary import ON_PLATE
 from gamestate.model.squares import OPPOSITE, direction_to, square_of
-
-ON_PLATE = "on_plate"
-"""The setting of a person who holds a plate down."""
 
 REACH = 55
 
@@ -21,7 +19,7 @@ def step_on(world: World, g: Globals, e: StepOn) -> list[Cmd]:
         _press(g, plate, here, not plate.lit)
         return []
     if plate.wants != "any":
-        raise Refused(f"Standing on it does nothing. It shows: {plate.wants}.")
+        raise Refused(f"Existing on it does nothing. It shows: {plate.wants}.")
     if plate.held or world.setting(g.actor, ON_PLATE, None) == plate.id:
         raise Refused("That plate is down already.")
     get_off(g)
@@ -64,7 +62,7 @@ def weigh(g: Globals, place: Symbol) -> None:
         held = plate.wants == "any" and bool(load)
         if held != plate.held:
             plate.held = held
-        lit = held or plate.id in stood_on if plate.wants == "any" else plate.wants in load
+        lit = (held or plate.id in stood_on) if plate.wants == "any" else plate.wants in load
         if lit != plate.lit:
             _press(g, plate, place, lit)
 
@@ -91,8 +89,11 @@ def _gate(world: World, square: Symbol | None, other: Symbol, is_open: bool) -> 
     """Add or remove the way between two squares, on both of them. A link to another world stays as it is."""
     if square is None or other not in world.places or (dir := direction_to(square, other)) is None:
         return []
-    return [
-        SetWay(start, side, end if is_open else None)
-        for start, side, end in ((square, dir, other), (other, OPPOSITE[dir], square))
-        if (not is_open and way.to == end if (way := world.way(start, side)) else is_open)
-    ]
+    commands: list[Cmd] = []
+    for start, side, end in ((square, dir, other), (other, OPPOSITE[dir], square)):
+        way = world.way(start, side)
+        if is_open and way is None:
+            commands.append(SetWay(start, side, end))
+        elif not is_open and way is not None and way.to == end:
+            commands.append(SetWay(start, side, None))
+    return commands

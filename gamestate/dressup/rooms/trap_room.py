@@ -2,25 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from math import hypot
 from typing import Any
 
 import msgspec
 
 from gamestate import Cmd, Flip, Globals, Instance, Make, Pull, Refused, Remove, Set, Swing, Symbol, World
 from gamestate.dressup.dice import draw, new_seed
-from gamestate.dressup.things import things_in
+from gamestate.dressup.layout.castles import wire
+from gamestate.dressup.legacy import is_number
+from gamestate.dressup.things import distance, things_in
 from gamestate.dressup.vocabulary import PITS, ROCK_TONES, SIDES, Wiring
 
 PIT_X, PIT_Z, PIT_RADIUS = (-162, 162), 332, 76
 
 
 class Lever(msgspec.Struct, frozen=True):
+    """A red lever. While it is up, its pits are open."""
+
     id: Symbol
     up: bool
 
 
 class Pit(msgspec.Struct, frozen=True):
+    """A pit, which a room may do without, and which a boulder may cover."""
+
     id: Symbol
     there: bool
     covered: bool
@@ -62,17 +67,6 @@ def trap_room(s: TrapRoomState, g: Globals, e: Pull) -> list[Cmd]:
     return [Set(e.thing, "on", False), *_drop_boulders(s, g, pits)]
 
 
-def wire(wiring: str, seed: float) -> tuple[str, ...]:
-    """The side of the levers that work each pit.
-
-    >>> wire(Wiring.Reversed, 1), wire(Wiring.Random, 7)
-    (('R', 'L'), ('L', 'L'))
-    """
-    if wiring == Wiring.Random:
-        return tuple(SIDES[draw(seed, index) >= 0.5] for index in (0, 1))
-    return SIDES[::-1] if wiring == Wiring.Reversed else SIDES
-
-
 def rewire(g: Globals, room: Symbol) -> list[Cmd]:
     """What coming in by a door does to a room with random wiring: a new seed, and the lids follow."""
     world = g.world
@@ -87,9 +81,9 @@ def rewire(g: Globals, room: Symbol) -> list[Cmd]:
 
 
 def covered_pits(world: World, room: Symbol) -> list[Symbol]:
-    return (
-        [rock.settings["pit"] for rock in _covering(world, room)] if world.setting(room, "boulders") else []
-    )
+    if not world.setting(room, "boulders"):
+        return []
+    return [rock.settings["pit"] for rock in _covering(world, room)]
 
 
 @lru_cache(maxsize=256)
@@ -104,13 +98,14 @@ def _covering(world: World, room: Symbol) -> list[Instance]:
 
 
 def _lies_on_its_pit(rock: Mapping[str, Any]) -> bool:
-    x, z, px, pz, radius = numbers = [*map(rock.get, ("x", "z", "px", "pz")), rock.get("prad") or 80]
-    return all(map(_is_number, numbers)) and hypot(x - px, (z - pz) / 0.6) < 0.4 * radius  # type: ignore[operator]
+    spot, pit = (rock.get("x"), rock.get("z")), (rock.get("px"), rock.get("pz"))
+    radius = rock.get("prad") or 80
+    return all(map(is_number, (*spot, *pit, radius))) and distance(spot, pit) < 0.4 * radius
 
 
 def _drop_boulders(s: TrapRoomState, g: Globals, pits: Sequence[Pit]) -> list[Cmd]:
     orders = (rock.settings["fallen"] for rock in things_in(g.world, s.here, "rock", having="fallen"))
-    fallen = max((order for order in orders if _is_number(order) and order < 2**53), default=0)
+    fallen = max((order for order in orders if is_number(order) and order < 2**53), default=0)
     tone = g.world.setting(s.here, "boulder_tone")
     commands: list[Cmd] = []
     for order, pit in enumerate(pits, start=1):
@@ -121,7 +116,3 @@ def _drop_boulders(s: TrapRoomState, g: Globals, pits: Sequence[Pit]) -> list[Cm
         rock["tone"] = ROCK_TONES[int(draw(seed, index + 50) * 7)] if tone == "surprise" else tone
         commands += [Set(pit.id, "boulder_seed", seed), Make("rock", at=s.here, settings=rock)]
     return commands
-
-
-def _is_number(value: object) -> bool:
-    return type(value) in (int, float)

@@ -6,6 +6,8 @@ from gamestate import Cmd, Globals, Pull, Refused, Swing, Symbol, World
 
 
 class Hatch(msgspec.Struct, frozen=True):
+    """While it is shut, nobody climbs the ladder under it."""
+
     id: Symbol
     shut: bool
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from gamestate import Cmd, Globals, Go, Leave, PlaceState, Refused, Symbol, World
-from gamestate.dressup.rooms.plate import ON_PLATE, step_off_first
+from gamestate.dressup.rooms.plate import step_off_first
+from gamestate.dressup.vocabulary import ON_PLATE
 from gamestate.model.squares import OPPOSITE, beside
 from gamestate.state import browse
 
@@ -53,15 +54,16 @@ def world(s: WorldState, g: Globals, e: Leave) -> list[Cmd] | None:
     back = OPPOSITE.get(e.dir)
     if back is None:
         return None
-    held = g.world
-    if held.setting(g.actor, ON_PLATE, None):
+    now = g.world
+    # Asking for the template is much quicker, and spares the worlds that have no plates.
+    if browse.has_template(now, "plate") and now.setting(g.actor, ON_PLATE, None):
         return step_off_first(e)
-    to = held.leads(s.here, e.dir)
-    if to is None and held.has_way(s.here, e.dir):
+    to = now.leads(s.here, e.dir)
+    if to is None and now.has_way(s.here, e.dir):
         raise Refused(f"The way {e.dir} leads nowhere.")
-    if to is None or (back == "S" and _is_cliff(held, s.here)):
+    if to is None or (back == "S" and _is_cliff(now, s.here)):
         raise Refused(f"There is no way {e.dir} from here.")
-    closed = not held.has_way(to, back) or (back == "N" and _is_cliff(held, to))
+    closed = not now.has_way(to, back) or (back == "N" and _is_cliff(now, to))
     # A link to another world is followed with or without a way back.
     if closed and s.here.kind == "square" and to == beside(s.here, e.dir):
         raise Refused(f"The square to the {e.dir} has no way in from this side.")

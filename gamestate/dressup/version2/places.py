@@ -4,14 +4,13 @@ from typing import Any
 
 from gamestate import GAME, Cmd, Door, Make, Set, SetWay, Symbol, World, thaw
 from gamestate.dressup.layout.doorways import ON_MAP
-from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Insides
+from gamestate.dressup.layout.homes import nearest
+from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Insides, knows_house_rooms
 from gamestate.dressup.layout.lands import lands_of
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.layout.refit import new_parts, set_ways
 from gamestate.dressup.layout.settings import LAID_OUT
 from gamestate.dressup.legacy import KEPT, kept_by
-from gamestate.dressup.legacy.homes import nearest
-from gamestate.dressup.legacy.older import knows_house_rooms
 from gamestate.dressup.legacy.spellings import spellings
 from gamestate.dressup.passages import passage_of
 from gamestate.dressup.roles import place_kind
@@ -35,7 +34,8 @@ def add_house_rooms(world: World) -> World:
                 world = rename_address(old, room.id)(world).apply(SetWay(room.id, "out", None))
                 world = world.apply(*new_parts(world, rooms.values()))
                 for other in rooms.values():
-                    world = world if other is room else _copy_things(world, room.id, other.id)
+                    if other is not room:
+                        world = _copy_things(world, room.id, other.id)
         rooms_left = (room for kind in HOUSE_ROOMS for key, room in land.showing.get(kind, {}).items() if key)
         world = world.apply(*new_parts(world, rooms_left))
     return world

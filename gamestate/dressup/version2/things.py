@@ -22,10 +22,9 @@ from gamestate.dressup.legacy.older import has_old_fumes, upgrade_settings
 from gamestate.dressup.legacy.things import by_uid, is_stood_on, thing_settings, wires
 from gamestate.dressup.passages import way_through
 from gamestate.dressup.roles import place_kind
-from gamestate.dressup.rooms.doorway import FROM_SQUARE
-from gamestate.dressup.rooms.plate import ON_PLATE
 from gamestate.dressup.templates import CARRIABLE, DECLARED, Item
-from gamestate.dressup.things import things_in
+from gamestate.dressup.things import find_all, things_in
+from gamestate.dressup.vocabulary import FROM_SQUARE, ON_PLATE
 from gamestate.model.squares import square_at, square_of
 
 
@@ -33,7 +32,7 @@ def upgrade_kept(world: World) -> World:
     """Make the old game's own upgrades that version 1 left to it."""
     kept = kept_by(world, GAME)
     commands: list[Cmd] = [Set(GAME, KEPT, kept)] if list(upgrade_settings(kept.get("state", {}))) else []
-    for id in _all(world, "cauldron"):
+    for id in find_all(world, "cauldron"):
         if has_old_fumes(_as_old(world, id, "cauldron")):
             commands.append(Set(id, "fumes", "simple"))
     return world.apply(*commands)
@@ -41,8 +40,9 @@ def upgrade_kept(world: World) -> World:
 
 def type_things(world: World) -> World:
     """Plates and items get their fields, and a plate's wires become addresses."""
-    commands: list[Cmd] = [Define(kind) for kind in CARRIABLE if kind not in (*world.templates, *DECLARED)]
-    things = {id: _as_old(world, id, kind) for kind in DECLARED for id in _all(world, kind)}
+    defined = world.templates
+    commands: list[Cmd] = [Define(kind) for kind in CARRIABLE if kind not in (*defined, *DECLARED)]
+    things = {id: _as_old(world, id, kind) for kind in DECLARED for id in find_all(world, kind)}
     anywhere = by_uid((thing.settings, id) for id, thing in world.instances.items()) if things else {}
     for id, thing in things.items():
         settings = thing_settings(thing)
@@ -52,12 +52,12 @@ def type_things(world: World) -> World:
         commands += [Unset(id, name) for name in world.own_settings(id)]
         commands += [Set(id, name, value) for name, value in settings.items()]
     world = world.apply(*commands)
-    return upgrade(world, templates=[DECLARED[kind] for kind in DECLARED if kind in world.templates])
+    return upgrade(world, templates=[DECLARED[kind] for kind in DECLARED if kind in defined])
 
 
 def hide_passages(world: World) -> World:
     commands = []
-    for id in _all(world, "passage"):
+    for id in find_all(world, "passage"):
         place = world.place_of(id)
         if place and world.setting(id, "hidden", False) and (way := way_through(world, place, id)):
             commands.append(SetWay(place, way.dir, way.to, Shut(id)))
@@ -92,10 +92,6 @@ def note_player(world: World) -> World:
         if here.kind != "square" and here.is_within(root) and square in world and square != square_of(here):
             commands.append(Set(friend, FROM_SQUARE, square))
     return world.apply(*commands)
-
-
-def _all(world: World, template: str) -> list[Symbol]:
-    return world.find(template) if template in world.templates else []
 
 
 def _as_old(world: World, id: Symbol, kind: str) -> Json:

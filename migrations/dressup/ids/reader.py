@@ -21,7 +21,7 @@ from migrations.dressup.report import Report, note
 _MAX_ADDRESS = 2000
 _REASONS = {
     "copy": "a thing is a copy of another, so it got a new id",
-    "unsound": f"a thing's {ADDRESS} is damaged, or is not that of a thing of the last export, so it got a new id",
+    "damaged": f"a thing's {ADDRESS} is damaged, or is not that of a thing of the last export, so it got a new id",
 }
 
 
@@ -62,7 +62,7 @@ class IdReader:
         for _, spot, text in sorted(self._claims(holdings), key=lambda claim: claim[:2]):
             address = _address(text)
             if address is None or address in taken or not self._may_be(text, reserved):
-                lost[spot] = "unsound"
+                lost[spot] = "damaged"
             elif address in given:
                 lost[spot] = "copy"
             else:
@@ -92,7 +92,7 @@ class IdReader:
         return patch(world, changes)
 
     def _read(self, register: Any) -> bool:
-        """Take what is sound of a register, and tell whether all of it is."""
+        """Take what is valid of a register, and tell whether all of it is."""
         if not isinstance(register, dict):
             return False
         things, counters, retired = (register.get(name) for name in ("things", "counters", "retired"))
@@ -119,8 +119,10 @@ class IdReader:
         else:
             self._retired.add(id)
 
-    def _claims(self, holdings: Sequence[Holding]) -> Iterator[tuple[int, tuple[int, int], Any]]:
-        """Each id that a thing's mark gives one of its holders, after a rank: the likelier original is lower."""
+    def _claims(
+        self, holdings: Sequence[Holding]
+    ) -> Iterator[tuple[tuple[bool, bool], tuple[int, int], Any]]:
+        """Each id that a thing's mark gives one of its holders, after whether it has moved and has changed."""
         showing: dict[int, dict[str, int]] = {}
         for number, held in enumerate(holdings):
             showing.setdefault(id(held.things), {})[held.holder.printed] = number
@@ -134,7 +136,7 @@ class IdReader:
                 for holder, number in holders.items():
                     if (text := named[holder] if holder in named else next(spare, ABSENT)) is not ABSENT:
                         place, look = self._record(text)
-                        yield 2 * (place != holder) + (look != fingerprint(thing)), (number, index), text
+                        yield (place != holder, look != fingerprint(thing)), (number, index), text
 
     def _record(self, text: object) -> tuple[str, str]:
         """A thing's holder and fingerprint when it was exported."""

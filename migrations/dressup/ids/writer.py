@@ -41,10 +41,11 @@ class IdWriter:
         counters, retired = self._used()
         if not (always or retired) and self._follow_positions(counters):
             return None
+        self._name_the_rest(counters)
         things: Json = {}
         for listed in self._lists:
             for index, thing in enumerate(listed.things):
-                named = {str(at): str(id) for at, ids in listed.ids.items() if (id := ids[index])}
+                named = {str(at): str(ids[index]) for at, ids in listed.ids.items()}
                 things |= {id: [at, fingerprint(thing)] for at, id in named.items()}
                 thing[ADDRESS] = named if len(listed.ids) > 1 else next(iter(named.values()))
         retired += [id for id in map(str, self._exported) if id not in things and not series_of(id)]
@@ -74,6 +75,16 @@ class IdWriter:
             elif change.name not in self._others:
                 counters[change.name] = change.new[0]
         return counters, retired
+
+    def _name_the_rest(self, counters: dict[str, int]) -> None:
+        """What one copy of a list has gained is in every copy after an import, and needs an id in each."""
+        for listed in self._lists:
+            for holder, ids in listed.ids.items():
+                for index, kind in enumerate(listed.kinds):
+                    if ids[index] is None:
+                        series = series_at(holder, kind)
+                        counters[series] = max(counters.get(series, 0), self._others.get(series, 0)) + 1
+                        ids[index] = Symbol(id_in(series, counters[series]))
 
     def _follow_positions(self, counters: dict[str, int]) -> bool:
         minted = Counter(self._others)

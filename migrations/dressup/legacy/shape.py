@@ -28,7 +28,7 @@ _PERSON: _Members = {"id": (str,), "look": (dict,), "place": (dict, NoneType)}
 _NOUNS = {dict: "an object", list: "a list", str: "text", int: "a number", bool: "true or false"}
 
 
-def misfits(holder: Json, is_cell: bool = False) -> list[str]:
+def mistyped_members(holder: Json, is_cell: bool = False) -> list[str]:
     """The members of a thing, or of a cell, that `check` would refuse."""
     members = _CELL if is_cell else _THINGS.get(holder["kind"], {})
     return [name for name, types in members.items() if name in holder and type(holder[name]) not in types]

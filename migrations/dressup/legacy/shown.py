@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from gamestate import same
+from gamestate.dressup.layout.homes import nearest, number_of, role_of, row_by_row, squares_by_kind
 from gamestate.dressup.layout.insides import INSIDES
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.cells import CROSS_KEYS, CROSSINGS, read_ways
-from gamestate.dressup.legacy.homes import nearest, number_of, role_of, row_by_row, squares_by_kind
 from gamestate.dressup.legacy.own import applied_own, global_settings
-from gamestate.dressup.legacy.spellings import Chosen
+from gamestate.dressup.legacy.spellings import SavedSettings
 from gamestate.dressup.roles import place_key
 
 
@@ -29,9 +29,9 @@ def home_of(background: Json, world: Json) -> Home:
     number = number_of(kind, background)
     keys = row_by_row(key for key, cell in cells.items() if cell["kind"] == kind)
     matching = squares_by_kind({key: cells[key] for key in keys})
-    choices = Chosen(background)
+    choices = SavedSettings(background)
     if at and at != world.get("applied") and number and cells[at]["kind"] == INSIDES[kind].outside:
-        choices = Chosen(global_settings(background, world, applied_own(world)), cells[at].get("own"))
+        choices = SavedSettings(global_settings(background, world, applied_own(world)), cells[at].get("own"))
     return Home(nearest(matching.get((kind, number), {}), at), place_key(role_of(kind, number, choices)))
 
 
@@ -69,13 +69,16 @@ def _copy_to_home(background: Json, world: Json, home: Home) -> bool:
         )
     if things:
         return _lay(world.setdefault("off", {}), {home.key: things})
-    return things == [] and bool(world.get("off", {}).get(home.key) and world["off"].pop(home.key))
+    if things == [] and world.get("off", {}).get(home.key):
+        del world["off"][home.key]
+        return True
+    return False
 
 
 def _cross_keys(cell: Json) -> list[str]:
-    return [key for key in cell if key.startswith("cross") and key != "crossThings"] * (
-        cell["kind"] in CROSSINGS
-    )
+    if cell["kind"] not in CROSSINGS:
+        return []
+    return [key for key in cell if key.startswith("cross") and key != "crossThings"]
 
 
 def _lay(holder: Json, members: Json) -> bool:

@@ -29,7 +29,8 @@ def upgrade(state: Json) -> list[str]:
     if is_early_default(state["world"]["cells"]):
         lost = sum(map(len, state["world"].get("off", {}).values()))
         done.append("an untouched early default world was replaced by the default world")
-        done += [f"things off the early world's map were dropped with it: {lost:,}"] * bool(lost)
+        if lost:
+            done.append(f"things off the early world's map were dropped with it: {lost:,}")
         state["world"] = old_default_world()
     return list(dict.fromkeys(done))
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import chain, count
 
 from gamestate import Door, Shut, Symbol, Way, World
+from gamestate.dressup.layout.homes import nearest
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import KEPT, Json, is_name, kept_by
-from gamestate.dressup.legacy.homes import nearest
 from gamestate.dressup.passages import passage_of, way_through
 from migrations.dressup.mapping.squares import Lands, square_part
 from migrations.dressup.report import Report, note

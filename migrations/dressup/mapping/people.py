@@ -5,9 +5,8 @@ from typing import Any
 from gamestate import Call, Instance, Placed, SetAside, Symbol, Text, World, WorldBuilder
 from gamestate.dressup.legacy import KEPT, Json, kept_by
 from gamestate.dressup.legacy.cells import free_id, square_key
-from gamestate.dressup.rooms.doorway import FROM_SQUARE
-from gamestate.dressup.rooms.plate import ON_PLATE
 from gamestate.dressup.templates import COSTUMES, FRIEND, person_template
+from gamestate.dressup.vocabulary import FROM_SQUARE, ON_PLATE
 from migrations.dressup.mapping import Faults, as_members
 from migrations.dressup.mapping.squares import Lands, square_part
 from migrations.dressup.report import Report, note
@@ -61,7 +60,8 @@ def write_people(world: World, state: Json, lands: Lands, faults: Faults) -> Non
                 if axis in (kept.get("place") or ()):
                     state.setdefault("background", {})[f"fig{axis.upper()}"] = kept["place"][axis]
         else:
-            members |= {} if look is None else {"look": look}
+            if look is not None:
+                members["look"] = look
             state.setdefault("peopleAway", {})[id] = members | _place(person, kept, swapped, lands, faults)
 
 

@@ -1,12 +1,10 @@
 """Where the friend is, written as the place that the old game shows."""
 
-from typing import Any
-
 from gamestate import Symbol, World
+from gamestate.dressup.layout.homes import number_of
 from gamestate.dressup.layout.land import UNSHOWN, Land
 from gamestate.dressup.layout.plan import Part
-from gamestate.dressup.legacy import Json
-from gamestate.dressup.legacy.homes import number_of
+from gamestate.dressup.legacy import Json, is_number
 from gamestate.dressup.legacy.own import apply_own
 from gamestate.dressup.passages import passage_of
 from gamestate.dressup.roles import NUMBERED_BY, place_key
@@ -94,16 +92,20 @@ def write_player(
         was is not None and land.host(was) == host and not (land.is_square(was) or land.is_square(place))
     )
     stays = not moved or (indoors and same_origin and read_player(land, background | shown) is place)
-    applied = data.get("applied") if stays else None if origin else host
+    applied = None if origin else host
+    if stays:
+        applied = data.get("applied")
     if moved or changes:
         settings, cell = land.settings | shown, land.cells.get(host)
         as_own = background.get("instEdit") == "instance" and applied == host
         write_changes(settings, sorted(changes, key=lambda change: change.cell is not cell), as_own, faults)
-        data |= {"at": origin or host} if (origin or host) and not stays else {}
+        if (origin or host) and not stays:
+            data["at"] = origin or host
         absent = {"tpl", "applied"} - data.keys()
         background = apply_own(settings, data, applied)
-        for key in absent if applied is None else ():
-            del data[key]
+        if applied is None:
+            for key in absent:
+                del data[key]
     home = home_of(background, data)
     if moved and (place.role.part == UNSHOWN or not (home.square or home.key == place_key(place.role))):
         faults.append((place.id, "holds the friend, but the old game cannot show it"))
@@ -117,19 +119,20 @@ def arrival(world: World, was: Part | None, place: Part) -> Json:
     way, kind = next((way for way in ways if way.to == place.id), None), place.role.part
     passage = passage_of(way) if way and world.passable(way) else None
     twin = world.setting(passage, "twin") if passage else None
-    stands: Any = ()
     if way and way.dir in OPPOSITE:
-        stands = _SIDES[OPPOSITE[way.dir]]
+        x, y = _SIDES[OPPOSITE[way.dir]]
     elif isinstance(twin, Symbol) and twin in world:
         return standing_at(world, twin, ahead=30)
     elif way or kind == "castleroom" or (was and was.role.part == "castleroom" and kind == "castle"):
-        stands = _ARRIVALS.get(kind, (0, 0))
-    return dict(zip(("figX", "figY"), stands, strict=False))
+        x, y = _ARRIVALS.get(kind, (0, 0))
+    else:
+        return {}
+    return {"figX": x, "figY": y}
 
 
 def standing_at(world: World, thing: Symbol, ahead: int = 0) -> Json:
     x, z = (world.setting(thing, axis) for axis in "xz")
-    return {"figX": x, "figY": z - _GROUND + ahead} if {type(x), type(z)} <= {int, float} else {}
+    return {"figX": x, "figY": z - _GROUND + ahead} if is_number(x) and is_number(z) else {}
 
 
 def _shown(land: Land, place: Part) -> Json:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from gamestate import Symbol, World, same, thaw
+from gamestate.dressup.layout.castles import wire
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
-from gamestate.dressup.legacy import KEPT, Json
+from gamestate.dressup.legacy import KEPT, Json, is_number
 from gamestate.dressup.legacy.spellings import spellings
 from gamestate.dressup.roles import Role
-from gamestate.dressup.rooms.trap_room import wire
 from gamestate.dressup.templates import STYLES
 from gamestate.model.values import symbols_in
 from migrations.dressup.mapping import Faults
@@ -91,7 +91,6 @@ def write_changes(settings: Json, changes: list[Change], as_own: bool, faults: F
 def _lever_of(world: World, pit: Part) -> object:
     room = pit.at or pit.id
     seed = world.setting(room, "lever_seed")
-    side = wire(world.setting(room, "wiring"), seed if type(seed) in (int, float) else 1)[
-        int(pit.role.side) - 1
-    ]
-    return room.child("lever", side) in world and world.setting(room.child("lever", side), "on")
+    sides = wire(world.setting(room, "wiring"), seed if is_number(seed) else 1)
+    lever = room.child("lever", sides[int(pit.role.side) - 1])
+    return lever in world and world.setting(lever, "on")

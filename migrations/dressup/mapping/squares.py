@@ -22,7 +22,7 @@ from gamestate.dressup.legacy.spellings import spellings
 from gamestate.dressup.roles import place_kind
 from gamestate.model.records import OPEN
 from gamestate.model.squares import STEPS
-from migrations.dressup.legacy.shape import misfits
+from migrations.dressup.legacy.shape import mistyped_members
 from migrations.dressup.mapping import Faults, as_members
 from migrations.dressup.report import Report, note
 
@@ -94,7 +94,7 @@ def write_members(world: World, place: Part, cell: Json, things: list[Json], fau
     for name in members.keys() & {"kind", "things", *_UNREAD}:
         faults.append((place.id, f"has the setting {name!r}, a name that the old format uses"))
     cell |= members
-    faults += [(place.id, f"has {name} of the wrong type") for name in misfits(cell, is_cell=True)]
+    faults += [(place.id, f"has {name} of the wrong type") for name in mistyped_members(cell, is_cell=True)]
     if things or not kept_by(world, place.id).get("no_things"):
         cell["things"] = things
 
@@ -113,7 +113,8 @@ def write_ways(world: World, lands: Lands, land: Land, key: str, faults: Faults)
         if way and not isinstance(way.via, Open) and way.via != Shut(land.address):
             faults.append((id, f"has a door or a barrier on its way {dir}"))
         if way and way.to == linked:
-            dirs += [dir] * (dir not in kept.get("unlisted", ()))
+            if dir not in kept.get("unlisted", ()):
+                dirs.append(dir)
             continue
         if linked and linked in world:
             del links[dir]
@@ -124,8 +125,9 @@ def write_ways(world: World, lands: Lands, land: Land, key: str, faults: Faults)
     for name in way_keys(cell["kind"]):
         del cell[name]
     spelled = kept.get("spelled")
-    unchanged = spelled is not None and read_ways(cell["kind"], spelled) == dirs
-    cell |= spelled if spelled is not None and unchanged else spell_ways(cell["kind"], dirs)
+    if spelled is None or read_ways(cell["kind"], spelled) != dirs:
+        spelled = spell_ways(cell["kind"], dirs)
+    cell |= spelled
 
 
 def _link(lands: Lands, land: Land, id: Symbol, dir: str, to: Symbol, faults: Faults) -> Json:

@@ -8,9 +8,10 @@ from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import Json, kept_by
 from gamestate.dressup.legacy.things import DEFAULTS, RENAMED, by_uid, digest, thing_settings, thing_template
 from gamestate.dressup.templates import DECLARED, STYLES
+from gamestate.dressup.things import find_all
 from gamestate.model.squares import direction_to, square_of
 from gamestate.model.values import symbols_in
-from migrations.dressup.legacy.shape import misfits
+from migrations.dressup.legacy.shape import mistyped_members
 from migrations.dressup.mapping import Faults, as_members
 
 _WIRES = {"lever": ("works",), "plate": ("works", "shows")}
@@ -37,7 +38,7 @@ class ThingWriter:
         self._world, self._parts, self._faults = world, parts, faults
         named = [world.setting(id, "twin") for id in world.find("passage")]
         for kind, names in _WIRES.items():
-            for id in world.find(kind) if kind in world.templates else ():
+            for id in find_all(world, kind):
                 named += symbols_in([thaw(world.setting(id, name, None)) for name in names])
         self._named = {id for id in named if isinstance(id, Symbol)}
 
@@ -46,7 +47,9 @@ class ThingWriter:
         written = [self._write(thing) for thing in things]
         doors = uids_of(written, [thing.id for thing in things], "trapdoor")
         for thing, members in zip(things, written, strict=True):
-            self._faults += [(thing.id, f"has {name} of the wrong type") for name in misfits(members)]
+            self._faults += [
+                (thing.id, f"has {name} of the wrong type") for name in mistyped_members(members)
+            ]
             if members["kind"] in _WIRES and isinstance(uids := members.get("works"), list) and uids:
                 named = {door for uid in uids if isinstance(uid, str) for door in doors.get(uid, ())}
                 for door in named.difference(symbols_in(thing.settings["works"])):
@@ -59,7 +62,9 @@ class ThingWriter:
         if kind in DECLARED:  # the old game supplies what their other fields have by default
             own = self._world.own_settings(id)
             settings = {name: value for name, value in settings.items() if name in usual or name in own}
-        absent = [*kept.get("absent", ()), *["open"] * (kind == "passage")]
+        absent = kept.get("absent", [])
+        if kind == "passage":  # its `open` is ours, for the door of its way
+            absent = [*absent, "open"]
         unwritten = {name for name in absent if same(thaw(settings.get(name)), usual.get(name, ...))}
         members = self._references(id, kind, settings, kept)
         skip = {*unwritten, *members, "pack_entry"}
@@ -71,7 +76,8 @@ class ThingWriter:
         if "kind" in members:
             self._faults.append((id, "has the setting 'kind', a name that the old format uses"))
         for old, new in RENAMED.get(kind, {}).items():
-            members |= {old: members.pop(new)} if new in members else {}
+            if new in members:
+                members[old] = members.pop(new)
         return {"kind": kind, **kept.get("rest", {}), **members}
 
     def _kind(self, thing: Instance) -> str:
@@ -122,11 +128,9 @@ class ThingWriter:
     def _uid(self, id: Symbol, had: Any = None) -> Any:
         """A thing's `uid`: its own, or the one that it had until it was removed, or else a new one."""
         uid = self._world.own_settings(id).get("uid") if id in self._world else had
-        return (
-            uid
-            if isinstance(uid, str)
-            else ("p" if id.kind == "passage" else "d") + digest([{"": str(id)}])[:6]
-        )
+        if isinstance(uid, str):
+            return uid
+        return ("p" if id.kind == "passage" else "d") + digest([{"": str(id)}])[:6]
 
 
 def _pit_name(castle: str, room: int | str, pit: int) -> str:

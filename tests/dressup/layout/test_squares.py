@@ -3,6 +3,7 @@ from itertools import product
 import pytest
 
 from gamestate import Symbol
+from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.layout.plan import Plan
 from gamestate.dressup.layout.squares import add_square
 from gamestate.dressup.vocabulary import KINDS
@@ -26,7 +27,7 @@ def reached(ways, start):
     [*((kind, {}) for kind in KINDS if kind != "castle"), ("hut", {"center": True}), *TREES],
 )
 def test_every_inside_has_a_way_in_and_a_way_back_out(kind, chosen):
-    plan = Plan(lambda role: chosen if role.part == kind else {})
+    plan = Plan(lambda role: chosen if role.part == kind else {}, Insides())
     add_square(plan, SQUARE, kind)
     ways = {part.id: part.ways for part in plan.parts if part.at is None}
     assert all(reached(ways, place) == ways.keys() for place in ways)

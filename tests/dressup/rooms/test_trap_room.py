@@ -2,7 +2,8 @@ import pytest
 
 from gamestate import Flip, Move, Pull, Refused, Set, SetAside, Swing
 from gamestate.dressup import rules
-from gamestate.dressup.rooms.trap_room import trap_room_state, wire
+from gamestate.dressup.layout.castles import wire
+from gamestate.dressup.rooms.trap_room import trap_room_state
 
 from ..walking import CASTLE, TRAP, play, square, standing_in
 

@@ -127,10 +127,12 @@ def _drop_unneeded(expected, actual, key):
 def _is_left_off_the_map(world, event):
     """The imagination's map shows only the kinds of place that a world has."""
     template = f"place({event.kind})" if isinstance(event, old.MapPicture) else None
-    return template and not any(id.kind == "square" or "(square(" in str(id) for id in _all(world, template))
+    return template and not any(
+        id.kind == "square" or "(square(" in str(id) for id in find_all(world, template)
+    )
 
 
-def _all(world, template):
+def find_all(world, template):
     return world.find(template) if template in world.templates else []
 
 

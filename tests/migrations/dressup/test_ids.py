@@ -105,6 +105,17 @@ def test_each_copy_of_a_shared_list_keeps_its_own_ids():
         assert is_spent(after, place.child("kelp", 1))
 
 
+@pytest.mark.parametrize("ids", [False, True])
+def test_an_export_comes_back_equal_when_one_copy_of_a_shared_list_has_gained_things(ids):
+    one, other = (square(name).child("underwater") for name in ("C4", "D6"))
+    changed = default_world().apply(Make("rock", other), Remove(other.child("rock", 1)), Make("kelp", one))
+    document = export_save(changed.apply(Move(ROCKS[0], Placed(one))), ids=ids)
+    again = import_save(document).world
+    assert_same(document, exported(again))
+    assert again.contents(one) == [one.child("kelp", 1), ROCKS[0]]
+    assert again.contents(other) == [other.child("kelp", 1), other.child("rock", 2)]
+
+
 def test_two_passages_of_one_number_in_one_place_are_both_ways():
     cells = {
         "0,0": cell("forest", things=[passage(to="sea")]),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from gamestate.dressup.layout.castles import castle_name
-from gamestate.dressup.layout.plan import Choices
+from gamestate.dressup.layout.plan import RoleSettings
 from gamestate.dressup.layout.settings import usual_layout
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.cells import around, position
@@ -22,7 +22,7 @@ def number_of(kind: str, holder: Json) -> int | None:
     return (whole(holder.get(NUMBERED_BY[kind]), 1, MAX_ROOMS) or 1) if kind in NUMBERED_BY else None
 
 
-def role_of(kind: str, number: int | None, choices: Choices) -> Role:
+def role_of(kind: str, number: int | None, choices: RoleSettings) -> Role:
     """The place that a kind and a number show. A number past the last room means the last."""
     if number is None:
         return Role(kind)
