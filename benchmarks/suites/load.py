@@ -24,7 +24,7 @@ from examples.server.game import rules
 from gamestate import Pool, Store, message_to_json
 
 MAX_CONNECTIONS = 2 * (POOL_SIZE + 1)
-THINKING = 2.0  # mean seconds before a paced player's move
+THINKING = 4.0  # mean seconds before a paced move, so that one process alone can keep up with 200 games
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ def run(scale: Scale) -> Iterator[Result]:
                 "Load was not measured: install PostgreSQL, or set GAMESTATE_TEST_POSTGRES.", file=sys.stderr
             )
             return
-        alone = load(url, 1, 2 * moves, thinking / 40, kills=False)
-        flat_out, paced = load(url, games, moves), load(url, games, moves, thinking)
+        alone = load(url, 1, 2 * moves, thinking / 80, kills=False)
+        flat_out, paced = load(url, games, moves), load(url, games, moves // 2, thinking)
     most = max(flat_out.connections, paced.connections)
     yield Result(
         f"A move, with {games} games played flat out: {flat_out.moves / flat_out.seconds:.0f} moves a second, "
