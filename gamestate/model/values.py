@@ -104,7 +104,7 @@ def check_name(address: object, name: object) -> str:
 
 def all_names(names: Iterable[Any]) -> bool:
     try:
-        return "".join(names).isascii() and all(type(name) is str for name in names)
+        return "".join(names).isascii() and {str}.issuperset(map(type, names))
     except TypeError:
         return False
 

@@ -105,10 +105,11 @@ class Land:
         number = number or number_of(kind, self.settings)
         if square := self.on_map(kind, number, near):
             return square
+        if number is None:
+            return self.off_map(kind, near)
         is_its_own = near is not None and self.cells[near]["kind"] == self.insides.host(kind)
-        return self.off_map(
-            place_key(role_of(kind, number, self.choices(near if is_its_own else None))), near
-        )
+        role = role_of(kind, number, self.choices(near if is_its_own else None))
+        return self.off_map(place_key(role), near)
 
     def places_showing(self, key: str) -> dict[str, Part]:
         """The places that show an entry of `off`. What no square shows gets a place elsewhere."""

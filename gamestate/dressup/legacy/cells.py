@@ -1,5 +1,6 @@
 """Old ids and keys, and the two ways in which a cell's ways are spelled."""
 
+from functools import lru_cache
 import re
 from collections.abc import Collection, Iterator
 
@@ -22,6 +23,7 @@ def free_id(prefix: str, taken: Collection[str]) -> str:
     return f"{prefix}{max(numbers) + 1 if f'{prefix}1' in taken else 1}"
 
 
+@lru_cache(maxsize=1024)
 def position(key: str) -> tuple[int, int]:
     col, _, row = key.partition(",")
     return int(col), int(row)
