@@ -36,6 +36,10 @@ def solve(
     reach: Annotated[
         str | None, typer.Option(metavar="PLACE", help="Find the way to a place, rather than to a --goal.")
     ] = None,
+    any_way: Annotated[
+        bool,
+        typer.Option("--any", help="Find any way, not the shortest. In a large world that is much quicker."),
+    ] = False,
     budget: BudgetOption = solver.BUDGET,
     tick: TickOption = TICK,
     as_json: JsonOption = False,
@@ -50,9 +54,9 @@ def solve(
     place = None if reach is None else world.places[reach].id
     holds = load_function(goal, game) if place is None else lambda world: world.friend.at == place
     try:
-        events = solver.solve(world, game.rules, holds, budget=budget, tick=tick)
+        events = solver.solve(world, game.rules, holds, budget=budget, tick=tick, shortest=not any_way)
     except OutOfBudget as error:
-        complain(f"gamestate: {error}: raise --budget")
+        complain(f"gamestate: {error}: raise --budget{'' if any_way else ', or try --any'}")
         raise typer.Exit(OUT_OF_BUDGET) from None
     if as_json:
         say_json(events and list(map(message_to_json, events)))

@@ -23,12 +23,13 @@ _MAX_DICE_TRIALS = 500_000
 
 
 def solve(
-    world: World, rules: Rules, goal: Goal, *, budget: int = BUDGET, tick: int = TICK
+    world: World, rules: Rules, goal: Goal, *, budget: int = BUDGET, tick: int = TICK, shortest: bool = True
 ) -> list[Event] | None:
     """The shortest list of events to a world where `goal(world)` holds, or None if there is none.
 
     It tries the available events, and `Tick`s where time matters, in at most `budget` positions. Past that it
     raises `OutOfBudget`. A rule that fails raises its error, since it might have led to the goal.
+    With `shortest=False` it favours what is new over what is near, which finds a long way in a large world.
 
     Rolls can make positions endless, so it also tries every face of each `g.roll`, and gives None if none helps.
     With `g.random`, `random_numbers` or over 1,000 outcomes of one event, such a search ends in `OutOfBudget`. To
@@ -45,6 +46,8 @@ def solve(
     require(Callable, goal=goal)
     require(int, budget=budget, tick=tick)
     search = Search(world, rules, tick=tick, symmetry=_symmetry(world, rules))
+    if not shortest:
+        search.roam()
     # The plain call comes first, so that a goal that keeps ids from its first world keeps no aliases.
     if goal(world) or holds(goal, world, search.watcher):
         return []
@@ -55,9 +58,9 @@ def solve(
                 return None
             check_dice_at = inf
         if search.expanded >= budget:
+            searched = f" of up to {len(trial.position.trace()):,} events; there may be a longer one"
             raise OutOfBudget(
-                f"the budget of {budget:,} positions ran out, with no solution of up to "
-                f"{len(trial.position.trace()):,} events; there may be a longer one"
+                f"the budget of {budget:,} positions ran out, with no solution{searched if shortest else ' yet'}"
             )
         if trial.found:
             if holds(goal, trial.found.world, search.watcher) and not search.outdated:

@@ -1,8 +1,8 @@
 """Old ids and keys, and the two ways in which a cell's ways are spelled."""
 
-from functools import lru_cache
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from gamestate import Symbol
 from gamestate.dressup.legacy import Json

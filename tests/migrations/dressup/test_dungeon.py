@@ -1,6 +1,7 @@
 """From the cemetery through all three gates to the treasure, and out at the castle."""
 
-from gamestate import Leave
+from gamestate import Leave, Make, save
+from gamestate.cli import main
 from gamestate.dressup import OpenChest, PickUp, PutOn, StepOn, rules
 from gamestate.tools import solve, survey
 from migrations.dressup import import_save
@@ -56,3 +57,11 @@ def test_the_real_dungeon_is_played_to_its_end(shared):
 def test_a_survey_reaches_every_square_of_the_real_dungeon(shared):
     world = import_save(shared / "data/saves/v0.0.490-dungeon.json").world
     assert {place.kind for place in survey(world, rules, budget=1000).unreached} == {"elsewhere"}
+
+
+def test_solve_finds_some_way_past_more_loose_things_than_a_shortest_search_can_try(tmp_path, capsys):
+    rocks = [Make("rock", square("A1"), {"seed": seed}) for seed in range(12)]
+    save(imported_dungeon().apply(*rocks), path := tmp_path / "rocks.gsave")
+    command = ["solve", str(path), "--reach", str(room("E1")), "--budget", "200"]
+    assert (main(command), main([*command, "--any"])) == (3, 0)
+    assert "OpenChest" in capsys.readouterr().out
