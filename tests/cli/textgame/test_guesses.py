@@ -42,9 +42,10 @@ def test_a_direction_takes_only_the_way_of_that_name_from_any_place():
     worlds = [DRESSUP.apply(Go(place)) for place in DRESSUP.places]
     worlds += [wide.apply(Go(place)) for place in wide.places if str(place.name).endswith("1")]
     for world in worlds:
+        ways = [event for event in dressup.rules.available(world) if type(event) is Leave]
         for word, short in DIRECTIONS.items():
-            for event in played(world, dressup.rules, f"go {word}"):
-                assert event.dir in (word, short), (world.friend.at, word)
+            meant = [event for event in ways if event.dir in (word, short)]
+            assert played(world, dressup.rules, f"go {word}") == meant, (world.friend.at, word)
 
 
 @pytest.mark.parametrize(
