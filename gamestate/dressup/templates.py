@@ -34,7 +34,11 @@ THINGS: dict[str, dict[str, Any]] = {
     "trapdoor": {"open": False, "boulder": False, "shape": "circle", "spikes": True},
     "passage": {"open": True, "style": "arch", "to": "cave"},  # the Door of the way that it makes
 }
-"""What players place, with the defaults that each has beyond `ANY_THING`."""
+"""What players place, with the defaults that each has beyond `ANY_THING`.
+
+A lever `does` "doors" or "boulder" to the trap doors whose addresses it `works`. A chest `gives` gold unless it
+says otherwise. A fallen rock has the address of its `pit`, which it covers while within 0.4 `prad` of (`px`, `pz`).
+"""
 
 CARRIABLE = ("item", "rock", "potion", "toadstool", "cavemushroom", "bottle", "chocolate", "net")
 """The kinds of thing that go in the backpack."""
@@ -52,14 +56,22 @@ FIXTURES: dict[str, dict[str, Any]] = {
     "pit": {"there": True, "open": False, "boulder_seed": 5},
     "hatch": {"open": True},
 }
-"""What rooms are built with."""
+"""What rooms are built with. A lever's `on` is true while it is up, and a red one's pits are then open.
+
+A trap room has `lever(L)` and `lever(R)`, which are red, `boulder_lever(L)` and `boulder_lever(R)`, which are blue,
+and `pit(1)` and `pit(2)`. A tree room has a `hatch`. The rooms' own settings are in layout/settings.py and
+layout/castles.py.
+"""
 
 CONTAINERS = ("world", "castle")
 """Places that only hold others. Nobody stands in one."""
 
 
 class Plate(Template):
-    """A switch in the floor. `lit` is true while it is down, and `held` while a thing lies on one for "any"."""
+    """A switch in the floor. `lit` is true while it is down, and `held` while a thing lies on one for "any".
+
+    The default world has no plates or items, so add the first with `g.make` or a builder, which declare them.
+    """
 
     x: int | float = 0
     z: int | float = 350

@@ -30,7 +30,12 @@ from migrations.dressup.importer import Imported, import_save
 
 
 def migrate(
-    old: Annotated[Path, typer.Argument(help="A save of the old dress-up game, or a folder of them.")],
+    old: Annotated[
+        Path,
+        typer.Argument(
+            help="A save of the old dress-up game, or a folder of them. A bad file stops no other."
+        ),
+    ],
     output: Annotated[
         str | None,
         typer.Option("--output", "-o", help="The new save, or a folder. Default: beside the old."),

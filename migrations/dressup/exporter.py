@@ -36,6 +36,15 @@ def export_save(world: World, *, ids: bool = False) -> Json:
     Things are marked with their addresses if positions alone would not give those, and always with `ids`.
     What the old format cannot hold raises `ExportError`, with every address at fault.
 
+    - A bare world becomes a saved file once it has to hold a player's place or a shared setting.
+    - A key that was absent is written only if its value differs from what absence means. So a lever that was
+      pulled twice leaves the save as it was.
+    - If `instEdit` is "instance", a changed setting goes to its square's `own`.
+    - A pit's lid is not stored, and follows its lever.
+    - A new entry of the backpack has the `got` of the latest old one, or 0.
+    - `figX` and `figY` become the old game's arrival position if the friend is in a castle room, or one way from
+      where they were imported, and a plate's position if they hold it down. Otherwise they stay.
+
     >>> from gamestate import Leave
     >>> from gamestate.dressup import default_world, rules
     >>> world = rules.step(default_world(), Leave("world(start)(square(D4))", "E")).after

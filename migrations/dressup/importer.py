@@ -66,6 +66,12 @@ def import_save(
     What is not a save raises `LegacyError`, with the JSON path at fault. `seed=None` gives fresh dice.
     `insides` adds rows to the table of insides.
 
+    - The shown place's things are saved twice. If the copies differ, the map's wins when `at` is set, and
+      otherwise that of `background`.
+    - A square's `own` decides what its settings start as.
+    - A player who is in no place stands at the start. Another person who has no square is set aside.
+    - Half an emoji, a number past 64 bits or very deep nesting is kept as text that starts with "␛json:".
+
     >>> print(import_save({"background": {"kind": "castleroom", "castleRoom": 3}}).world.friend.at)
     world(start)(square(E4))(castle(N))(room(3))
     """

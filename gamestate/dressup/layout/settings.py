@@ -12,6 +12,7 @@ from gamestate.dressup.vocabulary import CASTLES
 LAID_OUT = "laid_out"
 """The setting that has the values by which a place's ways were made, where they are not the usual ones."""
 
+# A castle room's `out` is "auto", "out", "none" or a room number. So are its other doors.
 ROOM = {"out": "auto", "doors": 3, "back": "none", "far": "none", "stairs": "auto"}
 SQUARES: dict[str, dict[str, Any]] = {
     "treehouse": {"houses": 4, "bridges": 2, "ladders": 3},
