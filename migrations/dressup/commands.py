@@ -32,9 +32,7 @@ from migrations.dressup.importer import Imported, import_save
 def migrate(
     old: Annotated[
         Path,
-        typer.Argument(
-            help="A save of the old dress-up game, or a folder of them. A bad file stops no other."
-        ),
+        typer.Argument(help="An old save, or a folder of them. A bad file stops no other."),
     ],
     output: Annotated[
         str | None,

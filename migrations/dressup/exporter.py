@@ -110,16 +110,12 @@ class _Export:
         by_address = {land.address: land for land in self.lands.values()}
         for id in self.world.places:
             land, name = by_address.get(id.owner or id), id.name if id.kind == "elsewhere" else None
-            if (
-                land
-                and isinstance(name, Symbol)
-                and name.kind == "unreachable"
-                and isinstance(name.name, int)
-            ):
+            number = name.name if isinstance(name, Symbol) and name.kind == "unreachable" else None
+            if land and isinstance(number, int):
                 cells[id] = bare_cell(self.world, id)
-                land.unreachable(name.name - 1, cells[id]["kind"])
+                land.unreachable(number - 1, cells[id]["kind"])
                 land.data.setdefault("unreachable", []).append(cells[id])
-                self.renumbered |= len(land.data["unreachable"]) != name.name
+                self.renumbered |= len(land.data["unreachable"]) != number
         return cells
 
     def _write_player(self, here: Land, place: Part, changes: list[Change]) -> Json:

@@ -177,9 +177,9 @@ class Land:
             styles = room_styles(plan, castle)
             square = add_room(plan, id, castle, styles, min(number or 1, len(styles)))
         elif kind in self.insides.rows:
-            square = self._add_standalone(
-                plan, id, kind, number and int(role_of(kind, number, plan.choices).number)
-            )
+            if number is not None:
+                number = int(role_of(kind, number, plan.choices).number)
+            square = self._add_standalone(plan, id, kind, number)
         elif plan.choices is self._saved and kind in usual:
             plan = usual[kind].copied_to(id)
             square = plan.parts[0]

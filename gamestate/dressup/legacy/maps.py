@@ -57,9 +57,8 @@ def is_early_default(cells: Json) -> bool:
         return True
     without_sea = _read(_WITH_SEA, skip=1) | _read("C1 beach E S W")
     earlier = without_sea | _read("B5 waterfall N, B4 campsite N E S, C4 crossing N E W")
-    return found in (_read(_WITH_SEA), without_sea, earlier) and not any(
-        c.get("name") for c in cells.values()
-    )
+    has_names = any(cell.get("name") for cell in cells.values())
+    return found in (_read(_WITH_SEA), without_sea, earlier) and not has_names
 
 
 def _ways(cell: Json) -> list[str]:

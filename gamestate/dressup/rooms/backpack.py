@@ -50,7 +50,7 @@ def _require_carried(world: World, g: Globals, thing: Symbol) -> None:
 
 
 def _put(g: Globals, thing: Symbol, here: Symbol, x: object, z: object) -> None:
-    # No dice are rolled for its seed, so that putting down and picking up leads to no new position.
+    # The old game rolls a new seed here. That would give a search endless positions.
     own = g.world.own_settings(thing)
     settings = {"seed": 1, **PLAIN_LOOKS.get(g.world[thing].template, {}), **own, "x": x, "z": z}
     changed = [Set(thing, name, value) for name, value in settings.items() if own.get(name, ABSENT) != value]

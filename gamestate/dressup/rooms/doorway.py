@@ -1,4 +1,4 @@
-"""What a move by a door, a picture or a passage needs, before it is made."""
+"""Moves by a door, a picture or a passage, which the old game resolves from the player's square."""
 
 from collections.abc import Iterator, Mapping
 
@@ -18,19 +18,22 @@ from gamestate.state import browse
 
 
 def doorway(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
-    """Writes what is out of date and raises the event again, or else passes."""
+    """Before a move by any way but a compass point: step off a plate, refit the ways, and note the square left.
+
+    After writing one of these it raises the event again. It passes when nothing is left to write.
+    """
     if (isinstance(e, Leave) and e.dir in STEPS) or world.version < VERSION:
         return None
-    actor, here = g.actor, e.place if isinstance(e, Leave) else e.pit.owner or e.pit
-    if world.setting(actor, ON_PLATE, None):
+    here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
+    if world.setting(g.actor, ON_PLATE, None):
         return step_off_first(e)
     if needs_refit(world, here) and (commands := refit(world)):
         return [*commands, Emit(e)]
-    origin, square = world.setting(actor, FROM_SQUARE, None), square_of(here)
+    origin, square = world.setting(g.actor, FROM_SQUARE, None), square_of(here)
     at = origin if isinstance(origin, Symbol) and here != square else square
     if isinstance(e, Fall):
         castle = world.setting(here, "castle", None)
-        noted = _note_origin(g, origin, at, castle) if isinstance(castle, Symbol) else []
+        noted = _note_origin(g, at, castle) if isinstance(castle, Symbol) else []
         return [*noted, Emit(e)] if noted else None
     if e.dir in ("out", "back") and here == square and _has_way_south_instead(world, here):
         raise Refused(f"There is no way {e.dir} from here.")
@@ -55,12 +58,14 @@ def _go_through(world: World, g: Globals, e: Leave, way: Way, at: Symbol | None)
     is_linked = passage is not None and isinstance(world.setting(passage, "twin", None), Symbol)
     if passage and is_linked:
         dest = world.setting(passage, "dest", None)
-        at = None if isinstance(dest, Mapping) and dest.get("from") else at
+        if isinstance(dest, Mapping) and dest.get("from"):  # the link names the square at its far end
+            at = None
     elif at is not None and at != square_of(here) and _leads_to_a_kind(here, way):
         to = _nearest_like(world, to, at)
-    noted = _note_origin(g, world.setting(g.actor, FROM_SQUARE, None), at, to)
+    noted = _note_origin(g, at, to)
+    # The castle's own rule rewires for its own doors, and a linked passage never does.
     is_castle_door = passage is None and _kind(world, here) in ("castle", "castleroom")
-    rewired = [] if is_linked or is_castle_door or _style(world, to) != "trap" else rewire(g, to)
+    rewired = rewire(g, to) if _style(world, to) == "trap" and not (is_linked or is_castle_door) else []
     if rewired or to != way.to:
         return [*noted, *rewired, Go(to)]
     return [*noted, Emit(e)] if noted else None
@@ -87,7 +92,9 @@ def _style(world: World, place: Symbol) -> str:
     return STYLES.get(browse.template(world, place.printed), "")
 
 
-def _note_origin(g: Globals, noted: object, at: Symbol | None, to: Symbol) -> list[Cmd]:
+def _note_origin(g: Globals, at: Symbol | None, to: Symbol) -> list[Cmd]:
+    """What makes the actor's `from_square` right for a move to `to`, if it is not."""
+    noted = g.world.setting(g.actor, FROM_SQUARE, None)
     is_away = at is not None and to.kind != "square" and square_of(to) != at and to.is_within(at.owner or at)
     if is_away:
         return [] if noted == at else [Set(g.actor, FROM_SQUARE, at)]

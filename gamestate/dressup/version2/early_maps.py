@@ -50,8 +50,8 @@ def replace_early_map(world: World) -> World:
         if part.at is None:
             commands += [SetWay(id, way.dir, None) for way in world.places[id].ways]
             commands += set_ways(world, part, part.ways)
+    is_in_no_place = kept["state"].get("background", {}).get("kind", "none") == "none"
     for id, place in people.items():
-        is_in_no_place = kept["state"].get("background", {}).get("kind", "none") == "none"
         if id != world.friend.id:
             commands.append(Move(id, Placed(place.id) if place.id in parts else SetAside()))
         elif is_in_no_place and old.host(place) == old.start and old.is_square(place):

@@ -50,9 +50,9 @@ def wrapped(container: Container, wrapper: Json, state: Json) -> Json:
     """A state in the container that it came in. A bare world that has outgrown its own becomes a file."""
     if container == "world" and len(state) == 1:
         return dict(state["world"])
-    return (
-        state if container == "state" else (wrapper if container == "file" else NEW_FILE) | {"state": state}
-    )
+    if container == "state":
+        return state
+    return (wrapper if container == "file" else NEW_FILE) | {"state": state}
 
 
 def _parsed(path: str | os.PathLike[str]) -> object:

@@ -19,7 +19,7 @@ Twins = Callable[[Part, str], Symbol | None]
 def read_passage(
     passage: Json, id: Symbol, place: Part, land: Land, lands: Lands, twins: Twins, report: Report
 ) -> Json:
-    """Give the place its way through a passage, and give the settings that this changes in the passage."""
+    """Add the way through a passage to its place, and return the settings that this changes in the passage."""
     dest, uid = passage.get("dest") or {}, passage.get("twin")
     is_valid, there = _far_end(dest, land, lands) if dest else (False, None)
     twin = twins(there, uid) if there and isinstance(uid, str) else None

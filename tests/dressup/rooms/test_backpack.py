@@ -1,7 +1,7 @@
 import pytest
 
 from gamestate import Carried, Go, Leave, Refused
-from gamestate.dressup import OpenChest, PickUp, PutDown, rules
+from gamestate.dressup import OpenChest, PickUp, PutDown, PutOn, rules
 from migrations.dressup import export_save, import_save
 
 from ..dungeons import imported_dungeon, room
@@ -37,12 +37,9 @@ def test_a_chest_gives_gold_once():
 def test_what_is_put_down_does_not_land_on_a_plate():
     rock, plate = room("C1").child("rock", 1), room("C1").child("plate", 1)
     world = play(imported_dungeon().apply(Go(room("C1"))), PickUp(rock))
-    [put_on] = [
-        event
-        for event in rules.available(world)
-        if getattr(event, "plate", 0) == plate and hasattr(event, "thing")
-    ]
-    assert not play(world, put_on, PickUp(rock), PutDown(rock)).setting(plate, "lit")
+    held = play(world, PutOn(plate, rock))
+    assert held.setting(plate, "lit")
+    assert not play(held, PickUp(rock), PutDown(rock)).setting(plate, "lit")
 
 
 def test_the_gems_of_a_real_backpack_are_carried_and_can_be_put_down(shared):
