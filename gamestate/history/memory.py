@@ -48,10 +48,10 @@ class MemoryBackend:
             self.size = sum(_cost(rows.values()) + _LINE_OVERHEAD for rows in self._lines.values())
             self._is_sweeping = False
 
-    def refresh(self) -> None:
-        pass
-
-    require_latest = disconnect = close = refresh
+    def refresh(self) -> None: ...
+    def require_latest(self) -> None: ...
+    def disconnect(self) -> None: ...
+    def close(self) -> None: ...
 
     def watch(self, wake: Callable[[], None]) -> AbstractContextManager[object]:
         return nullcontext()
@@ -101,28 +101,36 @@ class MemoryBackend:
                 for line, rows in self._lines.items()
                 if line not in own
             }
-            first, gone = head.first, set[int]()
             # Other lines go first if they take most of the room, or if no old step is left.
-            if 2 * sum(others.values()) > self.size or first >= head.position - 1:
-                for line in sorted(others.keys() & set(timeline.branches)):
-                    if excess > 0 or timeline.branches[line].base in gone:
-                        gone.add(line)
-                        excess -= others[line]
+            if 2 * sum(others.values()) > self.size or head.first >= head.position - 1:
+                first, gone = head.first, self._lines_to_forget(others, excess)
             else:
-                # A line that is left behind goes too, with the steps that were undone on it.
-                left = {limit + 1: line for line, limit in own.items()}
-                for span in spans(self, timeline, head.line, first, head.position - 1):
-                    undone = self._lines.get(left.get(span.low + 1, 0), {})
-                    first = span.high
-                    excess -= _cost(
-                        [span.row, *(row for position, row in undone.items() if position > span.low)]
-                    )
-                    if excess <= 0:
-                        break
+                first, gone = self._first_to_keep(own, excess), set()
             if first == head.first and not gone:
                 return
             write = writes.prune(timeline, first, gone)
             self._store(replace(write, timeline=replace(write.timeline, revision=timeline.revision)))
+
+    def _lines_to_forget(self, costs: dict[int, int], excess: int) -> set[int]:
+        """The oldest lines that free enough, and those that fork from them."""
+        branches, gone = self.timeline.branches, set[int]()
+        for line in sorted(costs.keys() & set(branches)):
+            if excess > 0 or branches[line].base in gone:
+                gone.add(line)
+                excess -= costs[line]
+        return gone
+
+    def _first_to_keep(self, ancestry: dict[int, int], excess: int) -> int:
+        """The position that frees enough. A line that is left behind goes too, with the steps undone on it."""
+        head = self.timeline.head
+        first, left = head.first, {limit + 1: line for line, limit in ancestry.items()}
+        for span in spans(self, self.timeline, head.line, first, head.position - 1):
+            undone = self._lines.get(left.get(span.low + 1, 0), {})
+            first = span.high
+            excess -= _cost([span.row, *(row for position, row in undone.items() if position > span.low)])
+            if excess <= 0:
+                break
+        return first
 
 
 def _cost(rows: Iterable[bytes]) -> int:

@@ -81,9 +81,10 @@ class Timeline(msgspec.Struct, frozen=True, gc=False):
     def is_valid(self) -> bool:
         """Whether a stored one can be walked. Each line must fork from an earlier one, or a walk would never end."""
         head = self.head
+        last = head.length - 1 if head.idle else head.length  # idle time builds up only after an undo
         return (
             head.line in self.branches
-            and max(head.first, head.floor, head.final) <= head.position <= head.length - (head.idle > 0)
+            and max(head.first, head.floor, head.final) <= head.position <= last
             and all(branch.base < line <= head.lines for line, branch in self.branches.items())
         )
 

@@ -85,7 +85,7 @@ def _append(timeline: Timeline, step: Step, delta: Delta) -> Write:
     end = head.position + 1
     head = replace(head, position=end, length=end, floor=end if type(step.event) is Upgraded else head.floor)
     steps = [(head.line, end, step_row(step, delta))]
-    return Write(Timeline(head, timeline.branches, after, after, timeline.revision + 1), steps, None, (), 1)
+    return Write(Timeline(head, timeline.branches, after, after, timeline.revision + 1), steps, distance=1)
 
 
 def _fork(timeline: Timeline) -> Write:
@@ -116,6 +116,5 @@ def _add_idle_tick(timeline: Timeline, step: Step, ms: int) -> Write:
     final = end if 0 < head.final == head.position else head.final  # or the next frame would offer an undo
     head = replace(head, position=end, length=end, final=final)
     timeline = Timeline(head, timeline.branches, after, after, revision, run)
-    return Write(
-        timeline, [(head.line, end, idle_row(run))], (head.line, end - 1) if is_longer else None, (), 1
-    )
+    replaces = (head.line, end - 1) if is_longer else None
+    return Write(timeline, [(head.line, end, idle_row(run))], replaces, distance=1)
