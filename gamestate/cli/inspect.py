@@ -37,7 +37,8 @@ RuleSets = Annotated[
     typer.Option(
         "--rules",
         metavar="RULES",
-        help="The game, as module:name or a file. Repeat it to switch between rule sets. Default: the dress-up game.",
+        help="The game, as module:name or a file. Repeat it to switch between rule sets; "
+        "the first gives new_world and upgrades. Default: the dress-up game.",
     ),
 ]
 Port = Annotated[

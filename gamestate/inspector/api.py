@@ -1,4 +1,19 @@
-"""The JSON API: one small function for each route. `requests` has the fields that each one takes."""
+"""The JSON API: one function for each route, whose docstring gives its answer. `requests` has the fields.
+
+These shapes recur:
+
+    event, command  {"type": "Pull", "thing": "house(hall)(lamp(1))"}
+    setting         As in a JSON save. With `brief`, a large one is {"$large": {"kind": "list", "count": 900}}.
+    record          id, template, settings; then a place's ways, or one of at, carried_by and set_aside
+    change          address, part, name, and those of old and new that are there. With `brief`, a change to a
+                    collection has its first 20 items (key, old, new) and more.
+    node            id, kind (place, instance or game), template. Both are null if it only has others under it.
+    way's state     open, door (one that is open), shut or nowhere
+    heading         step, event (null for another player's), actor, rule, addresses (which of its texts are
+                    addresses) and their templates
+    effects         Up to 100 commands and 100 changes, counts of both, said, addresses, next
+    outcome         available, refused or failed; for a call of a rule, answered, passed, refused or failed
+"""
 
 from collections.abc import Callable
 from threading import Lock
@@ -35,6 +50,7 @@ def routes(session: Session) -> Blueprint:
 
 
 def state(session: Session, asked: requests.Request) -> Json:
+    """The revision, the place in history, what is unsaved, and each rule set's faults. Most POSTs answer with it too."""
     session.reload()
     source, store, view = session.source, session.store, session.viewpoint(asked.player)
     world = view.world
@@ -67,38 +83,50 @@ def state(session: Session, asked: requests.Request) -> Json:
 
 
 def people(session: Session, asked: requests.Request) -> Json:
+    """The first 200 `people`."""
     return {"people": [person.printed for person in _world(session, asked).find("person")[:MAX_PEOPLE]]}
 
 
 def tree(session: Session, asked: requests.Tree) -> Json:
+    """The `nodes` under an address, each with `leaf`; `from`, `next`. Over 500 come in pages, ordered by text."""
     world, under = _world(session, asked), asked.under and normalize(asked.under)
     start = addresses.page_before(world, under, asked.before) if asked.before else asked.start
     return addresses.branch(world, under, start)
 
 
 def find(session: Session, asked: requests.Search) -> Json:
+    """The nodes `found` whose address or template has every word, exact matches first; `next`."""
     return search.search(_world(session, asked), asked.q, asked.start)
 
 
 def record(session: Session, asked: requests.OfRecord) -> Json:
+    """`record`, its `own` settings' names, their `types` and enum `members`, `ways`, `place` and `lineage`."""
     return records.record(_world(session, asked), asked.id, asked.brief)
 
 
 def value(session: Session, asked: requests.Value) -> Json:
+    """A setting's `items` (key, value), `count`, `size`, `next`, and the `text` and `choices` to edit it from."""
     return records.value(_world(session, asked), asked.id, asked.name, asked.positions(), asked.start)
 
 
 def contents(session: Session, asked: requests.OfRecord) -> Json:
+    """`contents` (nodes, in order of arrival), `count`, `next`."""
     return records.contents(_world(session, asked), asked.id, asked.start)
 
 
 def why(session: Session, asked: requests.OfRecord) -> Json:
+    """`settings` (setting, and entry: the heading of the step that last changed it, or null), `next`."""
     # The store knows them only for its own world, and they may be steps that a player did not see.
     causes = None if asked.player or session.read_only else session.causes
     return records.why(session.viewpoint(asked.player), causes, asked.id, asked.start)
 
 
 def map_(session: Session, asked: requests.Map) -> Json:
+    """`kind` (grid or graph), `of`, and `places`: id, template, col, row, things, people, and ways as [dir, to, state].
+
+    A grid has `size` and `centre`. A graph has `partial` and `has_grid`, and each place says if it is `beyond`
+    the part that is drawn. Things and people are counted up to 100, and a place has at most 24 ways.
+    """
     world = _world(session, asked)
     place = maps.focus_of(world, asked.at)
     square = maps.square_around(world, place) if place else None
@@ -110,6 +138,9 @@ def map_(session: Session, asked: requests.Map) -> Json:
 
 
 def tiles(session: Session, asked: requests.Tiles) -> Json:
+    """A `board` or null: its `window` (left, top, columns, rows), `walls`, `values` and `tint` by rows, and
+    `places`, `things` and `marks`, each with col and row.
+    """
     world = _world(session, asked)
     around = None if asked.col is None or asked.row is None else (asked.col, asked.row)
     address = asked.at or maps.focus_of(world, None)
@@ -117,28 +148,34 @@ def tiles(session: Session, asked: requests.Tiles) -> Json:
 
 
 def events(session: Session, asked: requests.Events) -> Json:
+    """`events` (event, addresses, templates, outcome, reason), `times` by rule in ms, `imagined`, `next`."""
     trials = Trials(session.viewpoint(asked.player), asked.at, asked.actor)
     return trials.events(asked.about and normalize(asked.about), asked.start, asked.offers)
 
 
 def preview(session: Session, asked: requests.Preview) -> Json:
+    """`outcome`, `reason`, `effects` or null, and the first 20 `calls` (rule, outcome, view). It plays nothing."""
     view = session.viewpoint(asked.player)
     return Trials(view, asked.at, asked.actor).preview(view.read(asked.event), asked.start, asked.brief)
 
 
 def rules(session: Session, _: requests.Request) -> Json:
+    """`rules` (name, and on: up to 20 of event, template, at)."""
     return {"rules": session.rule_set.listing()}
 
 
 def source(session: Session, asked: requests.Source) -> Json:
+    """A rule's `source` (file, line, text), or null."""
     return {"source": session.rule_set.source(asked.rule)}
 
 
 def window(session: Session, asked: requests.Steps) -> Json:
+    """`steps` (headings), `next`."""
     return steps.window(session.viewpoint(asked.player), session.store, asked.start, asked.count)
 
 
 def step(session: Session, asked: requests.Paged, number: int) -> Json:
+    """A step's heading and effects."""
     store, view = session.store, session.viewpoint(asked.player)
     entry, worlds = store.entry(number), (store.at(number - 1), store.at(number))
     heading = steps.heading(view, entry)
@@ -147,10 +184,12 @@ def step(session: Session, asked: requests.Paged, number: int) -> Json:
 
 
 def list_lines(session: Session, _: requests.Request) -> Json:
+    """The newest 100 `lines` and the current one (name, length, forks_at, parent, forks_from), `count`."""
     return lines.listing(session.store)
 
 
 def dispatch(session: Session, asked: requests.Dispatch) -> Json:
+    """`step`, `rule`, `dropped`, the effects, and the new `state`."""
     session.reload()
     view = session.viewpoint(asked.player)
     view.require_valid()
@@ -205,6 +244,7 @@ def save(session: Session, asked: requests.Save) -> Json:
 
 
 def save_aside(session: Session, asked: requests.SaveAside) -> Json:
+    """The state, and `saved_to`: a new file with the world, or a new database with the history."""
     path = session.source.save_aside(asked.history)
     return state(session, asked) | {"saved_to": path}
 

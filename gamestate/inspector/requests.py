@@ -29,7 +29,7 @@ class OfRecord(Paged):
 class OfSetting(Request):
     id: str
     name: str
-    path: Positions = ""
+    path: Positions = ""  # positions within the value, such as 3.4 for grid[3, 4]
 
     def positions(self) -> list[int]:
         return [int(position) for position in self.path.split(".") if position]
@@ -56,7 +56,7 @@ class Search(Request):
 
 class Map(Request):
     at: str | None = None
-    inside: bool | None = None
+    inside: bool | None = None  # true for a square's rooms; false for the nearest grid, even from off it
     cols: Side = 15
     rows: Side = 15
     col: Coordinate | None = None
@@ -73,10 +73,10 @@ class Tiles(Request):
 
 
 class Events(Paged):
-    offers: bool = True
-    at: str | None = None
+    offers: bool = True  # whether to list the game's offers
+    at: str | None = None  # as if the friend stood there
     actor: str | None = None
-    about: str | None = None
+    about: str | None = None  # keep only the events that name this address
 
 
 class Preview(Paged):
@@ -96,7 +96,7 @@ class Source(Request):
 class Dispatch(Request):
     event: dict[str, Any]
     actor: str | None = None
-    expect: Count | None = None
+    expect: Count | None = None  # a revision
 
 
 class Goto(Request):

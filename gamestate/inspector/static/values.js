@@ -111,7 +111,7 @@ export function change({ address, part, name, ...sides }, addresses) {
   const row = (...rest) => html("div", { class: "change" }, link(address), " ", rest);
   if (part === "record")
     return row("new" in sides ? span("made", `made, ${sides.new.template}`) : span("gone", "removed"));
-  const label = part === "setting" || part === "world" ? name : `${part} ${name}`.trim();
+  const label = { setting: name, world: name, waiting: part }[part] ?? `${part} ${name}`.trim();
   function side(key) {
     if (!(key in sides)) return span("faint", "none");
     if (part === "where" && sides[key].at) return link(sides[key].at);
