@@ -50,7 +50,7 @@ def routes(session: Session) -> Blueprint:
 
 
 def state(session: Session, asked: requests.Request) -> Json:
-    """The revision, the place in history, what is unsaved, and each rule set's faults. Most POSTs answer with it too."""
+    """The revision, the position, what is unsaved, and the rule sets' faults. Most POSTs answer with it too."""
     session.reload()
     source, store, view = session.source, session.store, session.viewpoint(asked.player)
     world = view.world

@@ -94,13 +94,14 @@ class SaveFile(Source):
         stored = new or load(path)
         game = game.for_world(stored)
         try:
-            world = new or upgrade(stored, game.upgrades, version, game.templates())
+            world = upgrade(stored, game.upgrades, version, game.templates())
         except UpgradeError as error:
             raise UpgradeError(f"{os.fspath(path)}: {error}") from error
         self.path = None if new else self._path
         store = Store(world, game.rules, memory=sys.maxsize)
         super().__init__(store, None if new else self._path.name, str(self._path))
-        self._note_upgrade(stored)
+        if not new:
+            self._note_upgrade(stored)
 
     def _write(self, overwrite: bool) -> None:
         if not overwrite and self._stamp() not in (self._seen, None):

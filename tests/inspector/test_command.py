@@ -1,10 +1,13 @@
 import json
+import re
 import shutil
 import signal
 import socket
+import subprocess
 import sys
 from contextlib import closing
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -52,6 +55,16 @@ def test_every_line_survives_a_stop_even_with_no_terminal_and_no_folder(tmp_path
         assert (process.wait(60), process.stderr.read()) == (128 + getattr(signal, stop), "")
     with Store.open((saves if saves.exists() else tmp_path) / "slot-unsaved-1.db", Rules()) as store:
         assert (store.world, store.switch("main").clock, store.switch("line 2").clock) == (house(), 1, 2)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+def test_the_manuals_client_plays_a_move(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "inspector.md").read_text(encoding="utf-8")
+    client = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1]
+    with running(tmp_path) as (_, url):
+        script = client.replace("http://127.0.0.1:8642/", url)
+        subprocess.run(["node", "--input-type=module", "-e", script], check=True, timeout=60)
+        assert ask(url, "state")["friend"]["at"] == "world(start)(square(E4))"
 
 
 def test_it_listens_on_loopback_only(session_on):

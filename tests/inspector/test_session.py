@@ -1,8 +1,11 @@
 import pytest
 
 from gamestate import Pull, Rules, Store
+from gamestate.inspector.rule_sets import RuleSet
+from gamestate.inspector.session import Session
+from gamestate.inspector.sources import new_source
 from tests.house import LAMP, house
-from tests.inspector.client import RULES
+from tests.inspector.client import RULES, Client
 from tests.inspector.games import CAVE
 
 STRIDE = {"type": "Stride", "dx": 1, "dy": 0}
@@ -91,3 +94,13 @@ def test_a_reload_that_would_lose_a_stored_value_names_the_field_and_changes_not
     assert "notes" in api.get("state")["faults"][0]
     path.write_text(CAVE)
     assert (api.play(STRIDE)["step"], api.get("state")["faults"]) == (1, [])
+
+
+def test_a_reload_that_changes_no_class_needs_no_upgrade_even_of_a_new_world(game):
+    text = CAVE + "class Bat(Template): ...\n"  # which the new world does not declare
+    world, path = game(text)
+    rule_set = RuleSet(str(path))
+    api = Client(Session(new_source(world, rule_set.game), [rule_set]))
+    path.write_text(text + "# a comment")
+    state = api.get("state")
+    assert (state["rule_sets"][0]["reloads"], state["needs_upgrade"], state["upgraded"]) == (1, False, None)

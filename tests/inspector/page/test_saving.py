@@ -20,7 +20,10 @@ def opened(rules_file):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
-def test_ctrl_c_keeps_the_world_and_the_history(page, tmp_path, rules_file, opened):
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGHUP"])
+def test_ctrl_c_or_a_closed_terminal_keeps_the_world_and_the_history(
+    page, tmp_path, rules_file, opened, stop
+):
     save(house(), tmp_path / "slot.gsave")
     with running(tmp_path, "slot.gsave", "--rules", rules_file) as (process, url):
         page.goto(url)
@@ -28,7 +31,7 @@ def test_ctrl_c_keeps_the_world_and_the_history(page, tmp_path, rules_file, open
         page.keyboard.type("1ws")
         at_step(page, 3)
         expect(page.locator("header")).to_contain_text("Unsaved", use_inner_text=True)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(getattr(signal, stop))
         expect(page.get_by_role("alert")).to_contain_text("unsaved play in a new database")
         assert "slot-unsaved-1.db" in process.communicate(timeout=60)[0]
     with opened(tmp_path / "slot-unsaved-1.db") as store:
