@@ -85,7 +85,7 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
         world = load(source)
     game = game.for_world(world)
     try:
-        return upgrade(world, game.upgrades, version, game.templates())
+        return upgrade(world, game.upgrades, version, game.templates(world))
     except UpgradeError as error:
         raise UpgradeError(f"{name_of(source)}: {error}") from error
 

@@ -90,18 +90,18 @@ def _open(database: str, game: Game, slot: str, start: str | None, version: int 
         )
     if is_new:
         world = world_for(start, game, version=version) if start else new_world(game)
-        game = game.for_world(world)
     else:
         with store_for(database, game, slot) as stored:
-            world, game = None, game.for_world(stored.world)
+            world = stored.world
+    game = game.for_world(world)
     store = Store.open(
         database,
         game.rules,
         game=slot,
-        start=world,
+        start=world if is_new else None,
         upgrades=game.upgrades,
         version=version,
-        templates=game.templates(),
+        templates=game.templates(world),
     )
     verb = "Started" if is_new else "Playing"
     say(f"{verb} the game {slot!r} in {name_of(database)}. Every move is kept.", "faint")
@@ -131,7 +131,8 @@ def _run(session: Session, keyboard: Keyboard, reloader: Reloader | None) -> boo
                 continue
             if reloader and (news := reloader.poll()):
                 complain(news) if reloader.error else say(news, "faint")
-                _use(session, reloader.game)
+                _use(session, game := reloader.game)
+                session.store.upgrade(game.upgrades, templates=game.templates(session.store.world))
             session.answer(line)
         except (GameStateError, SymbolError) as error:
             complain(f"gamestate: {error}")

@@ -88,7 +88,7 @@ class RuleSet:
             game = self.game
             try:
                 world = self.run(
-                    "the upgrade", lambda: upgrade(stored, game.upgrades, None, game.templates())
+                    "the upgrade", lambda: upgrade(stored, game.upgrades, None, game.templates(stored))
                 )
                 self._upgrade = Upgrade(stored, world)
             except GameStateError as error:

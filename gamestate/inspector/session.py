@@ -111,7 +111,7 @@ class Session:
 
     def _upgrade(self) -> None:
         game = self.rule_set.game
-        self.store.upgrade(game.upgrades, templates=game.templates())
+        self.store.upgrade(game.upgrades, templates=game.templates(self.store.world))
 
     def _barrier(self) -> str:
         step = self.store.earliest

@@ -94,14 +94,13 @@ class SaveFile(Source):
         stored = new or load(path)
         game = game.for_world(stored)
         try:
-            world = upgrade(stored, game.upgrades, version, game.templates())
+            world = new or upgrade(stored, game.upgrades, version, game.templates(stored))
         except UpgradeError as error:
             raise UpgradeError(f"{os.fspath(path)}: {error}") from error
         self.path = None if new else self._path
         store = Store(world, game.rules, memory=sys.maxsize)
         super().__init__(store, None if new else self._path.name, str(self._path))
-        if not new:
-            self._note_upgrade(stored)
+        self._note_upgrade(stored)
 
     def _write(self, overwrite: bool) -> None:
         if not overwrite and self._stamp() not in (self._seen, None):
@@ -122,13 +121,14 @@ class Database(Source):
 
     def __init__(self, path_or_url: StrPath, game: Game, slot: str, version: int | None) -> None:
         self._original = Store.open(path_or_url, Rules(), game=slot)  # it may be of an older version
-        game = game.for_world(self._original.world)
+        stored = self._original.world
+        game = game.for_world(stored)
         self._original.rules = game.rules
         label = database_at(path_or_url).label
         self.path = Path(label).absolute() if os.path.isfile(label) else None
-        store = self._original.copy(upgrades=game.upgrades, version=version, templates=game.templates())
+        store = self._original.copy(upgrades=game.upgrades, version=version, templates=game.templates(stored))
         super().__init__(store, f"{slot} in {os.path.basename(label)}", f"the game {slot!r} in {label}")
-        self._note_upgrade(self._original.world)
+        self._note_upgrade(stored)
 
     def close(self) -> None:
         self._original.close()

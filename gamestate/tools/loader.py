@@ -51,9 +51,17 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         """The game whose upgrades and classes apply to a stored world."""
         return self
 
-    def templates(self) -> list[type[Template]]:
-        """The classes that its saves are brought up to: its module's, and those that its new world declares."""
+    def templates(self, stored: World | None = None) -> list[type[Template]]:
+        """The classes that its saves are brought up to: its module's, and those that its new world declares.
+
+        A `stored` world of the current version is spared those that neither it nor a new world has, since an
+        upgrade ends undo.
+        """
         classes = [kind for kind in self.names.values() if is_subclass(kind, Template)]
+        classes = [kind for kind in classes if kind not in (Template, Person)]
+        if classes and stored and self._new_world and stored.version == self._new_world.version:
+            known = {declared.template for declared in declared_in(stored)}
+            classes = [kind for kind in classes if kind._template in known or stored.find(kind._template)]
         has_classes = Template.__subclasses__() != [Person] or Person.__subclasses__()
         if has_classes and (world := self._new_world):
             for declared in declared_in(world):

@@ -55,6 +55,20 @@ def test_a_games_version_and_classes_are_read_from_one_new_world():
     assert (game.version(), game.templates(), len(builds)) == (4, [Pump], 1)
 
 
+def test_a_class_that_neither_a_stored_nor_a_new_world_has_is_left_out():
+    class Bucket(Template): ...
+
+    def world(*templates, version=1):
+        builder = WorldBuilder(version=version)
+        for template in templates:
+            builder.place("farm", template)
+        return builder.build()
+
+    game = Game(Rules(), lambda: world(version=2), names={"Bucket": Bucket})
+    stored = world(version=2), world("bucket", version=2), world(Bucket(), version=2), world(version=1)
+    assert [game.templates(each) for each in stored] == [[], [Bucket], [Bucket], [Bucket]]
+
+
 @pytest.mark.parametrize("version", [1, 99])
 def test_the_default_games_upgrades_and_classes_leave_another_games_world_alone(version, monkeypatch):
     monkeypatch.setattr("gamestate.dressup.upgrades", {1: lambda world: 1 // 0}, raising=False)

@@ -1,11 +1,12 @@
 import pytest
 
 from gamestate import GAME, Leave, Pull, Set, Tick, load, peek, save
+from gamestate.dressup import default_world
 from gamestate.history import Store
 from gamestate.inspector.sources import new_source
 from gamestate.tools.loader import load_game
 from tests.house import DOOR, HALL, LAMP, YARD, house
-from tests.inspector.client import RULES
+from tests.inspector.client import DRESSUP, RULES
 from tests.inspector.games import UPGRADES
 
 on_both_databases = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
@@ -134,7 +135,8 @@ def test_an_old_version_is_upgraded_in_memory_only(api_on, database, rules_file,
 
 
 def test_a_game_that_is_up_to_date_is_not_called_upgraded(api_on, database, api):
-    assert [opened.get("state")["upgraded"] for opened in (api, api_on(database))] == [None, None]
+    games = api, api_on(database), api_on(default_world(), DRESSUP)
+    assert [opened.get("state")["upgraded"] for opened in games] == [None, None, None]
 
 
 @on_both_databases

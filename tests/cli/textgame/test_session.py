@@ -5,6 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
+from examples.sokoban import game as sokoban
 from gamestate import Go, Leave, Make, Rules, Store, WorldBuilder, load, save
 from gamestate.cli.keyboard import Keyboard
 from gamestate.dressup import default_world, grid_world, rules
@@ -134,6 +135,15 @@ def test_saved_rules_take_over_and_broken_ones_do_not():
     assert "noted Shout('two')" in result.out
     assert "shop.py, line 2" in result.err
     assert (result.code, load("shop.gsave").setting("game", "score")) == (0, 2)
+
+
+def test_play_goes_on_after_a_class_is_changed():
+    file, source = Path("crates.py"), Path(sokoban.__file__).read_text()
+    file.write_text(source)
+    changed = source.replace("class Crate(Template): ...", "class Crate(Template):\n    weight: int = 2")
+    result = play_around([lambda: file.write_text(changed), "e", "save crates.gsave"], "--rules", "crates.py")
+    world = load("crates.gsave")
+    assert (result.err, world.setting(world.find("crate")[0], "weight")) == ("", 2)
 
 
 def test_a_database_keeps_every_move_and_its_undo():
