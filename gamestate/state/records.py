@@ -20,7 +20,7 @@ from gamestate.model.values import Invalid, same
 from gamestate.state.queries import find
 from gamestate.state.rows import Row
 from gamestate.state.schema import Spec
-from gamestate.state.table import Table, remember
+from gamestate.state.table import MAX_READ, Table, remember
 from symbols import Symbol
 from symbols.symbol import printed_form
 from symbols.syntax import extends
@@ -83,6 +83,8 @@ def select(
             )
     if holder is not None:
         table.row(holder)
+        if not (fields or table.holds_over(holder, MAX_READ) or table.contents(holder)):
+            return ()  # most places that a rule asks about are empty
     keys = find(table, kind._template, holder, area, _wanted(table, kind, fields) if fields else {})
     if not keys:
         return ()
