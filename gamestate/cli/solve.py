@@ -17,13 +17,14 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.compare import BudgetOption, TickOption
-from gamestate.cli.terminal import complain, counted, say, say_all, say_json
+from gamestate.cli.terminal import complain, counted, say, say_all, say_json, working
 from gamestate.tools import solver
 from gamestate.tools.errors import OutOfBudget
 from gamestate.tools.loader import load_function
 from gamestate.tools.search import TICK
 
 OUT_OF_BUDGET = 3
+_SEARCHING = "Searching for the shortest way. In a large world, --any is much quicker."
 
 
 def solve(
@@ -54,7 +55,8 @@ def solve(
     place = None if reach is None else world.places[reach].id
     holds = load_function(goal, game) if place is None else lambda world: world.friend.at == place
     try:
-        events = solver.solve(world, game.rules, holds, budget=budget, tick=tick, shortest=not any_way)
+        with working("Searching." if any_way else _SEARCHING):
+            events = solver.solve(world, game.rules, holds, budget=budget, tick=tick, shortest=not any_way)
     except OutOfBudget as error:
         complain(f"gamestate: {error}: raise --budget{'' if any_way else ', or try --any'}")
         raise typer.Exit(OUT_OF_BUDGET) from None

@@ -6,6 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import Literal, TextIO
 
@@ -42,6 +43,15 @@ def say_json(data: object) -> None:
 def complain(text: object) -> None:
     """Print to standard error. An error may quote a URL that was given in the wrong place, so passwords go."""
     _write(sys.stderr, _PASSWORD.sub(r"\1\2…", str(text)), "warning")
+
+
+def working(text: str) -> AbstractContextManager[object]:
+    """Show a line on a terminal for as long as some slow work runs."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(text)
 
 
 def counted(number: int, noun: str) -> str:

@@ -65,7 +65,7 @@ def upgrade(
     if (missing := next((start for start in steps if start not in upgrades), None)) is not None:
         raise UpgradeError(
             f"the save is from version {world.version}, "
-            f"and the upgrade from version {missing} to {missing + 1} is missing"
+            f"and the upgrade from version {missing} to {missing + 1} is missing: pass the game's steps as upgrades="
         )
     for start in steps:
         try:
