@@ -1,7 +1,7 @@
 """A game's whole state as one immutable value, with undo, replay and safe saves."""
 
 from gamestate import name_clash as _name_clash  # noqa: F401
-from gamestate.history import Entry, Heading, Line, Pool, ReplayMismatch, Store, Trace, replay
+from gamestate.history import Difference, Entry, Heading, Line, Pool, Store, Trace, replay
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.commands import (
@@ -90,6 +90,7 @@ __all__ = [
     "Cmd",
     "Conflict",
     "Define",
+    "Difference",
     "Door",
     "Emit",
     "Entry",
@@ -126,7 +127,6 @@ __all__ = [
     "RandomNumbers",
     "Refused",
     "Remove",
-    "ReplayMismatch",
     "Reseed",
     "Retemplate",
     "Rule",

@@ -140,7 +140,7 @@ def _check_limits(steps: tuple[msgspec.Raw, ...]) -> None:
             raise SaveError(f"the event of step {number} is over {MAX_EVENT:,} bytes, the limit in a trace")
 
 
-class ReplayMismatch(msgspec.Struct, frozen=True):
+class Difference(msgspec.Struct, frozen=True):
     """Where a replay first left its trace. `address` is None if only what was said differs."""
 
     step: int
@@ -154,7 +154,7 @@ class ReplayMismatch(msgspec.Struct, frozen=True):
         return f"step {self.step}, {self.event}, differs{at}: recorded {self.recorded}; now {self.replayed}"
 
 
-def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> ReplayMismatch | None:
+def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Difference | None:
     """Rerun a trace's events with these rules. Gives the first difference, or None if there is none.
 
     The templates of its start world are first brought up to the classes in `templates`.
@@ -185,16 +185,16 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Re
         except (GameStateError, SymbolError) as error:
             old = next(iter(traced.changes), None)
             outcome = f"{'refused' if isinstance(error, Refused) else 'an error'}: {error}"
-            return ReplayMismatch(number, event, Symbol(old.address) if old else None, _told(old), outcome)
+            return Difference(number, event, Symbol(old.address) if old else None, _told(old), outcome)
         recorded, changes = (
             _as_in_format_1(traced.changes, step)
             if trace.format == 1
             else (traced.changes, _traced(step.changes))
         )
         if changes != recorded:
-            return ReplayMismatch(number, event, *_first_difference(recorded, changes))
+            return Difference(number, event, *_first_difference(recorded, changes))
         if tuple(step.said) != traced.said:
-            return ReplayMismatch(number, event, None, f"saying {list(traced.said)}", f"saying {step.said}")
+            return Difference(number, event, None, f"saying {list(traced.said)}", f"saying {step.said}")
         world = step.after
     return None
 
