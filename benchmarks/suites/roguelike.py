@@ -23,7 +23,7 @@ def run(scale: Scale) -> Iterator[Result]:
     turns, rounds = (10, 1) if scale == QUICK else (1000, 5)
     for monsters, target in ((30, 1.0), (300, 0.5)):
         ours, theirs = race(SEED, monsters, turns, rounds)
-        work = f"A roguelike turn through a `Store`, {monsters} monsters a floor"
+        work = f"`Store.dispatch`, {monsters} monsters a floor"
         yield Result(work, ours, "dataclasses, pickled for undo", theirs, target)
 
 

@@ -1,4 +1,4 @@
-"""Saves, against a pickle of the same game on dataclasses"""
+"""Saves of the roguelike, by monsters a floor, and of a map with two things a square"""
 
 # A world remembers its last save, so each kind of save has its own row, and none saves one world twice:
 #
@@ -23,7 +23,7 @@ from benchmarks.stocked import stocked_objects, stocked_world
 from benchmarks.suites import roguelike
 from benchmarks.timing import QUICK, Call, Result, Scale, best, once, require_equal
 from examples.roguelike import game
-from gamestate import Leave, Make, Remove, Template, World, dumps, load, loads, save
+from gamestate import Leave, Make, Remove, Template, World, dumps, loads, save
 from gamestate.dressup import rules
 
 
@@ -58,8 +58,8 @@ def _compare(
     def played() -> World:
         return turn(loads(data, templates=contest.templates))
 
-    def unpickled(data: bytes = pickled) -> Any:
-        contest.their_turn(objects := pickle.loads(data))
+    def unpickled() -> Any:
+        contest.their_turn(objects := pickle.loads(pickled))
         return objects
 
     def next_turn() -> World:
@@ -78,9 +78,7 @@ def _compare(
     require_equal("autosaves and worlds", loads(dumps(world)), world)
     loading, unpickling = best({"ours": played, "pickle": unpickled}, rounds).values()
     yield Result(f"{name}: load and play a turn", loading, "pickle", unpickling, 0.5)
-    yield Result(
-        f"{name}: load and `check` every record", once(lambda: loads(data).check()), "pickle", unpickling
-    )
+    yield Result(f"{name}: load and `check`", once(lambda: loads(data).check()), "pickle", unpickling)
     yield Result(f"{name}: file size", len(data), "pickle", len(pickled), size_target, "B")
 
     with TemporaryDirectory() as folder:
@@ -91,12 +89,6 @@ def _compare(
             next_turn, partial(save, path=slot), lambda: their_slot.write_bytes(pickling()), rounds
         )
         yield Result(f"{name}: autosave to a file", ours, "pickle", theirs)
-        works = {
-            "ours": lambda: turn(load(slot, templates=contest.templates)),
-            "pickle": lambda: unpickled(their_slot.read_bytes()),
-        }
-        ours, theirs = best(works, rounds).values()
-        yield Result(f"{name}: load a file and play a turn", ours, "pickle", theirs)
 
 
 def _least(
@@ -120,7 +112,7 @@ def _roguelike(monsters: int, turns: int) -> Contest:
         return store.world
 
     return Contest(
-        f"Roguelike, {monsters} monsters a floor",
+        f"Roguelike of {monsters}",
         new_world,
         lambda world: game.rules.step(world, game.Rest()).after,
         game.TEMPLATES,
@@ -147,7 +139,7 @@ def _grid(side: int) -> Contest:
         objects.move("E")
 
     world = partial(stocked_world, side)
-    return Contest(f"{side}×{side} squares", world, turn, [], stocked_objects(side), their_turn, _check_equal)
+    return Contest(f"{side}×{side}", world, turn, [], stocked_objects(side), their_turn, _check_equal)
 
 
 def _check_equal(world: World, game: Objects) -> None:

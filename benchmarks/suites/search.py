@@ -1,4 +1,4 @@
-"""A position of `solve` on Sokoban"""
+"""A position of `solve` on Sokoban, against a breadth-first search"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,7 +10,7 @@ from examples.sokoban import game
 from gamestate import Rules, World
 from gamestate.tools import solve
 
-PLAIN = "a breadth-first search on tuples"
+PLAIN = "tuples"
 FOUR_CRATES = """
 #######
 #  .  #

@@ -6,6 +6,7 @@ It goes through the world twice: for records that are named by a word, and then 
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from gamestate import SymbolError, World
@@ -16,6 +17,7 @@ from symbols.parser import normalize
 
 SCAN = 20_000
 SCAN_NAMES = 400_000  # this pass reads only ids, which is much quicker
+_BATCH = 128
 _BY_NAME = "="  # starts the `from` of a page in the first pass, and no address
 
 
@@ -51,24 +53,30 @@ def search(world: World, query: str, start: str) -> dict[str, Any]:
     found = [spelled] if spelled and not start and spelled in world else []
     following: str | None = None
     if not start or start.startswith(_BY_NAME):
-        named, rest = _scan(world, start[1:], SCAN_NAMES, PAGE, is_exact)
+        named, rest = _scan(world, start[1:], SCAN_NAMES, PAGE, is_exact, words)
         found += sorted(named, key=sort_key)
         following, start = rest and _BY_NAME + rest, ""
     if following is None:
         room = max(PAGE - len(found), 1)
-        others, following = _scan(world, start, SCAN, room, is_partial)
+        others, following = _scan(world, start, SCAN, room, is_partial, [""])
         found += sorted(others, key=rank)
     return {"found": [summary(world, key) for key in found], "next": following}
 
 
 def _scan(
-    world: World, start: str, limit: int, room: int, fits: Callable[[str], bool]
+    world: World, start: str, limit: int, room: int, fits: Callable[[str], bool], words: list[str]
 ) -> tuple[list[str], str | None]:
-    """The ids that fit, and the one to go on from."""
+    """The ids that fit, and the one to go on from. Only an id that has one of the words can fit."""
     found: list[str] = []
-    for count, key in enumerate(browse.keys(world, start, limit=limit + 1)):
-        if count == limit or len(found) == room:
-            return found, key
-        if fits(key):
-            found.append(key)
-    return found, None
+    keys = browse.keys(world, start, limit=limit + 1)
+    for done in range(0, limit, _BATCH):
+        if not (batch := list(islice(keys, min(_BATCH, limit - done)))):
+            break
+        if len(found) < room and not any(map("".join(batch).casefold().__contains__, words)):
+            continue
+        for key in batch:
+            if len(found) == room:
+                return found, key
+            if fits(key):
+                found.append(key)
+    return found, next(keys, None)

@@ -69,28 +69,35 @@ class SavedBase(Base):
         self._pages: dict[int, Page] = {}
         self._shapes: dict[Layout, Shape] = {}
         self._grounded: set[str] = set()
-        self._is_decoded = False
+        self._ids: list[Sequence[str]] = []  # of each page, once every entry has been decoded
 
     def fetch(self, key: str) -> Any:
         if key in self._metadata:
             value = _decoded_meta(key, self._metadata[key])
             _refuse([invariants.meta_fault(Table.on(self, self.arrivals), key, value)])
             return self.entries.setdefault(key, value)
+        if self._ids:
+            return self.entries.get(key)
         found = self._find(key)
         return found and self._checked_row(*found)
 
     def page(self, number: int) -> Sequence[str]:
         start = (number - len(self._firsts)) * PAGE
-        return self._page(number).ids if start < 0 else self.metadata[start : start + PAGE]
+        if start >= 0:
+            return self.metadata[start : start + PAGE]
+        return self._ids[number] if self._ids else self._page(number).ids
 
     def whole(self) -> dict[str, Any]:
-        if not self._is_decoded:
-            for page in map(self._page, range(len(self._firsts))):
+        if not self._ids:
+            ids: list[Sequence[str]] = []
+            for number in range(len(self._firsts)):
+                page = self._page(number)
                 for at in range(len(page.ids)):
                     self._checked_row(page, at)
+                ids.append(page.ids)
             for key in self.metadata:
                 self.get(key)
-            self._is_decoded = True
+            self._ids, self._pages = ids, {}  # the pages' columns take half as much memory as their rows
         return self.entries
 
     def held_by(self, holder: str) -> Members:
@@ -129,9 +136,9 @@ class SavedBase(Base):
         return _counts_by_page(header.templates.items() for header in self.body.headers)
 
     def _page(self, number: int) -> Page:
-        if number not in self._pages:
-            self._pages[number] = Page(self.body, number, self.schema, self._shapes)
-        return self._pages[number]
+        if (page := self._pages.get(number)) is None:
+            page = self._pages[number] = Page(self.body, number, self.schema, self._shapes)
+        return page
 
     def page_with(self, key: str) -> Page:
         """The page that has an id, or would have it."""

@@ -343,3 +343,11 @@ def test_arrays_that_claim_to_be_huge_cost_no_memory():
 def test_a_newer_format_is_named():
     with pytest.raises(SaveError, match=r"format 3.*newer"):
         loads(forged(lambda document: document.__setitem__(1, 3)))
+
+
+def test_a_world_that_has_been_read_whole_keeps_no_pages_and_still_answers():
+    built = house().apply(*[gs.Make("lamp", YARD, {"n": 1})] * 1000)
+    world = loads(dumps(built))
+    assert world.check() == [] and "house(attic)" not in world and world.under(YARD) == built.under(YARD)
+    assert not world._table.overlay.base._pages
+    assert world.contents(YARD) == built.contents(YARD) and dumps(world) == dumps(built)
