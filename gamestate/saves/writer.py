@@ -18,6 +18,7 @@ from gamestate.model.msgpack_codec import pack
 from gamestate.saves.page_reader import Page
 from gamestate.saves.pages import Body, Header, packed, page_of, page_spans, split, with_settings
 from gamestate.saves.reader import SavedBase
+from gamestate.state.base import Base
 from gamestate.state.overlay import Overlay
 from gamestate.state.rows import METADATA, VERSION, Row
 from gamestate.state.table import Table
@@ -77,7 +78,8 @@ def body_of(table: Table) -> Body:
             if (entry := table.get(key)) is not last.recent.get(key, ABSENT):
                 changes = rows if key < METADATA else written
                 changes[key] = entry
-        pages, metadata = _with_rows(last.pages, rows, table), _with_metadata(last.metadata, written)
+        pages = _with_rows(last.pages, rows, table, overlay.base)
+        metadata = _with_metadata(last.metadata, written)
     overlay.base.last_save = _Save(pages, metadata, overlay.change_log, recent)
     body = _body(pages, metadata, sum([page.size for page in pages]), [page.packed_ranks for page in pages])
     return replace(body, digest=_digest(body, pages))
@@ -135,8 +137,7 @@ def _with_columns(page: _Page, read: Page) -> _Page:
     return replace(page, ids=read.ids, holders=read.holders, sequences=read.ranks, ranks=read.ranks)
 
 
-def _read_columns(pages: list[_Page], numbers: Iterable[int], table: Table) -> None:
-    base = table.overlay.base
+def _read_columns(pages: list[_Page], numbers: Iterable[int], base: Base) -> None:
     for number in numbers:
         if not (page := pages[number]).ids and isinstance(base, SavedBase):
             pages[number] = _with_columns(page, base.page_with(page.header.first))
@@ -152,13 +153,16 @@ def _with_metadata(metadata: dict[str, msgspec.Raw], changes: dict[str, Any]) ->
     return {name: new[name] for name in sorted(new)}
 
 
-def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table) -> list[_Page]:
-    """The pages, with those that have a changed, new or removed record written again."""
+def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table, base: Base) -> list[_Page]:
+    """The pages, with those that have a changed, new or removed record written again.
+
+    Unread pages are those of `base`. Another thread's flush may have given the table a new one.
+    """
     pages, firsts = pages.copy(), [page.header.first for page in pages]
     by_page: dict[int, dict[str, Row | None]] = defaultdict(dict)
     for key, row in changes.items():
         by_page[max(0, bisect_right(firsts, key) - 1)][key] = row
-    _read_columns(pages, by_page, table)
+    _read_columns(pages, by_page, base)
     stale = set()
     for number, rows in by_page.items():
         if (page := _with_settings(pages[number], rows)) is not None:
@@ -167,7 +171,7 @@ def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table)
             stale |= {number - 1, number}  # the rest of this page joins the one before
         else:
             stale.add(number)
-    _read_columns(pages, stale, table)
+    _read_columns(pages, stale, base)
     reordered: set[str] = set()
     for run in reversed(list(_runs(sorted(stale)))):
         old, rows = pages[run.start : run.stop], {key: row for n in run for key, row in by_page[n].items()}
@@ -175,13 +179,14 @@ def _with_rows(pages: list[_Page], changes: dict[str, Row | None], table: Table)
         ids = tuple(sorted(kept + [key for key, row in rows.items() if row is not None]))
         new = [_page(ids[span], table.rows(ids[span])) for span in page_spans(ids)]
         reordered.update(holder for _, holder, _ in _arrivals(old) ^ _arrivals(new) if holder)
-        ranks = {key: rank for page in old for key, rank in zip(page.ids, page.ranks, strict=True)}
-        new = [_with_ranks(page, [ranks.get(key, 0) for key in page.ids]) for page in new]
+        # By holder too, since the id of a thing in the last save may be that of a place on this branch.
+        ranks = {held: rank for page in old for held, rank in zip(_held(page), page.ranks, strict=True)}
+        new = [_with_ranks(page, [ranks.get(held, 0) for held in _held(page)]) for page in new]
         pages[run.start : run.stop] = new
     if not reordered:
         return pages
     numbers = _pages_holding(pages, reordered)
-    _read_columns(pages, numbers, table)
+    _read_columns(pages, numbers, base)
     return _ranked(pages, numbers, reordered)
 
 
@@ -215,6 +220,10 @@ def _runs(numbers: list[int]) -> Iterator[range]:
     starts = [number for at, number in enumerate(numbers) if not at or numbers[at - 1] != number - 1]
     ends = [number + 1 for at, number in enumerate(numbers) if numbers[at + 1 : at + 2] != [number + 1]]
     return map(range, starts, ends)
+
+
+def _held(page: _Page) -> Iterator[tuple[str, str]]:
+    return zip(page.ids, page.holders, strict=True)
 
 
 def _arrivals(pages: list[_Page]) -> set[tuple[str, str, int]]:

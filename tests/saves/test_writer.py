@@ -5,6 +5,7 @@ import random
 import tracemalloc
 import weakref
 from contextlib import suppress
+from itertools import permutations
 from zlib import crc32
 
 import msgpack
@@ -25,6 +26,7 @@ def crowded(count=2000):
 def random_command(world, dice):
     thing, other = (dice.choice(list(world.instances)) for _ in range(2))
     place, to = (dice.choice(list(world.places)) for _ in range(2))
+    either = f"either({dice.randrange(3)})"  # a place on one branch, and a thing on another
     value = dice.choice([1, 1.0, True, "a", (1, 2), [thing], {"b": 1, "a": 2}, gs.Grid([[1, 2]])])
     return dice.choice(
         [
@@ -33,6 +35,8 @@ def random_command(world, dice):
             gs.Unset(thing, dice.choice("abc")),
             gs.Make("lamp", dice.choice([place, thing]), {"a": value}),
             gs.Make("key", place),
+            gs.Make("key", place, id=either),
+            gs.MakePlace(either, "room"),
             gs.MakePlace(f"{dice.choice('agz')}({dice.randrange(99)})", "room"),
             gs.Remove(dice.choice([thing, place])),
             gs.Move(thing, dice.choice([gs.Placed(place), gs.Placed(other), gs.Carried(ADA), gs.SetAside()])),
@@ -60,6 +64,24 @@ def test_any_history_of_saves_loads_and_branches_gives_the_bytes_of_a_first_save
         data = dumps(world)
         assert data == dumps(rebuilt(world)) and loads(data) == world
         worlds.append(loads(data) if dice.random() < 0.15 else world)
+
+
+@pytest.mark.parametrize("start", [house, lambda: loads(dumps(house()))])
+def test_an_id_may_be_any_kind_of_record_in_one_save_and_any_other_in_the_next(start):
+    world, wheres = start(), [HALL, gs.Carried(ADA), gs.SetAside()]
+    makers = [gs.MakePlace("tent", "room"), *(gs.Make("room", at, id="tent") for at in wheres)]
+    for first, second in permutations(makers, 2):
+        dumps(world.apply(first))
+        assert dumps(branch := world.apply(second)) == dumps(rebuilt(branch))
+
+
+def test_a_save_is_right_if_another_thread_gives_the_table_a_new_base_meanwhile(monkeypatch):
+    world = loads(dumps(house())).apply(*[gs.Make("key", YARD)] * 60)
+    table, with_rows = world._table, writer._with_rows
+    base = table.overlay.base
+    monkeypatch.setattr(writer, "_with_rows", lambda *given: table.flush() or with_rows(*given))
+    data = dumps(world)
+    assert table.overlay.base is not base and data == dumps(rebuilt(world))
 
 
 @pytest.mark.parametrize("start", [house, lambda: loads(dumps(house()))])
