@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from threading import RLock
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -43,9 +43,25 @@ from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form
 
-Upgrader = Callable[[World], World]
 MEMORY = 2**25
 MAX_NAME = 200
+
+
+class _Upgrader(NamedTuple):
+    """What brings a world, such as the end of an older line, up to the game's code."""
+
+    upgrades: Upgrades | None = None
+    version: int | None = None
+    declared: Sequence[Declaration] = ()
+
+    def __call__(self, world: World) -> World:
+        return with_templates(upgrade(world, self.upgrades, self.version), self.declared)
+
+    def updated(self, upgrades: Upgrades | None, version: int | None, templates: Templates | None) -> Self:
+        """New steps drop the old classes, whose fields they may rename. New classes keep the old steps."""
+        if upgrades is not None or version is not None:
+            return type(self)(upgrades, version, declared_by(templates))
+        return self if templates is None else self._replace(declared=declared_by(templates))
 
 
 class Store:
@@ -68,7 +84,7 @@ class Store:
     def __init__(self, world: World, rules: Rules, *, memory: int = MEMORY) -> None:
         _require("a store's world", world, World)
         _require("memory", memory, int)
-        self._start(MemoryBackend(Timeline.start(world), memory), rules, upgrade)
+        self._start(MemoryBackend(Timeline.start(world), memory), rules, _Upgrader())
         rules.check(world)
 
     @classmethod
@@ -97,7 +113,7 @@ class Store:
         if start is not None:
             _require("start", start, World)
         version = version_of(upgrades, version, start)
-        upgrader = _upgrader(
+        upgrader = _Upgrader(
             upgrades,
             version,
             declared_by(templates) if start is None or templates is not None else declared_in(start),
@@ -409,11 +425,13 @@ class Store:
     def upgrade(
         self, upgrades: Upgrades | None = None, version: int | None = None, templates: Templates | None = None
     ) -> World:
-        """Upgrade a running game, as `open` does. If anything changes, it is a step that undo cannot pass."""
-        upgrader = _upgrader(upgrades, version, declared_by(templates))
+        """Upgrade a running game, as `open` does. If anything changes, it is a step that undo cannot pass.
+
+        With neither `upgrades` nor `version`, the store keeps those that it has, for its older lines.
+        """
         with self._lock:
             self._open()
-            self._upgrade(upgrader)
+            self._upgrade(self._upgrader.updated(upgrades, version, templates))
             return self.world
 
     def copy(
@@ -427,8 +445,7 @@ class Store:
 
         `upgrades`, `version` and `templates` upgrade the copy alone.
         """
-        is_given = any(option is not None for option in (upgrades, version, templates))
-        upgrader = _upgrader(upgrades, version, declared_by(templates)) if is_given else self._upgrader
+        upgrader = self._upgrader.updated(upgrades, version, templates)
         with self._lock:
             backend, twin = self._in_memory(), Store.__new__(Store)
             self._backend.disconnect()  # the file may be replaced while the copy is played
@@ -452,7 +469,7 @@ class Store:
                         replace(self._backend.timeline, revision=revision + 1, run=None), source=self._backend
                     )
                 )
-                self._origin = origin, revision + 1
+                self._origin, origin._upgrader = (origin, revision + 1), self._upgrader
                 origin._backend.disconnect()
 
     def copy_to(self, path_or_url: StrPath | Pool, game: str = "default") -> None:
@@ -483,7 +500,7 @@ class Store:
             f"<Store: step {self.position:,} of {self.length:,} on {self.line!r}, revision {self.revision:,}>"
         )
 
-    def _start(self, backend: Backend, rules: Rules, upgrader: Upgrader) -> None:
+    def _start(self, backend: Backend, rules: Rules, upgrader: _Upgrader) -> None:
         _require("a store's rules", rules, Rules)
         self.rules, self._backend, self._upgrader, self._lock = rules, backend, upgrader, RLock()
         self._subscribers, self._waits = Subscribers(backend.timeline.world), Waits(backend.watch)
@@ -501,7 +518,7 @@ class Store:
             replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
         )
 
-    def _upgrade(self, upgrader: Upgrader) -> None:
+    def _upgrade(self, upgrader: _Upgrader) -> None:
         timeline = self._backend.timeline
         world = upgrader(timeline.world)
         self.rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
@@ -585,10 +602,6 @@ class Store:
                 f"step {floor} upgraded the game, and play cannot go back past it; at(n) still reads"
             )
         return n
-
-
-def _upgrader(upgrades: Upgrades | None, version: int | None, declared: list[Declaration]) -> Upgrader:
-    return lambda world: with_templates(upgrade(world, upgrades, version), declared)
 
 
 def _require(what: str, value: object, kind: type) -> None:

@@ -50,7 +50,7 @@ def declared_in(world: World) -> list[Declaration]:
     ]
 
 
-def with_templates(world: World, wanted: list[Declaration]) -> World:
+def with_templates(world: World, wanted: Iterable[Declaration]) -> World:
     """The very same world if it agrees already. Only a change to fields makes it read their records."""
     old = world._table
     draft = Draft.of(old)

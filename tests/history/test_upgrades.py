@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import GAME, Set, Store, StoreError, UpgradeError, replay, upgrade
+from gamestate import GAME, Set, Store, StoreError, Template, UpgradeError, replay, upgrade
 from gamestate.history import Upgraded
 from tests.history.game import Count, new_world, play, rules, score
 
@@ -116,3 +116,31 @@ def test_a_running_store_is_upgraded_by_one_step_and_a_failed_upgrade_changes_no
     assert store.switch("main").version == 1
     assert [store.upgrade(UPGRADES) for _ in range(2)] == [SECOND, SECOND]
     assert (store.length, store.can_undo) == (1, False)
+
+
+class Bat(Template):
+    wings: int = 2
+
+
+def written_back(store):
+    store.copy(templates=[Bat]).write_back()
+    return store
+
+
+@pytest.mark.parametrize(
+    "with_classes",
+    [
+        lambda store: store.upgrade(templates=[Bat]) and store,
+        lambda store: store.upgrade(templates=[Bat]) and store.upgrade() and store,
+        lambda store: store.copy(templates=[Bat]),
+        written_back,
+    ],
+)
+def test_an_older_line_gets_both_the_earlier_steps_and_the_later_classes(with_classes):
+    store = Store(new_world(), rules)
+    play(store, 1)
+    store.undo()
+    play(store, 2)
+    store.upgrade(UPGRADES)
+    world = with_classes(store).switch("main")
+    assert world.version == 2 and upgrade(world, templates=[Bat]) is world
