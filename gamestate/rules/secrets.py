@@ -133,28 +133,41 @@ def redact(error: GameStateError, visibility: Visibility, event: Event, actor: s
 def _masked(text: str, visibility: Visibility, event: Event) -> str:
     """The text with `hidden` for each hidden id. A bare id is also a word, so it counts only if the event means it."""
     meant = {real for key in _addresses(event) if (real := visibility.behind(key)) != key}
-    # A message may repeat a player's text. If that could spell a hidden id, masking would tell them that it does.
-    typed = "".join(_texts(as_data(astuple(event)))) if event._is_from_player else ""
+    # A message may repeat a player's values. If they could spell a hidden id, masking would tell that they do.
+    values = list(_values(as_data(astuple(event)))) if event._is_from_player else []
+    typed, refusal = "".join(value for value in values if isinstance(value, str)), f"{event} is refused."
     if ("(" in typed and "(" in text) or (typed and not all(key.endswith(")") for key in meant)):
-        return f"{event} is refused."
+        return refusal
+    guesses = [str(value).casefold() for value in values if value != ""]
     names = dict.fromkeys(meant, HIDDEN)
     for key in calls_in(text):
-        if visibility.hides(key):
-            names[key] = HIDDEN
-        elif visibility.shows(key):
+        if visibility.shows(key):
             names[key] = key  # a part of it may spell a hidden id
+        elif visibility.hides(key) or _may_be_guessed(key, guesses, event):
+            names[key] = HIDDEN
     if not names:
         return text
     ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.sub(rf"(?<!\w)({ids})(?![\w(])", lambda found: names[found[1]], text)
+    masked = re.sub(rf"(?<!\w)({ids})(?![\w(])", lambda found: names[found[1]], text)
+    return refusal if guesses and masked != text else masked
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
+def _may_be_guessed(key: str, guesses: list[str], event: Event) -> bool:
+    """Whether a rule may have made this address from a player's value, as in `card({n})`."""
+    return not key.startswith(f"{type(event).__name__}(") and any(
+        guess in key.casefold() for guess in guesses
+    )
+
+
+def _values(value: Any) -> Iterator[str | int | float]:
+    """The texts and numbers in a value."""
+    if isinstance(value, bytes):
+        yield value.decode("latin-1")
+    elif isinstance(value, str | int | float) and not isinstance(value, bool):
         yield value
     elif isinstance(value, Collection):
         for item in value.items() if isinstance(value, Mapping) else value:
-            yield from _texts(item)
+            yield from _values(item)
 
 
 def _verdict(function: Visible, world: World, viewer: Symbol, key: str) -> Verdict:

@@ -443,6 +443,47 @@ def test_a_refusal_that_repeats_a_players_text_does_not_tell_whether_it_is_a_hid
         assert told(ids[0], text) == told(ids[1], text)
 
 
+@pytest.mark.parametrize("guess", [1, "1", b"card(1)", ["1"], {"1": 0}])
+@pytest.mark.parametrize("card", ["table", "table(hidden(1))"])
+@pytest.mark.parametrize(
+    "words", ["No card({n}).", "Not {guess}.", "Not {card}.", "Not {card} or card({n})."]
+)
+def test_a_refusal_that_spells_an_id_from_a_players_value_does_not_tell_whether_it_is_there(
+    guess, card, words
+):
+    class Ask(Event):
+        card: Symbol
+        guess: Any
+
+    def refuse(world, g, e):
+        n = e.guess if isinstance(e.guess, int) else next(iter(e.guess))
+        raise Refused(words.format(card=e.card, guess=e.guess, n=n))
+
+    def told(id):
+        b = new_builder()
+        b.make(Card(rank=1), at=TABLE, id=id)
+        return refusal(b.build(), asking.read_event(gs.message_to_json(Ask(card, guess))), rules=asking)
+
+    asking = Rules(rules)
+    asking.on(Ask)(refuse)
+    assert told("card(1)") == told("card(2)")
+
+
+@pytest.mark.parametrize("words", ["You lack 2 coin(s).", "Not at deck(card(1)).", "No rule answers {e}."])
+def test_a_refusal_keeps_its_words_if_a_players_number_spells_nothing_unseen(words):
+    class Bet(Event):
+        n: int
+
+    def refuse(world, g, e):
+        raise Refused(words.format(e=e))
+
+    betting, b = Rules(rules), new_builder()
+    betting.on(Bet)(refuse)
+    b.make(Card(rank=1, face_up=True), at=DECK)
+    bet = betting.read_event({"type": "Bet", "n": 1})
+    assert refusal(b.build(), bet, rules=betting) == words.format(e=bet)
+
+
 @pytest.mark.parametrize("is_open", [False, True])
 def test_a_way_through_a_hidden_door_is_as_no_way(is_open):
     b = new_builder()
