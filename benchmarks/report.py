@@ -43,7 +43,7 @@ def write(page: Path, tables: Sequence[Table]) -> None:
     parts = [markdown(table.title, table.results) for table in tables if not table.is_growth]
     growth = [result for table in tables if table.is_growth for result in table.results]
     grown = [result for result in growth if result.is_missed or result.ratio >= FLAT]
-    flat = f"The other {len(growth) - len(grown)} calls that were timed in this way are under {FLAT}×.\n"
+    flat = f"Other calls that cost under {FLAT}× as much in a large world: {len(growth) - len(grown)}.\n"
     parts += [markdown("What costs more in a large world", grown), flat]
     page.write_text("\n".join([text + marker, environment(), tally(tables), *parts]), encoding="utf-8")
 

@@ -75,6 +75,7 @@ from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.state.builder import WorldBuilder
 from gamestate.state.collections import Friend, Instances, Places, Waiting
 from gamestate.state.patch import diff, patch
+from gamestate.state.reach import OutOfReach
 from gamestate.state.world import World
 from symbols import Call, Num, Symbol, SymbolError, Text, parse_sym, print_sym
 
@@ -116,6 +117,7 @@ __all__ = [
     "Move",
     "Num",
     "Open",
+    "OutOfReach",
     "PatchError",
     "Person",
     "PlaceState",

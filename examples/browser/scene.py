@@ -9,8 +9,7 @@ from typing import Any
 import gamestate as gs
 from gamestate import Event, Leave, Step, Symbol, World
 from gamestate.dressup import Dir
-from gamestate.tools.layout import enclosing_square, squares_near
-from gamestate.tools.phrases import noun_of, phrase
+from gamestate.tools import enclosing_square, noun_of, phrase, squares_near
 
 REACH = 2  # squares that the map shows on each side
 COMPASS = frozenset(Dir)

@@ -7,6 +7,7 @@ import typer
 import gamestate
 from gamestate.cli.arguments import DEFAULT_SLOT, JsonOption, RulesOption, SlotOption, game_for, world_for
 from gamestate.cli.terminal import say_all, say_json
+from gamestate.cli.values import change_line
 
 
 def diff(
@@ -26,6 +27,6 @@ def diff(
     if as_json:
         say_json([change.to_json() for change in changes])
     else:
-        say_all(changes or ["No differences."])
+        say_all(map(change_line, changes) if changes else ["No differences."])
     if changes and exit_code:
         raise typer.Exit(1)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Set
 from typing import Any
 
-from gamestate import Change, Grid, same
+from gamestate import ABSENT, Change, Grid, same
 from gamestate.model.changes import describe
 from gamestate.model.lists import FrozenList
 
@@ -44,4 +44,17 @@ def change_line(change: Change) -> str:
     if type(old) is FrozenList is type(new) and 0 < len(old) < len(new) and all(map(same, old, new)):
         return f"{start} gains {brief(new[len(old) :])}"
     was, now = brief(old), brief(new)
+    if isinstance(old, Mapping) and isinstance(new, Mapping) and max(len(was), len(now)) > MAX_LENGTH:
+        start, was, now = f"{start}, in part,", brief(_not_in(new, old)), brief(_not_in(old, new))
     return f"{start} {was} → {now}" if was != now else f"{start} changes, but is too long to show"
+
+
+def _not_in(other: Any, value: Any) -> Any:
+    """Of a map, only the entries that another lacks or has otherwise, at any depth."""
+    if not (isinstance(other, Mapping) and isinstance(value, Mapping)):
+        return value
+    return {
+        key: _not_in(other.get(key), item)
+        for key, item in value.items()
+        if not same(item, other.get(key, ABSENT))
+    }

@@ -134,7 +134,8 @@ def _fitting_class(spec: Spec, kind: type[Template]) -> type:
         return next((found for found in variants if found in fitting), variants[0])
     raise UpgradeError(
         f"the class {candidates[0].__name__} does not fit this world's {spec.template}: {errors[0]}. "
-        "Load the world with templates=[...], which brings it up to the classes"
+        "Load the world with templates=[...], which brings it up to the classes. "
+        "An upgrade step runs before that, so it reads with `find` and `setting`"
     )
 
 

@@ -2,8 +2,10 @@
 
 from gamestate.tools.comparison import Agreement, Difference, compare
 from gamestate.tools.errors import ArgumentError, LoadError, OutOfBudget, ProcessError
+from gamestate.tools.layout import enclosing_square, squares_near
 from gamestate.tools.leaks import Leak, find_leak
 from gamestate.tools.loader import Game, Reloader, load_game
+from gamestate.tools.phrases import noun_of, phrase
 from gamestate.tools.profiler import Profiler, RuleTimes, Spread
 from gamestate.tools.profiles import Profile, profile
 from gamestate.tools.reachability import Survey, survey
@@ -29,10 +31,14 @@ __all__ = [
     "Spread",
     "Survey",
     "compare",
+    "enclosing_square",
     "find_leak",
     "load_game",
+    "noun_of",
+    "phrase",
     "profile",
     "solve",
     "sources",
+    "squares_near",
     "survey",
 ]

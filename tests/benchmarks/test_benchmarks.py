@@ -57,5 +57,5 @@ def test_writing_replaces_the_figures_and_keeps_the_text(tmp_path, monkeypatch):
         "| Small | 500 B | the limit: 1 KB | 0.5×, meets 1× |",
         "| Grows | 2 s | small: 1 s | 2× |",
         "| Over | 1.2 s | small: 1 s | 1.2×, **misses 1×** |",
-        "The other 1 calls that were timed in this way are under 1.5×.",
+        "Other calls that cost under 1.5× as much in a large world: 1.",
     ]

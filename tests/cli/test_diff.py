@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import gamestate as gs
 from tests.cli.running import D4, E4, play, run
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -23,3 +24,15 @@ def test_two_games_in_one_database_can_be_compared():
     play([], "games.db", "--game", "a")
     play(["e"], "games.db", "--game", "b")
     assert f"{D4} → {E4}" in run("diff", "games.db", "games.db", "--game", "a", "--game-b", "b").out
+
+
+def test_a_long_map_shows_only_the_entries_that_differ():
+    rooms = {f"room {n}": {"lit": False, "size": n} for n in range(500)}
+    world = gs.load("start.gsave")
+    gs.save(world.apply(gs.Set(D4, "rooms", rooms)), "a.gsave")
+    gs.save(
+        world.apply(gs.Set(D4, "rooms", rooms | {"room 400": {"lit": True, "size": 400}, "new": 1})),
+        "b.gsave",
+    )
+    changed = '{"room 400": {"lit": false}} → {"room 400": {"lit": true}, "new": 1}'
+    assert run("diff", "a.gsave", "b.gsave").out == f"{D4}: rooms, in part, {changed}\n"
