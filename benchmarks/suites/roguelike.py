@@ -9,7 +9,8 @@ import numpy
 from tcod.path import path2d
 
 from benchmarks.contenders import roguelike as peer
-from benchmarks.timing import QUICK, Result, Scale, once
+from benchmarks.contenders.floor_undo import FloorSession
+from benchmarks.timing import QUICK, Result, Scale, once, require_equal
 from examples.roguelike import dungeon, game
 from gamestate import Event, Globals, Set, Store, World, WorldBuilder
 
@@ -22,22 +23,27 @@ HP = 100_000  # so that the hero outlives a crowd
 def run(scale: Scale) -> Iterator[Result]:
     turns, rounds = (10, 1) if scale == QUICK else (1000, 5)
     for monsters, target in ((30, 1.0), (300, 0.5)):
-        ours, theirs = race(SEED, monsters, turns, rounds)
+        ours, whole, by_floor = race(SEED, monsters, turns, rounds)
         work = f"`Store.dispatch`, {monsters} monsters a floor"
-        yield Result(work, ours, "dataclasses, pickled for undo", theirs, target)
+        yield Result(work, ours, "dataclasses, all pickled", whole, target)
+        yield Result(work, ours, "one floor pickled", by_floor)
 
 
-def race(seed: int, monsters: int, turns: int, rounds: int) -> tuple[float, float]:
-    """Our seconds a turn and the peer's: the mean in the best round. Rounds alternate, so noise falls on both."""
+def race(seed: int, monsters: int, turns: int, rounds: int) -> list[float]:
+    """Seconds a turn, for us and for each peer: the mean in the best round. Rounds alternate, so noise falls on all."""
     moves, events = script(seed, monsters, turns)
-    ours, theirs = [], []
+    times = []
     for _ in range(rounds):
         store, session = start(seed, monsters)
-        ours.append(once(partial(_dispatch, store, events)))
-        theirs.append(once(partial(_play, session, moves)))
-        if state_of_world(store.world) != state_of_peer(session.game):
-            raise AssertionError("the example and its peer played different games")
-    return min(ours) / len(moves), min(theirs) / len(moves)
+        sessions = session, FloorSession(start(seed, monsters)[1].game)
+        works = partial(_dispatch, store, events), *(partial(_play, each, moves) for each in sessions)
+        times.append(list(map(once, works)))
+        for _ in range(2):
+            states = (state_of_peer(each.game) for each in sessions)
+            require_equal("the games", state_of_world(store.world), *states)
+            for contender in (store, *sessions):
+                contender.undo()
+    return [min(column) / len(moves) for column in zip(*times, strict=True)]
 
 
 def start(seed: int, monsters: int) -> tuple[Store, peer.Session]:
