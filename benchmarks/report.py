@@ -28,7 +28,7 @@ def environment() -> str:
 
 def markdown(title: str, results: list[Result]) -> str:
     head = f"### {title}\n\n| Work | gamestate | Against | Ratio |\n|---|---|---|---|\n"
-    return head + "".join(map(_row, results))
+    return head + "".join(map(_row, results, [None, *results]))
 
 
 def tally(tables: Sequence[Table]) -> str:
@@ -62,12 +62,14 @@ def _processor() -> str:
     return f"{platform.machine()}, {model[1]}" if model else platform.machine()
 
 
-def _row(result: Result) -> str:
+def _row(result: Result, above: Result | None) -> str:
     ours, theirs = shown(result.ours, result.unit), shown(result.theirs, result.unit)
     ratio = f"{_digits(result.ratio)}×"
     if result.target is not None:
         ratio += f", **misses {result.target:g}×**" if result.is_missed else f", meets {result.target:g}×"
-    return f"| {result.work} | {ours} | {result.against}: {theirs} | {ratio} |\n"
+    is_repeated = above and (above.work, above.ours) == (result.work, result.ours)
+    start = "| | |" if is_repeated else f"| {result.work} | {ours} |"
+    return f"{start} {result.against}: {theirs} | {ratio} |\n"
 
 
 def _digits(value: float) -> str:

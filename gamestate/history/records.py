@@ -1,4 +1,17 @@
-"""One step as a row of bytes. docs/formats.md specifies it."""
+"""One step as a row of bytes: a letter, then msgpack with values as in a save. After a capital, that is in zlib.
+
+    c, u  a chosen or an unchosen event: [event, actor, rule, [[rule, command], ...], delta, dropped]
+    o     the same from format 1, where the event's class tells whether it was chosen
+    i     up to 64 idle ticks: [actor, rule, clocks], with the clock before the first and after each
+
+An event or a command is a map of `type` and its fields. A delta is a list of `[keys, {field: [olds, news]}]`, with
+the fields of state/delta.py. Extension type 2 with the byte `-` is no value. Where two collections are not both tiny,
+the old value is an array of extension type 2 with the byte `d`, and then an `ItemDiff`'s kind and entries.
+
+A rule's edits take the place of a command, as `[[[setting, ids], ...], replaced]`, where `ids` may be the number of a
+block of the delta. Their values are those after the step, except for each `[id, setting, old, new]` in `replaced`,
+which the step overwrote. Readers ignore extra members at the end of a step.
+"""
 
 import zlib
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,26 @@
-"""The tables of a database, and the calls that concern whole games. The same SQL runs on SQLite and on PostgreSQL."""
+"""The tables of a database, and the calls that concern whole games. The same SQL runs on SQLite and on PostgreSQL.
+
+Every `head` and `data` value is the CRC-32 of the rest, in four big-endian bytes, and then msgpack. Readers ignore
+extra members at the end of a head or a line.
+
+`gamestate_steps` has the rows of records.py. A line holds only the steps after its fork, and a run of idle ticks is
+under its last position.
+
+In `gamestate_games`, `writer` is the random id of whoever made the revision, and `epoch` is unused. `head` is:
+
+    [line, position, length, last upgrade's step, first, position of clear_undo, idle ms since an undo, lines started]
+    the last revision of each of the last eight writers, by id
+    the revision at which a line last changed
+    the snapshot's [line, position], and then how far play has gone since
+
+In `gamestate_pages`, a save and a layer start with their world's line and position, in eight bytes each. By kind:
+
+    line   under its number: [name, parent, the line that holds the step at its fork, forks_at, length, last upgrade's
+           step]. For the current line, the head has the last two.
+    save   under 0: a save whose ranks are the sequence numbers
+    layer  from 0: [places, instances, arrivals, {key: metadata}, {id: [kind, holder, sequence number, template,
+           settings, ways]}], with nil for what is gone
+"""
 
 from collections.abc import Iterator
 

@@ -16,7 +16,13 @@ _PROBE = 4  # so many items in a row count as a run that two lists share
 
 
 class ItemDiff:
-    """What turns either of two collections into the other. docs/formats.md gives the entries of each kind."""
+    """What turns either of two collections into the other. The entries of each kind are:
+
+    list  [old index, new index, old items, new items] for each run; for one item that is a collection, its diff and nil
+    set   [old, new] for each item, with no value where it is not in the set
+    map   two lists of [key, old, new]: of the values, and of the key that follows each in order
+    grid  [offset, bytes]: the exclusive or of the old and the new cells
+    """
 
     __slots__ = ("entries", "kind")
 

@@ -42,6 +42,7 @@ def test_writing_replaces_the_figures_and_keeps_the_text(tmp_path, monkeypatch):
     page, published = tmp_path / "page.md", (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
     page.write_text(published, encoding="utf-8")
     results = [Result("Slow", 2e-3, "a peer", 1e-3, 1), Result("Small", 500, "the limit", 1000, 1, "B")]
+    results.append(Result("Small", 500, "another", 250, None, "B"))
     growth = [
         Result("Flat", 1.1, "small", 1),
         Result("Grows", 2, "small", 1),
@@ -55,6 +56,7 @@ def test_writing_replaces_the_figures_and_keeps_the_text(tmp_path, monkeypatch):
         "This run met 1 of 3 targets.",
         "| Slow | 2 ms | a peer: 1 ms | 2×, **misses 1×** |",
         "| Small | 500 B | the limit: 1 KB | 0.5×, meets 1× |",
+        "| | | another: 250 B | 2× |",
         "| Grows | 2 s | small: 1 s | 2× |",
         "| Over | 1.2 s | small: 1 s | 1.2×, **misses 1×** |",
         "Other calls that cost under 1.5× as much in a large world: 1.",
