@@ -192,8 +192,8 @@ def test_the_game_is_no_longer_than_its_peer():
     assert ours <= theirs
 
 
-def test_the_benchmark_gives_a_row_for_each_crowd():
-    assert [result.target for result in suite.run(QUICK)] == [1, 0.5]
+def test_the_benchmark_gives_a_row_for_each_crowd_and_peer():
+    assert [result.target for result in suite.run(QUICK)] == [1, None, 0.5, None]
 
 
 def test_keys_walk_undo_and_redo(tmp_path):
