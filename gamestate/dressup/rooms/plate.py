@@ -19,7 +19,7 @@ def step_on(world: World, g: Globals, e: StepOn) -> list[Cmd]:
         _press(g, plate, here, not plate.lit)
         return []
     if plate.wants != "any":
-        raise Refused(f"Existing on it does nothing. It shows: {plate.wants}.")
+        raise Refused(f"Standing on it does nothing. It shows: {plate.wants}.")
     if plate.held or world.setting(g.actor, ON_PLATE, None) == plate.id:
         raise Refused("That plate is down already.")
     get_off(g)

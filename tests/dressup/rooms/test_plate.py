@@ -76,3 +76,15 @@ def test_setting_hidden_takes_effect_either_way():
     shown = WORLD.apply(Go(square("C1")), Set(square("C1").child("passage", 1), "hidden", False))
     assert play(shown, "passage 1").friend.at == room("E1")
     assert rules.available(WORLD.apply(Set(square("A1").child("passage", 1), "hidden", True))) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "words"),
+    [
+        ("D1", [], r"Standing on it does nothing\. It shows: gems\."),
+        ("C1", [StepOn(HOLD)], r"That plate is down already\."),
+    ],
+)
+def test_a_step_that_changes_no_plate_says_why(name, before, words):
+    with pytest.raises(Refused, match=f"^{words}$"):
+        play(at(name), *before, StepOn(room(name).child("plate", 1)))
