@@ -93,4 +93,4 @@ def _require_shallow(data: bytes) -> None:
 
 
 def _upgraded(world: World) -> World:
-    return gs.upgrade(world, DRESSUP.upgrades, DRESSUP.version(), DRESSUP.templates(world))
+    return DRESSUP.upgrade(world, DRESSUP.version())

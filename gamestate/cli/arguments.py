@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import astuple
 
-from gamestate import GameStateError, Rules, UpgradeError, World, load, upgrade
+from gamestate import GameStateError, Rules, UpgradeError, World, load
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.upgrade import require_current, version_of
@@ -83,9 +83,8 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
             world = store.world
     else:
         world = load(source)
-    game = game.for_world(world)
     try:
-        return upgrade(world, game.upgrades, version, game.templates(world))
+        return game.upgrade(world, version)
     except UpgradeError as error:
         raise UpgradeError(f"{name_of(source)}: {error}") from error
 

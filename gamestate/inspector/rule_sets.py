@@ -2,12 +2,13 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from types import CodeType
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from gamestate import Event, GameStateError, Refused, RuleError, Rules, Step, Symbol, World, upgrade
+from gamestate import Event, GameStateError, Refused, RuleError, Rules, Step, Symbol, World
 from gamestate.tools.errors import TimedOut
 from gamestate.tools.frames import origin_of
 from gamestate.tools.loader import Reloader
@@ -85,11 +86,8 @@ class RuleSet:
         if not self._reloads:
             return Upgrade(stored, stored)
         if self._upgrade is None or self._upgrade.stored is not stored:
-            game = self.game
             try:
-                world = self.run(
-                    "the upgrade", lambda: upgrade(stored, game.upgrades, None, game.templates(stored))
-                )
+                world = self.run("the upgrade", partial(self.game.upgrade, stored))
                 self._upgrade = Upgrade(stored, world)
             except GameStateError as error:
                 self._upgrade = Upgrade(stored, stored, str(error))

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from gamestate import Conflict, MissingGame, Rules, UpgradeError, World, load, peek, save, upgrade
+from gamestate import Conflict, MissingGame, Rules, UpgradeError, World, load, peek, save
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.inspector import lines
@@ -92,9 +92,8 @@ class SaveFile(Source):
         self._seen = self._stamp()  # before reading, so that a write in between is noticed
         self._summary = None if new else peek(path).summary
         stored = new or load(path)
-        game = game.for_world(stored)
         try:
-            world = new or upgrade(stored, game.upgrades, version, game.templates(stored))
+            world = new or game.upgrade(stored, version)
         except UpgradeError as error:
             raise UpgradeError(f"{os.fspath(path)}: {error}") from error
         self.path = None if new else self._path

@@ -23,7 +23,7 @@ from gamestate.model.template import Declaration, Person, Template, classes_for,
 from gamestate.rules.rulebook import Rules
 from gamestate.saves.files import read_file
 from gamestate.saves.templates import declared_in
-from gamestate.saves.upgrade import version_of
+from gamestate.saves.upgrade import upgrade, version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError, TimedOut
 from gamestate.tools.event_compat import LoadedRules
@@ -50,6 +50,11 @@ class Game(msgspec.Struct, frozen=True, dict=True):
     def for_world(self, world: World) -> "Game":
         """The game whose upgrades and classes apply to a stored world."""
         return self
+
+    def upgrade(self, stored: World, version: int | None = None) -> World:
+        """A stored world, brought up to this game's steps and classes."""
+        game = self.for_world(stored)
+        return upgrade(stored, game.upgrades, version, game.templates(stored))
 
     def templates(self, stored: World | None = None) -> list[type[Template]]:
         """The classes that its saves are brought up to: its module's, and those that its new world declares.
