@@ -13,6 +13,7 @@ from gamestate.saves.page_reader import is_ascending
 from gamestate.saves.pages import Body, Count, Layout, decoded, invalid, packed, page_of, page_spans
 from gamestate.state import ids
 from gamestate.state.rows import ASIDE, METADATA, RETIRED, Row, Shape
+from symbols.series import series_of
 
 _MAX_EXPANSION = 256  # how many times longer than the file its addresses may be, once they are spelled out
 _FREE_EXPANSION = 2**24  # characters
@@ -97,7 +98,7 @@ def plain(data: Any) -> Any:
 
 def current_meta(key: str, value: Any) -> tuple[str, Any]:
     """A retired number becomes a run of one."""
-    if key.startswith(RETIRED) and (numbered := ids.series_of(key.removeprefix(RETIRED))):
+    if key.startswith(RETIRED) and (numbered := series_of(key.removeprefix(RETIRED))):
         return ids.run_key(*numbered), numbered[1] if value is True else value
     return key, value
 

@@ -27,6 +27,7 @@ from gamestate.state.rows import (
 from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols.order import sort_key
+from symbols.series import series_of
 
 
 def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str:
@@ -79,7 +80,7 @@ def from_json(
 def _counters_to_json(table: Table, rows: list[Row]) -> Iterator[dict[str, Any]]:
     """Even those that the ids imply, so that a record which someone deletes is never minted again."""
     counted = {ids.series_counted(name) for name in table.metadata(COUNTER)}
-    implied = {numbered[0] for row in rows if (numbered := ids.series_of(row.id))} - counted
+    implied = {numbered[0] for row in rows if (numbered := series_of(row.id))} - counted
     for series in sorted(counted | {s for s in implied if not ids.removed_head(table, ids.id_in(s, 1))}):
         highest, spent = ids.counter(table, series)
         yield {"last": ids.id_in(series, highest), "spent": spent}

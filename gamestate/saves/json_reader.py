@@ -36,6 +36,7 @@ from gamestate.state.rows import (
 from gamestate.state.world import World
 from symbols import SymbolError, parse_sym
 from symbols.parser import normalize
+from symbols.series import series_of
 
 
 def read_json(text: str | bytes) -> tuple[World, int]:
@@ -139,7 +140,7 @@ def _add_counters(draft: Draft, document: Document) -> None:
     listed = set()
     for index, counter in enumerate(document.counters):
         with _at(f"counters[{index}]"):
-            numbered = ids.series_of(normalize(counter.last))
+            numbered = series_of(normalize(counter.last))
             if numbered is None or counter.spent > numbered[1]:
                 raise WorldError('"last" is an id that ends in a number, and "spent" is no higher than that')
             highest, spent = ids.counter(draft, numbered[0])
@@ -156,7 +157,7 @@ def _add_counters(draft: Draft, document: Document) -> None:
 
 
 def _add_retired(draft: Draft, first: str, last: int | None) -> None:
-    if (numbered := ids.series_of(normalize(first))) is None:
+    if (numbered := series_of(normalize(first))) is None:
         draft.retire(normalize(first))
         return
     series, start = numbered

@@ -33,6 +33,7 @@ from gamestate.state.rows import (
 from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.table import ANYWHERE, CONTENTS, FLUSH_COST, MAX_READ, Table
 from symbols import Symbol
+from symbols.series import Series, series_of
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
 
@@ -193,7 +194,7 @@ class Draft(Table, eq=False, gc=False):
             series = ids.series_at(holder, template)
             highest, spent = ids.counter(self, series)
             key, number = ids.id_in(series, highest + 1), highest + 1
-        elif numbered := ids.series_of(key):
+        elif numbered := series_of(key):
             series, number = numbered
             highest, spent = ids.counter(self, series)
         if self.get(key) is not None:
@@ -211,7 +212,7 @@ class Draft(Table, eq=False, gc=False):
             self.count(series, max(highest, number), number if number == spent + 1 else spent)
         return row
 
-    def count(self, series: ids.Series, highest: int, spent: int) -> None:
+    def count(self, series: Series, highest: int, spent: int) -> None:
         """Write a series' counter. `spent` moves on over the ids that have been made, which it then covers."""
         key = ids.counter_key(series)
         while spent < highest:
@@ -226,7 +227,7 @@ class Draft(Table, eq=False, gc=False):
             self.recent[key] = entry
             self.written.append(key)
 
-    def new_id(self, series: ids.Series) -> str:
+    def new_id(self, series: Series) -> str:
         highest, spent = ids.counter(self, series)
         key = ids.id_in(series, highest + 1)
         self.require_open_address(key)
@@ -248,7 +249,7 @@ class Draft(Table, eq=False, gc=False):
 
     def remove(self, row: Row) -> None:
         """Remove a record, and retire its id."""
-        numbered = ids.series_of(row.id)
+        numbered = series_of(row.id)
         highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
         self._forget_results(row.id, row.holder, "")
         self.recent[row.id] = None
@@ -263,7 +264,7 @@ class Draft(Table, eq=False, gc=False):
 
     def retire(self, key: str) -> None:
         """Mark an id as removed. A number joins the runs on either side of it."""
-        if (numbered := ids.series_of(key)) is None:
+        if (numbered := series_of(key)) is None:
             return self.put(RETIRED + key, True)
         series, number = numbered
         if first := self.get(ids.run_key(series, number - 1)):

@@ -16,23 +16,11 @@ from gamestate.model.errors import WorldError
 from gamestate.model.lists import FrozenList
 from gamestate.state.rows import ASIDE, COUNTER, END, GAME_KEY, RETIRED
 from gamestate.state.table import Table
+from symbols.series import MAX_DIGITS, Series, series_of
 from symbols.syntax import cached_heads, extends, heads, within_limits
 
 SHORT_RUN = 4
-_MAX_DIGITS = 18
 _RUN_END = re.compile(r"(.*\()(\)+):([0-9]{19})", re.DOTALL)
-
-Series = tuple[str, str]
-"""The text before an id's number, and the text after it."""
-
-
-def series_of(key: str) -> tuple[Series, int] | None:
-    """The series and number of an id, unless it has a name instead."""
-    start, bracket, rest = key.rpartition("(")
-    digits = rest.rstrip(")")
-    if bracket and digits.isdigit() and digits != "0" and len(digits) <= _MAX_DIGITS:
-        return (start + bracket, rest[len(digits) :]), int(digits)
-    return None
 
 
 def series_at(holder: str, template: str) -> Series:
@@ -42,8 +30,8 @@ def series_at(holder: str, template: str) -> Series:
 
 def id_in(series: Series, number: int) -> str:
     key = f"{series[0]}{number}{series[1]}"
-    if number >= 10**_MAX_DIGITS:
-        raise WorldError(f"{key} cannot be minted: an id's number has at most {_MAX_DIGITS} digits")
+    if number >= 10**MAX_DIGITS:
+        raise WorldError(f"{key} cannot be minted: an id's number has at most {MAX_DIGITS} digits")
     return within_limits(key, len(key))  # a number adds no depth
 
 

@@ -35,6 +35,7 @@ from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from symbols import Symbol, SymbolError
 from symbols.parser import normalize
+from symbols.series import series_of
 
 REQUIRED = (GAME_KEY, VERSION, SEED, DRAWS, CLOCK)
 
@@ -174,14 +175,14 @@ def meta_fault(table: Table, key: str, value: Any) -> str | None:
             type(value) is FrozenList and list(map(type, value)) == [int, int] and 0 <= value[1] <= value[0]
         )
         last = str(value[0]).join(ids.series_counted(key)) if is_valid else ""
-        numbered = ids.series_of(last)
+        numbered = series_of(last)
         is_valid = numbered is not None and is_printed(last) and ids.counter_key(numbered[0]) == key
     elif family == RETIRED:
         if run := ids.run_of(key):
             is_valid = type(value) is int and 0 < value <= run[1] <= ids.counter(table, run[0])[0]
             is_valid = is_valid and is_printed(ids.id_in(run[0], value))
         else:
-            is_valid = value is True and is_printed(name) and ids.series_of(name) is None
+            is_valid = value is True and is_printed(name) and series_of(name) is None
     elif family == WAITING:
         clock, due = table.get(CLOCK), due_of(key)
         is_valid = due is not None and type(clock) is int and due >= clock and _is_waiting_list(value)
@@ -220,7 +221,7 @@ def row_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
         return f"{GAME_KEY} is the address of the game's own settings, and of nothing else"
     if shape.kind != "game" and table.get(TEMPLATE + shape.template) is None:
         return f"{row.id}: {table.undefined(shape.template)}"
-    numbered = ids.series_of(row.id)
+    numbered = series_of(row.id)
     if numbered and numbered[1] > ids.counter(table, numbered[0])[0] and not ids.removed_head(table, row.id):
         return f"{row.id} is past its counter, so its id could be minted again"
     if row.holder and row.holder != ASIDE:

@@ -31,6 +31,7 @@ from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize
+from symbols.series import series_of
 from symbols.symbol import printed_form, unchecked
 
 
@@ -88,7 +89,7 @@ def _affected(start: Table, draft: Draft, written: Collection[str]) -> Iterator[
     if CLOCK in written:
         yield from draft.keys(WAITING, WAITING + END, 1)
     counted = [ids.series_counted(key) for key in written if key.startswith(COUNTER)]
-    counted += [numbered[0] for key in written if key < METADATA and (numbered := ids.series_of(key))]
+    counted += [numbered[0] for key in written if key < METADATA and (numbered := series_of(key))]
     for series in dict.fromkeys(counted):
         was, now = ids.counter(start, series)[0], ids.counter(draft, series)[0]
         if was - now <= len(written):

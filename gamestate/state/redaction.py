@@ -29,6 +29,7 @@ from gamestate.state.schema import PARTIAL
 from gamestate.state.table import Table
 from gamestate.state.visibility import HIDDEN, Visibility
 from gamestate.state.world import World
+from symbols.series import Series, series_of
 from symbols.symbol import unchecked
 from symbols.syntax import cached_heads
 
@@ -161,9 +162,9 @@ class RedactedBase(Base):
         return len(keys), keys
 
     @staticmethod
-    def _numbers(keys: Iterable[str]) -> dict[ids.Series, set[int]]:
-        found: dict[ids.Series, set[int]] = {}
-        for series, number in filter(None, map(ids.series_of, keys)):
+    def _numbers(keys: Iterable[str]) -> dict[Series, set[int]]:
+        found: dict[Series, set[int]] = {}
+        for series, number in filter(None, map(series_of, keys)):
             found.setdefault(series, set()).add(number)
         return found
 

@@ -9,6 +9,7 @@ from gamestate.state.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_
 from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
+from symbols.series import series_of
 from symbols.symbol import printed_form
 from symbols.syntax import extends, within_limits
 
@@ -99,12 +100,12 @@ def _update_counters(table: Table, draft: Draft, was: str, now: str) -> None:
     counters = {}
     if table.get(was) is None:
         draft.retire(now)
-    if (left := ids.series_of(was)) and not ids.removed_head(table, was):
+    if (left := series_of(was)) and not ids.removed_head(table, was):
         series, number = left
         counters[series] = ids.counter(table, series)
         if number > counters[series][1] and table.get(was) is not None:
             draft.retire(was)  # a name is free to use again, but a number never is
-    if joined := ids.series_of(now):
+    if joined := series_of(now):
         series, number = joined
         highest, spent = ids.counter(table, series)
         counters[series] = max(highest, number), spent

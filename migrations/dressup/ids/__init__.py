@@ -3,6 +3,7 @@
 from gamestate import Change, Symbol, World, WorldBuilder, diff
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.things import digest, thing_template
+from symbols.series import series_of as split_id
 
 ADDRESS = "gamestateId"
 """A thing's member. In a list that several places show, it maps each of those places to its copy's address."""
@@ -25,11 +26,8 @@ def series_of(id: str) -> tuple[str, int] | None:
     >>> series_of("house(hall)(lamp(12))"), series_of("house(hall)")
     (('house(hall)(lamp())', 12), None)
     """
-    start, bracket, rest = id.rpartition("(")
-    digits = rest.rstrip(")")
-    if bracket and digits.isascii() and digits.isdigit() and digits != "0" and len(digits) <= 18:
-        return start + bracket + rest[len(digits) :], int(digits)
-    return None
+    numbered = split_id(id)
+    return numbered and ("".join(numbered[0]), numbered[1])
 
 
 def id_in(series: str, number: int) -> str:
