@@ -143,9 +143,8 @@ async def move(request: Request) -> Response:
 
 async def stream(request: Request) -> Response:
     store, me = await seated(request)
-    await asyncio.to_thread(
-        store.refresh
-    )  # fails if the database does, though this process has a view in memory
+    # This fails if the database does, though this process has a view in memory.
+    await asyncio.to_thread(store.refresh)
 
     async def views() -> AsyncIterator[str]:
         revision = -1

@@ -58,21 +58,27 @@ def search(world: World, query: str, start: str) -> dict[str, Any]:
         following, start = rest and _BY_NAME + rest, ""
     if following is None:
         room = max(PAGE - len(found), 1)
-        others, following = _scan(world, start, SCAN, room, is_partial, [""])
+        others, following = _scan(world, start, SCAN, room, is_partial)
         found += sorted(others, key=rank)
     return {"found": [summary(world, key) for key in found], "next": following}
 
 
 def _scan(
-    world: World, start: str, limit: int, room: int, fits: Callable[[str], bool], words: list[str]
+    world: World,
+    start: str,
+    limit: int,
+    room: int,
+    fits: Callable[[str], bool],
+    words: list[str] | None = None,
 ) -> tuple[list[str], str | None]:
-    """The ids that fit, and the one to go on from. Only an id that has one of the words can fit."""
+    """The ids that fit, and the one to go on from. With `words`, only an id that has one of them can fit."""
     found: list[str] = []
     keys = browse.keys(world, start, limit=limit + 1)
     for done in range(0, limit, _BATCH):
         if not (batch := list(islice(keys, min(_BATCH, limit - done)))):
             break
-        if len(found) < room and not any(map("".join(batch).casefold().__contains__, words)):
+        lacks_words = words is not None and not any(map("".join(batch).casefold().__contains__, words))
+        if lacks_words and len(found) < room:
             continue
         for key in batch:
             if len(found) == room:
