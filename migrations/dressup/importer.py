@@ -111,6 +111,10 @@ class _Import:
 
     def run(self) -> Imported:
         builder, state, report, lands = self.builder, self.state, self.report, self.lands
+        if not self.current.cells and self.background.get("kind", "none") == "none":
+            raise fault_at(
+                self.document.path("world", "cells"), "is empty, so there is no square to stand on"
+            )
         place = read_player(self.current, self.background)
         shown = list(self._plan())
         if sum(len(each.things) for each in shown) + len(self.entries) > MAX_THINGS:

@@ -72,4 +72,7 @@ def _parsed(path: str | os.PathLike[str]) -> object:
     except RecursionError:
         raise fault_at((), f"nests over {MAX_DEPTH} deep") from None
     except ValueError as error:
-        raise fault_at((), f"is not JSON, so not a save of the old game ({error})") from None
+        cause = "is not JSON"
+        if isinstance(error, json.JSONDecodeError) and error.doc.lstrip().startswith("{"):
+            cause = f"is cut short or damaged at line {error.lineno}, column {error.colno}"
+        raise fault_at((), f"{cause if data else 'is empty'}, so not a save of the old game") from None

@@ -62,6 +62,7 @@ def test_json_that_no_setting_can_hold_still_comes_back(value):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
+        ({}, "$.state.world.cells: is empty"),
         ({"0,0": None}, '$.state.world.cells["0,0"]: should be an object'),
         ({"0,0": {}}, '$.state.world.cells["0,0"].kind: should be text'),
         ({"x": cell("sea")}, "$.state.world.cells.x: is not a square's key"),
@@ -84,6 +85,22 @@ def test_what_is_no_save_is_refused(data, tmp_path):
     (tmp_path / "old.json").write_bytes(data)
     with pytest.raises(LegacyError, match="not a save"):
         import_save(tmp_path / "old.json")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "is empty"),
+        (b"\x89PNG\r\n", "is not JSON"),
+        (b"<html>", "is not JSON"),
+        (b'\xef\xbb\xbf{\n"world": ', "is cut short or damaged at line 2, column 10"),
+    ],
+)
+def test_a_file_that_does_not_parse_is_refused_in_plain_words(data, cause, tmp_path):
+    (tmp_path / "old.json").write_bytes(data)
+    with pytest.raises(LegacyError) as caught:
+        import_save(tmp_path / "old.json")
+    assert str(caught.value) == f"$: {cause}, so not a save of the old game"
 
 
 def test_a_file_that_is_missing_or_too_big_is_refused(tmp_path, monkeypatch):
