@@ -52,10 +52,9 @@ def run(scale: Scale) -> Iterator[Result]:
 def _row(work: str, level: str, puzzle: tuple[World, Rules, Callable[[World], bool]], scale: Scale) -> Result:
     """Both times are divided by the plain search's positions, so any more that `solve` visits count against it."""
     length, positions = sokoban.on_tuples(level)
-    require_equal("the solutions' lengths", length, len(solve(*puzzle) or ()))
-    times = best(
-        {work: partial(solve, *puzzle), PLAIN: partial(sokoban.on_tuples, level)}, min(scale.rounds, 3)
-    )
+    search = partial(solve, *puzzle, interchangeable=[game.Crate, sokoban.Box])
+    require_equal("the solutions' lengths", length, len(search() or ()))
+    times = best({work: search, PLAIN: partial(sokoban.on_tuples, level)}, min(scale.rounds, 3))
     return Result(
         f"{work}: {positions:,} positions", times[work] / positions, PLAIN, times[PLAIN] / positions, 20
     )

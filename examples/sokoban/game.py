@@ -69,6 +69,7 @@ def won(world: World) -> bool:
 
 
 rules = gs.Rules()
+interchangeable = [Crate]  # for `gamestate solve`: it makes no difference which crate is where
 
 
 @rules.on(Leave)

@@ -18,8 +18,10 @@ from gamestate.cli.arguments import (
     name_of,
     world_for,
 )
+from gamestate.cli.compare import TickOption
 from gamestate.cli.records import summary
 from gamestate.cli.terminal import counted, say, say_all, say_json
+from gamestate.tools.loader import Game
 from gamestate.tools.reachability import survey
 
 _MAX_LISTED = 100
@@ -30,6 +32,7 @@ def check(
     quick: Annotated[
         bool, typer.Option("--quick", help="Check the records, and do not walk the world.")
     ] = False,
+    tick: TickOption = None,
     as_json: JsonOption = False,
     rules: RulesOption = None,
     slot: SlotOption = DEFAULT_SLOT,
@@ -50,20 +53,21 @@ def check(
     if not as_json:
         say(f"{name_of(source)} is sound: {summary(world)}.")
     unruled = lacks_its_rules(world, rules)
-    notes = {} if quick else _notes(world, Rules() if unruled else game.rules)
+    notes = {} if quick else _notes(world, Game(Rules()) if unruled else game, tick)
     if as_json:
         say_json({"sound": True, "faults": [], **notes})
     elif notes:
         _tell(notes, world, unruled)
 
 
-def _notes(world: World, rules: Rules) -> dict[str, Any]:
-    found = survey(world, rules)
+def _notes(world: World, game: Game, tick: int | None) -> dict[str, Any]:
+    found = survey(world, game.rules, tick=tick, interchangeable=game.interchangeable)
     ways = {f"{place}: way {way.dir} names {way.to}," for place, way in found.nowhere}
     return {
         "reached": found.reached,
         "unreached": list(map(str, found.unreached)),
         "complete": found.complete,
+        "untried": found.untried,
         "nowhere": [{"place": str(place), "dir": way.dir, "to": str(way.to)} for place, way in found.nowhere],
         "dangling": [line for line in world.dangling() if line.removesuffix(" where nothing is") not in ways],
         "rule_errors": found.failures,
@@ -84,6 +88,7 @@ def _tell(notes: dict[str, Any], world: World, unruled: bool) -> None:
             else "Places not reached before the search gave up"
         )
         _list(heading, notes["unreached"])
+        say_all(notes["untried"])
     _list("Ways that lead nowhere", ["{place}: {dir} → {to}".format_map(way) for way in notes["nowhere"]])
     _list("Other references to nothing", notes["dangling"])
     _list("Rules that failed on the walk", notes["rule_errors"])

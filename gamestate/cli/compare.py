@@ -17,14 +17,12 @@ from gamestate.cli.arguments import (
 from gamestate.cli.terminal import counted, say, say_all, say_json
 from gamestate.tools import comparison
 from gamestate.tools.comparison import Agreement, Difference
-from gamestate.tools.search import TICK, Outcome
+from gamestate.tools.search import Outcome, template_names
 
 BudgetOption = Annotated[int, typer.Option(min=1, metavar="N", help="The most positions to search.")]
 TickOption = Annotated[
-    int,
-    typer.Option(
-        min=1, max=2**40, metavar="MS", help="The Tick to try, if rules answer Ticks or read the clock."
-    ),
+    int | None,
+    typer.Option(min=1, max=2**40, metavar="MS", help="The game's step of time, where time matters."),
 ]
 
 
@@ -33,17 +31,18 @@ def compare(
     rules_b: Annotated[str, typer.Argument(metavar="RULES_B", help="The rules to hold equal to them.")],
     source: OptionalSource = None,
     budget: BudgetOption = comparison.BUDGET,
-    tick: TickOption = TICK,
+    tick: TickOption = None,
     as_json: JsonOption = False,
     slot: SlotOption = DEFAULT_SLOT,
 ) -> None:
     """Run two sets of rules over reachable positions. Exits with 1, and the shortest trace, if they differ."""
     a, b = game_for(rules_a), game_for(rules_b)
     world = world_for(source, a if a.start or not b.start else b, slot)
-    found = comparison.compare(a.rules, b.rules, world, budget=budget, tick=tick)
+    alike = template_names(world, a.interchangeable) & template_names(world, b.interchangeable)
+    found = comparison.compare(a.rules, b.rules, world, budget=budget, tick=tick, interchangeable=alike)
     if isinstance(found, Agreement) and found.cases == found.failed:
         why = "both fail with an error on every event" if found.failed else "there is no event to try"
-        raise CommandError(f"nothing was compared: in this world, {why}")
+        raise CommandError(" ".join([f"nothing was compared: in this world, {why}.", *found.untried]))
     if as_json:
         say_json({"equal": found.equal, "cases": found.cases, **_details(found)})
     elif isinstance(found, Agreement):
@@ -55,7 +54,12 @@ def compare(
 
 def _details(found: Agreement | Difference) -> dict[str, Any]:
     if isinstance(found, Agreement):
-        return {"complete": found.complete, "unreached": found.unreached, "failed": found.failed}
+        return {
+            "complete": found.complete,
+            "untried": found.untried,
+            "unreached": found.unreached,
+            "failed": found.failed,
+        }
     trace = list(map(message_to_json, found))
     return {"trace": trace, "shortest": found.shortest, "a": _told(found.a), "b": _told(found.b)}
 
@@ -64,6 +68,9 @@ def _tell_agreement(found: Agreement, budget: int) -> None:
     cases = counted(found.cases, "case")
     if found.complete:
         say(f"The rules agree in all {cases}.")
+    elif found.untried:
+        say(f"The rules agree in {cases}. There are more.")
+        say_all(found.untried)
     else:
         say(
             f"The rules agree in {cases}. There are more: the budget of {counted(budget, 'position')} ran out."

@@ -19,11 +19,10 @@ from gamestate.cli.arguments import (
 from gamestate.cli.compare import BudgetOption, TickOption
 from gamestate.cli.terminal import complain, counted, say, say_all, say_json, working
 from gamestate.tools import solver
-from gamestate.tools.errors import OutOfBudget
+from gamestate.tools.errors import Inconclusive
 from gamestate.tools.loader import load_function
-from gamestate.tools.search import TICK
 
-OUT_OF_BUDGET = 3
+INCONCLUSIVE = 3
 _SEARCHING = "Searching for the shortest way. In a large world, --any is much quicker."
 
 
@@ -42,11 +41,11 @@ def solve(
         typer.Option("--any", help="Find any way, not the shortest. In a large world that is much quicker."),
     ] = False,
     budget: BudgetOption = solver.BUDGET,
-    tick: TickOption = TICK,
+    tick: TickOption = None,
     as_json: JsonOption = False,
     slot: SlotOption = DEFAULT_SLOT,
 ) -> None:
-    """Find the shortest way to a goal. Exits with 1 if there is none, and with 3 if the budget runs out."""
+    """Find the shortest way to a goal. Exits with 1 if there is none, and with 3 if it cannot tell."""
     game = game_for(rules)
     world = world_for(source, game, slot)
     require_its_rules(world, rules)
@@ -56,10 +55,18 @@ def solve(
     holds = load_function(goal, game) if place is None else lambda world: world.friend.at == place
     try:
         with working("Searching." if any_way else _SEARCHING):
-            events = solver.solve(world, game.rules, holds, budget=budget, tick=tick, shortest=not any_way)
-    except OutOfBudget as error:
-        complain(f"gamestate: {error}: raise --budget{'' if any_way else ', or try --any'}")
-        raise typer.Exit(OUT_OF_BUDGET) from None
+            events = solver.solve(
+                world,
+                game.rules,
+                holds,
+                budget=budget,
+                tick=tick,
+                shortest=not any_way,
+                interchangeable=game.interchangeable,
+            )
+    except Inconclusive as error:
+        complain(f"gamestate: {error}")
+        raise typer.Exit(INCONCLUSIVE) from None
     if as_json:
         say_json(events and list(map(message_to_json, events)))
     elif events:

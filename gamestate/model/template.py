@@ -127,8 +127,7 @@ class Template(RecordState):
         """The record's address."""
         if not self._key:
             raise AttributeError(f"this {type(self).__name__} has no id: `make` gives a record that has one")
-        key: Any = self._key
-        return unchecked(key) if type(key) is str else key.alias  # a search watches the uses of some ids
+        return unchecked(self._key)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Template) or other._declared is not self._declared:

@@ -166,7 +166,7 @@ def same(a: Any, b: Any) -> bool:
         return True
     kind = type(a)
     if kind is not type(b) and {kind, type(b)} != {FrozenMap, LinkedMap}:
-        return isinstance(a, Symbol) and a == b  # a search gives some ids as a subclass
+        return False
     if kind not in _COMPOUND:
         return bool(a == b) and (kind is not float or copysign(1, a) == copysign(1, b))
     if len(a) != len(b):

@@ -1,12 +1,13 @@
 """The events worth trying for an actor, before asking the rules which they would accept."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from enum import Enum
+from enum import Enum, Flag
 from functools import lru_cache
-from itertools import product
-from typing import Any, Literal, get_args, get_origin
+from itertools import chain, product
+from types import NoneType
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from gamestate.model.annotations import is_subclass
+from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
 from gamestate.rules.dispatch import Dispatcher, Dispatchers
@@ -17,7 +18,18 @@ from symbols import Symbol
 from symbols.symbol import unchecked
 from symbols.syntax import extends
 
-Fields = dict[str, Sequence[Any]]
+
+class Field(NamedTuple):
+    """The values to try in one field of an event."""
+
+    name: str
+    constants: Sequence[Any]
+    takes_addresses: bool
+
+
+class Listing(NamedTuple):
+    fields: tuple[Field, ...]
+    unlisted: str | None  # a field that also has other values
 
 
 def candidates(
@@ -26,13 +38,19 @@ def candidates(
     events: Iterable[type[Event]],
     dispatchers: Dispatchers,
     visibility: Visibility | None,
+    unlisted: dict[str, str] | None,
 ) -> Iterator[Event]:
-    """Each way out, then each event with every filling of its fields that can be listed."""
+    """Each way out, then each event with the usual values of its required fields.
+
+    A search needs every value, and passes `unlisted`. It also gets None, the values of fields with a default, and
+    the actor's place in any field. An event that has still other values goes in `unlisted`, with that field.
+    """
+    is_full = unlisted is not None
     listable = [
-        (event, dispatcher, fields)
+        (event, dispatcher, listing)
         for event in events
-        if event.chosen and (dispatcher := dispatchers[event]).rules
-        if (fields := _required_fields(event, dispatcher.addresses)) is not None
+        if event.chosen and event is not Leave and (dispatcher := dispatchers[event]).rules
+        if (listing := _full_listing(event) if is_full else _usual_listing(event))
     ]
     # With no actor, nothing is out of reach, and there is nobody to leave.
     near = browse.in_reach(world, actor, _templates(listable)) if actor else browse.templates_by_id(world)
@@ -43,10 +61,21 @@ def candidates(
         for direction in browse.links(world, place):
             if visibility is None or not visibility.hides_way(place, direction):
                 yield Leave(unchecked(place), direction)
-    for event, dispatcher, fields in listable:
-        options = [choices or _addresses(near, place, dispatcher, name) for name, choices in fields.items()]
-        for values in product(*options):
-            yield event(**dict(zip(fields, values, strict=True)))
+    for event, dispatcher, listing in listable:
+        options = {
+            name: [*constants, *(_addresses(near, place, dispatcher, name, is_full) if named else ())]
+            for name, constants, named in listing.fields
+        }
+        if unlisted is not None and listing.unlisted:
+            in_reach = all(options[field.name] for field in listing.fields if field.takes_addresses)
+            if in_reach or not event.reach:
+                unlisted[event.__name__] = listing.unlisted
+        for values in product(*options.values()):
+            try:
+                yield event(**dict(zip(options, values, strict=True)))
+            except Exception:
+                if not is_full:  # a class may reject unusual values
+                    raise
 
 
 def distinct(events: Iterable[Event]) -> Iterator[Event]:
@@ -62,25 +91,50 @@ def distinct(events: Iterable[Event]) -> Iterator[Event]:
 
 
 @lru_cache(maxsize=1024)
-def _required_fields(event: type[Event], addresses: tuple[str, ...]) -> Fields | None:
-    """The values that each may have, with none for an address. None if some field's values cannot be listed."""
-    fields = {field.name: _choices(field.type) for field in fields_of(event) if field.required}
-    return fields if all(choices or name in addresses for name, choices in fields.items()) else None
+def _usual_listing(event: type[Event]) -> Listing | None:
+    """None if a required field's values cannot be listed."""
+    fields = tuple(
+        Field(field.name, _choices(field.type), Symbol in alternatives(field.type))
+        for field in fields_of(event)
+        if field.required
+    )
+    return (
+        Listing(fields, None) if all(field.constants or field.takes_addresses for field in fields) else None
+    )
 
 
-def _templates(listable: list[tuple[type[Event], Dispatcher, Fields]]) -> set[str] | None:
+@lru_cache(maxsize=1024)
+def _full_listing(event: type[Event]) -> Listing:
+    fields, unlisted = [], None
+    for field in fields_of(event):
+        kinds = alternatives(field.type)
+        choices = [(None,) if kind is NoneType else _choices(kind) for kind in kinds if kind is not Symbol]
+        constants = list(chain(*choices))
+        has_flags = any(is_subclass(kind, Flag) for kind in kinds)
+        if not all(choices) or has_flags or (Symbol in kinds and not event.reach):
+            unlisted = unlisted or field.name
+            if not field.required:
+                continue
+        constants.sort(key=lambda value: value != field.default)
+        fields.append(Field(field.name, constants, Symbol in kinds))
+    return Listing(tuple(fields), unlisted)
+
+
+def _templates(listable: list[tuple[type[Event], Dispatcher, Listing]]) -> set[str] | None:
     """The templates of all that these events may name, or None if one may name anything."""
     templates = set()
-    for _, dispatcher, fields in listable:
-        for name in dispatcher.addresses:
-            if name in fields:
+    for _, dispatcher, listing in listable:
+        for name, _, takes_addresses in listing.fields:
+            if takes_addresses:
                 if name != dispatcher.addresses[0] or not dispatcher.templates.isdisjoint((None, HIDDEN)):
                     return None
                 templates |= dispatcher.templates
     return templates  # type: ignore[return-value]
 
 
-def _addresses(near: dict[str, str], place: str | None, dispatcher: Dispatcher, field: str) -> list[Symbol]:
+def _addresses(
+    near: dict[str, str], place: str | None, dispatcher: Dispatcher, field: str, is_full: bool
+) -> list[Symbol]:
     templates = set(near.values())
     is_subject = field == dispatcher.addresses[0]
     if is_subject:
@@ -89,11 +143,10 @@ def _addresses(near: dict[str, str], place: str | None, dispatcher: Dispatcher, 
     takes_place = field == "place" or len(dispatcher.addresses) == 1
     if is_subject and not takes_place and place in near:
         takes_place = any(template and extends(near[place], template) for template in dispatcher.templates)
-    return [
-        unchecked(key)
-        for key, template in near.items()
-        if template in templates and (takes_place or key != place)
-    ]
+    keys = [key for key, template in near.items() if template in templates and (takes_place or key != place)]
+    if is_full and not takes_place and place in near and near[place] in templates:
+        keys.append(place)  # last, so that a search prefers what is available
+    return list(map(unchecked, keys))
 
 
 def _choices(annotation: Any) -> Sequence[Any]:

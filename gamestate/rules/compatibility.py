@@ -8,12 +8,13 @@ from gamestate.model.errors import MessageError, UpgradeError
 from gamestate.model.events import Event
 from gamestate.model.message_codec import from_data
 from gamestate.model.values import loosened
+from gamestate.state import browse
 from gamestate.state.world import World
 
 
 def check_waiting_events(world: World, events: Sequence[type[Event]]) -> None:
     """Refuse a world whose timers would fail when they fall due. Rules with no events only read, so they pass."""
-    for held in world.waiting if events else ():
+    for held in browse.waiting(world) if events else ():
         for data in () if held._is_unanswered else held.commands:
             try:
                 waiting_command(data, events)

@@ -185,10 +185,15 @@ class Rules:
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
         """The events that `available` tries, each once."""
+        return self._candidates(world, actor, None)
+
+    def _candidates(
+        self, world: World, actor: Symbol | str | None, unlisted: dict[str, str] | None
+    ) -> Iterator[Event]:
         acting = browse.actor(world, actor)
         viewer = acting if self._has_secrets and not browse.is_partial(world) else None
         visibility = self._secrets.shared_visibility(world, viewer) if viewer else None
-        events = candidates(world, acting, self.events, self._dispatchers, visibility)
+        events = candidates(world, acting, self.events, self._dispatchers, visibility, unlisted)
         if not (self.hooks.offers and acting):
             return events
         offered: Iterable[Event] = chain(*(offer(world, unchecked(acting)) for offer in self.hooks.offers))
@@ -259,6 +264,11 @@ def unregister(rules: Rules, is_dropped: Callable[[object], bool]) -> None:
     )
     if (kept, hooks) != (list(rules), rules.hooks):
         rules._fill(kept, hooks)
+
+
+def every_candidate(rules: Rules, world: World, unlisted: dict[str, str]) -> Iterator[Event]:
+    """All of the friend's events that can be listed. `unlisted` gains the name and a field of each that cannot."""
+    return rules._candidates(world, None, unlisted)
 
 
 def visibility_of(rules: Rules, world: World, viewer: Symbol | str) -> Visibility:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.field_types import choices_of
 from gamestate.state import reach
+from gamestate.state.collections import Waiting, waiting_lists
 from gamestate.state.queries import order_of
 from gamestate.state.rows import GAME_KEY, METADATA, TEMPLATE, Barrier, Row
 from gamestate.state.world import World
@@ -94,6 +95,11 @@ def choices(world: World, key: str, name: str) -> list[Any]:
     """The stored values that a record's field allows, if it is an enum or a `Literal`."""
     kind = (world._table.schema[template(world, key)].fields or {}).get(name, "Any")
     return list(choices_of(kind)) if kind[0] in ("enum", "literal") else []
+
+
+def waiting(world: World) -> list[Waiting]:
+    """As `world.waiting`, but a search does not take it for the game's read of the clock."""
+    return waiting_lists(world._table)
 
 
 def is_partial(world: World) -> bool:

@@ -11,7 +11,7 @@ from gamestate.model.errors import UnknownAddress
 from gamestate.model.records import Instance, PlaceState
 from gamestate.model.values import sorted_map
 from gamestate.state.queries import places_under
-from gamestate.state.rows import METADATA, Row, is_person
+from gamestate.state.rows import METADATA, WAITING, Row, is_person
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from symbols import Symbol
@@ -75,6 +75,10 @@ class Waiting(msgspec.Struct, frozen=True):
     commands: Sequence[Mapping[str, Any]]
     name: str | None = None
     _is_unanswered: bool = False
+
+
+def waiting_lists(table: Table) -> list[Waiting]:
+    return [read_waiting(table, WAITING + name) for name in table.metadata(WAITING)]
 
 
 def read_waiting(table: Table, key: str) -> Waiting:

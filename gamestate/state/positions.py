@@ -1,22 +1,21 @@
-"""A world as a search sees it: how it was reached, and the numbers that tell it from other worlds."""
+"""A world as a search sees it: how it was reached, and a key that tells it from every other world."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from itertools import groupby
-from typing import TypeAlias
+from collections.abc import Collection, Hashable, Iterator
+from typing import Any, TypeAlias
 
 import msgspec
 
 from gamestate.model.events import Event
 from gamestate.model.msgpack_codec import pack
-from gamestate.state.fingerprint import digest, entry_hash
-from gamestate.state.rows import DRAWS, FRIEND, METADATA, SEED, TEMPLATE, WAITING, Row
-from gamestate.state.schema import Schema
-from gamestate.state.symmetry import Symmetry
+from gamestate.model.values import symbols_in
+from gamestate.state.fingerprint import digest
+from gamestate.state.rows import CLOCK, DRAWS, FRIEND, METADATA, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from gamestate.state.world import World
+from symbols.syntax import extends, heads
 
 _MAX_HASHES = 50_000
 _MAX_HASHED_BYTES = 256  # the hash of a row with larger settings is not kept
@@ -28,19 +27,20 @@ class Position(msgspec.Struct, frozen=True, eq=False):
     world: World
     path: Path
     waiting: tuple[str, ...]  # the keys of the waiting lists, soonest first
-    state: Hashable  # equal for positions with the same future, if the order of arrival plays no part
-    after_friend: int  # how many things arrived after the friend, where the friend is
+    key: Hashable  # equal only for positions with the same future
     # Each of these is the difference from the start.
-    key: int = 0  # as `world.key()`, but with the dice, and without the ids that the symmetry makes alike
-    order: int = 0  # a hash of the order of arrival at each holder
+    total: int = 0  # of the hashes of all entries but the clock and waiting lists, and of each holder's order
     growth: int = 0  # the steps that made the world bigger, less those that made it smaller
 
     def weight(self) -> int:
         """What it takes of a budget. Where a game can grow for ever, each position is slower than the last."""
         return 1 + self.growth // 10 if self.growth > 0 else 1
 
+    def clock(self) -> int:
+        return self.world._table.get(CLOCK)  # type: ignore[no-any-return]
+
     def time_to(self, waiting: str) -> int:
-        return (due_of(waiting) or 0) - self.world.clock
+        return (due_of(waiting) or 0) - self.clock()
 
     def place(self) -> str | None:
         """Where the friend is."""
@@ -71,119 +71,114 @@ class Position(msgspec.Struct, frozen=True, eq=False):
 
 
 class Positions:
-    """Makes the positions of one search.
+    """Makes the positions of one search. Two have one key if their worlds are equal, with two exceptions:
 
-    `with_clock` makes the clock count. `with_writes` tells a setting that was written from an equal default, which
-    matters once `has_changed_defaults`.
+    - Until `count_clock`, the clock is left out, and a waiting list counts by the time that it has left.
+    - An instance of an `interchangeable` template counts by its template in place of its id, until something in
+      a world names it.
+
+    When an exception ends, the keys so far are `outdated`, and the search must begin again with `first`.
     """
 
-    def __init__(self, start: World, symmetry: Symmetry, with_clock: bool, with_writes: bool) -> None:
-        self.with_clock, self._with_writes = with_clock, with_writes
-        self.has_rolled, self.has_changed_defaults = False, with_writes
-        self._symmetry, self._group_of = symmetry, symmetry.group_of
-        self._hashes: dict[Hashable, tuple[int, int]] = {}
-        self._schema = start._table.schema  # the one that `_hashes` are for
-        waiting = tuple(WAITING + key for key in start._table.metadata(WAITING))
-        state = self._timed(0, start, waiting) if waiting or with_clock else 0
-        self.first = Position(start, None, waiting, state, _after_friend(start._table))
+    def __init__(self, start: World, interchangeable: Collection[str]) -> None:
+        self.outdated = self.counts_clock = self.has_rolled = False
+        self._start, self._interchangeable = start, interchangeable
+        self._named: set[str] = set()  # the ids that some entry has held
+        self._unnamed: set[str] = set()  # those that some key has left out
+        self._hashes: dict[Hashable, int] = {}  # a search meets the same few states again and again
+        if interchangeable:
+            for id, entry in start._table.whole().items():
+                self._note_names(id, entry)
+
+    def count_clock(self) -> None:
+        if not self.counts_clock:
+            self.outdated = self.counts_clock = True
+
+    def first(self) -> Position:
+        self.outdated, table = False, self._start._table
+        self._hashes.clear()
+        self._unnamed.clear()
+        waiting = tuple(WAITING + key for key in table.metadata(WAITING))
+        return Position(self._start, None, waiting, self._key(0, table, waiting))
 
     def after(self, position: Position, event: Event, world: World) -> Position:
-        """The position that a step leads to. It costs what changed."""
+        """The position that a step leads to. It costs what changed, and the contents of the holders concerned."""
         before, table = position.world._table, world._table
-        schema, friend = table.schema, table.get(FRIEND)
-        key, order, waiting, growth = position.key, position.order, position.waiting, position.growth
-        if schema is not self._schema:
-            self._schema, self._hashes = schema, {}
-        after_friend, grown, holders = position.after_friend, 0, []
+        total, waiting, grown, holders = position.total, position.waiting, 0, set[str | None]()
         for id, old, new in before.changed_entries(table):
             if id < METADATA:
-                if group := self._group_of.get(id):
-                    self._symmetry.used.add(group)
-                old_hash, old_size = self._hash_and_size(group or id, old)
-                new_hash, new_size = self._hash_and_size(group or id, new)
-                key += new_hash - old_hash
-                grown += new_size - old_size
-                if old and new and old.shape.template != new.shape.template:
-                    self.has_changed_defaults = True
-                if old and new and old.sequence == new.sequence:
-                    continue
-                if id == friend:
-                    after_friend = 0
+                for sign, row in ((-1, old), (1, new)):
+                    if row:
+                        settings = pack(row.own) if row.own else b"-"
+                        total += sign * self._row_hash(row, settings)
+                        grown += sign * len(settings)
+                if not (old and new and old.sequence == new.sequence and old.shape is new.shape):
+                    holders.update((old and old.holder, new and new.holder))
+            elif id != CLOCK:
+                self._note_names(id, new)
+                if id.startswith(WAITING):
+                    waiting = tuple(sorted({*waiting, id} if new else {*waiting} - {id}))
                 else:
-                    holders += [row.holder for row in (old, new) if row and row.holder]
-            elif id.startswith(WAITING):
-                waiting = tuple(sorted({*waiting, id} if new else {*waiting} - {id}))
-            elif id in (SEED, DRAWS):
-                key, self.has_rolled = key + digest((id, new)) - digest((id, old)), True
-            else:
-                key += entry_hash(schema, id, new) - entry_hash(schema, id, old)
-                if id == FRIEND:
-                    holders += [row.holder for row in map(table.get, filter(None, (old, new))) if row]
-                elif id.startswith(TEMPLATE) and any(before.of_template(id.removeprefix(TEMPLATE))):
-                    self.has_changed_defaults = True
-        if schema is not before.schema:
-            key = self._whole_key(table) - self._whole_key(self.first.world._table)
-        if holders:
-            after_friend = _after_friend(table)
-            for holder in set(holders):
-                order += self._order_at(table, holder) - self._order_at(before, holder)
-        if grown:
-            growth += 1 if grown > 0 else -1
-        state = self._timed(key, world, waiting) if waiting or self.with_clock else key
-        order += after_friend - position.after_friend
-        return Position(world, (position.path, event), waiting, state, after_friend, key, order, growth)
-
-    def _timed(self, key: int, world: World, waiting: tuple[str, ...]) -> Hashable:
-        lists = [((due_of(id) or 0) - world.clock, pack(world._table.get(id))) for id in waiting]
-        return key, self.with_clock and world.clock, *lists
-
-    def _hash_and_size(self, name: str, row: Row | None) -> tuple[int, int]:
-        """A search meets the same few states of each record again and again, so their hashes are kept."""
-        if row is None:
-            return 0, 0
-        settings = pack(row.own) if row.own else b"-"
-        state = name, row.shape, row.targets, row.holder, settings
-        if (found := self._hashes.get(state)) is None:
-            found = self._row_hash(self._schema, name, row), len(settings)
-            if len(self._hashes) >= _MAX_HASHES:
-                self._hashes.clear()
-            if len(settings) <= _MAX_HASHED_BYTES:
-                self._hashes[state] = found
-        return found
-
-    def _row_hash(self, schema: Schema, name: str, row: Row) -> int:
-        value = entry_hash(schema, name, row)
-        return digest((str(value), sorted(row.own))) if self._with_writes else value
-
-    def _whole_key(self, table: Table) -> int:
-        """New defaults change the hashes of rows that were not written."""
-        self._symmetry.used.update(self._symmetry.members)
-        return sum(digest((id, table.get(id))) for id in (SEED, DRAWS)) + sum(
-            self._row_hash(table.schema, self._group_of.get(id, id), entry)
-            if type(entry) is Row
-            else entry_hash(table.schema, id, entry)
-            for id, entry in table.whole().items()
+                    total += digest((id, new)) - digest((id, old))
+                    self.has_rolled |= id == DRAWS
+        for holder in filter(None, holders):
+            total += self._order_hash(table, holder) - self._order_hash(before, holder)
+        growth = position.growth + (grown > 0) - (grown < 0)
+        return Position(
+            world, (position.path, event), waiting, self._key(total, table, waiting), total, growth
         )
 
-    def _order_at(self, table: Table, holder: str) -> int:
-        """It leaves out the friend, who mostly comes last, so that a plain move need not call it."""
-        ids, friend = table.contents(holder), table.get(FRIEND)
-        if len(ids) - (friend in ids) < 2:
+    def _key(self, total: int, table: Table, waiting: tuple[str, ...]) -> Hashable:
+        if not (waiting or self.counts_clock):
+            return total
+        clock = table.get(CLOCK)
+        lists = [((due_of(id) or 0) - clock, pack(table.get(id))) for id in waiting]
+        return total, self.counts_clock and clock, *lists
+
+    def _row_hash(self, row: Row, settings: bytes) -> int:
+        state = row.id, row.shape, row.targets, row.holder, settings
+        if (found := self._hashes.get(state)) is None:
+            self._note_names(row.id, row)
+            found = digest((self._name(row), row.shape, row.targets, row.holder, sorted(row.own.items())))
+            if len(settings) <= _MAX_HASHED_BYTES:
+                self._remember(state, found)
+        return found
+
+    def _order_hash(self, table: Table, holder: str) -> int:
+        if len(ids := table.contents(holder)) < 2:
             return 0
-        names = [self._group_of.get(id, id) for id in ids]
-        self._symmetry.used.update(self._symmetry.members.keys() & names)
-        # Where unlike members lie on both sides of something else, it matters which of them leaves.
-        runs = [name for name, _ in groupby(names)]
-        if len(runs) > len(set(runs)):
-            self._symmetry.split(*self._symmetry.unlike(table.rows(ids)))
-        return hash((holder, *(name for name in names if name != friend)))
+        order = holder, *(map(self._name, table.rows(ids)) if self._interchangeable else ids)
+        return self._hashes.get(order) or self._remember(order, digest(order))
+
+    def _remember(self, state: Hashable, value: int) -> int:
+        if len(self._hashes) >= _MAX_HASHES:
+            self._hashes.clear()
+        self._hashes[state] = value
+        return value
+
+    def _name(self, row: Row) -> str:
+        """What a record counts by: its id, or its template if it can be exchanged for another."""
+        template = row.shape.template
+        if row.holder and row.id not in self._named:
+            for alike in self._interchangeable:
+                if extends(template, alike):
+                    self._unnamed.add(row.id)
+                    return METADATA + template
+        return row.id
+
+    def _note_names(self, id: str, entry: Any) -> None:
+        """Exchanging a record that an entry names would change what the entry means."""
+        if self._interchangeable and entry:
+            self._named.update(names := set(_named_by(id, entry)))
+            self.outdated |= not names.isdisjoint(self._unnamed)
 
 
-def _after_friend(table: Table) -> int:
-    if (friend := table.friend()) is None:
-        return 0
-    ids = table.contents(table.get(friend).holder)
-    return len(ids) - 1 - ids.index(friend)
+def _named_by(id: str, entry: Any) -> Iterator[str]:
+    if type(entry) is Row:
+        yield from [entry.holder] if entry.holder else heads(id)[1:]
+        yield from (barrier[1] for barrier in entry.shape.barriers if barrier)
+        entry = list(entry.own.values())
+    yield from [entry] if id == FRIEND else (symbol.printed for symbol in symbols_in(entry))
 
 
 def _state(row: Row, friend: str | None) -> Hashable:

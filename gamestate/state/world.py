@@ -17,6 +17,7 @@ from gamestate.model.template import Template, template_name
 from gamestate.model.values import sorted_map, symbols_in
 from gamestate.state import collections, invariants, queries
 from gamestate.state.base import BuiltBase
+from gamestate.state.clock_reads import note_clock_read
 from gamestate.state.diff import changes_between
 from gamestate.state.draft import Draft
 from gamestate.state.effects import perform
@@ -152,14 +153,14 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     @property
     def clock(self) -> int:
         """The milliseconds that `Tick`s have passed."""
+        note_clock_read()
         return self._table.get(CLOCK)  # type: ignore[no-any-return]
 
     @property
     def waiting(self) -> list[collections.Waiting]:
         """The lists of commands that wait for the clock, soonest first."""
-        return [
-            collections.read_waiting(self._table, WAITING + name) for name in self._table.metadata(WAITING)
-        ]
+        note_clock_read()
+        return collections.waiting_lists(self._table)
 
     def setting(self, address: Symbol | str, name: str, default: Any = _UNGIVEN) -> Any:
         """One setting, or else `default` or None. On a declared template, an unknown field needs `default`."""
@@ -260,12 +261,14 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, World):
             return NotImplemented
+        note_clock_read()
         return next(changes_between(self._table, other._table), None) is None
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __hash__(self) -> int:
+        note_clock_read()
         table = self._table
         soonest = next(table.keys(WAITING, WAITING + END, 1), None)
         return hash((self.key(), table.get(CLOCK), table.get(SEED), table.get(DRAWS), soonest))
@@ -274,6 +277,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         return f"<World: {len(self.places):,} places, {len(self.instances):,} instances>"
 
     def __reduce__(self) -> tuple[Any, ...]:
+        note_clock_read()
         entries = {key: entry for key, entry in sorted(self._table.whole().items()) if entry is not None}
         # Sequence numbers become ranks at each holder, as in a save, since a view's could tell what was moved.
         ranks = Counter[str]()

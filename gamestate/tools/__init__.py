@@ -1,7 +1,7 @@
 """Tools for rule authors: loading and reloading, other languages, compare, profile, solve, survey and leaks."""
 
 from gamestate.tools.comparison import Agreement, Difference, compare
-from gamestate.tools.errors import ArgumentError, LoadError, OutOfBudget, ProcessError
+from gamestate.tools.errors import ArgumentError, Inconclusive, LoadError, OutOfBudget, ProcessError
 from gamestate.tools.layout import enclosing_square, squares_near
 from gamestate.tools.leaks import Leak, find_leak
 from gamestate.tools.loader import Game, Reloader, load_game
@@ -18,6 +18,7 @@ __all__ = [
     "ArgumentError",
     "Difference",
     "Game",
+    "Inconclusive",
     "Leak",
     "LoadError",
     "OutOfBudget",

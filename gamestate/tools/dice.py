@@ -11,7 +11,6 @@ from gamestate.model.events import Event
 from gamestate.rules.dice import RandomNumbers
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
-from gamestate.tools.wrappers import GlobalsProxy
 
 MAX_OUTCOMES = 1_000
 MAX_ROLLS = 1_000
@@ -24,6 +23,7 @@ class ChosenDice:
         self.missed = False  # some outcomes were not tried: there were too many, or they were not rolls
         self._rolls: list[tuple[int, int]] = []  # the face and the sides of each roll of one step
         self._rolled = 0
+        self._globals = _globals_with(self)
         self.rules = Rules(
             (replace(rule, on_event=self._wrapped(rule.on_event)) for rule in rules),
             rules.hooks._replace(guards=tuple(map(self._wrapped, rules.hooks.guards))),
@@ -55,26 +55,27 @@ class ChosenDice:
     def _wrapped(self, function: Any) -> Any:
         @wraps(function)
         def on_event(state: Any, g: Globals, event: Event) -> Any:
-            return function(state, _ChosenGlobals(g, self), event)
+            g.__class__ = self._globals  # the step reads the rule's writes from this very object
+            return function(state, g, event)
 
         return on_event
 
 
-class _ChosenGlobals(GlobalsProxy):
-    __slots__ = ("_dice",)
+def _globals_with(dice: ChosenDice) -> type[Globals]:
+    class ChosenGlobals(Globals):
+        __slots__ = ()
 
-    def __init__(self, g: Globals, dice: ChosenDice) -> None:
-        self._g, self._dice = g, dice
+        def roll(self, sides: int) -> int:
+            return dice.roll(sides)
 
-    def roll(self, sides: int) -> int:
-        return self._dice.roll(sides)
+        @property
+        def random_numbers(self) -> RandomNumbers:
+            dice.missed = True
+            return super().random_numbers
 
-    @property
-    def random_numbers(self) -> RandomNumbers:
-        self._dice.missed = True
-        return self._g.random_numbers
+        @property
+        def random(self) -> Random:
+            dice.missed = True
+            return super().random
 
-    @property
-    def random(self) -> Random:
-        self._dice.missed = True
-        return self._g.random
+    return ChosenGlobals

@@ -13,7 +13,11 @@ class ArgumentError(GameStateError, TypeError):
     """A tool was given something of the wrong kind."""
 
 
-class OutOfBudget(GameStateError):
+class Inconclusive(GameStateError):
+    """A search found no answer, and could not try everything. The message says what to supply."""
+
+
+class OutOfBudget(Inconclusive):
     """A search was cut off, so whether there is an answer is not known."""
 
 

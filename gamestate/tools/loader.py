@@ -43,6 +43,11 @@ class Game(msgspec.Struct, frozen=True, dict=True):
     upgrades: Mapping[int, Callable[[World], World]] | None = None
     names: Mapping[str, Any] = {}
 
+    @property
+    def interchangeable(self) -> Any:
+        """The module's list of that name, for a search."""
+        return self.names.get("interchangeable", ())
+
     def version(self) -> int | None:
         """The version that its upgrades and its new world tell. None if it has neither."""
         return version_of(self.upgrades, None, self._new_world)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from inspect import unwrap
 from itertools import islice
 from time import monotonic
 
@@ -16,8 +17,8 @@ from gamestate.state.world import World
 from gamestate.tools.errors import require
 from gamestate.tools.event_compat import as_known
 from gamestate.tools.profiler import Profiler, RuleTimes, Stopwatch
+from gamestate.tools.rpc.protocol import ForeignRule
 from gamestate.tools.search import Search, failure_of
-from gamestate.tools.wrappers import has_foreign_rule
 
 STEPS = 5_000
 SECONDS = 10.0
@@ -87,12 +88,17 @@ def _timed_step(profiler: Profiler, rules: Rules, world: World, event: Event) ->
                 outcome = watch.step(rules, world, event)
         except Refused as refusal:
             outcome = refusal
-        if _preemptions() == before and not (watch.total() > _SLOW_NS and has_foreign_rule(profiler.rules)):
+        if _preemptions() == before and not (watch.total() > _SLOW_NS and _has_foreign_rule(profiler.rules)):
             break
     profiler.record(min(attempts, key=Stopwatch.total).calls)
     if isinstance(outcome, Refused):
         raise outcome
     return outcome
+
+
+def _has_foreign_rule(rules: Rules) -> bool:
+    """Whether any rule runs in another process."""
+    return any(isinstance(unwrap(rule.on_event), ForeignRule) for rule in rules)
 
 
 def _preemptions() -> int:

@@ -8,7 +8,7 @@ from gamestate.state import browse
 from gamestate.state.collections import in_order
 from gamestate.state.world import World
 from gamestate.tools.errors import require
-from gamestate.tools.search import Search, failure_of
+from gamestate.tools.search import Search, Templates, failure_of
 from symbols import Symbol
 from symbols.syntax import heads
 
@@ -25,13 +25,22 @@ class Survey(msgspec.Struct, frozen=True):
     failures: list[str]  # the first errors of rules, each of which blocked one event
     complete: bool
     positions: int
+    untried: list[str]  # the events that could not be listed, and what to supply, if any place is unreached
 
 
-def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
+def survey(
+    world: World,
+    rules: Rules,
+    *,
+    budget: int | None = None,
+    tick: int | None = None,
+    interchangeable: Templates = (),
+) -> Survey:
     """Play from the friend's position, opening doors and pulling levers, until every place has been reached.
 
     It gives up after `budget` positions in a row with no new place: by default 2,000 and one for each place, up
     to 20,000. A place that only groups others, with no way in or out, is not expected to be reached.
+    `tick` and `interchangeable` are as for `solve`.
 
     >>> from gamestate.dressup import grid_world, rules
     >>> found = survey(grid_world(3, 3), rules)
@@ -47,7 +56,8 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
         budget = min(_MIN_BUDGET + expected, _MAX_BUDGET)
     if world.has_friend:
         left.discard(world.friend.at.printed)
-    search, failures, last_find, complete = Search(world, rules, skim=True), dict[str, None](), 0, True
+    search = Search(world, rules, tick=tick, interchangeable=interchangeable, skim=True)
+    failures, last_find, complete = dict[str, None](), 0, True
     search.roam()
     for trial in search if left else ():
         if (error := failure_of(trial.outcome)) and len(failures) < _MAX_FAILURES:
@@ -60,8 +70,11 @@ def survey(world: World, rules: Rules, *, budget: int | None = None) -> Survey:
             break
     dangling = in_order(key for key, targets in places.items() if not all(map(places.__contains__, targets)))
     nowhere = [(id, way) for id in dangling for way in world.places[id].ways if way.to.printed not in places]
-    complete = complete and not (failures and left)
-    return Survey(expected - len(left), in_order(left), nowhere, list(failures), complete, search.expanded)
+    untried = search.untried() if left else []
+    complete = complete and not (left and (failures or untried))
+    return Survey(
+        expected - len(left), in_order(left), nowhere, list(failures), complete, search.expanded, untried
+    )
 
 
 def _destinations(places: dict[str, tuple[str, ...]]) -> set[str]:

@@ -1,34 +1,40 @@
 """Finds the shortest way to win."""
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 
-from gamestate.model.annotations import alternatives
 from gamestate.model.events import Event
-from gamestate.model.message import fields_of
-from gamestate.model.values import symbols_in
 from gamestate.rules.rulebook import Rules
-from gamestate.state.symmetry import Symmetry
 from gamestate.state.world import World
 from gamestate.tools.dice import ChosenDice
-from gamestate.tools.errors import OutOfBudget, require
-from gamestate.tools.goals import Goal, holds
-from gamestate.tools.search import TICK, Search, failure_of
-from gamestate.tools.wrappers import has_foreign_rule
-from symbols import Symbol
+from gamestate.tools.errors import Inconclusive, OutOfBudget, require
+from gamestate.tools.search import Search, Templates, failure_of
 
 BUDGET = 200_000
 _DICE_CHECK_AFTER = 500  # positions, after which to ask whether any rolls would reach the goal
 _MAX_DICE_TRIALS = 500_000
 
+Goal = Callable[[World], object]
+
 
 def solve(
-    world: World, rules: Rules, goal: Goal, *, budget: int = BUDGET, tick: int = TICK, shortest: bool = True
+    world: World,
+    rules: Rules,
+    goal: Goal,
+    *,
+    budget: int = BUDGET,
+    tick: int | None = None,
+    shortest: bool = True,
+    interchangeable: Templates = (),
 ) -> list[Event] | None:
-    """The shortest list of events to a world where `goal(world)` holds, or None if there is none.
+    """The shortest list of the friend's events to a world where `goal(world)` holds, or None if there is none.
 
-    It tries the available events, and `Tick`s where time matters, in at most `budget` positions. Past that it
-    raises `OutOfBudget`. A rule that fails raises its error, since it might have led to the goal.
+    If it finds none and could not try everything, it raises `Inconclusive`, which says what to supply. Past `budget`
+    positions that is an `OutOfBudget`. A rule that fails raises its error, since it might have led to the goal.
+
+    `tick` is the game's step of time, in milliseconds. `interchangeable` lists the templates of things whose ids,
+    and whose order among themselves, matter to no rule and not to the goal.
     With `shortest=False` it favours what is new over what is near, which finds a long way in a large world.
 
     Rolls can make positions endless, so it also tries every face of each `g.roll`, and gives None if none helps.
@@ -44,59 +50,51 @@ def solve(
     require(World, world=world)
     require(Rules, rules=rules)
     require(Callable, goal=goal)
-    require(int, budget=budget, tick=tick)
-    search = Search(world, rules, tick=tick, symmetry=_symmetry(world, rules))
+    require(int, budget=budget)
+    new_search = partial(Search, world, tick=tick, interchangeable=interchangeable)
+    search = new_search(rules)
     if not shortest:
         search.roam()
-    # The plain call comes first, so that a goal that keeps ids from its first world keeps no aliases.
-    if goal(world) or holds(goal, world, search.watcher):
+    positions, call = search.positions, search.call
+    if call(goal, world):
         return []
     check_dice_at: float = min(budget, _DICE_CHECK_AFTER)
     for trial in search:
-        if search.positions.has_rolled and search.expanded >= check_dice_at:
-            if _fails_with_any_rolls(world, rules, goal, budget, tick):
-                return None
-            check_dice_at = inf
+        if positions.has_rolled and search.expanded >= check_dice_at:
+            dice, check_dice_at = ChosenDice(rules), inf
+            unlucky = new_search(dice.rules, repeats=dice.outcomes)
+            if _fails_with_any_rolls(unlucky, dice, world, goal, budget):
+                search = unlucky
+                break
         if search.expanded >= budget:
-            searched = f" of up to {len(trial.position.trace()):,} events; there may be a longer one"
-            raise OutOfBudget(
-                f"the budget of {budget:,} positions ran out, with no solution{searched if shortest else ' yet'}"
-            )
+            raise _out_of_budget(search, budget, len(trial.position.trace()))
         if trial.found:
-            if holds(goal, trial.found.world, search.watcher) and not search.outdated:
+            if call(goal, trial.found.world) and not positions.outdated:
                 return trial.trace()
-        elif (error := failure_of(trial.outcome)) and not search.outdated:
+        elif (error := failure_of(trial.outcome)) and not positions.outdated:
             error.add_note(f"The events that lead to it: {', '.join(map(str, trial.trace()))}")
             raise error
+    if untried := search.untried():
+        raise Inconclusive(" ".join(["no solution was found, but there may be one.", *untried]))
     return None
 
 
-def _symmetry(world: World, rules: Rules) -> Symmetry:
-    """There is none where ids go to code that is not watched."""
-    if rules.hooks.visible or has_foreign_rule(rules) or any(map(_may_choose_ids, rules.events)):
-        return Symmetry()
-    return Symmetry.of(world)
-
-
-def _may_choose_ids(event: type[Event]) -> bool:
-    """Whether an event's class has a default address, or code of its own that sees addresses as it is made."""
-    has_code = event.__post_init__ is not Event.__post_init__
-    return any(
-        has_code or not (field.required or field.default is None)
-        if Symbol in alternatives(field.type)
-        else any(symbols_in(field.default))
-        for field in fields_of(event)
+def _out_of_budget(search: Search, budget: int, depth: int) -> OutOfBudget:
+    searched = " yet" if search.roaming else f" of up to {depth:,} events; there may be a longer one"
+    quicker = "" if search.roaming else "try shortest=False (--any), "
+    text = (
+        f"the budget of {budget:,} positions ran out, with no solution{searched}. "
+        f"Raise budget= (--budget), {quicker}or list the templates that are interchangeable."
     )
+    return OutOfBudget(" ".join([text, *search.untried()]))
 
 
-def _fails_with_any_rolls(world: World, rules: Rules, goal: Goal, budget: int, tick: int) -> bool:
+def _fails_with_any_rolls(search: Search, dice: ChosenDice, start: World, goal: Goal, budget: int) -> bool:
     """Each roll makes a new position, so only a search with chosen rolls can show that there is no solution."""
-    dice = ChosenDice(rules)
-    search = Search(world, dice.rules, tick=tick, symmetry=_symmetry(world, rules), repeats=dice.outcomes)
-    holds(goal, world, search.watcher)  # so that the search knows what the goal reads
+    search.call(goal, start)  # so that the search knows whether the goal reads the clock
     for tried, trial in enumerate(search):
         if dice.missed or search.expanded >= budget or tried >= _MAX_DICE_TRIALS or failure_of(trial.outcome):
             return False
-        if trial.found and holds(goal, trial.found.world, search.watcher):
+        if trial.found and search.call(goal, trial.found.world):
             return False
     return not dice.missed

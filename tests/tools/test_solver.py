@@ -84,7 +84,7 @@ def test_the_solution_is_as_long_as_the_shortest_path_in_any_graph(edges):
 @pytest.mark.parametrize(("name", "length"), [("adventure", 7), ("sokoban", 16)])
 def test_it_solves_the_examples(name, length):
     game = load_game(f"examples.{name}.game")
-    events = solve(game.start(), game.rules, game.names["won"])
+    events = solve(game.start(), game.rules, game.names["won"], interchangeable=game.interchangeable)
     assert len(events) == length
     assert game.names["won"](played(game.start(), game.rules, events))
 
@@ -207,7 +207,7 @@ def test_a_rule_for_ticks_is_given_ticks_and_can_still_be_exhausted():
         lambda world, g, e: [Set(GAME, "heat", min(3, world.setting(GAME, "heat", 0) + e.ms // 500))]
     )
     assert solve(BARRED, rules, lambda world: world.setting(GAME, "heat") == 3, tick=500) == [Tick(500)] * 3
-    assert solve(BARRED, rules, is_in(2)) is None
+    assert solve(BARRED, rules, is_in(2), tick=500) is None
 
 
 def test_a_game_that_offers_ticks_is_given_only_those():
@@ -254,12 +254,6 @@ def test_the_order_of_arrival_counts_where_rules_read_it(code):
     assert len(events) == 5
 
 
-def test_the_order_of_arrival_does_not_multiply_positions_where_nothing_reads_it():
-    world = corridor(2, things("key", *[1] * 7), door=1)
-    assert len(solve(world, with_keys(7), is_in(2), budget=600)) == 9
-    assert solve(world, with_keys(8), is_in(2), budget=600) is None
-
-
 def test_a_stack_is_taken_from_the_top():
     def shift(world, g, e):
         pegs = world.find("peg")
@@ -279,12 +273,12 @@ def test_a_stack_is_taken_from_the_top():
     assert goal(played(world, rules, solve(world, rules, goal)))
 
 
-@pytest.mark.parametrize("code", [(4, 3, 2, 1), (2, 4, 1, 3)])
+@pytest.mark.parametrize("code", [(4, 3, 2, 1), (2, 4, 1, 3), (7, 6, 5, 4, 3, 2, 1)])
 def test_the_order_of_arrival_counts_where_only_the_goal_reads_it(code):
     def goal(world):
         return tuple(key.name for key in world.contents(world.friend.id)) == code
 
-    events = solve(corridor(1, things("key", 1, 1, 1, 1)), with_keys(0), goal)
+    events = solve(corridor(1, things("key", *[1] * len(code))), with_keys(0), goal)
     assert tuple(event.thing.name for event in events) == code
 
 

@@ -1,0 +1,217 @@
+"""None and `complete` mean that everything was tried. Where it was not, the search says what to supply."""
+
+import enum
+import pickle
+from collections import deque
+from random import Random
+from typing import Literal
+
+import pytest
+
+import gamestate as gs
+from gamestate import GAME, Emit, Event, Pull, Refused, Rules, Set, Swing, Symbol, Tick, Wait
+from gamestate.tools import Inconclusive, compare, solve, survey
+from tests.tools.games import corridor, flipping, is_in, on_pull, played, room, things
+
+LEVER, DOOR = room(1).child("lever", 1), room(1).child("door", 1)
+BARRED = corridor(2, things("lever", 1, on=False), door=1)
+
+
+class Keys(enum.Flag):
+    RED = 1
+    BLUE = 2
+
+
+class Dial(Event):
+    n: int
+
+
+class Whisper(Event):
+    word: str
+
+
+class Nudge(Event):
+    n: int = 0
+
+
+class Chord(Event):
+    keys: Keys
+
+
+class Bundle(Event):
+    things: list[Symbol]
+
+
+class Call(Event):
+    reach = False
+    place: Symbol
+
+
+class Knock(Event):
+    loud: bool = False
+
+
+class Choose(Event):
+    side: Literal["left", "right"] | None
+
+
+class Put(Event):
+    thing: Symbol
+    on: Symbol
+
+
+class Wave(Event):
+    at: Symbol | None = None
+
+
+def opened_by(winner):
+    rules = Rules()
+    rules.on(type(winner))(lambda world, g, e: [Swing(DOOR, True)] if e == winner else [])
+    return rules
+
+
+def assert_inconclusive(world, rules, advice):
+    with pytest.raises(Inconclusive, match=advice):
+        solve(world, rules, is_in(2), budget=300)
+    for found in (compare(rules, rules, world, budget=300), survey(world, rules, budget=300)):
+        assert not found.complete and advice in found.untried[0]
+
+
+@pytest.mark.parametrize(
+    "winner",
+    [Dial(1), Whisper("open"), Nudge(3), Chord(Keys.RED | Keys.BLUE), Bundle([LEVER]), Call(room(2))],
+    ids=str,
+)
+def test_an_event_that_cannot_be_listed_must_be_offered(winner):
+    rules = opened_by(winner)
+    rules.offer(lambda world, actor: [Pull(LEVER)])
+    assert_inconclusive(BARRED, rules, f"list each {type(winner).__name__} that matters with rules.offer")
+    rules.offer(lambda world, actor: [winner])
+    assert solve(BARRED, rules, is_in(2))[0] == winner
+    assert solve(BARRED, rules, lambda world: False) is None
+    assert compare(rules, rules, BARRED).complete
+
+
+@pytest.mark.parametrize("winner", [Knock(True), Choose(None), Put(LEVER, room(1)), Wave(LEVER)], ids=str)
+def test_values_that_available_leaves_out_are_tried(winner):
+    assert winner not in opened_by(winner).available(BARRED)
+    assert solve(BARRED, opened_by(winner), is_in(2))[0] == winner
+
+
+def test_a_rule_need_not_expect_what_available_leaves_out():
+    rules = Rules()
+    rules.on(Put, "lever")(lambda world, g, e: [gs.Say(world.instances[e.on].template)])
+    assert solve(BARRED, rules, is_in(2)) is None
+
+
+def test_an_event_that_nobody_can_choose_leaves_no_doubt():
+    class Inner(Dial):
+        chosen = False
+
+    class Crack(Event):
+        safe: Symbol
+        n: int
+
+    rules = opened_by(Inner(1))
+    rules.on(Crack, "safe")(lambda world, g, e: [Swing(DOOR, True)])
+    assert solve(corridor(2, things("safe", 2), door=1), rules, is_in(2)) is None
+    assert_inconclusive(corridor(2, things("safe", 1), door=1), rules, "Crack.n")
+
+
+def test_persons_of_whom_none_is_played_leave_doubt():
+    builder = gs.WorldBuilder()
+    builder.make("person", at=builder.place(room(1), "room"))
+    with pytest.raises(Inconclusive, match="play_as"):
+        solve(builder.build(), Rules(), lambda world: False)
+
+
+def test_a_rule_for_ticks_needs_the_games_step_of_time():
+    rules = Rules()
+    rules.on(Tick)(lambda world, g, e: [Swing(DOOR, e.ms == 16)])
+    assert_inconclusive(BARRED, rules, "tick=")
+    assert solve(BARRED, rules, is_in(2), tick=16)[0] == Tick(16)
+    assert solve(BARRED, rules, is_in(2), tick=20) is None
+    assert survey(BARRED, rules, tick=20).complete
+
+
+def test_waits_that_overlap_need_the_games_step_of_time():
+    def pull(world, g, e):
+        if world.setting(e.thing, "used"):
+            raise Refused("It is spent.")
+        delay = 30 if e.thing == LEVER else 10
+        return [Set(e.thing, "used", True), Wait(delay), gs.Flip(e.thing), Wait(2), gs.Flip(e.thing)]
+
+    def both_on(world):
+        return all(world.setting(lever, "on") for lever in world.find("lever"))
+
+    world = corridor(1, things("lever", 1, 1, on=False))
+    with pytest.raises(Inconclusive, match="tick="):
+        solve(world, on_pull(pull), both_on)
+    assert both_on(played(world, on_pull(pull), solve(world, on_pull(pull), both_on, tick=10)))
+
+
+def test_an_event_that_passes_time_during_a_wait_needs_the_games_step_of_time():
+    world = BARRED.apply(Wait(50), Set(GAME, "rung", True))
+    assert_inconclusive(world, on_pull(lambda world, g, e: [Emit(Tick(25))]), "tick=")
+
+
+LATER = played(BARRED, Rules(), [Tick(2000)])
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        lambda world: world == LATER,
+        lambda world: world in {LATER},
+        lambda world: pickle.loads(pickle.dumps(world)).clock == 2000,
+        lambda world: world.apply(Wait(1), gs.Flip(LEVER)).waiting[0].due == 2001,
+    ],
+    ids=["equality", "a hash", "a copy", "a due time"],
+)
+def test_any_read_of_the_clock_makes_it_count(goal):
+    assert solve(BARRED, Rules(), goal) == [Tick(1000)] * 2
+
+
+def test_a_written_setting_differs_from_an_equal_default():
+    world = corridor(1).apply(gs.Define("lever", {"on": False}), gs.Make("lever", at=room(1)))
+    assert len(solve(world, flipping(), lambda world: world.own_settings(LEVER) == {"on": False})) == 2
+
+
+def test_an_id_that_only_a_later_make_gives_is_reached():
+    def remake(world, g, e):
+        coins = world.find("coin")
+        return [gs.Remove(coins[0])] if coins else [gs.Make("coin", at=room(1))]
+
+    world = BARRED.apply(gs.Define("coin"))
+    assert len(solve(world, on_pull(remake), lambda world: room(1).child("coin", 6) in world)) == 11
+
+
+def test_a_rule_gets_plain_ids():
+    rules = on_pull(lambda world, g, e: [Swing(DOOR, type(e.thing) is gs.Call)])
+    assert solve(corridor(2, things("lever", 1, 1), door=1), rules, is_in(2), interchangeable=["lever"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_world_of_a_random_game_is_reached_by_a_shortest_way(seed):
+    random, start = Random(seed), corridor(1, things("lever", 1, 1, 1))
+    start = start.apply(gs.Define("lever", {"on": False}))
+    levers = start.find("lever")
+    commands = [
+        command
+        for lever in levers
+        for command in (
+            *(gs.Move(lever, where) for where in (gs.Placed(room(1)), gs.Carried(start.friend.id))),
+            *(gs.Flip(lever), gs.Unset(lever, "on"), gs.Define("lever", {"on": lever == LEVER})),
+        )
+    ]
+    effects = {lever: random.sample(commands, 2) for lever in levers}
+    rules = on_pull(lambda world, g, e: effects[e.thing])
+    depths, queue = {start: 0}, deque([start])
+    while queue:
+        for step in rules.steps(world := queue.popleft()):
+            if step.after not in depths:
+                depths[step.after] = depths[world] + 1
+                queue.append(step.after)
+    reached = []
+    assert solve(start, rules, reached.append) is None
+    assert reached == list(depths)
