@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import re
 import time
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from importlib import import_module
 from threading import Lock
 from typing import Any
 from urllib.parse import unquote
+from weakref import WeakSet
 
 from gamestate.history import forks
 from gamestate.history.connection import (
@@ -139,6 +141,7 @@ class _Pool(forks.Handler):
         self._pool: Any = None
         self._lent: dict[Database, Any] = {}
         forks.register(self)
+        _pools.add(self)
 
     def acquire(self, borrower: Database) -> Any:
         """The pool connects in the background. This waits a second at a time, to report why it cannot."""
@@ -193,6 +196,16 @@ class _Pool(forks.Handler):
                     connection_class=self, min_size=1, max_size=self._size, reconnect_timeout=0, open=True
                 )
             return self._pool
+
+
+_pools: WeakSet[_Pool] = WeakSet()
+
+
+@atexit.register
+def _close_pools() -> None:
+    """The finalizer of an open pool joins its threads, which is an error once Python has begun to shut down."""
+    for pool in list(_pools):
+        pool.close()
 
 
 class _Listener(Postgres):

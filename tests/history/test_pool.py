@@ -24,6 +24,16 @@ def run_script(script, *arguments):
     return ran.stdout
 
 
+def test_a_pool_that_is_left_open_is_closed_at_exit_in_silence(postgres):
+    script = """
+import atexit, sys, threading
+atexit.register(lambda: print(threading.active_count()))
+from gamestate import Pool, Store
+Store.games(pool := Pool(sys.argv[1]))
+"""
+    assert run_script(script, postgres) == "1\n"
+
+
 def test_a_pool_goes_wherever_a_path_or_a_url_does(database, pooled, opened, tmp_path):
     pool = pooled(database, 1)
     with pytest.raises(MissingGame):
