@@ -1,6 +1,6 @@
 """Reading stored steps, and rebuilding the world at any point from the world at another."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
@@ -30,18 +30,20 @@ class Span(NamedTuple):
         return clocks[position - self.end - 1]
 
 
-def spans(backend: Backend, timeline: Timeline, line: int, start: int, end: int) -> Iterator[Span]:
+def spans(
+    backend: Backend, timeline: Timeline, line: int, start: int, end: int
+) -> Generator[Span, None, None]:
     """The rows on the way from one position of a line to another, in that direction. They are read lazily."""
-    segments = timeline.segments(line, *sorted((start, end)))
-    for owner, low, high in reversed(list(segments)) if start < end else segments:
-        if start < end:
+    if start < end:
+        for owner, low, high in reversed(list(timeline.segments(line, start, end))):
             for at in range(low, high, _PAGE):
                 yield from _page(backend, owner, at, min(high, at + _PAGE))
-        else:
-            size = 1  # an undo needs few rows, and each may be large
-            while high > low:
-                yield from reversed(_page(backend, owner, max(low, high - size), high))
-                high, size = high - size, min(_PAGE, 4 * size)
+    size = 1  # an undo needs few rows, and each may be large
+    while start > end:
+        line, low = timeline.segment(line, end, start)
+        low = max(low, start - size)
+        yield from reversed(_page(backend, line, low, start))
+        start, size = low, min(_PAGE, 4 * size)
 
 
 def world_at(backend: Backend, timeline: Timeline, target: Point, start: Point, world: World) -> World:

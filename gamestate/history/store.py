@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from threading import RLock
@@ -247,7 +247,7 @@ class Store:
         with self._lock:
             head = self._open().head
             if head.position > self.earliest:
-                chosen = next(self._chosen(head.position, self.earliest), head.position)
+                chosen = self._first_chosen(head.position, self.earliest) or head.position
                 return self._move(head.line, chosen - 1)
             if self._has_only_ticks_to_undo():
                 return self._move(head.line, head.position)
@@ -264,8 +264,8 @@ class Store:
                 self._backend.require_latest()
                 raise StoreError("there is nothing to redo")
             end = head.position + 1
-            if next(self._chosen(end, self.earliest), None):
-                end = next(self._chosen(end, head.length), head.length + 1) - 1
+            if self._first_chosen(end, self.earliest):
+                end = (self._first_chosen(end, head.length) or head.length + 1) - 1
             return self._move(head.line, end)
 
     def goto(self, n: int) -> World:
@@ -543,19 +543,24 @@ class Store:
             if self._open().revision <= revision:
                 self.refresh()
 
-    def _spans(self, start: int, end: int) -> Iterator[steps.Span]:
+    def _spans(self, start: int, end: int) -> Generator[steps.Span, None, None]:
         timeline = self._backend.timeline
         return steps.spans(self._backend, timeline, timeline.head.line, start, end)
 
     def _span(self, n: int) -> steps.Span:
         self._open()
-        return next(self._spans(self._within("step", n, self.first + 1) - 1, n))
+        [span] = self._spans(self._within("step", n, self.first + 1) - 1, n)
+        return span
 
-    def _chosen(self, start: int, end: int) -> Iterator[int]:
-        """The steps that a player chose, on the way from one position to another."""
+    def _first_chosen(self, start: int, end: int) -> int | None:
+        """The first step that a player chose, on the way from one position to another."""
         events = known_events((*self.rules.events, *BUILT_IN_EVENTS))
-        with steps.reading():
-            yield from (span.high for span in self._spans(start, end) if is_chosen(span.row, events))
+        # Python ignores a Ctrl-C that lands while it collects an unfinished generator.
+        with steps.reading(), closing(self._spans(start, end)) as spans:
+            for span in spans:
+                if is_chosen(span.row, events):
+                    return span.high
+        return None
 
     def _has_only_ticks_to_undo(self) -> bool:
         """Where only ticks were ever played, one that follows an undo can be taken back like the others."""
@@ -563,7 +568,7 @@ class Store:
             head = self._backend.timeline.head
             if head.idle and not head.final:
                 self._open()
-                return not any(self._chosen(head.position, head.position + 1))
+                return not self._first_chosen(head.position, head.position + 1)
         return False
 
     def _world_at(self, target: Point) -> World:

@@ -118,20 +118,28 @@ class Timeline(msgspec.Struct, frozen=True, gc=False):
             line = branch.base
         return line
 
+    def segment(self, line: int, low: int, high: int) -> Point:
+        """The line that holds step `high` of this one, and the position from which it does so, or else `low`."""
+        line = self.owner(line, high)
+        return line, max(low, self.branches[line].forks_at) if line in self.branches else low
+
     def segments(self, line: int, low: int, high: int) -> Iterator[tuple[int, int, int]]:
         """The steps of a line between two positions, as (the line that holds them, low, high), latest first."""
         while high > low:
-            line = self.owner(line, high)
-            start = max(low, self.branches[line].forks_at) if line in self.branches else low
+            line, start = self.segment(line, low, high)
             yield line, start, high
             high = start
 
     def shared(self, one: int, other: int) -> int:
-        """How many steps two lines have in common."""
-        if one == other:
-            return self.branch(one).length
-        limits = dict(self.ancestry(one))
-        return next((min(limit, limits[line]) for line, limit in self.ancestry(other) if line in limits), 0)
+        """How many steps two lines have in common. It costs the lines between them."""
+        count = min(self.branch(one).length, self.branch(other).length)
+        while one != other:
+            # A line forks from an earlier one, so the later of the two is not what they have in common.
+            later, other = max(one, other), min(one, other)
+            if (branch := self.branches.get(later)) is None:
+                return 0
+            one, count = branch.base, min(count, branch.forks_at)
+        return count if one in self.branches else 0
 
     def forking_before(self, first: int) -> list[int]:
         """The lines that share fewer steps than this with the current one."""

@@ -72,10 +72,12 @@ def candidates(
                 unlisted[event.__name__] = listing.unlisted
         for values in product(*options.values()):
             try:
-                yield event(**dict(zip(options, values, strict=True)))
+                made = event(**dict(zip(options, values, strict=True)))
             except Exception:
-                if not is_full:  # a class may reject unusual values
-                    raise
+                if is_full:  # a class may reject unusual values
+                    continue
+                raise
+            yield made
 
 
 def distinct(events: Iterable[Event]) -> Iterator[Event]:

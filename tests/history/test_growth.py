@@ -9,6 +9,7 @@ import pytest
 from gamestate import GAME, Event, Grid, Rules, Set, Store, Tick
 from symbols.symbol import unchecked
 from tests.history.game import Count, Stir, new_world, play, rules, sql
+from tests.history.test_interrupts import interrupted
 
 
 class Change(Event):
@@ -53,6 +54,17 @@ def test_idle_ticks_take_under_10_megabytes_an_hour(opened, sqlite):
         empty = sql(store, "PRAGMA page_count")[0][0] * 4096
         play(store, 3600, Tick(16))
     assert (os.path.getsize(sqlite) - empty) * 60 < 5_000_000
+
+
+def test_an_undo_runs_no_more_code_after_many_undos():
+    def lines_run(undos):
+        store = Store(new_world(), rules)
+        for n in range(undos):
+            branch(store, n)
+        play(store, 2, Count())
+        return interrupted(store.undo, None)[0]
+
+    assert lines_run(200) == lines_run(5)
 
 
 def branch(store, n):

@@ -139,6 +139,18 @@ def test_an_interrupted_call_is_whole_or_unmade_and_the_store_plays_on(
                 assert history(fresh) == history(store), point
 
 
+@pytest.mark.parametrize("name", ["undo", "redo", "goto", "entry"])
+def test_an_interrupt_is_never_ignored(name):
+    def prepared():
+        store = playing(None, "")
+        for event in (Count(), Count(), None, Count("b"), Tick(1), Count(), Tick(1)):
+            store.dispatch(event) if event else store.undo()
+        return CALLS[name](store)
+
+    points, _ = interrupted(prepared(), None)
+    assert [point for point in range(points) if interrupted(prepared(), point)[1] is None] == []
+
+
 def test_an_interrupt_while_memory_is_freed_loses_only_old_steps():
     def prepared():
         store = playing(None, "", memory=3000)
