@@ -1,17 +1,14 @@
 """`gamestate inspect`: a page in the browser that shows a game, plays it and scrubs through its history."""
 
-import os
 import sys
 import webbrowser
-from contextlib import closing, suppress
+from contextlib import closing
 from importlib.util import find_spec
-from tempfile import gettempdir
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gamestate import StoreError
 from gamestate.cli.arguments import (
     DEFAULT_GAME,
     DEFAULT_SLOT,
@@ -25,7 +22,7 @@ from gamestate.cli.arguments import (
     slot_in,
     version_for,
 )
-from gamestate.cli.rescue import rescue_name, rescuing
+from gamestate.cli.rescue import rescue, rescuing
 from gamestate.cli.terminal import say
 from gamestate.history import is_database
 
@@ -91,18 +88,5 @@ def inspect(
 
 
 def _rescue(source: "Source") -> None:
-    """Keep the world and the whole history: beside what was opened, or else wherever that can be done."""
-    if not source.is_unsaved():
-        return
-    opened = source.path and str(source.path)
-    name = os.path.basename(opened or "inspected")
-    for beside in (opened or name, name, os.path.join(gettempdir(), name)):
-        try:
-            source.store.copy_to(path := os.path.abspath(rescue_name(beside, ".db")))
-        except StoreError as error:
-            failure = error
-        else:
-            with suppress(OSError):  # the terminal may be gone
-                say(f"\nUnsaved play is in {path}, with its history. Inspect that to go on.", "warning")
-            return
-    raise failure
+    if source.has_unsaved_steps():
+        rescue(source.path or "inspected", ".db", source.store.copy_to)

@@ -29,6 +29,7 @@ from gamestate.cli.textgame.saves import SaveSlot
 from gamestate.cli.textgame.session import Session
 from gamestate.history import Store, is_database
 from gamestate.tools.loader import Game, Reloader, load_function
+from gamestate.tools.play.saves import Saves
 
 
 def play(
@@ -65,12 +66,12 @@ def play(
     if start and not in_database:
         raise CommandError("--from needs a database to play in: a URL, or a name that ends in .db")
     version = version_for(game, rules) if source else None
-    with (
-        _open(source, game, slot, start, version)
-        if source and in_database
-        else Store(world_for(source, game, version=version), game.rules) as store
-    ):
-        saves = SaveSlot(store, keyboard, None if in_database else source, durable=in_database)
+    if source and in_database:
+        opened = Saves(_open(source, game, slot, start, version))
+    else:
+        opened = Saves.open(source, game, version) if source else Saves(Store(new_world(game), game.rules))
+    with opened.store as store:
+        saves = SaveSlot(opened, keyboard, durable=in_database)
         session = Session(store, saves, store.world.instances[Symbol(actor)].id if actor else None)
         _use(session, game)
         if lacks_its_rules(store.world, rules):

@@ -4,8 +4,12 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import count
+from contextlib import ExitStack, contextmanager, suppress
+from tempfile import gettempdir
+
+from gamestate import GameStateError
+from gamestate.cli.terminal import say
+from gamestate.tools.play.saves import free_name
 
 
 @contextmanager
@@ -27,8 +31,17 @@ def rescuing(rescue: Callable[[], None]) -> Iterator[None]:
             raise
 
 
-def rescue_name(played: str | None, ending: str) -> str:
-    """A path that is free, beside the file that was played or else in the current folder."""
-    stem = f"{os.path.splitext(played)[0]}-" if played else ""
-    names = (f"{stem}unsaved-{number}{ending}" for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+def rescue(played: str | None, ending: str, write: Callable[[str], None]) -> None:
+    """Write a new file beside the one that was played, or else in the current or the temporary folder."""
+    folder, name = os.path.split(played or "")
+    stem = f"{os.path.splitext(name)[0]}-unsaved".lstrip("-")
+    for place in (folder, "", gettempdir()):
+        try:
+            write(path := os.path.abspath(free_name(os.path.join(place, stem), ending, is_numbered=True)))
+        except GameStateError as error:
+            failure = error
+        else:
+            with suppress(OSError):  # the terminal may be gone
+                say(f"\nUnsaved play is in {path}. Open that to go on.", "warning")
+            return
+    raise failure

@@ -11,7 +11,7 @@ These shapes recur:
     way's state     open, door (one that is open), shut or nowhere
     heading         step, event (null for another player's), actor, rule, addresses (which of its texts are
                     addresses) and their templates
-    effects         Up to 100 commands and 100 changes, counts of both, said, addresses, next
+    effects         Up to 100 commands and 100 changes, counts of both, said, dropped, addresses, next
     outcome         available, refused or failed; for a call of a rule, answered, passed, refused or failed
 """
 
@@ -58,9 +58,9 @@ def state(session: Session, asked: requests.Request) -> Json:
     return {
         "source": source.name,
         "saves_to": source.target,
-        "saves_history": source.keeps_history,
-        "unsaved": source.is_unsaved(),
-        "left_out": source.left_out(),
+        "saves_history": source.database is not None,
+        "unsaved": source.has_unsaved_steps(),
+        "left_out": source.left_out,
         "upgraded": source.upgraded,
         "needs_upgrade": session.needs_upgrade,
         "revision": store.revision,
@@ -176,11 +176,9 @@ def window(session: Session, asked: requests.Steps) -> Json:
 
 def step(session: Session, asked: requests.Paged, number: int) -> Json:
     """A step's heading and effects."""
-    store, view = session.store, session.viewpoint(asked.player)
-    entry, worlds = store.entry(number), (store.at(number - 1), store.at(number))
-    heading = steps.heading(view, entry)
-    effects = steps.effects(view, entry, worlds, asked.start, asked.brief)
-    return heading | effects | {"addresses": [*dict.fromkeys(heading["addresses"] + effects["addresses"])]}
+    view = session.viewpoint(asked.player)
+    entry = view.entry(session.store, number)
+    return steps.heading(view, entry) | steps.effects(entry, asked.start, asked.brief)
 
 
 def list_lines(session: Session, _: requests.Request) -> Json:
@@ -189,20 +187,13 @@ def list_lines(session: Session, _: requests.Request) -> Json:
 
 
 def dispatch(session: Session, asked: requests.Dispatch) -> Json:
-    """`step`, `rule`, `dropped`, the effects, and the new `state`."""
+    """`step`, `rule`, the effects, and the new `state`."""
     session.reload()
     view = session.viewpoint(asked.player)
     view.require_valid()
-    played = session.dispatch(view.read(asked.event), view.player or asked.actor, asked.expect)
-    rule, dropped = (None, ()) if view.player else (played.rule, played.dropped)
-    effects = steps.effects(view, played, (played.before, played.after), 0, asked.brief)
-    return {
-        "step": session.position,
-        "rule": rule,
-        "dropped": dropped,
-        **effects,
-        "state": state(session, asked),
-    }
+    played = view.played(session.dispatch(view.read(asked.event), view.player or asked.actor, asked.expect))
+    effects = steps.effects(played, 0, asked.brief)
+    return {"step": session.position, "rule": played.rule, **effects, "state": state(session, asked)}
 
 
 def edit(session: Session, asked: requests.Edit) -> Json:

@@ -75,7 +75,7 @@ class Trials:
             return outcome | {"calls": [], "effects": None}
         if step and step.rule and all(call["rule"] != step.rule for call in calls):  # the built-in rule
             calls.append({"rule": step.rule, "outcome": "answered", "view": outline(self._world)})
-        done = step and effects(view, step, (step.before, step.after), start, is_brief)
+        done = step and effects(step, start, is_brief)
         return outcome | {"calls": calls, "effects": done}
 
     def _candidates(self, with_offers: bool) -> Iterator[Event]:

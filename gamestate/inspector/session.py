@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from gamestate import Event, Set, Step, StoreError, World
+from gamestate import Event, Set, Step, StoreError, Symbol, World
 from gamestate.history import Upgraded
 from gamestate.inspector.causes import Causes
 from gamestate.inspector.rule_sets import RuleSet, UnknownRules
 from gamestate.inspector.sources import Source
 from gamestate.inspector.viewpoint import Viewpoint
-from symbols.parser import normalize
+from gamestate.tools.play.undo import move_by
 
 
 class Session:
@@ -47,9 +47,9 @@ class Session:
 
     def viewpoint(self, player: str | None) -> Viewpoint:
         """The world that is shown, whole or as one player sees it. The last one is kept for the next request."""
-        player = normalize(player) if player else None
-        if not (self._viewpoint and self._viewpoint.is_of(self.world, self.rule_set, player)):
-            self._viewpoint = Viewpoint(self.world, self.rule_set, player)
+        viewer = Symbol(player) if player else None
+        if not (self._viewpoint and self._viewpoint.is_of(self.world, self.rule_set, viewer)):
+            self._viewpoint = Viewpoint(self.world, self.rule_set, viewer)
         return self._viewpoint
 
     def use(self, index: int) -> None:
@@ -64,7 +64,7 @@ class Session:
             rule_set.poll()
         self.store.rules = self.rule_set.played
 
-    def dispatch(self, event: Event, actor: str | None, expect: int | None) -> Step:
+    def dispatch(self, event: Event, actor: Symbol | str | None, expect: int | None) -> Step:
         self._require_playable()
         if self.needs_upgrade and expect in (None, self.store.revision):
             self.store.rules.step(self.world, event, actor)  # a refused move must leave no upgrade behind
@@ -87,14 +87,11 @@ class Session:
             self._past = None
 
     def undo(self) -> None:
-        """One step back. A tick is a step here like any other."""
-        store = self.store
-        if not self._past and store.world.clock != store.at(store.position).clock:
-            self.goto(store.position)  # idle ticks after an undo, which are no step yet
-        elif self.can_undo:
+        if self._past and self.can_undo:
             self.goto(self.position - 1)
-        else:
-            raise StoreError(self._barrier() if self.position > store.first else "there is nothing to undo")
+        elif self._past or not move_by(self.store, -1):
+            is_barred = self.position > self.store.first
+            raise StoreError(self._barrier() if is_barred else "there is nothing to undo")
 
     def redo(self) -> None:
         if self.position == self.store.length:

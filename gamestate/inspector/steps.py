@@ -4,13 +4,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gamestate import ABSENT, Change, Cmd, Event, GameStateError, Set, Step, World, message_to_json
-from gamestate.history import Entry, Heading, SettingEdited, Store, UnknownEvent, Upgraded
+from gamestate import ABSENT, Change, Cmd, Event, GameStateError, Set, Step, message_to_json
+from gamestate.history import Entry, Heading, SettingEdited, Store, UnknownEvent
 from gamestate.inspector.outline import addresses_in
 from gamestate.inspector.pages import next_start
 from gamestate.inspector.values import brief, changed_items, is_large
 from gamestate.inspector.viewpoint import Viewpoint
-from gamestate.state.visibility import HIDDEN
+from gamestate.tools.play.view import HiddenMove
 
 PAGE = 100
 
@@ -27,42 +27,27 @@ def message_json(message: Event | Cmd, is_brief: bool = False) -> dict[str, Any]
 
 
 def heading(view: Viewpoint, entry: Heading) -> dict[str, Any]:
-    """A player is shown only their own events, and in those only the addresses that they see now."""
-    actor = entry.actor and entry.actor.printed
-    if view.player and actor != view.player and not isinstance(entry.event, Upgraded):
-        seen = actor if actor and view.knows(actor) else None
-        return {
-            "step": entry.step,
-            "event": None,
-            "actor": seen,
-            "rule": None,
-            "addresses": [],
-            "templates": {},
-        }
-    named = list(addresses_in(entry.event, limit=PAGE))
-    secrets = {key for key in addresses_in(entry.event) if not view.knows(key)} if view.player else set()
-    addresses = [key for key in named if key not in secrets]
+    addresses = list(addresses_in(entry.event, limit=PAGE))
     return {
         "step": entry.step,
-        "event": _without(message_json(entry.event, is_brief=True), secrets),
-        "actor": actor,
-        "rule": None if view.player else entry.rule,
+        "event": None if isinstance(entry.event, HiddenMove) else message_json(entry.event, is_brief=True),
+        "actor": entry.actor and entry.actor.printed,
+        "rule": entry.rule,
         "addresses": addresses,
         "templates": view.templates(addresses),
     }
 
 
-def effects(
-    view: Viewpoint, step: Step | Entry, worlds: tuple[World, World], start: int, is_brief: bool
-) -> dict[str, Any]:
-    """One page of a step's commands, and the same page of its changes. A player is shown no commands."""
-    all_commands, all_changes = [] if view.player else step.commands, view.changes(step, *worlds)
+def effects(step: Step | Entry, start: int, is_brief: bool) -> dict[str, Any]:
+    """One page of a step's commands, and the same page of its changes."""
+    all_commands, all_changes = step.commands, step.changes
     commands, changes = all_commands[start : start + PAGE], all_changes[start : start + PAGE]
-    named = addresses_in([None if view.player else step.event, commands, changes], limit=PAGE)
+    named = addresses_in([step.event, commands, changes], limit=PAGE)
     return {
         "commands": [message_json(command, is_brief) for command in commands],
         "changes": [_brief_change(change) if is_brief else change.to_json() for change in changes],
-        "said": step.said_to(view.player) if view.player else step.said,
+        "said": step.said,
+        "dropped": step.dropped,
         "addresses": list(dict.fromkeys(named)),
         "counts": {"commands": len(all_commands), "changes": len(all_changes)},
         "next": next_start(start, PAGE, max(len(all_commands), len(all_changes))),
@@ -74,7 +59,7 @@ def window(view: Viewpoint, store: Store, start: int, count: int) -> dict[str, A
     start = max(start, store.first + 1)
     numbers = range(start, min(start + count, store.length + 1))
     return {
-        "steps": [heading(view, store.heading(n)) for n in numbers],
+        "steps": [heading(view, view.heading(store, n)) for n in numbers],
         "next": next_start(start, count, store.length + 1),
     }
 
@@ -89,11 +74,3 @@ def _brief_change(change: Change) -> dict[str, Any]:
     if any(map(is_large, sides.values())):
         return bare | {side: brief(value) for side, value in sides.items()}
     return change.to_json()
-
-
-def _without(data: Any, secrets: set[str]) -> Any:
-    if isinstance(data, dict):
-        return {key: _without(item, secrets) for key, item in data.items()}
-    if isinstance(data, list):
-        return [_without(item, secrets) for item in data]
-    return HIDDEN if isinstance(data, str) and data in secrets else data

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from gamestate import GAME, Rules, Store, WorldBuilder
 from gamestate.inspector import lines
+from gamestate.tools.play import saves
 
 
 @settings(max_examples=60)
@@ -20,12 +21,12 @@ def test_the_steps_left_out_and_the_forks_agree_with_a_plain_tree(moves):
         else:
             store.goto(min(move, store.length))
     others = [maker for step, maker in enumerate(makers) if step not in paths[store.line]]
-    assert lines.left_out(store, {}) == {
+    assert saves.left_out(store, {}) == {
         "later": store.length - store.position,
         "elsewhere": len(others),
         "lines": len(set(others)),
     }
-    assert not any(lines.left_out(store, lines.lengths(store)).values())
+    assert not any(saves.left_out(store, saves.lengths(store)).values())
     for line in lines.listing(store)["lines"][1:]:
         fork = line["forks_at"]
         assert line["forks_from"] == (makers[paths[line["name"]][fork - 1]] if fork else "main")

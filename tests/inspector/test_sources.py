@@ -110,12 +110,13 @@ def test_a_conflict_in_a_database_loses_neither_players_moves(
     api.play(Pull(DOOR))
     with reopened(database, rules_file) as store:
         store.dispatch(Tick(1))
-    assert api.post("save", 409, overwrite=True)["type"] == "Conflict"
+    refusal = api.post("save", 409, overwrite=True), api.get("state")
+    assert refusal[0]["type"] == "Conflict"
     (tmp_path / "inspected.gsave").write_text("mine")
     state = api.post("save-aside")
     assert (state["saved_to"], state["unsaved"]) == (str(tmp_path / "inspected-2.gsave"), False)
     assert load(state["saved_to"]) == api.session.store.world
-    assert "hunter2" not in str([state, api.post("save", 409)])
+    assert "hunter2" not in str([state, *refusal])
     with reopened(database, rules_file) as store:
         assert (store.world.clock, store.world.setting(DOOR, "open")) == (6, False)
 
@@ -140,9 +141,9 @@ def test_a_game_that_is_up_to_date_is_not_called_upgraded(api_on, database, api)
 
 
 @on_both_databases
-def test_a_database_is_unsaved_while_its_steps_or_its_position_differ(api_on, database):
+def test_a_database_is_unsaved_while_it_lacks_a_move(api_on, database):
     api = api_on(database)
-    assert [api.post(move)["unsaved"] for move in ("undo", "redo")] == [True, False]
+    assert [api.post(move)["unsaved"] for move in ("undo", "redo")] == [False, False]
     assert api.play(Leave(HALL, "N"), Leave(YARD, "S"))["state"]["unsaved"]
     api.post("undo")
     assert not api.post("save")["unsaved"]

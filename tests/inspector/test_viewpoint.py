@@ -1,6 +1,6 @@
 from gamestate import Leave, Reseed, Set, diff
 from gamestate.dressup import default_world, rules
-from gamestate.inspector import viewpoint
+from gamestate.tools.play import view
 from tests.inspector.client import DRESSUP
 from tests.inspector.games import CARDS
 
@@ -66,7 +66,7 @@ def test_a_view_that_cannot_be_made_shows_nothing_and_says_why(api_on, game):
 def test_in_a_game_with_no_secrets_a_players_changes_need_no_diff_of_whole_views(api_on, monkeypatch):
     world = default_world()
     api, me = api_on(world, DRESSUP), str(world.friend.id)
-    monkeypatch.delattr(viewpoint, "diff")
+    monkeypatch.delattr(view, "diff")
     played = api.post("dispatch", player=me, event=Leave(world.friend.at, "E"))
     views = (rules.seen_by(side, me) for side in (world, api.session.world))
     assert played["changes"] == [change.to_json() for change in diff(*views)] != []

@@ -1,33 +1,26 @@
-"""Where a game in play is saved, and whether it has been."""
+"""The verbs that save a game in play, and the question on leaving it unsaved."""
 
 import os
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import typer
 
-from gamestate import peek, save
 from gamestate.cli.arguments import CommandError, require_file
 from gamestate.cli.keyboard import Keyboard
-from gamestate.cli.rescue import rescue_name
+from gamestate.cli.rescue import rescue
 from gamestate.cli.terminal import say
 from gamestate.cli.textgame.names import unquoted
-from gamestate.history import Store
+from gamestate.tools.play.saves import FileChanged, Saves
 
 
 class SaveSlot:
-    """It replaces a file unasked only if this game read or wrote it, and nothing has changed it since."""
-
-    def __init__(self, store: Store, keyboard: Keyboard, path: str | None, *, durable: bool) -> None:
-        self._store, self._keyboard, self._durable = store, keyboard, durable
-        self._path, self._saved = path, store.world
-        self._summary: Mapping[str, Any] = peek(path).summary if path else {}
-        self._ours = {("save", _stamp(path))} if path else set()
+    def __init__(self, saves: Saves, keyboard: Keyboard, *, durable: bool) -> None:
+        self._saves, self._keyboard, self._durable = saves, keyboard, durable
 
     @property
     def has_unsaved_play(self) -> bool:
-        return not self._durable and self._store.world != self._saved
+        return not self._durable and self._saves.has_unsaved_world()
 
     def save(self, name: str, force: bool = False) -> None:
         if name.lower() in ("game", "the game", "my game"):
@@ -35,13 +28,11 @@ class SaveSlot:
         if not name and self._durable:
             say("Every move is in the database already. `save FILE` writes a copy.")
             return
-        world = self._store.world
-        path = name or self._path or self._keyboard.ask("Save to which file?") or ""
-        self._path = self._write("save", path, force, lambda to: save(world, to, summary=self._summary))
-        self._saved = world
+        name = name or self._saves.path or self._keyboard.ask("Save to which file?") or ""
+        self._write("save", name, force, self._saves.save_world)
 
     def trace(self, name: str, force: bool = False) -> None:
-        self._write("trace", name, force, lambda to: self._store.trace().save(to))
+        self._write("trace", name, force, self._saves.save_trace)
 
     def may_leave(self) -> bool:
         """At a terminal, settle what becomes of unsaved play. Only a plain no throws it away."""
@@ -58,29 +49,21 @@ class SaveSlot:
         return not self.has_unsaved_play or answer.lower() in ("n", "no")
 
     def rescue(self) -> None:
-        """Put unsaved play in a new file, when nobody is left to ask."""
         if self.has_unsaved_play:
-            self.save(rescue_name(self._path, ".gsave"))
+            rescue(self._saves.path, ".gsave", self._saves.save_world)
 
-    def _write(self, verb: str, name: str, force: bool, write: Callable[[str], None]) -> str:
+    def _write(self, verb: str, name: str, force: bool, write: Callable[[str, bool], None]) -> None:
         name = re.sub(r"(?i)^(as|to)\s+", "", name)
         path = os.path.expanduser(unquoted(name))
         if not path:
             raise CommandError(f"nothing was written: name a file, as in `{verb} mine.g{verb}`")
         require_file(path)
-        is_free = force or not os.path.isfile(path) or (verb, _stamp(path)) in self._ours
-        if not is_free and not self._keyboard.agrees(
-            f"{path} holds something that this game did not write. Replace it?"
-        ):
-            raise CommandError(
-                f"{path} exists and was left alone: choose another name, or use `{verb}! {name or path}`"
-            )
-        write(path)
-        self._ours.add((verb, _stamp(path)))
+        try:
+            write(path, force)
+        except FileChanged:
+            if not self._keyboard.agrees(f"{path} holds something that this game did not write. Replace it?"):
+                raise CommandError(
+                    f"{path} exists and was left alone: choose another name, or use `{verb}! {name}`"
+                ) from None
+            write(path, True)
         say(f"Saved to {path}." if verb == "save" else f"Wrote the trace to {path}.")
-        return path
-
-
-def _stamp(path: str) -> tuple[int, ...]:
-    status = os.stat(path)
-    return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size

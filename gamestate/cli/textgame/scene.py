@@ -23,6 +23,7 @@ from gamestate.cli.textgame.names import Names
 from gamestate.history import UnknownEvent
 from gamestate.rules.rulebook import visibility_of
 from gamestate.tools import phrases
+from gamestate.tools.play.view import PlayerView
 
 MAX_OF_A_KIND = 24
 _MAX_FAULTS = 3
@@ -37,17 +38,12 @@ class Actions(msgspec.Struct):
     faults: list[str] = []
 
 
-class Scene:
-    """In a game with `visible` rules, `world` is the viewer's view, and only the rules get `whole`."""
+class Scene(PlayerView):
+    """A game with no `visible` rules is shown whole, with every step's event and rule."""
 
     def __init__(self, whole: World, rules: Rules, actor: Symbol | None) -> None:
-        self.whole, self.rules = whole, rules
         self.viewer = actor or (whole.friend.id if whole.has_friend else None)
-        self.has_secrets = bool(rules.hooks.visible and self.viewer)
-
-    @cached_property
-    def world(self) -> World:
-        return self.view(self.whole)
+        super().__init__(whole, rules, self.viewer if rules.hooks.visible else None)
 
     @cached_property
     def actor(self) -> Symbol | None:
@@ -57,15 +53,11 @@ class Scene:
     def place(self) -> Symbol | None:
         return self.world.place_of(self.actor) if self.actor else None
 
-    def view(self, world: World) -> World:
-        """What the viewer may see of a world."""
-        return self.rules.seen_by(world, self.viewer) if self.has_secrets and self.viewer else world
-
     def hidden_settings(self, address: Symbol) -> list[str]:
         """Those that read as their defaults in the view, whatever they hold."""
-        if not (self.has_secrets and self.viewer):
+        if not self.player:
             return []
-        shows = visibility_of(self.rules, self.whole, self.viewer).shows_setting
+        shows = visibility_of(self.rules, self.whole, self.player).shows_setting
         return [name for name in self.world[address].settings if not shows(address.printed, name)]
 
     def as_typed(self, event: Event) -> Event:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from gamestate import Conflict, Event, Refused, RuleError, Symbol, Tick, World, diff
+from gamestate.cli.entries import entry_lines
 from gamestate.cli.map_lines import map_lines
 from gamestate.cli.records import record_lines
 from gamestate.cli.terminal import counted, say, say_all
@@ -15,6 +16,7 @@ from gamestate.cli.textgame.scene import Scene
 from gamestate.history import Store
 from gamestate.model.message import fields_of
 from gamestate.model.suggest import suggestion
+from gamestate.tools.play.undo import move_by
 
 HELP = """\
 3                    Do what the list numbers 3.
@@ -177,12 +179,8 @@ class Session:
         before = self.scene
         step = self.store.dispatch(before.as_typed(event), actor=self._actor)
         say_all(said := step.said_to(before.viewer) if before.viewer else step.said)
-        if before.has_secrets:
-            changes = diff(before.world, before.view(step.after))
-        else:
-            say_all(step.dropped, "warning")
-            changes = step.changes
-        render.tell_changes(self.scene, changes)
+        say_all((shown := before.played(step)).dropped, "warning")
+        render.tell_changes(self.scene, changes := shown.changes)
         if not said and all(change.is_bookkeeping for change in changes):
             say("Nothing changes that you can see." if before.has_secrets else "Nothing changes.")
 
@@ -225,18 +223,11 @@ class Session:
         if not re.fullmatch(r"([1-9][0-9]{0,8})?", rest):
             raise Refused(f"Try `{verb}`, or `{verb} 3` for three moves.")
         start, before = store.position, self.scene
-        # A wait after an undo is no step yet, so that redo stays.
-        if verb == "undo" and store.world.clock != store.at(start).clock:
-            store.goto(start)  # which keeps the time if it is final
-            if self.scene is not before:
-                say("Undid the waiting.")
-                return
-        for _ in range(int(rest or 1)):
-            if not (store.can_undo if verb == "undo" else store.can_redo):
-                break
-            store.goto(store.position + (-1 if verb == "undo" else 1))  # a `wait` is a move here too
-        if not (count := abs(store.position - start)):
+        if not move_by(store, int(rest or 1) * (-1 if verb == "undo" else 1)):
             raise Refused(f"There is nothing to {verb}.")
+        if not (count := abs(store.position - start)):
+            say("Undid the waiting.")
+            return
         step = max(start, store.position)
         moves = past.step_phrase(store, self.scene, step) if count == 1 else counted(count, "move")
         say(f"{'Undid' if verb == 'undo' else 'Redid'} {moves}.")
@@ -248,7 +239,7 @@ class Session:
         self._tell_changes_since(before)
 
     def _tell_changes_since(self, before: Scene) -> None:
-        render.tell_changes(self.scene, diff(self.scene.view(before.whole), self.scene.world))
+        render.tell_changes(self.scene, diff(self.scene.seen(before.whole), self.scene.world))
 
     def _why(self, rest: str) -> None:
         if not rest:
@@ -257,10 +248,8 @@ class Session:
 
     def _log(self, rest: str) -> None:
         steps = range(self.store.first + 1, self.store.position + 1)[-_LOGGED:]
-        say_all(
-            [line for step in steps for line in past.step_lines(self.store, self.scene, step)]
-            or ["No steps yet."]
-        )
+        entries = (self.scene.entry(self.store, step) for step in steps)
+        say_all([line for entry in entries for line in entry_lines(entry)] or ["No steps yet."])
 
     def _help(self, rest: str) -> None:
         say_all(map(parser.usage, parser.own_events(self.scene)))

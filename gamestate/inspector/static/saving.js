@@ -1,9 +1,7 @@
 // Saving, and what to do with play that a save cannot hold.
 
 import { byId, counted } from "./dom.js";
-import { act, inTurn, redraw, say, session, watch } from "./session.js";
-
-let hasSavedWorld = false;
+import { act, inTurn, say, session, watch } from "./session.js";
 
 watch(() => {
   const { unsaved, saves_to } = session.state;
@@ -18,15 +16,12 @@ export function leftOut({ left_out: { later, elsewhere, lines } }) {
     later > 0 && counted(later, "later step"),
     elsewhere > 0 && `${counted(elsewhere, "step")} on ${counted(lines, "other line")}`,
   ].filter(Boolean);
-  hasSavedWorld &&= parts.length > 0;
-  return hasSavedWorld && `A save file holds one world. It leaves out ${parts.join(" and ")}.`;
+  return parts.length > 0 && `A save file holds one world. It leaves out ${parts.join(" and ")}.`;
 }
 
 export function save() {
   return inTurn(async () => {
     const saved = await act("save").catch(replaceIfAgreed).catch(saveAsideIfAgreed);
-    hasSavedWorld = !saved.saves_history;
-    await redraw();
     say([`Saved to ${saved.saved_to ?? saved.saves_to}`, leftOut(saved)].filter(Boolean).join(". "));
   });
 }

@@ -88,12 +88,6 @@ async function draw(state) {
   await Promise.all(panels.map((panel) => panel()));
 }
 
-/** Draws every panel again, though the state is the same. */
-export function redraw() {
-  drawn = "";
-  return refresh();
-}
-
 function noteStop(error) {
   if (error.type === "Unreachable") {
     Object.assign(byId("notice"), { textContent: error.message, hidden: false });

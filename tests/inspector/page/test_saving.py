@@ -82,11 +82,15 @@ def test_a_save_to_a_file_says_what_it_leaves_out_and_offers_a_database(visit, o
         assert ([line.length for line in store.lines()], store.world) == ([3, 2], load("game.gsave"))
 
 
-def test_undo_and_then_redo_leaves_a_saved_world_saved(visit):
+def test_stepping_back_and_forth_leaves_a_saved_game_saved(visit):
     page = visit(house(), played=[Pull(LAMP)])
-    for key, is_unsaved in (("Control+s", False), ("[", True), ("]", False)):
+    for key, step in (("Control+s", 1), ("[", 0), ("]", 1), ("[", 0)):
         page.keyboard.press(key)
-        expect(page.locator("#unsaved")).to_be_visible(visible=is_unsaved)
+        at_step(page, step, 1)
+        expect(page.locator("#unsaved")).to_be_hidden()
+        expect(page.locator("#remarks")).to_be_empty()
+    page.get_by_role("button", name="Send").click()  # time passes, which is no step yet
+    expect(page.locator("#unsaved")).to_be_visible()
 
 
 def test_an_upgrade_is_announced_and_the_steps_before_it_can_be_read(visit, opened, rules_file, tmp_path):
