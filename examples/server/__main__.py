@@ -5,7 +5,6 @@ from socket import socket
 import uvicorn
 
 from examples.server.app import create_app
-from gamestate import MissingGame, Store, StoreError
 
 parser = ArgumentParser("python -m examples.server", description="Crazy Eights for two to four.")
 parser.add_argument("database", nargs="?", help="a file or a postgresql:// URL; default: games.db")
@@ -20,11 +19,6 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-try:
-    app = create_app(options.database)
-    with suppress(MissingGame):  # the first game makes the file
-        Store.games(app.state.pool)
-except StoreError as error:
-    parser.error(str(error))
+app = create_app(options.database)
 with suppress(KeyboardInterrupt):
     Server(uvicorn.Config(app, options.host, options.port, access_log=False)).run()

@@ -3,8 +3,10 @@
 import asyncio
 import json
 import logging
+import mimetypes
 import os
 import secrets
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
@@ -18,6 +20,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from uvicorn.config import STARTUP_FAILURE
 
 import gamestate as gs
 from examples.server.game import PILE, STOCK, Card, Player, Round, Sit, new_world, plays, rules, seats
@@ -26,6 +29,8 @@ from gamestate import GAME, Conflict, Event, Store, Symbol
 
 HEARTBEAT = 15  # seconds after which a stream sends a comment, so that both ends notice a dead connection
 POOL_SIZE = 4
+# Python takes these from Windows' registry, where they may be wrong. A browser would then refuse the file.
+CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 class NewGame(msgspec.Struct, forbid_unknown_fields=True):
@@ -122,6 +127,19 @@ async def start(request: Request) -> Response:
     return JSONResponse({"game": name}, 201)
 
 
+async def vacancies(request: Request) -> Response:
+    """All that a visitor is told, with no cards. `you` is their seat, if they have one."""
+    key, store = key_of(request), await store_of(request)
+    world = await asyncio.to_thread(store.refresh)
+    return JSONResponse(
+        {
+            "you": next((player.id.name for player in world.all(Player, key=key)), None),
+            "free": len(world.all(Player, kind="open")),
+            "over": world.get(GAME, Round).winner is not None,
+        }
+    )
+
+
 async def join(request: Request) -> Response:
     key = key_of(request)
     await asyncio.to_thread(sit, await store_of(request), key)
@@ -180,10 +198,24 @@ async def failure(request: Request, error: Exception) -> Response:
     return JSONResponse({"error": text}, status)
 
 
+def require_writable(pool: gs.Pool) -> None:
+    """Store a game and delete it. Only a write shows that a folder is missing or that a permission is."""
+    name = f"check {secrets.token_hex(8)}"
+    Store.open(pool, rules, name, new_world()).close()
+    Store.delete(pool, name)
+
+
 def create_app(database: str | Path | None = None, pause: float = 0.8) -> Starlette:
     """The database is by default $GAMES_DATABASE, or else games.db. A bot waits `pause` seconds before a move."""
-    pool = gs.Pool(database or os.environ.get("GAMES_DATABASE", "games.db"), POOL_SIZE)
+    try:
+        pool = gs.Pool(database or os.environ.get("GAMES_DATABASE", "games.db"), POOL_SIZE)
+        require_writable(pool)
+    except gs.StoreError as error:
+        print(f"The server did not start: {error}", file=sys.stderr)
+        sys.exit(STARTUP_FAILURE)  # after any other status, uvicorn would start its worker again
     tables = Tables(pool, pause)
+    for suffix, content_type in CONTENT_TYPES.items():
+        mimetypes.add_type(content_type, suffix)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -194,6 +226,7 @@ def create_app(database: str | Path | None = None, pause: float = 0.8) -> Starle
         Route("/games", start, methods=["POST"]),
         Route("/games/{name}", show),
         Route("/games/{name}/views", stream),
+        Route("/games/{name}/seats", vacancies),
         Route("/games/{name}/seats", join, methods=["POST"]),
         Route("/games/{name}/moves", move, methods=["POST"]),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),

@@ -4,15 +4,13 @@ const TIMEOUT = 10_000; // milliseconds for an answer
 const STREAM_TIMEOUT = 40_000; // the server sends something every 15 seconds
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-export const newToken = () => crypto.getRandomValues(new Uint32Array(5)).join("-");
-
-/** Gives the reply with its `status`, and calls `onDelay` after each try that fails. */
-export async function post(path, token, body, onDelay) {
+/** A POST, or with no body a GET. Gives the reply with its `status`, and calls `onDelay` after each try that fails. */
+export async function request(path, token, body, onDelay) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   for (;;) {
     try {
       const signal = AbortSignal.timeout(TIMEOUT);
-      const reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+      const reply = await fetch(path, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal });
       if (reply.status < 500) return { status: reply.status, ...(await reply.json()) };
     } catch {}
     onDelay();

@@ -49,19 +49,33 @@ function headline({ you, turn, winner, seats, plays }) {
   return plays.length ? "Your turn." : "Your turn. Nothing matches.";
 }
 
+/** With no card left to draw, the same button passes. */
+export const canDraw = ({ stock, pile }) => stock > 0 || pile.length > 1;
+
+/** What a visitor chooses from: the seats that this browser has taken, and a free one if there is any. */
+export function drawSeats(taken, { free, over }) {
+  const choice = ({ you, token }) => Object.assign(element("button", "primary", `Play as ${you}`), { value: token });
+  const state = over ? "This game is over." : free ? "You have been invited to a game of Crazy Eights." : "Every seat is taken.";
+  $("invitation").textContent = taken.length ? "Which seat is yours?" : state;
+  $("taken").replaceChildren(...taken.map(choice));
+  $("join").textContent = taken.length ? "Take another seat" : "Take a seat";
+  $("join").className = taken.length ? "" : "primary";
+  $("join").hidden = !free;
+  $("own").hidden = Boolean(free || taken.length);
+}
+
 export function draw(view) {
   const me = view.seats.findIndex(({ name }) => name === view.you);
   const isMine = view.turn === view.you;
   const top = view.pile.at(-1);
-  const canDraw = view.stock > 0 || view.pile.length > 1;
   const focused = [...$("hand").children].indexOf(document.activeElement);
 
   $("table").className = view.winner ? "over" : isMine ? "mine" : "";
   $("waiting").hidden = Boolean(top);
   $("middle").hidden = !top;
   $("others").replaceChildren(...[...view.seats.slice(me + 1), ...view.seats.slice(0, me)].map((s) => seat(s, view)));
-  $("stock").textContent = canDraw ? `Draw (${view.stock})` : "Pass";
-  $("draw").setAttribute("aria-label", canDraw ? `Draw a card, ${view.stock} in the stock` : "Pass");
+  $("stock").textContent = canDraw(view) ? `Draw (${view.stock})` : "Pass";
+  $("draw").setAttribute("aria-label", canDraw(view) ? `Draw a card, ${view.stock} in the stock` : "Pass");
   $("draw").setAttribute("aria-disabled", !isMine);
   $("draw").classList.toggle("needed", isMine && !view.plays.length);
   place($("pile"), "span", view.pile);

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from examples.server import tables
+from examples.server.app import create_app
 from examples.server.game import DECK, STOCK
 from gamestate import Move, Placed, Store
 from tests.examples.server.client import TOKENS, Client, add_game, card, clients, dealt, play, steps
@@ -21,6 +22,7 @@ DRAW = {"type": "Draw"}
 def test_people_take_the_free_seats_once_each_and_then_the_cards_are_dealt(site):
     name = Client(site.port, "a" * 16).send("/games", {"people": 3, "bots": 1}).json["game"]
     first, second, third, late = (Client(site.port, letter * 16, name) for letter in "abcd")
+    assert second.send("/seats").json == {"you": None, "free": 2, "over": False}
     assert (second.send().status, first.move(DRAW).json) == (403, {"error": "The game has not started."})
     with ThreadPoolExecutor(4) as threads:
         assert set(threads.map(lambda _: second.send("/seats", {}).json["you"], range(4))) == {"West"}
@@ -60,7 +62,7 @@ def test_south_receives_the_same_bytes_whatever_is_hidden_from_south(serve, tmp_
             for revision, (player, event) in enumerate(
                 [(south, DRAW), (south, play("H5")), (west, DRAW), (west, play("H6")), (south, play("H9"))]
             ):
-                got += next(views), south.send(), south.send("/seats", {})
+                got += next(views), south.send(), south.send("/seats"), south.send("/seats", {})
                 probes = [{"type": "Play", "card": name} for name in hidden if "CK" not in name]
                 probes = probes if revision in (0, 2) else probes[-3:]
                 refusals = [south.move(probe, revision) for probe in probes]
@@ -98,7 +100,7 @@ def test_another_move_for_a_revision_that_has_passed_or_not_come_is_a_conflict(s
 
 def test_bad_requests_get_clear_errors_that_name_no_other_game(site):
     south = clients(site)[0]
-    assert south.send().json == {"error": "There is no such game."}  # nor any database
+    assert south.send().json == {"error": "There is no such game."}
     add_game(site.database, dealt())
 
     def move(event):
@@ -133,9 +135,23 @@ def test_bad_requests_get_clear_errors_that_name_no_other_game(site):
     assert steps(site.database) == []
 
 
-def test_a_database_that_cannot_be_reached_is_not_named(serve, tmp_path):
-    reply = clients(serve(tmp_path / "nowhere" / "games.db"))[0].send("/games", {"people": 2})
-    assert reply.status == 503 and "nowhere" not in reply.json["error"]
+def test_a_database_that_cannot_be_reached_is_not_named(site):
+    site._app.state.pool.close()
+    reply = clients(site)[0].send("/games", {"people": 2})
+    assert (reply.status, reply.json) == (503, {"error": "The database cannot be reached. Try again."})
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("nowhere/games.db", "its folder does not exist"), ("notes.txt", "not a database"), (".", "")],
+)
+def test_a_database_that_cannot_hold_a_game_is_reported_at_the_start(tmp_path, capsys, name, cause):
+    (tmp_path / "notes.txt").write_text("Buy cards.")
+    with pytest.raises(SystemExit):
+        create_app(tmp_path / name)
+    said = capsys.readouterr().err
+    assert said.startswith(f"The server did not start: {tmp_path / name}") and cause in said
+    assert (tmp_path / "notes.txt").read_text() == "Buy cards."
 
 
 def test_a_stream_is_refused_while_the_database_is_away_so_that_the_page_says_so_and_pauses(site):

@@ -1,12 +1,16 @@
 """The page, in real headless Chromium."""
 
+import mimetypes
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from gamestate import Store
-from tests.examples.server.client import TOKENS, add_game, clients, dealt, play, steps
+from examples.server.game import STOCK
+from gamestate import Carried, Move, Store
+from tests.examples.server.client import TOKENS, WEST, add_game, clients, dealt, play, steps
+
+LARGE_HAND = " ".join(suit + rank for suit in "SCD" for rank in "A234567")
 
 
 @pytest.fixture
@@ -14,10 +18,10 @@ def visit(browser):
     """Opens a page in a browser of its own, maybe with a seat's token. Every test also checks for script errors."""
     contexts, faults = [], []
 
-    def visit(url, token=None, width=1280):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 667}))
+    def visit(url, token=None, width=1280, height=667):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}))
+        contexts[-1].on("weberror", lambda error: faults.append(error.error))
         page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
         if token:
             page.add_init_script(f"localStorage.setItem('seat table', '{token}')")
         page.goto(url)
@@ -41,6 +45,16 @@ def button(page, name):
     return page.get_by_role("button", name=name)
 
 
+def new_tab(page):
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    return tab
+
+
+def hand(page):
+    return [card.get_attribute("aria-label") for card in page.locator("#hand button").all()]
+
+
 def start(page, *seats):
     for label, seat in zip(("Second", "Third", "Fourth"), seats, strict=False):
         page.get_by_label(f"{label} seat").select_option(label=seat)
@@ -61,14 +75,27 @@ def test_not_your_turn_goes_away_when_it_is(south, site, monkeypatch):
 
 
 @pytest.mark.parametrize("delay", [0, 150], ids=["before the answer", "after the answer"])
-def test_a_double_click_makes_one_move_and_shows_no_error(south, site, delay):
+def test_a_double_click_draws_two_cards_but_plays_one_and_shows_no_error(south, site, delay):
     sent = []
     south.on("request", lambda request: sent.append(request.url))
     button(south, "Draw a card").dblclick(delay=delay)
-    expect(south.locator("#news")).to_contain_text("You drew")
+    expect(south.locator("#hand button")).to_have_count(6)
     button(south, "5 of hearts").dblclick(delay=delay, position={"x": 10, "y": 30})
     expect(south.locator("#turn")).to_have_text("West is playing…")
-    assert (len(sent), len(steps(site.database)), south.locator("#notice").text_content()) == (2, 2, "")
+    assert (len(sent), len(steps(site.database)), south.locator("#notice").text_content()) == (3, 3, "")
+
+
+def test_quick_taps_on_draw_all_count_until_no_card_is_left_and_none_of_them_passes(site, visit):
+    world = dealt()
+    add_game(site.database, world.apply(*(Move(id, Carried(WEST)) for id in world.contents(STOCK)[4:])))
+    page, held = visit(f"{site.url}#table", TOKENS[0]), []
+    page.route("**/moves", lambda route: held.append(route), times=1)
+    button(page, "Draw a card").click(click_count=6)
+    held[0].continue_()
+    expect(page.locator("#hand button")).to_have_count(8)
+    button(page, "5 of hearts").click(position={"x": 10, "y": 30})
+    expect(page.locator("#turn")).to_have_text("West is playing…")
+    assert [step[:4] for step in steps(site.database)] == ["Draw"] * 4 + ["Play"]
 
 
 def test_a_new_invitation_opened_in_an_old_tab_shows_the_new_game(south, site, visit):
@@ -103,31 +130,51 @@ def test_the_address_holds_no_token_and_whoever_gets_it_has_a_seat_of_their_own(
     host = start(visit(site.url), "Friend")
     [name] = Store.games(site.database)
     assert host.url == host.get_by_label("Send this link").input_value() == f"{site.url}#{name}"
+    expect(button(slow := visit(host.url), "Take a seat")).to_be_visible()
     button(guest := visit(host.url), "Take a seat").click()
     expect(guest.locator("#you")).to_have_text("You are West")
     expect(host.locator("#hand button")).to_have_count(7)
-    button(late := visit(host.url), "Take a seat").click()
-    expect(late.get_by_role("alert")).to_have_text("Every seat is taken.")
-    again = guest.context.new_page()
-    again.goto(host.url)
-    expect(again.locator("#you")).to_have_text("You are West")
+    button(slow, "Take a seat").click()
+    for page in (slow, visit(host.url)):
+        expect(page.locator("#invitation")).to_have_text("Every seat is taken.")
+        expect(page.get_by_role("button")).to_have_count(0)
+    expect(new_tab(guest).locator("#you")).to_have_text("You are West")
 
 
-def test_a_second_tab_can_take_the_next_seat_and_the_first_keeps_its_own(site, visit):
+def test_a_browser_remembers_every_seat_that_it_took_and_asks_which_before_showing_cards(site, visit):
     first = start(visit(site.url), "Friend")
-    second = first.context.new_page()
-    second.goto(first.url)
-    button(second, "Take the next seat").click()
+    expect(first.get_by_role("button")).to_have_text(["Copy the link"])
+    button(second := new_tab(first), "Take another seat").click()
     expect(second.locator("#you")).to_have_text("You are West")
-    first.reload()
-    expect(first.locator("#you")).to_have_text("You are South")
+    wests = hand(second)
+    second.close()
+
+    third = new_tab(first)
+    expect(third.get_by_role("button")).to_have_text(["Play as South", "Play as West"])
+    assert hand(third) == []
+    button(third, "Play as West").click()
+    for page, seat in ((third, "West"), (first, "South")):
+        page.reload()
+        expect(page.locator("#you")).to_have_text(f"You are {seat}")
+    assert hand(third) == wests != hand(first)
+    button(first, "Change seat").click()
+    button(first, "Play as West").click()
+    expect(first.locator("#you")).to_have_text("You are West")
+
+
+def test_a_seat_is_found_again_if_its_tab_closed_before_the_answer_came(site, visit):
+    guest = visit(start(visit(site.url), "Friend").url)
+    expect(button(guest, "Take a seat")).to_be_visible()
+    guest.route("**/seats", lambda route: (route.fetch(), route.abort()))
+    button(guest, "Take a seat").click()
+    expect(guest.get_by_role("alert")).to_contain_text("cannot be reached")
+    expect(new_tab(guest).locator("#you")).to_have_text("You are West")
 
 
 def test_cards_have_labels_and_the_keyboard_keeps_its_place_through_every_move(south, site):
     west, focus = clients(site)[1], south.locator(":focus")
     expect(south.get_by_role("img", name="Top card: 3 of hearts")).to_be_visible()
-    labels = [card.get_attribute("aria-label") for card in south.locator("#hand button").all()]
-    assert labels == ["2 of spades", "5 of hearts", "9 of hearts", "8 of clubs"]
+    assert hand(south) == ["2 of spades", "5 of hearts", "9 of hearts", "8 of clubs"]
     button(south, "5 of hearts").press("Enter")
     expect(focus).to_have_accessible_name("9 of hearts")
     west.move(play("H6"))
@@ -145,8 +192,7 @@ def test_cards_have_labels_and_the_keyboard_keeps_its_place_through_every_move(s
 
 
 def test_a_large_hand_fits_a_phone_and_a_game_against_a_bot_can_be_won(site, visit):
-    hand = " ".join(suit + rank for suit in "SCD" for rank in "A234567")
-    add_game(site.database, dealt(hand, "H6 H7", "H3", bots=1))
+    add_game(site.database, dealt(LARGE_HAND, "H6 H7", "H3", bots=1))
     page = visit(f"{site.url}#table", TOKENS[0], width=375)
     expect(page.locator("#hand button")).to_have_count(21)
     assert page.evaluate("document.documentElement.scrollWidth") == 375
@@ -155,6 +201,70 @@ def test_a_large_hand_fits_a_phone_and_a_game_against_a_bot_can_be_won(site, vis
     for name in ("5 of hearts", "9 of hearts"):
         button(page, name).click()
     expect(page.locator("#turn")).to_have_text("You win!")
+    visitor = visit(page.url)
+    expect(visitor.locator("#invitation")).to_have_text("This game is over.")
+    expect(visitor.get_by_role("button")).to_have_count(0)
+
+
+def test_a_phone_on_its_side_shows_the_whole_hand_and_draw_stays_in_place_as_it_grows(site, visit):
+    add_game(site.database, dealt(LARGE_HAND, "H6 H7"))
+    page = visit(f"{site.url}#table", TOKENS[0], width=667, height=320)
+    draw = button(page, "Draw a card")
+    for size in ({"width": 667, "height": 320}, {"width": 844, "height": 390}):
+        page.set_viewport_size(size)
+        for part in (draw, page.locator("#turn"), page.locator("#hand")):
+            expect(part).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 375, "height": 812})
+    before = draw.bounding_box()["y"]
+    draw.click(click_count=8)
+    expect(page.locator("#hand button")).to_have_count(29)
+    assert draw.bounding_box()["y"] == before
+
+
+def test_the_page_works_where_the_system_calls_every_file_plain_text(serve, sqlite, visit):
+    for suffix in (".html", ".css", ".js"):
+        mimetypes.add_type("text/plain", suffix)  # as Windows' registry may; the server puts them right
+    page = start(visit(serve(sqlite).url))
+    expect(page.locator("#table")).to_have_css("display", "flex")
+
+
+def test_blocked_storage_is_said(site, visit):
+    page = visit("about:blank")
+    page.add_init_script(
+        "Object.defineProperty(window, 'sessionStorage', {get() { throw new DOMException() }})"
+    )
+    page.goto(site.url)
+    expect(page.get_by_role("alert")).to_contain_text("storage, which is blocked")
+
+
+def test_a_game_is_played_to_its_end_through_two_processes_on_postgresql_though_one_is_killed(
+    postgres, visit
+):
+    from benchmarks.suites.load import server
+
+    def put(page, name):
+        expect(page.locator("#turn")).to_have_text("Your turn.")
+        button(page, name).click(position={"x": 10, "y": 30})
+
+    add_game(postgres, dealt("H5 H9 S7", "H6 H7 D4"))
+    with server(postgres) as (process, port), server(postgres) as (_, other_port):
+        south = visit(f"http://127.0.0.1:{port}/#table", TOKENS[0])
+        west = visit(f"http://127.0.0.1:{other_port}/#table", TOKENS[1])
+        put(south, "5 of hearts")
+        put(west, "6 of hearts")
+        expect(south.locator("#news")).to_contain_text("West played 6♥")
+        process.kill()
+        process.wait()
+        put(south, "9 of hearts")
+        expect(south.get_by_role("alert")).to_contain_text("Your move will be sent")
+        with server(postgres, port):
+            put(west, "7 of hearts")
+            expect(south.locator("#news")).to_contain_text("West played 7♥")
+            assert (hand(south), hand(west)) == (["7 of spades"], ["4 of diamonds"])
+            put(south, "7 of spades")
+            expect(south.locator("#turn")).to_have_text("You win!")
+            expect(west.locator("#turn")).to_have_text("South wins.")
+    assert len(steps(postgres)) == 5
 
 
 def test_a_link_to_no_game_says_so(site, visit):
