@@ -16,7 +16,7 @@ _WORK = {
     "bare": "A bare move from JavaScript at {}: an event's JSON, read and dispatched with undo",
     "call": "The page's move at {}: one call, which also lists the next moves and the map",
     "drawn": "The same move at {}, with the page laid out again",
-    "stored": "A save for the browser's storage at {}, made in a pause of play",
+    "stored": "A save and its last moves for the browser's storage at {}, made in a pause of play",
 }
 _TIMES = """async ({ saves, moves, rounds }) => {
   const [{ startPython }, { draw }] = await Promise.all([import("./python.js"), import("./view.js")]);
@@ -41,7 +41,7 @@ _TIMES = """async ({ saves, moves, rounds }) => {
       time("call", moves, move);
       time("bare", 20 * moves, (done) => game.step(events[done % 2]).destroy());
       time("drawn", moves, (done) => (move(done), draw(scene), document.body.offsetHeight));
-      time("stored", 1, () => game.stored());
+      time("stored", 1, () => game.stored() + game.history());
     });
   }
   return best;

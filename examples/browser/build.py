@@ -1,12 +1,14 @@
 """Gathers the page, Pyodide and the wheels in one folder, which then needs no other host."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -31,11 +33,23 @@ def build(folder: Path) -> None:
         shutil.copytree(HERE / "static", page)
         _add_pyodide(page / "pyodide", Path(name))
         _add_wheels(page / "wheels", json.loads((page / "pyodide/pyodide-lock.json").read_bytes())["info"])
-        for module in MODULES:
-            shutil.copy(HERE / module, page)
-        wheels = sorted(f"wheels/{wheel.name}" for wheel in (page / "wheels").glob("*.whl"))
-        (page / MANIFEST).write_text(json.dumps({"wheels": wheels, "modules": MODULES}))
+        with ZipFile(page / "wheels/page.zip", "w") as archive:
+            for module in MODULES:
+                archive.write(HERE / module, f"examples/browser/{module}")
+        (page / MANIFEST).write_text(json.dumps(_sizes(page)))
         shutil.copytree(page, folder, dirs_exist_ok=True)
+
+
+def requirements() -> list[str]:
+    """The project's dependencies, less those that only its command line imports."""
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    return [each for each in needed if re.split(r"[^\w.-]", each)[0] not in _TERMINAL_ONLY]
+
+
+def _sizes(page: Path) -> dict[str, int]:
+    """The files that the page downloads and checks. The browser itself loads the scripts."""
+    files = sorted(file for file in page.glob("*/*") if file.suffix != ".mjs")
+    return {file.relative_to(page).as_posix(): file.stat().st_size for file in files}
 
 
 def _add_pyodide(folder: Path, scratch: Path) -> None:
@@ -48,13 +62,11 @@ def _add_pyodide(folder: Path, scratch: Path) -> None:
 
 
 def _add_wheels(folder: Path, runtime: dict[str, str]) -> None:
-    needed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
     pip = sys.executable, "-m", "pip"
     _run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
     platform = f"pyemscripten_{runtime['abi_version']}_wasm32"
     target = "--only-binary=:all:", "--platform", platform, "--python-version", runtime["python"]
-    wanted = [requirement for requirement in needed if not requirement.startswith(_TERMINAL_ONLY)]
-    _run(*pip, "download", "--dest", folder, *target, *wanted)
+    _run(*pip, "download", "--dest", folder, *target, *requirements())
 
 
 def _run(*command: str | Path) -> None:

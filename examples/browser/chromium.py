@@ -3,21 +3,17 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
+from examples.browser.server import file_server
+
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
 
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-class _Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *args: object) -> None: ...
 
 
 def missing() -> list[str]:
@@ -37,7 +33,7 @@ def launched() -> Iterator["Browser"]:
 @contextmanager
 def browsing(folder: Path) -> Iterator[tuple["Browser", str]]:
     """A browser, and the URL at which a plain file server on this machine gives the folder."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=str(folder))) as server:
+    with file_server(folder) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         try:
             with launched() as browser:

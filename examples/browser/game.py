@@ -6,8 +6,12 @@ Whatever fails raises a `GameStateError` with a message for the player, and chan
 import json
 import re
 from base64 import b64decode, b64encode
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 import gamestate as gs
 from examples.browser import scene
@@ -18,6 +22,15 @@ from migrations.dressup import export_save, import_save
 
 DRESSUP = load_game("gamestate.dressup")
 MAX_NESTING = 500
+KEPT_MOVES = 500  # that can be undone after a reload, and as many that can be redone
+
+
+class History(msgspec.Struct):
+    """Moves to play again from an earlier save, of which those after `position` were undone."""
+
+    start: bytes
+    events: list[dict[str, Any]]
+    position: int
 
 
 class Game:
@@ -52,6 +65,28 @@ class Game:
         """A save, as text for the browser's storage."""
         return b64encode(gs.dumps(self._store.world)).decode()
 
+    def history(self) -> str:
+        """What `recall` needs for undo and redo, as text for the browser's storage."""
+        store = self._store
+        first, last = (
+            max(store.first, store.position - KEPT_MOVES),
+            min(store.length, store.position + KEPT_MOVES),
+        )
+        events = [gs.message_to_json(store.heading(n + 1).event) for n in range(first, last)]
+        return msgspec.json.encode(
+            History(gs.dumps(store.at(first)), events, store.position - first)
+        ).decode()
+
+    def recall(self, history: str) -> None:
+        """Regain undo and redo. A history that is damaged, or leads elsewhere under today's rules, is left out."""
+        with suppress(gs.GameStateError, ValueError):
+            past = msgspec.json.decode(history, type=History)
+            store = Store(_upgraded(gs.loads(past.start)), DRESSUP.rules)
+            for event in past.events:
+                store.dispatch(DRESSUP.rules.read_event(event))
+            if store.goto(past.position) == self._store.world:
+                self._store = store
+
     def export(self) -> str:
         """A save for the old game."""
         return json.dumps(export_save(self._store.world), indent=2) + "\n"
@@ -67,10 +102,16 @@ def start() -> Game:
 
 
 def open_file(path: str) -> Game:
-    """A save of the old game, or a `.gsave`."""
-    if path.lower().endswith(".gsave"):
-        return Game(_upgraded(gs.load(path)))
-    _require_shallow(Path(path).read_bytes())
+    """A save of the old game, or a `.gsave`. Its first bytes tell which, since a download may be renamed."""
+    data = Path(path).read_bytes()
+    if data.startswith(b"SQLite"):
+        raise gs.SaveError("it is a database, not a save")
+    if re.match(rb"\W{1,16}gamestate\W", data):
+        try:
+            return Game(_upgraded(gs.load(path)))
+        except gs.SaveError as error:  # the path is not the name that the player knows
+            raise gs.SaveError(str(error).removeprefix(f"{path}: ")) from None
+    _require_shallow(data)
     imported = import_save(path, seed=None)
     return Game(imported.world, str(imported.report))
 
@@ -93,4 +134,9 @@ def _require_shallow(data: bytes) -> None:
 
 
 def _upgraded(world: World) -> World:
-    return DRESSUP.upgrade(world, DRESSUP.version())
+    try:
+        return DRESSUP.upgrade(world, DRESSUP.version())
+    except gs.UpgradeError as error:
+        if isinstance(error.__cause__, gs.WorldError):
+            raise gs.SaveError("it is a save of another game") from None
+        raise

@@ -29,7 +29,7 @@ def describe(world: World, events: Sequence[Event]) -> dict[str, Any]:
         id for id in world.contents(here) if id != me and world.setting(id, "hidden", False) is not True
     ]
     return {
-        "place": _sentence(_noun(world, here)),
+        "place": _sentence(_noun(world, here)) or "Somewhere",
         "where": ", ".join(_plain(f"{id.kind} {id.name or ''}") for id in reversed(_path(here))),
         "things": _counted(world, in_sight),
         "carried": _counted(world, world.contents(me)),

@@ -1,8 +1,10 @@
 """The static page: its Python here, and the built folder in real headless Chromium."""
 
 import json
+import mimetypes
 from base64 import b64decode, b64encode
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 from msgspec.structs import replace
@@ -10,6 +12,7 @@ from msgspec.structs import replace
 import gamestate as gs
 from benchmarks.suites import browser as benchmark
 from benchmarks.timing import QUICK
+from examples.browser import build as builder
 from examples.browser import chromium, game, scene
 from examples.browser.build import BuildError, build
 from gamestate import Event, Leave, Symbol
@@ -90,6 +93,61 @@ def test_brackets_in_a_saves_text_are_not_nesting(tmp_path, encoding):
     assert json.loads(game.open_file(str(tmp_path / "old.json")).export()) == save
 
 
+def walked(held, *points):
+    for point in points:
+        held.play(next(m["event"] for m in json.loads(held.look())["moves"] if m.get("point") == point))
+    return held
+
+
+def recalled(stored, history):
+    (held := game.restore(stored)).recall(history)
+    return held
+
+
+def test_the_moves_nearest_to_now_can_be_undone_and_redone_after_storing(monkeypatch):
+    monkeypatch.setattr(game, "KEPT_MOVES", 2)
+    held = walked(game.start(), *"EWWENS")
+    for _ in range(3):
+        held.undo()
+    again = recalled(held.stored(), held.history())
+    for call in ("undo", "undo", "redo", "redo", "redo", "redo"):
+        shown = json.loads(getattr(again, call)())
+        getattr(held, call)()
+        assert again.stored() == held.stored()
+    assert (shown["canUndo"], shown["canRedo"]) == (True, False)
+
+
+def test_a_history_that_is_damaged_or_leads_elsewhere_costs_only_undo():
+    held = walked(game.start(), "E")
+    history = held.history()
+    for bad in ("", history[:-9], history.replace('"E"', '"W"'), history.replace("Leave", "Fly")):
+        again = recalled(held.stored(), bad)
+        assert again.stored() == held.stored() and not json.loads(again.look())["canUndo"]
+
+
+def test_a_save_is_known_by_its_content_and_any_other_file_is_refused_in_plain_words(tmp_path):
+    path, saved = tmp_path / "renamed.txt", gs.dumps(default_world())
+    path.write_bytes(saved)
+    assert gs.loads(b64decode(game.open_file(str(path)).stored())) == default_world()
+    for data, cause in [
+        (saved[:-9], "^the save is damaged or cut short"),
+        (
+            Path(__file__).with_name("adventure-version-1.gsave").read_bytes(),
+            "^it is a save of another game$",
+        ),
+        (b"SQLite format 3\0", "^it is a database, not a save$"),
+    ]:
+        path.write_bytes(data)
+        with pytest.raises(gs.SaveError, match=cause):
+            game.open_file(str(path))
+
+
+def test_the_build_takes_every_dependency_of_the_project_but_the_terminals(tmp_path, monkeypatch):
+    (tmp_path / "pyproject.toml").write_text('[project]\ndependencies = ["rich>=13", "richer", "new >=2.4"]')
+    monkeypatch.setattr(builder, "ROOT", tmp_path)
+    assert builder.requirements() == ["richer", "new >=2.4"]
+
+
 def test_the_build_leaves_a_folder_of_other_files_alone(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(BuildError, match="holds other files"):
@@ -125,6 +183,10 @@ class Tablet:
         for label in labels:
             self.page.get_by_role("button", name=label, exact=True).tap()
 
+    def confirm(self, label):
+        self.page.once("dialog", lambda dialog: dialog.accept())
+        self.tap(label)
+
     def pick(self, name, data):
         with self.page.expect_file_chooser() as choosing:
             self.tap("Open a save")
@@ -152,9 +214,10 @@ def visit(site):
     context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
     context.on("request", lambda request: url in request.url or faults.append(request.url))
 
-    def visit(script=""):
+    def visit(script="", prepare=lambda page: None):
         page = context.new_page()
         page.add_init_script(script)
+        prepare(page)
         page.goto(url)
         return Tablet(page)
 
@@ -171,9 +234,13 @@ def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
     tab.tap("Fall into pit 1", "Undo")
     tab.shows("where", "room 3")
     assert tab.page.evaluate("document.documentElement.scrollWidth") == 375
+    assert tab.page.locator("#where").evaluate("line => line.scrollWidth <= line.clientWidth")
+    assert tab.page.locator(".tile b").first.evaluate("b => parseFloat(getComputedStyle(b).fontSize)") >= 12
 
     for data, cause in [
-        (b"\x89PNG\0", "it is not JSON"),
+        (b"\x89PNG\0", "it is not JSON, so not a save of the old game."),
+        (NEW_GAME[:500], "it is cut short or damaged at line 1"),
+        (b'{"cells":{}}', "$.cells: is empty"),
         (b'{"world": {"cells": 3}}', "$.world.cells: should be an object"),
         (b"[" * 200_000, "it nests over"),
     ]:
@@ -187,7 +254,9 @@ def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
     tab.page.evaluate(
         "document.querySelector('[aria-label=\"Pull red lever R\"]').click(), location.reload()"
     )
-    tab.page.locator("#undo:disabled:visible").wait_for()
+    tab.shows("progress", "Loading your game")
+    assert tab.page.locator("#welcome").is_hidden()
+    tab.tap("Undo", "Redo")
     store = gs.Store(import_save(json.loads(NEW_GAME)).world, rules)
     for way in ("E", "in", "door 3"):
         store.dispatch(Leave(store.world.friend.at, way))
@@ -195,10 +264,6 @@ def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
         store.dispatch(gs.Pull(store.world.friend.at.child("lever", side)))
     name, data = tab.download()
     assert name.endswith("mine-played.json") and json.loads(data) == export_save(store.world)
-
-    other = visit()
-    other.tap("Go out")
-    tab.shows("where", "room 1")
 
     # The old game has no form for this world, so the export is refused and a .gsave is given.
     world = default_world().apply(gs.Define("cellar"), gs.MakePlace("cellar(1)", "cellar"))
@@ -208,6 +273,74 @@ def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
     name, data = tab.download()
     assert name == "cellar.gsave" and gs.loads(data) == rules.step(world, Leave(world.friend.at, "E")).after
     tab.shows("problem", "You got a .gsave, which this page opens but the old game does not, because")
+
+
+def test_two_tabs_share_one_game_and_the_player_chooses_between_two(visit):
+    first = visit()
+    first.tap("Start a new world", "Go east")
+    second = visit()
+    second.tap("Go in")
+    first.shows("news", "Caught up with another tab.")
+    second.download()
+    first.tap("Undo")
+    second.shows("where", "square E4")
+    second.page.locator("#redo:enabled").wait_for()
+
+    second.confirm("New world")
+    second.shows("where", "square D4")
+    first.shows("clash", "Another tab has stored a different game.")
+    first.tap("Redo")
+    first.page.once("dialog", lambda dialog: dialog.accept())  # it warns before it is left
+    first.page.reload()
+    first.shows("where", "room 1")
+    first.tap("Keep this game", "Undo")
+    second.shows("clash", "Another tab has stored a different game.")
+    second.shows("where", "square D4")
+    second.tap("Load the other")
+    first.tap("Undo", "Go north")
+    second.shows("where", "square D3")
+    assert first.page.locator("#clash").is_hidden() and second.page.locator("#clash").is_hidden()
+
+    # Each moves before it has heard of the other's move.
+    first.page.evaluate("() => { window.setTimeout = () => {} }")
+    first.page.keyboard.press("ArrowDown")
+    second.tap("Undo", "Go east")
+    first.shows("clash", "Another tab has stored a different game.")
+    first.confirm("Load the other")
+    first.shows("news", "Loaded the other tab's game.")
+
+
+@pytest.mark.parametrize(
+    "name", ["manifest.json", "pyodide.asm.mjs", "*.wasm", "python_stdlib.zip", "msgspec*"]
+)
+def test_a_download_that_is_cut_off_is_said_and_the_kept_game_can_still_be_had(visit, name):
+    def cut(route):
+        response = route.fetch()
+        route.fulfill(content_type=response.headers["content-type"], body=response.body()[:99])
+
+    entry = json.dumps({"name": "old", "save": b64encode(b"mine").decode()})
+    tab = visit(f"localStorage.setItem({KEY!r}, {entry!r})", lambda page: page.route(f"**/{name}", cut))
+    tab.shows("progress", "did not arrive whole. Check your connection.")
+    tab.shows("retry", "Try again")
+    assert tab.download() == ("old.gsave", b"mine")
+
+
+def test_a_download_that_stalls_is_said_and_can_be_tried_again(visit):
+    tab = visit(
+        prepare=lambda page: (page.clock.install(), page.route("**/manifest.json", lambda route: None))
+    )
+    tab.shows("progress", "Loading… 0%")
+    tab.page.clock.fast_forward(30_000)
+    tab.shows("progress", "Loading seems to have stopped.")
+    with tab.page.expect_request("**/manifest.json"):
+        tab.tap("Try again")
+
+
+def test_the_pages_own_server_sends_scripts_as_scripts_whatever_the_system_says(site, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *args: ("text/plain", None))
+    for name in ("main.js", "pyodide/pyodide.mjs"):
+        with urlopen(site[1] + name) as response:
+            assert response.headers["Content-Type"] == "text/javascript"
 
 
 def test_storage_that_is_damaged_full_or_blocked_is_said_and_play_goes_on(visit):

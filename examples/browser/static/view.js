@@ -1,5 +1,7 @@
 // Draws a scene from scene.py. A save's words only ever become text.
 
+import { reason } from "./python.js";
+
 const STEPS = { N: [0, -1], NE: [1, -1], E: [1, 0], SE: [1, 1], S: [0, 1], SW: [-1, 1], W: [-1, 0], NW: [-1, -1] };
 const MIDDLE = 3; // of the map's five rows and columns
 
@@ -13,6 +15,16 @@ function element(tag, properties, ...children) {
 
 export function notify(id, text) {
   Object.assign($(id), { textContent: text, hidden: !text });
+}
+
+// Runs an action. If it fails, the player is told, and all stays as it was.
+export async function attempt(failure, action) {
+  notify("problem", "");
+  try {
+    await action();
+  } catch (error) {
+    notify("problem", `${failure}: ${reason(error)}.`);
+  }
 }
 
 export function draw(scene) {
