@@ -8,11 +8,9 @@ from gamestate.cli.terminal import counted
 from gamestate.cli.values import brief
 from gamestate.model.changes import describe
 from gamestate.model.field_types import name_of
-from gamestate.saves.templates import declared_in
 from gamestate.state import browse
 from symbols.order import sort_key
 from symbols.symbol import unchecked
-from symbols.syntax import heads
 
 _MAX_LISTED = 50
 
@@ -67,9 +65,7 @@ def _line(world: World, record: PlaceState | Instance) -> str:
 
 
 def _field_types(world: World, template: str) -> dict[str, str]:
-    declared = {each.template: each.fields for each in declared_in(world) if each.fields}
-    inherited = (declared[head] for head in reversed(heads(template)) if head in declared)
-    return {name: _cut(name_of(kind), 60) for fields in inherited for name, kind in fields.items()}
+    return {name: _cut(name_of(kind), 60) for name, kind in browse.field_types(world, template).items()}
 
 
 def _aligned(texts: Mapping[str, str]) -> list[str]:

@@ -28,7 +28,8 @@ from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
 from gamestate.model.msgpack_codec import decode, decoder, pack, unpack
 from gamestate.model.values import MAX_METADATA_DEPTH, freeze_metadata, same
-from gamestate.saves import format1, snapshots
+from gamestate.saves import snapshots
+from gamestate.saves.old import format1
 from gamestate.state import browse
 from gamestate.state.delta import META, WHERE, Delta, shrink
 from gamestate.state.replay import replayed

@@ -16,7 +16,7 @@ import msgspec
 from msgspec.structs import replace
 from rpds import HashTrieMap
 
-from gamestate.history import format1, snapshot, tables
+from gamestate.history import format1, format2, snapshot, tables
 from gamestate.history.connection import Database, StateId
 from gamestate.history.game_rows import GameRows, checksummed, verified
 from gamestate.history.memory import MemoryBackend
@@ -28,7 +28,7 @@ from gamestate.history.watcher import Watcher
 from gamestate.model.errors import Conflict, MissingGame, StoreError, UpgradeError
 from gamestate.model.msgpack_codec import decode, decoder, pack
 from gamestate.model.values import same
-from gamestate.saves.templates import declared_in
+from gamestate.saves.templates import Definition, declared_in
 from gamestate.state.builder import WorldBuilder
 from gamestate.state.replay import clock_delta, replayed
 from gamestate.state.world import World
@@ -81,14 +81,20 @@ class _State(NamedTuple):
     stored: _Stored
     writer: int  # who made this revision
     snapshot: World | None = None  # the world at `stored.snapshot`, if it is at hand
-    old_format: MemoryBackend | None = None  # a history of format 1, converted; the first write stores it
+    old_format: MemoryBackend | None = (
+        None  # a history of an older format, converted; the first write stores it
+    )
 
 
 _stored_decoder, _branch_decoder = decoder(_Stored), decoder(Branch)
 
 
 class SqlBackend:
-    def __init__(self, database: Database, name: str, shared_watcher: Watcher | None) -> None:
+    def __init__(
+        self, database: Database, name: str, shared_watcher: Watcher | None, code: Sequence[Definition] = ()
+    ) -> None:
+        """`code` tells what a game of an older format did not store."""
+        self._code = code
         self.database, self._name, self._pid = database, name, os.getpid()
         self._watcher = shared_watcher or Watcher(database.new_listener)
         self._owns_watcher = shared_watcher is None
@@ -215,7 +221,7 @@ class SqlBackend:
         if not rows or self._game.id not in (0, rows[0][0]):
             raise MissingGame(f"{self._label} has been deleted")
         game, format_, revision, writer, head = rows[0]
-        if format_ not in (1, FORMAT):
+        if format_ not in (1, 2, FORMAT):
             raise StoreError(
                 f"{self._label} has format {format_!r}, and this gamestate reads up to format {FORMAT}: is it newer?"
             )
@@ -229,12 +235,16 @@ class SqlBackend:
         with reading():
             if row.format == 1:
                 old = format1.read_history(row.head, row.revision, self._game)
-                stored = _Stored(old.timeline.head, {}, 0, old.timeline.point, 0)
-                return _State(old.timeline, stored, row.writer, None, old)
-            stored = row.stored()
-            world = snapshot.read(self._game, stored.snapshot)
-            timeline = self._timeline_at(row, self._branches(), stored.snapshot, world)
-            return _State(timeline, stored, row.writer, world)
+            else:
+                stored = row.stored()
+                world = snapshot.read(self._game, stored.snapshot)
+                timeline = self._timeline_at(row, self._branches(), stored.snapshot, world)
+                if row.format == FORMAT:
+                    return _State(timeline, stored, row.writer, world)
+                old = MemoryBackend(timeline, sys.maxsize, all_rows(self, timeline))
+            format2.convert(old, self._code)
+            stored = _Stored(old.timeline.head, {}, 0, old.timeline.point, 0)
+            return _State(old.timeline, stored, row.writer, None, old)
 
     def _catch_up(self) -> _State:
         state, row, old = self._state, self._row(), self.timeline

@@ -33,11 +33,17 @@ from gamestate.history.waits import Waits
 from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError, UpgradeError
 from gamestate.model.events import BUILT_IN_EVENTS, Event
 from gamestate.model.suggest import suggestion
-from gamestate.model.template import Declaration
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.files import StrPath
-from gamestate.saves.templates import Templates, declared_by, declared_in, with_templates
+from gamestate.saves.templates import (
+    Definition,
+    Templates,
+    declared_by,
+    defined_in,
+    reads_alike,
+    with_templates,
+)
 from gamestate.saves.upgrade import Upgrades, require_current, upgrade, version_of
 from gamestate.state.world import World
 from symbols import Symbol
@@ -52,10 +58,12 @@ class _Upgrader(NamedTuple):
 
     upgrades: Upgrades | None = None
     version: int | None = None
-    declared: Sequence[Declaration] = ()
+    declared: Sequence[Definition] = ()
 
     def __call__(self, world: World) -> World:
-        return with_templates(upgrade(world, self.upgrades, self.version), self.declared)
+        """The very same world if it would read no differently, since an upgrade ends undo."""
+        upgraded = with_templates(upgrade(world, self.upgrades, self.version), self.declared)
+        return world if reads_alike(world, upgraded) else upgraded
 
     def updated(self, upgrades: Upgrades | None, version: int | None, templates: Templates | None) -> Self:
         """New steps drop the old classes, whose fields they may rename. New classes keep the old steps."""
@@ -104,7 +112,7 @@ class Store:
 
         A move that has returned survives a crash and, unless `synchronous` is false, a power cut. Opening costs
         about one load and reruns no rule. `upgrades`, `version` and `templates` are as for `load`, except that
-        `start` also tells the version and the templates. A game of another version is upgraded or refused.
+        `start` also tells the version, and its classes and rows. A game of another version is upgraded or refused.
 
         A SQLite file in a read-only folder can be read. If one is deleted or replaced while it is open, the next
         write raises `MissingGame`.
@@ -113,11 +121,12 @@ class Store:
         if start is not None:
             _require("start", start, World)
         version = version_of(upgrades, version, start)
-        upgrader = _Upgrader(
-            upgrades,
-            version,
-            declared_by(templates) if start is None or templates is not None else declared_in(start),
-        )
+        declared = declared_by(templates)
+        if start is not None and start.version == version:
+            declared = defined_in(start := with_templates(start, declared))
+        elif start is not None and templates is None:
+            declared = defined_in(start)
+        upgrader = _Upgrader(upgrades, version, declared)
         name = _name("a game's name", game, MissingGame if start is None else StoreError)
         if start is not None and not is_database(path_or_url):
             require_current(start, version)  # before a file is made
@@ -127,13 +136,15 @@ class Store:
                 if start is None:
                     raise tables.missing(database, name)
                 require_current(start, version)
-                rules.check(start := upgrader(start))
+                rules.check(start)
                 SqlBackend.create(database, name, start)
 
             store = cls.__new__(cls)
             while True:
                 with suppress(Conflict):  # another process moved, or upgraded, first
-                    store._start(SqlBackend(database, name, shared_watcher(path_or_url)), rules, upgrader)
+                    store._start(
+                        SqlBackend(database, name, shared_watcher(path_or_url), declared), rules, upgrader
+                    )
                     store._upgrade(upgrader)
                     return store
         except BaseException:

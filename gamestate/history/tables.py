@@ -28,7 +28,7 @@ from gamestate.history.connection import Database, StateId
 from gamestate.model.errors import MissingGame, StoreError
 from gamestate.model.suggest import suggestion
 
-FORMAT = 2
+FORMAT = 3
 _MAX_SUGGESTED = 200  # names that a missing game is compared with, so that asking for one stays cheap
 _TABLES = {
     "gamestate_games": """(

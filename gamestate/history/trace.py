@@ -36,12 +36,13 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.binary_format import dumps, loads
 from gamestate.saves.files import StrPath, permanent_copy, read_file, replaced_bytes, write_atomically
+from gamestate.saves.old import format2
 from gamestate.saves.templates import Templates, declared_by, with_templates
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
-FORMAT = 2
+FORMAT = 3
 MAX_SIZE = 2**28  # once expanded
 MAX_STEPS = 4_000_000
 MAX_EVENT = 2**22  # bytes
@@ -62,11 +63,16 @@ class TracedStep(msgspec.Struct, frozen=True, array_like=True):
     changes: Annotated[tuple[TracedChange, ...], msgspec.Meta(max_length=MAX_CHANGES)]
 
 
+class _Body(msgspec.Struct, array_like=True):
+    start: bytes
+    steps: Annotated[tuple[msgspec.Raw, ...], msgspec.Meta(max_length=MAX_STEPS)]
+    first: int
+    format: int | None = None  # repeated here, under zlib's checksum, since format 3
+
+
 _read_step = msgspec.msgpack.Decoder(TracedStep).decode
 _read_file = msgspec.msgpack.Decoder(tuple[str, int, bytes]).decode
-_read_body = msgspec.msgpack.Decoder(
-    tuple[bytes, Annotated[tuple[msgspec.Raw, ...], msgspec.Meta(max_length=MAX_STEPS)], int]
-).decode
+_read_body = msgspec.msgpack.Decoder(_Body).decode
 
 
 class Trace(msgspec.Struct, frozen=True):
@@ -86,7 +92,7 @@ class Trace(msgspec.Struct, frozen=True):
     def save(self, path: StrPath) -> None:
         """Write the trace as one compressed file. A file that it replaces is kept, unless it is a trace."""
         start = dumps(self.start)
-        body = pack((start, self.steps, self.first))
+        body = pack((start, self.steps, self.first, self.format))
         _check_limits(self.steps)
         if len(body) > MAX_SIZE:
             raise SaveError(f"a trace is at most {MAX_SIZE:,} bytes before compression: trace fewer steps")
@@ -104,7 +110,7 @@ class Trace(msgspec.Struct, frozen=True):
             if not data.startswith(_MAGIC):
                 raise SaveError("this is not a gamestate trace")
             _, format_, body = _read_file(data)
-            if format_ not in (1, FORMAT):
+            if not 1 <= format_ <= FORMAT:
                 raise SaveError(
                     f"the trace has format {format_!r:.40}, and this gamestate reads up to format {FORMAT}"
                 )
@@ -112,7 +118,9 @@ class Trace(msgspec.Struct, frozen=True):
             body = expander.decompress(body, MAX_SIZE)
             if not expander.eof:
                 raise SaveError(f"the trace is cut short, or holds over {MAX_SIZE:,} bytes")
-            start, steps, first = _read_body(body)
+            start, steps, first, repeated = msgspec.structs.astuple(_read_body(body))
+            if repeated != format_ and (repeated or format_ >= 3):
+                raise SaveError("the trace is damaged: its format is not that of its body")
             if len(start) > _largest_start(len(data)) + (format1.MAX_EXPANDED if format_ == 1 else 0):
                 raise SaveError(f"the trace is damaged: its world expands to {len(start):,} bytes")
             _check_limits(steps)
@@ -186,11 +194,14 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
             old = next(iter(traced.changes), None)
             outcome = f"{'refused' if isinstance(error, Refused) else 'an error'}: {error}"
             return Difference(number, event, Symbol(old.address) if old else None, _told(old), outcome)
-        recorded, changes = (
-            _as_in_format_1(traced.changes, step)
-            if trace.format == 1
-            else (traced.changes, _traced(step.changes))
-        )
+        recorded, changes = traced.changes, _traced(step.changes)
+        if trace.format == 1:
+            recorded, changes = _as_in_format_1(recorded, step)
+        if trace.format < 3:
+            skipped = format2.unrecorded(step.changes)
+            recorded, changes = (
+                tuple(c for c in side if c.what not in skipped) for side in (recorded, changes)
+            )
         if changes != recorded:
             return Difference(number, event, *_first_difference(recorded, changes))
         if tuple(step.said) != traced.said:
@@ -220,7 +231,9 @@ def trace_of(spans: Iterable[Span], world: World, start: int) -> Trace:
 
 
 def _traced(changes: Iterable[Change]) -> tuple[TracedChange, ...]:
-    return tuple(TracedChange(c.address.printed, f"{c.part} {c.name}".rstrip(), _sides(c)) for c in changes)
+    """Without the sources of defaults, which the steps of a converted database lack."""
+    kept = (change for change in changes if change.part != "sources")
+    return tuple(TracedChange(c.address.printed, f"{c.part} {c.name}".rstrip(), _sides(c)) for c in kept)
 
 
 def _sides(change: Change) -> str:

@@ -10,20 +10,13 @@ from gamestate import ABSENT, Grid, SettingError, Symbol, SymbolError, World, sa
 from gamestate.inspector.values import is_large, item_at, items
 from gamestate.model.field_types import UNDECLARED, FieldType
 from gamestate.model.json_codec import setting_from_json, setting_to_json
-from gamestate.saves.templates import declared_in
-from symbols.syntax import extends
+from gamestate.state import browse
 
 
 def types_of(world: World, address: str) -> dict[str, FieldType]:
-    """The fields that a record's template and its heads declare."""
-    template = world[address].template
-    declared = [found for found in declared_in(world) if extends(template, found.template)]
-    return {
-        name: kind
-        for found in sorted(declared, key=lambda found: len(found.template))
-        for name, kind in (found.fields or {}).items()
-        if kind != UNDECLARED
-    }
+    """The fields that a record's template declares or inherits."""
+    types = browse.field_types(world, world[address].template)
+    return {name: kind for name, kind in types.items() if kind != UNDECLARED}
 
 
 def type_at(world: World, address: str, name: str, path: Sequence[int]) -> FieldType | None:

@@ -10,7 +10,7 @@ from gamestate.model.squares import square_at, square_position
 from gamestate.state import browse
 from gamestate.tools.layout import enclosing_square, lay_out
 from symbols.symbol import unchecked
-from symbols.syntax import extends, heads
+from symbols.syntax import heads
 
 MAX_PLACES = 200
 MAX_WAYS = 24
@@ -112,7 +112,7 @@ def _ways(world: World, key: str) -> list[tuple[str, tuple[str, object]]]:
 
 def _drawn(world: World, key: str, cell: tuple[int, int]) -> dict[str, Any]:
     held = list(islice(browse.holding(world, key), MAX_COUNTED))
-    people = sum(extends(template, "person") for _, template in held)
+    people = sum("person" in browse.lineage(world, template) for _, template in held)
     return {
         "id": key,
         "template": browse.template(world, key),

@@ -27,6 +27,8 @@ Part: TypeAlias = Literal[
     "world",
     "defaults",
     "fields",
+    "bases",
+    "sources",
     "counter",
     "retired",
     "waiting",
@@ -49,10 +51,12 @@ class Change(msgspec.Struct, frozen=True):
 
     @property
     def is_bookkeeping(self) -> bool:
-        """Whether a player never sees it: counters, dice, waiting commands, or a default written as it was."""
+        """Whether a player never sees it: counters, dice, waiting commands, sources, or a default written as it was."""
         if self.part == "setting":
             return same(self.old, self.new)
-        return self.part in ("counter", "retired", "waiting") or (self.part, self.name) == ("world", "draws")
+        if self.part == "world":
+            return self.name == "draws"
+        return self.part in ("counter", "retired", "waiting", "sources")
 
     def to_json(self) -> dict[str, Any]:
         """JSON data. `old` or `new` is left out where it is absent."""

@@ -8,7 +8,7 @@ from gamestate.model.errors import MessageError
 from gamestate.model.events import Event
 from gamestate.model.message import Address, Message, TemplateName
 from gamestate.model.records import OPEN, Via, Where
-from gamestate.model.template import Template, settings_for_making
+from gamestate.model.template import Template, settings_for_making, template_of
 from symbols import Symbol
 
 
@@ -22,7 +22,7 @@ def _take_object(command: Any) -> None:
         if command.settings is not None:
             raise MessageError(f"{type(command).__name__} takes an object or settings, not both")
         force_setattr(command, "settings", settings_for_making(record))
-        force_setattr(command, "template", record._template)
+        force_setattr(command, "template", template_of(record))
 
 
 class Say(Cmd):
@@ -31,7 +31,7 @@ class Say(Cmd):
     text: str
     to: Symbol | str | None = None
 
-    _optional = "to"
+    _optional = ("to",)
 
 
 class Flip(Cmd):
@@ -112,13 +112,17 @@ class SetWay(Cmd):
 
 
 class Define(Cmd):
-    """Define a template, or replace its default settings. With `fields`, declare the types of its settings."""
+    """Define a template, or replace its default settings. In `templates=`, it is a row of a table.
+
+    With `fields`, it declares the template as a class does, and `bases` lists the templates that it extends.
+    """
 
     template: TemplateName
     settings: Any = None
     fields: Any = None
+    bases: tuple[str, ...] | None = None
 
-    _optional = "fields"
+    _optional = ("fields", "bases")
 
 
 class Retemplate(Cmd):
@@ -156,7 +160,7 @@ class Wait(Cmd):
     ms: int
     name: str | None = None
 
-    _optional = "name"
+    _optional = ("name",)
 
 
 class Cancel(Cmd):

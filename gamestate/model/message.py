@@ -59,7 +59,7 @@ class Message(
     """The tags make msgspec encode a message in the form that `message_codec.to_data` gives, for the log."""
 
     _checks: ClassVar[tuple[_Check, ...] | None] = None
-    _optional: ClassVar[str] = ""  # a last field that is left out of texts and data while it is None
+    _optional: ClassVar[tuple[str, ...]] = ()  # last fields that are left out of texts and data while None
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -85,7 +85,7 @@ class Message(
 
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
-        if self._optional and values[-1] is None:
+        while values and values[-1] is None and self.__struct_fields__[len(values) - 1] in self._optional:
             values = values[:-1]
         shown = (
             str(value) if isinstance(value, Symbol | Message | Enum) else _brief.repr(value)

@@ -90,7 +90,7 @@ def to_data(message: Message) -> dict[str, Any]:
     data: dict[str, Any] = {"type": type(message).__name__}
     for field in fields_of(type(message)):
         value = getattr(message, field.name)
-        if value is None and field.name == message._optional:
+        if value is None and field.name in message._optional:
             continue
         if all_plain((value,)):
             data[_key(field.name)] = value

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, dataclass_transform
 
 import msgspec
 
@@ -18,24 +18,15 @@ from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
 from gamestate.model.field_types import FieldType
 from gamestate.model.grid import READ_ONLY
-from gamestate.model.maps import FrozenMap
 from gamestate.model.readers import reader
 from gamestate.model.suggest import suggestion
-from gamestate.model.values import Invalid, same, sorted_map
+from gamestate.model.values import Invalid, same
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
-from symbols.syntax import cached_heads, extends, print_name
+from symbols.syntax import print_name
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _CLASS_VARIABLE = re.compile(r"(\w+\.)?ClassVar\b")
-
-
-class Declaration(msgspec.Struct, frozen=True):
-    """What a class adds to the template that it extends. `fields` is None if any setting is allowed."""
-
-    template: str
-    fields: FrozenMap | None
-    defaults: FrozenMap
 
 
 class FieldInfo(NamedTuple):
@@ -72,8 +63,18 @@ class RecordState(Parent):
     A reader fills one of these, which is quick since it has no `__setattr__`, and then gives it its class.
     """
 
-    __slots__ = ("__dict__", "__weakref__", "_children", "_columns", "_key", "_recorder", "_values")
+    __slots__ = (
+        "__dict__",
+        "__weakref__",
+        "_children",
+        "_columns",
+        "_key",
+        "_made_as",
+        "_recorder",
+        "_values",
+    )
     _key: str  # empty until it is in a world
+    _made_as: str  # the template of the record that it is, or is a copy of; otherwise empty
     _values: dict[str, Any]  # its `__dict__`: its own settings, as they are stored
     _columns: dict[str, list[str]]  # for each field that its rule has written, the id at each write
     _recorder: Recorder
@@ -146,7 +147,10 @@ class Template(RecordState):
 
     def __reduce__(self) -> tuple[Callable[..., Template], tuple[Any, ...]]:
         """A copy is in no world, and can be changed and made."""
-        return _unmade, (self._declared, {n: value for n, value in self._values.items() if n in self._fields})
+        return _copied, (self._declared, self._defaults, self._made_as, self._values)
+
+    def __copy__(self) -> Self:
+        return _unmade(type(self), self._values.copy(), self._made_as)  # type: ignore[return-value]
 
     def _store(self, slot: str, value: Any) -> None:
         self._recorder.note(self, slot)
@@ -232,36 +236,14 @@ def resolved(kind: type[Template]) -> type[Template]:
     return kind
 
 
-def declarations(kind: type[Template]) -> Iterator[Declaration]:
-    """Those of a class and of the bases whose templates it extends, the outermost first."""
-    kind = resolved(kind._declared)
-    base = resolved(_base_of(kind))
-    if not (base._template and extends(kind._template, base._template) and kind._template != base._template):
-        base = resolved(Template)
-    else:
-        yield from declarations(base)
-    fields = {name: info.kind for name, info in kind._fields.items()}
-    fields = {
-        name: t
-        for name, t in fields.items()
-        if name not in base._fields or not same(t, base._fields[name].kind)
-    }
-    defaults = {
-        name: value
-        for name, value in kind._defaults.items()
-        if name in kind._own_defaults or not same(value, base._defaults.get(name, ABSENT))
-    }
-    yield Declaration(kind._template, None if kind is Person else sorted_map(fields), sorted_map(defaults))
-
-
-def classes_for(kind: type[Template], template: str) -> list[type[Template]]:
-    """The classes, from `kind` down, that a template is or extends: the most specific first, then the newest."""
-    heads, found = cached_heads(template), [kind]
+def classes_for(kind: type[Template], lineage: Sequence[str]) -> list[type[Template]]:
+    """The classes of these templates, from `kind` down: in their order, and then the newest first."""
+    found = [kind]
     for other in found:
         found += [
             sub for sub in reversed(other.__subclasses__()) if sub._declared is sub and sub not in found
         ]
-    return sorted((c for c in found if c._template in heads), key=lambda c: heads.index(c._template))
+    return sorted((c for c in found if c._template in lineage), key=lambda c: lineage.index(c._template))
 
 
 def with_defaults(kind: type[Template], defaults: Mapping[str, Any]) -> type[Template]:
@@ -274,19 +256,29 @@ def with_defaults(kind: type[Template], defaults: Mapping[str, Any]) -> type[Tem
     return type(kind)(kind.__name__, (kind,), plain | names, _is_variant=True)  # type: ignore[misc,no-any-return]
 
 
+def template_of(record: Template) -> str:
+    """The template of a record that is made from this object."""
+    return record._made_as or record._template
+
+
 def settings_for_making(record: Template) -> dict[str, Any]:
     """An object's settings. It is then read-only, since a later change would not reach the new record."""
     if record._recorder is _UNMADE:
         object.__setattr__(record, "_recorder", _MADE)
-    return {name: value for name, value in record._values.items() if name in record._fields}
+    return record._values.copy()
 
 
-def _unmade(kind: type[Template], values: dict[str, Any]) -> Template:
+def _copied(kind: type[Template], defaults: dict[str, Any], made_as: str, values: dict[str, Any]) -> Template:
+    return _unmade(with_defaults(kind, defaults), values, made_as)
+
+
+def _unmade(kind: type[Template], values: dict[str, Any], made_as: str = "") -> Template:
     record = object.__new__(resolved(kind))
     state = {
         "__dict__": values,
         "_values": values,
         "_key": "",
+        "_made_as": made_as,
         "_columns": {},
         "_children": None,
         "_recorder": _UNMADE,

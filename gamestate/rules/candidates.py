@@ -16,7 +16,6 @@ from gamestate.state.visibility import HIDDEN, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import unchecked
-from symbols.syntax import extends
 
 
 class Field(NamedTuple):
@@ -63,7 +62,7 @@ def candidates(
                 yield Leave(unchecked(place), direction)
     for event, dispatcher, listing in listable:
         options = {
-            name: [*constants, *(_addresses(near, place, dispatcher, name, is_full) if named else ())]
+            name: [*constants, *(_addresses(world, near, place, dispatcher, name, is_full) if named else ())]
             for name, constants, named in listing.fields
         }
         if unlisted is not None and listing.unlisted:
@@ -135,16 +134,18 @@ def _templates(listable: list[tuple[type[Event], Dispatcher, Listing]]) -> set[s
 
 
 def _addresses(
-    near: dict[str, str], place: str | None, dispatcher: Dispatcher, field: str, is_full: bool
+    world: World, near: dict[str, str], place: str | None, dispatcher: Dispatcher, field: str, is_full: bool
 ) -> list[Symbol]:
     templates = set(near.values())
     is_subject = field == dispatcher.addresses[0]
     if is_subject:
-        templates = {template for template in templates if _has_rules(dispatcher, template)}
+        templates = {
+            template for template in templates if _has_rules(dispatcher, browse.lineage(world, template))
+        }
     # Between two addresses, the actor's place is one only where a rule or the field's name asks for a place.
     takes_place = field == "place" or len(dispatcher.addresses) == 1
     if is_subject and not takes_place and place in near:
-        takes_place = any(template and extends(near[place], template) for template in dispatcher.templates)
+        takes_place = not dispatcher.templates.isdisjoint(browse.lineage(world, near[place]))
     keys = [key for key, template in near.items() if template in templates and (takes_place or key != place)]
     if is_full and not takes_place and place in near and near[place] in templates:
         keys.append(place)  # last, so that a search prefers what is available
@@ -159,6 +160,6 @@ def _choices(annotation: Any) -> Sequence[Any]:
     return (False, True) if annotation is bool else ()
 
 
-def _has_rules(dispatcher: Dispatcher, template: str) -> bool:
-    rule_list = dispatcher.by_template.get(template) or dispatcher.learn(template)
+def _has_rules(dispatcher: Dispatcher, lineage: tuple[str, ...]) -> bool:
+    rule_list = dispatcher.by_lineage.get(lineage) or dispatcher.learn(lineage)
     return bool(rule_list.anywhere or rule_list.located)

@@ -16,7 +16,6 @@ from gamestate.model.records import Door, Open
 from gamestate.rules.globals import Globals
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.syntax import cached_heads
 
 OnEvent = Callable[[Any, Globals, Any], Sequence[Cmd] | None]
 View = Callable[[World, Any], Any]
@@ -63,19 +62,17 @@ class RuleList(msgspec.Struct, frozen=True):
     ranks: tuple[tuple[int, int], ...]
     located: dict[str, list[tuple[tuple[int, int], Rule]]]
 
-    def at(self, location: tuple[list[str], str] | None) -> Sequence[Rule]:
-        """The rules to try in a place: those for it or a place that owns it, for its templates, then the rest."""
+    def at(self, location: tuple[str, ...] | None) -> Sequence[Rule]:
+        """The rules to try in a place: those for its `location`, in that order, and then the rest."""
         if location is None:
             return self.anywhere
-        owners, template = location
-        keys = dict.fromkeys([*owners, *cached_heads(template)])
-        ranked = [pair for key in keys for pair in self.located.get(key, ())]
+        ranked = [pair for key in dict.fromkeys(location) for pair in self.located.get(key, ())]
         ranked += zip(self.ranks, self.anywhere, strict=True)
         return [rule for _, rule in sorted(ranked, key=lambda pair: pair[0])]
 
 
 class Dispatcher:
-    """Finds the rules for one type of event, and remembers them by the subject's template."""
+    """Finds the rules for one type of event, and remembers them by the lineage of the subject's template."""
 
     def __init__(self, event: type[Event], rules: Sequence[Rule], guards: Sequence[Rule]) -> None:
         self._event, self.guards = event, tuple(guards) if event.chosen else ()
@@ -91,10 +88,10 @@ class Dispatcher:
             _may_hold_symbols(field.type) for field in fields_of(event) if field.name not in self.addresses
         )
         self.is_tick = issubclass(event, Tick)
-        self.by_template: dict[str | None, RuleList] = {}
+        self.by_lineage: dict[tuple[str, ...], RuleList] = {}
 
-    def learn(self, template: str | None) -> RuleList:
-        templates = [*(cached_heads(template) if template else ()), None]
+    def learn(self, lineage: tuple[str, ...]) -> RuleList:
+        templates = [*lineage, None]
         ranked = [
             ((self._event.__mro__.index(rule.event), templates.index(rule.template)), rule)
             for rule in self.rules
@@ -108,7 +105,7 @@ class Dispatcher:
         for rank, rule in ranked:
             if rule.at is not None:
                 rule_list.located.setdefault(rule.at, []).append((rank, rule))
-        self.by_template[template] = rule_list
+        self.by_lineage[lineage] = rule_list
         return rule_list
 
 

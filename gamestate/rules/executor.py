@@ -81,7 +81,8 @@ class Executor(msgspec.Struct, gc=False):
             self._pass_time(cast(Tick, event).ms)
             if dispatcher.rules:
                 world = World(draft.snapshot())
-        rule_list = dispatcher.by_template.get(template) or dispatcher.learn(template)
+        lineage = draft.schema[template].lineage if template else ()
+        rule_list = dispatcher.by_lineage.get(lineage) or dispatcher.learn(lineage)
         rules: Sequence[Rule] = (
             rule_list.at(self._location(subject or actor)) if rule_list.located else rule_list.anywhere
         )
@@ -218,7 +219,7 @@ class Executor(msgspec.Struct, gc=False):
         is_actor = self.running is not None and actor is not None and error.address == actor
         return is_actor and self.draft.get(error.address or "") is None
 
-    def _location(self, key: str | None) -> tuple[list[str], str] | None:
+    def _location(self, key: str | None) -> tuple[str, ...] | None:
         if key is not None and self.running and self.draft.get(key) is None and "place" in self.running.held:
             key = self.running.held["place"].printed
         return locations(self.draft, key)

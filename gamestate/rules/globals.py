@@ -9,13 +9,14 @@ from typing import Any, Protocol
 from gamestate.model.commands import Cmd, Make
 from gamestate.model.errors import RuleError, WorldError
 from gamestate.model.records import Where
-from gamestate.model.template import Template
+from gamestate.model.template import Template, settings_for_making
 from gamestate.model.values import unboxed
 from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
 from gamestate.state import collections
+from gamestate.state.definitions import making
 from gamestate.state.draft import Draft
 from gamestate.state.editor import Editor
-from gamestate.state.effects import declaring, perform
+from gamestate.state.effects import perform
 from gamestate.state.records import T
 from gamestate.state.world import World, draft_of
 from symbols import Symbol
@@ -101,15 +102,27 @@ class Globals:
             session.flush_edits()
         return session.editor.all(kind, at, within, fields)
 
-    def make(self, record: T, at: Symbol | str | Where, *, name: str | int | Symbol | None = None) -> T:
-        """Make an instance now, and give it to edit. Its class is declared if the world lacks it."""
+    def make(
+        self,
+        record: T,
+        at: Symbol | str | Where,
+        *,
+        name: str | int | Symbol | None = None,
+        template: type[Template] | Symbol | str | None = None,
+    ) -> T:
+        """Make an instance now, and give it to edit. Its class is declared if the world lacks it.
+
+        `template` names one that extends the class. A copy of a record keeps that record's.
+        """
         if not isinstance(record, Template):
             raise WorldError(f"g.make takes an object, as in Troll(hp=3), not {record!r:.200}")
         session = self._open()
-        draft, make = session.runner.draft, Make(record, at)
+        draft = session.runner.draft
+        defines, template = making(draft, record, template)
+        make = Make(template, at, settings_for_making(record))
         if name is not None:
-            make = Make(record, at, id=draft.named_id(make.template, make.at, print_part(name)))
-        row = session.run([*declaring(draft, type(record)), make], self._actor)
+            make = Make(template, at, make.settings, draft.named_id(template, make.at, print_part(name)))
+        row = session.run([*defines, make], self._actor)
         return session.editor.get(unchecked(row.id), record._declared)  # type: ignore[no-any-return]
 
     def do(self, *commands: Cmd) -> None:

@@ -20,30 +20,31 @@ from gamestate.state.visibility import HIDDEN, STAND_IN, Verdict, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import unchecked
-from symbols.syntax import cached_heads, calls_in
+from symbols.syntax import calls_in
 
 Visible: TypeAlias = Callable[[World, Symbol, Symbol], bool | Collection[str]]
 
 
 class Secrets:
-    """The functions for each template. Those of a record's most specific template decide, and all must allow."""
+    """The functions for each template. Those of a record's most specific templates decide, and all must allow."""
 
     def __init__(self, functions: Iterable[tuple[str, Visible]]) -> None:
         self._by_template: dict[str, list[Visible]] = {}
         for template, function in functions:
             self._by_template.setdefault(template, []).append(function)
-        self._deciding: dict[str, list[Visible]] = {}
         # So that the steps of `available` share their verdicts. Each keeps its world, and so that world's id.
         self._in_use: WeakValueDictionary[tuple[int, str], Visibility] = WeakValueDictionary()
 
     def visibility(self, world: World, viewer: str) -> Visibility:
         if known := self._in_use.get((id(world), viewer)):
             return known
-        player, deciding = unchecked(viewer), self._deciding
+        player, deciding = unchecked(viewer), dict[str, list[Visible]]()
 
         def judge(key: str, template: str) -> Verdict:
             verdict: Verdict = True
-            for function in deciding[template] if template in deciding else self._learn(template):
+            if template not in deciding:
+                deciding[template] = self._deciding(world, template)
+            for function in deciding[template]:
                 given = _verdict(function, world, player, key)
                 if given is False:
                     return False
@@ -58,9 +59,11 @@ class Secrets:
         """One that `visibility` also gives, for as long as the caller holds it."""
         return self._in_use.setdefault((id(world), viewer), self.visibility(world, viewer))
 
-    def _learn(self, template: str) -> list[Visible]:
-        found = filter(None, map(self._by_template.get, cached_heads(template)))
-        return self._deciding.setdefault(template, next(found, []))
+    def _deciding(self, world: World, template: str) -> list[Visible]:
+        """A template's functions replace those of what it extends. Those of unrelated bases all count."""
+        judged = [name for name in browse.lineage(world, template) if name in self._by_template]
+        replaced = {base for name in judged for base in browse.lineage(world, name)[1:]} - {*judged[:1]}
+        return [function for name in judged if name not in replaced for function in self._by_template[name]]
 
 
 def may_name_secrets(dispatcher: Dispatcher, event: Event) -> bool:

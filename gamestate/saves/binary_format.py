@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decoder
-from gamestate.saves import format1
 from gamestate.saves.envelope import seal, unseal
+from gamestate.saves.old import format1
 from gamestate.saves.pages import Body, decoded
 from gamestate.saves.reader import SavedBase, checked_table
 from gamestate.saves.templates import Templates

@@ -10,9 +10,9 @@ from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.maps import FrozenMap
 from gamestate.model.msgpack_codec import pack, restored, unpack
 from gamestate.model.values import MAX_METADATA_DEPTH, freeze_settings, sorted_map
-from gamestate.saves import format1
+from gamestate.saves.old import format1
 
-FORMAT = 2
+FORMAT = 3
 MAX_SIZE = 2**30
 MAX_SUMMARY = 2**16
 MAGIC = b"\x96" + pack("gamestate")  # the start of an array of six members, and its first member

@@ -8,8 +8,8 @@ import msgspec
 
 from gamestate.model.errors import SaveError
 from gamestate.model.values import MAX_INT
-from gamestate.saves import format1
 from gamestate.saves.envelope import check_format, check_size
+from gamestate.saves.old import format1
 from gamestate.saves.pages import invalid
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_INT)]
@@ -42,6 +42,12 @@ class InstanceEntry(_Strict):
     settings: Settings = {}
 
 
+class SourcesEntry(_Strict):
+    of_class: Settings = msgspec.field(default={}, name="class")
+    row: Settings = {}
+    play: list[str] = []
+
+
 class CounterEntry(_Strict):
     last: str
     spent: _Count = 0
@@ -71,6 +77,8 @@ class Document(_Strict):
     game: Settings = {}
     counters: tuple[CounterEntry, ...] = ()
     fields: dict[str, Settings] = {}
+    bases: dict[str, list[str]] = {}
+    sources: dict[str, SourcesEntry] = {}
     retired: tuple[str | tuple[str, _Count], ...] = ()
     waiting: tuple[WaitingEntry, ...] = ()
 

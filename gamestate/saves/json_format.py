@@ -21,6 +21,7 @@ from gamestate.state.rows import (
     FRIEND,
     GAME_KEY,
     RETIRED,
+    SOURCES,
     WAITING,
     Row,
 )
@@ -41,7 +42,14 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     table = table_to_save(world)
     rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
     rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.sequence))
-    fields = {name: table.get(FIELDS + name) for name in table.metadata(FIELDS)}
+    schema = table.schema
+    optional = {
+        "fields": {name: schema.metadata[FIELDS + name] for name in schema.declared},
+        "bases": schema.bases,
+        "sources": {
+            name: _sources_to_json(schema.metadata[SOURCES + name]) for name in schema.names(SOURCES)
+        },
+    }
     document = {
         "gamestate": FORMAT,
         "version": world.version,
@@ -52,7 +60,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "friend": table.get(FRIEND),
         "game": _settings_to_json(world.own_settings(GAME_KEY)),
         "templates": {name: _settings_to_json(defaults) for name, defaults in world.templates.items()},
-        **({"fields": fields} if fields else {}),
+        **{key: value for key, value in optional.items() if value},
         "places": [_row_to_json(row) for row in rows if not row.holder],
         "instances": [_row_to_json(row) for row in rows if row.holder],
         "counters": list(_counters_to_json(table, rows)),
@@ -97,6 +105,10 @@ def _retired_to_json(table: Table, name: str) -> Any:
 def _waiting_to_json(key: str, held: Any) -> dict[str, Any]:
     addresses = {name: held[name] and str(held[name]) for name in ("actor", "place") if name in held}
     return {"due": timers.due_of(key), "turn": timers.turn_of(key), **setting_to_json(held), **addresses}
+
+
+def _sources_to_json(sources: Mapping[str, Any]) -> dict[str, Any]:
+    return {**sources, "class": _settings_to_json(sources["class"]), "row": _settings_to_json(sources["row"])}
 
 
 def _row_to_json(row: Row) -> dict[str, Any]:

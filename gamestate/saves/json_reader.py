@@ -19,16 +19,21 @@ from gamestate.saves.json_document import (
 )
 from gamestate.saves.pages import invalid
 from gamestate.state import ids, invariants, timers
+from gamestate.state.defaults import Defaults
+from gamestate.state.definitions import put_fields
 from gamestate.state.draft import Draft
 from gamestate.state.effects import as_field_types, play_as
 from gamestate.state.indexes import BY_TIMER
 from gamestate.state.rows import (
     ASIDE,
+    BASES,
     CLOCK,
     COUNTER,
     DRAWS,
     END,
     GAME_KEY,
+    SOURCES,
+    TEMPLATE,
     Barrier,
     Kind,
     sorted_dirs,
@@ -98,13 +103,24 @@ def _add_templates(draft: Draft, document: Document) -> None:
             for field, kind in types.items():
                 if not is_valid(kind):
                     raise WorldError(f"the field {field!r:.200} has {fields[field]!r:.200}, which is no type")
-            draft.define(normalize(name), None, types)
+            put_fields(draft, normalize(name), types)
+    for name, bases in document.bases.items():
+        with _at(f"bases[{name!r:.200}]"):
+            draft.put(BASES + normalize(name), tuple(map(normalize, bases)) or None)
     for template, name in names.items():
         with _at(f"templates[{name!r:.200}]"):
-            draft.define(template, _settings_from_json(document.templates[name]))
+            draft.put(TEMPLATE + template, _defaults_from_json(draft, template, document.templates[name]))
+    for name, given in document.sources.items():
+        with _at(f"sources[{name!r:.200}]"):
+            of_class, row = (_settings_from_json(source) for source in (given.of_class, given.row))
+            sources = Defaults(of_class, row, dict.fromkeys(given.play)).sources()
+            draft.put(SOURCES + normalize(name), freeze_metadata("sources", sources))
     with _at("templates"):
-        draft.unchecked = None
         draft.require(next(invariants.mistyped_defaults(draft), None))
+
+
+def _defaults_from_json(draft: Draft, template: str, settings: Settings) -> Settings:
+    return sorted_map(draft.schema[template].stored_settings(template, _settings_from_json(settings)))
 
 
 def _add(draft: Draft, record: PlaceEntry | InstanceEntry) -> str:

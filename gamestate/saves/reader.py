@@ -168,7 +168,9 @@ class SavedBase(Base):
 
     def _check_holder(self, row: Row) -> None:
         holder = self._outline(row.holder)
-        error = invariants.holder_fault(row.id, row.shape.kind, row.holder, holder and holder.shape)
+        error = invariants.holder_fault(
+            self.schema, row.id, row.shape.kind, row.holder, holder and holder.shape
+        )
         if error or (holder.holder and (error := invariants.cycle_fault(self._outline, row, self._grounded))):
             self._grounded = set()  # it has gained the ids of a cycle
             raise invalid(error)

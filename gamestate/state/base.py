@@ -83,6 +83,7 @@ class Base(ABC):
             return between(self.metadata, WAITING, WAITING + END)
         start = TEMPLATE + index.template
         defined = [key for key in between(self.metadata, start, start + ")") if extends(key, start)]
+        defined += index.others
         return [key for template in defined for key in self.of_template(template.removeprefix(TEMPLATE))[1]]
 
 

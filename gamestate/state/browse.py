@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from gamestate.model.errors import UnknownAddress
-from gamestate.model.field_types import choices_of
+from gamestate.model.field_types import FieldType, choices_of
 from gamestate.state import reach
 from gamestate.state.collections import Waiting, waiting_lists
 from gamestate.state.queries import order_of
@@ -40,6 +40,16 @@ def template(world: World, key: str) -> str:
 
 def has_template(world: World, template: str) -> bool:
     return TEMPLATE + template in world._table.schema.metadata
+
+
+def lineage(world: World, template: str) -> tuple[str, ...]:
+    """A template and all that it extends, the most specific first."""
+    return world._table.schema[template].lineage
+
+
+def field_types(world: World, template: str) -> Mapping[str, FieldType]:
+    """The fields that a template declares or inherits."""
+    return world._table.schema[template].fields or {}
 
 
 def templates_by_id(world: World) -> dict[str, str]:
@@ -108,5 +118,5 @@ def is_partial(world: World) -> bool:
 
 
 def defaults(world: World, template: str) -> Mapping[str, Any]:
-    """A template's defaults, with those of its heads."""
+    """A template's defaults, with those that it inherits."""
     return world._table.defaults(template)

@@ -4,13 +4,22 @@ import os
 from collections.abc import Mapping
 from copy import copy, deepcopy
 
+from gamestate.model.declarations import add_class
 from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.records import OPEN, Via, Where
-from gamestate.model.template import Template, declarations, settings_for_making, template_name
-from gamestate.model.values import MAX_INT, same
+from gamestate.model.suggest import suggestion
+from gamestate.model.template import Template, settings_for_making, template_name, template_of
+from gamestate.model.values import MAX_INT
+from gamestate.state.definitions import (
+    declaring,
+    put_row,
+    recheck_subclasses,
+    require_extends,
+    require_known_head,
+)
 from gamestate.state.draft import Draft
-from gamestate.state.effects import declaring, destination, play_as
-from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Barrier, checked_barrier, sorted_dirs
+from gamestate.state.effects import destination, perform, play_as
+from gamestate.state.rows import GAME_KEY, TEMPLATE, Barrier, checked_barrier, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, unchecked
@@ -37,15 +46,25 @@ class WorldBuilder:
             raise WorldError(f"the seed and the version are whole numbers, not {seed!r} and {version!r}")
         self._draft = Draft.blank(seed & MAX_INT, version)
         self._templates: dict[object, str] = {}
+        self._classes: dict[str, type[Template]] = {}
+        self._implied: dict[str, None] = {}  # templates that only their use has defined
         # Ways are gathered by place, so that each place's row is rewritten once rather than for each way.
         self._ways: dict[str, dict[str, str]] = {}
         self._barriers: dict[str, dict[str, Barrier]] = {}
 
     def template(self, template: AnyTemplate, settings: Settings = None) -> None:
-        """Declare a class, or define a template with default settings. First use does either, if this has not."""
-        name = self._use(template)
+        """Declare a class, or define a template. `settings` is its row of defaults, which win over the class's.
+
+        First use does either, except for a template that extends a class.
+        """
+        draft, name = (
+            self._draft,
+            self._use(template) if isinstance(template, type) else template_name(template),
+        )
         if settings is not None or not isinstance(template, type):
-            self._draft.define(name, settings)
+            put_row(draft, name, settings, keeps_others=draft.schema[name].fields is not None)
+            recheck_subclasses(draft, name)
+        self._implied.pop(name, None)
 
     def place(self, id: Symbol | str, template: Template | AnyTemplate, settings: Settings = None) -> Symbol:
         """Add a place, from an object or from a template and settings. At `GAME`, give the game its settings."""
@@ -63,7 +82,10 @@ class WorldBuilder:
     def way(
         self, place: Symbol | str, dir: str, to: Symbol | str, back: str | None = None, via: Via = OPEN
     ) -> None:
-        """Give a place its way in one direction. With `back`, `to` gets a way back, through the same `via`."""
+        """Give a place its way in one direction. With `back`, `to` gets a way back, through the same `via`.
+
+        It is an error if either has another way in that direction.
+        """
         start, end = printed_form(place), printed_form(to)
         ways, barrier = self._ways_of(start), None if via is OPEN else checked_barrier(via)
         if (
@@ -72,8 +94,12 @@ class WorldBuilder:
             or (back is not None and not (type(back) is str and back.isascii()))
         ):
             sorted_dirs((dir,) if back is None else (dir, back))  # refuses a direction that is no text
+        if dir in ways:
+            self._require_same_way(start, dir, end, barrier)
         if back is not None:
-            self._ways_of(end)[back] = start
+            if back in (ways_back := self._ways_of(end)):
+                self._require_same_way(end, back, start, barrier)
+            ways_back[back] = start
         ways[dir] = end
         if barrier or self._barriers:
             for key, direction in ((start, dir), (end, back)):
@@ -82,14 +108,24 @@ class WorldBuilder:
 
     def make(
         self,
-        template: Template | AnyTemplate,
-        at: Symbol | str | Where,
+        what: Template | AnyTemplate | None = None,
+        /,
+        at: Symbol | str | Where | None = None,
         name: str | int | Symbol | None = None,
         settings: Settings = None,
         id: Symbol | str | None = None,
+        *,
+        template: Template | AnyTemplate | None = None,
     ) -> Symbol:
-        """Add an instance. Its id is `id`, or else its holder's with its kind and its name or the next number."""
-        template, settings = self._parts(template, settings)
+        """Add an instance, from an object or from a template and settings. `template` may name one that extends it.
+
+        Its id is `id`, or else its holder's with its kind and its name or the next number.
+        """
+        if what is None:
+            what, template = template, None
+        if what is None or at is None or isinstance(template, Template):
+            raise WorldError("make takes one object or template, and at=, as in make(Troll(), at=cave)")
+        template, settings = self._parts(what, settings, template)
         kind, holder = destination(self._draft, template, at)
         if id is not None:
             id = printed_form(id)
@@ -112,12 +148,17 @@ class WorldBuilder:
         other._draft.set_dice(*dice)
         other._draft.unchecked = copy(self._draft.unchecked)
         other._templates = self._templates.copy()
+        other._classes, other._implied = self._classes.copy(), self._implied.copy()
         other._ways, other._barriers = deepcopy(self._ways), deepcopy(self._barriers)
         return other
 
     def build(self) -> World:
         """The world so far. The builder may go on, and that world stays as it is."""
         draft = self._draft
+        for name in self._implied:  # a class may have been declared since
+            self._require_no_class(name)
+        for name in draft.schema.names():
+            require_known_head(draft.schema, name)
         for barriers in self._barriers.values():
             for barrier in filter(None, barriers.values()):
                 draft.row(barrier[1])
@@ -141,29 +182,46 @@ class WorldBuilder:
         draft.written = []
         return World(draft.snapshot())
 
-    def _parts(self, template: Template | AnyTemplate, settings: Settings) -> tuple[str, Settings]:
-        if not isinstance(template, Template):
-            return self._templates.get(template) or self._use(template), settings
-        if settings is not None:
-            raise WorldError(f"give a {type(template).__name__} or settings, not both")
-        return self._templates.get(type(template)) or self._use(type(template)), settings_for_making(template)
+    def _parts(
+        self, what: Template | AnyTemplate, settings: Settings, template: AnyTemplate | None = None
+    ) -> tuple[str, Settings]:
+        if isinstance(what, Template) and settings is not None:
+            raise WorldError(f"give a {type(what).__name__} or settings, not both")
+        kind = what._declared if isinstance(what, Template) else what
+        name = base = self._templates.get(kind) or self._use(kind)
+        if template is None and isinstance(what, Template) and template_of(what) != base:
+            template = template_of(what)
+        if template is not None:
+            name = self._templates.get(template) or self._use(template, base)
+            require_extends(self._draft.schema, name, base)
+        return name, settings_for_making(what) if isinstance(what, Template) else settings
 
-    def _use(self, template: AnyTemplate) -> str:
+    def _use(self, template: AnyTemplate, base: str | None = None) -> str:
         draft, name = self._draft, template_name(template)
         if isinstance(template, type):
+            add_class(self._classes, template)
             for define in declaring(draft, template):
-                draft.define(define.template, define.settings, define.fields)
-            for declared in declarations(template):
-                if declared.fields is not None and not same(
-                    declared.fields, draft.get(FIELDS + declared.template)
-                ):
-                    raise WorldError(
-                        f"two classes with different fields are both the template {declared.template}"
-                    )
+                perform(draft, define, iter(()), None)
+                self._implied.pop(define.template, None)
         elif draft.get(TEMPLATE + name) is None:
-            draft.define(name, None)
+            self._require_no_class(name, base)
+            put_row(draft, name, None)
+            self._implied[name] = None
         self._templates[template] = name
         return name
+
+    def _require_no_class(self, name: str, base: str | None = None) -> None:
+        """Under a class, a template that was never defined is most likely misspelt."""
+        if any(self._draft.schema[other].fields is not None for other in (name, base or name)):
+            defined = (other for other in self._draft.schema.names() if other not in self._implied)
+            hint = suggestion(name, defined) or ": define it with builder.template"
+            raise WorldError(f"the template {name} is not defined{hint}")
+
+    def _require_same_way(self, key: str, direction: str, to: str, barrier: Barrier) -> None:
+        if (old := self._ways[key][direction]) != to or self._barriers.get(key, {}).get(direction) != barrier:
+            raise WorldError(
+                f"{key} has a way {direction} already, to {old}: a place has one way for each label"
+            )
 
     def _ways_of(self, key: str) -> dict[str, str]:
         ways = self._ways.get(key)

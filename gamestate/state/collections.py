@@ -11,7 +11,7 @@ from gamestate.model.errors import UnknownAddress
 from gamestate.model.records import Instance, PlaceState
 from gamestate.model.values import sorted_map
 from gamestate.state.queries import places_under
-from gamestate.state.rows import METADATA, WAITING, Row, is_person
+from gamestate.state.rows import METADATA, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from symbols import Symbol
@@ -41,7 +41,9 @@ def _owned(table: Table, key: str) -> list[Symbol]:
     """A place's inner places in order of address, then the things there now in order of arrival."""
     place = unchecked(key)
     inner = (row.id for row in places_under(table, key))
-    things = (unchecked(row.id) for row in table.held(key) if not is_person(row.shape))
+    things = (
+        unchecked(row.id) for row in table.held(key) if not table.schema.is_a(row.shape.template, "person")
+    )
     return [*in_order(id for id in inner if unchecked(id).owner == place), *things]
 
 

@@ -18,7 +18,6 @@ from gamestate.state.overlay import Overlay
 from gamestate.state.rows import (
     CLOCK,
     DRAWS,
-    FIELDS,
     GAME_KEY,
     RETIRED,
     SEED,
@@ -35,7 +34,7 @@ from gamestate.state.table import ANYWHERE, CONTENTS, FLUSH_COST, MAX_READ, Tabl
 from symbols import Symbol
 from symbols.series import Series, series_of
 from symbols.symbol import printed_form
-from symbols.syntax import extends, within_limits
+from symbols.syntax import within_limits
 
 _ID = attrgetter("id")
 _FREE = 8  # a `recent` of this size costs next to nothing to copy
@@ -163,22 +162,6 @@ class Draft(Table, eq=False, gc=False):
         self.recent.update(edits.rows)
         self.written.append(edits)
         self.edited += len(edits.rows)
-
-    def define(
-        self, template: str, settings: Mapping[str, object] | None, fields: Mapping[str, Any] | None = None
-    ) -> None:
-        """Give a template its own defaults and, with `fields`, declare it. A declared one keeps its other defaults."""
-        if fields is not None:
-            self.put(TEMPLATE + template, NO_SETTINGS)
-            self.put(FIELDS + template, freeze_metadata("fields", sorted_map(fields)))
-            self.recheck(FIELDS + template)
-        spec = self.schema[template]
-        defaults = spec.stored_settings(template, settings)
-        if spec.fields is not None:
-            defaults = {**(self.get(TEMPLATE + template) or {}), **defaults}
-        self.put(TEMPLATE + template, sorted_map(defaults))
-        if any(name != template and extends(name, template) for name in self.schema.declared):
-            self.recheck(TEMPLATE + template)
 
     def recheck(self, key: str) -> None:
         if self.unchecked is None:

@@ -91,6 +91,7 @@ class Editor:
             except GameStateError:
                 continue
             _set(record, "__class__", kind)
+            _set(record, "_made_as", row.shape.template)  # type: ignore[union-attr]
             record._values.clear()
             record._values.update(row.own)  # type: ignore[union-attr]
             return _refresh_children(record)

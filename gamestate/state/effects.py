@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from gamestate.model import commands as c
-from gamestate.model.absent import ABSENT
-from gamestate.model.errors import UpgradeError, WorldError
+from gamestate.model.errors import WorldError
 from gamestate.model.events import Event
 from gamestate.model.lists import FrozenList
 from gamestate.model.message_codec import to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
-from gamestate.model.template import Template, declarations
-from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_metadata, named, same
+from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_metadata, named
 from gamestate.state import invariants
+from gamestate.state.definitions import conform_defaults, declare, define
 from gamestate.state.draft import Draft
 from gamestate.state.edits import Edits
-from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of, is_person
+from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of
 from symbols import Symbol
 from symbols.parser import normalize
 from symbols.symbol import printed_form, unchecked
@@ -49,24 +48,6 @@ def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: s
     return held if name is None else held | {"name": name}
 
 
-def declaring(draft: Draft, kind: type[Template]) -> list[c.Define]:
-    """The commands that declare a class and its bases, for those that the world lacks."""
-    defines = []
-    for declared in declarations(kind):
-        defaults = draft.get(TEMPLATE + declared.template)
-        if defaults is None or (
-            declared.fields is not None and draft.get(FIELDS + declared.template) is None
-        ):
-            for name, value in (defaults or {}).items():
-                if not same(value, declared.defaults.get(name, ABSENT)):
-                    raise UpgradeError(
-                        f"this world's {declared.template} has a default for {name!r} that the class {kind.__name__} "
-                        "would replace. Load the world with templates=[...], or give the default in the class"
-                    )
-            defines.append(c.Define(declared.template, declared.defaults, declared.fields))
-    return defines
-
-
 def destination(draft: Draft, label: str, at: Symbol | str | Where) -> tuple[Kind, str]:
     """The kind and holder of an instance that goes to `at`, if it may go there."""
     kind, holder = holding_of(at) if isinstance(at, _WHERE) else ("placed", printed_form(at))
@@ -74,7 +55,7 @@ def destination(draft: Draft, label: str, at: Symbol | str | Where) -> tuple[Kin
         return kind, holder
     row = draft.row(holder)
     if kind != "placed" or row.shape.kind != "place":
-        draft.require(invariants.holder_fault(label, kind, holder, row.shape))
+        draft.require(invariants.holder_fault(draft.schema, label, kind, holder, row.shape))
     return kind, row.id  # the row's own text, so that all its contents share one
 
 
@@ -128,8 +109,17 @@ def _set(draft: Draft, command: c.Set) -> Edits | None:
 
 
 def _define(draft: Draft, command: c.Define) -> None:
-    fields = None if command.fields is None else as_field_types(command.template, command.fields)
-    draft.define(normalize(command.template), command.settings, fields)
+    template = normalize(command.template)
+    if command.fields is not None:
+        bases = list(map(normalize, command.bases or ()))
+        declare(draft, template, as_field_types(template, command.fields), command.settings, bases)
+        for member in draft.schema.family(template):
+            conform_defaults(draft, member)
+        draft.recheck(FIELDS + template)
+    elif command.bases:
+        raise WorldError(f"{template} can have bases only with fields, which may be {{}}")
+    else:
+        define(draft, template, command.settings)
 
 
 def as_field_types(template: str, fields: object) -> dict[str, Any]:
@@ -193,7 +183,7 @@ def _set_way(draft: Draft, command: c.SetWay) -> None:
 def _retemplate(draft: Draft, command: c.Retemplate) -> None:
     row = _record(draft, command.id)
     draft.retemplate(row, _defined(draft, command.template))
-    if is_person(row.shape):
+    if draft.schema.is_a(row.shape.template, "person"):
         draft.require(invariants.held_fault(draft, row.id) or invariants.friend_fault(draft))
 
 

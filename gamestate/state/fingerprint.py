@@ -5,7 +5,7 @@ from typing import Any
 
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.values import same
-from gamestate.state.rows import FIELDS, FRIEND, TEMPLATE, VERSION, Row
+from gamestate.state.rows import BASES, FIELDS, FRIEND, TEMPLATE, VERSION, Row
 from gamestate.state.schema import Schema
 from gamestate.state.table import Table
 
@@ -43,7 +43,7 @@ def entry_hash(schema: Schema, key: str, entry: Any) -> int:
         defaults = schema[entry.shape.template].defaults
         own = [pair for pair in sorted(entry.own.items()) if not same(pair[1], defaults.get(pair[0], ...))]
         entry = (entry.shape, entry.targets, entry.holder, own)
-    elif entry is None or not key.startswith((TEMPLATE, FIELDS, FRIEND, VERSION)):
+    elif entry is None or not key.startswith((TEMPLATE, FIELDS, BASES, FRIEND, VERSION)):
         return 0
     return digest((key, entry))
 

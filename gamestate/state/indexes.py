@@ -32,6 +32,7 @@ class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     template: str = ""
     names: tuple[str, ...] = ()
     with_holder: bool = False
+    others: frozenset[str] = frozenset()  # those that extend `template` through a base, and not by name
 
     def values_of(self, key: str, entry: Any, get: Get) -> Sequence[Hashable]:
         by = self.by
@@ -43,7 +44,9 @@ class Index(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
         template = entry.shape.template
         if by == "template":
             return (template,)
-        if by == "timer" or (template != self.template and not extends(template, self.template)):
+        if by == "timer" or not (
+            template == self.template or template in self.others or extends(template, self.template)
+        ):
             return ()
         if by == "values":
             own = entry.own

@@ -10,9 +10,11 @@ from gamestate.model.maps import FrozenMap
 from gamestate.model.message_codec import check_command
 from gamestate.model.values import same
 from gamestate.state import ids
+from gamestate.state.defaults import are_sources
 from gamestate.state.indexes import Get
 from gamestate.state.rows import (
     ASIDE,
+    BASES,
     CLOCK,
     COUNTER,
     DRAWS,
@@ -22,15 +24,15 @@ from gamestate.state.rows import (
     METADATA,
     RETIRED,
     SEED,
+    SOURCES,
     TEMPLATE,
     VERSION,
     WAITING,
     Kind,
     Row,
     Shape,
-    is_person,
 )
-from gamestate.state.schema import is_schema_key
+from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from symbols import Symbol, SymbolError
@@ -65,9 +67,11 @@ def schema_fault(metadata: Mapping[str, Any]) -> str | None:
     """Whether a `Schema` can be made of this metadata."""
     for key, value in metadata.items():
         family, _, name = key.partition(":")
-        is_valid = (
-            type(value) is FrozenMap and is_printed(name) and all(type(field) is str for field in value)
-        )
+        if family + ":" == BASES:
+            is_valid = type(value) is tuple and all(type(base) is str and is_printed(base) for base in value)
+        else:
+            is_valid = type(value) is FrozenMap and all(type(field) is str for field in value)
+        is_valid = is_valid and is_printed(name) and (family + ":" != SOURCES or are_sources(value))
         if is_valid and family + ":" == FIELDS:
             is_valid = TEMPLATE + name in metadata and all(map(field_types.is_valid, value.values()))
         if not is_valid:
@@ -116,11 +120,11 @@ def broken(table: Table, keys: Iterable[str]) -> Iterator[str]:
         yield fault
 
 
-def holder_fault(key: str, kind: Kind, holder: str, shape: Shape | None) -> str | None:
+def holder_fault(schema: Schema, key: str, kind: Kind, holder: str, shape: Shape | None) -> str | None:
     """`shape` is the holder's, if there is one."""
     if shape is None:
         return None if kind == "aside" else f"{key} is in {holder}, which does not exist"
-    if kind == "carried" and (shape.kind in ("place", "game") or not is_person(shape)):
+    if kind == "carried" and (shape.kind in ("place", "game") or not schema.is_a(shape.template, "person")):
         return f"{key} cannot be carried by {holder}, which is not a person"
     return (
         f"{key} cannot be in {holder}, which is not a place or an instance" if shape.kind == "game" else None
@@ -130,7 +134,10 @@ def holder_fault(key: str, kind: Kind, holder: str, shape: Shape | None) -> str 
 def held_fault(table: Table, key: str) -> str | None:
     """Whether a record that has gone, or changed its template, still suits what it holds."""
     row = table.get(key)
-    faults = (holder_fault(held.id, held.shape.kind, key, row and row.shape) for held in table.holding(key))
+    faults = (
+        holder_fault(table.schema, held.id, held.shape.kind, key, row and row.shape)
+        for held in table.holding(key)
+    )
     return min(filter(None, faults), default=None)
 
 
@@ -154,7 +161,7 @@ def friend_fault(table: Table, key: str | None = None) -> str | None:
     if key is None:
         return None
     row = table.get(key) if isinstance(key, str) else None
-    if type(row) is not Row or not row.holder or not is_person(row.shape):
+    if type(row) is not Row or not row.holder or not table.schema.is_a(row.shape.template, "person"):
         return f"the friend must be a person in the world, and {key} would not be one"
     seen = set()
     while row is not None and row.holder and row.id not in seen:
@@ -226,6 +233,6 @@ def row_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
         return f"{row.id} is past its counter, so its id could be minted again"
     if row.holder and row.holder != ASIDE:
         holder = table.get(row.holder)
-        fault = holder_fault(row.id, shape.kind, row.holder, holder and holder.shape)
+        fault = holder_fault(table.schema, row.id, shape.kind, row.holder, holder and holder.shape)
         return fault or (cycle_fault(table.get, row, grounded) if holder.holder else None)
     return None

@@ -15,7 +15,7 @@ from gamestate.state.rows import CLOCK, DRAWS, FRIEND, METADATA, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from gamestate.state.world import World
-from symbols.syntax import extends, heads
+from symbols.syntax import heads
 
 _MAX_HASHES = 50_000
 _MAX_HASHED_BYTES = 256  # the hash of a row with larger settings is not kept
@@ -110,7 +110,7 @@ class Positions:
                 for sign, row in ((-1, old), (1, new)):
                     if row:
                         settings = pack(row.own) if row.own else b"-"
-                        total += sign * self._row_hash(row, settings)
+                        total += sign * self._row_hash(table, row, settings)
                         grown += sign * len(settings)
                 if not (old and new and old.sequence == new.sequence and old.shape is new.shape):
                     holders.update((old and old.holder, new and new.holder))
@@ -135,11 +135,13 @@ class Positions:
         lists = [((due_of(id) or 0) - clock, pack(table.get(id))) for id in waiting]
         return total, self.counts_clock and clock, *lists
 
-    def _row_hash(self, row: Row, settings: bytes) -> int:
+    def _row_hash(self, table: Table, row: Row, settings: bytes) -> int:
         state = row.id, row.shape, row.targets, row.holder, settings
         if (found := self._hashes.get(state)) is None:
             self._note_names(row.id, row)
-            found = digest((self._name(row), row.shape, row.targets, row.holder, sorted(row.own.items())))
+            found = digest(
+                (self._name(table, row), row.shape, row.targets, row.holder, sorted(row.own.items()))
+            )
             if len(settings) <= _MAX_HASHED_BYTES:
                 self._remember(state, found)
         return found
@@ -147,7 +149,10 @@ class Positions:
     def _order_hash(self, table: Table, holder: str) -> int:
         if len(ids := table.contents(holder)) < 2:
             return 0
-        order = holder, *(map(self._name, table.rows(ids)) if self._interchangeable else ids)
+        order = (
+            holder,
+            *([self._name(table, row) for row in table.rows(ids)] if self._interchangeable else ids),
+        )
         return self._hashes.get(order) or self._remember(order, digest(order))
 
     def _remember(self, state: Hashable, value: int) -> int:
@@ -156,12 +161,12 @@ class Positions:
         self._hashes[state] = value
         return value
 
-    def _name(self, row: Row) -> str:
+    def _name(self, table: Table, row: Row) -> str:
         """What a record counts by: its id, or its template if it can be exchanged for another."""
         template = row.shape.template
         if row.holder and row.id not in self._named:
             for alike in self._interchangeable:
-                if extends(template, alike):
+                if table.schema.is_a(template, alike):
                     self._unnamed.add(row.id)
                     return METADATA + template
         return row.id

@@ -63,7 +63,7 @@ def _by_values(table: Table, template: str, at: str | None, values: dict[str, An
                 [values[name], Unwritten(member)] if name in by_default else [values[name]] for name in names
             ]
             wanted |= dict.fromkeys(product(*start, *options))
-    index = _index("values", template, names, at is not None)
+    index = _index("values", template, names, at is not None, schema.named_otherwise(template))
     return chain.from_iterable(table.look_up(index, value) for value in wanted)
 
 
@@ -102,13 +102,13 @@ def _through_area(table: Table, template: str, area: str) -> Iterator[Row | None
             if (row := next(pending[-1], None)) is None:
                 pending.pop()
             else:
-                yield row if extends(row.shape.template, template) else None
+                yield row if table.schema.is_a(row.shape.template, template) else None
                 pending.append(table.holding(row.id))
 
 
 def _through_index(table: Table, template: str, area: str) -> Iterator[Row | None]:
-    index = _index("area", template)
-    if (row := table.get(area)) is not None and extends(row.shape.template, template):
+    index = _index("area", template, others=table.schema.named_otherwise(template))
+    if (row := table.get(area)) is not None and table.schema.is_a(row.shape.template, template):
         yield row
     for value in (area, NESTED):
         for row in map(table.get, table.look_up(index, value)):

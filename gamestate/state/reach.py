@@ -31,12 +31,13 @@ def actor_of(table: Table, actor: Symbol | str | None) -> str | None:
     return key
 
 
-def locations(table: Table, key: str | None) -> tuple[list[str], str] | None:
-    """The place that a record is in, then the places that own that one; and its template."""
+def locations(table: Table, key: str | None) -> tuple[str, ...] | None:
+    """The place that a record is in, then the places that own that one, then the templates of the first."""
     place = (row := table.get(key) if key else None) and table.place_of(row)
     if not place:
         return None
-    return [head for head in heads(place.id) if table.get(head) is not None], place.shape.template
+    owners = [head for head in heads(place.id) if table.get(head) is not None]
+    return (*owners, *table.schema[place.shape.template].lineage)
 
 
 def named(table: Table, address: Symbol, actor: str | None, needs_reach: bool) -> str:

@@ -23,7 +23,6 @@ from gamestate.state.schema import Spec
 from gamestate.state.table import MAX_READ, Table, remember
 from symbols import Symbol
 from symbols.symbol import printed_form
-from symbols.syntax import extends
 
 T = TypeVar("T", bound=Template)
 FROM_A_WORLD = ReadOnly("it was read from a world: in a rule, g.get gives one that can be")
@@ -42,6 +41,7 @@ def objects(
             record = known[key] = RecordState()
             record.__dict__ = record._values = row.own.copy()
             record._key = key
+            record._made_as = row.shape.template
             record._columns = columns
             record._recorder = recorder
             record._children = None
@@ -55,7 +55,7 @@ def class_of(table: Table, row: Row, kind: type[Template]) -> type:
     spec = table.schema[row.shape.template]
     found = spec.classes.get(getattr(kind, "_family", None)) if type(kind) is type else None
     if found is None and (found := spec.classes.get(_checked(kind)._family)) is None:
-        if kind._template and not extends(spec.template, kind._template):
+        if kind._template and kind._template not in spec.lineage:
             raise WorldError(f"{row.id} is a {spec.template}, which is not a {kind.__name__}")
         found = spec.classes[kind._family] = _fitting_class(spec, kind._declared)
     return found
@@ -121,7 +121,7 @@ def _wanted(table: Table, kind: type[Template], fields: Mapping[str, Any]) -> di
 
 
 def _fitting_class(spec: Spec, kind: type[Template]) -> type:
-    candidates = classes_for(kind, spec.template)
+    candidates = classes_for(kind, spec.lineage)
     if not candidates:
         raise WorldError(f"no class has been declared for the template {spec.template}")
     # Reloading a game's code declares its classes again.

@@ -6,16 +6,20 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import NO_SETTINGS
-from gamestate.model.values import replace_symbols
+from gamestate.model.values import replace_symbols, same
 from gamestate.state import ids
 from gamestate.state.base import Base, Members, between
+from gamestate.state.defaults import defaults_of
 from gamestate.state.rows import (
+    BASES,
     CLOCK,
     COUNTER,
     DRAWS,
     END,
+    FIELDS,
     FRIEND,
     GAME_KEY,
     METADATA,
@@ -25,13 +29,12 @@ from gamestate.state.rows import (
     Row,
     shape_of,
 )
-from gamestate.state.schema import PARTIAL
+from gamestate.state.schema import PARTIAL, Schema, is_schema_key
 from gamestate.state.table import Table
 from gamestate.state.visibility import HIDDEN, Visibility
 from gamestate.state.world import World
 from symbols.series import Series, series_of
 from symbols.symbol import unchecked
-from symbols.syntax import cached_heads
 
 
 def redacted(visibility: Visibility) -> World:
@@ -56,6 +59,7 @@ class RedactedBase(Base):
         }
         self._stand_in_keys = sorted(self._stand_ins)
         metadata = self._metadata()
+        self._seen_schema = Schema({key: value for key, value in metadata.items() if is_schema_key(key)})
         self.entries, self.metadata = metadata | self._stand_ins, sorted(metadata)
         firsts = source.overlay.keys.firsts
         self.firsts = ("", *firsts[1 : bisect_left(firsts, METADATA)], METADATA, COUNTER, COUNTER + END)
@@ -111,15 +115,39 @@ class RedactedBase(Base):
         if (friend := source.friend()) and friend not in self._hidden:
             metadata[FRIEND] = friend
         # A template is defined at its first use, so one that nothing shown has could tell what is hidden.
-        defined = [key.removeprefix(TEMPLATE) for key in source.schema.metadata if key.startswith(TEMPLATE)]
-        kept = {head for template in defined if self._is_known(template) for head in cached_heads(template)}
-        for key, value in source.schema.metadata.items():
-            if key.partition(":")[2] in kept:
-                metadata[key] = self._without_references(value) if key.startswith(TEMPLATE) else value
+        schema = source.schema
+        kept = {
+            name
+            for template in schema.names()
+            if self._is_known(template)
+            for name in schema[template].lineage
+        }
+        allowed = self._allowed_defaults()
+        for name in kept:
+            if (fields := schema.metadata.get(FIELDS + name)) is not None:
+                metadata[FIELDS + name] = fields
+            if name in schema.bases:
+                metadata[BASES + name] = schema.bases[name]
+            if TEMPLATE + name in schema.metadata:
+                defaults = defaults_of(schema.metadata, name).showing(allowed.get(name))
+                entries = defaults.entries(name, fields is not None).items()
+                metadata |= {
+                    key: self._without_references(value) for key, value in entries if value is not None
+                }
         if self._stand_ins:
             metadata = {key: value for key, value in metadata.items() if key.partition(":")[2] != HIDDEN}
             metadata[TEMPLATE + HIDDEN] = NO_SETTINGS
         return metadata | ({TEMPLATE + PARTIAL: NO_SETTINGS} if self._shown_settings else {})
+
+    def _allowed_defaults(self) -> dict[str, frozenset[str]]:
+        """For each template with a record that is shown in part: the settings that all such records show."""
+        source, allowed = self._source, dict[str, frozenset[str]]()
+        for template, names in {
+            (source.row(key).shape.template, names) for key, names in self._shown_settings.items()
+        }:
+            for name in source.schema[template].lineage:
+                allowed[name] = allowed.get(name, names) & names
+        return allowed
 
     def _is_known(self, template: str) -> bool:
         if not self._has_secrets or template in (GAME_KEY, PARTIAL):
@@ -131,6 +159,12 @@ class RedactedBase(Base):
             return row
         names = self._shown_settings.get(row.id, row.own)
         own = {name: self._without_references(value) for name, value in row.own.items() if name in names}
+        if self._shown_settings:  # a default that only some records show is given to those as their own
+            seen = self._seen_schema[row.shape.template].defaults
+            for name, value in self._source.defaults(row.shape.template).items():
+                if name not in row.own and (row.id not in self._shown_settings or name in names):
+                    value = self._without_references(value)
+                    own |= {} if same(value, seen.get(name, ABSENT)) else {name: value}
         row = Row(row.id, row.shape, own, row.targets, row.holder, row.sequence)
         if not row.targets:
             return row

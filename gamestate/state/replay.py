@@ -21,7 +21,6 @@ from gamestate.state.edits import Edits
 from gamestate.state.rows import CLOCK, TEMPLATE, WAITING
 from gamestate.state.world import World
 from symbols.symbol import unchecked
-from symbols.syntax import cached_heads
 
 
 def stored_delta(before: World, after: World) -> Delta:
@@ -56,7 +55,9 @@ def sources_of(world: World, key: str, setting: str | None) -> list[tuple[str, s
     if setting is None:
         return [(key, WHERE)]
     row = world._table.get(key)
-    defaults = [(TEMPLATE + head, META) for head in (cached_heads(row.shape.template) if row else ())]
+    defaults = [
+        (TEMPLATE + head, META) for head in (world._table.schema[row.shape.template].lineage if row else ())
+    ]
     return [(key, SETTING + setting), (key, TEMPLATE_FIELD), *defaults]
 
 

@@ -14,7 +14,6 @@ from gamestate.model.records import GAME, OPEN, Carried, Door, Open, Placed, Set
 from gamestate.model.squares import STEPS
 from gamestate.model.values import check_name
 from symbols.symbol import unchecked
-from symbols.syntax import extends
 
 Kind: TypeAlias = Literal["game", "place", "placed", "carried", "aside"]
 # A way's `via`: None if open, or else ("door" or "shut", an address).
@@ -31,6 +30,8 @@ CLOCK: Final = "~clock"
 FRIEND: Final = "~friend"  # an address, as text; absent until someone is played
 TEMPLATE: Final = "~defaults:"  # + template: its default settings
 FIELDS: Final = "~fields:"  # + template: the types of the fields that it declares
+BASES: Final = "~bases:"  # + template: those of its class's bases, unless its name tells them
+SOURCES: Final = "~sources:"  # + template: where its defaults came from, as defaults.py explains
 COUNTER: Final = "~counter:"  # + series: [highest, spent], as ids.py explains
 RETIRED: Final = "~retired:"  # + a removed name, or the end of a run of removed numbers, as ids.py explains
 WAITING: Final = "~waiting:"  # + due time and place in line: a waiting list, as timers.py explains
@@ -98,10 +99,6 @@ def shape_of(
     kind: Kind, template: str, dirs: tuple[str, ...] = (), barriers: tuple[Barrier, ...] = ()
 ) -> Shape:
     return (_shared_shape if len(dirs) <= _MAX_SHARED_WAYS else Shape)(kind, template, dirs, barriers)
-
-
-def is_person(shape: Shape) -> bool:
-    return extends(shape.template, "person")
 
 
 def dir_rank(direction: str) -> tuple[int, str]:

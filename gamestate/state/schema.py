@@ -1,4 +1,4 @@
-"""What a world's templates say: each one's defaults and, if it is declared, the types of its fields."""
+"""What a world's templates say: what each one extends, its defaults and, if it is declared, the types of its fields."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping
 from typing import Any
 
 from gamestate.model.absent import ABSENT
+from gamestate.model.declarations import lineage_of
 from gamestate.model.errors import SettingError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_types import UNDECLARED, FieldType
@@ -21,20 +22,25 @@ from gamestate.model.values import (
     named,
     sorted_map,
 )
-from gamestate.state.rows import FIELDS, TEMPLATE
-from symbols.syntax import cached_heads, extends
+from gamestate.state.rows import BASES, FIELDS, SOURCES, TEMPLATE
+from symbols.syntax import extends
 
 PARTIAL = "hidden(settings)"
 """A view that leaves some settings out defines this template. No field is then required, and a step judges nothing."""
 
 
 class Spec:
-    """One template, with all that it has from its heads. `fields` is None if any setting is allowed."""
+    """One template, with all that it has from those that it extends. `fields` is None if any setting is allowed."""
 
     def __init__(
-        self, template: str, defaults: FrozenMap, fields: dict[str, FieldType] | None, is_partial: bool
+        self,
+        lineage: tuple[str, ...],
+        defaults: FrozenMap,
+        fields: dict[str, FieldType] | None,
+        is_partial: bool,
     ) -> None:
-        self.template, self.defaults, self.fields = template, defaults, fields
+        self.template, self.defaults, self.fields = lineage[0], defaults, fields
+        self.lineage = lineage  # itself and all that it extends, the most specific first
         self.classes: dict[object, type] = {}  # what `get` has found for each class that it was asked for
         declared = {} if fields is None or is_partial else fields
         self._required = [
@@ -86,13 +92,17 @@ class Spec:
 class Schema(dict[str, Spec]):
     """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
 
-    __slots__ = ("_families", "declared", "is_partial", "metadata")
+    __slots__ = ("_families", "bases", "declared", "is_partial", "metadata")
 
-    def __init__(self, metadata: dict[str, Any], declared: list[str] | None = None) -> None:
-        if declared is None:
-            declared = [key.removeprefix(FIELDS) for key in metadata if key.startswith(FIELDS)]
-        self.declared = declared  # the templates that have fields of their own
-        self.metadata = metadata  # a copy of the table's TEMPLATE and FIELDS entries
+    def __init__(self, metadata: dict[str, Any], same_classes: Schema | None = None) -> None:
+        self.metadata = metadata  # a copy of the table's entries for which `is_schema_key` holds
+        # The templates that have fields of their own, and the bases of those that have a BASES entry.
+        self.declared: list[str] = same_classes.declared if same_classes is not None else self.names(FIELDS)
+        self.bases: dict[str, tuple[str, ...]] = (
+            {name: metadata[BASES + name] for name in self.names(BASES)}
+            if same_classes is None
+            else same_classes.bases
+        )
         self.is_partial = TEMPLATE + PARTIAL in metadata
         self._families: dict[str, list[str]] = {}
 
@@ -100,27 +110,38 @@ class Schema(dict[str, Spec]):
         metadata = self.metadata | {key: value}
         if value is None:
             del metadata[key]
-        return Schema(metadata, None if key.startswith(FIELDS) else self.declared)
+        return Schema(metadata, None if key.startswith((FIELDS, BASES)) else self)
+
+    def names(self, prefix: str = TEMPLATE) -> list[str]:
+        """The templates that have one kind of entry, in order. By default, all that are defined."""
+        return sorted(key.removeprefix(prefix) for key in self.metadata if key.startswith(prefix))
+
+    def is_a(self, template: str, other: str) -> bool:
+        """Whether a template is the other, or extends it through its name or any base."""
+        return other in self[template].lineage if self.bases else extends(template, other)
 
     def family(self, template: str) -> list[str]:
         """The defined templates that are this one or extend it."""
         if template not in self._families:
-            key = TEMPLATE + template
-            self._families[template] = sorted(
-                k.removeprefix(TEMPLATE) for k in self.metadata if extends(k, key)
-            )
+            self._families[template] = [name for name in self.names() if self.is_a(name, template)]
         return self._families[template]
+
+    def named_otherwise(self, template: str) -> frozenset[str]:
+        """Those of a template's family whose names do not extend its name."""
+        return frozenset(
+            name for name in (self.family(template) if self.bases else ()) if not extends(name, template)
+        )
 
     def __missing__(self, template: str) -> Spec:
         defaults: dict[str, Any] = {}
-        fields = None
-        for head in reversed(cached_heads(template)):
-            defaults |= self.metadata.get(TEMPLATE + head, ())
-            if FIELDS + head in self.metadata:
-                fields = {**(fields or {}), **self.metadata[FIELDS + head]}
-        spec = self[template] = Spec(template, sorted_map(defaults), fields, self.is_partial)
+        fields, lineage = None, lineage_of(template, self.bases)
+        for name in reversed(lineage):
+            defaults |= self.metadata.get(TEMPLATE + name, ())
+            if FIELDS + name in self.metadata:
+                fields = {**(fields or {}), **self.metadata[FIELDS + name]}
+        spec = self[template] = Spec(lineage, sorted_map(defaults), fields, self.is_partial)
         return spec
 
 
 def is_schema_key(key: str) -> bool:
-    return key.startswith((TEMPLATE, FIELDS))
+    return key.startswith((TEMPLATE, FIELDS, BASES, SOURCES))

@@ -41,7 +41,6 @@ from gamestate.state.rows import (
 from gamestate.state.table import Table, remember
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
-from symbols.syntax import extends
 
 _UNGIVEN: Any = object()
 
@@ -226,7 +225,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def is_a(self, address: Symbol | str, template: type[Template] | Symbol | str) -> bool:
         """Whether a record's template is this one, or extends it."""
-        return extends(self._table.row_at(address).shape.template, template_name(template))
+        return self._table.schema.is_a(self._table.row_at(address).shape.template, template_name(template))
 
     def key(self) -> Hashable:
         """Equal for equal positions: it ignores dice, counters, the clock, waiting commands and arrival order.

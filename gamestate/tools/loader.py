@@ -16,13 +16,15 @@ import msgspec
 from msgspec.structs import replace
 
 from gamestate.model.annotations import is_subclass
+from gamestate.model.commands import Define
+from gamestate.model.declarations import Declaration, declarations
 from gamestate.model.errors import RuleError, SaveError, SettingError
 from gamestate.model.message import fields_of
 from gamestate.model.suggest import suggestion
-from gamestate.model.template import Declaration, Person, Template, classes_for, declarations
+from gamestate.model.template import Person, Template, classes_for
 from gamestate.rules.rulebook import Rules
 from gamestate.saves.files import read_file
-from gamestate.saves.templates import declared_in
+from gamestate.saves.templates import declared_in, rows_in
 from gamestate.saves.upgrade import upgrade, version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError, TimedOut
@@ -61,11 +63,11 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         game = self.for_world(stored)
         return upgrade(stored, game.upgrades, version, game.templates(stored))
 
-    def templates(self, stored: World | None = None) -> list[type[Template]]:
+    def templates(self, stored: World | None = None) -> list[type[Template] | Define]:
         """The classes that its saves are brought up to: its module's, and those that its new world declares.
 
         A `stored` world of the current version is spared those that neither it nor a new world has, since an
-        upgrade ends undo.
+        upgrade ends undo. It gains the new world's rows for the templates that it lacks.
         """
         classes = [kind for kind in self.names.values() if is_subclass(kind, Template)]
         classes = [kind for kind in classes if kind not in (Template, Person)]
@@ -74,10 +76,16 @@ class Game(msgspec.Struct, frozen=True, dict=True):
             classes = [kind for kind in classes if kind._template in known or stored.find(kind._template)]
         has_classes = Template.__subclasses__() != [Person] or Person.__subclasses__()
         if has_classes and (world := self._new_world):
-            for declared in declared_in(world):
-                newest_first = classes_for(Template, declared.template)
+            listed = {
+                base._template for kind in classes for base in kind.__mro__ if issubclass(base, Template)
+            }
+            for declared in (each for each in declared_in(world) if each.template not in listed):
+                newest_first = classes_for(Template, (declared.template,))
                 classes += islice((kind for kind in newest_first if _declares(kind, declared)), 1)
-        return [kind for kind in dict.fromkeys(classes) if kind not in (Template, Person)]
+        rows = rows_in(self._new_world) if stored and self._new_world else []
+        known = set(stored.templates if stored else ())
+        classes = [kind for kind in dict.fromkeys(classes) if kind not in (Template, Person)]
+        return [*classes, *(row for row in rows if row.template not in known)]
 
     @cached_property
     def _new_world(self) -> World | None:
@@ -90,7 +98,7 @@ class Game(msgspec.Struct, frozen=True, dict=True):
 
 def _declares(kind: type[Template], declared: Declaration) -> bool:
     with suppress(SettingError):  # a class from a load that failed
-        return declared in declarations(kind)
+        return declared in declarations(kind).values()
     return False
 
 

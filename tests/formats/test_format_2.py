@@ -92,3 +92,11 @@ def test_a_trace_replays_and_still_finds_a_difference(tmp_path):
         assert gs.replay(trace, rules) is None
         assert gs.replay(trace, rules.replace("harden", lambda world, g, e: [])).event == Harden(50)
         assert gs.replay(trace, rules.replace("change", lambda world, g, e: [])).event == Change(2)
+
+
+def test_a_default_from_play_in_a_database_is_kept_by_a_load(database):
+    with gs.Store.open(database, rules) as store:
+        played = store.world.templates["ghost"]
+    assert played
+    with gs.Store.open(database, rules, templates=[gs.Define("ghost")]) as store:
+        assert (store.world.templates["ghost"], store.position, store.can_undo) == (played, POSITION, True)

@@ -77,7 +77,7 @@ def read_everything(path, game="lines"):
         "UPDATE gamestate_games SET head = substr(head, 1, 9)",
         *(
             f"UPDATE gamestate_games SET {n}"
-            for n in ("format = 3", "revision = -5", "revision = x'00'", "writer = 'a'")
+            for n in ("format = 4", "revision = -5", "revision = x'00'", "writer = 'a'")
         ),
         "UPDATE gamestate_pages SET data = 'text'",
         "UPDATE gamestate_pages SET number = 0.5 WHERE kind = 'save'",

@@ -29,6 +29,7 @@ from gamestate import (
     Store,
     Trace,
     Wait,
+    diff,
     dumps,
     loads,
     replay,
@@ -97,6 +98,11 @@ def opened_game(database, game):
     )
 
 
+def is_saved_as(world, save):
+    """A database's history tells which defaults came from play, and an old save does not."""
+    return {change.part for change in diff(loads(save), world)} <= {"sources"}
+
+
 def assert_has_every_line(store, expected):
     assert [[getattr(line, field) for field in Line.__struct_fields__] for line in store.lines()] == [
         line[:4] for line in expected["lines"]
@@ -105,7 +111,7 @@ def assert_has_every_line(store, expected):
         twin = store.copy()
         twin.switch(name)
         for n, save in enumerate(saves, store.first):
-            assert dumps(twin.at(n)) == dumps(loads(save))
+            assert is_saved_as(twin.at(n), save)
         for n, step in enumerate(steps, store.first + 1):
             entry = twin.entry(n)
             commands = [type(command).__name__ for command in entry.commands]
@@ -127,12 +133,12 @@ def test_every_world_of_every_line_is_as_it_was_written(tmp_path, format_, game)
     )
     with opened_game(path, game) as store:
         now = [store.line, store.position, store.first, store.revision, store.can_undo, store.can_redo]
-        assert (now, store.world) == (expected["now"], loads(expected["world"]))
+        assert now == expected["now"] and is_saved_as(store.world, expected["world"])
         assert formats_in(path)[game] == format_
         store.name_line(store.line)  # the first write
-    assert formats_in(path) == dict.fromkeys(recorded(format_), format_) | {game: 2}
+    assert formats_in(path) == dict.fromkeys(recorded(format_), format_) | {game: 3}
     with opened_game(path, game) as store:
-        assert store.world == loads(expected["world"])
+        assert is_saved_as(store.world, expected["world"])
         assert_has_every_line(store, expected)
 
 
@@ -179,11 +185,11 @@ store.name_line(store.line)
 def test_a_kill_during_the_conversion_loses_nothing(tmp_path, after):
     path, expected = shutil.copy(SAMPLES / "format-1-lines.sqlite", tmp_path), recorded(1)["lines"]
     assert subprocess.run([sys.executable, "-c", KILLED, path, after]).returncode == -signal.SIGKILL
-    assert formats_in(path)["lines"] == (2 if after == "COMMIT" else 1)
+    assert formats_in(path)["lines"] == (3 if after == "COMMIT" else 1)
     with opened_game(path, "lines") as store:
-        assert store.world == loads(expected["world"])
+        assert is_saved_as(store.world, expected["world"])
         for name, _, _, _, saves, _ in expected["lines"]:
-            assert (store.switch(name), store.at(store.first)) == (loads(saves[-1]), loads(saves[0]))
+            assert is_saved_as(store.switch(name), saves[-1]) and is_saved_as(store.at(store.first), saves[0])
 
 
 def sample_rules(x=3):

@@ -142,7 +142,7 @@ def test_a_damaged_trace_is_refused_or_reads_the_same(trace, tmp_path):
 @pytest.mark.parametrize(
     ("format_", "body", "words"),
     [
-        (3, b"", "format 3"),
+        (4, b"", "format 4"),
         (1, 7, "damaged"),
         (1, zlib.compress(pack([1])), "damaged"),
         (1, zlib.compress(bytes(999)), "over"),

@@ -341,8 +341,8 @@ def test_arrays_that_claim_to_be_huge_cost_no_memory():
 
 
 def test_a_newer_format_is_named():
-    with pytest.raises(SaveError, match=r"format 3.*newer"):
-        loads(forged(lambda document: document.__setitem__(1, 3)))
+    with pytest.raises(SaveError, match=r"format 4.*newer"):
+        loads(forged(lambda document: document.__setitem__(1, 4)))
 
 
 def test_a_world_that_has_been_read_whole_keeps_no_pages_and_still_answers():

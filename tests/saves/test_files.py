@@ -126,7 +126,7 @@ def test_a_save_of_format_1_is_kept_for_good(tmp_path, suffix):
     for world in (load(path), NEW, OLD):
         save(world, path)
     kept = contents(tmp_path)
-    assert kept[f"{path.name}.format-1.bak"] == old and len(kept) == 3 and peek(path).format == 2
+    assert kept[f"{path.name}.format-1.bak"] == old and len(kept) == 3 and peek(path).format == 3
 
 
 @posix

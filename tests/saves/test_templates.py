@@ -186,9 +186,8 @@ def test_a_default_may_be_an_enum():
 
 
 def test_an_untyped_save_becomes_typed(load):
-    world = house().apply(
-        gs.Define("imp", {"hp": 1}), Make("imp", HALL, {"pos": [1, 2]}), Set(gs.GAME, "n", 1)
-    )
+    world = gs.upgrade(house(), templates=[gs.Define("imp", {"hp": 1})])
+    world = world.apply(Make("imp", HALL, {"pos": [1, 2]}), Set(gs.GAME, "n", 1))
     kind = imp(pos=tuple[int, int], hp=(int, 5))
     totals = type("Totals", (Template,), {"__annotations__": {"n": float}}, template="game")
     with pytest.raises(UpgradeError, match="does not declare the field 'pos'"):

@@ -194,10 +194,10 @@ def test_a_builder_may_go_on_after_an_error_or_a_build():
         with pytest.raises(gs.GameStateError):
             bad()
     first = builder.build()
-    builder.way(hall, "N", hall)
+    builder.way(hall, "E", hall)
     builder.set(GAME, "score", 1)
     assert list(first[HALL].ways) == [gs.Way("N", YARD, gs.Door(DOOR))] and first[GAME].settings == {}
-    assert list(builder.build()[HALL].ways) == [gs.Way("N", HALL)] and not first.has_friend
+    assert list(builder.build()[HALL].ways)[1:] == [gs.Way("E", HALL)] and not first.has_friend
 
 
 def test_check_names_what_a_raw_write_broke():
@@ -304,3 +304,20 @@ def test_making_things_all_over_a_world_leaves_the_collector_no_backlog():
         world = world.apply(*(gs.Make("key", lamp) for lamp in lamps[start::100]))
         world._table.flush()
         assert sum(type(young) is tuple and len(young) >= 100 for young in gc.get_objects(0)) <= 2
+
+
+@pytest.mark.parametrize(
+    "way",
+    [("a", "N", "c"), ("c", "N", "b", "S"), ("a", "N", "b", None, gs.Shut("c"))],
+    ids=["to", "back", "via"],
+)
+def test_a_builder_refuses_another_way_with_the_same_label(way):
+    builder = gs.WorldBuilder()
+    for place in "abc":
+        builder.place(place, "room")
+    builder.way("a", "N", "b", back="S")
+    builder.way("b", "S", "a", back="N")
+    before = builder.build()
+    with pytest.raises(gs.WorldError, match="already"):
+        builder.way(*way)
+    assert builder.build() == before

@@ -13,6 +13,7 @@ from gamestate import (
     Unset,
     UpgradeError,
     Wait,
+    upgrade,
 )
 from gamestate.upgrades import add_default, rename_setting
 from tests.house import ADA, BO, CHEST, KEY, LAMP, YARD, house
@@ -107,6 +108,6 @@ def test_a_world_given_a_default_equals_one_that_had_it_all_along(value):
     def made(defaults):
         makes = (Make(kind, at=YARD, settings={"fuel": value}) for kind in ("oil", "oil(red)", "oil(blue)"))
         kinds = Define("oil", defaults), Define("oil(red)"), Define("oil(blue)", {"fuel": 7})
-        return house().apply(*kinds, *makes)
+        return upgrade(house(), templates=kinds).apply(*makes)
 
     assert sound(add_default("oil", "fuel", 5)(made({}))) == made({"fuel": 5})

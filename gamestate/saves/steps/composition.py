@@ -3,18 +3,22 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from gamestate.model.commands import Cmd
+from gamestate.model.commands import Cmd, Define
 from gamestate.model.errors import GameStateError, UpgradeError
 from gamestate.state import invariants
+from gamestate.state.definitions import define_in_code
 from gamestate.state.draft import Draft
 from gamestate.state.world import World
 from symbols import SymbolError
+from symbols.parser import normalize
 
 Upgrade: TypeAlias = Callable[[World], World]
 
 
 def compose(*steps: Upgrade | Cmd) -> Upgrade:
     """One upgrade that runs these in order. Each is a ready step, a function of your own, or a command.
+
+    A `Define` here is part of the game's code and not of play, so a later class or row replaces it.
 
     >>> from gamestate import Define, Make, WorldBuilder
     >>> builder = WorldBuilder()
@@ -29,7 +33,7 @@ def compose(*steps: Upgrade | Cmd) -> Upgrade:
     def upgrade(world: World) -> World:
         for number, step in enumerate(steps, 1):
             try:
-                world = world.apply(step) if isinstance(step, Cmd) else step(world)
+                world = _applied(world, step) if isinstance(step, Cmd) else step(world)
             except (GameStateError, SymbolError) as error:
                 raise UpgradeError(f"step {number} of {len(steps)}: {error}") from error
             if not isinstance(world, World):
@@ -37,6 +41,14 @@ def compose(*steps: Upgrade | Cmd) -> Upgrade:
         return world
 
     return upgrade
+
+
+def _applied(world: World, command: Cmd) -> World:
+    if type(command) is not Define or command.fields is not None or command.bases is not None:
+        return world.apply(command)
+    draft, template = Draft.of(world._table), normalize(command.template)
+    define_in_code(draft, template, command.settings)
+    return World(draft.commit())
 
 
 def checked_step(action: str, write: Callable[[World, Draft], None]) -> Upgrade:

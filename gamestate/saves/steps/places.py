@@ -8,12 +8,12 @@ from gamestate.model.values import named
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Command, rewrite_commands, rewrite_symbols, rows
 from gamestate.state import ids
+from gamestate.state.definitions import put_row
 from gamestate.state.draft import Draft
 from gamestate.state.rows import TEMPLATE, Row
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
-from symbols.syntax import extends
 
 
 def split_place(
@@ -51,11 +51,11 @@ def split_place(
         old = draft.place(key)
         kind = old.shape.template if template is None else template_name(template)
         if draft.get(TEMPLATE + kind) is None:
-            draft.define(kind, None)
+            put_row(draft, kind, None)
         draft.require_open_address(new_key)
         draft.create(new_key, kind, "place", "", {**old.own, **given})
         for row in world._table.held(key):
-            if row.id in taken or any(extends(row.shape.template, name) for name in taken):
+            if row.id in taken or any(draft.schema.is_a(row.shape.template, name) for name in taken):
                 draft.move(row, "placed", new_key)
         neighbours = _move_ways(draft, old, new_key, directions)
         links = [(key, link[0], new_key), (new_key, link[1], key)] if link else []

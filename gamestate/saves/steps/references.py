@@ -7,7 +7,7 @@ from gamestate.model.errors import UpgradeError
 from gamestate.model.maps import FrozenMap
 from gamestate.model.values import Invalid, freeze_metadata, replace_symbols, sorted_map
 from gamestate.state.draft import Draft
-from gamestate.state.rows import METADATA, TEMPLATE, WAITING, Row
+from gamestate.state.rows import METADATA, SOURCES, TEMPLATE, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from symbols.parser import normalize
@@ -72,9 +72,10 @@ def rewrite_symbols(draft: Draft, *, addresses: Rename, values: Rename) -> None:
                 continue
             if (new := _renamed(value, values, f"the setting {name!r} of {row.id}")) is not value:
                 draft.set(draft.row(row.id), name, new)
-    for template, defaults in metadata(draft, TEMPLATE).items():
-        if (new := _renamed(defaults, values, f"a default of {template}")) is not defaults:
-            draft.put(TEMPLATE + template, new)
+    for family in (TEMPLATE, SOURCES):
+        for template, defaults in metadata(draft, family).items():
+            if (new := _renamed(defaults, values, f"a default of {template}")) is not defaults:
+                draft.put(family + template, new)
     for name, held in metadata(draft, WAITING).items():
         renamed = {
             key: _renamed(held[key], addresses, _waiting_label(name))

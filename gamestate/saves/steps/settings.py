@@ -1,26 +1,29 @@
 """Adding a default, and changing or rename a setting."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
+
+from msgspec.structs import replace
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import describe
 from gamestate.model.errors import UpgradeError
 from gamestate.model.field_types import UNDECLARED
-from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.message_codec import as_data
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import check_name, freeze_setting, same, sorted_map, thaw
 from gamestate.saves.steps.composition import Upgrade, checked_step
-from gamestate.saves.steps.references import Command, metadata, rewrite_commands, rows, waiting_commands
+from gamestate.saves.steps.references import Command, rewrite_commands, rows, waiting_commands
 from gamestate.saves.steps.templates import require_template
+from gamestate.state.defaults import defaults_of
+from gamestate.state.definitions import put_defaults, put_fields
 from gamestate.state.draft import Draft
 from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Row
 from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form
-from symbols.syntax import extends, heads
 
 
 def add_default(template: type[Template] | Symbol | str, name: str, value: object) -> Upgrade:
@@ -58,10 +61,20 @@ def add_default(template: type[Template] | Symbol | str, name: str, value: objec
             raise UpgradeError(
                 f"it has one already, {describe(defaults[name]):.200}; Define replaces defaults"
             )
-        draft.define(key, {**defaults, name: frozen})
+        if name not in defaults:
+            _add_default(draft, key, name, frozen)
         rewrite_commands(draft, in_command)
 
     return checked_step(f"give {key} a default for {name!r}", write)
+
+
+def _add_default(draft: Draft, template: str, name: str, value: object) -> None:
+    """It counts as the class's or the row's, so that a load may replace it."""
+    old = defaults_of(draft.schema.metadata, template)
+    source = "of_class" if FIELDS + template in draft.schema.metadata else "row"
+    given = {**getattr(old, source), name: draft.schema[template].stored(template, name, value)}
+    played = {other: held for other, held in old.played.items() if other != name}
+    put_defaults(draft, template, replace(old, played=played, **{source: given}))
 
 
 def change_setting(
@@ -98,13 +111,14 @@ def change_setting(
                 member == key or name in (table.get(FIELDS + member) or ())
             ):
                 _allow_any_value(draft, member, name)
-            draft.put(TEMPLATE + member, sorted_map(changed(table.get(TEMPLATE + member), member)))
+            defaults = defaults_of(table.schema.metadata, member)
+            put_defaults(draft, member, defaults.mapped(partial(changed, label=member)))
         for row in rows(table):
-            if extends(row.shape.template, key) and name in row.own:
+            if table.schema.is_a(row.shape.template, key) and name in row.own:
                 draft.put_settings(row, changed(row.own, row.id))
 
         def in_command(command: Command, label: str) -> Command | None:
-            if not extends(_template_of(table, command), key):
+            if not _is_for(table, command, key):
                 return command
             if name in command.get("fields", ()):
                 command["fields"] = {**command["fields"], name: UNDECLARED}
@@ -124,12 +138,15 @@ def change_setting(
 
 def _allow_any_value(draft: Draft, template: str, name: str) -> None:
     """Let a declared template hold any value under a name."""
-    draft.put(TEMPLATE + template, draft.get(TEMPLATE + template) or NO_SETTINGS)
-    draft.put(FIELDS + template, sorted_map({**(draft.get(FIELDS + template) or {}), name: UNDECLARED}))
+    put_fields(draft, template, {**(draft.get(FIELDS + template) or {}), name: UNDECLARED})
 
 
 def _swing_as_set(swing: Command, name: str) -> Command:
     return {"type": "Set", "id": swing["id"], "name": name, "value": swing["open"]}
+
+
+def _is_for(table: Table, command: Command, template: str) -> bool:
+    return bool(own := _template_of(table, command)) and table.schema.is_a(own, template)
 
 
 def _template_of(table: Table, command: Command) -> str:
@@ -169,19 +186,22 @@ class _SettingRename:
         table, old = world._table, self.old
         if self.scope is not None and self.scope != GAME_KEY:
             require_template(table, self.scope)
-            for head in heads(self.scope)[1:]:
+            for head in table.schema[self.scope].lineage[1:]:
                 if old in (table.get(TEMPLATE + head) or ()) or old in (table.get(FIELDS + head) or ()):
                     raise UpgradeError(f"{self.scope} has it from {head}, so rename it there")
-        for template, defaults in metadata(table, TEMPLATE).items():
-            if self.covers(template):
+        for template in table.schema.names():
+            if self.covers(table, template):
                 label = f"the template {template}"
-                draft.put(TEMPLATE + template, sorted_map(self.renamed(table, template, defaults, label)))
+                defaults = defaults_of(table.schema.metadata, template)
+                put_defaults(
+                    draft, template, defaults.mapped(partial(self.renamed, table, template, label=label))
+                )
                 if (fields := table.get(FIELDS + template)) is not None:
                     if {old, self.new} <= (table.schema[template].fields or {}).keys():
                         raise UpgradeError(f"{label} has both, and one value would be lost")
                     draft.put(FIELDS + template, sorted_map(self.renamed(table, template, fields, label)))
         for row in rows(table):
-            if self.covers(row.shape.template) and (old in row.own or self.new in row.own):
+            if self.covers(table, row.shape.template) and (old in row.own or self.new in row.own):
                 draft.put_settings(row, self.renamed(table, row.shape.template, row.own, row.id))
             if old == "open":
                 self.refuse_doors(table, row)
@@ -190,11 +210,11 @@ class _SettingRename:
     def refuse_doors(self, table: Table, place: Row) -> None:
         for barrier in place.shape.barriers:
             door = barrier and barrier[0] == "door" and table.get(barrier[1])
-            if door and self.covers(door.shape.template):
+            if door and self.covers(table, door.shape.template):
                 raise UpgradeError(f"{door.id} is the door of a way of {place.id}, and ways read 'open'")
 
-    def covers(self, template: str) -> bool:
-        return self.scope is None or extends(template, self.scope)
+    def covers(self, table: Table, template: str) -> bool:
+        return self.scope is None or (bool(template) and table.schema.is_a(template, self.scope))
 
     def renamed(self, table: Table, template: str, own: Mapping[str, Any], label: str) -> dict[str, Any]:
         if all(name in own or name in table.defaults(template) for name in (self.old, self.new)):
@@ -204,7 +224,7 @@ class _SettingRename:
     def in_command(self, table: Table, command: Command, label: str) -> Command:
         kind, target = command["type"], command.get("id")
         row = target and table.get(target.printed)
-        if not self.covers(template := _template_of(table, command)):
+        if not self.covers(table, template := _template_of(table, command)):
             return command
         if "fields" in command:
             command["fields"] = sorted_map(self.renamed(table, template, command["fields"], label))

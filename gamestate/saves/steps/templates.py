@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from gamestate.model.errors import UpgradeError
-from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.template import Template, template_name
-from gamestate.model.values import same, sorted_map
+from gamestate.model.values import same
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import (
     Command,
-    metadata,
     rewrite_commands,
     rewrite_symbols,
     rows,
@@ -18,8 +16,10 @@ from gamestate.saves.steps.references import (
     waiting_templates,
 )
 from gamestate.state import invariants
+from gamestate.state.defaults import Defaults, defaults_of
+from gamestate.state.definitions import put_defaults, put_entries, put_fields
 from gamestate.state.draft import Draft
-from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE
+from gamestate.state.rows import BASES, FIELDS, GAME_KEY, TEMPLATE
 from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
@@ -51,6 +51,8 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
     def in_command(command: Command, label: str) -> Command:
         if "template" in command:
             command["template"] = rename(printed_form(command["template"]))
+        if "bases" in command:
+            command["bases"] = tuple(rename(printed_form(base)) for base in command["bases"])
         return command
 
     def write(world: World, draft: Draft) -> None:
@@ -65,21 +67,20 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
             values=lambda key, label: rename(key) if key in templates else key,
         )
         rewrite_commands(draft, in_command)
-        defined, settings = metadata(draft, TEMPLATE), draft.defaults(was)
-        moved = {name: rename(name) for name in defined if rename(name) != name}
-        declared, fields = metadata(draft, FIELDS), draft.schema[was].fields
-        for name in moved:
-            draft.put(TEMPLATE + name, None)
-            draft.put(FIELDS + name, None)
-        for name, renamed in moved.items():
-            draft.put(TEMPLATE + renamed, defined[name])
-            draft.put(FIELDS + renamed, declared.get(name))
-        after = draft.schema[now]
-        if lost := _lacking(settings, after.defaults):
-            draft.put(TEMPLATE + now, sorted_map({**defined.get(was, {}), **lost}))
-        if lost := _lacking(fields or {}, after.fields or {}):
-            draft.put(TEMPLATE + now, draft.get(TEMPLATE + now) or NO_SETTINGS)
-            draft.put(FIELDS + now, sorted_map({**declared.get(was, {}), **lost}))
+        before = table.schema[was]
+        settings, entries = draft.defaults(was), draft.schema.metadata
+        moved = {name: rename(name) for name in draft.schema.names() if rename(name) != name}
+        renamed: dict[str, Any] = {}
+        for key, value in entries.items():
+            family, _, name = key.partition(":")
+            renamed[f"{family}:{rename(name)}"] = (
+                tuple(map(rename, value)) if key.startswith(BASES) else value
+            )
+        put_entries(draft, dict.fromkeys(entries) | renamed)
+        if lost := _lacking(before.fields or {}, draft.schema[now].fields or {}):
+            put_fields(draft, now, {**(draft.get(FIELDS + now) or {}), **lost})
+        if lost := _lacking(settings, draft.defaults(now)):
+            _inherit(draft, now, lost, [defaults_of(entries, name) for name in before.lineage])
         for row in rows(draft):
             if row.shape.template in moved:
                 draft.retemplate(row, moved[row.shape.template])
@@ -88,6 +89,16 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
                 draft.require(invariants.row_fault(draft, draft.row(row.id), set()))
 
     return checked_step(f"rename the template {was} to {now}", write)
+
+
+def _inherit(draft: Draft, template: str, lost: Mapping[str, Any], lineage: list[Defaults]) -> None:
+    """Make defaults a template's own. Each keeps the source that it had in the template's old lineage."""
+    own = defaults_of(draft.schema.metadata, template)
+    of_class, row, played = dict(own.of_class), dict(own.row), dict(own.played)
+    for name, value in lost.items():
+        giver = next(defaults for defaults in lineage if name in defaults.merged())
+        (played if name in giver.played else row if name in giver.row else of_class)[name] = value
+    put_defaults(draft, template, Defaults(of_class, row, played))
 
 
 def _lacking(wanted: Mapping[str, Any], found: Mapping[str, Any]) -> dict[str, Any]:

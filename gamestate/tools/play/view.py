@@ -74,4 +74,4 @@ class PlayerView:
 def _is_for_players(change: Change) -> bool:
     """A view has no seed, and only the templates that its records imply."""
     is_seed = (change.part, change.name) == ("world", "seed")
-    return not (change.is_bookkeeping or is_seed or change.part in ("defaults", "fields"))
+    return not (change.is_bookkeeping or is_seed or change.part in ("defaults", "fields", "bases"))

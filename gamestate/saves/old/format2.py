@@ -1,0 +1,81 @@
+"""What formats 1 and 2 did not store: a class's further bases, and the sources of defaults.
+
+Their metadata is valid as it is. It reads as if each default came from the template's class, or else from its row.
+A database's history tells which came from play, and the game's code tells the bases.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from gamestate.model.changes import Change
+from gamestate.model.declarations import Declaration, lineage_of
+from gamestate.model.values import same
+from gamestate.saves.templates import Definition
+from gamestate.state.defaults import Defaults, defaults_of
+from gamestate.state.definitions import put_entries
+from gamestate.state.draft import Draft
+from gamestate.state.rows import BASES, FIELDS, SOURCES, TEMPLATE
+from gamestate.state.schema import Schema, Spec
+from gamestate.state.world import World
+
+DEFAULTS_KEY = TEMPLATE.encode()  # a step without these bytes wrote no defaults
+
+
+def templates_among(keys: Iterable[str]) -> set[str]:
+    """Those whose defaults have one of a delta's keys."""
+    return {key.removeprefix(TEMPLATE) for key in keys if key.startswith(TEMPLATE)}
+
+
+def completed(
+    world: World, before_play: World, played: set[str], unknown: set[str], code: Sequence[Definition]
+) -> World:
+    """A database's world with the entries that it lacks. No old step writes those, so undo leaves them in place.
+
+    `before_play` is its oldest world since the last upgrade, and `played` the templates whose defaults steps wrote.
+    Steps before that one may have written those of `unknown`.
+    Only what play started from is stored as the sources, since any other default then counts as given in play.
+    """
+    draft, schema = Draft.of(world._table), world._table.schema
+    earlier = before_play._table.schema.metadata
+    classes = {each.template: each for each in code if isinstance(each, Declaration)}
+    for name in sorted({*schema.names(), *played}):
+        is_declared, is_new = FIELDS + name in schema.metadata, TEMPLATE + name not in earlier
+        if is_new and name in classes:
+            start = Defaults(of_class=classes[name].defaults)
+        elif is_declared:
+            start = defaults_of(schema.metadata if is_new else earlier, name)
+        elif name in unknown:  # no load replaced these, so any of them may be from play
+            start = Defaults()
+        else:
+            start = defaults_of(earlier, name)
+        is_changed = not same(start.merged(), schema.metadata.get(TEMPLATE + name))
+        if is_changed or (name in played and not is_new):
+            put_entries(draft, {SOURCES + name: start.sources()})
+    for name, declared in classes.items():
+        if declared.bases and name in schema.declared:
+            _add_bases(draft, declared, classes)
+    return World(draft.commit()) if draft.written else world
+
+
+def _add_bases(draft: Draft, declared: Declaration, classes: dict[str, Declaration]) -> None:
+    """An old template has the fields of its bases as its own. If any differs now, an upgrade adds the bases."""
+    lineage = lineage_of(declared.template, {name: each.bases for name, each in classes.items()})
+    entries: dict[str, Any] = {BASES + declared.template: declared.bases}
+    for base in filter(None, map(classes.get, lineage[1:])):
+        if draft.get(TEMPLATE + base.template) is None:
+            own = {TEMPLATE: base.defaults, FIELDS: base.fields, BASES: base.bases or None}
+            entries |= {family + base.template: value for family, value in own.items() if value is not None}
+    old, new = draft.schema, Schema(draft.schema.metadata | entries)
+    if all(_is_same(old[name], new[name]) for name in old.names()):
+        put_entries(draft, entries)
+
+
+def _is_same(old: Spec, new: Spec) -> bool:
+    return same((old.fields, old.defaults), (new.fields, new.defaults))
+
+
+def unrecorded(changes: Sequence[Change]) -> set[str]:
+    """The parts of a step that an old trace holds in another form: it declared a class without its further bases."""
+    if not any(change.part == "bases" for change in changes):
+        return set()
+    return {f"{c.part} {c.name}" for c in changes if c.part in ("bases", "defaults", "fields")}
