@@ -18,7 +18,7 @@ def run(scale: Scale) -> Iterator[Result]:
     side, things = scale.medium, scale.crowd
     kinds = [kind for kind, _ in SQUARES.values()]
     saves = {
-        "the default world alone": export_save(default_world())["state"]["world"],
+        "the default world alone": export_save(default_world(), ids=False)["state"]["world"],
         f"{side}×{side} forest with {things:,} things": _legacy(side, things, ["forest"]),
         f"{side}×{side} of the default world's kinds, with {things:,} things": _legacy(side, things, kinds),
     }

@@ -4,7 +4,7 @@
 >>> imported = import_save(old)
 >>> imported.ids
 {('0,0', 0): [Symbol('world(start)(square(A1))(shell(1))')]}
->>> export_save(imported.world) == old
+>>> export_save(imported.world, ids=False) == old
 True
 """
 

@@ -86,8 +86,8 @@ def export(
         str | None, typer.Option("--output", "-o", help="The file to write. Default: beside the save.")
     ] = None,
     ids: Annotated[
-        bool, typer.Option("--ids", help="Mark each thing with its address, so that it survives any editing.")
-    ] = False,
+        bool, typer.Option("--ids/--no-ids", help="Mark each thing with its address, so that it keeps it.")
+    ] = True,
     slot: SlotOption = DEFAULT_SLOT,
     force: ForceOption = False,
 ) -> None:

@@ -1,39 +1,44 @@
 """A world becomes a legacy save again."""
 
 from functools import partial
+from typing import Any
 
-from gamestate import GAME, Symbol, World, upgrade
+from gamestate import GAME, Placed, Symbol, World, upgrade
 from gamestate.dressup import refit, upgrades
+from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.lands import bare_cell, lands_of, own_settings_in
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import Json, kept_by
-from gamestate.dressup.legacy.backpack import UNREAD, kind_of
+from gamestate.dressup.legacy.backpack import UNREAD
 from gamestate.dressup.legacy.cells import square_key
-from gamestate.dressup.legacy.things import digest
-from gamestate.dressup.vocabulary import FROM_SQUARE, ON_PLATE, is_dressup
+from gamestate.dressup.legacy.own import applied_own, global_settings
+from gamestate.dressup.vocabulary import ELSEWHERE, FROM_SQUARE, ON_PLATE, is_dressup
 from migrations.dressup.errors import ExportError
-from migrations.dressup.ids import HAD_IDS, REGISTER
-from migrations.dressup.ids.writer import Copy, IdWriter
+from migrations.dressup.ids import REGISTER
+from migrations.dressup.ids.extras import Copy, Extras, Friend
+from migrations.dressup.ids.writer import IdWriter
 from migrations.dressup.legacy.documents import NEW_FILE, wrapped
 from migrations.dressup.legacy.escapes import unescaped
 from migrations.dressup.legacy.shown import players_square
 from migrations.dressup.mapping import Faults
-from migrations.dressup.mapping.backpack import carried_things, write_entries
+from migrations.dressup.mapping.backpack import carried_things, left_behind, write_entries
+from migrations.dressup.mapping.copies import copied_digest, spare_copies
+from migrations.dressup.mapping.cut_plants import CutWriter
 from migrations.dressup.mapping.passages import stray_passages
 from migrations.dressup.mapping.people import person_address, write_people
 from migrations.dressup.mapping.player import arrival, read_player, shown_for, standing_at, write_player
-from migrations.dressup.mapping.shared import Change, changes_of
+from migrations.dressup.mapping.shared import Change, changes_of, live_values, settings_apart
 from migrations.dressup.mapping.squares import write_members, write_ways
 from migrations.dressup.mapping.things import ThingWriter
 from migrations.dressup.mapping.unmapped import stray_records, stray_ways
-from migrations.dressup.mapping.worlds import name_worlds, world_members
+from migrations.dressup.mapping.worlds import world_members
 
 
-def export_save(world: World, *, ids: bool = False) -> Json:
+def export_save(world: World, *, ids: bool = True) -> Json:
     """A world's live state as a legacy save, in the container that it came in. Linear in its size.
 
-    Things are marked with their addresses if positions alone would not give those, and always with `ids`.
+    Marks, which the old game keeps, let an import give the same world. `ids=False` leaves them out.
     What the old format cannot hold raises `ExportError`, with every address at fault.
 
     - A bare world becomes a saved file once it has to hold a player's place or a shared setting.
@@ -57,39 +62,37 @@ def export_save(world: World, *, ids: bool = False) -> Json:
         raise ExportError([(GAME, "is not a dress-up game")])
     if world.version in upgrades:
         world = upgrade(world, upgrades)
-    document: Json = unescaped(_Export(world.apply(*refit(world))).document(ids))
+    document: Json = unescaped(_Export(world.apply(*refit(world)), ids).document())
     return document
 
 
 class _Export:
     """Plans the world's places as the importer would, and then writes how the world differs from that."""
 
-    def __init__(self, world: World) -> None:
-        self.world, self.kept, self.ids = world, kept_by(world, GAME), IdWriter(world)
+    def __init__(self, world: World, is_marking: bool) -> None:
+        self.world, self.kept, self.ids = world, kept_by(world, GAME), IdWriter(world, is_marking)
+        self.extras = Extras(insides=Insides.of(world).setting())
         self.state: Json = self.kept.get("state", {})
         self.faults: Faults = []
         self.lands = lands_of(
             world, own_settings_in(world), partial(world_members, world, faults=self.faults)
         )
-        self.renumbered = False  # whether an import would give some place another address
         self.unreachable = self._plan_unreachable()
         self.parts = {p.id: p for land in self.lands.values() for p in land.parts() if p.id in world}
         self.writer = ThingWriter(world, self.parts, self.faults)
+        self.cut = CutWriter(world, self.writer, self.ids)
 
-    def document(self, with_ids: bool) -> Json:
+    def document(self) -> Json:
         world, state, faults, lands = self.world, self.state, self.faults, self.lands.values()
-        faults += stray_records(world, {land.address for land in lands}, self.parts)
+        faults += stray_records(world, {land.address for land in lands}, self.parts, self.cut.plants)
         faults += stray_passages(world)
         changes = [change for land in lands for change in self._write_land(land)]
         place = self.parts.get(world.friend.at)
         here = next((land for land in lands if world.friend.at.is_within(land.address)), None)
         if here is None or place is None:
             raise ExportError(faults)
-        entries = self._backpack_entries()
-        named = name_worlds({land.id: land.data for land in lands})
-        is_renamed = self.renumbered or any(named[land.id] != land.address for land in lands)
-        register = self.ids.register(with_ids or is_renamed or bool(self.kept.get(HAD_IDS)))
-        self._write_backpack(entries)
+        self._write_backpack()
+        live = live_values(lands, changes)
         if background := self._write_player(here, place, changes):
             state["background"] = background
         write_people(world, state, self.lands, faults)
@@ -98,11 +101,31 @@ class _Export:
         away = {land.id: land.data for land in lands if land is not here}
         state = {"world": here.data, **state} | ({"worldsAway": away} if away else {})
         container = self.kept.get("container", "file")
-        if register:
+        if self.ids.is_marking:
+            register = self.ids.register() | self._extras(here, live)
             is_bare = container == "world" and len(state) == 1
             holder = here.data if is_bare else state.setdefault("background", {})
             holder[REGISTER] = register
         return wrapped(container, self.kept.get("wrapper", NEW_FILE), state)
+
+    def _extras(self, here: Land, live: dict[tuple[str, str, str], Any]) -> Json:
+        world, extras = self.world, self.extras
+        written = global_settings(self.state.get("background", {}), here.data, applied_own(here.data))
+        extras.settings = settings_apart(self.lands, live, written)
+        extras.friend = Friend(world.friend.at.printed, players_square(here.data))
+        by_address = {land.address: land for land in self.lands.values()}
+        for id in world.places:
+            if id.kind == "elsewhere" and isinstance(id.name, str) and id.owner and id.name not in ELSEWHERE:
+                extras.elsewhere.setdefault(by_address[id.owner].id, []).append(id.name)
+            elif id.kind == "castle" and id.owner and id.owner.kind == "elsewhere" and id.owner.owner:
+                extras.castles.setdefault(by_address[id.owner.owner].id, []).append(str(id.name))
+        for id in world.find("rock"):
+            pit = world.setting(id, "pit", None)
+            if isinstance(pit, Symbol | str) and not (
+                isinstance(pit, Symbol) and world.instances[id].where == Placed(pit.owner or pit)
+            ):
+                extras.pits[id.printed] = str(pit)
+        return extras.to_json()
 
     def _plan_unreachable(self) -> dict[Symbol, Json]:
         """Plan the places of the cells that were taken off a map, and give those cells."""
@@ -115,7 +138,6 @@ class _Export:
                 cells[id] = bare_cell(self.world, id)
                 land.unreachable(number - 1, cells[id]["kind"])
                 land.data.setdefault("unreachable", []).append(cells[id])
-                self.renumbered |= len(land.data["unreachable"]) != number
         return cells
 
     def _write_player(self, here: Land, place: Part, changes: list[Change]) -> Json:
@@ -139,20 +161,21 @@ class _Export:
         if left and left is not here:
             left.data |= {"id": left.id, "tpl": {}, "applied": None}
             here.data["id"] = here.id
-        return background | spot
+        background = background | spot
+        arrived_at = here.cells[here.host(place)] if place is not was and here.is_square(place) else None
+        self.cut.show(background, arrived_at)
+        return background
 
-    def _backpack_entries(self) -> list[tuple[Json, Json]]:
-        """Each entry, and its `t`. That takes the mark, since the old game gives it to a thing that is put down."""
-        things = carried_things(self.world)
-        entries = write_entries(self.world, things, self.writer, self.faults)
-        looks = [entry.get("t", {}) for entry in entries]
-        friend = person_address(kept_by(self.world, self.world.friend.id).get("id") or "p1")
-        copy = [(thing.id, members) for thing, members in zip(things, looks, strict=True)]
-        self.ids.add(looks, {friend: copy}, list(map(kind_of, entries)))
-        return list(zip(entries, looks, strict=True))
-
-    def _write_backpack(self, entries: list[tuple[Json, Json]]) -> None:
-        written: list[object] = [entry | {"t": looks} if looks else entry for entry, looks in entries]
+    def _write_backpack(self) -> None:
+        world, things = self.world, carried_things(self.world)
+        friend = person_address(kept_by(world, world.friend.id).get("id") or "p1")
+        written: list[object] = []
+        for thing, entry in zip(things, write_entries(world, things, self.writer, self.faults), strict=True):
+            # The mark goes in `t`, which the old game gives to a thing that is put down.
+            looks = self.ids.mark(entry.get("t", {}), thing.id, friend)
+            written.append(entry | {"t": looks} if looks else entry)
+            if dropped := left_behind(world, thing.id):
+                self.extras.left_behind[thing.id.printed] = dropped
         for index, entry in self.kept.get(UNREAD, ()):
             written.insert(index, entry)
         if written:
@@ -164,7 +187,7 @@ class _Export:
         cells = {square.id: land.cells[key] for key, square in land.squares.items()}
         cells |= {id: cell for id, cell in self.unreachable.items() if id.owner == land.address}
         for id, cell in cells.items():
-            write_members(world, parts[id], cell, self._write_list([id]), faults)
+            write_members(world, parts[id], cell, self._write_list([id]), self.cut, faults)
         for key in land.squares:
             write_ways(world, self.lands, land, key, faults)
         for key, places in land.showing.items():
@@ -173,19 +196,20 @@ class _Export:
         return changes
 
     def _write_list(self, places: list[Symbol]) -> list[Json]:
-        """The one old list that these places show."""
-        world, copies = self.world, dict[Symbol, Copy]()
+        """The one old list that these places show: the things of each in turn."""
+        world, lists = self.world, dict[Symbol, dict[Symbol, Json]]()
         for place in places:
             ids = [
                 id for id in world.contents(place) if id not in self.parts and not world.is_a(id, "person")
             ]
-            copies[place] = list(
-                zip(ids, self.writer.write([world.instances[id] for id in ids]), strict=True)
-            )
-        lists = {place: [thing for _, thing in copy] for place, copy in copies.items()}
-        things = self._merged(lists) if len(lists) > 1 else next(iter(lists.values()), [])
-        self.ids.add(things, copies)
-        return things
+            lists[place] = dict(zip(ids, self.writer.write([world.instances[id] for id in ids]), strict=True))
+        spare, written = spare_copies(world, lists) if len(places) > 1 else set(), []
+        for place, things in lists.items():
+            marked = {id: self.ids.mark(thing, id, place) for id, thing in things.items()}
+            written += [thing for id, thing in marked.items() if id not in spare]
+            if len(places) > 1 and (was := copied_digest(world, place)):
+                self.extras.copies[place.printed] = Copy(was, [marked[id] for id in marked if id in spare])
+        return written
 
     def _compare(self, land: Land) -> list[Change]:
         world, faults, changes = self.world, self.faults, list[Change]()
@@ -203,17 +227,3 @@ class _Export:
                 elif has_insides:
                     faults.append((part.id, "is gone, but the old game would still show it"))
         return changes
-
-    def _merged(self, copies: dict[Symbol, list[Json]]) -> list[Json]:
-        """Of the copies of one old list, the one that changed. A place that never had the list adds to it."""
-        imported = {id: kept for id in copies if (kept := kept_by(self.world, id).get("shared"))}
-        added = [
-            thing for id, things in copies.items() if imported and id not in imported for thing in things
-        ]
-        before = imported or dict.fromkeys(copies, digest([]))
-        changed = {now: id for id, was in before.items() if (now := digest(copies[id])) != was}
-        if len(changed) > 1:
-            first, *others = changed.values()
-            named = ", ".join(map(str, others))
-            self.faults.append((first, f"and {named} share one list of things, and changed it differently"))
-        return copies[next(iter(changed.values() or before))] + added

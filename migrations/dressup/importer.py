@@ -7,27 +7,30 @@ from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from gamestate import GAME, Carried, Symbol, World, WorldBuilder
+from gamestate import GAME, Carried, Move, SetAside, Symbol, World, WorldBuilder
 from gamestate.dressup.layout.doorways import add_doorways, add_floors
 from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Inside, Insides, knows_house_rooms
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
-from gamestate.dressup.legacy import KEPT, Json
+from gamestate.dressup.legacy import KEPT, Json, is_name
 from gamestate.dressup.legacy.backpack import UNREAD, carried_settings, kind_of, take_entries
 from gamestate.dressup.legacy.cells import free_id
 from gamestate.dressup.legacy.own import applied_own, global_settings
-from gamestate.dressup.legacy.things import by_uid, digest, is_stood_on, thing_template, wires
+from gamestate.dressup.legacy.things import by_uid, is_stood_on, thing_template, wires
 from gamestate.dressup.templates import DECLARED, new_builder
-from gamestate.dressup.vocabulary import ELSEWHERE, FROM_SQUARE, ON_PLATE
+from gamestate.dressup.vocabulary import CASTLES, ELSEWHERE, FROM_SQUARE, ON_PLATE
 from migrations.dressup.errors import fault_at
-from migrations.dressup.ids import HAD_IDS
 from migrations.dressup.ids.reader import Holding, IdReader
 from migrations.dressup.legacy import documents, shape
 from migrations.dressup.legacy.shown import reconcile
 from migrations.dressup.legacy.upgrades import lists_of_things, upgrade
-from migrations.dressup.mapping.passages import read_passage
+from migrations.dressup.mapping.backpack import LEFT_BEHIND
+from migrations.dressup.mapping.cut_plants import CUT, cut_entries, join_copies
+from migrations.dressup.mapping.lists import Held, shared_lists, whole_list
+from migrations.dressup.mapping.passages import entered_from, read_passage
 from migrations.dressup.mapping.people import person_address, read_people
 from migrations.dressup.mapping.player import came_from, read_player
+from migrations.dressup.mapping.shared import still_apart
 from migrations.dressup.mapping.squares import Lands, read_members, read_square
 from migrations.dressup.mapping.things import placed_settings, uids_of
 from migrations.dressup.mapping.worlds import name_worlds, world_settings
@@ -38,24 +41,15 @@ MAX_THINGS = 1_000_000
 
 
 class Imported(NamedTuple):
-    """`ids` maps each old (place, index) to the ids minted for it, one for each place that showed it.
+    """`ids` maps each old (place, index) to a list of the one id that was minted for it.
 
     A place is a square's key ("3,3"), a key of `off` ("tent:2") or "backpack"; in a world that is away, "w2/3,3".
+    The plants that were cut at a square are under "3,3/cut".
     """
 
     world: World
     report: Report
     ids: dict[tuple[str, int], list[Symbol]]
-
-
-class _Shown(NamedTuple):
-    """An old list of things, and one place that showed it. `ids` is filled as they are made."""
-
-    land: Land
-    name: str
-    things: list[Json]
-    place: Part
-    ids: list[Symbol]
 
 
 def import_save(
@@ -97,16 +91,29 @@ class _Import:
         self.looks = [entry.get("t", {}) for _, entry in self.entries]
         self.lists = list(lists_of_things(state))
         worlds = {here.get("id") or free_id("w", away): state.pop("world"), **away}
-        self.ids = IdReader((self.background, *worlds.values()), chain(*self.lists, self.looks), self.report)
+        cells = [
+            c for data in worlds.values() for c in (*data["cells"].values(), *data.get("unreachable", ()))
+        ]
+        self.cut_inside = join_copies(self.background, cells)
+        cut = [*(entry["thing"] for cell in cells for entry in cut_entries(cell)), *self.cut_inside]
+        self.ids = IdReader(
+            (self.background, *worlds.values()), chain(*self.lists, self.looks, cut), self.report
+        )
+        self.extras = extras = self.ids.extras
+        for _, entry in self.entries:
+            if self.ids.found and entry.get("t") == {}:  # it held only the mark
+                del entry["t"]
 
         if knows_house_rooms(state, document.wrapper, _kinds_named(worlds.values(), self.lists)):
             added = {**HOUSE_ROOMS, **added}
-        self.insides = Insides(added)
+        self.insides = Insides({**extras.insides, **added})
         settings, addresses = global_settings(self.background, here, applied_own(here)), name_worlds(worlds)
-        self.lands = {
-            id: Land(id, addresses[id], data, settings, self.insides) for id, data in worlds.items()
-        }
+        self.lands = {}
+        for id, data in worlds.items():
+            apart = still_apart(extras.settings.get(id, {}), data["cells"], settings)
+            self.lands[id] = Land(id, addresses[id], data, settings, self.insides, apart=apart)
         self.current = next(iter(self.lands.values()))
+        self._cut_at: list[tuple[Json, Part]] = []
         self._built = dict.fromkeys(self.lands, 0)
 
     def run(self) -> Imported:
@@ -115,63 +122,105 @@ class _Import:
             raise fault_at(
                 self.document.path("world", "cells"), "is empty, so there is no square to stand on"
             )
-        place = read_player(self.current, self.background)
-        shown = list(self._plan())
-        if sum(len(each.things) for each in shown) + len(self.entries) > MAX_THINGS:
-            raise fault_at(
-                self.document.path("world"), f"shows over {MAX_THINGS:,} things, counting each shared copy"
-            )
-        kinds = {thing["kind"] for things in self.lists for thing in things}
+        place = read_player(self.current, self.background, self.extras.friend)
+        lying, cut = self._plan(place)
+        held = [*lying, *cut]
+        if sum(len(each.things) for each in held) + len(self.entries) > MAX_THINGS:
+            raise fault_at(self.document.path("world"), f"has over {MAX_THINGS:,} things")
+        kinds = {thing["kind"] for each in lying for thing in each.things}
         for kind in sorted(kinds.union(kind_of(entry) for _, entry in self.entries) & DECLARED.keys()):
             builder.template(DECLARED[kind])
         for land in lands.values():
             builder.place(land.address, "world", world_settings(land))
         self._build_new_places()
-        *given, carried = self._given_ids(shown)
-        for each, ids in zip(shown, given, strict=True):
+        *given, carried = self._given_ids(held)
+        for each, ids in zip(held, given, strict=True):
             for thing, id in zip(each.things, ids, strict=True):
                 settings = placed_settings(thing, each.place)
                 each.ids.append(
                     builder.make(thing_template(thing["kind"]), each.place.id, settings=settings, id=id)
                 )
-        _connect(builder, lands, shown, report)
+        _connect(builder, lands, lying, report)
+        self._name_cut_plants(cut)
         self._build_new_places()  # a passage may lead to a kind of place that nothing else has
         self._build_ways()
 
         friend = read_people(builder, state, place.id, lands, report)
-        found: dict[tuple[str, int], list[Symbol]] = {}
-        for each in shown:
-            for index, made in enumerate(each.ids):
-                found.setdefault((each.name, index), []).append(made)
+        found = {key: [id] for each in held for key, id in zip(each.keys, each.ids, strict=True) if key}
         for (index, entry), id in zip(self.entries, carried, strict=True):
-            template, settings = kind_of(entry), carried_settings(entry)
-            found["backpack", index] = [builder.make(template, Carried(friend), settings=settings, id=id)]
-        report.worlds, report.things = len(lands), sum(map(len, found.values()))
+            kept = self.extras.left_behind.get(str(id), {})
+            settings = carried_settings(entry, {name: kept[name] for name in LEFT_BEHIND if name in kept})
+            made = builder.make(kind_of(entry), Carried(friend), settings=settings, id=id)
+            found["backpack", index] = [made]
+        if self.extras.pits:
+            for each in lying:
+                self._restore_pits(each.things, each.ids, each.place.id)
+            self._restore_pits(self.looks, carried, friend)
+        report.worlds, report.things = len(lands), len(found)
         self._note(kinds)
-        self._keep(friend, place, shown)
+        self._keep(friend, place, lying)
         world = builder.build()
+        if cut:
+            world = world.apply(*(Move(id, SetAside()) for each in cut for id in each.ids))
         return Imported(self.ids.retire(world) if self.ids.found else world, report, found)
 
-    def _plan(self) -> Iterator[_Shown]:
+    def _plan(self, player: Part) -> tuple[list[Held], list[Held]]:
+        """The things that lie in each place, and those that were cut there."""
+        lying, cut = [], []
+        entered = entered_from(self.lists)
         for land in self.lands.values():
             for key in land.cells:
                 read_square(self.lands, land, key, self.report)
             prefix = "" if land is self.current else f"{land.id}/"
-            for name, things, place in _lists(land):
-                if things:
-                    yield _Shown(land, prefix + name, things, place, [])
+            for name, cell, place in _cells(land):
+                lying += whole_list(land, prefix + name, cell.get("things", []), place)
+                cut += whole_list(
+                    land, f"{prefix}{name}/cut", [entry["thing"] for entry in cut_entries(cell)], place
+                )
+                self._cut_at += [(cell, place)] if CUT in cell else []
+            for kind in ELSEWHERE:
+                land.find(kind, None)
+            for name in filter(is_name, self.extras.elsewhere.get(land.id, ())):
+                land.elsewhere(name)
+            for name in sorted(CASTLES.keys() & self.extras.castles.get(land.id, ())):
+                land.castle(name, None)
+            lying += shared_lists(land, prefix, player, entered, self.ids, self.report)
         add_floors(self.lands)
+        return lying, cut + whole_list(self.current, "cut", self.cut_inside, player)
 
-    def _given_ids(self, shown: list[_Shown]) -> list[Any]:
+    def _given_ids(self, held: list[Held]) -> list[Any]:
         """The ids for each list, and last for the backpack. They are None where positions are to give them."""
         if not self.ids.found:
-            return [[None] * len(things) for things in (*(each.things for each in shown), self.looks)]
+            return [[None] * len(things) for things in (*(each.things for each in held), self.looks)]
         friend = person_address(self.state.get("person", {}).get("id", "p1"))
         holdings = [
-            Holding(each.place.id, each.things, [thing["kind"] for thing in each.things]) for each in shown
+            Holding(each.place.id, each.things, [thing["kind"] for thing in each.things]) for each in held
         ]
         holdings.append(Holding(friend, self.looks, [kind_of(entry) for _, entry in self.entries]))
         return self.ids.assign(holdings, {part.id for land in self.lands.values() for part in land.parts()})
+
+    def _name_cut_plants(self, cut: list[Held]) -> None:
+        made = {id(thing): made for each in cut for thing, made in zip(each.things, each.ids, strict=True)}
+        for holder in (self.background, *(cell for cell, _ in self._cut_at)):
+            for entry in cut_entries(holder):
+                entry["thing"] = made[id(entry["thing"])]
+        for cell, place in self._cut_at:
+            self.builder.set(place.id, CUT, cell[CUT])
+
+    def _restore_pits(self, things: list[Json], ids: list[Symbol], holder: Symbol) -> None:
+        """The old name of a pit does not say which castle's it is."""
+        for thing, id in zip(things, ids, strict=True):
+            pit = self.extras.pits.get(str(id))
+            if (
+                pit
+                and "pit" in thing
+                and thing.get("kind") == "rock"
+                and self.ids.holder_of(thing) == str(holder)
+            ):
+                parts = (part.id for land in self.lands.values() for part in land.parts())
+                self.builder.set(
+                    id, "pit", next((part for part in parts if part.printed == pit), thing["pit"])
+                )
 
     def _build_new_places(self) -> None:
         for id, land in self.lands.items():
@@ -196,7 +245,7 @@ class _Import:
         if self.unread:
             report.unplayed.append(note(f"entries of the backpack that are no things: {len(self.unread):,}"))
 
-    def _keep(self, friend: Symbol, place: Part, shown: list[_Shown]) -> None:
+    def _keep(self, friend: Symbol, place: Part, lying: list[Held]) -> None:
         """Give the game what no other record has a use for, and the friend what the save says of where they are."""
         state, current = self.state, self.current
         if "worldsAway" in state:
@@ -207,10 +256,8 @@ class _Import:
         kept |= {"world": current.address, "own": applied_own(current.data)}
         if self.unread:
             kept[UNREAD] = self.unread
-        if self.ids.found:
-            kept[HAD_IDS] = True
         here = (
-            pair for each in shown if each.place is place for pair in zip(each.things, each.ids, strict=True)
+            pair for each in lying if each.place is place for pair in zip(each.things, each.ids, strict=True)
         )
         if plate := next((id for thing, id in here if thing["kind"] == "plate" and is_stood_on(thing)), None):
             self.builder.set(friend, ON_PLATE, plate)
@@ -229,26 +276,18 @@ def _kinds_named(worlds: Iterable[Json], lists: list[list[Json]]) -> Iterator[st
     yield from (str(thing["to"]) for things in lists for thing in things if "to" in thing)
 
 
-def _lists(land: Land) -> Iterator[tuple[str, list[Json], Part]]:
+def _cells(land: Land) -> Iterator[tuple[str, Json, Part]]:
     for key, square in land.squares.items():
-        yield key, land.cells[key].get("things", []), square
+        yield key, land.cells[key], square
     for index, cell in enumerate(land.data.get("unreachable", ())):
         place = land.unreachable(index, cell["kind"])
         read_members(cell, place)
-        yield f"unreachable[{index}]", cell.get("things", []), place
-    for kind in ELSEWHERE:
-        land.find(kind, None)
-    off = {key: things for key, things in sorted(land.data.get("off", {}).items()) if things}
-    for key, things in off.items():
-        kept = {"shared": digest(things)}
-        for place in land.places_showing(key).values():
-            place.settings[KEPT] = kept
-            yield key, things, place
+        yield f"unreachable[{index}]", cell, place
 
 
-def _connect(builder: WorldBuilder, lands: Lands, shown: list[_Shown], report: Report) -> None:
+def _connect(builder: WorldBuilder, lands: Lands, lying: list[Held], report: Report) -> None:
     """Wire the levers and plates, and link the passages. They may name things anywhere."""
-    lists = {each.place.id: (each.things, each.ids) for each in shown}
+    lists = {each.place.id: (each.things, each.ids) for each in lying}
 
     @cache
     def in_place(place: Symbol, kind: str) -> dict[str, list[Symbol]]:
@@ -261,7 +300,7 @@ def _connect(builder: WorldBuilder, lands: Lands, shown: list[_Shown], report: R
     def twin(place: Part, uid: str) -> Symbol | None:
         return next(iter(in_place(place.id, "passage").get(uid, ())), None)
 
-    for land, _, things, place, ids in shown:
+    for land, place, things, _, ids in lying:
         for thing, id in zip(things, ids, strict=True):
             if (kind := thing["kind"]) == "passage":
                 settings = read_passage(placed_settings(thing, place), id, place, land, lands, twin, report)

@@ -21,7 +21,6 @@ _STATE = {
 }
 _SETTINGS = {
     "plateReward": "the prize for a room's plates",
-    "cutThings": "plants that were cut",
     "story": "a script that the friend acts out",
 }
 _OF_A_WORLD = {
@@ -48,11 +47,6 @@ def note_copies(report: Report, lands: Collection[Land]) -> None:
             if part.role in sharing:
                 sharing[part.role].append(part.id)
     report.copied += [note(_SHARERS[role], *ids) for role, ids in sharing.items() if len(ids) > 1]
-    for land in lands:
-        for key, things in sorted(land.data.get("off", {}).items()):
-            if things and len(places := land.showing[key].values()) > 1:
-                count = f"{len(things):,} thing{'s' if len(things) > 1 else ''}"
-                report.copied.append(note(f"{count} in {key}", *(place.id for place in places)))
 
 
 def note_unread(report: Report, state: Json) -> None:

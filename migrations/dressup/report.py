@@ -46,7 +46,7 @@ class Report(msgspec.Struct):
         lines = ["Minted " + ", ".join(f"{n:,} {one if n == 1 else many}" for n, one, many in counts) + "."]
         for title, notes in (
             ("Upgraded or reconciled, as the old game does on loading", self.upgraded),
-            ("Shared in the old game, and copied to each place that showed it", self.copied),
+            ("Shared in the old game, and separate here", self.copied),
             ("Kept unread", self.kept),
             ("Left dangling", self.dangling),
             ("Carried through, but not played", self.unplayed),

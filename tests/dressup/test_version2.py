@@ -24,6 +24,7 @@ from gamestate import (
 )
 from gamestate.cli import main
 from gamestate.dressup import StepOn, default_world, rules, upgrades
+from gamestate.dressup.legacy import kept_by
 from gamestate.tools import solve
 from migrations.dressup import export_save, import_save
 from tests.migrations.dressup.trips import assert_same
@@ -39,10 +40,11 @@ OLD = SAMPLES / "version-1.gsave"
 def test_an_upgraded_world_plays_and_exports_as_a_fresh_import_does(save, source):
     fresh = import_save(SAMPLES / f"{source}.json").world
     upgraded = load(SAMPLES / f"{save}.gsave", upgrades=upgrades)
-    assert (upgraded.version, upgraded.check(), list(upgraded)) == (fresh.version, [], list(fresh))
-    for ids in (False, True):
-        assert_same(export_save(fresh, ids=ids), export_save(upgraded, ids=ids))
-    for place in fresh.find("place"):
+    copies = set(upgraded) - set(fresh)
+    assert (upgraded.version, upgraded.check(), set(fresh) - set(upgraded)) == (fresh.version, [], set())
+    assert_same(export_save(fresh, ids=False), export_save(upgraded, ids=False))
+    assert all(kept_by(upgraded, upgraded.place_of(id))["shared"] for id in copies)
+    for place in set(fresh.find("place")) - set(map(upgraded.place_of, copies)):
         steps = [
             [(step.event, step.after.friend.at) for step in rules.steps(world.apply(Go(place)))]
             for world in (fresh, upgraded)
@@ -55,7 +57,7 @@ def test_a_released_database_opens_with_its_moves_and_its_dungeon_can_be_finishe
     fresh = import_save(SAMPLES / "old.json").world
     fresh = play(fresh, Pull(square("A1").child("lever", 1)), "passage 1")
     with Store.open(shutil.copy(SAMPLES / "version-1.sqlite", tmp_path), rules, upgrades=upgrades) as store:
-        assert_same(export_save(fresh), export_save(store.world))
+        assert_same(export_save(fresh, ids=False), export_save(store.world, ids=False))
         for goal in ("C1", "D1", "E1"):
             for event in solve(store.world, rules, lambda world, goal=goal: world.friend.at == room(goal)):
                 store.dispatch(event)

@@ -10,7 +10,7 @@ from .doors import far_end, twin_of
 from .events import PickUp, PutDown
 from .loading import clone, reopen
 from .old_game import carry_out, offered
-from .places import background_wins, home_square, show_square, shown_things, switch_world, worlds
+from .places import background_wins, home_square, place_key, show_square, shown_things, switch_world, worlds
 
 
 def go_to(document, square, world_id=None):
@@ -74,6 +74,22 @@ def carry(document, index, square, world_id=None):
     return state
 
 
+def cut(document, index):
+    """Cut a plant with the sword. It waits under its kind of place, with its index and the time."""
+    state = reopen(document)
+    entry = {"thing": shown_things(state).pop(index), "i": index, "when": {"t": 1, "g": 1}}
+    state["background"].setdefault("cutThings", {}).setdefault(place_key(state), []).append(entry)
+    return _kept_with_cuts(state)
+
+
+def regrow(document):
+    """Let the cut plants of the shown place grow back."""
+    state = reopen(document)
+    for entry in sorted(state["background"]["cutThings"].pop(place_key(state)), key=lambda entry: entry["i"]):
+        state["background"].setdefault("things", []).insert(entry["i"], entry["thing"])
+    return _kept_with_cuts(state)
+
+
 def edited(document, seed, count=6):
     """The state after up to `count` random edits, each at a square of any world that has things."""
     state, rng = reopen(document), random.Random(seed)
@@ -101,3 +117,9 @@ def edited(document, seed, count=6):
 def _kept(state):
     background_wins(state)
     return state
+
+
+def _kept_with_cuts(state):
+    if square := home_square(state):
+        state["world"]["cells"][square]["cutThings"] = clone(state["background"]["cutThings"])
+    return _kept(state)

@@ -1,7 +1,7 @@
 """A land is one of the old game's worlds, as plans: its places, and which of them show each old place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from gamestate import Door, Symbol
 from gamestate.dressup import default_map
@@ -17,6 +17,9 @@ from gamestate.dressup.legacy.spellings import SavedSettings, whole
 from gamestate.dressup.roles import NUMBERED_BY, Role, place_key
 from gamestate.dressup.templates import place_template
 from gamestate.model.squares import square_at
+
+APART = "apart"
+"""Where a `world(…)` keeps its land's `apart`."""
 
 UNSHOWN = "no place that the old game can show"
 
@@ -38,11 +41,14 @@ class Land:
         settings: Json,
         insides: Insides,
         existing: Existing | None = None,
+        apart: Mapping[str, Json] | None = None,
     ) -> None:
         self.id, self.address, self.data, self.cells = id, address, data, data["cells"]
         self.cols = whole(data.get("cols", default_map.COLS), 0, 10**6) or 0
         self.rows = whole(data.get("rows", default_map.ROWS), 0, 10**6) or 0
         self.settings, self.insides, self._existing = settings, insides, existing
+        self.apart = apart or {}
+        """By square ("" for elsewhere), the values that it has here in place of those that the old game shows."""
         self.plans: list[Plan] = []
         self.squares: dict[str, Part] = {}
         self.showing: dict[str, dict[str, Part]] = {}
@@ -83,7 +89,7 @@ class Land:
         return col < self.cols and row < self.rows
 
     def choices(self, square: str | None) -> SavedSettings:
-        own = self.cells.get(square, {}).get("own")
+        own = self.cells.get(square, {}).get("own", {}) | self.apart.get(square or "", {})
         return SavedSettings(self.settings, own) if own else self._saved
 
     def is_square(self, place: Part) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from gamestate import GAME, Symbol, World
 from gamestate.dressup.layout.doorways import add_doorways, add_floors
 from gamestate.dressup.layout.insides import Insides
-from gamestate.dressup.layout.land import Land
+from gamestate.dressup.layout.land import APART, Land
 from gamestate.dressup.layout.plan import Existing
 from gamestate.dressup.legacy import Json, kept_by
 from gamestate.dressup.legacy.cells import free_id, spell_ways, square_key
@@ -48,7 +48,8 @@ def lands_of(
         places = owned.get(root, [])
         data = members(root, old_id) if members else _members(world, root)
         data["cells"] = {key: _square_cell(world, id) for id in places if (key := square_key(id, root))}
-        land = lands[old_id] = Land(old_id, root, data, settings, insides, existing)
+        apart = kept_by(world, root).get(APART)
+        land = lands[old_id] = Land(old_id, root, data, settings, insides, existing, apart)
         _plan_elsewhere(world, land, (id.name for id in places if id.kind == "elsewhere"))
         add_doorways(land)
     add_floors(lands)

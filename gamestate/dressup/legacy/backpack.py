@@ -23,9 +23,9 @@ def kind_of(entry: Json) -> str:
     return next(kind for kind in (entry.get("t", {}).get("kind"), entry["id"], "item") if kind in CARRIABLE)
 
 
-def carried_settings(entry: Json) -> Json:
-    """Its setting `pack_entry` is the entry itself, until it is put down."""
-    kind, looks = kind_of(entry), entry.get("t", {})
+def carried_settings(entry: Json, left_behind: Json | None = None) -> Json:
+    """Its setting `pack_entry` is the entry itself, until it is put down. `left_behind` has further members."""
+    kind, looks = kind_of(entry), (left_behind or {}) | entry.get("t", {})
     settings = thing_settings({**looks, "kind": kind} | ({"id": entry["id"]} if kind == "item" else {}))
     # Once it is put down, it has the defaults of its kind.
     if rest := settings.pop(KEPT, {}).get("rest"):

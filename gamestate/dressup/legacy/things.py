@@ -25,7 +25,6 @@ _WIRES = ("opens", "shows", "works")
 
 
 def digest(things: list[Json]) -> str:
-    """Tells which copy of a shared list has changed, without keeping the list."""
     return sha256(dumps(things, sort_keys=True).encode()).hexdigest()[:24]
 
 

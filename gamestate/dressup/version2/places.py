@@ -1,8 +1,6 @@
 """The upgrade of places: the house's rooms, pictures, floors, and doorways to what is on the map."""
 
-from typing import Any
-
-from gamestate import GAME, Cmd, Door, Make, Set, SetWay, Symbol, World, thaw
+from gamestate import GAME, Cmd, Set, SetWay, World
 from gamestate.dressup.layout.doorways import ON_MAP
 from gamestate.dressup.layout.homes import nearest
 from gamestate.dressup.layout.insides import HOUSE_ROOMS, SETTING, Insides, knows_house_rooms
@@ -10,16 +8,15 @@ from gamestate.dressup.layout.lands import lands_of
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.layout.refit import new_parts, set_ways
 from gamestate.dressup.layout.settings import LAID_OUT
-from gamestate.dressup.legacy import KEPT, kept_by
+from gamestate.dressup.legacy import kept_by
 from gamestate.dressup.legacy.spellings import spellings
-from gamestate.dressup.passages import passage_of
 from gamestate.dressup.roles import place_kind
 from gamestate.model.squares import square_of
 from gamestate.upgrades import rename_address
 
 
 def add_house_rooms(world: World) -> World:
-    """Version 1 kept such a room elsewhere. It moves into the nearest house, and the other houses get copies."""
+    """Version 1 kept such a room elsewhere. It moves into the nearest house."""
     kept = kept_by(world, GAME)
     kinds = {place_kind(template) for template in world.templates}
     if not knows_house_rooms(kept.get("state", {}), kept.get("wrapper", {}), kinds):
@@ -32,10 +29,6 @@ def add_house_rooms(world: World) -> World:
             old = land.address.child("elsewhere", kind)
             if old in world and (room := nearest(rooms, at)):
                 world = rename_address(old, room.id)(world).apply(SetWay(room.id, "out", None))
-                world = world.apply(*new_parts(world, rooms.values()))
-                for other in rooms.values():
-                    if other is not room:
-                        world = _copy_things(world, room.id, other.id)
         rooms_left = (room for kind in HOUSE_ROOMS for key, room in land.showing.get(kind, {}).items() if key)
         world = world.apply(*new_parts(world, rooms_left))
     return world
@@ -63,24 +56,3 @@ def _new_settings(world: World, part: Part) -> list[Cmd]:
     return [
         Set(part.id, name, part.settings[name]) for name in names if name in part.settings and name not in own
     ]
-
-
-def _copy_things(world: World, room: Symbol, other: Symbol) -> World:
-    def moved(value: Any) -> Any:
-        if isinstance(value, Symbol) and value.is_within(room):
-            return Symbol(other.printed + value.printed.removeprefix(room.printed))
-        if isinstance(value, dict):
-            return {name: moved(item) for name, item in value.items()}
-        return list(map(moved, value)) if isinstance(value, list) else value
-
-    commands: list[Cmd] = [Set(other, KEPT, kept)] if (kept := kept_by(world, room)) else []
-    for id in world.contents(room):
-        if not world.is_a(id, "person"):
-            settings = moved(thaw(world.own_settings(id)))
-            commands.append(
-                Make(world[id].template, other, settings, moved(id) if id.is_within(room) else None)
-            )
-    for way in world.places[room].ways:
-        if (passage := passage_of(way)) and passage.is_within(room) and world.place_of(passage) == room:
-            commands.append(SetWay(other, way.dir, way.to, Door(moved(passage))))
-    return world.apply(*commands)

@@ -6,13 +6,10 @@ from gamestate.dressup.legacy.things import digest, thing_template
 from symbols.series import series_of as split_id
 
 ADDRESS = "gamestateId"
-"""A thing's member. In a list that several places show, it maps each of those places to its copy's address."""
+"""A thing's member. For a shared list, releases before 0.3.0 wrote a map from each place to the address of its copy."""
 
 REGISTER = "gamestateIds"
-"""The member of `background`, or of a bare world, that lists the `things`, `counters` and `retired` names."""
-
-HAD_IDS = "had_ids"
-"""Where `GAME` keeps that its save had either."""
+"""The member of `background`, or of a bare world, with the `things`, `counters`, `retired` names and extras."""
 
 NOT_THINGS = ("game", "world", "square", "elsewhere", "person")
 """The kinds of address that are never a thing's."""

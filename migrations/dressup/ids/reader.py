@@ -1,6 +1,7 @@
 """Reading addresses back, after the player has deleted, reordered, moved and copied things in the old game."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from gamestate import ABSENT, GAME, Change, Symbol, SymbolError, World, patch
@@ -16,6 +17,7 @@ from migrations.dressup.ids import (
     series_at,
     series_of,
 )
+from migrations.dressup.ids.extras import Extras, read_extras
 from migrations.dressup.report import Report, note
 
 _MAX_ADDRESS = 2000
@@ -26,7 +28,7 @@ _REASONS = {
 
 
 class Holding(NamedTuple):
-    """An old list, and one place or person that holds its things."""
+    """A place or a person, and the old things that they hold."""
 
     holder: Symbol
     things: list[Json]
@@ -38,18 +40,25 @@ class IdReader:
 
     def __init__(self, holders: Iterable[Json], things: Iterable[Json], report: Report) -> None:
         self._report = report
-        self._marks = {id(thing): thing.pop(ADDRESS) for thing in things if ADDRESS in thing}
         registers = [holder.pop(REGISTER) for holder in holders if REGISTER in holder]
-        self.found = bool(self._marks or registers)
+        self.extras = Extras()
         self._exported: dict[str, Any] | None = None
         self._counters: dict[str, int] = {}
         self._retired: set[str] = set()
-        if self.found and not (registers and self._read(registers[0])):
+        is_whole = bool(registers) and self._read(registers[0])
+        spare = (thing for copy in self.extras.copies.values() for thing in copy.things)
+        self._marks = {id(thing): thing.pop(ADDRESS) for thing in chain(things, spare) if ADDRESS in thing}
+        self.found = bool(self._marks or registers)
+        if self.found and not is_whole:
             report.renamed.append(
                 note(
                     f"{REGISTER} is missing or damaged, so the id of a thing that was removed may be used again"
                 )
             )
+
+    def holder_of(self, thing: Json) -> str:
+        """Where a thing was when it was exported, if it has a mark."""
+        return self._record(self._marks.get(id(thing)))[0]
 
     def assign(self, holdings: Sequence[Holding], taken: Collection[Symbol]) -> list[list[Symbol]]:
         """The id of each thing. `taken` are those of places, fixtures and people."""
@@ -106,7 +115,9 @@ class IdReader:
                 self._count(text)
             else:
                 is_whole = False
-        return is_whole and isinstance(things, dict) and isinstance(retired, list)
+        extras = read_extras(register)
+        self.extras = extras or Extras()
+        return is_whole and isinstance(things, dict) and isinstance(retired, list) and extras is not None
 
     def _may_be(self, id: str, reserved: Collection[str]) -> bool:
         if self._exported is not None:
@@ -122,21 +133,15 @@ class IdReader:
     def _claims(
         self, holdings: Sequence[Holding]
     ) -> Iterator[tuple[tuple[bool, bool], tuple[int, int], Any]]:
-        """Each id that a thing's mark gives one of its holders, after whether it has moved and has changed."""
-        showing: dict[int, dict[str, int]] = {}
-        for number, held in enumerate(holdings):
-            showing.setdefault(id(held.things), {})[held.holder.printed] = number
-        for holders in showing.values():
-            for index, thing in enumerate(holdings[next(iter(holders.values()))].things):
-                if id(thing) not in self._marks:
-                    continue
-                mark = self._marks[id(thing)]
-                named = mark if isinstance(mark, dict) and mark else {self._record(mark)[0]: mark}
-                spare = (text for holder, text in named.items() if holder not in holders)
-                for holder, number in holders.items():
-                    if (text := named[holder] if holder in named else next(spare, ABSENT)) is not ABSENT:
-                        place, look = self._record(text)
-                        yield (place != holder, look != fingerprint(thing)), (number, index), text
+        """The id that each mark gives, after whether its thing has moved and has changed."""
+        for number, (holder, things, _) in enumerate(holdings):
+            for index, thing in enumerate(things):
+                if id(thing) in self._marks:
+                    text = self._marks[id(thing)]
+                    if isinstance(text, dict) and text:
+                        text = text.get(holder.printed, next(iter(text.values())))
+                    place, look = self._record(text)
+                    yield (place != holder.printed, look != fingerprint(thing)), (number, index), text
 
     def _record(self, text: object) -> tuple[str, str]:
         """A thing's holder and fingerprint when it was exported."""

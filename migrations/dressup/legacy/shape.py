@@ -76,7 +76,7 @@ def _world(world: Any, path: Path) -> None:
         _cell(cell, (*path, "unreachable", index))
     for key, things in world.get("off", {}).items():
         _name(key, (*path, "off", key))
-        _things(things, (*path, "off", key))
+        check_things(things, (*path, "off", key))
 
 
 def _cell(cell: Any, path: Path) -> None:
@@ -88,10 +88,10 @@ def _cell(cell: Any, path: Path) -> None:
 def _lists_of_things(holder: Json, path: Path) -> None:
     for member in ("things", "crossThings"):
         if isinstance(things := holder.get(member), list):
-            _things(things, (*path, member))
+            check_things(things, (*path, member))
 
 
-def _things(things: Any, path: Path) -> None:
+def check_things(things: Any, path: Path) -> None:
     _expect(things, (list,), path)
     for index, thing in enumerate(things):
         if type(thing) is not dict or not is_name(kind := thing.get("kind")):

@@ -7,7 +7,7 @@ from gamestate.dressup.templates import CARRIABLE
 from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.things import ThingWriter
 
-_LEFT_BEHIND = ("x", "z", "uid", "seed")
+LEFT_BEHIND = ("x", "z", "uid", "seed")
 
 
 def carried_things(world: World) -> list[Instance]:
@@ -32,10 +32,15 @@ def write_entries(world: World, things: list[Instance], writer: ThingWriter, fau
         if entry:
             looks = entry.get("t", {}) | _own_looks(world, thing.id, members)
         else:
-            looks = {key: value for key, value in members.items() if key not in _LEFT_BEHIND}
+            looks = {key: value for key, value in members.items() if key not in LEFT_BEHIND}
         usual = {"id": name} if "id" in entry else {"id": name, "got": got, "from": "floor"}
         entries.append(usual | entry | {"id": name} | ({"t": looks} if looks or "t" in entry else {}))
     return entries
+
+
+def left_behind(world: World, id: Symbol) -> Json:
+    own = world.own_settings(id)
+    return {name: own[name] for name in LEFT_BEHIND if isinstance(own.get(name), str | int | float)}
 
 
 def _pack_entry(world: World, id: Symbol) -> Json:
@@ -45,5 +50,5 @@ def _pack_entry(world: World, id: Symbol) -> Json:
 
 def _own_looks(world: World, id: Symbol, members: Json) -> Json:
     """What never lay on a floor here is written without the defaults of its kind."""
-    own = world.own_settings(id).keys() - {*_LEFT_BEHIND, *RENAMED.get(members["kind"], {}).values()}
+    own = world.own_settings(id).keys() - {*LEFT_BEHIND, *RENAMED.get(members["kind"], {}).values()}
     return {key: value for key, value in members.items() if key in own}

@@ -1,6 +1,6 @@
 """A cave passage: its twin becomes a symbol, and where it leads becomes a way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, count
 
 from gamestate import Door, Shut, Symbol, Way, World
@@ -8,6 +8,7 @@ from gamestate.dressup.layout.homes import nearest
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import KEPT, Json, is_name, kept_by
+from gamestate.dressup.legacy.cells import SQUARE_KEY
 from gamestate.dressup.passages import passage_of, way_through
 from migrations.dressup.mapping.squares import Lands, square_part
 from migrations.dressup.report import Report, note
@@ -21,8 +22,9 @@ def read_passage(
 ) -> Json:
     """Add the way through a passage to its place, and return the settings that this changes in the passage."""
     dest, uid = passage.get("dest") or {}, passage.get("twin")
-    is_valid, there = _far_end(dest, land, lands) if dest else (False, None)
-    twin = twins(there, uid) if there and isinstance(uid, str) else None
+    is_valid, places = _far_end(dest, land, lands) if dest else (False, [])
+    found = ((there, twin) for there in places if isinstance(uid, str) and (twin := twins(there, uid)))
+    there, twin = next(found, (None, None))
     if twin is None:
         if dest or uid:
             report.dangling.append(note("a passage's other end is gone, so it leads to a kind of place", id))
@@ -40,6 +42,13 @@ def read_passage(
     if twin:
         return {"twin": twin, KEPT: kept | {"twin": uid}}
     return {KEPT: kept} if kept else {}
+
+
+def entered_from(lists: Iterable[list[Json]]) -> dict[tuple[str, str], str]:
+    """By world and key of `off`, the square whose inside a linked passage leads to."""
+    dests = (thing.get("dest") or {} for things in lists for thing in things if thing["kind"] == "passage")
+    named = ([str(dest.get(name)) for name in ("world", "off", "from")] for dest in dests)
+    return {(id, key): square for id, key, square in named if SQUARE_KEY.fullmatch(square)}
 
 
 def is_passage_way(world: World, place: Symbol, way: Way) -> bool:
@@ -61,14 +70,16 @@ def stray_passages(world: World) -> Iterator[tuple[Symbol, str]]:
                 yield id, "has lost its way"
 
 
-def _far_end(dest: Json, land: Land, lands: Lands) -> tuple[bool, Part | None]:
-    """Whether a `dest` still names a world and a square, and the place there, if it has one."""
+def _far_end(dest: Json, land: Land, lands: Lands) -> tuple[bool, list[Part]]:
+    """Whether a `dest` still names a world and a square, and the places that show it, the nearest first."""
     if "off" not in dest:
         square = square_part(lands, dest, land)
-        return square is not None, square
+        return square is not None, [square] if square else []
     id, key, square_key = dest.get("world") or land.id, dest["off"], dest.get("from")
     far = lands.get(id) if isinstance(id, str) else None
     if far is None or not isinstance(key, str):
-        return False, None
+        return False, []
     near = square_key if isinstance(square_key, str) and square_key in far.cells else None
-    return True, nearest(far.showing.get(key, {}), near)
+    showing = far.showing.get(key, {})
+    first = nearest(showing, near)
+    return True, [first, *showing.values()] if first else []

@@ -9,6 +9,7 @@ from gamestate.dressup.legacy.own import apply_own
 from gamestate.dressup.passages import passage_of
 from gamestate.dressup.roles import NUMBERED_BY, place_key
 from gamestate.model.squares import OPPOSITE
+from migrations.dressup.ids.extras import Friend
 from migrations.dressup.legacy.shown import copy_from_home, home_of, players_square
 from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.shared import Change, write_changes
@@ -48,12 +49,21 @@ _ARRIVALS = {
 }
 
 
-def read_player(land: Land, background: Json) -> Part:
-    """Where the player stands. One who is in no place yet stands at the start."""
+def read_player(land: Land, background: Json, exported: Friend | None = None) -> Part:
+    """Where the player stands. One who is in no place yet stands at the start.
+
+    Of the places that show one inside, it is the nearest, or the one that they were `exported` in.
+    """
     home, at = home_of(background, land.data), players_square(land.data)
     if home.key == "none" and (square := at or home.square or land.start):
         return land.squares[square]
-    return land.squares[home.square] if home.square else land.off_map(home.key, at)
+    if home.square:
+        return land.squares[home.square]
+    if exported and exported.square == at:
+        for place in land.places_showing(home.key).values():
+            if place.id.printed == exported.at:
+                return place
+    return land.off_map(home.key, at)
 
 
 def came_from(land: Land, place: Part) -> str | None:
@@ -98,7 +108,7 @@ def write_player(
     if moved or changes:
         settings, cell = land.settings | shown, land.cells.get(host)
         as_own = background.get("instEdit") == "instance" and applied == host
-        write_changes(settings, sorted(changes, key=lambda change: change.cell is not cell), as_own, faults)
+        write_changes(settings, sorted(changes, key=lambda change: change.cell is not cell), as_own)
         if (origin or host) and not stays:
             data["at"] = origin or host
         absent = {"tpl", "applied"} - data.keys()

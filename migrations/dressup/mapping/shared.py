@@ -1,6 +1,6 @@
 """Settings that the old game shares between places: finding the copies that changed, and writing them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from gamestate import Symbol, World, same, thaw
@@ -53,11 +53,11 @@ def changes_of(
             faults.append((part.id, f"has {name} set to {value!r:.60}"))
 
 
-def write_changes(settings: Json, changes: list[Change], as_own: bool, faults: Faults) -> None:
+def write_changes(settings: Json, changes: list[Change], as_own: bool) -> None:
     """Write changed copies to the global settings, or with `as_own` to their squares.
 
     A key's first change is the global one. Any other changed copy of that place keeps what it has, as its
-    square's own.
+    square's own. What that leaves out is in `settings_apart`.
     """
     before = dict(settings)
     written: dict[Role, dict[str, Change]] = {}
@@ -66,9 +66,6 @@ def write_changes(settings: Json, changes: list[Change], as_own: bool, faults: F
     def keep(copy: Change, first: Change, value: Any) -> None:
         if copy.cell is not None:
             copy.cell.setdefault("own", {})[first.key] = value
-        else:
-            reason = f"and {copy.place.id} share {first.key}, and changed differently"
-            faults.append((first.place.id, reason))
 
     for change in sorted(changes, key=lambda change: change.cell is not None):
         copies.setdefault(change.place.id, {})[change.key] = change
@@ -86,6 +83,54 @@ def write_changes(settings: Json, changes: list[Change], as_own: bool, faults: F
         for key, first in written.get(copy.place.role, {}).items():
             if key not in changed and key not in (copy.cell or {}).get("own", ()):
                 keep(copy, first, before.get(key))
+
+
+def _value_at(cells: Json, square: str, key: str, settings: Json) -> Any:
+    """What the old game has for a key at a square, given the global settings."""
+    own = cells.get(square, {}).get("own", {})
+    return own[key] if key in own else settings.get(key)
+
+
+def live_values(lands: Collection[Land], changes: list[Change]) -> dict[tuple[str, str, str], Any]:
+    """By world, square and key, the value here of each key that may differ between the copies of a place."""
+    keys = {change.key for change in changes}
+    keys.update(key for land in lands for apart in land.apart.values() for key in apart)
+    changed: dict[Symbol, Json] = {}
+    for change in changes:
+        changed.setdefault(change.place.id, {})[change.key] = change.value
+    values: dict[tuple[str, str, str], Any] = {}
+    for land in lands if keys else ():
+        for plan in land.plans:
+            square = land.host(plan.parts[0]) or ""
+            for key in keys.intersection(k for part in plan.parts for k, _ in spellings(part.role).values()):
+                planned = land.apart.get(square, {}).get(
+                    key, _value_at(land.cells, square, key, land.settings)
+                )
+                values.setdefault((land.id, square, key), planned)
+            for part in plan.parts:
+                values |= {(land.id, square, key): value for key, value in changed.get(part.id, {}).items()}
+    return values
+
+
+def settings_apart(
+    lands: Mapping[str, Land], live: Mapping[tuple[str, str, str], Any], written: Json
+) -> Json:
+    """Each live value that the old game will not show, after the one that it will."""
+    apart: Json = {}
+    for (id, square, key), value in sorted(live.items()):
+        if not same(shown := _value_at(lands[id].cells, square, key, written), value):
+            apart.setdefault(id, {}).setdefault(square, {})[key] = shown, value
+    return apart
+
+
+def still_apart(apart: Mapping[str, Mapping[str, tuple[Any, Any]]], cells: Json, settings: Json) -> Json:
+    """A world's values of `settings_apart`, less those that the player has changed in the old game since."""
+    found: Json = {}
+    for square, values in apart.items():
+        for key, (shown, value) in values.items():
+            if same(shown, _value_at(cells, square, key, settings)):
+                found.setdefault(square, {})[key] = value
+    return found
 
 
 def _lever_of(world: World, pit: Part) -> object:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from gamestate import Open, Shut, Symbol, World, same
+from gamestate import Open, Shut, Symbol, World, same, thaw
 from gamestate.dressup.layout.doorways import ON_MAP
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
@@ -24,6 +24,7 @@ from gamestate.model.records import OPEN
 from gamestate.model.squares import STEPS
 from migrations.dressup.legacy.shape import mistyped_members
 from migrations.dressup.mapping import Faults, as_members
+from migrations.dressup.mapping.cut_plants import CUT, CutWriter
 from migrations.dressup.report import Report, note
 
 Lands = Mapping[str, Land]
@@ -86,11 +87,16 @@ def read_square(lands: Lands, land: Land, key: str, report: Report) -> None:
     read_members(cell, square, spelled, **kept)
 
 
-def write_members(world: World, place: Part, cell: Json, things: list[Json], faults: Faults) -> None:
+def write_members(
+    world: World, place: Part, cell: Json, things: list[Json], cut: CutWriter, faults: Faults
+) -> None:
     if place_kind(world[place.id].template) is None:
         faults.append((place.id, "has a template that is no kind of place"))
     planned = {*spellings(place.role), *place.settings, *DERIVED}
-    members = as_members(place.id, world[place.id].settings, faults, skip=planned)
+    settings = dict(world[place.id].settings)
+    if CUT in settings:
+        settings[CUT] = cut.written(thaw(settings[CUT]))
+    members = as_members(place.id, settings, faults, skip=planned)
     for name in members.keys() & {"kind", "things", *_UNREAD}:
         faults.append((place.id, f"has the setting {name!r}, a name that the old format uses"))
     cell |= members

@@ -12,7 +12,7 @@ from migrations.dressup.mapping.passages import is_passage_way
 
 
 def stray_records(
-    world: World, roots: Collection[Symbol], parts: Mapping[Symbol, Part]
+    world: World, roots: Collection[Symbol], parts: Mapping[Symbol, Part], cut: Collection[Symbol]
 ) -> Iterator[tuple[Symbol, str]]:
     for id in world.places:
         if id not in parts and id not in roots:
@@ -33,7 +33,7 @@ def stray_records(
             if at != parts[id].at or at is None:
                 yield id, "is a fixture that has left its room"
         elif id == friend or not world.is_a(id, "person"):
-            if id != friend and isinstance(instance.where, Carried):
+            if id in cut or (id != friend and isinstance(instance.where, Carried)):
                 continue
             if at is None or at not in world.places:
                 yield id, "is set aside or inside something, and the old game has only places and a backpack"

@@ -1,7 +1,7 @@
 """A legacy world's own members, and the `world(…)` place that stands for it."""
 
 from gamestate import Call, Symbol, Text, World, same
-from gamestate.dressup.layout.land import Land
+from gamestate.dressup.layout.land import APART, Land
 from gamestate.dressup.legacy import KEPT, Json, is_name, kept_by
 from gamestate.dressup.legacy.cells import position, square_key
 from migrations.dressup.legacy.escapes import MARK
@@ -30,7 +30,8 @@ def world_settings(land: Land) -> Json:
     settings = {"cols": land.cols, "rows": land.rows} | ({"name": data["name"]} if "name" in data else {})
     if land.start:
         settings["start"] = land.square_at(*position(land.start))
-    return settings | {KEPT: {"id": land.id, "members": members, "was": settings}}
+    kept = {"id": land.id, "members": members, "was": settings}
+    return settings | {KEPT: kept | ({APART: land.apart} if land.apart else {})}
 
 
 def world_members(world: World, address: Symbol, id: str, faults: Faults) -> Json:

@@ -16,7 +16,7 @@ def test_a_users_rows_give_places_ways_and_things_and_go_with_the_world():
     walked = loads(dumps(play(imported.world, "in", "left")))
     assert walked.place_of(imported.ids["garden", 0][0]) == walked.friend.at == square("A1").child("garden")
     assert export_save(walked)["background"]["kind"] == "garden"
-    assert export_save(imported.world) == state
+    assert export_save(imported.world, ids=False) == state
     assert "lab" not in INSIDES and square("A1").child("lab") not in import_save(state).world
 
 

@@ -39,7 +39,7 @@ def test_a_new_house_does_not_empty_the_list_that_it_shows():
     old = import_save(save(world({"0,0": cell("treehouse")}, off={"treeroom:5": [thing("kelp")]}))).world
     grown = play(old.apply(Set(square("A1"), "houses", 5)), "house 5")
     kept = export_save(grown.apply(Make("pine", grown.friend.at)))["world"]["off"]["treeroom:5"]
-    assert [each["kind"] for each in kept] == ["kelp", "pine"]
+    assert sorted(each["kind"] for each in kept) == ["kelp", "pine"]
 
 
 def test_a_way_that_a_program_set_stays():

@@ -29,7 +29,7 @@ def test_each_thing_in_reach_adds_at_most_one_event():
 
 def test_a_chest_gives_gold_once():
     opened = play(standing_in(square("A4")), OpenChest(CHEST))
-    assert export_save(opened)["state"]["backpack"] == [{"id": "gold", "got": 0, "from": "chest"}]
+    assert export_save(opened, ids=False)["state"]["backpack"] == [{"id": "gold", "got": 0, "from": "chest"}]
     with pytest.raises(Refused, match="open already"):
         play(opened, OpenChest(CHEST))
 

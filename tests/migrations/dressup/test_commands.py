@@ -22,7 +22,7 @@ def test_migrate_then_export_gives_the_same_json(run, tmp_path):
     status, out, _ = run("migrate", "old.json", "-o", "new.gsave", "--ids")
     assert (status, "Minted 2 worlds" in out) == (0, True)
     assert "3,3[0]  world(start)(square(D4))(trapdoor(1))" in out
-    assert run("export", "new.gsave")[0] == 0
+    assert run("export", "new.gsave", "--no-ids")[0] == 0
     assert_same(json.loads(EXAMPLE.read_bytes()), json.loads((tmp_path / "new.json").read_bytes()))
 
 
@@ -82,9 +82,9 @@ def test_nothing_is_written_under_a_databases_name(run, tmp_path, args, output):
     assert sorted(tmp_path.iterdir()) == before
 
 
-def test_export_marks_things_with_their_ids_when_asked(run, tmp_path):
+def test_export_marks_things_with_their_ids(run, tmp_path):
     run("migrate", "old.json", "-o", "new.gsave")
-    assert run("export", "new.gsave", "--ids")[0] == 0
+    assert run("export", "new.gsave")[0] == 0
     assert '"gamestateId": "world(start)(square(D4))(trapdoor(1))"' in (tmp_path / "new.json").read_text()
 
 

@@ -31,7 +31,7 @@ def test_a_damaged_save_plays_and_loses_nothing_or_is_refused_with_a_path(harm, 
             refusals.append(str(error))
             continue
         rules.available(imported.world)
-        back = export_save(loads(dumps(imported.world)))
+        back = export_save(loads(dumps(imported.world)), ids=False)
         assert_same(round_trip(back) if imported.report.upgraded else json.loads(damaged.text), back)
     assert len(refusals) < 40
     assert all(refusal.startswith("$") for refusal in refusals)

@@ -86,12 +86,9 @@ def test_two_copies_of_a_setting_that_changed_differently_become_a_squares_own()
     assert [again.setting(room, "wiring") for room in (TRAP, OTHER_TRAP)] == ["random", "reversed"]
 
 
-def test_two_copies_of_a_list_must_change_alike_or_both_are_named():
-    assert len(state_after(Make("kelp", DEEP), Make("kelp", OTHER_DEEP))["world"]["off"]["underwater"]) == 1
-    with pytest.raises(ExportError) as caught:
-        state_after(Make("kelp", DEEP), Make("coral", OTHER_DEEP))
-    assert str(DEEP) in str(caught.value)
-    assert str(OTHER_DEEP) in str(caught.value)
+def test_a_shared_list_has_the_things_of_every_place_that_shows_it():
+    state = state_after(Make("kelp", DEEP), Make("kelp", OTHER_DEEP), Make("coral", OTHER_DEEP))
+    assert [each["kind"] for each in state["world"]["off"]["underwater"]] == ["kelp", "kelp", "coral"]
 
 
 @pytest.mark.parametrize("kind", ["lever", "boulder_lever"])
@@ -117,14 +114,13 @@ def test_a_new_place_that_shows_a_shared_list_does_not_empty_it():
     new, deep = square("C1"), square("C1").child("underwater")
     made = MakePlace(new, "place(lake)"), MakePlace(deep, "place(underwater)")
     grown = import_save(lakes).world.apply(*made, SetWay(new, "in", deep), SetWay(deep, "out", new))
-    assert_same(lakes["world"]["off"], exported(grown)["world"]["off"])
+    assert_same(lakes["world"]["off"], exported(grown, ids=False)["world"]["off"])
 
 
 def test_a_default_that_was_redefined_is_exported_or_refused():
     bare = import_save(world({"0,0": cell("forest", things=[{"kind": "pine"}])})).world
-    cells = exported(bare.apply(Define("pine", {"tiers": 2}), Define("place(forest)", {"wet": True})))[
-        "cells"
-    ]
+    redefined = bare.apply(Define("pine", {"tiers": 2}), Define("place(forest)", {"wet": True}))
+    cells = exported(redefined, ids=False)["cells"]
     assert (cells["0,0"]["things"], cells["0,0"]["wet"]) == ([{"kind": "pine", "tiers": 2}], True)
     with pytest.raises(ExportError, match="wet"):
         state_after(Define("place(underwater)", {"wet": True}))
@@ -160,7 +156,7 @@ def test_a_thing_that_would_come_back_with_another_meaning_is_refused(command, a
 
 
 def test_a_passage_is_open_whatever_members_it_has_and_the_player_arrives_at_its_twin():
-    state = exported(play(import_save(furnished()).world, "passage 1"))
+    state = exported(play(import_save(furnished()).world, "passage 1"), ids=False)
     assert (state["background"]["figX"], state["background"]["figY"]) == (7, 10)
     assert_same(furnished()["world"]["cells"], state["world"]["cells"])
 

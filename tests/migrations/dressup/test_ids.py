@@ -10,7 +10,8 @@ from gamestate import GameStateError, Go, Make, Move, Placed, Remove, Set, Symbo
 from gamestate.dressup import PickUp, default_world
 from migrations.dressup import export_save, import_save
 from tests.dressup.walking import play
-from tests.legacy import edits
+from tests.legacy import edits, old_game
+from tests.legacy import events as old
 from tests.legacy.later import later_state
 from tests.legacy.plates import CARRIABLE
 from tests.legacy.saves import cell, passage, save, thing, world
@@ -44,13 +45,19 @@ def test_a_removed_id_stays_removed_and_the_others_keep_their_things(removed):
     assert A6.child("rock", 10) in after.apply(Make("rock", A6))
 
 
-def test_nothing_is_marked_while_positions_give_the_ids_unless_asked():
-    world = default_world().apply(Make("rock", A6), Set(ROCKS[0], "x", 1))
-    assert_same(without_ids(export_save(world)), export_save(world))
-    marked = export_save(world, ids=True)
-    assert marked != export_save(world)
-    assert_same(export_save(world), without_ids(marked))
+def test_an_export_is_marked_unless_the_bare_form_is_asked_for():
+    marked, bare = export_save(default_world()), export_save(default_world(), ids=False)
+    assert "gamestateId" not in str(bare) and marked != bare
+    assert_same(bare, without_ids(marked))
     assert_same(marked, exported(import_save(marked).world))
+    assert_same(bare, exported(import_save(marked).world, ids=False))
+
+
+def test_a_pick_up_in_the_old_game_gives_no_id_to_another_thing():
+    state = old_game.play(edits.go_to(export_save(default_world()), "0,5"), old.PickUp(0))
+    after = import_save(state).world
+    assert after.contents(after.friend.id) == ROCKS[:1]
+    assert all(after[id] == default_world()[id] for id in ROCKS[1:])
 
 
 @pytest.mark.parametrize(
@@ -64,7 +71,7 @@ def test_nothing_is_marked_while_positions_give_the_ids_unless_asked():
     ],
     ids=str,
 )
-def test_ids_are_written_whenever_positions_would_give_others(command):
+def test_a_thing_keeps_an_id_that_its_position_would_not_give(command):
     before = default_world().apply(command)
     after = import_save(exported(before)).world
     assert all(after[id].settings == before[id].settings for id in things(before))
@@ -80,40 +87,25 @@ def test_a_name_that_was_removed_here_or_there_stays_removed():
 def test_a_carried_thing_keeps_its_id_when_it_is_put_down_in_the_old_game():
     carrying = play(default_world().apply(Go(A6)), PickUp(ROCKS[3]))
     assert import_save(exported(carrying)).world.contents(carrying.friend.id) == [ROCKS[3]]
-    moved = edits.carry(edits.go_to(export_save(default_world(), ids=True), "0,5"), 3, "3,3")
+    moved = edits.carry(edits.go_to(export_save(default_world()), "0,5"), 3, "3,3")
     assert import_save(moved).world.place_of(ROCKS[3]) == square("D4")
 
 
 def test_the_original_keeps_its_id_even_if_its_copy_comes_first():
-    state = edits.duplicate(edits.go_to(export_save(default_world(), ids=True), "0,5"), 2)
+    state = edits.duplicate(edits.go_to(export_save(default_world()), "0,5"), 2)
     imported = import_save(edits.reorder(state, 9, 0))
     assert imported.world.setting(ROCKS[2], "x") == default_world().setting(ROCKS[2], "x")
     assert [note.addresses for note in imported.report.renamed] == [(str(A6.child("rock", 10)),)]
 
 
-def test_each_copy_of_a_shared_list_keeps_its_own_ids():
-    kelp = [thing("kelp", seed=seed) for seed in (1, 2, 3)]
-    lakes = import_save(
-        save(world({"0,0": cell("lake"), "1,0": cell("lake")}, off={"underwater": kelp}))
-    ).world
-    one, other = (square(name).child("underwater") for name in ("A1", "B1"))
-    after = import_save(
-        exported(lakes.apply(Remove(other.child("kelp", 1)), Set(other.child("kelp", 3), "x", 5)))
-    ).world
-    for place in (one, other):
-        assert [(id.name, after.setting(id, "seed")) for id in after.contents(place)] == [(2, 2), (3, 3)]
-        assert is_spent(after, place.child("kelp", 1))
-
-
-@pytest.mark.parametrize("ids", [False, True])
-def test_an_export_comes_back_equal_when_one_copy_of_a_shared_list_has_gained_things(ids):
+def test_each_place_that_shows_a_shared_list_keeps_its_own_things_and_spent_ids():
     one, other = (square(name).child("underwater") for name in ("C4", "D6"))
-    changed = default_world().apply(Make("rock", other), Remove(other.child("rock", 1)), Make("kelp", one))
-    document = export_save(changed.apply(Move(ROCKS[0], Placed(one))), ids=ids)
+    made = Make("rock", other), Remove(other.child("rock", 1)), Make("kelp", one), Make("kelp", other)
+    document = export_save(default_world().apply(*made, Move(ROCKS[0], Placed(one))))
     again = import_save(document).world
     assert_same(document, exported(again))
     assert again.contents(one) == [one.child("kelp", 1), ROCKS[0]]
-    assert again.contents(other) == [other.child("kelp", 1), other.child("rock", 2)]
+    assert again.contents(other) == [other.child("kelp", 1)] and is_spent(again, other.child("rock", 1))
 
 
 def test_two_passages_of_one_number_in_one_place_are_both_ways():
@@ -121,7 +113,7 @@ def test_two_passages_of_one_number_in_one_place_are_both_ways():
         "0,0": cell("forest", things=[passage(to="sea")]),
         "1,0": cell("sea", things=[passage(to="lake")]),
     }
-    marked = export_save(import_save(save(world(cells))).world, ids=True)
+    marked = export_save(import_save(save(world(cells))).world)
     moved = edits.move(edits.go_to(marked, "1,0"), 0, "0,0")
     after = import_save(moved).world
     assert [way.dir for way in after.places[square("A1")].ways] == ["passage 1", "passage 2"]

@@ -68,7 +68,7 @@ def test_a_save_with_no_world_gets_the_default_one_and_a_player_at_its_start():
 def test_the_default_world_here_is_the_old_games(shared):
     old = json.loads((shared / "data" / "world-default.json").read_text())
     assert_same(old, round_trip({"background": {}})["world"])
-    assert_same(old["cells"], exported(default_world())["state"]["world"]["cells"])
+    assert_same(old["cells"], exported(default_world(), ids=False)["state"]["world"]["cells"])
 
 
 @pytest.mark.parametrize("name", OLDER)
@@ -99,17 +99,21 @@ def test_the_shown_places_things_are_counted_once():
     assert imported.report.things == 1
 
 
-def test_shared_things_and_settings_are_copied_to_each_place_that_showed_them():
+def test_shared_settings_are_copied_to_each_place_that_showed_them_and_shared_things_are_not():
     castles = cell("castle"), cell("castle"), cell("castle", own={"castleLeverL_3N": None})
     state = save(
         row(*castles, off={"castleroom:N:3": [fallen_rock("N:3:1")]}), settings={"castleLeverL_3N": False}
     )
     imported = import_save(state)
     rooms = [square(name).child("castle", "N").child("room", 3) for name in ("A1", "B1", "C1")]
-    assert imported.ids["castleroom:N:3", 0] == [room.child("rock", 1) for room in rooms]
+    assert (
+        imported.ids["castleroom:N:3", 0]
+        == [rock := rooms[0].child("rock", 1)]
+        == imported.world.find("rock")
+    )
     assert [imported.world.setting(room.child("lever", "L"), "on") for room in rooms] == [True, True, False]
-    assert all(imported.world.setting(room.child("rock", 1), "pit") == room.child("pit", 2) for room in rooms)
-    assert tuple(map(str, rooms)) in [note.addresses for note in imported.report.copied]
+    assert imported.world.setting(rock, "pit") == rooms[0].child("pit", 2)
+    assert tuple(str(room.owner) for room in rooms) in [note.addresses for note in imported.report.copied]
 
 
 def test_numbered_parts_that_are_not_rooms_belong_to_the_castle():
@@ -235,13 +239,13 @@ def test_the_report_lists_edited_scripts_and_later_members_as_unread():
 def test_every_place_on_the_examples_maps_can_be_walked_to():
     imported = import_save(EXAMPLE).world
     assert places_reached(imported) >= {id for id in imported.find("place") if id.kind != "elsewhere"}
-    assert_same(json.loads(EXAMPLE.read_text(encoding="utf-8")), exported(imported))
+    assert_same(json.loads(EXAMPLE.read_text(encoding="utf-8")), exported(imported, ids=False))
 
 
-def test_too_many_shared_copies_are_refused_before_any_is_made(monkeypatch):
+def test_too_many_things_are_refused_before_any_is_made(monkeypatch):
     monkeypatch.setattr(importer, "MAX_THINGS", 5)
     with pytest.raises(LegacyError, match="over 5 things"):
-        import_save(row(cell("lake"), cell("lake"), off={"underwater": [thing("kelp")] * 3}))
+        import_save(row(cell("lake"), cell("lake"), off={"underwater": [thing("kelp")] * 6}))
 
 
 def test_a_square_outside_its_worlds_size_cannot_be_entered():

@@ -5,15 +5,15 @@ from migrations.dressup import export_save, import_save
 from tests.legacy.comparing import differences
 
 
-def exported(world):
+def exported(world, ids=True):
     """The export of a world that has been through a save of our own."""
     world = loads(dumps(world))
     assert world.check() == []
-    return export_save(world)
+    return export_save(world, ids=ids)
 
 
 def round_trip(document):
-    return exported(import_save(document).world)
+    return exported(import_save(document).world, ids=False)
 
 
 def assert_same(expected, actual):
