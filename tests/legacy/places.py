@@ -26,6 +26,7 @@ STEPS = {
 DIRECTIONS = tuple(STEPS)
 OPPOSITE = dict(zip(DIRECTIONS, DIRECTIONS[4:] + DIRECTIONS[:4], strict=True))
 CROSSINGS = ("crossing", "cavecross", "dungeon")
+CUT_KEYS = ("cut", "cutWhen", "cutThings")
 NUMBERED_BY = {"treeroom": "inside", "tent": "tent", "castleroom": "castleRoom"}
 INSIDES = {
     "house": ("livingroom", "diningroom", "kitchen", "stairhall", "bedroom", "laundry", "furnace"),
@@ -166,6 +167,9 @@ def show(state, kind, number=None, square=None):
         world["at"] = home
         if kind in CROSSINGS:
             background["crossLive"] = ",".join(ways(world["cells"][home]))
+        for key in CUT_KEYS:
+            if key in background or key in world["cells"][home]:
+                background[key] = deepcopy(world["cells"][home].get(key, {}))
     at = world.get("at")
     inside_it = kind in INSIDES.get(world["cells"].get(at, {}).get("kind"), ())
     apply_own(state, at if home or inside_it else None)

@@ -23,7 +23,7 @@ _MOVES = (old.Way, old.WayOut, old.FallPit, old.Door, old.Passage, old.MapPictur
 
 def default_squares():
     """Every square of the default world, and every direction."""
-    world = export_save(default_world())["state"]["world"]
+    world = export_save(default_world(), ids=False)["state"]["world"]
     for key in world["cells"]:
         yield save(world, key), [old.Way(direction) for direction in DIRECTIONS]
 
