@@ -9,7 +9,7 @@ const UNSENT = "The server cannot be reached. Your move will be sent when it is 
 
 const game = location.hash.slice(1);
 const path = `games/${encodeURIComponent(game)}`;
-const moves = []; // those tapped and not yet seen in a view, of which the first is being sent
+let moves = []; // those tapped and not yet seen in a view, of which the first is being sent
 let view = { revision: -1 };
 let onView = () => {};
 let wasDraw = false; // whether the last click drew a card
@@ -80,11 +80,13 @@ function changeSeat() {
   location.reload();
 }
 
-/** Taps wait for the moves before them. They are dropped if one of those is refused, or leaves nothing to draw. */
+/** Taps wait for the moves before them, and are dropped if one of those is refused or ends the turn. */
 async function move(event) {
   if ($("notice").textContent === UNSENT || moves.push(event) > 1) return;
-  while ((await make(moves[0])) && canDraw(view) && moves.length > 1) moves.shift();
-  moves.length = 0;
+  while (moves.length && (await make(moves[0]))) {
+    moves = moves.slice(1).filter(({ type }) => type !== "Draw" || canDraw(view)); // or it would pass
+  }
+  moves = [];
 }
 
 /** Gives whether the move was made and the same turn goes on. */

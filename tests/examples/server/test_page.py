@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from examples.server.game import STOCK
 from gamestate import Carried, Move, Store
 from tests.examples.server.client import TOKENS, WEST, add_game, clients, dealt, play, steps
+from tests.history.servers import wait_until
 
 LARGE_HAND = " ".join(suit + rank for suit in "SCD" for rank in "A234567")
 
@@ -85,15 +86,15 @@ def test_a_double_click_draws_two_cards_but_plays_one_and_shows_no_error(south, 
     assert (len(sent), len(steps(site.database)), south.locator("#notice").text_content()) == (3, 3, "")
 
 
-def test_quick_taps_on_draw_all_count_until_no_card_is_left_and_none_of_them_passes(site, visit):
+def test_taps_made_before_an_answer_all_count_but_a_draw_never_becomes_a_pass(site, visit):
     world = dealt()
     add_game(site.database, world.apply(*(Move(id, Carried(WEST)) for id in world.contents(STOCK)[4:])))
     page, held = visit(f"{site.url}#table", TOKENS[0]), []
     page.route("**/moves", lambda route: held.append(route), times=1)
     button(page, "Draw a card").click(click_count=6)
-    held[0].continue_()
-    expect(page.locator("#hand button")).to_have_count(8)
     button(page, "5 of hearts").click(position={"x": 10, "y": 30})
+    wait_until(lambda: page.title() and held)  # Playwright calls a route's handler only during a call
+    held[0].continue_()
     expect(page.locator("#turn")).to_have_text("West is playing…")
     assert [step[:4] for step in steps(site.database)] == ["Draw"] * 4 + ["Play"]
 
@@ -248,8 +249,13 @@ def test_a_game_is_played_to_its_end_through_two_processes_on_postgresql_though_
 
     add_game(postgres, dealt("H5 H9 S7", "H6 H7 D4"))
     with server(postgres) as (process, port), server(postgres) as (_, other_port):
-        south = visit(f"http://127.0.0.1:{port}/#table", TOKENS[0])
-        west = visit(f"http://127.0.0.1:{other_port}/#table", TOKENS[1])
+        south = start(visit(f"http://127.0.0.1:{port}/", TOKENS[0]), "Friend")
+        west = visit(south.url.replace(f":{port}/", f":{other_port}/"), TOKENS[1])
+        button(west, "Take a seat").click()
+        for page in (south, west):
+            expect(page.locator("#hand button")).to_have_count(7)
+            page.evaluate("location.hash = 'table'")  # whose cards are known
+            expect(page.locator("#hand button")).to_have_count(3)
         put(south, "5 of hearts")
         put(west, "6 of hearts")
         expect(south.locator("#news")).to_contain_text("West played 6♥")
