@@ -24,6 +24,7 @@ from tests.dressup.dungeons import imported_dungeon, room
 OLD_SAVE = Path(game.__file__).parents[1] / "legacy-save.json"
 NEW_GAME = json.dumps(export_save(default_world())).encode()
 KEY = "gamestate /"
+FONT_SIZES = "labels => labels.map(label => parseFloat(getComputedStyle(label).fontSize))"
 FILL_STORAGE = """() => {
   localStorage.clear();
   for (let size = 2 ** 22, count = 0; size >= 1; ) {
@@ -233,15 +234,18 @@ def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
     tab.shows("news", "Pit 1 is open.")
     tab.tap("Fall into pit 1", "Undo")
     tab.shows("where", "room 3")
-    assert tab.page.evaluate("document.documentElement.scrollWidth") == 375
-    assert tab.page.locator("#where").evaluate("line => line.scrollWidth <= line.clientWidth")
-    assert tab.page.locator(".tile b").first.evaluate("b => parseFloat(getComputedStyle(b).fontSize)") >= 12
+    for width, height in ((667, 330), (320, 568), (375, 700)):
+        tab.page.set_viewport_size({"width": width, "height": height})
+        assert tab.page.evaluate("document.documentElement.scrollWidth") == width
+        assert tab.page.locator("#where").evaluate("line => line.scrollWidth <= line.clientWidth")
+        assert min(tab.page.locator(".tile :visible").evaluate_all(FONT_SIZES)) >= 11
+        assert (box := tab.page.locator("#map").bounding_box())["y"] + box["height"] <= height
 
     for data, cause in [
         (b"\x89PNG\0", "it is not JSON, so not a save of the old game."),
         (NEW_GAME[:500], "it is cut short or damaged at line 1"),
-        (b'{"cells":{}}', "$.cells: is empty"),
-        (b'{"world": {"cells": 3}}', "$.world.cells: should be an object"),
+        (b'{"cells":{}}', 'its "cells" is empty'),
+        (b'{"world": {"cells": 3}}', 'its "world.cells" should be an object'),
         (b"[" * 200_000, "it nests over"),
     ]:
         tab.pick("<i>bad.json", data)
@@ -276,8 +280,9 @@ def test_an_old_save_is_walked_undone_found_again_and_downloaded(visit):
 
 
 def test_two_tabs_share_one_game_and_the_player_chooses_between_two(visit):
-    first = visit()
-    first.tap("Start a new world", "Go east")
+    earlier = json.dumps({"name": "old", "save": game.start().stored(), "isPlayed": False})  # with no history
+    first = visit(f"localStorage.length || localStorage.setItem({KEY!r}, {earlier!r})")
+    first.tap("Go east")
     second = visit()
     second.tap("Go in")
     first.shows("news", "Caught up with another tab.")
@@ -311,12 +316,13 @@ def test_two_tabs_share_one_game_and_the_player_chooses_between_two(visit):
 
 
 @pytest.mark.parametrize(
-    "name", ["manifest.json", "pyodide.asm.mjs", "*.wasm", "python_stdlib.zip", "msgspec*"]
+    ("name", "size"),
+    [("manifest.json", 99), ("pyodide.mjs", 0), ("*.asm.mjs", 99), ("*.wasm", 99), ("msgspec*", 99)],
 )
-def test_a_download_that_is_cut_off_is_said_and_the_kept_game_can_still_be_had(visit, name):
+def test_a_download_that_is_cut_off_is_said_and_the_kept_game_can_still_be_had(visit, name, size):
     def cut(route):
         response = route.fetch()
-        route.fulfill(content_type=response.headers["content-type"], body=response.body()[:99])
+        route.fulfill(content_type=response.headers["content-type"], body=response.body()[:size])
 
     entry = json.dumps({"name": "old", "save": b64encode(b"mine").decode()})
     tab = visit(f"localStorage.setItem({KEY!r}, {entry!r})", lambda page: page.route(f"**/{name}", cut))

@@ -29,17 +29,19 @@ async function downloadAll(onProgress) {
   return new Map(await Promise.all(sizes.map(async ([name, size]) => [name, await whole(name, download(name, size, count))])));
 }
 
+// A script that is cut short may still parse, but then it lacks its exports.
+const importFrom = (name, key) => whole(name, import(`./${name}`).then((module) => module[key] ?? Promise.reject()));
+
 // Pyodide waits for ever if a download of its own fails, and has no option for its .wasm. So `fetch` gives it ours.
 async function loadPyodide(onProgress) {
-  const script = (name) => whole(name, import(`./${name}`));
-  const [files, loader, runtime] = await Promise.all([
+  const [files, load, createPyodideModule] = await Promise.all([
     downloadAll(onProgress),
-    script("pyodide/pyodide.mjs"),
-    script("pyodide/pyodide.asm.mjs"),
+    importFrom("pyodide/pyodide.mjs", "loadPyodide"),
+    importFrom("pyodide/pyodide.asm.mjs", "default"),
   ]);
   const { fetch } = window;
   window.fetch = async (url) => new Response(files.get(`pyodide/${String(url).split("/").pop()}`));
-  const pyodide = await loader.loadPyodide({ createPyodideModule: runtime.default }).finally(() => (window.fetch = fetch));
+  const pyodide = await load({ createPyodideModule }).finally(() => (window.fetch = fetch));
   for (const [name, blob] of files) {
     if (name.startsWith("wheels/")) pyodide.unpackArchive(await blob.arrayBuffer(), "zip", { extractDir: SITE });
   }
@@ -63,8 +65,9 @@ export async function startPython(onProgress = () => {}) {
   return { start, restore, open };
 }
 
-// An error's own message, without Python's traceback.
+// An error's own message, without Python's traceback, and with a path such as "$.cells:" in words.
 export function reason(error) {
   const [, message] = error.type ? error.message.split(new RegExp(`^[\\w.]*${error.type}: `, "m")).slice(-2) : [];
-  return (message ?? error.message).trim().replace(/^\$: is/, "it is").replace(/\.$/, "");
+  const subject = (_, path) => (path ? `its "${path}" ` : "it ");
+  return (message ?? error.message).trim().replace(/^\$\.?([\w.]*): (?=is |should )/, subject).replace(/\.$/, "");
 }
