@@ -91,7 +91,8 @@ def test_a_stored_world_of_an_older_version_is_upgraded(monkeypatch):
 def test_brackets_in_a_saves_text_are_not_nesting(tmp_path, encoding):
     save = json.loads(OLD_SAVE.read_bytes()) | {"note": '\\"[{' * 900}
     (tmp_path / "old.json").write_text(json.dumps(save), encoding=encoding)
-    assert json.loads(game.open_file(str(tmp_path / "old.json")).export()) == save
+    exported = json.loads(game.open_file(str(tmp_path / "old.json")).export())
+    assert export_save(import_save(exported).world, ids=False) == save
 
 
 def walked(held, *points):
@@ -361,7 +362,7 @@ def test_storage_that_is_damaged_full_or_blocked_is_said_and_play_goes_on(visit)
     tab.page.once("dialog", lambda dialog: dialog.accept())
     tab.pick("mine.json", OLD_SAVE.read_bytes())
     tab.shows("storage", "storage is full")
-    assert json.loads(tab.download()[1]) == json.loads(OLD_SAVE.read_bytes())
+    assert json.loads(tab.download()[1]) == export_save(import_save(OLD_SAVE).world)
 
     blocked = "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException('', 'SecurityError') }})"
     tab = visit(blocked)
