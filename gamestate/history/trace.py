@@ -231,8 +231,7 @@ def trace_of(spans: Iterable[Span], world: World, start: int) -> Trace:
 
 
 def _traced(changes: Iterable[Change]) -> tuple[TracedChange, ...]:
-    """Without the sources of defaults, which the steps of a converted database lack."""
-    kept = (change for change in changes if change.part != "sources")
+    kept = format2.without_additions(changes)
     return tuple(TracedChange(c.address.printed, f"{c.part} {c.name}".rstrip(), _sides(c)) for c in kept)
 
 
@@ -255,7 +254,9 @@ def _entries(value: Any) -> Any:
 def _as_in_format_1(recorded: tuple[TracedChange, ...], step: Step) -> tuple[Any, Any]:
     """What can be compared of a step's recorded changes and its new ones. A new one that matches is the recorded."""
     kept = {(change.address, change.what): change for change in recorded if format1.is_compared(change.what)}
-    changes = [change for change in step.changes if not (change.part == "setting" and change.is_bookkeeping)]
+    changes = [
+        c for c in format2.without_additions(step.changes) if not (c.part == "setting" and c.is_bookkeeping)
+    ]
     replayed = []
     for change, traced in zip(changes, _traced(changes), strict=True):
         old = kept.get((traced.address, traced.what))

@@ -1,6 +1,6 @@
 """What a rule asks for: the only way that a world changes."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from msgspec.structs import force_setattr
 
@@ -10,6 +10,11 @@ from gamestate.model.message import Address, Message, TemplateName
 from gamestate.model.records import OPEN, Via, Where
 from gamestate.model.template import Template, settings_for_making, template_of
 from symbols import Symbol
+
+if TYPE_CHECKING:
+    TimerName: TypeAlias = str | Symbol | tuple[str | int | Symbol, ...]
+else:
+    TimerName = Any  # a field that may be a `Symbol` would take text for an address
 
 
 class Cmd(Message):
@@ -151,6 +156,20 @@ class Reseed(Cmd):
     seed: int
 
 
+def is_timer_name(name: object) -> bool:
+    if isinstance(name, tuple):
+        return all(type(part) is int or isinstance(part, str | Symbol) for part in name)
+    return isinstance(name, str | Symbol)
+
+
+def _check_name(command: Any) -> None:
+    if not (is_timer_name(command.name) or (command.name is None and command._optional)):
+        raise MessageError(
+            f"{type(command).__name__}.name: Expected text, a Symbol, or a tuple of those and whole numbers, "
+            f"got {command.name!r:.200}"
+        )
+
+
 class Wait(Cmd):
     """Hold the rest of this list in the world until `Tick`s pass `ms` milliseconds.
 
@@ -158,15 +177,18 @@ class Wait(Cmd):
     """
 
     ms: int
-    name: str | None = None
+    name: TimerName | None = None
 
     _optional = ("name",)
+    _prepare = _check_name
 
 
 class Cancel(Cmd):
     """Drop the list that waits under this name, if there is one."""
 
-    name: str
+    name: TimerName
+
+    _prepare = _check_name
 
 
 COMMANDS: tuple[type[Cmd], ...] = tuple(Cmd.__subclasses__())

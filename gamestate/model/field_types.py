@@ -27,6 +27,7 @@ SCALARS: Final[dict[str, Any]] = {
     "undeclared": object,
 }
 # Between an upgrade step and the classes, a field may hold anything, or be absent.
+# A world may store it as (UNDECLARED, *meanings), which meanings.py explains.
 UNDECLARED: Final = "undeclared"
 MAX_NESTING = 16
 TAG = "type"  # the key that names a dataclass, where a field may hold one of several
@@ -43,12 +44,21 @@ def is_valid(kind: Any, depth: int = MAX_NESTING) -> bool:
             return all(is_valid(inner, depth - 1) for inner in kind[1:])
         case ("literal", *values):
             return all(type(value) in (str, int, bool, NoneType) for value in values)
+        case ("undeclared", *meanings):
+            return depth == MAX_NESTING and all(map(is_valid_meaning, meanings))
         case ("enum", str(), *members):
             return all(map(_is_valid_member, members))
         case ("flag", str(), *members):
             return all(_is_valid_member(member) and type(member[1]) is int for member in members)
         case ("namedtuple" | "dataclass", str(), *parts):
             return all(_is_valid_part(part, depth - 1) for part in parts)
+    return False
+
+
+def is_valid_meaning(meaning: Any) -> bool:
+    match meaning:
+        case tuple((tuple(), str(), str(), _, tuple(names), tuple(others), bool())):
+            return is_enum_value(meaning) and all(type(name) is str for name in names + others)
     return False
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Cmd
-from gamestate.model.errors import MessageError, UpgradeError
+from gamestate.model.errors import MessageError, UnknownType, UpgradeError
 from gamestate.model.events import Event
+from gamestate.model.meanings import Meanings, event_parts, kind_of, misreading
 from gamestate.model.message_codec import from_data
 from gamestate.model.values import loosened
 from gamestate.state import browse
@@ -15,11 +17,23 @@ from gamestate.state.world import World
 def check_waiting_events(world: World, events: Sequence[type[Event]]) -> None:
     """Refuse a world whose timers would fail when they fall due. Rules with no events only read, so they pass."""
     for held in browse.waiting(world) if events else ():
-        for data in () if held._is_unanswered else held.commands:
+        meanings = Meanings(held._meanings)
+        for data in held.commands:
             try:
-                waiting_command(data, events)
+                _require_same_meaning(data, waiting_command(data, events), meanings)
             except MessageError as error:
-                raise unreadable(held.due, error) from None
+                if not (held._is_unanswered and isinstance(error, UnknownType)):
+                    raise unreadable(held.due, error) from None
+
+
+def _require_same_meaning(data: Any, command: Cmd, meanings: Meanings) -> None:
+    for path, part, value in event_parts(data, command):
+        field = ".".join(step for step in path if isinstance(step, str))
+        if value is ABSENT:
+            raise MessageError(f"{field}, which is {part!r:.80}, would be lost")
+        for meaning in meanings.of(path, part):
+            if (kind := kind_of(value)) and (reason := misreading(meaning, kind)):
+                raise MessageError(f"in {field}, {reason}")
 
 
 def unreadable(due: int | None, error: MessageError) -> UpgradeError:

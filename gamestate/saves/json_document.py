@@ -57,7 +57,8 @@ class WaitingEntry(_Strict):
     due: _Count
     commands: list[Any]
     actor: str | None = None
-    name: str | None = None
+    name: Any = None
+    meanings: Any = None
     place: str | None = None
     unanswered: bool = False
     turn: Annotated[int, msgspec.Meta(ge=0, lt=10**9)] | None = None

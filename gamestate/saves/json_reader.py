@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from gamestate.model.commands import is_timer_name
 from gamestate.model.errors import GameStateError, WorldError
 from gamestate.model.field_types import is_valid
 from gamestate.model.json_codec import setting_from_json
@@ -190,11 +191,13 @@ def _add_retired(draft: Draft, first: str, last: int | None) -> None:
 def _add_waiting(draft: Draft, held: WaitingEntry) -> None:
     if not draft.clock <= held.due < MAX_INT:
         raise WorldError(f"it is due at {held.due}, and the clock is at {draft.clock}")
-    if held.name is not None and any(draft.look_up(BY_TIMER, held.name)):
-        raise WorldError(f"another waiting list is named {held.name!r:.200}")
+    name = setting_from_json(held.name)
+    if is_timer_name(name) and any(draft.look_up(BY_TIMER, name)):
+        raise WorldError(f"another waiting list is named {name!r:.200}")
     key = max(timers.next_key(draft, held.due), timers.waiting_key(held.due, held.turn or 0))
     optional = {
-        "name": held.name,
+        "name": name,
+        "meanings": setting_from_json(held.meanings),
         "place": held.place and parse_sym(held.place),
         "unanswered": held.unanswered or None,
     }

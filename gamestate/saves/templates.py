@@ -1,20 +1,30 @@
 """Brings a world up to a game's classes and rows, so that a new template, field or default needs no upgrade step."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from gamestate.model.annotations import is_subclass
 from gamestate.model.commands import Define
 from gamestate.model.declarations import Declaration, add_class, declarations
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
+from gamestate.model.field_types import UNDECLARED
 from gamestate.model.template import Template
-from gamestate.model.values import same
+from gamestate.model.values import loosened, same
+from gamestate.saves.renames import require_no_rename
 from gamestate.saves.steps.references import Command, rewrite_commands
-from gamestate.saves.type_changes import misreadings
-from gamestate.state.defaults import defaults_of
-from gamestate.state.definitions import conform_defaults, declaration_in, declare, put_row, require_known_head
+from gamestate.saves.type_changes import Misread, converted, stored_type
+from gamestate.state.defaults import Defaults, defaults_of
+from gamestate.state.definitions import (
+    conform_defaults,
+    declaration_in,
+    declare,
+    put_defaults,
+    put_row,
+    require_known_head,
+)
 from gamestate.state.draft import Draft
 from gamestate.state.invariants import mistyped_defaults
 from gamestate.state.rows import TEMPLATE
@@ -92,25 +102,29 @@ def with_templates(world: World, wanted: Iterable[Definition]) -> World:
             put_row(draft, declared.template, None, keeps_others=True)
         elif isinstance(declared, Declaration) and not _is_declared(draft, declared):
             declare(draft, declared.template, declared.fields or {}, declared.defaults, declared.bases)
-    _put_rows(draft, [row for row in wanted if isinstance(row, Define)])
-    if same(draft.schema.metadata, old.schema.metadata):
-        return world
     try:
+        if draft.written:
+            require_no_rename(old, draft, {each.template for each in wanted})
+            _convert_defaults(old, draft, wanted)
+        _put_rows(draft, [row for row in wanted if isinstance(row, Define)])
+        if same(draft.schema.metadata, old.schema.metadata):
+            return world
         for name in draft.schema.names():
             was, now = old.schema[name], draft.schema[name]
             if not same(was.fields, now.fields) or was.defaults.keys() - now.defaults.keys():
                 conform_defaults(draft, name)
-                for row in sorted(old.with_template(name), key=lambda row: row.id):
-                    draft.recheck(row.id)
+                for row in (
+                    sorted(old.with_template(name), key=lambda row: row.id) if now.fields is not None else ()
+                ):
+                    draft.put_settings(row, now.own_settings(row.id, _converted(old, now, row.id, row.own)))
         for fault in mistyped_defaults(draft):
             raise SettingError(fault)
-        _check_meanings(old, draft)
         _check_waiting(old, draft)
         return World(draft.commit())
     except SettingError as error:
         raise UpgradeError(
-            f"the save does not fit the game's classes: {error}. Add an upgrade step that renames, converts or "
-            "unsets the old values"
+            f"the save does not fit the game's classes: {error}. Add an upgrade step, such as change_setting, "
+            "rename_setting or add_default"
         ) from None
 
 
@@ -132,18 +146,37 @@ def _put_rows(draft: Draft, rows: list[Define]) -> None:
         raise UpgradeError(str(error)) from None
 
 
-def _check_meanings(old: Table, new: Table) -> None:
-    for template in old.metadata(TEMPLATE):
-        if not same(old.schema[template].fields, new.schema[template].fields):
-            for row in sorted(old.with_template(template), key=lambda row: row.id):
-                _require_same_meaning(row.id, row.own, old.schema[template], new.schema[template])
+def _convert_defaults(old: Table, draft: Draft, wanted: list[Definition]) -> None:
+    """Those that the game's code does not replace are stored values like any other."""
+    classes = {each.template for each in wanted if isinstance(each, Declaration)}
+    rows = {each.template for each in wanted if isinstance(each, Define)}
+    for name in old.schema.names():
+        spec, defaults = draft.schema[name], defaults_of(draft.schema.metadata, name)
+        if spec.fields is not None and not same(old.schema[name].fields, spec.fields):
+            label = f"a default of {name}"
+            kept = Defaults(
+                {} if name in classes else defaults.of_class,
+                {} if name in rows else defaults.row,
+                defaults.played,
+            )
+            kept = kept.mapped(partial(_stored, old, spec, label))
+            put_defaults(draft, name, replace(kept, of_class=defaults.of_class) if name in classes else kept)
 
 
-def _require_same_meaning(label: str, settings: Mapping[str, Any], old: Spec, new: Spec) -> None:
-    was, now = old.fields or {}, new.fields or {}
-    for name in sorted(settings.keys() & was.keys() & now.keys()):
-        for reason in misreadings(settings[name], was[name], now[name]):
-            raise SettingError(f"{label}: the setting {name!r} would be misread, because {reason}")
+def _stored(old: Table, spec: Spec, label: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    return spec.stored_settings(label, _converted(old, spec, label, settings))
+
+
+def _converted(old: Table, spec: Spec, label: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored settings as data for the types that their fields have now."""
+    found = {}
+    for name, value in settings.items():
+        was, now = stored_type(old.schema, spec.template, name), (spec.fields or {}).get(name, UNDECLARED)
+        try:
+            found[name] = loosened(value) if same(was, now) else converted(value, was, now)
+        except Misread as reason:
+            raise SettingError(f"{label}: the setting {name!r} would be misread, since {reason}") from None
+    return found
 
 
 def _check_waiting(old: Table, draft: Draft) -> None:
@@ -154,7 +187,7 @@ def _check_waiting(old: Table, draft: Draft) -> None:
             spec, settings = written
             if command["type"] == "Unset" and spec.fields is not None and command["name"] not in spec.fields:
                 return None  # its field is gone, so there is nothing to unset
-            _require_same_meaning(label, settings, old.schema[spec.template], spec)
+            _converted(old, spec, label, settings)
         return command
 
     rewrite_commands(draft, checked)

@@ -1,70 +1,108 @@
-"""Stored values that would still fit a field whose type has changed, but would mean something else."""
+"""Carries a stored value from its field's old type to the new one, unless it would mean something else there."""
 
-from collections.abc import Iterator, Mapping
-from itertools import product
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from itertools import cycle, repeat
 from typing import Any
 
-from gamestate.model.field_types import TAG, FieldType
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet
-from gamestate.model.values import same
+from gamestate.model.field_checks import checker
+from gamestate.model.field_types import TAG, UNDECLARED, FieldType, needs_class
+from gamestate.model.meanings import Meaning, Meanings, Path, meaning_of, misreading, rebuilt
+from gamestate.model.values import Invalid, loosened
+from gamestate.state.rows import FIELDS
+from gamestate.state.schema import Schema
 
-_ARRAYS = ("list", "set", "sequence", "tuple", "namedtuple")
+_CLASSES = ("enum", "flag", "namedtuple", "dataclass")
 
 
-def misreadings(value: Any, old: FieldType, new: FieldType) -> Iterator[str]:
-    """Why a value that was stored as `old` must not be read as `new`."""
-    if same(old, new):
-        return
-    for was, now in product(_members(old), _members(new)):
-        if was[0] == now[0] == "enum":
-            yield from _changed_members(was, now, [name for name, held in was[2:] if same(held, value)][:1])
-        elif was[0] == now[0] == "flag" and type(value) is int:
-            yield from _changed_members(
-                was, now, [name for name, bits in was[2:] if bits & value == bits != 0]
-            )
-        elif was[0] == now[0] == "dict" and isinstance(value, Mapping):
-            for key, item in value.items():
-                yield from misreadings(key, was[1], now[1])
-                yield from misreadings(item, was[2], now[2])
-        elif was[0] == now[0] == "dataclass" and isinstance(value, Mapping):
-            before, after = _parts(was), _parts(now)
-            if all(value.get(TAG) == kind[1] for kind in (was, now) if _is_tagged(kind)):
-                for name in filter(value.__contains__, before):
-                    yield from misreadings(value[name], before[name], after.get(name, "Any"))
-        elif was[0] in _ARRAYS and now[0] in _ARRAYS and isinstance(value, tuple | FrozenList | FrozenSet):
-            if was[0] == now[0] == "namedtuple" and any(
-                a != b and a in _parts(now) for a, b in zip(_parts(was), _parts(now), strict=False)
-            ):
-                yield f"the fields of {now[1]} are in another order now"
-            for item, *kinds in zip(value, _items(was, len(value)), _items(now, len(value)), strict=False):
-                yield from misreadings(item, *kinds)
+class Misread(Exception):
+    """Why a value must not be read as its new type."""
+
+
+def stored_type(schema: Schema, template: str, name: str) -> FieldType:
+    """A field's type. One that is undeclared keeps the meanings that a step has left in it."""
+    declared = (schema.metadata.get(FIELDS + each, ()) for each in schema[template].lineage)
+    return next((fields[name] for fields in declared if name in fields), UNDECLARED)
+
+
+def meanings_under(value: Any, kind: FieldType) -> Meanings:
+    """Those that a stored value has in a field of this type."""
+    if kind[0] == UNDECLARED:
+        return _left_by_a_step(kind)
+    found: list[Meaning] = []
+
+    def note(part: Any, path: Path, kind: FieldType) -> Any:
+        for member in _members(kind) if needs_class(kind) else ():
+            if _fits(part, member):
+                if member[0] in _CLASSES:
+                    found.append(meaning_of(path, member, checker(member, True)(part)))
+                return _each_part(part, path, member, note)
+        return part
+
+    note(loosened(value), (), kind)
+    return Meanings(found)
+
+
+def converted(value: Any, old: FieldType, new: FieldType) -> Any:
+    """A stored value as data for the checker of `new`, which may yet refuse it. Raises `Misread`."""
+    meanings = meanings_under(value, old)
+
+    def convert(part: Any, path: Path, kind: FieldType) -> Any:
+        known = meanings.of(path, part)
+        if kind == "Any" and known and old[0] != UNDECLARED:
+            raise Misread(f"{known[0].name} would be read as plain data")
+        members = _members(kind)
+        of_its_class = [m for m in members if any(m[:2] == (each.family, each.name) for each in known)]
+        for member in of_its_class or members:
+            found = _each_part(part, path, member, convert)
+            if of_its_class and member[2:3] == ((TAG, ("literal", member[1]), None),):  # one of several now
+                found = {TAG: member[1]} | found
+            if of_its_class or len(members) == 1 or _fits(found, member):
+                for meaning in known if member[0] in _CLASSES else ():
+                    if reason := misreading(meaning, member):
+                        raise Misread(reason)
+                return found
+        return part
+
+    return convert(loosened(value), (), new) if meanings else loosened(value)
+
+
+@lru_cache(maxsize=16)
+def _left_by_a_step(kind: Any) -> Meanings:
+    return Meanings(kind[1:])
 
 
 def _members(kind: FieldType) -> list[Any]:
-    """The types in a union, or the type itself, without the scalars."""
-    return [member for member in (kind[1:] if kind[0] == "union" else [kind]) if type(member) is tuple]
+    """The types in a union, in the order that its checker tries them, or the type itself."""
+    return sorted(kind[1:], key=lambda member: member[0] != "list") if kind[0] == "union" else [kind]
 
 
-def _changed_members(was: Any, now: Any, names: list[str]) -> Iterator[str]:
-    before, after = dict(was[2:]), dict(now[2:])
-    for name in names:
-        if name in after and not same(after[name], before[name]):
-            yield f"{now[1]}.{name} has another value now"
-        elif name not in after and (others := [key for key in after if same(after[key], before[name])]):
-            # A member that was renamed cannot be told from a removed one whose value was reused.
-            yield f"the value of {was[1]}.{name} belongs to {now[1]}.{others[0]} now"
+def _fits(value: Any, kind: FieldType) -> bool:
+    with suppress(Invalid):
+        checker(kind, True)(value)
+        return True
+    return False
 
 
-def _parts(kind: Any) -> dict[str, FieldType]:
-    return {name: inner for name, inner, _ in kind[2:]}
+def _part_types(kind: Any, value: Any) -> Iterator[FieldType]:
+    """Those of a value's keys and items, in the order that `rebuilt` visits them."""
+    match kind:
+        case "Any":
+            yield from repeat("Any")
+        case ("list" | "set" | "sequence" | "dict", *inner):
+            yield from cycle(inner)
+        case ("tuple", *inner):
+            yield from inner
+        case ("namedtuple", _, *parts):
+            yield from (inner for _, inner, _ in parts)
+        case ("dataclass", _, *parts) if isinstance(value, Mapping):
+            types = {name: inner for name, inner, _ in parts}
+            for key in value:
+                yield from ("str", types.get(key, UNDECLARED))
+    yield from repeat(UNDECLARED)
 
 
-def _is_tagged(kind: Any) -> bool:
-    return _parts(kind).get(TAG) == ("literal", kind[1])
-
-
-def _items(kind: Any, length: int) -> list[FieldType]:
-    if kind[0] == "namedtuple":
-        return list(_parts(kind).values())
-    return list(kind[1:] if kind[0] == "tuple" else kind[1:] * length)
+def _each_part(value: Any, path: Path, kind: FieldType, change: Callable[[Any, Path, FieldType], Any]) -> Any:
+    types = _part_types(kind, value)
+    return rebuilt(value, path, lambda part, at: change(part, at, next(types)))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, overload
 
 import msgspec
 
+from gamestate.model.commands import TimerName
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.records import Instance, PlaceState
 from gamestate.model.values import sorted_map
@@ -75,8 +76,9 @@ class Waiting(msgspec.Struct, frozen=True):
     due: int
     actor: Symbol | None
     commands: Sequence[Mapping[str, Any]]
-    name: str | None = None
+    name: TimerName | None = None
     _is_unanswered: bool = False
+    _meanings: tuple[Any, ...] = ()
 
 
 def waiting_lists(table: Table) -> list[Waiting]:
@@ -85,7 +87,8 @@ def waiting_lists(table: Table) -> list[Waiting]:
 
 def read_waiting(table: Table, key: str) -> Waiting:
     held = table.get(key)
-    return Waiting(due_of(key) or 0, held["actor"], held["commands"], held.get("name"), "unanswered" in held)
+    optional = held.get("name"), "unanswered" in held, held.get("meanings", ())
+    return Waiting(due_of(key) or 0, held["actor"], held["commands"], *optional)
 
 
 class Lazy(Sequence[T]):

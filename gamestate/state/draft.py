@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -312,7 +312,7 @@ class Draft(Table, eq=False, gc=False):
         if held["commands"]:
             self.put(timers.next_key(self, due), freeze_metadata("waiting", sorted_map(held)))
 
-    def cancel(self, name: str) -> None:
+    def cancel(self, name: Hashable) -> None:
         for key in list(self.look_up(BY_TIMER, name)):
             self.put(key, None)
 

@@ -7,6 +7,7 @@ from gamestate.model import commands as c
 from gamestate.model.errors import WorldError
 from gamestate.model.events import Event
 from gamestate.model.lists import FrozenList
+from gamestate.model.meanings import event_meanings
 from gamestate.model.message_codec import to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_metadata, named
@@ -37,11 +38,13 @@ def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | No
     raise _no_command(command)
 
 
-def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: str | None) -> dict[str, Any]:
+def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: object) -> dict[str, Any]:
     for command in commands:
         if not isinstance(command, c.Cmd):
             raise _no_command(command)
     held: dict[str, Any] = {"actor": actor and unchecked(actor), "commands": list(map(to_data, commands))}
+    if meanings := event_meanings(held["commands"], commands):
+        held["meanings"] = meanings
     # Rules are chosen by the actor's place, and any actor but the friend can be removed.
     if actor and actor != draft.friend() and (row := draft.get(actor)) and (place := draft.place_of(row)):
         held["place"] = unchecked(place.id)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gamestate.model import field_types
+from gamestate.model.commands import is_timer_name
 from gamestate.model.errors import MessageError, SettingError
 from gamestate.model.lists import FrozenList
 from gamestate.model.maps import FrozenMap
@@ -213,8 +214,10 @@ def is_printed(text: str) -> bool:
 def _is_waiting_list(value: Any) -> bool:
     return (
         type(value) is FrozenMap
-        and value.keys() - {"name", "place", "unanswered"} == {"actor", "commands"}
-        and type(value.get("name", "")) is str
+        and value.keys() - {"meanings", "name", "place", "unanswered"} == {"actor", "commands"}
+        and is_timer_name(value.get("name", ""))
+        and type(meanings := value.get("meanings", ())) is tuple
+        and all(map(field_types.is_valid_meaning, meanings))
         and isinstance(value["actor"], Symbol | None)
         and isinstance(value.get("place"), Symbol | None)
         and value.get("unanswered", True) is True

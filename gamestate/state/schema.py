@@ -138,7 +138,10 @@ class Schema(dict[str, Spec]):
         for name in reversed(lineage):
             defaults |= self.metadata.get(TEMPLATE + name, ())
             if FIELDS + name in self.metadata:
-                fields = {**(fields or {}), **self.metadata[FIELDS + name]}
+                own = self.metadata[FIELDS + name].items()
+                fields = (fields or {}) | {
+                    n: UNDECLARED if kind[0] == UNDECLARED else kind for n, kind in own
+                }
         spec = self[template] = Spec(lineage, sorted_map(defaults), fields, self.is_partial)
         return spec
 

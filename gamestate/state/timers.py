@@ -1,7 +1,7 @@
 """Lists of commands that wait for the clock. Each is a metadata entry, whose key sorts by when it is due.
 
-Its value has "actor" and "commands", and may have "name", the "place" where its actor was, and "unanswered" if it
-emits an event that had no rule when it began to wait.
+Its value has "actor" and "commands", and may have "name", the "place" where its actor was, the "meanings" in its
+events, and "unanswered" if it emits an event that had no rule when it began to wait.
 """
 
 import re

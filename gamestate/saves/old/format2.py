@@ -4,11 +4,15 @@ Their metadata is valid as it is. It reads as if each default came from the temp
 A database's history tells which came from play, and the game's code tells the bases.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
+from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.declarations import Declaration, lineage_of
+from gamestate.model.maps import FrozenMap
 from gamestate.model.values import same
 from gamestate.saves.templates import Definition
 from gamestate.state.defaults import Defaults, defaults_of
@@ -72,6 +76,22 @@ def _add_bases(draft: Draft, declared: Declaration, classes: dict[str, Declarati
 
 def _is_same(old: Spec, new: Spec) -> bool:
     return same((old.fields, old.defaults), (new.fields, new.defaults))
+
+
+def without_additions(changes: Iterable[Change]) -> Iterator[Change]:
+    """Changes without the sources of defaults or the meanings in waiting events.
+
+    No trace holds those, since one may have the steps of a converted database.
+    """
+    for change in changes:
+        if change.part == "waiting":
+            yield replace(change, old=_without_meanings(change.old), new=_without_meanings(change.new))
+        elif change.part != "sources":
+            yield change
+
+
+def _without_meanings(held: Any) -> Any:
+    return held if held is ABSENT else FrozenMap(pair for pair in held.items() if pair[0] != "meanings")
 
 
 def unrecorded(changes: Sequence[Change]) -> set[str]:

@@ -4,11 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gamestate.model.errors import UpgradeError
+from gamestate.model.meanings import Meanings, in_order
 from gamestate.model.message_codec import as_data
-from gamestate.model.values import sorted_map, thaw
+from gamestate.model.values import freeze_metadata, same, sorted_map
 from gamestate.saves.steps.composition import Upgrade, checked_step
-from gamestate.saves.steps.references import Command, rewrite_commands
+from gamestate.saves.steps.marks import kept_meanings, marked
+from gamestate.saves.steps.references import metadata
 from gamestate.state.draft import Draft
+from gamestate.state.rows import WAITING
 from gamestate.state.world import World
 
 Fields = dict[str, Any]
@@ -52,15 +55,9 @@ def reshape_event(name: str, reshape: Callable[[Fields], Mapping[str, object] | 
 def _event_step(action: str, name: str, rewrite: Callable[[Fields], Fields | None]) -> Upgrade:
     _require_name(name)
 
-    def in_command(command: Command, label: str) -> Command | None:
-        if command["type"] != "Emit":
-            return command
-        event = within(thaw(command["event"]))
-        return None if event is None else command | {"event": event}
-
     def within(value: Any) -> Any:
         """An event may also lie in a field of another."""
-        if isinstance(value, list | tuple):
+        if type(value) in (list, tuple):
             return type(value)(map(within, value))
         if not isinstance(value, dict):
             return value
@@ -68,10 +65,23 @@ def _event_step(action: str, name: str, rewrite: Callable[[Fields], Fields | Non
         if value.get("type") != name:
             return value
         event = rewrite(value)
-        return event and sorted_map({key: as_data(item) for key, item in event.items()})
+        return event and dict(sorted(event.items()))
 
     def write(world: World, draft: Draft) -> None:
-        rewrite_commands(draft, in_command)
+        for key, held in metadata(draft, WAITING).items():
+            old, commands, meanings = Meanings(held.get("meanings", ())), [], []
+            for command in held["commands"]:
+                if command["type"] != "Emit":
+                    commands.append(command)
+                elif event := within(marked(command["event"], old, (command["event"]["type"],))):
+                    stored = freeze_metadata("waiting", as_data(event))
+                    commands.append(command | {"event": stored})
+                    is_unchanged = stored["type"] == name and same(stored, command["event"])
+                    meanings += kept_meanings(stored, event, is_unchanged, (stored["type"],))
+            entry = {**held, "commands": commands, "meanings": in_order(meanings)}
+            if not meanings:
+                del entry["meanings"]
+            draft.put(WAITING + key, freeze_metadata("waiting", sorted_map(entry)))
 
     return checked_step(action, write)
 

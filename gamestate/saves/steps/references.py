@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from gamestate.model.errors import UpgradeError
 from gamestate.model.maps import FrozenMap
 from gamestate.model.values import Invalid, freeze_metadata, replace_symbols, sorted_map
+from gamestate.state import ids
 from gamestate.state.draft import Draft
 from gamestate.state.rows import METADATA, SOURCES, TEMPLATE, WAITING, Row
 from gamestate.state.table import Table
@@ -46,9 +47,15 @@ def waiting_templates(table: Table) -> set[str]:
 
 
 def template_names(table: Table) -> set[str]:
-    """The symbols that, in a setting, mean a template: those defined and their heads, unless a record has that id."""
+    """The symbols that, in a setting, mean a template: those defined and their heads, except for ids.
+
+    An id counts if a record has it, had it, or will get it from a waiting command.
+    """
     names = {*table.metadata(TEMPLATE), *waiting_templates(table)}
-    return {head for name in names for head in heads(name) if table.get(head) is None}
+    to_come = {
+        str(command["id"]) for command in waiting_commands(table) if command["type"] in ("Make", "MakePlace")
+    }
+    return {head for name in names for head in heads(name) if not ids.is_spent(table, head)} - to_come
 
 
 def rewrite_commands(draft: Draft, rewrite: Callable[[Command, str], Command | None]) -> None:
@@ -76,11 +83,16 @@ def rewrite_symbols(draft: Draft, *, addresses: Rename, values: Rename) -> None:
         for template, defaults in metadata(draft, family).items():
             if (new := _renamed(defaults, values, f"a default of {template}")) is not defaults:
                 draft.put(family + template, new)
+    timer_names = set()
     for name, held in metadata(draft, WAITING).items():
         renamed = {
             key: _renamed(held[key], addresses, _waiting_label(name))
-            for key in held.keys() & {"actor", "place"}
+            for key in held.keys() & {"actor", "name", "place"}
         }
+        if "name" in renamed:
+            if renamed["name"] in timer_names:
+                raise UpgradeError(f"two waiting lists would be named {renamed['name']!r}: Cancel one first")
+            timer_names.add(renamed["name"])
         draft.put(WAITING + name, FrozenMap(held | renamed))
     rewrite_commands(
         draft,

@@ -1,6 +1,6 @@
-"""Adding a default, and changing or rename a setting."""
+"""Adding a default, and changing or renaming a setting."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,12 +10,15 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.changes import describe
 from gamestate.model.errors import UpgradeError
 from gamestate.model.field_types import UNDECLARED
+from gamestate.model.meanings import Meaning, in_order
 from gamestate.model.message_codec import as_data
 from gamestate.model.template import Template, template_name
-from gamestate.model.values import check_name, freeze_setting, same, sorted_map, thaw
+from gamestate.model.values import check_name, freeze_setting, same, sorted_map
 from gamestate.saves.steps.composition import Upgrade, checked_step
+from gamestate.saves.steps.marks import kept_meanings, marked
 from gamestate.saves.steps.references import Command, rewrite_commands, rows, waiting_commands
 from gamestate.saves.steps.templates import require_template
+from gamestate.saves.type_changes import meanings_under, stored_type
 from gamestate.state.defaults import defaults_of
 from gamestate.state.definitions import put_defaults, put_fields
 from gamestate.state.draft import Draft
@@ -96,49 +99,61 @@ def change_setting(
             f"cannot change the setting {name!r}: give a function from the old value to the new"
         )
 
-    def changed(settings: Mapping[str, Any], label: str) -> dict[str, Any]:
-        found = dict(settings)
-        if name in found and (value := change(thaw(found.pop(name)))) is not ABSENT:
-            found[name] = freeze_setting(label, name, as_data(value))
-        return found
-
     def write(world: World, draft: Draft) -> None:
-        table = world._table
+        table, meanings = world._table, set[Meaning]()
         if key != GAME_KEY:
             require_template(table, key)
-        for member in table.schema.family(key):
-            if table.schema[member].fields is not None and (
-                member == key or name in (table.get(FIELDS + member) or ())
-            ):
-                _allow_any_value(draft, member, name)
-            defaults = defaults_of(table.schema.metadata, member)
-            put_defaults(draft, member, defaults.mapped(partial(changed, label=member)))
-        for row in rows(table):
-            if table.schema.is_a(row.shape.template, key) and name in row.own:
-                draft.put_settings(row, changed(row.own, row.id))
+
+        def changed(settings: Mapping[str, Any], template: str, label: str) -> dict[str, Any]:
+            found = dict(settings)
+            if name in found:
+                old = found.pop(name)
+                value = change(marked(old, meanings_under(old, stored_type(table.schema, template, name))))
+                if value is not ABSENT:
+                    found[name] = freeze_setting(label, name, as_data(value))
+                    meanings.update(kept_meanings(found[name], value, same(old, found[name])))
+            return found
 
         def in_command(command: Command, label: str) -> Command | None:
             if not _is_for(table, command, key):
                 return command
+            template = _template_of(table, command)
             if name in command.get("fields", ()):
                 command["fields"] = {**command["fields"], name: UNDECLARED}
             if isinstance(command.get("settings"), Mapping):
-                return command | {"settings": changed(command["settings"], label)}
+                return command | {"settings": changed(command["settings"], template, label)}
             if (command["type"], name) == ("Swing", "open"):
                 command = _swing_as_set(command, name)
             if command["type"] == "Set" and command["name"] == name:
-                value = changed({name: command["value"]}, label)
+                value = changed({name: command["value"]}, template, label)
                 return command | {"value": value[name]} if value else None
             return command
 
+        declaring = [
+            member
+            for member in table.schema.family(key)
+            if table.schema[member].fields is not None
+            and (member == key or name in (table.get(FIELDS + member) or ()))
+        ]
+        for member in declaring:
+            _allow_any_value(draft, member, name)
+        for member in table.schema.family(key):
+            defaults = defaults_of(table.schema.metadata, member)
+            put_defaults(draft, member, defaults.mapped(partial(changed, template=member, label=member)))
+        for row in rows(table):
+            if table.schema.is_a(row.shape.template, key) and name in row.own:
+                draft.put_settings(row, changed(row.own, row.shape.template, row.id))
         rewrite_commands(draft, in_command)
+        for member in declaring if meanings else ():
+            _allow_any_value(draft, member, name, meanings)
 
     return checked_step(f"change the setting {name!r} of {key}", write)
 
 
-def _allow_any_value(draft: Draft, template: str, name: str) -> None:
+def _allow_any_value(draft: Draft, template: str, name: str, meanings: Collection[Meaning] = ()) -> None:
     """Let a declared template hold any value under a name."""
-    put_fields(draft, template, {**(draft.get(FIELDS + template) or {}), name: UNDECLARED})
+    kind = (UNDECLARED, *in_order(meanings)) if meanings else UNDECLARED
+    put_fields(draft, template, {**(draft.get(FIELDS + template) or {}), name: kind})
 
 
 def _swing_as_set(swing: Command, name: str) -> Command:
