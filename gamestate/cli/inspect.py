@@ -2,7 +2,9 @@
 
 import sys
 import webbrowser
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from importlib.util import find_spec
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated
@@ -23,11 +25,14 @@ from gamestate.cli.arguments import (
     version_for,
 )
 from gamestate.cli.rescue import rescue, rescuing
-from gamestate.cli.terminal import say
+from gamestate.cli.terminal import complain, say
 from gamestate.history import is_database
+from gamestate.tools.play.saves import copy_to_new_file
 
 if TYPE_CHECKING:
-    from gamestate.inspector.sources import Source
+    from werkzeug.serving import BaseWSGIServer
+
+PORT, TIME_LIMIT = 8642, 3
 
 RuleSets = Annotated[
     list[str] | None,
@@ -49,11 +54,11 @@ Browser = Annotated[bool, typer.Option(help="Open the page in a browser, if this
 
 def inspect(
     source: OptionalSource = None,
-    port: Port = 8642,
+    port: Port = PORT,
     rules: RuleSets = None,
     game: SlotOption = DEFAULT_SLOT,
     browser: Browser = True,
-    time_limit: TimeLimit = 3,
+    time_limit: TimeLimit = TIME_LIMIT,
 ) -> None:
     """Show and play a game in the browser. Only Save changes it, and unsaved play goes to a new database."""
     if find_spec("flask") is None:
@@ -71,22 +76,47 @@ def inspect(
         opened = new_source(new_world(first), first)
     else:
         opened = open_source(source, first, game, version_for(first, rules[0] if rules else None))
-    with closing(opened), rescuing(lambda: _rescue(opened)):
+    warning = WITHOUT_RULES if lacks_its_rules(opened.store.world, rules[0] if rules else None) else None
+    session = Session(opened, rule_sets, warning)
+    command = ["inspect", *(word for spec in rules or [] for word in ("--rules", spec))]
+    command += ["--time-limit", f"{time_limit:g}"] if time_limit != TIME_LIMIT else []
+
+    def bind(port: int) -> "BaseWSGIServer":
         try:
-            server = listen(Session(opened, rule_sets), port)
+            return listen(session, port)
         except OSError as error:
             raise CommandError(f"cannot listen on port {port} ({error.strerror}): try --port 0") from None
+
+    def keep_unsaved_play() -> None:
+        if opened.has_unsaved_steps():
+            rescue(opened.path or "inspected", ".db", partial(copy_to_new_file, opened.store), command)
+
+    with closing(opened):
+        server = bind(port)
+        command += (
+            ["--port", str(server.port)] if server.port != PORT else []
+        )  # so that the open page goes on
         url = f"http://{LOOPBACK}:{server.port}/"
         say(f"Inspecting {opened.name or 'a new world'} at {url}")
         say(f"Save writes to {opened.target}. Press Ctrl+C to stop.", "faint")
-        if lacks_its_rules(opened.store.world, rules[0] if rules else None):
-            say(WITHOUT_RULES, "warning")
+        if warning:
+            say(warning, "warning")
         if browser and sys.stdout.isatty():
             Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers wait for the page
+        try:
+            _serve(server, keep_unsaved_play)
+        except CommandError as error:
+            if not isinstance(error.__context__, typer.Exit):  # after any stop but Ctrl-C, nobody is there
+                raise
+            server = bind(server.port)
+            complain(f"gamestate: {error}")
+            complain(
+                "The inspector is still running. Make room and save, or press Ctrl+C again to stop anyway."
+            )
+            _serve(server, keep_unsaved_play)
+
+
+def _serve(server: "BaseWSGIServer", keep_unsaved_play: Callable[[], None]) -> None:
+    with rescuing(keep_unsaved_play):
         server.serve_forever()
         raise typer.Exit  # the server has caught Ctrl-C, and only an exception starts the rescue
-
-
-def _rescue(source: "Source") -> None:
-    if source.has_unsaved_steps():
-        rescue(source.path or "inspected", ".db", source.store.copy_to)

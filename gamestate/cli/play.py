@@ -71,7 +71,8 @@ def play(
     else:
         opened = Saves.open(source, game, version) if source else Saves(Store(new_world(game), game.rules))
     with opened.store as store:
-        saves = SaveSlot(opened, keyboard, durable=in_database)
+        command = ["play", *(["--rules", rules] if rules else []), *(["--as", actor] if actor else [])]
+        saves = SaveSlot(opened, keyboard, command, durable=in_database)
         session = Session(store, saves, store.world.instances[Symbol(actor)].id if actor else None)
         _use(session, game)
         if lacks_its_rules(store.world, rules):

@@ -1,13 +1,17 @@
 """Keeps unsaved play when a command ends and nobody is left to ask."""
 
 import os
+import re
+import shlex
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from subprocess import list2cmdline
 from tempfile import gettempdir
 
 from gamestate import GameStateError
+from gamestate.cli.arguments import CommandError
 from gamestate.cli.terminal import say
 from gamestate.tools.play.saves import free_name
 
@@ -31,17 +35,29 @@ def rescuing(rescue: Callable[[], None]) -> Iterator[None]:
             raise
 
 
-def rescue(played: str | None, ending: str, write: Callable[[str], None]) -> None:
-    """Write a new file beside the one that was played, or else in the current or the temporary folder."""
+def rescue(played: str | None, ending: str, write: Callable[[str], None], command: Sequence[str]) -> None:
+    """Write a new file beside the one that was played, or else in the current or the temporary folder.
+
+    `command` is the subcommand and the options that go on from that file.
+    """
     folder, name = os.path.split(played or "")
-    stem = f"{os.path.splitext(name)[0]}-unsaved".lstrip("-")
-    for place in (folder, "", gettempdir()):
+    stem = re.sub(r"(^|-)unsaved-\d+$", "", os.path.splitext(name)[0])
+    stem, failures = f"{stem}-unsaved" if stem else "unsaved", []
+    for place in dict.fromkeys(map(os.path.abspath, _folders(folder))):
         try:
-            write(path := os.path.abspath(free_name(os.path.join(place, stem), ending, is_numbered=True)))
+            write(path := free_name(os.path.join(place, stem), ending, is_numbered=True))
         except GameStateError as error:
-            failure = error
+            failures.append(str(error))
         else:
+            join = list2cmdline if sys.platform == "win32" else shlex.join
+            line = join(["gamestate", command[0], path, *command[1:]])
             with suppress(OSError):  # the terminal may be gone
-                say(f"\nUnsaved play is in {path}. Open that to go on.", "warning")
+                say(f"\nUnsaved play is in {path}. To go on:\n  {line}", "warning")
             return
-    raise failure
+    raise CommandError(f"unsaved play could not be written anywhere: {'; '.join(failures)}")
+
+
+def _folders(first: str) -> list[str]:
+    with suppress(FileNotFoundError):  # where no temporary folder can be written to
+        return [first, "", gettempdir()]
+    return [first, ""]

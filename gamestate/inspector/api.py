@@ -10,7 +10,7 @@ These shapes recur:
     node            id, kind (place, instance or game), template. Both are null if it only has others under it.
     way's state     open, door (one that is open), shut or nowhere
     heading         step, event (null for another player's), actor, rule, addresses (which of its texts are
-                    addresses) and their templates
+                    addresses), their templates, and a summary if the step is an edit or an upgrade
     effects         Up to 100 commands and 100 changes, counts of both, said, dropped, addresses, next
     outcome         available, refused or failed; for a call of a rule, answered, passed, refused or failed
 """
@@ -21,10 +21,12 @@ from typing import Any
 
 from flask import Blueprint
 
-from gamestate import StoreError, World
+from gamestate import Step, StoreError, World
+from gamestate.history import Entry
 from gamestate.inspector import addresses, boards, fields, lines, maps, records, requests, search, steps
 from gamestate.inspector.preview import Trials
 from gamestate.inspector.session import Session
+from gamestate.tools.play.undo import has_idle_ticks
 from symbols.parser import normalize
 
 Json = dict[str, Any]
@@ -56,6 +58,7 @@ def state(session: Session, asked: requests.Request) -> Json:
     world = view.world
     won, won_fault = (None, None) if session.read_only or session.upgrade_fault else view.won
     return {
+        "session": session.id,
         "source": source.name,
         "saves_to": source.target,
         "saves_history": source.database is not None,
@@ -76,7 +79,7 @@ def state(session: Session, asked: requests.Request) -> Json:
         "places": len(world.places),
         "instances": len(world.instances),
         "won": won,
-        "faults": [text for text in (session.upgrade_fault, view.fault, won_fault) if text],
+        "faults": [text for text in (session.warning, session.upgrade_fault, view.fault, won_fault) if text],
         "rule_sets": [rule_set.status() for rule_set in session.rule_sets],
         "rule_set": session.rule_sets.index(session.rule_set),
     }
@@ -105,8 +108,13 @@ def record(session: Session, asked: requests.OfRecord) -> Json:
 
 
 def value(session: Session, asked: requests.Value) -> Json:
-    """A setting's `items` (key, value), `count`, `size`, `next`, and the `text` and `choices` to edit it from."""
+    """A setting's `items` (key, value), `count`, `size`, `next`."""
     return records.value(_world(session, asked), asked.id, asked.name, asked.positions(), asked.start)
+
+
+def form(session: Session, asked: requests.OfSetting) -> Json:
+    """The `text` to start editing a setting from, and its `choices` (label, text) if there are only a few."""
+    return records.form(_world(session, asked), asked.id, asked.name, asked.positions())
 
 
 def contents(session: Session, asked: requests.OfRecord) -> Json:
@@ -148,7 +156,10 @@ def tiles(session: Session, asked: requests.Tiles) -> Json:
 
 
 def events(session: Session, asked: requests.Events) -> Json:
-    """`events` (event, addresses, templates, outcome, reason), `times` by rule in ms, `imagined`, `next`."""
+    """`events` (event, addresses, templates, outcome, reason), `times` by rule in ms, `imagined`, `next`.
+
+    `unchosen` has an event of each type that no player chooses, with blanks for its required fields.
+    """
     trials = Trials(session.viewpoint(asked.player), asked.at, asked.actor)
     return trials.events(asked.about and normalize(asked.about), asked.start, asked.offers)
 
@@ -191,7 +202,11 @@ def dispatch(session: Session, asked: requests.Dispatch) -> Json:
     session.reload()
     view = session.viewpoint(asked.player)
     view.require_valid()
-    played = view.played(session.dispatch(view.read(asked.event), view.player or asked.actor, asked.expect))
+    step = session.dispatch(view.read(asked.event), view.player or asked.actor, asked.expect)
+    if view.has_secrets and not has_idle_ticks(session.store):
+        played: Step | Entry = session.viewpoint(asked.player).entry(session.store, session.position)
+    else:
+        played = view.played(step)
     effects = steps.effects(played, 0, asked.brief)
     return {"step": session.position, "rule": played.rule, **effects, "state": state(session, asked)}
 
@@ -235,9 +250,8 @@ def save(session: Session, asked: requests.Save) -> Json:
 
 
 def save_aside(session: Session, asked: requests.SaveAside) -> Json:
-    """The state, and `saved_to`: a new file with the world, or a new database with the history."""
-    path = session.source.save_aside(asked.history)
-    return state(session, asked) | {"saved_to": path}
+    session.save_aside(asked.history)
+    return state(session, asked)
 
 
 def _world(session: Session, asked: requests.Request) -> World:
@@ -251,6 +265,7 @@ _ROUTES: tuple[tuple[str, str, type[requests.Request], Callable[..., Json]], ...
     ("GET", "/search", requests.Search, find),
     ("GET", "/record", requests.OfRecord, record),
     ("GET", "/value", requests.Value, value),
+    ("GET", "/form", requests.OfSetting, form),
     ("GET", "/contents", requests.OfRecord, contents),
     ("GET", "/why", requests.OfRecord, why),
     ("GET", "/map", requests.Map, map_),

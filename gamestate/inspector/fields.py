@@ -2,15 +2,18 @@
 
 import ast
 import json
+import reprlib
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
 from gamestate import ABSENT, Grid, SettingError, Symbol, SymbolError, World, same, thaw
-from gamestate.inspector.values import is_large, item_at, items
-from gamestate.model.field_types import UNDECLARED, FieldType
+from gamestate.inspector.values import Column, is_large, item_at, items
+from gamestate.model.field_types import UNDECLARED, FieldType, name_of
 from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.state import browse
+
+MAX_TYPED = 200_000  # characters, which still fit in one request
 
 
 def types_of(world: World, address: str) -> dict[str, FieldType]:
@@ -39,7 +42,9 @@ def member_name(value: Any, kind: FieldType) -> str | None:
 
 def form(value: Any, kind: FieldType | None) -> dict[str, Any]:
     """The `text` to start editing a value from, and the `choices` (label, text) where there are only a few."""
-    return {"text": None if is_large(value) else _text(value), "choices": _choices(kind or _kind_of(value))}
+    if isinstance(value, Grid | Column) or len(text := _text(value)) > MAX_TYPED:
+        raise SettingError("This is too large to edit as a whole. Open it, and edit one item.")
+    return {"text": text, "choices": _choices(kind or _kind_of(value))}
 
 
 def edited(world: World, address: str, name: str, path: Sequence[int], text: str) -> Any:
@@ -97,7 +102,9 @@ def _parsed(text: str, kind: FieldType | None, old: Any) -> Any:
             raise SettingError(f"{text!r:.200} is not an address: {error}") from None
     if "str" in takes or any(member[0] in ("literal", "enum") for member in takes):
         return text
-    raise SettingError(f'{text!r:.200} is not a value: write one such as 7, true, "text", (1, 2) or [1, 2]')
+    wanted = f"a value of type {name_of(kind)}" if kind else "a value"
+    example = "JSON or a Python literal" if is_large(old) else f"one such as {_text(old)}"
+    raise SettingError(f"{reprlib.repr(text)} is not {wanted}: write {example}")
 
 
 def _literal(text: str) -> Any:

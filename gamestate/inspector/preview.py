@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from gamestate import Cmd, Event, GameStateError, Globals, Go, Refused, Rules, Step, World
+from gamestate import Arrive, Cmd, Event, GameStateError, Globals, Go, Refused, Rules, Step, Symbol, World
 from gamestate.inspector.outline import addresses_in, outline
 from gamestate.inspector.steps import effects, message_json
 from gamestate.inspector.viewpoint import Viewpoint
@@ -21,6 +21,7 @@ from gamestate.tools.profiler import Profiler
 PAGE = 60
 TIMEOUT = 0.3  # seconds of trying events, after which a page ends early
 MAX_CALLS = 20
+_BLANKS = {str: "", Symbol: "", int: 0, float: 0.0, bool: False}
 _BATCH = 200  # events that are listed in one run of the game's code
 
 
@@ -61,6 +62,7 @@ class Trials:
                 listed.append({"event": message_json(event)} | named | outcome)
         return {
             "events": listed,
+            "unchosen": [] if view.player else _unchosen(view.rules),
             "times": {} if view.player else msgspec.to_builtins(profiler.report()),
             "imagined": self._world is not view.whole,
             "next": following,
@@ -106,6 +108,15 @@ def _unit_steps(rules: Rules) -> list[Event]:
         if event.chosen and {f.name: f.type for f in fields_of(event) if f.required} == {"dx": int, "dy": int}
         for dy, dx in product((-1, 0, 1), repeat=2)
         if dx or dy
+    ]
+
+
+def _unchosen(rules: Rules) -> list[dict[str, Any]]:
+    """The events that the game's own program would send, such as a deal. Only `Go` raises an `Arrive`."""
+    return [
+        {"type": event.__name__} | {f.name: _BLANKS.get(f.type) for f in fields_of(event) if f.required}
+        for event in rules.events
+        if not event.chosen and event is not Arrive
     ]
 
 

@@ -45,9 +45,13 @@ def record(world: World, address: str, is_brief: bool) -> dict[str, Any]:
 
 
 def value(world: World, address: str, name: str, path: Sequence[int], start: int) -> dict[str, Any]:
-    """A page of a setting's items, or of those of the item at `path`, and what is needed to edit it."""
+    """A page of a setting's items, or of those of the item at `path`."""
+    return values.page(values.item_at(fields.setting(world, address, name), path), start)
+
+
+def form(world: World, address: str, name: str, path: Sequence[int]) -> dict[str, Any]:
     item = values.item_at(fields.setting(world, address, name), path)
-    return values.page(item, start) | fields.form(item, fields.type_at(world, address, name, path))
+    return fields.form(item, fields.type_at(world, address, name, path))
 
 
 def contents(world: World, address: str, start: int) -> dict[str, Any]:

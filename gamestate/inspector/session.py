@@ -1,9 +1,10 @@
 """What is being inspected: one store, the step that is shown, and the rule sets that it can be played with."""
 
 from collections.abc import Sequence
+from uuid import uuid4
 
 from gamestate import Event, Set, Step, StoreError, Symbol, World
-from gamestate.history import Upgraded
+from gamestate.history import Store, Upgraded
 from gamestate.inspector.causes import Causes
 from gamestate.inspector.rule_sets import RuleSet, UnknownRules
 from gamestate.inspector.sources import Source
@@ -12,12 +13,19 @@ from gamestate.tools.play.undo import move_by
 
 
 class Session:
-    def __init__(self, source: Source, rule_sets: Sequence[RuleSet]) -> None:
-        self.source, self.store, self.rule_sets = source, source.store, rule_sets
+    """`warning` is a fault of the command line, for the page to show."""
+
+    def __init__(self, source: Source, rule_sets: Sequence[RuleSet], warning: str | None = None) -> None:
+        self.source, self.rule_sets, self.warning = source, rule_sets, warning
+        self.id = uuid4().hex  # tells an open page that the inspector was started again
         self._past: tuple[int, World] | None = None  # a position that can be read but not played from
         self.causes = Causes(self.store)
         self._viewpoint: Viewpoint | None = None
         self.use(0)
+
+    @property
+    def store(self) -> Store:
+        return self.source.store
 
     @property
     def position(self) -> int:
@@ -101,6 +109,10 @@ class Session:
     def switch(self, line: str) -> None:
         self.store.switch(line)
         self._past = None
+
+    def save_aside(self, with_history: bool) -> None:
+        self.source.save_aside(with_history)
+        self.causes = Causes(self.store)
 
     def _require_playable(self) -> None:
         if reason := self.read_only:

@@ -8,7 +8,7 @@ from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.files import StrPath
 from gamestate.tools.loader import Game
-from gamestate.tools.play.saves import Saves, free_name
+from gamestate.tools.play.saves import Saves, copy_to_new_file, free_name
 
 
 class Source(Saves):
@@ -33,12 +33,20 @@ class Source(Saves):
             ) from None
         self._note_saved(with_history=True)
 
-    def save_aside(self, with_history: bool) -> str:
-        """Write the world to a new file, or the whole history to a new database. Gives its path."""
+    def save_aside(self, with_history: bool) -> None:
+        """Write the world to a new file, or the whole history to a new database. Later saves go there too."""
         path = os.path.abspath(free_name("inspected", ".db" if with_history else ".gsave"))
-        (self.store.copy_to if with_history else self.save_world)(path)
+        database = None
+        if with_history:
+            copy_to_new_file(self.store, path)
+            database = Store.open(path, Rules())
+            rules, self.store = self.store.rules, database.copy()  # only a copy can be written back
+            self.store.rules = rules
+        else:
+            self.save_world(path)
+        self.close()
+        self.database, self.path, self.name, self.target = database, path, os.path.basename(path), path
         self._note_saved(with_history=with_history)
-        return path
 
     def close(self) -> None:
         if self.database:

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from gamestate import ABSENT, Change, Cmd, Event, GameStateError, Set, Step, message_to_json
-from gamestate.history import Entry, Heading, SettingEdited, Store, UnknownEvent
+from gamestate.history import Entry, Heading, SettingEdited, Store, UnknownEvent, Upgraded
 from gamestate.inspector.outline import addresses_in
 from gamestate.inspector.pages import next_start
 from gamestate.inspector.values import brief, changed_items, is_large
@@ -31,6 +31,7 @@ def heading(view: Viewpoint, entry: Heading) -> dict[str, Any]:
     return {
         "step": entry.step,
         "event": None if isinstance(entry.event, HiddenMove) else message_json(entry.event, is_brief=True),
+        "summary": _summary(entry.event),
         "actor": entry.actor and entry.actor.printed,
         "rule": entry.rule,
         "addresses": addresses,
@@ -62,6 +63,18 @@ def window(view: Viewpoint, store: Store, start: int, count: int) -> dict[str, A
         "steps": [heading(view, view.heading(store, n)) for n in numbers],
         "next": next_start(start, count, store.length + 1),
     }
+
+
+def _summary(event: Event) -> str | None:
+    """Words for a step that no rule made."""
+    if isinstance(event, SettingEdited):
+        return f"Edited {event.name} of {event.id}"
+    if isinstance(event, Upgraded):
+        is_same = event.old == event.new
+        return (
+            "Upgraded to fit the classes" if is_same else f"Upgraded from version {event.old} to {event.new}"
+        )
+    return None
 
 
 def _brief_change(change: Change) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from gamestate import Event, GameStateError, RuleError, Symbol, Tick, World, WorldBuilder, WorldError
+from gamestate.history import Entry, Store
 from gamestate.inspector.rule_sets import RuleSet
 from gamestate.model.json_codec import setting_from_json
 from gamestate.model.message_codec import from_data
@@ -18,6 +19,7 @@ class Viewpoint(PlayerView):
         super().__init__(whole, rule_set.game.rules, player)
         self.rule_set = rule_set
         self.fault: str | None = None
+        self._entry: tuple[str, Entry] | None = None  # with its line
         try:
             if player and player not in whole:
                 raise WorldError("nobody has that address at this step")
@@ -27,6 +29,12 @@ class Viewpoint(PlayerView):
 
     def seen(self, world: World) -> World:
         return self.rule_set.run("seen_by", partial(super().seen, world)) if self.player else world
+
+    def entry(self, store: Store, step: int) -> Entry:
+        """The last one is kept: the page asks at each redraw, and with secrets it compares two whole views."""
+        if not (self._entry and (self._entry[0], self._entry[1].step) == (store.line, step)):
+            self._entry = store.line, super().entry(store, step)
+        return self._entry[1]
 
     def is_of(self, whole: World, rule_set: RuleSet, player: Symbol | None) -> bool:
         return self.whole is whole and self.rules is rule_set.game.rules and self.player == player

@@ -1,9 +1,12 @@
 """A client of the API, and rules for the house."""
 
+import json
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 from gamestate import Event, message_to_json
 from gamestate.inspector.server import create_app
@@ -63,20 +66,28 @@ class Client:
 
 
 @contextmanager
-def running(folder, *arguments):
+def running(folder, *arguments, within=(), **options):
     """The real command, and its page's URL. It answers Ctrl-C even if the tests were started in the background."""
     program = (
         "import signal, sys; from gamestate.cli import main; "
         "signal.signal(signal.SIGINT, signal.default_int_handler); "
         "hasattr(signal, 'SIGHUP') and signal.signal(signal.SIGHUP, signal.SIG_DFL); sys.exit(main())"
     )
-    command = [sys.executable, "-c", program, "inspect", "--port", "0", *arguments]
+    command = [*within, sys.executable, "-c", program, "inspect", "--port", "0", *arguments]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=pipe, text=True) as process:
+    with subprocess.Popen(command, cwd=folder, stdout=pipe, stderr=pipe, text=True, **options) as process:
         try:
             yield process, re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
             process.kill()
+
+
+def ask(url, path, body=None):
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=30)
+    with closing(connection):
+        headers = {"Content-Type": "application/json"}
+        connection.request("POST" if body else "GET", f"/api/{path}", body and json.dumps(body), headers)
+        return json.load(connection.getresponse())
 
 
 def flat(pages):

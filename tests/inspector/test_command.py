@@ -1,14 +1,10 @@
-import json
 import re
 import shutil
 import signal
 import socket
 import subprocess
 import sys
-from contextlib import closing
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 from werkzeug.serving import BaseWSGIServer
@@ -17,15 +13,7 @@ from gamestate import Rules, Store, save
 from gamestate.cli import main
 from gamestate.inspector.server import listen
 from tests.house import LAMP, house
-from tests.inspector.client import DRESSUP, running
-
-
-def ask(url, path, body=None):
-    connection = HTTPConnection(urlsplit(url).netloc, timeout=30)
-    with closing(connection):
-        headers = {"Content-Type": "application/json"}
-        connection.request("POST" if body else "GET", f"/api/{path}", body and json.dumps(body), headers)
-        return json.load(connection.getresponse())
+from tests.inspector.client import DRESSUP, ask, running
 
 
 def test_the_command_serves_a_save_with_each_rule_set_and_writes_nothing_unplayed(tmp_path, rules_file):

@@ -3,7 +3,6 @@ from hypothesis import given, settings
 
 from gamestate import GAME, Grid, Set, Symbol, WorldBuilder, same
 from gamestate.inspector import fields
-from gamestate.inspector.values import is_large
 from tests.house import LAMP, house, values
 from tests.inspector.games import CAVE
 
@@ -18,7 +17,7 @@ def cave(api_on, game):
 def test_the_text_that_editing_starts_from_gives_the_same_value(value):
     world = WorldBuilder(seed=1).build().apply(Set(GAME, "it", value))
     stored = world.setting(GAME, "it")
-    if not is_large(stored):
+    if not isinstance(stored, Grid):
         typed = fields.edited(world, "game", "it", [], fields.form(stored, None)["text"])
         assert same(world.apply(Set(GAME, "it", typed)).setting(GAME, "it"), stored)
 
@@ -65,6 +64,21 @@ def test_a_value_may_be_typed_as_people_write_it(cave, name, text, value):
 def test_a_bad_edit_is_explained_and_leaves_no_step(cave, name, path, text):
     assert cave.post("edit", 400, id="cave", name=name, path=path, text=text)["message"]
     assert cave.get("state")["length"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "path"), [("depth", ""), ("lit", ""), ("exit", ""), ("exit", "0"), ("walls", "3.4")]
+)
+def test_the_value_that_a_refusal_suggests_is_accepted(cave, name, path):
+    message = cave.post("edit", 400, id="cave", name=name, path=path, text="abc")["message"]
+    assert message.startswith("'abc' is not")
+    cave.post("edit", id="cave", name=name, path=path, text=message.partition("such as ")[2])
+
+
+def test_what_is_too_large_to_type_has_no_form(api_on):
+    api = api_on(house().apply(Set(LAMP, "log", ["line"] * 30_000), Set(LAMP, "grid", Grid([[1]]))))
+    for name, path in (("log", ""), ("grid", ""), ("grid", "0")):
+        assert "edit one item" in api.get("form", 400, id=str(LAMP), name=name, path=path)["message"]
 
 
 @pytest.mark.parametrize(

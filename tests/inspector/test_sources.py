@@ -114,8 +114,8 @@ def test_a_conflict_in_a_database_loses_neither_players_moves(
     assert refusal[0]["type"] == "Conflict"
     (tmp_path / "inspected.gsave").write_text("mine")
     state = api.post("save-aside")
-    assert (state["saved_to"], state["unsaved"]) == (str(tmp_path / "inspected-2.gsave"), False)
-    assert load(state["saved_to"]) == api.session.store.world
+    assert (state["saves_to"], state["unsaved"]) == (str(tmp_path / "inspected-2.gsave"), False)
+    assert load(state["saves_to"]) == api.session.store.world
     assert "hunter2" not in str([state, *refusal])
     with reopened(database, rules_file) as store:
         assert (store.world.clock, store.world.setting(DOOR, "open")) == (6, False)

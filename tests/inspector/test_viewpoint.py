@@ -31,12 +31,14 @@ def test_worlds_that_differ_in_what_a_player_may_not_see_give_them_the_same_answ
     answers = []
     for start in (world, world.apply(Set(FACE_DOWN, "rank", "SECRET-other"), Reseed(9))):
         api = api_on(start, path)
+        api.session.id = "the same"  # it is random, and says nothing of the world
         api.post("dispatch", event={"type": "Draw"}, actor="bob")
         api.post("dispatch", event={"type": "Peek", "card": FACE_DOWN}, actor="bob")
         api.post("edit", id=FACE_DOWN, name="rank", text=start.setting(FACE_DOWN, "rank") + "!")
         answers.append([api.get(route, player="ann", **query) for route, query in READS])
         answers[-1] += [
             api.get("value", 400, player="ann", id="table(hidden(1))", name="rank"),
+            api.get("form", 400, player="ann", id="table(hidden(1))", name="rank"),
             api.post("preview", player="ann", event={"type": "Draw"}),
             api.post("dispatch", player="ann", event={"type": "Tick", "ms": 1}),
             api.post("dispatch", 400, player="ann", event={"type": "Reveal"}),
@@ -61,6 +63,15 @@ def test_a_view_that_cannot_be_made_shows_nothing_and_says_why(api_on, game):
     for player, cause in (("ann", "ZeroDivisionError"), ("nobody", "nobody has that address")):
         state = api.get("state", player=player)
         assert (state["places"], cause in state["faults"][0]) == (0, True)
+
+
+def test_a_players_move_compares_their_views_once_however_often_it_is_drawn(api_on, game, monkeypatch):
+    api, compared = api_on(*game(CARDS)), []
+    monkeypatch.setattr(view, "diff", lambda *views: compared.append(views) or diff(*views))
+    changes = api.post("dispatch", player="ann", event={"type": "Draw"})["changes"]
+    assert [api.get("steps/1", player="ann")["changes"] for _ in range(2)] == [changes, changes]
+    assert len(compared) == 1
+    assert "SECRET" in str(changes) and "SECRET" not in str(api.get("steps/1", player="bob"))
 
 
 def test_in_a_game_with_no_secrets_a_players_changes_need_no_diff_of_whole_views(api_on, monkeypatch):

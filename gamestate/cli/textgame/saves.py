@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import typer
 
@@ -15,8 +15,10 @@ from gamestate.tools.play.saves import FileChanged, Saves
 
 
 class SaveSlot:
-    def __init__(self, saves: Saves, keyboard: Keyboard, *, durable: bool) -> None:
-        self._saves, self._keyboard, self._durable = saves, keyboard, durable
+    """`command` is what would go on with this game, without its file."""
+
+    def __init__(self, saves: Saves, keyboard: Keyboard, command: Sequence[str], *, durable: bool) -> None:
+        self._saves, self._keyboard, self._command, self._durable = saves, keyboard, command, durable
 
     @property
     def has_unsaved_play(self) -> bool:
@@ -50,7 +52,7 @@ class SaveSlot:
 
     def rescue(self) -> None:
         if self.has_unsaved_play:
-            rescue(self._saves.path, ".gsave", self._saves.save_world)
+            rescue(self._saves.path, ".gsave", self._saves.save_world, self._command)
 
     def _write(self, verb: str, name: str, force: bool, write: Callable[[str, bool], None]) -> None:
         name = re.sub(r"(?i)^(as|to)\s+", "", name)

@@ -19,8 +19,7 @@ async function request(path, options) {
   const response = await fetch(`/api/${path}`, options).catch(() => {
     throw new ApiError({
       type: "Unreachable",
-      message:
-        "The inspector has stopped. As it stops, it puts unsaved play in a new database named …-unsaved-N.db, beside what it opened or in its folder. Inspect that to go on.",
+      message: "The inspector has stopped. Its terminal says where any unsaved play is, and how to go on.",
     });
   });
   const data = parse(await response.text());
@@ -28,8 +27,18 @@ async function request(path, options) {
   return data;
 }
 
+let viewer = new URLSearchParams(location.search).get("player") || null;
+
 /** The player whose view is shown, or null. It is in the page's URL, so that each tab can have its own. */
-export const player = () => new URLSearchParams(location.search).get("player") || null;
+export const player = () => viewer;
+
+export function setPlayer(address, hash = "") {
+  viewer = address || null;
+  history.replaceState(null, "", `/${viewer ? `?${new URLSearchParams({ player: viewer })}` : ""}${hash}`);
+}
+
+// Back and Forward choose a record. An older URL must not bring back another player's secrets.
+addEventListener("popstate", () => setPlayer(viewer, location.hash));
 
 const withCommon = (fields) => ({ ...fields, player: player(), brief: true });
 

@@ -2,6 +2,15 @@
 
 export const byId = (id) => document.getElementById(id);
 
+/** Texts that last through a reload of this tab, unless the browser forbids storage. */
+export const kept = (() => {
+  try {
+    return sessionStorage;
+  } catch {
+    return {};
+  }
+})();
+
 const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
 
 function build(element, attributes, children) {

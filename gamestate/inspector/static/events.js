@@ -4,7 +4,7 @@ import { link } from "./addresses.js";
 import { get, parse } from "./api.js";
 import { COMPASS, byPoint } from "./compass.js";
 import { byId, fill, hint, html, more, span } from "./dom.js";
-import { choose, dispatch, inTurn, refresh, say, session, watch } from "./session.js";
+import { choose, dispatch, drawing, inTurn, refresh, say, session, watch } from "./session.js";
 import { caption } from "./values.js";
 import { preview } from "./view.js";
 
@@ -19,7 +19,6 @@ let times = {};
 let isPlayable = false;
 let pointedAt = null; // the event whose view is shown, as JSON
 let pointedFor = null; // what was chosen then
-let clicked = null; // the key of the button that got the first of several quick clicks
 
 const keyOf = (trial) => JSON.stringify(trial.event);
 const hasHeading = (trial) => [...headings.values()].includes(trial);
@@ -73,14 +72,6 @@ function show(trial) {
   return preview(trial, times);
 }
 
-/** A double click's second half may land on a button that the first has just put under the pointer. */
-function onClick(key, action) {
-  return ({ detail }) => {
-    if (detail <= 1) clicked = key;
-    if (clicked === key) action();
-  };
-}
-
 function button(trial, key, label, action, extra = {}) {
   const attributes = {
     class: `event ${trial?.outcome ?? "absent"}`,
@@ -88,7 +79,7 @@ function button(trial, key, label, action, extra = {}) {
     "aria-disabled": String(!isPlayable || !trial || trial.outcome === "refused"),
     "data-key": key,
     "data-event": trial && keyOf(trial),
-    onclick: onClick(key, action),
+    onclick: action,
     onfocus: () => trial && show(trial),
     onpointermove: () => trial && pointedAt !== keyOf(trial) && show(trial),
   };
@@ -133,6 +124,22 @@ function buttons(page, query) {
   ];
 }
 
+/** An event that no player chooses. One with fields to fill in goes to the box below. */
+function unchosen(event) {
+  const trial = { event, addresses: [], outcome: "available" };
+  if (Object.keys(event).length === 1)
+    return button(trial, keyOf(trial), span("type", event.type), () => inTurn(() => press(trial)));
+  function onclick() {
+    const text = (byId("custom-event").value = keyOf(trial));
+    const blank = text.indexOf(":", text.indexOf(",")) + 1;
+    const caret = text[blank] === '"' ? blank + 1 : text.length - 1;
+    byId("custom-event").focus();
+    byId("custom-event").setSelectionRange(caret, caret);
+  }
+  const attributes = { class: "event", title: "Fill it in below, then send it", "data-key": event.type, onclick };
+  return html("button", attributes, span("type", `${event.type}…`));
+}
+
 /** The first events here, after those of the chosen thing if the place has too many to reach it. */
 async function firstPage(query) {
   const { chosen, about } = session;
@@ -160,7 +167,7 @@ async function load(query) {
   }
 }
 
-watch(async () => {
+async function draw() {
   const { place, actor, walker } = session;
   const query = { at: place, actor };
   const page = await load(query);
@@ -182,6 +189,8 @@ watch(async () => {
     compass(),
     html("div", { class: "choices" }, buttons(page, query)),
     !listed.length && !page.fault && hint(page.reason ?? "No event can be tried here."),
+    page.unchosen?.length > 0 &&
+      html("div", { class: "choices unchosen" }, span("faint", "Not for players:"), page.unchosen.map(unchosen)),
   );
   const accepted = listed.filter((trial) => trial.outcome !== "refused");
   const hasButton = [...byId("events").querySelectorAll("button")].some(
@@ -191,7 +200,9 @@ watch(async () => {
     pointedFor === session.chosen && hasButton ? listed.find((trial) => keyOf(trial) === pointedAt) : null;
   const wanted = kept ?? accepted.find(namesChosen) ?? listed.find(namesChosen);
   await show(wanted ?? accepted.find((trial) => trial.event.type !== "Leave") ?? accepted[0] ?? listed[0]);
-});
+}
+
+watch(drawing("events-panel", draw));
 
 byId("custom").addEventListener("submit", (event) => {
   event.preventDefault();

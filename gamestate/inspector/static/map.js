@@ -7,7 +7,7 @@ import { pointTowards } from "./compass.js";
 import { byId, fill, html, span } from "./dom.js";
 import { shapes, sizesOf } from "./drawing.js";
 import { walk } from "./events.js";
-import { choose, isKeyAhead, session, watch } from "./session.js";
+import { choose, drawing, isKeyAhead, session, watch } from "./session.js";
 import { tileShapes } from "./tiles.js";
 
 const canvas = byId("map");
@@ -160,7 +160,7 @@ export function findWalker() {
   load();
 }
 
-watch(load);
+watch(drawing("map-panel", load));
 new ResizeObserver(() => {
   if (!map) return;
   if (!camera.isFree) fit();
@@ -176,8 +176,8 @@ byId("layer").addEventListener("change", ({ target }) => {
 const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] };
 
 addEventListener("keydown", (event) => {
-  const isOnTiles =
-    map?.kind === "tiles" && event.target.matches("body, #map-panel *:not(select), #events, #events *");
+  const usesArrows = event.target.closest("input, select, textarea, pre, dialog, #tree");
+  const isOnTiles = map?.kind === "tiles" && !usesArrows;
   if (!ARROWS[event.key] || event.altKey || !(isOnTiles || event.target === canvas)) return;
   event.preventDefault();
   const [across, down] = ARROWS[event.key];

@@ -4,17 +4,17 @@ import { byId, fill, html } from "./dom.js";
 import { leftOut, saveHistory } from "./saving.js";
 import { say, session, watch } from "./session.js";
 
-let reloads = null;
-let hasReadUpgrade = false;
+let before = null; // the state that was last drawn
+let dismissedIn = null; // the session whose upgrade has been read
 
 const line = (...children) => html("p", {}, children);
 
-function upgrade({ upgraded, source }) {
-  if (!upgraded || hasReadUpgrade) return null;
+function upgrade({ upgraded, source, session: id }) {
+  if (!upgraded || dismissedIn === id) return null;
   const [from, to] = upgraded.map((version) => JSON.stringify(version));
   const how = from === to ? "to fit the game's classes" : `from version ${from} to ${to}`;
   function onclick({ target }) {
-    hasReadUpgrade = true;
+    dismissedIn = id;
     target.parentElement.remove();
   }
   return line(
@@ -47,7 +47,8 @@ watch(() => {
       line(lost, " ", html("button", { class: "more", onclick: saveHistory }, "Save all to a database")),
   );
 
-  const fresh = sets.find((set, index) => reloads && set.reloads !== reloads[index] && !set.failed);
+  const old = before?.session === state.session ? before.rule_sets : sets;
+  const fresh = sets.find((set, index) => set.reloads > old[index].reloads && !set.failed);
   if (fresh) say(fresh.notice);
-  reloads = sets.map((set) => set.reloads);
+  before = state;
 });

@@ -3,7 +3,7 @@
 import { lastStep, lastWord, link } from "./addresses.js";
 import { get } from "./api.js";
 import { byId, fill, gradually, hint, html, more, span } from "./dom.js";
-import { session, watch } from "./session.js";
+import { drawing, session, watch } from "./session.js";
 import { settings } from "./settings.js";
 
 const row = (name, ...rest) =>
@@ -42,7 +42,7 @@ function contents(id, page) {
   ];
 }
 
-watch(async () => {
+async function draw() {
   const { about, chosen } = session;
   if (about.missing)
     return fill(byId("record"), html("h2", { class: "title" }, lastStep(chosen)), hint(about.missing));
@@ -67,4 +67,6 @@ watch(async () => {
     ),
     isEmpty && hint("It has no settings, and holds nothing."),
   );
-});
+}
+
+watch(drawing("record-panel", draw));

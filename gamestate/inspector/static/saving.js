@@ -22,14 +22,14 @@ export function leftOut({ left_out: { later, elsewhere, lines } }) {
 export function save() {
   return inTurn(async () => {
     const saved = await act("save").catch(replaceIfAgreed).catch(saveAsideIfAgreed);
-    say([`Saved to ${saved.saved_to ?? saved.saves_to}`, leftOut(saved)].filter(Boolean).join(". "));
+    say([`Saved to ${saved.saves_to}`, leftOut(saved)].filter(Boolean).join(". "));
   });
 }
 
 export function saveHistory() {
   return inTurn(async () => {
-    const { saved_to } = await act("save-aside", { history: true });
-    say(`Saved to ${saved_to}, with every line and step`);
+    const { saves_to } = await act("save-aside", { history: true });
+    say(`Saved to ${saves_to}, with every line and step. Save now writes there.`);
   });
 }
 

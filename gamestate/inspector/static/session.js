@@ -1,7 +1,7 @@
 // What every panel shares: the store's state and the chosen address, and the ways to change them.
 
 import { hrefOf, standAt } from "./addresses.js";
-import { ApiError, get, latestOnly, player, post } from "./api.js";
+import { ApiError, get, latestOnly, player, post, setPlayer } from "./api.js";
 import { byId } from "./dom.js";
 
 export const session = {
@@ -19,8 +19,23 @@ let drawn = "";
 let sayTimer = 0;
 let tasks = 0; // the actions and drawings that are not finished
 
-/** Registers a panel's drawing function, which runs whenever the world, the rules or the choice changes. */
+/** Registers a drawing function, which runs whenever the world, the rules or the choice changes. */
 export const watch = (draw) => panels.push(draw);
+
+/** Wraps a panel's drawing function. A panel that fails shows why in place of its old contents. */
+export function drawing(id, draw) {
+  return async (...args) => {
+    const viewer = player();
+    try {
+      await draw(...args);
+      if (viewer === player()) delete byId(id).dataset.stale;
+    } catch (error) {
+      byId(id).dataset.stale = `This panel could not be drawn. ${error.message}`;
+      if (error.type === "Unreachable") drawn = "";
+      if (!(error instanceof ApiError)) console.error(error);
+    }
+  };
+}
 
 export const isPerson = (template) => /^person(\(|$)/.test(template);
 
@@ -30,11 +45,9 @@ export function choose(address) {
 
 /** Shows one player's view, or with null the whole world. What was chosen may be hidden from them. */
 export function choosePlayer(address) {
-  history.replaceState(
-    null,
-    "",
-    address ? `?${new URLSearchParams({ player: address })}` : location.pathname,
-  );
+  setPlayer(address);
+  for (const panel of document.querySelectorAll("section")) panel.dataset.stale = "";
+  drawn = "";
   say("");
   return refresh();
 }
@@ -59,11 +72,22 @@ function busyUntil(promise) {
 export const isKeyAhead = ({ repeat }) => repeat && tasks > 0;
 
 export const refresh = latestOnly(async () => {
-  const state = await get("state").catch(noteStop);
-  if (JSON.stringify([state, player(), chosenInUrl()]) !== drawn) await busyUntil(draw(state));
+  try {
+    const state = await get("state");
+    if (JSON.stringify([state, player(), chosenInUrl()]) !== drawn) await busyUntil(draw(state));
+  } catch (error) {
+    const prefix = error.type === "Unreachable" ? "" : "The page may be out of date. ";
+    Object.assign(byId("notice"), { textContent: prefix + error.message, hidden: false });
+    drawn = "";
+  }
 });
 
 async function draw(state) {
+  const viewer = player();
+  if (session.state && state.session !== session.state.session) {
+    Object.assign(session, { actor: null, walker: null });
+    say("The inspector was started again.");
+  }
   const { people } = await get("people");
   const actor = player() ?? (state.friend ? null : (session.actor ?? people[0]));
   let walker = actor ? standing(await recordOf(actor)) : state.friend;
@@ -73,6 +97,7 @@ async function draw(state) {
   drawn = JSON.stringify([state, player(), chosenInUrl()]);
   const wanted = chosenInUrl() ?? walker?.at ?? "game";
   const about = await recordOf(wanted);
+  if (viewer !== player()) return (drawn = ""); // the choice has asked for another drawing
   const isFree = !player() && !state.friend;
   if (isFree && isPerson(about.record?.template)) walker = standing(about);
   Object.assign(session, {
@@ -85,15 +110,7 @@ async function draw(state) {
     actor: player() ?? (isFree ? (walker?.id ?? null) : null),
   });
   standAt(session.place);
-  await Promise.all(panels.map((panel) => panel()));
-}
-
-function noteStop(error) {
-  if (error.type === "Unreachable") {
-    Object.assign(byId("notice"), { textContent: error.message, hidden: false });
-    drawn = "";
-  }
-  throw error;
+  await Promise.all(panels.map((panel) => Promise.resolve().then(panel).catch(report)));
 }
 
 let queue = Promise.resolve();
@@ -128,6 +145,7 @@ export function say(text, isFault = false) {
 }
 
 export function report(error) {
-  if (error.type !== "Unreachable") say(error.message, error.type !== "Refused");
+  if (error.type === "Unreachable") refresh();
+  else say(error.message, error.type !== "Refused");
   if (!(error instanceof ApiError)) console.error(error);
 }

@@ -1,8 +1,8 @@
-// A record's settings: their types, their values a page at a time, and editing them.
+// A record's settings: their types, and their values a page at a time.
 
 import { get, player } from "./api.js";
 import { fill, html, more, span } from "./dom.js";
-import { act, inTurn, session } from "./session.js";
+import { editButton } from "./editor.js";
 import { goTo } from "./timeline.js";
 import { plain, sizeOf, value } from "./values.js";
 
@@ -11,63 +11,11 @@ const unfolded = new Map(); // for each large value that is open, the item that 
 /** A setting, or an item of one: `path` has its position at each level. */
 const queryOf = ({ id, name, path }) => ({ id, name, path: path.join(".") });
 const keyOf = (spot) => JSON.stringify(queryOf(spot));
-const isEditable = () => !player() && !session.state.read_only;
 
 function cause(entry, isOwn) {
   if (!entry) return span("faint why", isOwn || player() ? "" : "default");
-  const title = `Step ${entry.step}: ${entry.event.type}${entry.rule ? `, by the rule ${entry.rule}` : ""}`;
+  const title = `Step ${entry.step}: ${entry.summary ?? entry.event.type}${entry.rule ? `, by the rule ${entry.rule}` : ""}`;
   return html("button", { class: "why", title, onclick: () => goTo(entry.step) }, `step ${entry.step}`);
-}
-
-async function editor(spot, label, close) {
-  const { text, choices } = await get("value", queryOf(spot));
-  const named = { "aria-label": `New value of ${label}`, "data-key": keyOf(spot) };
-  const field = choices
-    ? html(
-        "select",
-        named,
-        choices.map(([name, choice]) => html("option", { value: choice, selected: choice === text }, name)),
-      )
-    : html("input", { ...named, value: text, autocomplete: "off", spellcheck: "false" });
-  const fault = html("p", { class: "reason", role: "alert", hidden: true });
-  function onsubmit(event) {
-    event.preventDefault();
-    const refuse = (error) => Object.assign(fault, { textContent: error.message, hidden: false });
-    inTurn(() => act("edit", { ...queryOf(spot), text: field.value }).catch(refuse));
-  }
-  return html(
-    "form",
-    { class: "editor", onsubmit, onkeydown: ({ key }) => key === "Escape" && close() },
-    field,
-    html("button", { class: "primary", "data-key": keyOf(spot) }, "Set"),
-    html("button", { type: "button", onclick: close }, "Cancel"),
-    fault,
-  );
-}
-
-function editButton(spot, label) {
-  async function onclick() {
-    if (button.ariaExpanded === "true") return;
-    button.ariaExpanded = true;
-    function close() {
-      form.remove();
-      button.ariaExpanded = false;
-      button.focus();
-    }
-    const form = await editor(spot, label, close);
-    button.closest(".row").append(form);
-    form.elements[0].focus();
-    form.elements[0].select?.();
-  }
-  const attributes = {
-    class: "edit",
-    "aria-label": `Edit ${label}`,
-    title: "Edit",
-    "data-key": keyOf(spot),
-    onclick,
-  };
-  const button = html("button", attributes, "✎");
-  return isEditable() && button;
 }
 
 function pager({ count, size, next }, from, turn) {
@@ -131,7 +79,7 @@ function row(name, data, spot, label, type, why) {
     html("span", { class: "name clipped", title: name }, name),
     data?.$large ? folder(data.$large, spot, label) : span("value", value(data, [], 2)),
     why,
-    !data?.$large && editButton(spot, label),
+    !["grid", "column"].includes(data?.$large?.kind) && editButton(queryOf(spot), label),
     type && html("span", { class: "declared clipped", title: type }, type),
   );
 }

@@ -4,7 +4,7 @@ import { link, shortened } from "./addresses.js";
 import { get, latestOnly } from "./api.js";
 import { byId, fill, hint, html, more, span } from "./dom.js";
 import { drawLines } from "./lines.js";
-import { act, inTurn, session, watch } from "./session.js";
+import { act, drawing, inTurn, session, watch } from "./session.js";
 import { caption, effects, message } from "./values.js";
 
 const scrub = byId("scrub");
@@ -40,7 +40,7 @@ async function steps(from, to, side) {
   return [
     side !== "late" && earlier,
     page.steps.map((entry) =>
-      stepButton(entry.step, span("clipped", entry.event ? caption(entry) : unseen(entry))),
+      stepButton(entry.step, span("clipped", entry.summary ?? (entry.event ? caption(entry) : unseen(entry)))),
     ),
     side !== "early" && high < length && more("Later", () => steps(high + 1, high + 50, "late")),
   ];
@@ -59,7 +59,7 @@ async function detail() {
     html(
       "p",
       { class: "code" },
-      entry.event ? message(entry.event, entry.addresses) : unseen(entry),
+      entry.summary ?? (entry.event ? message(entry.event, entry.addresses) : unseen(entry)),
       by,
       entry.rule && [span("faint", " by "), span("rule-name", entry.rule)],
     ),
@@ -67,7 +67,7 @@ async function detail() {
   ];
 }
 
-watch(async () => {
+async function draw() {
   const { position, first, length, can_undo, can_redo } = session.state;
   const [lines, list, shown] = await Promise.all([
     get("lines"),
@@ -84,7 +84,9 @@ watch(async () => {
   fill(byId("step"), shown);
   const current = byId("steps").querySelector("[aria-current]");
   if (current) byId("steps").scrollTop = current.offsetTop - byId("steps").clientHeight / 2;
-});
+}
+
+watch(drawing("timeline-panel", draw));
 
 scrub.addEventListener("input", async () => {
   isScrubbing = true;

@@ -3,7 +3,7 @@
 import { hrefOf, lastStep, lastWord, stepsOf } from "./addresses.js";
 import { get, latestOnly } from "./api.js";
 import { byId, fill, hint, html, reveal, span } from "./dom.js";
-import { choose, session, watch } from "./session.js";
+import { choose, drawing, session, watch } from "./session.js";
 import { terrainOf } from "./terrain.js";
 
 const tree = byId("tree");
@@ -109,7 +109,7 @@ function toggle(id) {
   draw();
 }
 
-watch(async () => {
+async function follow() {
   const lineage = session.about.lineage ?? [];
   const isNew = session.chosen !== revealed;
   if (isNew) {
@@ -124,7 +124,9 @@ watch(async () => {
   }
   await draw();
   if (isNew) reveal(tree, tree.querySelector("[aria-selected=true]"));
-});
+}
+
+watch(drawing("tree-panel", follow));
 
 search.addEventListener("input", () => {
   pages = [""];

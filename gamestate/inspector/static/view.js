@@ -3,7 +3,7 @@
 import { latestOnly, player, post } from "./api.js";
 import { byId, fill, hint, html, span } from "./dom.js";
 import { drawRules } from "./rules.js";
-import { session } from "./session.js";
+import { drawing, session } from "./session.js";
 import { effects, message, value } from "./values.js";
 
 function call({ rule, outcome, view }) {
@@ -13,11 +13,13 @@ function call({ rule, outcome, view }) {
   ];
 }
 
-export const preview = latestOnly(async (trial, times) => {
+const listRules = drawing("rules-panel", drawRules);
+
+async function draw(trial, times) {
   fill(byId("view-title"), trial && message(trial.event, trial.addresses));
   if (!trial) {
     fill(byId("view"), hint("Point at an event to see what its rule is given."));
-    return drawRules(times);
+    return listRules(times);
   }
   const { place: at, actor } = session;
   const load = (from) => post("preview", { event: trial.event, at, actor, from });
@@ -29,5 +31,7 @@ export const preview = latestOnly(async (trial, times) => {
     tried.calls.map(call),
     player() && hint("A player is shown neither what a rule is given nor what a move would do."),
   );
-  await drawRules(times, (tried.calls.find(({ outcome }) => outcome !== "passed") ?? tried.calls[0])?.rule);
-});
+  await listRules(times, (tried.calls.find(({ outcome }) => outcome !== "passed") ?? tried.calls[0])?.rule);
+}
+
+export const preview = latestOnly(drawing("view-panel", draw));

@@ -5,10 +5,12 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from typing import Any, Self
 
-from gamestate import Conflict, UpgradeError, World, load, peek, save
+from gamestate import Conflict, GameStateError, UpgradeError, World, load, peek, save
 from gamestate.history import Line, Store
+from gamestate.saves.files import file_errors
 from gamestate.tools.loader import Game
 from gamestate.tools.play.undo import has_idle_ticks
 
@@ -76,6 +78,18 @@ def free_name(stem: str, ending: str, *, is_numbered: bool = False) -> str:
     """The first of `stem`, `stem-2`, `stem-3`, … that no file has. If it `is_numbered`, the first is `stem-1`."""
     names = (f"{stem}-{n}{ending}" if n > 1 or is_numbered else stem + ending for n in count(1))
     return next(name for name in names if not os.path.lexists(name))
+
+
+def copy_to_new_file(store: Store, path: str) -> None:
+    """Write a new database with the whole history. A failure, as on a full disk, leaves no file."""
+    with file_errors("write", path):
+        Path(path).touch(exist_ok=False)
+    try:
+        store.copy_to(path)
+    except GameStateError:
+        for ending in ("", "-wal", "-shm", "-journal"):
+            Path(path + ending).unlink(missing_ok=True)
+        raise
 
 
 def _stamp(path: str) -> tuple[int, ...] | None:

@@ -1,6 +1,7 @@
 """`play` loses no unsaved moves at a terminal, and replaces no file that is not its own."""
 
 import os
+import shlex
 import signal
 import sys
 from pathlib import Path
@@ -89,6 +90,14 @@ def test_a_pipe_writes_nothing_unasked_and_says_so():
 def test_at_a_terminal_only_a_plain_no_throws_moves_away(lines, files):
     assert play(lines, "start.gsave", terminal=True).code == 0
     assert {str(path): at(path) for path in Path().glob("*.gsave")} == files
+
+
+def test_a_rescue_gives_the_command_that_goes_on_and_its_names_do_not_grow():
+    options = ["--rules", "gamestate.dressup", "--as", str(default_world().friend.id)]
+    command = ["play", "start.gsave", *options]
+    for number, line in enumerate("ew", 1):
+        command = shlex.split(play([line], *command[1:], terminal=True).out.splitlines()[-1])[1:]
+        assert command == ["play", os.path.abspath(f"start-unsaved-{number}.gsave"), *options]
 
 
 def test_a_failed_save_on_the_way_out_returns_to_the_game():

@@ -51,6 +51,7 @@ def test_play_goes_on_after_a_field_is_added_to_a_class(visit, game):
     page.keyboard.press("w")
     at_step(page, 2)
     expect(page.locator("#remarks")).to_be_empty()
+    expect(page.locator("#steps")).to_contain_text("Upgraded to fit the classes")
 
 
 def test_every_broken_or_deleted_rule_set_is_reported(visit, rules_file, tmp_path):

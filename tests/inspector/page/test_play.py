@@ -5,12 +5,14 @@ import re
 from playwright.sync_api import expect
 
 from examples.adventure import game as adventure
+from examples.server import game as eights
+from examples.sokoban import game as sokoban
 from gamestate import Go, Leave, Make, MakePlace, Pull, Set, SetWay, Symbol, Tick, WorldBuilder, load
 from gamestate.dressup import default_world, grid_world
 from tests.house import CELLAR, HALL, LAMP, YARD, house
 from tests.inspector.client import DRESSUP, RULES
 from tests.inspector.games import CARDS
-from tests.inspector.page.parts import all_in_sight, at_step, button, choose, chosen
+from tests.inspector.page.parts import all_in_sight, at_step, button, choose, chosen, idle
 
 
 def test_a_lever_is_found_pulled_and_traced_with_the_mouse(visit):
@@ -188,6 +190,38 @@ def test_a_double_click_plays_no_button_that_comes_under_the_pointer(visit):
     button(page, "Leave out").dblclick()  # both clicks may come before the room is drawn again
     at_step(page, 2)
     expect(page.locator("#said")).to_be_empty()
+
+
+def test_a_double_click_plays_once_but_undoes_twice(visit):
+    page = visit(house())
+    for step, name in enumerate(("Pull lamp", "Send", "Leave N"), 1):
+        page.get_by_role("button", name=name).dblclick()
+        idle(page)
+        at_step(page, step)
+    page.locator("#undo").dblclick()
+    at_step(page, 1, 3)
+
+
+def test_the_arrows_walk_on_tiles_after_a_click_on_any_button(visit):
+    page = visit(sokoban.new_world(), "examples.sokoban.game")
+    for control, step in (("#save", 1), ("#undo", 1), ("#steps [aria-current]", 2)):
+        page.locator(control).click()
+        idle(page)
+        page.keyboard.press("ArrowRight" if step == 1 else "ArrowLeft")
+        at_step(page, step)
+
+
+def test_the_owner_starts_the_card_game_with_events_that_no_player_chooses(visit):
+    page = visit(eights.new_world(seed=1), "examples.server.game")
+    button(page, "Sit…").click()
+    page.keyboard.type("mine\n")
+    expect(page.locator("#step")).to_contain_text('key "" → "mine"')
+    button(page, "Deal").click()
+    at_step(page, 2)
+    expect(button(page, "Draw")).to_have_class(re.compile("available"))
+    page.locator("#player").select_option(label="person(West)")
+    expect(page.locator("#events-title")).to_contain_text("West")
+    expect(page.locator(".unchosen")).to_have_count(0)
 
 
 def test_enter_on_a_compass_point_never_moves_the_focus_to_another(visit):

@@ -2,12 +2,13 @@
 
 from playwright.sync_api import expect
 
-from gamestate import Symbol
+from gamestate import Set, Symbol
 from gamestate.dressup import default_world, grid_world
 from gamestate.tools import load_game
+from tests.house import HALL, house
 from tests.inspector.client import DRESSUP
 from tests.inspector.games import CARDS, CAVE
-from tests.inspector.page.parts import at_step, button, choose, chosen, idle
+from tests.inspector.page.parts import all_in_sight, at_step, button, choose, chosen, idle
 
 
 def row(page, name):
@@ -15,7 +16,7 @@ def row(page, name):
 
 
 def edit(page, label, text):
-    page.get_by_role("button", name=f"Edit {label}").click()
+    page.get_by_role("button", name=f"Edit {label}", exact=True).click()
     page.get_by_label(f"New value of {label}").fill(text)
     page.keyboard.press("Enter")
 
@@ -39,19 +40,62 @@ def test_fields_have_their_types_and_a_large_value_comes_in_pages(visit, game):
 def test_a_setting_is_edited_as_a_step_that_can_be_undone(visit, game):
     page = visit(*game(CAVE))
     edit(page, "depth", '"deep"')
-    expect(row(page, "depth")).to_contain_text("takes int")
+    expect(page.locator("#editor")).to_contain_text("takes int")
     page.get_by_label("New value of depth").fill("7")
     page.keyboard.press("Enter")
     expect(page.locator("#step")).to_contain_text("depth 1 → 7")
     at_step(page, 1)
+    for part in ("#step", "#steps"):
+        expect(page.locator(part)).to_contain_text("Edited depth of cave")
     page.get_by_role("button", name="Edit mood").click()
     page.get_by_label("New value of mood").select_option(label="CROSS")
-    page.get_by_role("button", name="Set", exact=True).click()
+    page.get_by_role("button", name="Set", exact=True).dblclick()
     at_step(page, 2)
     expect(row(page, "mood")).to_contain_text("Mood.CROSS")
     page.keyboard.type("[[")
     at_step(page, 0, 2)
     expect(row(page, "depth").locator(".value")).to_have_text("1")
+
+
+def test_what_is_typed_and_why_it_is_refused_stay_in_sight_through_any_reload(visit, game):
+    world, path = game(CAVE)
+    page = visit(world, path, size=(1280, 600))
+    field, reason = page.get_by_label("New value of depth"), page.locator("#editor .reason")
+    page.locator("#custom-event").fill("{")
+    edit(page, "depth", "abc")
+    assert reason.evaluate("(e) => getComputedStyle(e, '::first-letter').textTransform") == "none"
+    expect(reason).to_have_text("'abc' is not a value of type int: write one such as 1")
+    all_in_sight(page.locator("#editor > *"))
+    field.fill("4")
+    path.write_text(CAVE + "# saved again")
+    expect(page.locator("#said")).to_contain_text("Reloaded")
+    idle(page)
+    page.keyboard.type("2")
+    page.reload()
+    expect(field).to_have_value("42")
+    expect(page.locator("#custom-event")).to_have_value("{")
+    field.evaluate("(e) => (e.form.requestSubmit(), e.form.requestSubmit())")
+    expect(page.locator("#step")).to_contain_text("depth 1 → 42")
+    at_step(page, 1)
+
+
+def test_a_large_list_map_or_text_can_be_added_to(visit):
+    large = {"list": list(range(60)), "map": {f"k{n}": n for n in range(60)}, "text": "a" * 2001}
+    page = visit(house().apply(*(Set(HALL, name, value) for name, value in large.items())))
+    for name, typed, size in (
+        ("list", ", 60", "61 items"),
+        ("map", ', "z": 0', "61 items"),
+        ("text", "b", "2,002"),
+    ):
+        page.get_by_role("button", name=f"Edit {name}").click()
+        page.get_by_label(f"New value of {name}").press("ArrowLeft")
+        page.keyboard.type(f"{typed}\n")
+        expect(row(page, name)).to_contain_text(size)
+    row(page, "list").get_by_text("list of").click()
+    page.get_by_role("button", name="Edit list[3]").click()
+    expect(page.locator("#editor")).to_be_visible()
+    page.locator("#undo").click()  # which might have put another item there
+    expect(page.locator("#editor")).to_be_hidden()
 
 
 def test_matches_can_be_told_apart(visit):

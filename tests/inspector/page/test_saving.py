@@ -2,13 +2,14 @@
 
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from gamestate import Pull, Set, Store, Tick, load, save
 from gamestate.tools import load_game
-from tests.house import DOOR, LAMP, house
+from tests.house import DOOR, LAMP, YARD, house
 from tests.inspector.client import RULES, running
 from tests.inspector.games import UPGRADES
 from tests.inspector.page.parts import at_step, button, choose
@@ -32,7 +33,7 @@ def test_ctrl_c_or_a_closed_terminal_keeps_the_world_and_the_history(
         at_step(page, 3)
         expect(page.locator("header")).to_contain_text("Unsaved", use_inner_text=True)
         process.send_signal(getattr(signal, stop))
-        expect(page.get_by_role("alert")).to_contain_text("unsaved play in a new database")
+        expect(page.get_by_role("alert")).to_contain_text("The inspector has stopped")
         assert "slot-unsaved-1.db" in process.communicate(timeout=60)[0]
     with opened(tmp_path / "slot-unsaved-1.db") as store:
         assert (store.length, store.at(0), store.world.setting(LAMP, "on")) == (3, house(), True)
@@ -58,8 +59,13 @@ def test_a_database_that_cannot_take_the_play_is_left_alone_for_a_new_one(
     page.keyboard.press("Control+s")
     expect(page.locator("#said")).to_contain_text("inspected.db")
     assert ("Someone else has played" if "PostgreSQL" in fate else "Nothing was saved") in questions[0]
+    page.keyboard.press("s")
+    page.keyboard.press("Control+s")
+    at_step(page, 3)
+    expect(page.locator("#unsaved")).to_be_hidden()
+    assert (len(questions), [path.name for path in tmp_path.glob("inspected*.db")]) == (1, ["inspected.db"])
     with opened("inspected.db") as ours:
-        assert ours.length == 2
+        assert ours.length == 3
     if fate != "deleted":
         with opened(database) as theirs:
             assert (theirs.world.clock, theirs.world.friend.at) == (9, house().friend.at)
@@ -75,11 +81,18 @@ def test_a_save_to_a_file_says_what_it_leaves_out_and_offers_a_database(visit, o
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("#remarks")).to_contain_text("leaves out 1 later step and 2 steps on 1 other line")
     expect(page.locator("#unsaved")).to_be_visible()
-    page.get_by_role("button", name="Save all to a database").click()
+    page.get_by_role("button", name="Save all to a database").dblclick()
     expect(page.locator("#unsaved")).to_be_hidden()
     expect(page.locator("#remarks")).to_be_empty()
     with opened("inspected.db") as store:
         assert ([line.length for line in store.lines()], store.world) == ([3, 2], load("game.gsave"))
+    file = load("game.gsave")
+    page.keyboard.press("w")
+    page.keyboard.press("Control+s")
+    expect(page.locator("#said")).to_have_text(f"Saved to {Path('inspected.db').absolute()}")
+    expect(page.locator("#source")).to_have_text("inspected.db")
+    with opened("inspected.db") as store:
+        assert (store.world.friend.at, len(store.lines()), load("game.gsave")) == (YARD, 3, file)
 
 
 def test_stepping_back_and_forth_leaves_a_saved_game_saved(visit):
@@ -100,6 +113,7 @@ def test_an_upgrade_is_announced_and_the_steps_before_it_can_be_read(visit, open
     rules_file.write_text(RULES + UPGRADES)
     page = visit(tmp_path / "old.db")
     expect(page.locator("#remarks")).to_contain_text("upgraded from version 1 to 2")
+    expect(page.locator("#steps [aria-current]")).to_have_text("3Upgraded from version 1 to 2")
     page.locator("#steps").get_by_role("button", name="1 Pull").click()
     at_step(page, 1, 3)
     expect(page.locator("#step")).to_contain_text("on false → true")
@@ -120,4 +134,9 @@ def test_play_that_cannot_be_saved_in_place_is_offered_a_new_file(visit, tmp_pat
     page.on("dialog", lambda dialog: dialog.accept() if next(left) else dialog.dismiss())
     page.keyboard.press("Control+s")
     expect(page.locator("#said")).to_contain_text("Saved to" if answers[-1] else "Something else")
+    if answers[-1]:  # it asks no more
+        page.keyboard.press("w")
+        page.keyboard.press("Control+s")
+        at_step(page, 2)
+        expect(page.locator("#unsaved")).to_be_hidden()
     assert [load(file).clock for file in sorted(tmp_path.glob("*.gsave"))] == clocks
