@@ -137,9 +137,11 @@ def paired(data: Any, value: Any, path: Path = ()) -> Iterator[tuple[Path, Any, 
 
 
 def _in_order_of(data: Iterable[Any], items: Iterable[Any]) -> list[Any]:
-    """For each stored item, the one that it stands for, or else itself. Some may have no hash."""
+    """For each stored item, the one that is spelt like it, or else one that is left over. Some may have no hash."""
     by_text = {repr(thaw(as_data(item))): item for item in items}
-    return [by_text.get(repr(thaw(item)), item) for item in data]
+    found = [by_text.pop(repr(thaw(item)), ABSENT) for item in data]
+    left_over = iter(by_text.values())
+    return [next(left_over, ABSENT) if item is ABSENT else item for item in found]
 
 
 def event_parts(data: Any, command: Cmd) -> Iterable[tuple[Path, Any, Any]]:

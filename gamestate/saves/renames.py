@@ -1,12 +1,12 @@
 """Notices a class that was renamed or given another first base, which would find none of its records."""
 
 import sys
-from collections.abc import Container
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from operator import attrgetter
 
-from gamestate.model.errors import UpgradeError
-from gamestate.model.template import Template, classes_for
+from gamestate.model.errors import SettingError, UpgradeError
+from gamestate.model.template import Person, Template, classes_for, resolved
 from gamestate.saves.steps.references import waiting_commands
 from gamestate.state.defaults import defaults_of
 from gamestate.state.schema import Schema
@@ -14,24 +14,28 @@ from gamestate.state.table import Table
 from symbols.parser import normalize
 
 
-def require_no_rename(old: Table, new: Table, listed: Container[str]) -> None:
-    """Refuse a new class if the world uses a declared template that is not listed, and the two may be one.
-
-    They may be if the old class is gone from the program, or if the new one has all its fields.
-    """
+def require_no_rename(old: Table, new: Table, listed: Collection[str]) -> None:
+    """Refuse a world that uses a declared template which is not listed, if a new class may be its new name."""
     was, now = old.schema, new.schema
-    added = [name for name in now.declared if name not in was.declared]
-    for name in was.declared if added else ():
-        if name not in listed and _is_needed(old, now, name):
+    for name in was.declared if listed else ():
+        if name not in listed and (names := _new_names(was, now, name)) and _is_needed(old, now, name):
             fields = set(was[name].fields or ())
-            alike = [other for other in added if _has_all(now, other, fields)]
-            if candidates := alike or ([] if _has_class(name) else added):
-                best = max(candidates, key=lambda other: _likeness(was, name, now, other))
-                raise UpgradeError(
-                    f"the save uses the template {name}, whose class is not in templates=, and {best} is new. "
-                    f"If the class was renamed or given another base, add the step rename_template({name!r}, "
-                    f"{best!r}). Otherwise add the class to templates=, or Define({name!r}) if it is gone"
-                )
+            best = max(names, key=lambda other: (_last(other) == _last(name), -len(fields ^ names[other])))
+            raise UpgradeError(
+                f"the save uses the template {name}, whose class is not in templates=, and {best} is new. "
+                f"If the class was renamed or given another base, add the step rename_template({name!r}, "
+                f"{best!r}). Otherwise add the class to templates=, or Define({name!r}) if it is gone"
+            )
+
+
+def _new_names(was: Schema, now: Schema, template: str) -> dict[str, set[str]]:
+    """The templates that this one may have become, with their fields."""
+    fields, classes = set(was[template].fields or ()), classes_for(Template, (template,))
+    added = {name: set(now[name].fields or ()) for name in now.declared if name not in was.declared}
+    # A class that only rules make is not among those of a game's first world.
+    new = added if classes else dict(_undeclared(now, Template)) | added
+    alike = {name: own for name, own in new.items() if (fields <= own if fields else not own)}
+    return alike or ({} if any(map(_is_in_a_module, classes)) else added)
 
 
 def _is_needed(old: Table, now: Schema, template: str) -> bool:
@@ -44,22 +48,22 @@ def _is_needed(old: Table, now: Schema, template: str) -> bool:
     )
 
 
-def _has_all(schema: Schema, template: str, fields: set[str]) -> bool:
-    others = set(schema[template].fields or ())
-    return fields <= others if fields else not others
+def _last(template: str) -> str:
+    """The part that a class's own name gives, which stays under another base."""
+    return template.rpartition("(")[2].rstrip(")")
 
 
-def _likeness(was: Schema, old: str, now: Schema, new: str) -> tuple[bool, int]:
-    """The same class under another base is the likeliest, and then the one whose fields differ least."""
-    differing = set(was[old].fields or ()) ^ set(now[new].fields or ())
-    is_same_class = old.rpartition("(")[2].rstrip(")") == new.rpartition("(")[2].rstrip(")")
-    return is_same_class, -len(differing)
+def _undeclared(schema: Schema, base: type[Template]) -> Iterator[tuple[str, set[str]]]:
+    """The template and the fields of each class of the program that a world lacks."""
+    for kind in base.__subclasses__():
+        if kind is not Person and kind._template not in schema.declared and _is_in_a_module(kind):
+            with suppress(SettingError):
+                yield kind._template, set(resolved(kind)._fields)
+        yield from _undeclared(schema, kind)
 
 
-def _has_class(template: str) -> bool:
-    """Whether a module has one. A class that was replaced may stay in memory for a while."""
-    for kind in classes_for(Template, (template,)):
-        with suppress(KeyError, AttributeError):
-            if attrgetter(kind.__qualname__)(sys.modules[kind.__module__]) is kind:
-                return True
+def _is_in_a_module(kind: type[Template]) -> bool:
+    """A class that was replaced may stay in memory for a while."""
+    with suppress(KeyError, AttributeError):
+        return attrgetter(kind.__qualname__)(sys.modules[kind.__module__]) is kind
     return False

@@ -103,8 +103,8 @@ def with_templates(world: World, wanted: Iterable[Definition]) -> World:
         elif isinstance(declared, Declaration) and not _is_declared(draft, declared):
             declare(draft, declared.template, declared.fields or {}, declared.defaults, declared.bases)
     try:
+        require_no_rename(old, draft, {each.template for each in wanted})
         if draft.written:
-            require_no_rename(old, draft, {each.template for each in wanted})
             _convert_defaults(old, draft, wanted)
         _put_rows(draft, [row for row in wanted if isinstance(row, Define)])
         if same(draft.schema.metadata, old.schema.metadata):

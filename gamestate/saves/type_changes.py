@@ -50,9 +50,9 @@ def converted(value: Any, old: FieldType, new: FieldType) -> Any:
 
     def convert(part: Any, path: Path, kind: FieldType) -> Any:
         known = meanings.of(path, part)
-        if kind == "Any" and known and old[0] != UNDECLARED:
-            raise Misread(f"{known[0].name} would be read as plain data")
         members = _members(kind)
+        if "Any" in members and known and old[0] != UNDECLARED:
+            raise Misread(f"{known[0].name} would be read as plain data")
         of_its_class = [m for m in members if any(m[:2] == (each.family, each.name) for each in known)]
         for member in of_its_class or members:
             found = _each_part(part, path, member, convert)

@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 import typing
-from collections import Counter
+from collections import Counter, abc
 from functools import reduce
 from operator import or_
 from random import Random
@@ -21,20 +21,31 @@ CONTAINERS = {
     "list": lambda inner: list[inner],
     "dict": lambda inner: dict[str, inner],
     "pair": lambda inner: tuple[int, inner],
+    "sequence": lambda inner: tuple[inner, ...],
+    "set": lambda inner: set[inner],
+    "keys": lambda inner: dict[inner, int],
 }
 
 
-def random_shape(dice, depth=2):
-    family = dice.choice(
-        ["enum", "flag", *(["int"] if not depth else [*CONTAINERS, "namedtuple", "dataclass"])]
-    )
+def random_shape(dice, depth=2, is_key=False):
+    compound = [
+        "pair",
+        "namedtuple",
+        *([] if is_key else [*CONTAINERS, "namedtuple", "dataclass", "dataclass"]),
+    ]
+    family = dice.choice(["enum", "flag", *(compound if depth else ["int"])])
+    is_key |= family in ("set", "keys")
     if family in ("enum", "flag"):
         return family, f"Kind{dice.randrange(10**6)}", dice.sample("ABCD", 3)
     if family in CONTAINERS:
-        return family, random_shape(dice, depth - 1)
+        return family, random_shape(dice, depth - 1, is_key)
     if family == "int":
         return family
-    return family, f"Part{dice.randrange(10**6)}", {name: random_shape(dice, depth - 1) for name in "xy"}
+    return (
+        family,
+        f"Part{dice.randrange(10**6)}",
+        {name: random_shape(dice, depth - 1, is_key) for name in "xy"},
+    )
 
 
 def changed(dice, shape):
@@ -88,10 +99,13 @@ def random_value(dice, kind):
         return dice.randrange(4)
     if origin is list:
         return [random_value(dice, inner[0]) for _ in range(2)]
+    if origin is set:
+        return {random_value(dice, inner[0]) for _ in range(2)}
     if origin is dict:
-        return {key: random_value(dice, inner[1]) for key in "ba"}
+        keys = "ba" if inner[0] is str else random_value(dice, list[inner[0]])
+        return {key: random_value(dice, inner[1]) for key in keys}
     if origin is tuple:
-        return tuple(random_value(dice, part) for part in inner)
+        return tuple(random_value(dice, inner[0] if part is ... else part) for part in inner)
     if issubclass(kind, enum.Flag):
         return reduce(or_, dice.sample(list(kind), dice.choice([1, 1, 2])))
     if issubclass(kind, enum.Enum):
@@ -102,14 +116,16 @@ def random_value(dice, kind):
 def meaning(value):
     """By names alone, so that it compares across versions of a class."""
     if isinstance(value, enum.Enum):
-        return set(value.name.split("|"))
+        return frozenset(value.name.split("|"))
     if dataclasses.is_dataclass(value):
         return type(value).__name__, meaning(vars(value))
     if hasattr(value, "_fields"):
         return meaning(value._asdict())
     if hasattr(value, "items"):
-        return {key: meaning(item) for key, item in value.items()}
-    return value if isinstance(value, int) else list(map(meaning, value))
+        return frozenset((meaning(key), meaning(item)) for key, item in value.items())
+    if isinstance(value, int | str):
+        return value
+    return (frozenset if isinstance(value, abc.Set) else tuple)(map(meaning, value))
 
 
 def mage(kind, name="Mage", base=Template):
@@ -262,9 +278,39 @@ def test_keys_and_items_of_sets_are_not_misread(read, container, value):
         read(container(FIRE_ICE), value, container(WITH_ACID))
 
 
-def test_a_member_does_not_become_a_bare_number_in_a_field_of_any_type():
+@pytest.mark.parametrize("read", [in_a_record, in_a_waiting_event, in_an_event_that_steps_move])
+@pytest.mark.parametrize("fields", ["yx", "yxz"])
+def test_a_named_tuple_is_not_misread_as_a_key_or_in_a_set(read, fields):
+    old, new = (typing.NamedTuple("Spot", [(name, int) for name in names]) for names in ("xy", fields))
+    new.__new__.__defaults__, new._field_defaults = (0,), {fields[-1]: 0}
+    with pytest.raises(UpgradeError, match=r"Spot\.x would be read as Spot\.y"):
+        read(set[old], {old(1, 2)}, set[new])
+    with pytest.raises(UpgradeError, match=r"Spot\.x would be read as Spot\.y"):
+        read(dict[old, int], {old(1, 2): 3}, dict[new, int])
+
+
+@pytest.mark.parametrize("new", [typing.Any, typing.Any | None])
+def test_a_member_does_not_become_a_bare_number_in_a_field_of_any_type(new):
     with pytest.raises(UpgradeError, match="Element would be read as plain data"):
-        in_a_record(list[FIRE_ICE], [FIRE_ICE.ICE], list[typing.Any])
+        in_a_record(list[FIRE_ICE], [FIRE_ICE.ICE], list[new])
+
+
+@pytest.mark.parametrize("value", [True, None, 0.5, "yes", (0, 1)])
+def test_a_member_of_any_value_keeps_its_meaning_through_steps(value):
+    old, new = (
+        enum.Enum("Answer", {one: value, other: False}) for one, other in (("YES", "NO"), ("NO", "YES"))
+    )
+    assert after_steps_that_move_it(list[old], [old.YES], list[old]) == [old.YES]
+    with pytest.raises(UpgradeError, match=r"Answer\.YES would be read as Answer\.NO"):
+        after_steps_that_move_it(list[old], [old.YES], list[new])
+    step = change_setting("mage", "x", lambda x: x and [new[old(item).name] for item in x])
+    assert read_field(world_of(mage(list[old]), x=[old.YES]), list[new], upgrades={1: step}) == [new.YES]
+
+
+@pytest.mark.parametrize("read", [in_a_record, in_a_waiting_event])
+def test_a_list_does_not_lose_items_by_becoming_a_set(read):
+    with pytest.raises(UpgradeError, match=r"change_setting|reshape_event"):
+        read(list[int], [1, 1], set[int])
 
 
 def test_an_event_keeps_a_field_of_its_dataclass_and_its_class():
@@ -308,6 +354,25 @@ def test_a_class_that_is_gone_is_refused_beside_any_new_one_until_it_is_listed(t
     with pytest.raises(UpgradeError, match="rename_template"):
         gs.Store.open(tmp_path / "game.db", Rules(), start=world_of(Bystander))
     assert through_files(world, templates=[Bystander, Define("mage")]).setting("it", "x") == 5
+
+
+class Summoned(Template):
+    summoner: str = ""
+    turns_left: int = 3
+
+
+def test_a_renamed_class_is_noticed_though_only_rules_make_it(tmp_path):
+    start, path = world_of(Bystander), tmp_path / "game.db"
+    played = start.apply(
+        Define("conjured", {"summoner": "ann"}, {"summoner": "str"}), gs.Make("conjured", "tower")
+    )
+    gs.Store.open(path, Rules(), start=played).close()
+    with pytest.raises(UpgradeError, match=r"rename_template\('conjured', 'summoned'\)"):
+        gs.Store.open(path, Rules(), start=start)
+    gs.Store.open(path, Rules(), start=start, templates=[Define("conjured")]).close()
+    steps = {1: rename_template("conjured", Summoned)}
+    with gs.Store.open(path, Rules(), upgrades=steps, templates=[Summoned]) as store:
+        assert len(store.world.all(Summoned)) == 1
 
 
 def test_a_new_class_needs_no_step_beside_an_unlisted_one_that_is_unlike_it_or_unused():

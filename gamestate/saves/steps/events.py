@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gamestate.model.errors import UpgradeError
-from gamestate.model.meanings import Meanings, in_order
+from gamestate.model.meanings import Meaning, Meanings, in_order
 from gamestate.model.message_codec import as_data
 from gamestate.model.values import freeze_metadata, same, sorted_map
 from gamestate.saves.steps.composition import Upgrade, checked_step
-from gamestate.saves.steps.marks import kept_meanings, marked
+from gamestate.saves.steps.marks import Marks
 from gamestate.saves.steps.references import metadata
 from gamestate.state.draft import Draft
 from gamestate.state.rows import WAITING
@@ -69,15 +69,16 @@ def _event_step(action: str, name: str, rewrite: Callable[[Fields], Fields | Non
 
     def write(world: World, draft: Draft) -> None:
         for key, held in metadata(draft, WAITING).items():
-            old, commands, meanings = Meanings(held.get("meanings", ())), [], []
+            old, commands, meanings = Meanings(held.get("meanings", ())), [], list[Meaning]()
             for command in held["commands"]:
+                marks = Marks(old)
                 if command["type"] != "Emit":
                     commands.append(command)
-                elif event := within(marked(command["event"], old, (command["event"]["type"],))):
+                elif event := within(marks.marked(command["event"], (command["event"]["type"],))):
                     stored = freeze_metadata("waiting", as_data(event))
                     commands.append(command | {"event": stored})
                     is_unchanged = stored["type"] == name and same(stored, command["event"])
-                    meanings += kept_meanings(stored, event, is_unchanged, (stored["type"],))
+                    meanings += marks.kept(stored, event, is_unchanged, (stored["type"],))
             entry = {**held, "commands": commands, "meanings": in_order(meanings)}
             if not meanings:
                 del entry["meanings"]

@@ -15,7 +15,7 @@ from gamestate.model.message_codec import as_data
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import check_name, freeze_setting, same, sorted_map
 from gamestate.saves.steps.composition import Upgrade, checked_step
-from gamestate.saves.steps.marks import kept_meanings, marked
+from gamestate.saves.steps.marks import Marks
 from gamestate.saves.steps.references import Command, rewrite_commands, rows, waiting_commands
 from gamestate.saves.steps.templates import require_template
 from gamestate.saves.type_changes import meanings_under, stored_type
@@ -108,10 +108,11 @@ def change_setting(
             found = dict(settings)
             if name in found:
                 old = found.pop(name)
-                value = change(marked(old, meanings_under(old, stored_type(table.schema, template, name))))
+                marks = Marks(meanings_under(old, stored_type(table.schema, template, name)))
+                value = change(marks.marked(old))
                 if value is not ABSENT:
                     found[name] = freeze_setting(label, name, as_data(value))
-                    meanings.update(kept_meanings(found[name], value, same(old, found[name])))
+                    meanings.update(marks.kept(found[name], value, same(old, found[name])))
             return found
 
         def in_command(command: Command, label: str) -> Command | None:
