@@ -122,8 +122,9 @@ def declaring(draft: Draft, kind: type[Template]) -> list[Define]:
     for declarer, declared in declarations(kind).items():
         defaults = metadata.get(TEMPLATE + declared.template)
         if defaults is None or (declared.fields is not None and FIELDS + declared.template not in metadata):
+            played = defaults_of(metadata, declared.template).played
             for name, value in (defaults or {}).items():
-                if not same(value, declared.defaults.get(name, ABSENT)):
+                if name not in played and not same(value, declared.defaults.get(name, ABSENT)):
                     raise UpgradeError(
                         f"this world's {declared.template} has a default for {name!r} that the class {kind.__name__} "
                         "would replace. Load the world with templates=[...], or give the default in the class"

@@ -58,7 +58,8 @@ class RedactedBase(Base):
             for key, row in visibility.stand_ins().items()
         }
         self._stand_in_keys = sorted(self._stand_ins)
-        metadata = self._metadata()
+        self._withheld: dict[str, dict[str, Any]] = {}
+        metadata = self._metadata(self._allowed_defaults(visibility.judged))
         self._seen_schema = Schema({key: value for key, value in metadata.items() if is_schema_key(key)})
         self.entries, self.metadata = metadata | self._stand_ins, sorted(metadata)
         firsts = source.overlay.keys.firsts
@@ -109,7 +110,7 @@ class RedactedBase(Base):
         numbers = self._numbers(self._all_keys).items()
         return {ids.counter_key(series): entry for series, used in numbers if (entry := _counter(used))}
 
-    def _metadata(self) -> dict[str, Any]:
+    def _metadata(self, allowed: dict[str, set[str]]) -> dict[str, Any]:
         source = self._source
         metadata = {VERSION: source.get(VERSION), CLOCK: source.get(CLOCK), SEED: 0, DRAWS: 0}
         if (friend := source.friend()) and friend not in self._hidden:
@@ -122,7 +123,6 @@ class RedactedBase(Base):
             if self._is_known(template)
             for name in schema[template].lineage
         }
-        allowed = self._allowed_defaults()
         for name in kept:
             if (fields := schema.metadata.get(FIELDS + name)) is not None:
                 metadata[FIELDS + name] = fields
@@ -139,15 +139,22 @@ class RedactedBase(Base):
             metadata[TEMPLATE + HIDDEN] = NO_SETTINGS
         return metadata | ({TEMPLATE + PARTIAL: NO_SETTINGS} if self._shown_settings else {})
 
-    def _allowed_defaults(self) -> dict[str, frozenset[str]]:
-        """For each template with a record that is shown in part: the settings that all such records show."""
-        source, allowed = self._source, dict[str, frozenset[str]]()
-        for template, names in {
-            (source.row(key).shape.template, names) for key, names in self._shown_settings.items()
+    def _allowed_defaults(self, judged: Iterable[Row]) -> dict[str, set[str]]:
+        """For the templates of judged records: the defaults that a shown one reads, and that none hides."""
+        schema, read, shown = self._source.schema, dict[str, set[str]](), dict[str, frozenset[str]]()
+        for template, own, names in {
+            (row.shape.template, frozenset(row.own), self._shown_settings.get(row.id))
+            for row in judged
+            if row.id not in self._hidden
         }:
-            for name in source.schema[template].lineage:
-                allowed[name] = allowed.get(name, names) & names
-        return allowed
+            taken = set(own)
+            for name in schema[template].lineage:
+                given = set(schema.metadata.get(TEMPLATE + name, ())) - taken
+                read.setdefault(name, set()).update(given)
+                taken |= given
+                if names is not None:
+                    shown[name] = shown.get(name, names) & names
+        return {name: given & shown.get(name, given) for name, given in read.items()}
 
     def _is_known(self, template: str) -> bool:
         if not self._has_secrets or template in (GAME_KEY, PARTIAL):
@@ -159,12 +166,9 @@ class RedactedBase(Base):
             return row
         names = self._shown_settings.get(row.id, row.own)
         own = {name: self._without_references(value) for name, value in row.own.items() if name in names}
-        if self._shown_settings:  # a default that only some records show is given to those as their own
-            seen = self._seen_schema[row.shape.template].defaults
-            for name, value in self._source.defaults(row.shape.template).items():
-                if name not in row.own and (row.id not in self._shown_settings or name in names):
-                    value = self._without_references(value)
-                    own |= {} if same(value, seen.get(name, ABSENT)) else {name: value}
+        for name, value in self._withheld_defaults(row.shape.template).items():
+            if name not in row.own and (row.id not in self._shown_settings or name in names):
+                own[name] = value
         row = Row(row.id, row.shape, own, row.targets, row.holder, row.sequence)
         if not row.targets:
             return row
@@ -176,6 +180,14 @@ class RedactedBase(Base):
                 if not (barrier and self._is_secret_door(barrier[1]))
             }
         )
+
+    def _withheld_defaults(self, template: str) -> dict[str, Any]:
+        """Those that the view's template lacks. A record that shows one has it as its own."""
+        if template not in self._withheld:
+            seen = self._seen_schema[template].defaults
+            real = {n: self._without_references(v) for n, v in self._source.defaults(template).items()}
+            self._withheld[template] = {n: v for n, v in real.items() if not same(v, seen.get(n, ABSENT))}
+        return self._withheld[template]
 
     def _without_references(self, value: Any) -> Any:
         if not self._has_secrets:

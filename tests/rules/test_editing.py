@@ -237,8 +237,9 @@ def test_a_record_fits_its_new_template_as_soon_as_a_rule_can_read_it():
 
 @pytest.mark.parametrize("defaults", [{"holes": 3}, {"is_torn": True}])
 def test_a_class_is_not_declared_over_other_defaults_by_its_first_use(defaults):
+    world = gs.upgrade(WORLD, templates=[gs.Define("net", defaults)])
     with pytest.raises(RuleError, match="would replace"):
-        step(lambda world, g, e: [g.make(Net(holes=1), at=POND)][:0], WORLD.apply(gs.Define("net", defaults)))
+        step(lambda world, g, e: [g.make(Net(holes=1), at=POND)][:0], world)
     builder = gs.WorldBuilder()
     builder.template("net", defaults)
     with pytest.raises(gs.UpgradeError, match="would replace"):

@@ -178,3 +178,39 @@ def test_a_default_that_one_record_hides_is_shown_on_another():
     rules.visible(Fighter)(lambda world, viewer, id: id == gs.Symbol("mine") or ["team"])
     view = rules.seen_by(b.build(), "me")
     assert (view.get("mine", Fighter).hp, view.get("slime", Fighter).hp) == (8, 1)
+
+
+TEMPLATES = ["fighter", "fighter(captain)", SLIME]
+RECORDS = st.tuples(
+    st.sampled_from(TEMPLATES), st.booleans(), st.sampled_from([True, False, ["team"], ["hp"]])
+)
+
+
+@given(st.lists(RECORDS, max_size=4), st.sampled_from(TEMPLATES))
+def test_a_view_has_each_value_that_is_shown_and_no_default_that_only_hidden_fields_read(records, defined):
+    b, rules, verdicts = builder(), gs.Rules(), {gs.Symbol("slime"): False}
+    b.make(gs.Person(), at="cave", id="me")
+    for template, has_own, verdict in records:
+        verdicts[b.make(template, at="cave", settings={"hp": 2} if has_own else None)] = verdict
+    rules.visible(Fighter)(lambda world, viewer, id: verdicts[id])
+    shown = [id for id, verdict in verdicts.items() if verdict in (True, ["hp"])]
+    worlds = [b.build().apply(Define(defined, {"hp": hp})) for hp in (4711, 1234)]
+    views = [loads(dumps(rules.seen_by(world, "me"))) for world in worlds]
+    values = [[world.setting(id, "hp") for id in shown] for world in worlds]
+    assert [[view.setting(id, "hp") for id in shown] for view in views] == values
+    assert (dumps(views[0]) == dumps(views[1])) == (values[0] == values[1])
+
+
+def test_a_default_from_play_outlasts_the_first_use_of_its_class():
+    b = WorldBuilder(seed=1)
+    b.place("cave", "room")
+
+    def made(defaults):
+        return stepped(b.build().apply(Define(Fighter, defaults)), lambda g: g.make(Captain(), at="cave"))
+
+    world = made({"hp": 5})
+    assert [one.hp for one in world.all(Fighter)] == [5]
+    assert loads(dumps(world), templates=[Captain]) == world
+    for defaults in ({"hp": "many"}, {"hpp": 5}):
+        with pytest.raises(gs.RuleError, match="hp"):
+            made(defaults)
