@@ -70,7 +70,7 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         upgrade ends undo. It gains the new world's rows for the templates that it lacks.
         """
         classes = [kind for kind in self.names.values() if is_subclass(kind, Template)]
-        classes = [kind for kind in classes if kind not in (Template, Person)]
+        classes = own = [kind for kind in classes if kind not in (Template, Person)]
         if classes and stored and self._new_world and stored.version == self._new_world.version:
             known = {declared.template for declared in declared_in(stored)}
             classes = [kind for kind in classes if kind._template in known or stored.find(kind._template)]
@@ -85,7 +85,9 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         rows = rows_in(self._new_world) if stored and self._new_world else []
         known = set(stored.templates if stored else ())
         classes = [kind for kind in dict.fromkeys(classes) if kind not in (Template, Person)]
-        return [*classes, *(row for row in rows if row.template not in known)]
+        found = [*classes, *(row for row in rows if row.template not in known)]
+        # With nothing listed, a load would not notice that the world's only class was renamed.
+        return found or [*(own if stored and declared_in(stored) else ())]
 
     @cached_property
     def _new_world(self) -> World | None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import Rules, Store, Template, WorldBuilder, load, save
+from gamestate import Define, Make, Rules, Store, Template, WorldBuilder, load, save
 from gamestate.tools.loader import Game
 from tests.cli.running import run
 
@@ -96,3 +96,17 @@ def test_an_old_game_is_brought_up_to_the_classes(source):
     later = play([source], "sound", depth=5, more="is_dry: bool = False")
     assert (later.code, later.err) == (0, "") and "depth=5, is_dry=False)" in later.out
     assert load("old.gsave").setting("farm(well)", "depth") == 3
+
+
+def test_a_renamed_class_that_no_new_world_has_is_noticed():
+    Path("pond.py").write_text(
+        "from gamestate import Rules, Template, WorldBuilder\n"
+        "class Toad(Template): warts: int = 0\n"
+        "rules, new_world = Rules(), lambda: WorldBuilder().build()\n"
+    )
+    builder = WorldBuilder()
+    builder.play_as(builder.make("person", at=builder.place("pond", "room")))
+    save(
+        builder.build().apply(Define("frog", {"warts": 0}, {"warts": "int"}), Make("frog", "pond")), "a.gsave"
+    )
+    assert "rename_template('frog', 'toad')" in run("play", "a.gsave", "--rules", "pond.py").err
