@@ -23,7 +23,19 @@ from starlette.staticfiles import StaticFiles
 from uvicorn.config import STARTUP_FAILURE
 
 import gamestate as gs
-from examples.server.game import PILE, STOCK, Card, Player, Round, Sit, new_world, plays, rules, seats
+from examples.server.game import (
+    PILE,
+    STOCK,
+    Card,
+    Player,
+    Round,
+    Sit,
+    last_mover,
+    new_world,
+    plays,
+    rules,
+    seats,
+)
 from examples.server.tables import Tables
 from gamestate import GAME, Conflict, Event, Store, Symbol
 
@@ -57,6 +69,7 @@ def view(store: Store, me: Symbol) -> dict[str, Any]:
         "you": me.name,
         "turn": round.turn and round.turn.name,
         "winner": round.winner and round.winner.name,
+        "mover": (mover := last_mover(seen)) and mover.name,
         "seats": [
             {"name": p.id.name, "kind": p.kind, "last": p.last, "cards": len(seen.contents(p.id))}
             for p in players

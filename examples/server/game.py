@@ -25,6 +25,7 @@ Suit = Literal["♠", "♥", "♣", "♦"]
 SUITS: tuple[Suit, ...] = get_args(Suit)
 TABLE, STOCK, PILE = Symbol("table"), Symbol("stock"), Symbol("pile")
 SEATS = [TABLE.child("person", name) for name in ("South", "West", "North", "East")]
+DREW = "drew a card"
 
 
 class Card(Template):
@@ -162,7 +163,7 @@ def draw(world: World, g: Globals, e: Draw) -> list[Cmd]:
         played = world.contents(PILE)[:-1]
         g.do(*(Move(id, Placed(STOCK)) for id in g.random.sample(played, len(played))))
     if stock := g.world.contents(STOCK):
-        card, player.last = world.get(stock[-1], Card), "drew a card"
+        card, player.last = world.get(stock[-1], Card), DREW
         return [Move(card.id, Carried(player.id)), gs.Say(f"You drew {card}.", to=player.id)]
     player.last, g.get(GAME, Round).turn = "passed", after(world, player.id)
     return []
@@ -175,3 +176,11 @@ def seats(world: World) -> list[Symbol]:
 def after(world: World, player: Symbol) -> Symbol:
     order = seats(world)
     return order[(order.index(player) + 1) % len(order)]
+
+
+def last_mover(world: World) -> Symbol | None:
+    """Only a draw keeps the turn."""
+    round, order = world.get(GAME, Round), seats(world)
+    if round.turn is None:
+        return round.winner
+    return round.turn if world.get(round.turn, Player).last == DREW else order[order.index(round.turn) - 1]

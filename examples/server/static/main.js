@@ -112,8 +112,9 @@ function update(next) {
   if (next.revision > view.revision || $("notice").textContent === LOST) notify("");
   if (next.revision <= view.revision) return;
   // The line of news tells another player's move. Your own draw is told by its reply, which stays while it is your turn.
-  const other = next.seats.find(({ name }) => name === view.turn && name !== next.you);
-  if (other || next.turn !== next.you) $("news").textContent = other?.last ? plain(`${other.name} ${other.last}.`) : "";
+  const other = next.seats.find(({ name }) => name === next.mover && name !== next.you);
+  const isOwnDraw = !other && next.turn === next.you && next.revision === view.revision + 1;
+  if (!isOwnDraw) $("news").textContent = other?.last ? plain(`${other.name} ${other.last}.`) : "";
   show("table");
   draw((view = next));
   $("change").hidden = seats.remembered(game).length < 2;

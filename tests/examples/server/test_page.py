@@ -56,6 +56,14 @@ def hand(page):
     return [card.get_attribute("aria-label") for card in page.locator("#hand button").all()]
 
 
+def set_hidden(page, is_hidden):
+    """Headless Chromium has every tab in sight."""
+    page.evaluate(
+        "value => Object.defineProperty(document, 'hidden', {value, configurable: true})", is_hidden
+    )
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
 def start(page, *seats):
     for label, seat in zip(("Second", "Third", "Fourth"), seats, strict=False):
         page.get_by_label(f"{label} seat").select_option(label=seat)
@@ -97,6 +105,21 @@ def test_taps_made_before_an_answer_all_count_but_a_draw_never_becomes_a_pass(si
     held[0].continue_()
     expect(page.locator("#turn")).to_have_text("West is playing…")
     assert [step[:4] for step in steps(site.database)] == ["Draw"] * 4 + ["Play"]
+
+
+def test_the_news_is_the_latest_move_however_many_the_page_has_missed(south, site):
+    players = clients(site)
+    for moves, news in [
+        ([(0, play("H5")), (1, {"type": "Draw"})], "West drew a card"),
+        ([(1, play("H6"))], "West played 6♥"),
+        ([(0, play("H9")), (1, play("S9"))], "West played 9♠"),
+        ([(0, {"type": "Draw"})] * 2, "^$"),
+    ]:
+        set_hidden(south, True)
+        for player, event in moves:
+            players[player].move(event)
+        set_hidden(south, False)
+        expect(south.locator("#news")).to_have_text(re.compile(news))
 
 
 def test_a_new_invitation_opened_in_an_old_tab_shows_the_new_game(south, site, visit):
