@@ -6,13 +6,19 @@
 world(start)(square(E4))
 """
 
-from gamestate.dressup.events import OpenChest, PickUp, PutDown, PutOn, StepOff, StepOn
+from gamestate.dressup.events import GoBack, OpenChest, PickUp, PutDown, PutOn, StepOff, StepOn, Visit, Weigh
 from gamestate.dressup.layout.insides import HOUSE_ROOMS, INSIDES, Inside, InsidesError
 from gamestate.dressup.layout.refit import refit
+from gamestate.dressup.rooms.backpack import BackpackState
 from gamestate.dressup.rooms.castle import CastleState
+from gamestate.dressup.rooms.chest import ChestState
+from gamestate.dressup.rooms.doorway import DoorwayState, Route
+from gamestate.dressup.rooms.first_visit import FirstVisitState
+from gamestate.dressup.rooms.plate import FloorPlate, PlateState, PlateWay, StepOffState
 from gamestate.dressup.rooms.square import SquareState
 from gamestate.dressup.rooms.trap_room import Lever, Pit, TrapRoomState
 from gamestate.dressup.rooms.tree_room import Hatch, TreeRoomState
+from gamestate.dressup.rooms.trips import TripState
 from gamestate.dressup.rooms.world import WorldState
 from gamestate.dressup.rulebook import RuleState, rules
 from gamestate.dressup.templates import Item, Plate
@@ -41,9 +47,15 @@ __all__ = [
     "HOUSE_ROOMS",
     "INSIDES",
     "Auto",
+    "BackpackState",
     "CastleState",
+    "ChestState",
     "Dir",
+    "DoorwayState",
     "Exit",
+    "FirstVisitState",
+    "FloorPlate",
+    "GoBack",
     "Hatch",
     "Inside",
     "InsidesError",
@@ -57,17 +69,24 @@ __all__ = [
     "Pit",
     "Place",
     "Plate",
+    "PlateState",
+    "PlateWay",
     "PutDown",
     "PutOn",
     "Room",
+    "Route",
     "RuleState",
     "Side",
     "SquareState",
     "StepOff",
+    "StepOffState",
     "StepOn",
     "ToRoom",
     "TrapRoomState",
     "TreeRoomState",
+    "TripState",
+    "Visit",
+    "Weigh",
     "Wiring",
     "WorldState",
     "default_world",

@@ -38,3 +38,23 @@ class PutDown(Event):
     """The actor takes a thing from the backpack, and puts it on the floor."""
 
     thing: Address
+
+
+class GoBack(Event):
+    """The actor returns to the start of the trip that led to this place. What was done since stays done."""
+
+    place: Address
+
+
+class Visit(Event):
+    """The actor is about to enter a place, which may be due the things of its first visit."""
+
+    chosen = False
+    place: Address
+
+
+class Weigh(Event):
+    """What is on the floor of a place has changed, so its plates go down or up."""
+
+    chosen = False
+    place: Address

@@ -2,7 +2,7 @@
 
 from math import hypot
 
-from gamestate import Globals, Instance, Placed, Refused, Symbol, World
+from gamestate import Instance, Placed, Refused, Symbol, World
 from gamestate.dressup.vocabulary import VERSION
 from gamestate.state import browse
 from symbols.symbol import unchecked
@@ -24,20 +24,17 @@ def find_all(world: World, template: str) -> list[Symbol]:
     return world.find(template) if browse.has_template(world, template) else []
 
 
-def actors_place(g: Globals) -> Symbol:
-    """Where the actor is, for a rule that worlds of version 1 lack the data for."""
-    if g.world.version < VERSION:
+def require_version(world: World) -> None:
+    """Worlds of version 1 lack the data for the later rules."""
+    if world.version < VERSION:
         raise Refused("This world is from an earlier release: load it with gamestate.dressup.upgrades.")
-    here = g.world.place_of(g.actor)
-    if here is None:
-        raise Refused("That needs somebody who is in a place.")
-    return here
 
 
-def require_on_floor(g: Globals, thing: Symbol) -> Symbol:
-    """The actor's place, if a thing lies there in plain sight."""
-    here = actors_place(g)
-    if g.world.setting(thing, "hidden", False) or g.world.instances[thing].where != Placed(here):
+def floor_under(world: World, thing: Symbol) -> Symbol:
+    """The place where a thing lies in plain sight."""
+    require_version(world)
+    here = world.place_of(thing)
+    if here is None or world.setting(thing, "hidden", False) or world.instances[thing].where != Placed(here):
         raise Refused("That is not on the floor here.")
     return here
 

@@ -141,6 +141,15 @@ ON_PLATE = "on_plate"
 FROM_SQUARE = "from_square"
 """The setting of a person who came into an inside from another square than its own, and still counts as there."""
 
+TRIPS = "trips"
+"""The setting of a person who can go back: the start and the end of each trip."""
+
+VISITED = "visited"
+"""The setting of a `world(…)` with the old key of each place that has had the things of its first visit."""
+
+SOLVED = "solved"
+"""The setting of `GAME` with each place whose plates have given the prize."""
+
 SIDES = tuple(side.value for side in Side)
 PITS = (1, 2)
 MAX_ROOMS, MAX_HOUSES, MAX_TENTS = 13, 6, 3

@@ -110,8 +110,8 @@ def load_game(spec: str | os.PathLike[str]) -> Game:
     The name defaults to `rules`; after a program, it picks one rule. Loading runs the code. A failure is a
     `LoadError` that names its line.
 
-    >>> sorted({rule.name for rule in load_game("gamestate.dressup").rules if rule.view})
-    ['castle', 'square', 'trap_room', 'tree_room', 'world']
+    >>> sorted({rule.name for rule in load_game("gamestate.dressup").rules})[:3]
+    ['castle', 'doorway', 'first_visit']
     """
     return _load(os.fspath(spec), {}, operator.call)
 

@@ -53,7 +53,7 @@ def profile(
 
     >>> from gamestate.dressup import grid_world, rules
     >>> times = profile(grid_world(8, 8), rules, steps=100)
-    >>> times["world"].calls, "castle" in times.unreached
+    >>> times["world"].calls + times["go_back"].calls, "castle" in times.unreached
     (100, True)
     """
     require(World, world=world)

@@ -13,6 +13,7 @@ from gamestate.dressup.legacy import Json, kept_by
 from gamestate.dressup.legacy.backpack import UNREAD
 from gamestate.dressup.legacy.cells import square_key
 from gamestate.dressup.legacy.own import applied_own, global_settings
+from gamestate.dressup.rooms.trips import trips_of
 from gamestate.dressup.vocabulary import ELSEWHERE, FROM_SQUARE, ON_PLATE, is_dressup
 from migrations.dressup.errors import ExportError
 from migrations.dressup.ids import REGISTER
@@ -28,7 +29,7 @@ from migrations.dressup.mapping.cut_plants import CutWriter
 from migrations.dressup.mapping.passages import stray_passages
 from migrations.dressup.mapping.people import person_address, write_people
 from migrations.dressup.mapping.player import arrival, read_player, shown_for, standing_at, write_player
-from migrations.dressup.mapping.shared import Change, changes_of, live_values, settings_apart
+from migrations.dressup.mapping.shared import Change, changes_of, live_values, settings_apart, solved_puzzles
 from migrations.dressup.mapping.squares import write_members, write_ways
 from migrations.dressup.mapping.things import ThingWriter
 from migrations.dressup.mapping.unmapped import stray_records, stray_ways
@@ -93,6 +94,7 @@ class _Export:
             raise ExportError(faults)
         self._write_backpack()
         live = live_values(lands, changes)
+        changes += solved_puzzles(world, lands)
         if background := self._write_player(here, place, changes):
             state["background"] = background
         write_people(world, state, self.lands, faults)
@@ -112,7 +114,9 @@ class _Export:
         world, extras = self.world, self.extras
         written = global_settings(self.state.get("background", {}), here.data, applied_own(here.data))
         extras.settings = settings_apart(self.lands, live, written)
-        extras.friend = Friend(world.friend.at.printed, players_square(here.data))
+        trips = [(start.printed, end.printed) for start, end in trips_of(world, world.friend.id)]
+        is_away = world.setting(world.friend.id, FROM_SQUARE, None) is not None
+        extras.friend = Friend(world.friend.at.printed, players_square(here.data), is_away, trips)
         by_address = {land.address: land for land in self.lands.values()}
         for id in world.places:
             if id.kind == "elsewhere" and isinstance(id.name, str) and id.owner and id.name not in ELSEWHERE:

@@ -18,7 +18,7 @@ from gamestate.dressup.legacy.cells import free_id
 from gamestate.dressup.legacy.own import applied_own, global_settings
 from gamestate.dressup.legacy.things import by_uid, is_stood_on, thing_template, wires
 from gamestate.dressup.templates import DECLARED, new_builder
-from gamestate.dressup.vocabulary import CASTLES, ELSEWHERE, FROM_SQUARE, ON_PLATE
+from gamestate.dressup.vocabulary import CASTLES, ELSEWHERE, FROM_SQUARE, ON_PLATE, TRIPS, VISITED
 from migrations.dressup.errors import fault_at
 from migrations.dressup.ids.reader import Holding, IdReader
 from migrations.dressup.legacy import documents, shape
@@ -29,7 +29,7 @@ from migrations.dressup.mapping.cut_plants import CUT, cut_entries, join_copies
 from migrations.dressup.mapping.lists import Held, shared_lists, whole_list
 from migrations.dressup.mapping.passages import entered_from, read_passage
 from migrations.dressup.mapping.people import person_address, read_people
-from migrations.dressup.mapping.player import came_from, read_player
+from migrations.dressup.mapping.player import came_from, read_player, trips_kept
 from migrations.dressup.mapping.shared import still_apart
 from migrations.dressup.mapping.squares import Lands, read_members, read_square
 from migrations.dressup.mapping.things import placed_settings, uids_of
@@ -128,10 +128,14 @@ class _Import:
         if sum(len(each.things) for each in held) + len(self.entries) > MAX_THINGS:
             raise fault_at(self.document.path("world"), f"has over {MAX_THINGS:,} things")
         kinds = {thing["kind"] for each in lying for thing in each.things}
-        for kind in sorted(kinds.union(kind_of(entry) for _, entry in self.entries) & DECLARED.keys()):
-            builder.template(DECLARED[kind])
-        for land in lands.values():
-            builder.place(land.address, "world", world_settings(land))
+        roots = {land.address: world_settings(land, state) for land in lands.values()}
+        is_later = any(VISITED in settings for settings in roots.values())
+        carried_kinds = {kind_of(entry) for _, entry in self.entries}
+        for kind, declared in DECLARED.items():
+            if is_later or kind in kinds or kind in carried_kinds:
+                builder.template(declared)
+        for root, settings in roots.items():
+            builder.place(root, "world", settings)
         self._build_new_places()
         *given, carried = self._given_ids(held)
         for each, ids in zip(held, given, strict=True):
@@ -262,8 +266,11 @@ class _Import:
         if plate := next((id for thing, id in here if thing["kind"] == "plate" and is_stood_on(thing)), None):
             self.builder.set(friend, ON_PLATE, plate)
             kept[ON_PLATE] = plate
-        if origin := came_from(current, place):
+        origin, was = came_from(current, place), self.extras.friend
+        if origin and (was.is_away or (was.at, was.square) != (place.id.printed, origin)):
             self.builder.set(friend, FROM_SQUARE, current.squares[origin].id)
+        if trips := trips_kept(self.extras.friend, self.lands, place):
+            self.builder.set(friend, TRIPS, trips)
         if self.insides.added:
             self.builder.set(GAME, SETTING, self.insides.setting())
         self.builder.set(GAME, KEPT, kept)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from gamestate.dressup.layout.land import UNSHOWN, Land
 from gamestate.dressup.legacy import Json
 from gamestate.dressup.legacy.cells import CROSSINGS
+from gamestate.dressup.legacy.progress import MARKS
 from gamestate.dressup.roles import Role
 from gamestate.dressup.templates import CARRIABLE, DECLARED, THINGS
 from gamestate.dressup.vocabulary import KINDS
@@ -20,12 +21,11 @@ _STATE = {
     "weather": "the weather of each day",
 }
 _SETTINGS = {
-    "plateReward": "the prize for a room's plates",
     "story": "a script that the friend acts out",
 }
 _OF_A_WORLD = {
     *("id", "name", "cols", "rows", "start", "cells", "at", "off", "tpl", "applied"),
-    *("unreachable", "below", "ocean"),
+    *("unreachable", "below", "ocean", MARKS),
 }
 _MAX_NAMES = 40
 _SHARERS = {

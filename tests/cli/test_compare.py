@@ -22,7 +22,7 @@ def test_rules_that_agree_give_the_number_of_cases_and_what_was_not_reached():
     save(grid_world(2, 2), "grid.gsave")
     code, out, _ = run("compare", "gamestate.dressup", "stuck.py", "grid.gsave")
     assert code == 0
-    assert "agree in all 12 cases" in out and "no case reached: castle, doorway, open_chest," in out
+    assert "agree in all 16 cases" in out and "no case reached: castle, doorway, first_visit," in out
 
 
 def test_a_search_that_was_cut_off_says_so():

@@ -39,9 +39,10 @@ def test_a_rule_that_misses_the_frame_fails_the_command(folder):
     assert "world" in report["misses"] and report["rules"]["world"]["rule"]["median"] >= 16
 
 
-def test_a_world_with_nothing_to_time_does_not_pass():
+def test_a_world_with_nothing_to_time_does_not_pass(folder):
     save(grid_world(1, 1), "one.gsave")
-    assert run("profile", "one.gsave", "--fps", 60).fails_with("nothing to time")
+    (folder / "none.py").write_text("from gamestate import Rules\nrules = Rules()\n")
+    assert run("profile", "one.gsave", "--rules", "none.py", "--fps", 60).fails_with("nothing to time")
 
 
 @pytest.mark.parametrize("fps", ["0", "-1", "nan", "fast"])

@@ -1,24 +1,24 @@
+import json
+import random
 from typing import get_args, get_type_hints
 
 import pytest
 
 import gamestate.dressup
 import migrations.dressup
-from gamestate import Pull, Say
+from gamestate import Go, Leave, Pull, Say
 from gamestate.dressup import Exit, Place, Room, RuleState, Side, rules
 from gamestate.dressup.vocabulary import EXITS
+from gamestate.tools.rpc.answers import view_to_json
+from migrations.dressup import import_save
+from tests.legacy.saves import cell, plate, thing
+from tests.legacy.saves import world as old_world
 
+from .dungeons import small_dungeon
 from .walking import TRAP, standing_in
 
 
 def test_five_rules_each_have_their_own_state():
-    assert {rule.name for rule in rules if rule.view} == {
-        "trap_room",
-        "tree_room",
-        "square",
-        "world",
-        "castle",
-    }
     assert {state.__name__: state.__struct_fields__ for state in get_args(RuleState)} == {
         "TrapRoomState": ("here", "levers", "wiring", "pits"),
         "TreeRoomState": ("here", "hatch"),
@@ -53,3 +53,34 @@ def test_the_types_of_the_fields_of_public_records_are_public(package):
     named = {kind for hint in hints for kind in (hint, *get_args(hint)) if isinstance(kind, type)}
     ours = {kind.__name__ for kind in named if kind.__module__.startswith(package.__name__)}
     assert ours and ours <= set(package.__all__)
+
+
+def test_every_rule_has_a_view_that_can_be_sent_to_another_language_and_is_as_small_in_a_larger_world():
+    def sent(document):
+        sizes, rng, world = {}, random.Random(3), import_save(document).world
+
+        def watched(rule):
+            def on_event(state, g, e):
+                sizes.setdefault(rule.name, []).append(len(json.dumps(view_to_json(state))))
+                return rule.on_event(state, g, e)
+
+            return on_event
+
+        watching = rules
+        for rule in {rule.name: rule for rule in rules}.values():
+            watching = watching.replace(rule.name, watched(rule))
+        for place in [id for id in world.find("place") if not id.is_within("world(far)")]:
+            for _ in range(3):
+                steps = list(watching.steps(world if world.friend.at == place else world.apply(Go(place))))
+                world = rng.choice([s for s in steps if type(s.event) is not Leave] or steps).after
+        return sizes
+
+    small = small_dungeon() | {"dungeon": {"made": True}}
+    small["world"]["cells"]["1,0"] = cell("treehouse")
+    far = old_world(
+        {f"{n},0": cell("forest", things=[plate(), thing("rock")]) for n in range(12)}, id="w9", name="far"
+    )
+    sizes = sent(small)
+    assert all(rule.view for rule in rules) and sizes.keys() == {rule.name for rule in rules} - {"square"}
+    assert all(max(each) > len("null") for each in sizes.values())
+    assert sizes == sent(small | {"worldsAway": small["worldsAway"] | {"w9": far}})

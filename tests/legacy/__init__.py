@@ -8,9 +8,11 @@ The importer, the exporter and the rules are held to this, so it imports nothing
                 Descend, Ascend; Step, Open, PickUp, PutDown, PutOn
     loading     load(document, default_world) -> state, completed(state)
                 reopen(document): as load, less unknown top-level keys and with the foam marker
-    edits       delete, reorder, drag, move, carry, duplicate, go_to; edited(document, seed) makes random ones
+    edits       delete, reorder, drag, move, carry, duplicate, cut, regrow, go_to;
+                edited(document, seed) makes random ones
+    trips       trip_from(state), go_back(state, trip)
     comparing   mask(after, before), differences(left, right)
-    rules, doors, floors, plates, backpack, places, settings, upgrades, early_worlds    the game's parts
+    rules, doors, floors, plates, backpack, first_visits, places, settings, upgrades, early_worlds    the game's parts
 
     saves       builders: save, world, cell, thing, plate, chest, carried, in_castle, in_tree, containers, ...
     cases       FAMILIES (with those of later_cases), cases(family, share), every_way(world)
@@ -49,5 +51,6 @@ Where what is known of the game leaves a choice, this takes the following.
   others there by standing beside it.
 - One swims up from an ocean only to a `sea` square.
 - The designer's reordering, moving and copying were not traced. `edits` keeps every key but a copy's links.
-- Edited rule scripts, the plate puzzle's prize, and the things that a room gains when first shown are left out.
+- A place gains its own things as the player comes to it, and only in a save that has a dungeon.
+- Edited rule scripts are left out.
 """

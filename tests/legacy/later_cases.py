@@ -18,6 +18,7 @@ from .events import (
     Way,
     WayOut,
 )
+from .first_visits import ROWS
 from .plates import CARRIABLE
 from .saves import carried, cell, chest, lever, passage, plate, save, thing, trapdoor, world
 
@@ -126,4 +127,38 @@ def floors():
         yield save(below, away=[above]), [Descend(), Ascend()]
 
 
-LATER_FAMILIES = (doorways, pictures, house_rooms, hidden_things, plates, carrying, floors)
+def first_visits():
+    """Each kind of place that gains things, marked or not, entered by a passage and by a compass point."""
+    for kind, marked, on_map in product((*ROWS, "sea"), BOOLS, BOOLS):
+        cells = {"0,0": cell("desert", ["E"], [passage(to=kind)]), "3,0": cell("treehouse")}
+        cells |= {"1,0": cell(kind, ["W"], [thing("pine")])} if on_map else {}
+        mark = "sq:w1:1,0" if on_map else f"off:w1:{kind}{':1' * (kind == 'treeroom')}"
+        state = save(world(cells, **({"carrySeeded": {mark: True}} if marked else {})))
+        yield state | {"dungeon": {"made": True}}, [Passage(0), Way("E")]
+
+
+def puzzles():
+    """The last plate of a puzzle, of each kind, with the prize on or off, won or not, shared or a square's own."""
+    lasts = [plate("toggle"), plate(), plate(wants="crown"), plate(wants="")]
+    for last, reward, solved, mode, hidden in product(
+        lasts, BOOLS, BOOLS, ("template", "instance", "own"), BOOLS
+    ):
+        other = plate(wants="rock", x=-201, z=250, lit=True, hidden=hidden)
+        things = [last, other, thing("rock", x=-201, z=250, hidden=hidden)]
+        settings = {"plateReward": reward, "plateSolved": solved}
+        here = cell("forest", things=things, **({"own": settings} if mode == "own" else {}))
+        state = save(world({"0,0": here}), settings={} if mode == "own" else settings | {"instEdit": mode})
+        yield state | {"backpack": [carried("crown")]}, [Step(0), PutOn(0, 0), PickUp(2)]
+
+
+LATER_FAMILIES = (
+    doorways,
+    pictures,
+    house_rooms,
+    hidden_things,
+    plates,
+    carrying,
+    floors,
+    first_visits,
+    puzzles,
+)

@@ -24,6 +24,7 @@ from .events import (
     Way,
     WayOut,
 )
+from .first_visits import furnish
 from .floors import floor_moves
 from .loading import clone, load
 from .places import (
@@ -32,6 +33,7 @@ from .places import (
     arrive,
     background_wins,
     home_square,
+    place_key,
     show,
     show_square,
     shown_things,
@@ -117,6 +119,7 @@ def offered(state):
 def carry_out(state, event, rng):
     """Carry out an offered event on a loaded state, in place."""
     _step_off(state)
+    left = _home(state)
     match event:
         case Door() | MapPicture():
             _go_through(state, doors(state)[event], rng)
@@ -140,6 +143,8 @@ def carry_out(state, event, rng):
             use_backpack(state, event, rng)
         case _:
             _run_rule(state, event, rng)
+    if _home(state) != left:
+        furnish(state)
     check_plates(state, stepped=isinstance(event, Step))
     background_wins(state)
 
@@ -152,6 +157,10 @@ def boulder(state, pit, seed):
     x = 162 if pit else -162
     look = {"kind": "rock", "x": x, "z": 332, "seed": seed * 7 + pit, "size": 220, "mirror": False}
     return look | {"tone": tone, "pit": pit_name(state, pit), "px": x, "pz": 332, "prad": 76}
+
+
+def _home(state):
+    return state["world"].get("id"), home_square(state) or place_key(state)
 
 
 def _same(one, other):

@@ -1,9 +1,10 @@
 """Floor plates: what holds them down, and the ways, hidden things and trap doors that they work."""
 
 import math
+from statistics import mean
 
 from .places import CROSSINGS, DIRECTIONS, OPPOSITE, beside, shown_things, thing_lists, worlds
-from .settings import read
+from .settings import change, read
 
 CARRIABLE = ("potion", "toadstool", "cavemushroom", "chocolate", "bottle", "net", "item", "rock")
 GROUND_Z = 320
@@ -49,6 +50,16 @@ def check_plates(state, stepped=False):
             down = (held or underfoot) if wanted(plate) == "any" else wanted(plate) in load
         if _switch(plate, "lit", down):
             _work(state, plate)
+    shown, all_down = state["background"], plates(state) and all(plate.get("lit") for plate in plates(state))
+    if all_down and shown.get("plateReward") and not shown.get("plateSolved"):
+        change(state, "plateSolved", True)
+        shown["things"].append(_prize(plates(state)))
+
+
+def _prize(down):
+    x, z = mean(plate["x"] for plate in down), min(plate["z"] for plate in down) - 70
+    chest = {"kind": "chest", "x": math.floor(x + 0.5), "z": math.floor(z + 0.5), "seed": 7, "open": False}
+    return chest | {"treasure": "crown", "gives": "egg", "flourish": "chestroyal", "rec": ""}
 
 
 def _switch(thing, key, value):

@@ -87,7 +87,7 @@ def test_a_failing_rule_is_raised_and_the_collector_is_left_on(events):
 def test_its_own_play_reaches_every_room_of_the_default_world():
     times = profile(dressup.default_world(), dressup.rules, steps=400)
     assert {"castle", "trap_room", "tree_room", "world"} <= times.keys()
-    assert times.unreached == ["put_on", "square", "step_off", "step_on"]  # no lever or plate has been placed
+    assert times.unreached == ["put_on", "square", "step_off", "step_on", "weigh"]  # it has no lever or plate
 
 
 def test_its_own_play_stops_on_time():

@@ -1,7 +1,7 @@
 // A castle's trap room: red levers open its pits, and blue ones drop boulders on them.
 
 const { Refused } = require("../host.js");
-const { Flip, Make, Remove, SetTo, Swing, child, isA, parts, symbol } = require("../model.js");
+const { Emit, Flip, Make, Remove, SetTo, Swing, child, isA, parts, symbol } = require("../model.js");
 const { ROCK_TONES, draw, newSeed } = require("../vocabulary.js");
 
 const PIT_X = [-162, 162];
@@ -16,13 +16,16 @@ function trapRoom(s, g, e) {
   const pits = wired.filter((pit) => pit.there);
   if (pits.some((pit) => pit.covered)) {
     const rocks = pits.flatMap((pit) => rocksOver(g, pit.id));
-    return [SetTo(e.thing, "on", true), ...rocks.map((rock) => Remove(rock.id))];
+    return [SetTo(e.thing, "on", true), ...rocks.map((rock) => Remove(rock.id)), ...weigh(s)];
   }
   if (pits.length === 0 && !g.setting(e.thing, "on")) {
     throw new Refused("That lever is down already, and works no pit.");
   }
-  return [SetTo(e.thing, "on", false), ...dropBoulders(s, g, pits)];
+  return [SetTo(e.thing, "on", false), ...dropBoulders(s, g, pits), ...weigh(s)];
 }
+
+/** A boulder may lie on a plate. */
+const weigh = (s) => [Emit({ type: "Weigh", place: s.here })];
 
 /** The side of the levers that work each pit. */
 function wire(wiring, seed) {

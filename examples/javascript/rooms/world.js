@@ -17,7 +17,7 @@ function world(s, g, e) {
   if (closed && isBeside(s.here, e.dir, to)) {
     throw new Refused(`The square to the ${e.dir} has no way in from this side.`);
   }
-  return [Go(to)];
+  return [Emit({ type: "Visit", place: to }), Go(to)];
 }
 
 const isCliff = (g, place, side) => side === "N" && isA(g.record(place), "place(waterfall)");

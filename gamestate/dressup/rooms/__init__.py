@@ -1,1 +1,1 @@
-"""The rules, one file a room. The five that the old game lets players edit each have a state and a view."""
+"""The rules, one file a room. Each has a state, and a view that makes it."""

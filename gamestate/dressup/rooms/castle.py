@@ -34,7 +34,7 @@ def castle_state(world: World, e: Fall | Leave) -> CastleState:
 
 
 def castle(s: CastleState, g: Globals, e: Fall | Leave) -> list[Cmd] | None:
-    styles = [STYLES.get(room.template, "king") for room in s.rooms]
+    styles = _styles(s.rooms)
     if isinstance(e, Fall):
         return [Go(_entered(s.rooms[_dungeon(styles, g.world, e.pit) - 1]))]
     way = g.world.way(s.here, e.dir)
@@ -55,6 +55,19 @@ def castle(s: CastleState, g: Globals, e: Fall | Leave) -> list[Cmd] | None:
     if by_a_door and STYLES.get(g.places[to].template) == "trap":
         return [*rewire(g, to), Go(to)]
     return [Go(to)]
+
+
+def landing(world: World, e: Fall) -> Symbol | None:
+    """Where a pit drops whoever falls into it, if one can."""
+    rooms = castle_state(world, e).rooms
+    try:
+        return _entered(rooms[_dungeon(_styles(rooms), world, e.pit) - 1])
+    except Refused:
+        return None
+
+
+def _styles(rooms: Sequence[PlaceState]) -> list[str]:
+    return [STYLES.get(room.template, "king") for room in rooms]
 
 
 @lru_cache(maxsize=64)

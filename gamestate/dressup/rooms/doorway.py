@@ -1,74 +1,145 @@
 """Moves by a door, a picture or a passage, which the old game resolves from the player's square."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from gamestate import Cmd, Emit, Fall, Globals, Go, Leave, Refused, Set, Shut, Symbol, Unset, Way, World
+import msgspec
+
+from gamestate import (
+    Cmd,
+    Door,
+    Emit,
+    Fall,
+    Globals,
+    Go,
+    Leave,
+    Refused,
+    Set,
+    SetWay,
+    Shut,
+    Symbol,
+    Unset,
+    Way,
+    World,
+)
+from gamestate.dressup.events import Visit
 from gamestate.dressup.layout.homes import nearest, row_by_row
 from gamestate.dressup.layout.insides import INSIDES
 from gamestate.dressup.layout.refit import needs_refit, refit
 from gamestate.dressup.legacy.cells import square_key
-from gamestate.dressup.passages import passage_of, unblock
+from gamestate.dressup.passages import passage_of
 from gamestate.dressup.roles import NUMBERED_BY, place_kind
+from gamestate.dressup.rooms.castle import landing
+from gamestate.dressup.rooms.first_visit import first_visit_state
 from gamestate.dressup.rooms.plate import step_off_first
 from gamestate.dressup.rooms.trap_room import rewire
+from gamestate.dressup.rooms.trips import Trips, is_one_way, trips_of, with_trip
 from gamestate.dressup.templates import STYLES
-from gamestate.dressup.vocabulary import EXITS, FROM_SQUARE, ON_PLATE, VERSION
+from gamestate.dressup.vocabulary import EXITS, FROM_SQUARE, ON_PLATE, TRIPS, VERSION
 from gamestate.model.squares import STEPS, square_of
 from gamestate.state import browse
 
 
-def doorway(world: World, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
-    """Before a move by any way but a compass point: step off a plate, refit the ways, and note the square left.
+class Route(msgspec.Struct, frozen=True):
+    """Where a doorway takes one person, and the settings that this changes in them. None unsets one.
 
-    After writing one of these it raises the event again. It passes when nothing is left to write.
+    It `is_direct` if the rules after this one would lead to the same place, and rewire it if that is due.
     """
+
+    to: Symbol
+    settings: dict[str, Symbol | Trips | None]
+    is_first_visit: bool
+    rewires: bool
+    is_direct: bool
+
+
+class DoorwayState(msgspec.Struct, frozen=True):
+    """A way or a pit, with the route of each person in its place. A way that is shut has none.
+
+    `refit` has the commands that must first bring the ways in line with changed settings.
+    """
+
+    here: Symbol
+    refit: Sequence[Cmd] = ()
+    is_hidden: bool = False
+    routes: dict[Symbol, Route] = {}
+
+
+def doorway_state(world: World, e: Leave | Fall) -> DoorwayState | None:
+    """None for a compass point, and in a world of version 1."""
     if (isinstance(e, Leave) and e.dir in STEPS) or world.version < VERSION:
         return None
     here = e.place if isinstance(e, Leave) else e.pit.owner or e.pit
-    if world.setting(g.actor, ON_PLATE, None):
-        return step_off_first(e)
     if needs_refit(world, here) and (commands := refit(world)):
-        return [*commands, Emit(e)]
-    origin, square = world.setting(g.actor, FROM_SQUARE, None), square_of(here)
-    at = origin if isinstance(origin, Symbol) and here != square else square
+        return DoorwayState(here, commands)
     if isinstance(e, Fall):
-        castle = world.setting(here, "castle", None)
-        noted = _note_origin(g, at, castle) if isinstance(castle, Symbol) else []
-        return [*noted, Emit(e)] if noted else None
-    if e.dir in ("out", "back") and here == square and _has_way_south_instead(world, here):
-        raise Refused(f"There is no way {e.dir} from here.")
-    if origin is None and square and not e.dir.startswith("passage "):
-        to = world.leads(here, e.dir)
-        if to is None or square_of(to) == square:  # most moves: from room to room of one square
-            return None
-    way = world.way(here, e.dir)
-    return _go_through(world, g, e, way, at) if way else None
+        way, to = None, landing(world, e)
+    elif (way := world.way(here, e.dir)) is None:
+        return DoorwayState(here)
+    elif _is_hidden(world, here, way):
+        return DoorwayState(here, is_hidden=True)
+    elif isinstance(way.via, Shut) and (passage := passage_of(way)) and passage in world:
+        return DoorwayState(here, [SetWay(here, way.dir, way.to, Door(passage))])
+    else:
+        to = way.to if world.passable(way) else None
+    if to is None:
+        return DoorwayState(here)
+    people = [id for id in world.contents(here) if world.is_a(id, "person")]
+    return DoorwayState(here, routes={person: _route(world, person, here, way, to) for person in people})
 
 
-def _go_through(world: World, g: Globals, e: Leave, way: Way, at: Symbol | None) -> list[Cmd] | None:
-    """`at` is the square that the old game would have the actor at."""
-    here, to, passage = e.place, way.to, passage_of(way)
-    if passage and passage in world:
-        if world.setting(passage, "hidden", False):
-            raise Refused(f"There is no way {e.dir} from here.")
-        if isinstance(way.via, Shut) and (commands := unblock(world, passage)):
-            return [*commands, Emit(e)]
-    if not world.passable(way):
+def doorway(s: DoorwayState | None, g: Globals, e: Leave | Fall) -> list[Cmd] | None:
+    """Write what a move needs first, and raise the event again. Pass once nothing is left to write."""
+    if s is None:
         return None
+    if g.world.setting(g.actor, ON_PLATE, None):
+        return step_off_first(e)
+    if s.refit:
+        return [*s.refit, Emit(e)]
+    if s.is_hidden and isinstance(e, Leave):
+        raise Refused(f"There is no way {e.dir} from here.")
+    route = s.routes.get(g.actor)
+    if route is None:
+        return None
+    commands: list[Cmd] = [
+        Unset(g.actor, name) if value is None else Set(g.actor, name, value)
+        for name, value in route.settings.items()
+    ]
+    commands += [Emit(Visit(route.to))] if route.is_first_visit else []
+    commands += rewire(g, route.to) if route.rewires else []
+    if not route.is_direct:
+        return [*commands, Go(route.to)]
+    return [*commands, Emit(e)] if commands else None
+
+
+def _route(world: World, person: Symbol, here: Symbol, way: Way | None, end: Symbol) -> Route:
+    """There is no `way` for a fall."""
+    origin, square, to = world.setting(person, FROM_SQUARE, None), square_of(here), end
+    at = origin if isinstance(origin, Symbol) and here != square else square  # as the old game would have it
+    passage = passage_of(way) if way else None
     is_linked = passage is not None and isinstance(world.setting(passage, "twin", None), Symbol)
     if passage and is_linked:
         dest = world.setting(passage, "dest", None)
         if isinstance(dest, Mapping) and dest.get("from"):  # the link names the square at its far end
             at = None
-    elif at is not None and at != square_of(here) and _leads_to_a_kind(here, way):
-        to = _nearest_like(world, to, at)
-    noted = _note_origin(g, at, to)
+    elif way and at is not None and at != square and _leads_to_a_kind(here, way):
+        to = _nearest_like(world, end, at)
+    is_away = at is not None and to.kind != "square" and square_of(to) != at and to.is_within(at.owner or at)
+    settings: dict[str, Symbol | Trips | None] = {}
+    if origin != (now := at if is_away else None):
+        settings[FROM_SQUARE] = now
+    if is_one_way(world, here, to) and (trips := trips_of(world, person))[-1:] != [[here, to]]:
+        settings[TRIPS] = with_trip(trips, here, to)
     # The castle's own rule rewires for its own doors, and a linked passage never does.
     is_castle_door = passage is None and _kind(world, here) in ("castle", "castleroom")
-    rewired = rewire(g, to) if _style(world, to) == "trap" and not (is_linked or is_castle_door) else []
-    if rewired or to != way.to:
-        return [*noted, *rewired, Go(to)]
-    return [*noted, Emit(e)] if noted else None
+    rewires = not (is_linked or is_castle_door) and _style(world, to) == "trap"
+    is_first_visit = first_visit_state(world, Visit(to)) is not None
+    return Route(to, settings, is_first_visit, rewires, is_direct=to == end and not rewires)
+
+
+def _is_hidden(world: World, here: Symbol, way: Way) -> bool:
+    if passage := passage_of(way):
+        return passage in world and bool(world.setting(passage, "hidden", False))
+    return way.dir in ("out", "back") and here.kind == "square" and _has_way_south_instead(world, here)
 
 
 def refitted_ways(world: World, actor: Symbol) -> Iterator[Leave]:
@@ -90,15 +161,6 @@ def _kind(world: World, place: Symbol) -> str | None:
 
 def _style(world: World, place: Symbol) -> str:
     return STYLES.get(browse.template(world, place.printed), "")
-
-
-def _note_origin(g: Globals, at: Symbol | None, to: Symbol) -> list[Cmd]:
-    """What makes the actor's `from_square` right for a move to `to`, if it is not."""
-    noted = g.world.setting(g.actor, FROM_SQUARE, None)
-    is_away = at is not None and to.kind != "square" and square_of(to) != at and to.is_within(at.owner or at)
-    if is_away:
-        return [] if noted == at else [Set(g.actor, FROM_SQUARE, at)]
-    return [] if noted is None else [Unset(g.actor, FROM_SQUARE)]
 
 
 def _leads_to_a_kind(here: Symbol, way: Way) -> bool:

@@ -10,6 +10,7 @@ from gamestate import Cmd, Flip, Globals, Instance, Make, Pull, Refused, Remove,
 from gamestate.dressup.dice import draw, new_seed
 from gamestate.dressup.layout.castles import wire
 from gamestate.dressup.legacy import is_number
+from gamestate.dressup.rooms.plate import weigh_plates
 from gamestate.dressup.things import distance, things_in
 from gamestate.dressup.vocabulary import PITS, ROCK_TONES, SIDES, Wiring
 
@@ -61,10 +62,10 @@ def trap_room(s: TrapRoomState, g: Globals, e: Pull) -> list[Cmd]:
     pits = [pit for pit in wired if pit.there]
     if any(pit.covered for pit in pits):
         rocks = [r.id for pit in pits for r in _covering(g.world, s.here) if r.settings["pit"] == pit.id]
-        return [Set(e.thing, "on", True), *map(Remove, rocks)]
+        return [Set(e.thing, "on", True), *map(Remove, rocks), *weigh_plates(g.world, s.here)]
     if not pits and not g.world.setting(e.thing, "on"):
         raise Refused("That lever is down already, and works no pit.")
-    return [Set(e.thing, "on", False), *_drop_boulders(s, g, pits)]
+    return [Set(e.thing, "on", False), *_drop_boulders(s, g, pits), *weigh_plates(g.world, s.here)]
 
 
 def rewire(g: Globals, room: Symbol) -> list[Cmd]:

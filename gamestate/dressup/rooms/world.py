@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 
-from gamestate import Cmd, Globals, Go, Leave, PlaceState, Refused, Symbol, World
+from gamestate import Cmd, Emit, Globals, Go, Leave, PlaceState, Refused, Symbol, World
+from gamestate.dressup.events import Visit
 from gamestate.dressup.rooms.plate import step_off_first
 from gamestate.dressup.vocabulary import ON_PLATE
 from gamestate.model.squares import OPPOSITE, beside
@@ -55,8 +56,9 @@ def world(s: WorldState, g: Globals, e: Leave) -> list[Cmd] | None:
     if back is None:
         return None
     now = g.world
-    # Asking for the template is much quicker, and spares the worlds that have no plates.
-    if browse.has_template(now, "plate") and now.setting(g.actor, ON_PLATE, None):
+    # Only a world that knows plates has the later rules. Asking for the template is quick, and spares the others.
+    is_later = browse.has_template(now, "plate")
+    if is_later and now.setting(g.actor, ON_PLATE, None):
         return step_off_first(e)
     to = now.leads(s.here, e.dir)
     if to is None and now.has_way(s.here, e.dir):
@@ -67,7 +69,7 @@ def world(s: WorldState, g: Globals, e: Leave) -> list[Cmd] | None:
     # A link to another world is followed with or without a way back.
     if closed and s.here.kind == "square" and to == beside(s.here, e.dir):
         raise Refused(f"The square to the {e.dir} has no way in from this side.")
-    return [Go(to)]
+    return [Emit(Visit(to)), Go(to)] if is_later else [Go(to)]
 
 
 def _is_cliff(world: World, place: Symbol) -> bool:

@@ -11,10 +11,11 @@ from migrations.dressup.legacy.shape import check_things
 
 
 class Friend(msgspec.Struct, omit_defaults=True):
-    """Which place the friend is in, the save's `at` there, and the start and end of each of their trips."""
+    """Which place the friend is in, the save's `at` there, whether that is their `from_square`, and their trips."""
 
     at: str = ""
     square: str | None = None
+    is_away: bool = False
     trips: list[tuple[str, str]] = []
 
 

@@ -6,7 +6,7 @@ from gamestate import Call, Instance, Placed, SetAside, Symbol, Text, World, Wor
 from gamestate.dressup.legacy import KEPT, Json, kept_by
 from gamestate.dressup.legacy.cells import free_id, square_key
 from gamestate.dressup.templates import COSTUMES, FRIEND, person_template
-from gamestate.dressup.vocabulary import FROM_SQUARE, ON_PLATE
+from gamestate.dressup.vocabulary import FROM_SQUARE, ON_PLATE, TRIPS
 from migrations.dressup.mapping import Faults, as_members
 from migrations.dressup.mapping.squares import Lands, square_part
 from migrations.dressup.report import Report, note
@@ -46,7 +46,7 @@ def write_people(world: World, state: Json, lands: Lands, faults: Faults) -> Non
     for person in sorted(people, key=lambda person: person.id != world.friend.id):
         kept = kept_by(world, person.id)
         id = ids[person.id] = kept.get("id") or free_id("p", [id for id in ids.values() if id])
-        members = as_members(person.id, person.settings, faults, skip=(FROM_SQUARE, ON_PLATE))
+        members = as_members(person.id, person.settings, faults, skip=(FROM_SQUARE, ON_PLATE, TRIPS))
         look = _look(person, members.pop("look", None), faults)
         if not kept:
             name = person.id.name if person.id.name != id and isinstance(person.id.name, str) else ""
@@ -66,7 +66,7 @@ def write_people(world: World, state: Json, lands: Lands, faults: Faults) -> Non
 
 
 def _make(builder: WorldBuilder, id: str, members: Json, look: Json, kept: Json, where: Any) -> Symbol:
-    rest = {key: members.pop(key) for key in ("look", KEPT, FROM_SQUARE, ON_PLATE) if key in members}
+    rest = {key: members.pop(key) for key in ("look", KEPT, FROM_SQUARE, ON_PLATE, TRIPS) if key in members}
     settings = members | look | {KEPT: kept | {"id": id, "rest": rest}}
     return builder.make(_template(look.get("look")), where, id=person_address(id), settings=settings)
 

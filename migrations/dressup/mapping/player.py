@@ -13,6 +13,7 @@ from migrations.dressup.ids.extras import Friend
 from migrations.dressup.legacy.shown import copy_from_home, home_of, players_square
 from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.shared import Change, write_changes
+from migrations.dressup.mapping.squares import Lands
 
 _GROUND = 320  # the depth at which `figY` is 0
 _SIDES = {
@@ -64,6 +65,15 @@ def read_player(land: Land, background: Json, exported: Friend | None = None) ->
             if place.id.printed == exported.at:
                 return place
     return land.off_map(home.key, at)
+
+
+def trips_kept(exported: Friend, lands: Lands, place: Part) -> list[list[Symbol]]:
+    """The trips of a friend who is where they were exported, between places that are still there."""
+    if not exported.trips or exported.at != place.id.printed:
+        return []
+    parts = (part for land in lands.values() for part in land.parts() if part.template.startswith("place("))
+    places = {part.id.printed: part.id for part in parts}
+    return [[places[start], places[end]] for start, end in exported.trips if {start, end} <= places.keys()]
 
 
 def came_from(land: Land, place: Part) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from gamestate import Symbol, World, same, thaw
+from gamestate import GAME, Symbol, World, same, thaw
 from gamestate.dressup.layout.castles import wire
 from gamestate.dressup.layout.land import Land
 from gamestate.dressup.layout.plan import Part
@@ -11,6 +11,7 @@ from gamestate.dressup.legacy import KEPT, Json, is_number
 from gamestate.dressup.legacy.spellings import spellings
 from gamestate.dressup.roles import Role
 from gamestate.dressup.templates import STYLES
+from gamestate.dressup.vocabulary import SOLVED
 from gamestate.model.values import symbols_in
 from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.squares import DERIVED
@@ -51,6 +52,15 @@ def changes_of(
                 faults.append((part.id, "is open or shut against its lever"))
         elif name in planned or not is_cell:
             faults.append((part.id, f"has {name} set to {value!r:.60}"))
+
+
+def solved_puzzles(world: World, lands: Collection[Land]) -> Iterator[Change]:
+    """The plate puzzle belongs to no place, so it has a part of its own."""
+    puzzle, solved = Part(GAME, "", Role("puzzle"), {}), world.setting(GAME, SOLVED, None) or ()
+    for land in lands if solved else ():
+        for place in land.parts():
+            if place.id in solved:
+                yield Change("plateSolved", True, puzzle, land.cells.get(land.host(place)))
 
 
 def write_changes(settings: Json, changes: list[Change], as_own: bool) -> None:

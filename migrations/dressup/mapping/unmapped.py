@@ -7,6 +7,7 @@ from gamestate.dressup.layout.insides import SETTING
 from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import KEPT
 from gamestate.dressup.roles import place_kind
+from gamestate.dressup.vocabulary import SOLVED
 from gamestate.model.squares import STEPS
 from migrations.dressup.mapping.passages import is_passage_way
 
@@ -22,7 +23,7 @@ def stray_records(
     yield from (
         (GAME, f"has the setting {name!r}")
         for name in world.own_settings(GAME)
-        if name not in (KEPT, SETTING)
+        if name not in (KEPT, SETTING, SOLVED)
     )
     if world.waiting:
         yield GAME, "has commands that are still waiting"

@@ -4,6 +4,8 @@ from gamestate import Call, Symbol, Text, World, same
 from gamestate.dressup.layout.land import APART, Land
 from gamestate.dressup.legacy import KEPT, Json, is_name, kept_by
 from gamestate.dressup.legacy.cells import position, square_key
+from gamestate.dressup.legacy.progress import MARKS, read_visits, visit_mark
+from gamestate.dressup.vocabulary import VISITED
 from migrations.dressup.legacy.escapes import MARK
 from migrations.dressup.mapping import Faults, as_members
 
@@ -20,7 +22,7 @@ def name_worlds(worlds: dict[str, Json]) -> dict[str, Symbol]:
     return {id: Call(Text("world"), Text(name)) for name, id in names.items()}
 
 
-def world_settings(land: Land) -> Json:
+def world_settings(land: Land, state: Json) -> Json:
     data = land.data
     members = {key: value for key, value in data.items() if key != "cells"}
     if "off" in data:
@@ -31,6 +33,8 @@ def world_settings(land: Land) -> Json:
     if land.start:
         settings["start"] = land.square_at(*position(land.start))
     kept = {"id": land.id, "members": members, "was": settings}
+    if (visited := read_visits(land.id, data, state)) is not None:
+        settings = settings | {VISITED: visited}
     return settings | {KEPT: kept | ({APART: land.apart} if land.apart else {})}
 
 
@@ -39,7 +43,7 @@ def world_members(world: World, address: Symbol, id: str, faults: Faults) -> Jso
     kept, settings = kept_by(world, address), world.own_settings(address)
     data: Json = kept.get("members", {"id": id, "name": str(address.name)})
     was = kept.get("was", {})
-    for name, value in as_members(address, settings, faults, skip=["start"]).items():
+    for name, value in as_members(address, settings, faults, skip=["start", VISITED]).items():
         if name not in ("cols", "rows", "name"):
             faults.append((address, f"has the setting {name!r}"))
         elif name not in was or not same(value, was[name]):
@@ -47,6 +51,9 @@ def world_members(world: World, address: Symbol, id: str, faults: Faults) -> Jso
                 faults.append((address, f"has {value!r} {name}, where the old game allows 1 to {MAX_SIDE}"))
             else:
                 data[name] = value
+    for name in settings.get(VISITED, ()):
+        marks = data[MARKS] if isinstance(data.get(MARKS), dict) else {}
+        data[MARKS] = marks | {visit_mark(id, name): marks.get(visit_mark(id, name)) or True}
     if not kept and not ("cols" in settings and "rows" in settings):
         faults.append((address, "needs the settings cols and rows"))
     if settings.get("start") != was.get("start"):

@@ -1,6 +1,6 @@
 import pytest
 
-from gamestate import Go, Leave, Set
+from gamestate import Go, Leave, Set, Unset
 from gamestate.dressup import HOUSE_ROOMS, default_world, rules
 from migrations.dressup import export_save, import_save
 from tests.legacy.saves import cell, passage, save, world
@@ -32,9 +32,12 @@ def test_a_door_to_another_squares_inside_keeps_the_square_and_later_doors_are_f
         assert shown(play(each, "out", "in")) == ("livingroom", "0,0")
 
 
-def test_a_walk_through_pictures_and_back_leaves_no_trace():
+def test_a_walk_through_a_picture_and_out_leaves_no_trace_but_its_trip():
     house = standing_in(TREE.child("house", 2))
-    assert play(house, "picture 2", "out").key() == standing_in(square("D5")).key()
+    assert (
+        play(house, "picture 2", "out").apply(Unset(house.friend.id, "trips")).key()
+        == standing_in(square("D5")).key()
+    )
 
 
 def test_the_imaginations_map_shows_every_kind_of_place_that_the_world_has():

@@ -1,8 +1,10 @@
 import pytest
 
-from gamestate import Go, Leave, Refused, Remove, Set
+from gamestate import Go, Leave, Pull, Refused, Remove, Set
 from gamestate.dressup import OpenChest, PickUp, PutOn, StepOn, rules
 from migrations.dressup import export_save, import_save
+from tests.legacy.saves import cell, in_castle, plate, save
+from tests.legacy.saves import world as old_world
 
 from ..dungeons import imported_dungeon, room
 from ..walking import play, square
@@ -88,3 +90,40 @@ def test_setting_hidden_takes_effect_either_way():
 def test_a_step_that_changes_no_plate_says_why(name, before, words):
     with pytest.raises(Refused, match=f"^{words}$"):
         play(at(name), *before, StepOn(room(name).child("plate", 1)))
+
+
+def puzzles(settings=(), **own):
+    """Two squares, each with a toggle."""
+    cells = {
+        "0,0": cell("forest", ["E"], [plate("toggle")], **own),
+        "1,0": cell("sea", ["W"], [plate("toggle")]),
+    }
+    return import_save(save(old_world(cells), settings=settings)).world
+
+
+@pytest.mark.parametrize(
+    ("settings", "own", "won"),
+    [
+        ({}, {}, []),
+        ({"plateReward": True}, {}, ["A1"]),
+        ({"plateReward": True, "plateSolved": True}, {}, []),
+        ({"plateReward": True, "instEdit": "instance"}, {}, ["A1", "B1"]),
+        ({"plateReward": True}, {"plateReward": False}, ["B1"]),
+        ({"plateSolved": True}, {"plateReward": True, "plateSolved": False}, ["A1"]),
+    ],
+)
+@pytest.mark.parametrize(
+    "between", [lambda world: world, lambda world: import_save(export_save(world)).world]
+)
+def test_each_puzzle_gives_one_prize_whether_or_not_it_goes_to_the_old_game(settings, own, won, between):
+    world = puzzles(settings, own=own)
+    for name, way in (("A1", "E"), ("B1", "W")) * 2:
+        step = StepOn(square(name).child("plate", 1))
+        world = between(play(world, step, step, step, way))
+    assert [chest.owner.name for chest in world.find("chest")] == won
+
+
+def test_a_boulder_holds_down_a_plate_that_it_lands_on_until_it_is_lifted():
+    trap = import_save(in_castle(["trap"], 1, things=[plate(x=-162, z=332)])).world
+    pull, under = Pull(trap.friend.at.child("boulder_lever", "L")), trap.friend.at.child("plate", 1)
+    assert [play(trap, *[pull] * count).setting(under, "lit") for count in (1, 2)] == [True, False]

@@ -103,7 +103,7 @@ def disagreements(world, state, event):
         if key not in expected["background"] and actual["background"].get(key) == 1:
             del actual["background"][key]
     if isinstance(event, old.PutDown | old.PutOn):
-        _align_put(expected, actual, event)
+        _align_put(expected, actual, event, len(shown_things(state)))
     if isinstance(event, old.PullBoulder):
         _drop_unneeded(expected, actual, f"castleBoulder{event.side}_{room_suffix(state)}")
     # Where the player stands is worked out from the two places, which cannot tell two ways between them apart.
@@ -136,13 +136,13 @@ def find_all(world, template):
     return world.find(template) if template in world.templates else []
 
 
-def _align_put(expected, actual, event):
+def _align_put(expected, actual, event, index):
     """Here a thing that is put down keeps its seed and its spot, and has its kind's defaults. No tool is held."""
     for state in (expected, actual):
         state.get("pack", {}).pop("tool", None)
         for things in {id(each): each for each in (shown_things(state), _home_things(state))}.values():
-            things[-1] = {"size": 100, "mirror": False} | things[-1] | {"seed": 0}
-            things[-1] |= {"x": 0, "z": 0} if isinstance(event, old.PutDown) else {}
+            things[index] = {"size": 100, "mirror": False} | things[index] | {"seed": 0}
+            things[index] |= {"x": 0, "z": 0} if isinstance(event, old.PutDown) else {}
 
 
 def _home_things(state):

@@ -260,7 +260,7 @@ def test_the_report_names_what_is_carried_through_and_not_played():
         row(cell("spaceport", things=things), gravity=2), away=[row(cell("sea"), id="w2", name="moon")]
     )
     state |= {"weather": {"on": True}, "backpack": [7]}
-    state["background"]["plateReward"] = True
+    state["background"]["story"] = True
     report = import_save(state).report
     unplayed = " ".join(note.what for note in report.unplayed)
     for word in (
@@ -269,7 +269,7 @@ def test_the_report_names_what_is_carried_through_and_not_played():
         "weather",
         "gravity",
         "world(moon)",
-        "plateReward",
+        "story",
         "opens W",
         "backpack",
     ):

@@ -63,7 +63,7 @@ def test_all_five_agree_over_the_default_world_with_levers_placed(javascript):
     in_javascript = {
         name for name, source in sources(javascript).items() if source.text.startswith("function ")
     }
-    assert in_javascript == {rule.name for rule in dressup.rules if rule.view}
+    assert in_javascript == {"trap_room", "tree_room", "square", "world", "castle"}
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_one_rule_can_be_picked_by_name():
 def test_a_save_is_reloaded_and_a_bad_one_names_its_line(copy):
     reloader, file = Reloader(copy / "rules.js"), copy / "rooms/world.js"
     east = Leave(HERE, "E")
-    edit(file, "return [Go(to)];", 'console.log("é"); return [{ type: "Say", text: "é" }];')
+    edit(file, "Go(to)];", '{ type: "Say", text: (console.log("é"), "é") }];')
     assert reloader.poll().startswith("Reloaded")
     assert reloader.game.rules.step(START, east).said == ["é"]
     line = file.read_text(encoding="utf-8").count("\n") + 1
