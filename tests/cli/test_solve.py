@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from gamestate import save
+from gamestate.tools import load_game
 from tests.cli.running import ROOT, TRAP, run
 
 ADVENTURE = ROOT / "examples/adventure/game.py"
@@ -44,3 +46,46 @@ def test_each_ending_has_its_own_status(folder):
 )
 def test_bad_input_gets_one_line(args, cause):
     assert run("solve", *args).fails_with(cause)
+
+
+LAMPS = """
+from gamestate import *
+class Lamp(Template):
+    on: bool = False
+def new_world():
+    b = WorldBuilder(seed=1)
+    b.play_as(b.make("person", at=(hall := b.place("hall", "room"))))
+    b.place("attic", "room")
+    b.way("attic", "down", hall)
+    for _ in range(6):
+        b.make(Lamp(), at=hall)
+    return b.build()
+rules = Rules()
+rules.on(Pull, Lamp)(lambda world, g, e: [Set(e.thing, "on", True)])
+won = lambda world: False
+"""
+
+
+def test_the_games_list_of_interchangeable_templates_shortens_each_search(folder):
+    (folder / "lamps.py").write_text(LAMPS)
+    (folder / "alike.py").write_text(LAMPS + "interchangeable = [Lamp]")
+    (folder / "wrong.py").write_text(LAMPS + "interchangeable = Lamp")
+
+    def cases(game):
+        return json.loads(run("compare", game, game, "--json").out)["cases"]
+
+    assert run("solve", "--rules", "lamps.py", "--budget", 20).code == 3
+    assert run("solve", "--rules", "alike.py", "--budget", 20).code == 1
+    assert cases("alike.py") < cases("lamps.py")
+    for command in (["solve", "--rules"], ["check", "start.gsave", "--rules"], ["compare", "alike.py"]):
+        assert "interchangeable must be a list" in run(*command, "wrong.py").err
+
+
+def test_an_event_that_could_not_be_tried_is_named(folder):
+    dial = "class Dial(Event):\n    n: int\nrules.on(Dial)(lambda world, g, e: [])"
+    (folder / "dial.py").write_text(LAMPS + dial)
+    result = run("solve", "--rules", "dial.py")
+    assert result.code == 3 and result.fails_with("Dial.n")
+    assert "Dial.n" in run("compare", "dial.py", "dial.py").out
+    save(load_game("dial.py").start(), "dial.gsave")
+    assert "Dial.n" in run("check", "dial.gsave", "--rules", "dial.py").out
