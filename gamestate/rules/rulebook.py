@@ -23,10 +23,9 @@ from gamestate.rules.secrets import (
     Visible,
     as_seen,
     may_name_secrets,
-    may_tell_secrets,
-    redact,
     resolved,
     subject_template,
+    told,
 )
 from gamestate.rules.step import Step
 from gamestate.state import browse
@@ -151,6 +150,21 @@ class Rules:
 
     def step(self, world: World, event: Event, actor: Symbol | str | None = None) -> Step:
         """Answer one event, for the friend or for `actor`. All of it happens, or it raises and none does."""
+        try:
+            return self._step(world, event, actor)
+        except (Refused, RuleError) as error:
+            if (viewer := self._viewer(world, actor)) is None:
+                raise
+            raise told(
+                error, event, viewer, visibility_of(self, world, viewer), self._step
+            ) from error.__cause__
+
+    def _viewer(self, world: World, actor: Symbol | str | None) -> str | None:
+        """The actor, if the world may hold secrets from them."""
+        return browse.actor(world, actor) if self._has_secrets and not browse.is_partial(world) else None
+
+    def _step(self, world: World, event: Event, actor: Symbol | str | None) -> Step:
+        """As `step`, but an error may tell secrets."""
         draft = draft_of(world)
         acting = actor_of(draft, actor)
         if draft.checked_by is not self.events:
@@ -162,16 +176,11 @@ class Rules:
         if viewer and may_name_secrets(dispatcher := self._dispatchers[type(event)], event):
             real = resolved(visibility_of(self, world, viewer), dispatcher, event, viewer)
             template = subject_template(dispatcher, event, real)
-        try:
-            rule, commands = run.answer(world, real, acting, False, template)
-            if commands or type(commands) is not list:
-                run.run(rule, commands, acting)
-            if draft.unchecked:
-                run.check_fields(rule)
-        except (Refused, RuleError) as error:
-            if viewer and (real is not event or may_tell_secrets(error)):
-                redact(error, visibility_of(self, world, viewer), event, viewer)
-            raise
+        rule, commands = run.answer(world, real, acting, False, template)
+        if commands or type(commands) is not list:
+            run.run(rule, commands, acting)
+        if draft.unchecked:
+            run.check_fields(rule)
         if run.dropped:
             log_dropped(run.dropped)
         return Step(world, World(draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
@@ -191,7 +200,7 @@ class Rules:
         self, world: World, actor: Symbol | str | None, unlisted: dict[str, str] | None
     ) -> Iterator[Event]:
         acting = browse.actor(world, actor)
-        viewer = acting if self._has_secrets and not browse.is_partial(world) else None
+        viewer = self._viewer(world, actor)
         visibility = self._secrets.shared_visibility(world, viewer) if viewer else None
         events = candidates(world, acting, self.events, self._dispatchers, visibility, unlisted)
         if not (self.hooks.offers and acting):
@@ -203,9 +212,11 @@ class Rules:
         """The step for each available event."""
         for event in self.candidates(world, actor):
             try:
-                step = self.step(world, event, actor)
-            except Refused:
+                step = self._step(world, event, actor)
+            except Refused:  # nobody is told, so its words need no care
                 continue
+            except RuleError:
+                step = self.step(world, event, actor)  # which raises it without secrets
             yield step
 
     def available(self, world: World, actor: Symbol | str | None = None) -> list[Event]:

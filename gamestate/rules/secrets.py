@@ -1,6 +1,5 @@
 """A game's `visible` functions, and what they keep out of events, refusals and errors."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
@@ -16,6 +15,7 @@ from gamestate.model.values import replace_symbols, symbols_in, unboxed
 from gamestate.rules.dispatch import Dispatcher, name_of
 from gamestate.state import browse
 from gamestate.state.reach import OutOfReach
+from gamestate.state.redaction import redacted
 from gamestate.state.visibility import HIDDEN, STAND_IN, Verdict, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
@@ -113,64 +113,70 @@ def as_seen(visibility: Visibility, events: Iterable[Event]) -> Iterator[Event]:
     yield from sorted(renamed, key=lambda event: pack(to_data(event)))
 
 
-def may_tell_secrets(error: GameStateError) -> bool:
-    """False for a rule's refusal that has no address in it."""
-    return type(error) is not Refused or "(" in str(error)
+def told(
+    error: Refused | RuleError,
+    event: Event,
+    actor: str,
+    visibility: Visibility,
+    step: Callable[[World, Event, str], object],
+) -> Refused | RuleError:
+    """What the actor is told in place of an error.
 
-
-def redact(error: GameStateError, visibility: Visibility, event: Event, actor: str) -> None:
-    """Take what the actor may not see out of an error's message. A rule's failure keeps its full text as a note."""
-    text = told = str(error)
+    If a refusal could tell a secret, the step is taken again in the actor's view, and they are told how it is refused
+    there. That answer depends only on what they see, so no words have to be judged.
+    """
     if isinstance(error, OutOfReach) and (key := str(error.address)) in _addresses(event):
-        told = str(visibility.refusal(key, actor, event.reach))
-    elif isinstance(error, RuleError) and event._is_from_player:
-        told = f"a rule failed on {event}"
-    else:
-        told = _masked(text, visibility, event)
-    if told != text:
-        error.args = (told,)
-        if isinstance(error, RuleError):
-            error.add_note(text)
+        return visibility.refusal(key, actor, event.reach)
+    # A rule can make any id from a player's number or text, and its answer then tells whether that id exists.
+    may_guess = event._is_from_player and _has_values(as_data(astuple(event)))
+    is_safe = not (may_guess or _names_hidden(str(error), visibility, _meant(visibility, event)))
+    if is_safe and (isinstance(error, Refused) or not event._is_from_player):
+        return error
+    seen = next(as_seen(visibility, [event]), None)
+    name = str(seen or type(event).__name__)
+    in_view: GameStateError | None = None
+    try:
+        if seen:
+            step(redacted(visibility), seen, actor)
+    except GameStateError as found:
+        in_view = found
+    if isinstance(error, RuleError) and not (may_guess and (_lacks_an_id(error) or _lacks_an_id(in_view))):
+        error.add_note(str(error))
+        error.args = (f"a rule failed on {name}",)
+        return error
+    # A rule may have a hidden id as a constant. One that a player may have spelt must stay, or that would tell.
+    if isinstance(in_view, Refused) and (may_guess or not _names_hidden(str(in_view), visibility)):
+        return in_view
+    return Refused(f"{name} is refused.")
 
 
-def _masked(text: str, visibility: Visibility, event: Event) -> str:
-    """The text with `hidden` for each hidden id. A bare id is also a word, so it counts only if the event means it."""
-    meant = {real for key in _addresses(event) if (real := visibility.behind(key)) != key}
-    # A message may repeat a player's values. If they could spell a hidden id, masking would tell that they do.
-    values = list(_values(as_data(astuple(event)))) if event._is_from_player else []
-    typed, refusal = "".join(value for value in values if isinstance(value, str)), f"{event} is refused."
-    if ("(" in typed and "(" in text) or (typed and not all(key.endswith(")") for key in meant)):
-        return refusal
-    guesses = [str(value).casefold() for value in values if value != ""]
-    names = dict.fromkeys(meant, HIDDEN)
-    for key in calls_in(text):
+def _names_hidden(text: str, visibility: Visibility, meant: Iterable[str] = ()) -> bool:
+    """A bare id is also a word, so it counts only if it is `meant`."""
+    if any(key in text for key in meant):
+        return True
+    for key in sorted(calls_in(text), key=len, reverse=True):
+        if key in text and visibility.hides(key):
+            return True
         if visibility.shows(key):
-            names[key] = key  # a part of it may spell a hidden id
-        elif visibility.hides(key) or _may_be_guessed(key, guesses, event):
-            names[key] = HIDDEN
-    if not names:
-        return text
-    ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    masked = re.sub(rf"(?<!\w)({ids})(?![\w(])", lambda found: names[found[1]], text)
-    return refusal if guesses and masked != text else masked
+            text = text.replace(key, " ")  # a part of it may spell a hidden id
+    return False
 
 
-def _may_be_guessed(key: str, guesses: list[str], event: Event) -> bool:
-    """Whether a rule may have made this address from a player's value, as in `card({n})`."""
-    return not key.startswith(f"{type(event).__name__}(") and any(
-        guess in key.casefold() for guess in guesses
-    )
+def _meant(visibility: Visibility, event: Event) -> Iterator[str]:
+    """The hidden ids that an event names by stand-ins."""
+    return (real for key in _addresses(event) if (real := visibility.behind(key)) != key)
 
 
-def _values(value: Any) -> Iterator[str | int | float]:
-    """The texts and numbers in a value."""
-    if isinstance(value, bytes):
-        yield value.decode("latin-1")
-    elif isinstance(value, str | int | float) and not isinstance(value, bool):
-        yield value
-    elif isinstance(value, Collection):
-        for item in value.items() if isinstance(value, Mapping) else value:
-            yield from _values(item)
+def _lacks_an_id(error: GameStateError | None) -> bool:
+    """`UnknownAddress` is a `KeyError`, as is a miss in a rule's own dict of records."""
+    return isinstance(error, RuleError) and isinstance(error.__cause__, KeyError)
+
+
+def _has_values(data: Any) -> bool:
+    """Whether it holds anything but addresses."""
+    if isinstance(data, Collection) and not isinstance(data, str | bytes):
+        return any(map(_has_values, data.items() if isinstance(data, Mapping) else data))
+    return not isinstance(data, Symbol | None)
 
 
 def _verdict(function: Visible, world: World, viewer: Symbol, key: str) -> Verdict:

@@ -307,7 +307,7 @@ def test_a_rule_for_a_hidden_things_template_does_not_answer_its_stand_in():
     hiding.on(Turn, Card)(lambda world, g, e: [])
     assert list(hiding.candidates(dealt(), ANN)) == []
     assert refusal(dealt(), Turn("table(hidden(1))"), rules=hiding) == (
-        "Nothing happens: no rule answers Turn(hidden)."
+        "Nothing happens: no rule answers Turn(table(hidden(1)))."
     )
 
 
@@ -397,11 +397,14 @@ def test_a_refusal_suggests_nothing_hidden():
 
 
 def test_a_rules_refusal_or_failure_names_no_hidden_id():
-    def refuse(world, g, e):
-        raise Refused(f"{e.card} is not card(king), card(kings) or card(king)(x).")
+    def said(words):
+        def refuse(world, g, e):
+            raise Refused(words.format(e.card))
 
-    said = refusal(dealt(), Turn("table(hidden(1))"), rules=rules.replace("<lambda>", refuse))
-    assert said == "hidden is not hidden, card(kings) or card(king)(x)."
+        return refusal(dealt(), Turn("table(hidden(1))"), rules=rules.replace("<lambda>", refuse))
+
+    assert said("{} is not card(kings).") == "table(hidden(1)) is not card(kings)."
+    assert said("It is not card(king).") == "Turn(table(hidden(1))) is refused."
     failing = rules.replace("<lambda>", lambda world, g, e: [Set(e.card, "rank", "secret")])
     with pytest.raises(RuleError) as raised:
         failing.step(dealt(), Turn("table(hidden(1))"), ANN)
@@ -482,6 +485,76 @@ def test_a_refusal_keeps_its_words_if_a_players_number_spells_nothing_unseen(wor
     b.make(Card(rank=1, face_up=True), at=DECK)
     bet = betting.read_event({"type": "Bet", "n": 1})
     assert refusal(b.build(), bet, rules=betting) == words.format(e=bet)
+
+
+class Play(Event):
+    n: int | str | bool
+
+
+def _require(condition, words):
+    if not condition:
+        raise Refused(words)
+
+
+LOOKUPS = {
+    "get": lambda world, g, id: g.get(id, Card),
+    "get as another class": lambda world, g, id: g.get(id, Seat),
+    "index": lambda world, g, id: world[id],
+    "setting": lambda world, g, id: world.setting(id, "rank"),
+    "a dict": lambda world, g, id: {str(card.id): card for card in g.all(Card)}[id],
+    "instances": lambda world, g, id: world.instances[id],
+    "contents": lambda world, g, id: world.contents(id),
+    "in": lambda world, g, id: _require(id in world, "No such card."),
+    "find": lambda world, g, id: _require(Symbol(id) in world.find(Card), f"No {id}."),
+    "a command": lambda world, g, id: g.do(Set(id, "face_up", True)),
+    "an event": lambda world, g, id: g.do(gs.Emit(Turn(id))),
+}
+
+
+@pytest.mark.parametrize("lookup", LOOKUPS)
+@pytest.mark.parametrize("n", [2, "two", True])
+@pytest.mark.parametrize("at", [TABLE, Carried(BOB)], ids=["near", "far"])
+def test_a_refusal_does_not_tell_whether_an_id_made_from_a_players_value_exists(lookup, n, at):
+    def play(world, g, e):
+        LOOKUPS[lookup](world, g, f"card({e.n})")
+        raise Refused("Not yours.")
+
+    def told(id):
+        b = new_builder()
+        b.make(Card(rank=1), at=at, id=id)
+        with pytest.raises(Refused) as raised:
+            playing.step(b.build(), playing.read_event({"type": "Play", "n": n}), ANN)
+        return repr(raised.value)
+
+    playing = Rules(rules)
+    playing.on(Play)(play)
+    assert told(f"card({n})") == told("card(3)")
+
+
+def test_a_failed_lookup_is_the_cause_of_its_refusal():
+    playing = Rules(rules)
+    playing.on(Play)(lambda world, g, e: world[f"card({e.n})"])
+    with pytest.raises(Refused, match=r"^Play\(2\) is refused.$") as raised:
+        playing.step(dealt(), playing.read_event({"type": "Play", "n": 2}), ANN)
+    assert "card(2)" in str(raised.value.__cause__)
+
+
+def test_a_bug_is_still_a_rule_error_where_a_player_gives_a_value():
+    playing = Rules(rules)
+    playing.on(Play)(lambda world, g, e: 1 / 0)
+    with pytest.raises(RuleError) as raised:
+        playing.step(dealt(), playing.read_event({"type": "Play", "n": 2}), ANN)
+    assert (
+        str(raised.value) == "a rule failed on Play(2)" and "ZeroDivisionError" in raised.value.__notes__[0]
+    )
+
+
+def test_an_event_with_only_addresses_is_refused_in_the_rules_own_words():
+    def turn(world, g, e):
+        raise Refused("It is too high." if world.setting(e.card, "rank") else "It has no rank.")
+
+    event = from_player("Turn", card="table(hidden(1))")
+    assert refusal(dealt(), event, rules=rules.replace("<lambda>", turn)) == "It is too high."
 
 
 @pytest.mark.parametrize("is_open", [False, True])
