@@ -24,7 +24,8 @@ from gamestate.cli.arguments import (
     slot_in,
     version_for,
 )
-from gamestate.cli.rescue import rescue, rescuing
+from gamestate.cli.main_thread import MainThread
+from gamestate.cli.rescue import keeping_signal_handlers, rescue, rescuing
 from gamestate.cli.terminal import complain, say
 from gamestate.history import is_database
 from gamestate.tools.play.saves import copy_to_new_file
@@ -68,7 +69,9 @@ def inspect(
     from gamestate.inspector.session import Session
     from gamestate.inspector.sources import new_source, open_source
 
-    rule_sets = [RuleSet(spec, time_limit) for spec in rules or [DEFAULT_GAME]]
+    main_thread = MainThread()
+    with keeping_signal_handlers():
+        rule_sets = [RuleSet(spec, time_limit) for spec in rules or [DEFAULT_GAME]]
     first = rule_sets[0].game if rules else game_for(None)
     if source is not None and is_database(source):
         game = slot_in(source, game)
@@ -77,7 +80,7 @@ def inspect(
     else:
         opened = open_source(source, first, game, version_for(first, rules[0] if rules else None))
     warning = WITHOUT_RULES if lacks_its_rules(opened.store.world, rules[0] if rules else None) else None
-    session = Session(opened, rule_sets, warning)
+    session = Session(opened, rule_sets, warning, main_thread.call)
     command = ["inspect", *(word for spec in rules or [] for word in ("--rules", spec))]
     command += ["--time-limit", f"{time_limit:g}"] if time_limit != TIME_LIMIT else []
 
@@ -104,7 +107,7 @@ def inspect(
         if browser and sys.stdout.isatty():
             Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some browsers wait for the page
         try:
-            _serve(server, keep_unsaved_play)
+            _serve(server, main_thread, keep_unsaved_play)
         except CommandError as error:
             if not isinstance(error.__context__, typer.Exit):  # after any stop but Ctrl-C, nobody is there
                 raise
@@ -113,10 +116,10 @@ def inspect(
             complain(
                 "The inspector is still running. Make room and save, or press Ctrl+C again to stop anyway."
             )
-            _serve(server, keep_unsaved_play)
+            _serve(server, main_thread, keep_unsaved_play)
 
 
-def _serve(server: "BaseWSGIServer", keep_unsaved_play: Callable[[], None]) -> None:
+def _serve(server: "BaseWSGIServer", main_thread: MainThread, keep_unsaved_play: Callable[[], None]) -> None:
     with rescuing(keep_unsaved_play):
-        server.serve_forever()
-        raise typer.Exit  # the server has caught Ctrl-C, and only an exception starts the rescue
+        main_thread.serve(server)
+        raise typer.Exit  # Ctrl-C has been caught, and only an exception starts the rescue

@@ -15,21 +15,29 @@ from gamestate.cli.arguments import CommandError
 from gamestate.cli.terminal import say
 from gamestate.tools.play.saves import free_name
 
+_STOPS = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+
+
+@contextmanager
+def keeping_signal_handlers() -> Iterator[None]:
+    """Put back the handlers of the signals that end a command, which the block or a game's code may replace."""
+    with ExitStack() as restoring:
+        for stop in (*_STOPS, signal.SIGINT):
+            restoring.callback(signal.signal, stop, signal.getsignal(stop))
+        yield
+
 
 @contextmanager
 def rescuing(rescue: Callable[[], None]) -> Iterator[None]:
     """Call `rescue` if the terminal closes, the process is told to stop, or any other exception ends the block."""
-    stops = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
-    with ExitStack() as restoring:
-        for stop in (*stops, signal.SIGINT):
-            restoring.callback(signal.signal, stop, signal.getsignal(stop))
-        for stop in stops:
+    with keeping_signal_handlers():
+        for stop in _STOPS:
             if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
                 signal.signal(stop, lambda number, _: sys.exit(128 + number))
         try:
             yield
         except BaseException:
-            for stop in (*stops, signal.SIGINT):
+            for stop in (*_STOPS, signal.SIGINT):
                 signal.signal(stop, signal.SIG_IGN)  # a closing terminal sends more than one
             rescue()
             raise

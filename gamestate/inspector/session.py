@@ -1,6 +1,7 @@
 """What is being inspected: one store, the step that is shown, and the rule sets that it can be played with."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from uuid import uuid4
 
 from gamestate import Event, Set, Step, StoreError, Symbol, World
@@ -15,7 +16,14 @@ from gamestate.tools.play.undo import move_by
 class Session:
     """`warning` is a fault of the command line, for the page to show."""
 
-    def __init__(self, source: Source, rule_sets: Sequence[RuleSet], warning: str | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        rule_sets: Sequence[RuleSet],
+        warning: str | None = None,
+        run_reload: Callable[[Callable[[], None]], None] = operator.call,
+    ) -> None:
+        self._run_reload = run_reload
         self.source, self.rule_sets, self.warning = source, rule_sets, warning
         self.id = uuid4().hex  # tells an open page that the inspector was started again
         self._past: tuple[int, World] | None = None  # a position that can be read but not played from
@@ -69,7 +77,7 @@ class Session:
 
     def reload(self) -> None:
         for rule_set in self.rule_sets:
-            rule_set.poll()
+            self._run_reload(rule_set.poll)
         self.store.rules = self.rule_set.played
 
     def dispatch(self, event: Event, actor: Symbol | str | None, expect: int | None) -> Step:

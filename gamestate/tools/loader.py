@@ -139,11 +139,13 @@ class Reloader:
         self.spec = os.fspath(spec)
         self.error: LoadError | None = None  # why the latest save is not the one in use
         self._sources: Sources = {}
-        self._run: Runner = operator.call if time_limit is None else Watchdog(5 * time_limit).run
+        self._run: Runner = (
+            operator.call if time_limit is None else Watchdog(5 * time_limit).run_on_main_thread
+        )
         started = monotonic()
         self.game = _load(self.spec, self._sources, self._run)
         if time_limit is not None:
-            self._run = Watchdog(time_limit + 2 * (monotonic() - started)).run
+            self._run = Watchdog(time_limit + 2 * (monotonic() - started)).run_on_main_thread
 
     def poll(self) -> str | None:
         """Load again if a file has changed, and give a sentence to show. It costs a read of each file."""

@@ -1,15 +1,17 @@
 """Runs a game's code under a time limit, and names the line at which it had to be stopped."""
 
 import ctypes
+import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from contextvars import copy_context
-from threading import Thread
+from itertools import takewhile
+from threading import Event, Thread, current_thread, main_thread
 from time import monotonic
 from traceback import walk_stack
-from types import CodeType
+from types import CodeType, FrameType
 from typing import TypeVar
 
 from gamestate.tools.errors import TimedOut
@@ -20,6 +22,11 @@ T = TypeVar("T")
 _INTERVAL = 0.02  # seconds between looks at the stack
 _SAMPLES = 8
 _KNOWN_LOOP = 0.1  # seconds
+# A signal that a game has no use for.
+if sys.platform == "win32":
+    _SIGNAL = signal.SIGBREAK
+else:
+    _SIGNAL = signal.SIGURG
 
 
 class _Stop(BaseException):
@@ -44,6 +51,7 @@ class Watchdog:
         """
         results: list[T] = []
         errors: list[BaseException] = []
+        done = Event()
 
         def attempt() -> None:
             with suppress(_Stop):
@@ -51,23 +59,58 @@ class Watchdog:
                     results.append(work())
                 except BaseException as error:
                     errors.append(error)
+                done.set()
 
         thread = Thread(target=copy_context().run, args=[attempt], daemon=True)
         thread.start()
         try:
-            self._wait(thread, is_patient)
+            self._wait(thread, done, is_patient)
         finally:
-            _stop(thread)
+            if not done.is_set():
+                _stop(thread)
         if errors:
             raise errors.pop()
         return results[0]
 
-    def _wait(self, thread: Thread, is_patient: bool) -> None:
+    def run_on_main_thread(self, work: Callable[[], T]) -> T:
+        """As `run`, but if this is the main thread the work stays on it, as `signal.signal` and some windows need."""
+        if current_thread() is not main_thread():
+            return self.run(work)
+        timeouts: list[TimedOut] = []
+        done, is_working, caller = Event(), True, sys._getframe()
+
+        def watch() -> None:
+            try:
+                self._wait(main_thread(), done, True, caller)
+            except TimedOut as timeout:
+                timeouts.append(timeout)
+                while not done.wait(_INTERVAL):  # a bare `except` in the loop may catch one
+                    _signal_main_thread()
+
+        def stop(*_: object) -> None:
+            if timeouts and is_working:
+                raise _Stop
+
+        watcher, previous = Thread(target=watch, daemon=True), signal.signal(_SIGNAL, stop)
+        try:
+            try:
+                watcher.start()
+                return work()
+            finally:
+                is_working = False
+        except _Stop:
+            raise timeouts[0] from None
+        finally:
+            done.set()
+            watcher.join()
+            signal.signal(_SIGNAL, previous)
+
+    def _wait(self, thread: Thread, done: Event, is_patient: bool, caller: FrameType | None = None) -> None:
+        """Raise `TimedOut` unless the work is `done` in time. The work is what runs within `caller`."""
         samples: deque[list[Frame]] = deque(maxlen=_SAMPLES)
         spent, since = 0.0, monotonic()
-        thread.join(_INTERVAL)
-        while thread.is_alive():
-            stack = _stack(thread)
+        while not done.wait(_INTERVAL):
+            stack = _stack(thread, caller)
             if frames := game_frames(stack):
                 samples.append(frames)
             # A suspended process spends no time, and a library may be slow to import.
@@ -79,7 +122,6 @@ class Watchdog:
                 raise TimedOut(known[-1])
             if spent > self._seconds:
                 raise self._timed_out(lasting)
-            thread.join(_INTERVAL)
 
     def _timed_out(self, frames: list[Frame]) -> TimedOut:
         stopped = f"was stopped after {self._seconds:.3g} s"
@@ -92,10 +134,11 @@ class Watchdog:
         return TimedOut(self._loops[codes[-1]])
 
 
-def _stack(thread: Thread) -> list[Frame]:
+def _stack(thread: Thread, caller: FrameType | None) -> list[Frame]:
     """Outermost first."""
     innermost = sys._current_frames().get(thread.ident or 0)
-    return list(walk_stack(innermost))[::-1] if innermost else []
+    frames = walk_stack(innermost) if innermost else ()
+    return list(takewhile(lambda frame: frame[0] is not caller, frames))[::-1]
 
 
 def _lasting(samples: deque[list[Frame]]) -> list[Frame]:
@@ -106,6 +149,13 @@ def _lasting(samples: deque[list[Frame]]) -> list[Frame]:
         for frame in (lines[-1] if lines else ())
         if all(frame in seen for seen in lines)
     ] or (samples[-1] if samples else [])
+
+
+def _signal_main_thread() -> None:
+    if sys.platform == "win32":
+        signal.raise_signal(_SIGNAL)
+    else:  # sent to that thread, it also ends a sleep or a wait there
+        signal.pthread_kill(main_thread().ident or 0, _SIGNAL)
 
 
 def _stop(thread: Thread) -> None:

@@ -45,6 +45,21 @@ def test_every_line_survives_a_stop_even_with_no_terminal_and_no_folder(tmp_path
         assert (store.world, store.switch("main").clock, store.switch("line 2").clock) == (house(), 1, 2)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 0), ("SIGTERM", 143)])
+def test_a_game_that_handles_signals_reloads_and_its_unsaved_play_is_kept(tmp_path, rules_file, stop, status):
+    save(house(), tmp_path / "slot.gsave")
+    text = f"{rules_file.read_text()}import signal\nsignal.signal(signal.{stop}, signal.SIG_DFL)\n"
+    rules_file.write_text(text)
+    with running(tmp_path, "slot.gsave", "--rules", rules_file) as (process, url):
+        ask(url, "dispatch", {"event": {"type": "Pull", "thing": str(LAMP)}})
+        rules_file.write_text(text + "# saved")
+        assert ask(url, "state")["rule_sets"][0]["notice"].startswith("Reloaded")
+        process.send_signal(getattr(signal, stop))
+        assert (process.wait(60), process.stderr.read()) == (status, "")
+    assert (tmp_path / "slot-unsaved-1.db").exists()
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 def test_the_manuals_client_plays_a_move(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "inspector.md").read_text(encoding="utf-8")

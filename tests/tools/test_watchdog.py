@@ -1,3 +1,4 @@
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -83,6 +84,22 @@ def test_an_import_that_never_ends_is_named_and_the_next_save_loads():
     file.write_text("while True: pass")
     with pytest.raises(LoadError, match="the import was stopped"):
         Reloader(file, time_limit=0.05)
+
+
+def test_a_game_is_imported_on_the_main_thread_under_a_time_limit():
+    file, before = Path("bells.py"), list(map(signal.getsignal, signal.valid_signals()))
+    text = "import signal, gamestate\nrules = gamestate.Rules()\n"
+    file.write_text(text := text + "signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGTERM))\n")
+    reloader = Reloader(file, time_limit=10)
+    file.write_text(text + "# saved")
+    assert reloader.poll().startswith("Reloaded")
+    assert list(map(signal.getsignal, signal.valid_signals())) == before
+
+
+@pytest.mark.parametrize("work", [loop_with_calls, loop_that_catches, lambda: threading.Event().wait()])
+def test_work_on_the_main_thread_is_stopped(work):
+    with pytest.raises(TimedOut, match=f"the function {work.__name__} was stopped"):
+        Watchdog(0.1).run_on_main_thread(work)
 
 
 def test_a_game_may_load_another_as_it_is_imported():
