@@ -96,9 +96,8 @@ def inspect(
 
     with closing(opened):
         server = bind(port)
-        command += (
-            ["--port", str(server.port)] if server.port != PORT else []
-        )  # so that the open page goes on
+        if server.port != PORT:
+            command += ["--port", str(server.port)]  # so that the open page goes on
         url = f"http://{LOOPBACK}:{server.port}/"
         say(f"Inspecting {opened.name or 'a new world'} at {url}")
         say(f"Save writes to {opened.target}. Press Ctrl+C to stop.", "faint")
