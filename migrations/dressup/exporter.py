@@ -1,6 +1,8 @@
 """A world becomes a legacy save again."""
 
 from functools import partial
+from itertools import chain, repeat
+from math import inf
 from typing import Any
 
 from gamestate import GAME, Placed, Symbol, World, upgrade
@@ -26,6 +28,7 @@ from migrations.dressup.mapping import Faults
 from migrations.dressup.mapping.backpack import carried_things, left_behind, write_entries
 from migrations.dressup.mapping.copies import copied_digest, spare_copies
 from migrations.dressup.mapping.cut_plants import CutWriter
+from migrations.dressup.mapping.lists import INDEXES
 from migrations.dressup.mapping.passages import stray_passages
 from migrations.dressup.mapping.people import person_address, write_people
 from migrations.dressup.mapping.player import arrival, read_player, shown_for, standing_at, write_player
@@ -200,20 +203,21 @@ class _Export:
         return changes
 
     def _write_list(self, places: list[Symbol]) -> list[Json]:
-        """The one old list that these places show: the things of each in turn."""
+        """The one old list that these places show, in the order that it had. Further things follow."""
         world, lists = self.world, dict[Symbol, dict[Symbol, Json]]()
         for place in places:
             ids = [
                 id for id in world.contents(place) if id not in self.parts and not world.is_a(id, "person")
             ]
             lists[place] = dict(zip(ids, self.writer.write([world.instances[id] for id in ids]), strict=True))
-        spare, written = spare_copies(world, lists) if len(places) > 1 else set(), []
+        spare, written = spare_copies(world, lists) if len(places) > 1 else set(), list[tuple[float, Json]]()
         for place, things in lists.items():
             marked = {id: self.ids.mark(thing, id, place) for id, thing in things.items()}
-            written += [thing for id, thing in marked.items() if id not in spare]
+            indexes = chain(kept_by(world, place).get(INDEXES, ()) if len(places) > 1 else (), repeat(inf))
+            written += zip(indexes, (thing for id, thing in marked.items() if id not in spare), strict=False)
             if len(places) > 1 and (was := copied_digest(world, place)):
                 self.extras.copies[place.printed] = Copy(was, [marked[id] for id in marked if id in spare])
-        return written
+        return [thing for _, thing in sorted(written, key=lambda pair: pair[0])]
 
     def _compare(self, land: Land) -> list[Change]:
         world, faults, changes = self.world, self.faults, list[Change]()

@@ -12,6 +12,9 @@ from migrations.dressup.legacy.shown import players_square
 from migrations.dressup.mapping.copies import COPIED
 from migrations.dressup.report import Report, note
 
+INDEXES = "indexes"
+"""Where a place keeps the indexes that its things had in a list that is spread over several places."""
+
 
 class Held(NamedTuple):
     """A place, and those things of an old list that lie in it. `ids` is filled as they are made."""
@@ -54,8 +57,12 @@ def shared_lists(
         marked = [places.get(ids.holder_of(thing)) for thing in things]
         near = entered.get((land.id, key)) or players_square(land.data)
         usual = places.get(player.id.printed) or next(filter(None, marked), None) or land.off_map(key, near)
-        for index, thing in enumerate(things):
-            put(thing, marked[index] or usual, (prefix + key, index))
+        homes = [place or usual for place in marked]
+        is_spread = any(place is not homes[0] for place in homes)
+        for index, (thing, place) in enumerate(zip(things, homes, strict=True)):
+            put(thing, place, (prefix + key, index))
+            if is_spread:
+                place.settings.setdefault(KEPT, {}).setdefault(INDEXES, []).append(index)
         if len(places) > 1 and not all(marked):
             what = f"the things of {key}, which lie in one of the {len(places):,} places that showed them"
             report.copied.append(note(what, usual.id))
@@ -65,7 +72,7 @@ def shared_lists(
             and place.at is None
             and not land.is_square(place)
         ):
-            place.settings[KEPT] = {COPIED: copy.digest}
+            place.settings.setdefault(KEPT, {})[COPIED] = copy.digest
             for thing in copy.things:
                 put(thing, place, None)
     yield from held.values()

@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -154,6 +155,31 @@ def test_so_does_play_on_a_made_up_save(seed):
     assert_invariants(made_up[seed % 3], seed)
 
 
+def random_old_play(state, rng, moves=25):
+    for _ in range(moves):
+        by_kind = {}
+        for event in old_game.offered(state):
+            by_kind.setdefault(type(event), []).append(event)
+        state = old_game.play(state, rng.choice(rng.choice(list(by_kind.values()))), rng) or state
+    return state
+
+
+@pytest.mark.parametrize("name", REAL_SAVES)
+@settings(max_examples=3)
+@given(seed=st.integers(0, 10**6))
+def test_play_in_each_game_by_turns_keeps_every_id_and_all_that_was_done(shared, name, seed):
+    rng, world = random.Random(seed), import_save(shared / f"data/saves/{name}.json").world
+    for _ in range(2):
+        *_, played = random_play(world, rng, errands=4)
+        state = random_old_play(load(clone(export_save(played))), rng)
+        imported = import_save(clone(state))
+        world, marks = imported.world, [each.get("gamestateId") for each in old_things(state)]
+        assert len(things(world)) == len(marks) and not imported.report.renamed
+        assert set(marks) - {None} == {str(id) for id in things(world) if id in played}
+        assert_same(without_ids(state), load(export_save(world, ids=False)))
+        assert_comes_back(world)
+
+
 def carrying(*rocks):
     return play(default_world().apply(Go(square("A6"))), *map(PickUp, rocks))
 
@@ -164,6 +190,19 @@ def test_a_rock_left_in_each_of_two_shared_rooms_is_in_the_one_old_list_and_come
         left = play(left.apply(Go(room)), PutDown(rock))
     assert len(export_save(left)["state"]["world"]["off"]["castleroom:N:3"]) == 2
     assert [there_and_back(left).place_of(rock) for rock in ROCKS[:2]] == TRAPS[::-1]
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))), ids=str)
+def test_a_shared_list_keeps_its_order_though_its_things_lie_in_several_places(order):
+    left = carrying(*ROCKS)
+    for rock, room in zip(ROCKS, [*TRAPS, TRAPS[0]], strict=True):
+        left = play(left.apply(Go(room)), PutDown(rock))
+    document = export_save(left.apply(Go(square("A6"))))
+    off = document["state"]["world"]["off"]
+    off["castleroom:N:3"] = [off["castleroom:N:3"][index] for index in order]
+    back = import_save(document).world
+    assert_same(without_ids(document), export_save(back, ids=False))
+    assert_comes_back(play(back.apply(Go(TRAPS[0])), PickUp(ROCKS[0]), PutDown(ROCKS[0])))
 
 
 @pytest.mark.parametrize(
