@@ -11,7 +11,7 @@ from gamestate.dressup.vocabulary import EXITS
 from gamestate.tools import LoadError, Reloader, compare, load_game, sources
 from gamestate.tools.rpc.child import Child
 from migrations.dressup import import_save
-from tests.legacy.saves import cell, plate, save, thing
+from tests.legacy.saves import cell, passage, plate, save, thing
 from tests.legacy.saves import world as old_world
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
@@ -137,6 +137,43 @@ def test_a_move_sends_as_much_in_a_big_world_as_in_a_small_one(javascript, monke
 def test_one_rule_can_be_picked_by_name():
     found = sources(load_game(f"{EXAMPLE / 'rules.js'}:castle").rules)
     assert [name for name, source in found.items() if source.file.endswith(".js")] == ["castle"]
+
+
+LATER_RULES = """
+const { Refused, serve } = require("./host.js");
+const { Emit, Go, SetTo, symbol } = require("./model.js");
+const Unset = (id, name) => ({ type: "Unset", id, name });
+const getOff = (g) => (g.setting(g.actor, "on_plate") ? [Emit({ type: "StepOff" })] : []);
+const weigh = (place) => Emit({ type: "Weigh", place });
+
+serve("gamestate.dressup", {
+  step_off: (s, g) => [Unset(g.actor, "on_plate"), weigh(s.places[g.actor])],
+  pick_up(s, g, e) {
+    const move = { type: "Move", id: e.thing, where: { type: "Carried", by: g.actor } };
+    return [...getOff(g), move, ...(s.plates.length ? [weigh(s.here)] : [])];
+  },
+  go_back(s, g) {
+    const trips = s.trips[g.actor] ?? [];
+    if (!trips.length) throw new Refused("There is no trip to go back along from here.");
+    const [start] = trips.pop();
+    const earlier = trips.map((trip) => trip.map(symbol));
+    const noted = earlier.length ? SetTo(g.actor, "trips", earlier) : Unset(g.actor, "trips");
+    const visit = Emit({ type: "Visit", place: start });
+    return [...getOff(g), noted, Unset(g.actor, "from_square"), visit, Go(start)];
+  },
+});
+"""
+
+
+def test_later_rules_can_be_written_from_their_views_too(copy):
+    (copy / "later.js").write_text(LATER_RULES, encoding="utf-8")
+    cells = {
+        "0,0": cell("forest", things=[passage(to="desert")]),
+        "2,0": cell("desert", things=[passage(to="sea"), thing("rock"), plate()]),
+        "4,0": cell("sea"),
+    }
+    found = agree(load_game(copy / "later.js").rules, import_save(save(old_world(cells))).world, 60)
+    assert not {"step_off", "pick_up", "go_back"} & set(found.unreached)
 
 
 def test_a_save_is_reloaded_and_a_bad_one_names_its_line(copy):
