@@ -1,5 +1,6 @@
 """`gamestate play`."""
 
+import logging
 from contextlib import nullcontext
 from typing import Annotated
 
@@ -60,6 +61,8 @@ def play(
     answered on standard output. A rule that fails, or a file that is not written, makes the exit status 1. Either
     way, the remaining lines are played.
     """
+    # A player reads this terminal, and a rule's failure may name what is hidden.
+    logging.getLogger("gamestate.secrets").addHandler(logging.NullHandler())
     reloader = Reloader(rules) if rules else None
     game, keyboard = reloader.game if reloader else game_for(None), Keyboard()
     in_database = source is not None and names_database(source)

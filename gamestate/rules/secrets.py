@@ -127,27 +127,36 @@ def told(
     """
     if isinstance(error, OutOfReach) and (key := str(error.address)) in _addresses(event):
         return visibility.refusal(key, actor, event.reach)
-    # A rule can make any id from a player's number or text, and its answer then tells whether that id exists.
-    may_guess = event._is_from_player and _has_values(as_data(astuple(event)))
-    is_safe = not (may_guess or _names_hidden(str(error), visibility, _meant(visibility, event)))
-    if is_safe and (isinstance(error, Refused) or not event._is_from_player):
-        return error
+    # A rule can make any id from a player's number or text. Its words, and whether it fails, then tell if that exists.
+    has_values = event._is_from_player and _has_values(as_data(astuple(event)))
+    names_hidden = _names_hidden(str(error), visibility, _meant(visibility, event))
     seen = next(as_seen(visibility, [event]), None)
     name = str(seen or type(event).__name__)
-    in_view: GameStateError | None = None
+    if isinstance(error, RuleError):
+        if not has_values:
+            if event._is_from_player or names_hidden:
+                error.add_note(str(error))
+                error.args = (f"a rule failed on {name}",)
+            return error
+        _log_failure(name, error)
+    elif not (has_values or names_hidden):
+        return error
     try:
         if seen:
             step(redacted(visibility), seen, actor)
-    except GameStateError as found:
-        in_view = found
-    if isinstance(error, RuleError) and not (may_guess and (_lacks_an_id(error) or _lacks_an_id(in_view))):
-        error.add_note(str(error))
-        error.args = (f"a rule failed on {name}",)
-        return error
-    # A rule may have a hidden id as a constant. One that a player may have spelt must stay, or that would tell.
-    if isinstance(in_view, Refused) and (may_guess or not _names_hidden(str(in_view), visibility)):
-        return in_view
+    except Refused as in_view:
+        # A rule may have a hidden id as a constant. One that a player may have spelt must stay, or that would tell.
+        if has_values or not _names_hidden(str(in_view), visibility):
+            return in_view
+    except GameStateError:
+        pass  # the rule needs what the view lacks
     return Refused(f"{name} is refused.")
+
+
+def _log_failure(event: str, error: RuleError) -> None:
+    import logging  # slow to import, and rarely needed
+
+    logging.getLogger("gamestate.secrets").error("%s was refused, because %s", event, error)
 
 
 def _names_hidden(text: str, visibility: Visibility, meant: Iterable[str] = ()) -> bool:
@@ -165,11 +174,6 @@ def _names_hidden(text: str, visibility: Visibility, meant: Iterable[str] = ()) 
 def _meant(visibility: Visibility, event: Event) -> Iterator[str]:
     """The hidden ids that an event names by stand-ins."""
     return (real for key in _addresses(event) if (real := visibility.behind(key)) != key)
-
-
-def _lacks_an_id(error: GameStateError | None) -> bool:
-    """`UnknownAddress` is a `KeyError`, as is a miss in a rule's own dict of records."""
-    return isinstance(error, RuleError) and isinstance(error.__cause__, KeyError)
 
 
 def _has_values(data: Any) -> bool:

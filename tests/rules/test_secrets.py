@@ -506,6 +506,11 @@ LOOKUPS = {
     "contents": lambda world, g, id: world.contents(id),
     "in": lambda world, g, id: _require(id in world, "No such card."),
     "find": lambda world, g, id: _require(Symbol(id) in world.find(Card), f"No {id}."),
+    "next": lambda world, g, id: next(card for card in g.all(Card) if card.id == Symbol(id)),
+    "a list's first": lambda world, g, id: [card for card in g.all(Card) if card.id == Symbol(id)].pop(),
+    "a list's index": lambda world, g, id: list(world.find(Card)).index(Symbol(id)),
+    "None": lambda world, g, id: world.instances.get(id).where,
+    "a new id": lambda world, g, id: g.do(gs.Make("room", TABLE, id=id)),
     "a command": lambda world, g, id: g.do(Set(id, "face_up", True)),
     "an event": lambda world, g, id: g.do(gs.Emit(Turn(id))),
 }
@@ -539,14 +544,15 @@ def test_a_failed_lookup_is_the_cause_of_its_refusal():
     assert "card(2)" in str(raised.value.__cause__)
 
 
-def test_a_bug_is_still_a_rule_error_where_a_player_gives_a_value():
+def test_a_failure_that_a_player_is_not_told_is_logged(caplog):
     playing = Rules(rules)
     playing.on(Play)(lambda world, g, e: 1 / 0)
-    with pytest.raises(RuleError) as raised:
+    with pytest.raises(Refused, match=r"^Play\(2\) is refused.$"):
         playing.step(dealt(), playing.read_event({"type": "Play", "n": 2}), ANN)
-    assert (
-        str(raised.value) == "a rule failed on Play(2)" and "ZeroDivisionError" in raised.value.__notes__[0]
-    )
+    [record] = caplog.records
+    assert record.levelname == "ERROR" and "ZeroDivisionError" in record.getMessage()
+    with pytest.raises(RuleError, match="ZeroDivisionError"):
+        playing.step(dealt(), Play(2), ANN)
 
 
 def test_an_event_with_only_addresses_is_refused_in_the_rules_own_words():

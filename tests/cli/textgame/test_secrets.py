@@ -1,5 +1,6 @@
 """`play` shows only what the actor may see."""
 
+import logging
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,14 @@ def test_each_actor_hears_their_own_words_and_sees_their_own_cards():
     ann, bob = (play(["bid 2", "i"], *CARDS, "--as", name).out for name in ("ann", "bob"))
     assert ("purse holds" in ann, "seven" in ann, "queen" in ann) == (False, True, False)
     assert ("purse holds" in bob, "seven" in bob, "queen" in bob) == (True, False, True)
+
+
+def test_a_failure_on_a_players_number_does_not_reach_their_terminal(monkeypatch):
+    monkeypatch.setattr(logging.getLogger("gamestate"), "propagate", False)  # to pytest's handlers
+    lookup = "\nclass Pick(Event):\n    n: int\nrules.on(Pick)(lambda world, g, e: world[f'deck(card(ace{e.n}))'])\n"
+    Path("picking.py").write_text(Path(cards.__file__).read_text() + lookup)
+    result = play(["pick 1"], "--rules", "picking.py")
+    assert "Pick(1) is refused." in result.out and result.err == ""
 
 
 def test_a_visible_rule_that_fails_does_not_stop_a_save():
