@@ -148,7 +148,7 @@ def from_data(
 ) -> M:
     """The message that `to_data` wrote. Only built-in classes, `events` and their subclasses are ever made."""
     given = tuple(events)
-    known = (*given, *_BUILT_IN, *_subclasses(given))
+    known = (*given, *_BUILT_IN, *event_subclasses(given))
     return _read(data, (base,), known, setting, "$")  # type: ignore[no-any-return]
 
 
@@ -159,12 +159,12 @@ def check_command(data: object) -> None:
     from_data(data, Cmd, ())
 
 
-def _subclasses(events: Iterable[type[Event]]) -> Iterator[type[Event]]:
+def event_subclasses(events: Iterable[type[Event]]) -> Iterator[type[Event]]:
     """Rules answer these too. Of two with one name, the one declared last comes first."""
     for event in events:
         for subclass in reversed(event.__subclasses__()):
             yield subclass
-            yield from _subclasses((subclass,))
+            yield from event_subclasses((subclass,))
 
 
 def _is_untyped(annotation: Any, outer: tuple[Any, ...] = ()) -> bool:

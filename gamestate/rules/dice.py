@@ -10,6 +10,7 @@ from typing import Any, NoReturn, overload
 import msgspec
 
 from gamestate.model.errors import RuleError, WorldError
+from gamestate.state.reads import note_dice_read
 
 _MASK = 2**64 - 1
 
@@ -20,6 +21,7 @@ class Dice:
     __slots__ = ("_given", "_mixed", "_start", "drawn", "is_open", "seed")
 
     def __init__(self, seed: int, start: int, given: Sequence[float]) -> None:
+        note_dice_read()
         self._given, self.drawn, self.is_open = given, 0, True
         self.follow(seed, start)
 

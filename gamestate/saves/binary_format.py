@@ -11,6 +11,7 @@ from gamestate.saves.reader import SavedBase, checked_table
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import body_of, table_to_save
+from gamestate.state.reads import note_clock_read
 from gamestate.state.world import World
 
 _body_decoder = decoder(Body)
@@ -24,6 +25,7 @@ def dumps(world: World, *, summary: Mapping[str, object] | None = None) -> bytes
     >>> loads(dumps(world)) == world
     True
     """
+    note_clock_read()
     body = body_of(table_to_save(world))
     return seal(world.version, summary, body)
 

@@ -15,6 +15,7 @@ from gamestate.state import ids, invariants
 from gamestate.state.delta import META, SETTING, TEMPLATE_FIELD, WAY, WHERE, write_fields
 from gamestate.state.diff import changes_between, meta_side, record_side, way_side
 from gamestate.state.draft import Draft
+from gamestate.state.reads import note_clock_read
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
@@ -48,6 +49,7 @@ def diff(a: World, b: World) -> list[Change]:
     """
     if not (isinstance(a, World) and isinstance(b, World)):
         raise PatchError(f"diff takes two worlds, not {type(a).__name__} and {type(b).__name__}")
+    note_clock_read()
     return list(changes_between(a._table, b._table))
 
 

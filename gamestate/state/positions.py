@@ -11,7 +11,7 @@ from gamestate.model.events import Event
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.values import symbols_in
 from gamestate.state.fingerprint import digest
-from gamestate.state.rows import CLOCK, DRAWS, FRIEND, METADATA, WAITING, Row
+from gamestate.state.rows import CLOCK, FRIEND, METADATA, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
 from gamestate.state.world import World
@@ -94,6 +94,9 @@ class Positions:
         if not self.counts_clock:
             self.outdated = self.counts_clock = True
 
+    def count_dice(self) -> None:
+        self.has_rolled = True
+
     def first(self) -> Position:
         self.outdated, table = False, self._start._table
         self._hashes.clear()
@@ -120,7 +123,6 @@ class Positions:
                     waiting = tuple(sorted({*waiting, id} if new else {*waiting} - {id}))
                 else:
                     total += digest((id, new)) - digest((id, old))
-                    self.has_rolled |= id == DRAWS
         for holder in filter(None, holders):
             total += self._order_hash(table, holder) - self._order_hash(before, holder)
         growth = position.growth + (grown > 0) - (grown < 0)

@@ -17,11 +17,11 @@ from gamestate.model.template import Template, template_name
 from gamestate.model.values import sorted_map, symbols_in
 from gamestate.state import collections, invariants, queries
 from gamestate.state.base import BuiltBase
-from gamestate.state.clock_reads import note_clock_read
 from gamestate.state.diff import changes_between
 from gamestate.state.draft import Draft
 from gamestate.state.effects import perform
 from gamestate.state.fingerprint import fingerprint
+from gamestate.state.reads import note_clock_read
 from gamestate.state.records import FROM_A_WORLD, T, class_of, objects, select
 from gamestate.state.rows import (
     ASIDE,

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from functools import wraps
-from random import Random
 from typing import Any
 
 from msgspec.structs import replace
 
 from gamestate.model.events import Event
-from gamestate.rules.dice import RandomNumbers
 from gamestate.rules.globals import Globals
 from gamestate.rules.rulebook import Rules
 
@@ -20,7 +18,7 @@ class ChosenDice:
     """`rules` take their rolls from here, and leave the world's own dice alone, so that positions can repeat."""
 
     def __init__(self, rules: Rules) -> None:
-        self.missed = False  # some outcomes were not tried: there were too many, or they were not rolls
+        self.missed = False  # some outcomes were not tried, since there were too many
         self._rolls: list[tuple[int, int]] = []  # the face and the sides of each roll of one step
         self._rolled = 0
         self._globals = _globals_with(self)
@@ -67,15 +65,5 @@ def _globals_with(dice: ChosenDice) -> type[Globals]:
 
         def roll(self, sides: int) -> int:
             return dice.roll(sides)
-
-        @property
-        def random_numbers(self) -> RandomNumbers:
-            dice.missed = True
-            return super().random_numbers
-
-        @property
-        def random(self) -> Random:
-            dice.missed = True
-            return super().random
 
     return ChosenGlobals

@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator
 
 from gamestate.model.annotations import alternatives
 from gamestate.model.errors import RuleError
-from gamestate.model.events import Event, Leave, Tick
+from gamestate.model.events import BUILT_IN_EVENTS, Event, Leave, Tick
 from gamestate.model.message import fields_of
+from gamestate.model.message_codec import event_subclasses
 from gamestate.rules.rulebook import Offer, Rules, every_candidate
 from gamestate.state.positions import Position
 from gamestate.state.world import World
@@ -47,15 +48,26 @@ class Moves:
 
     def untried(self) -> list[str]:
         """An event that the game has offered is left to the game."""
+        causes = {name: f"No {name} was tried, since only its base has a rule" for name in self._inheriting()}
+        causes |= {
+            name: f"Not every value of {name}.{field} was tried" for name, field in self._unlisted.items()
+        }
         sentences = [
-            f"Not every value of {event}.{field} was tried: list each {event} that matters with rules.offer, "
+            f"{cause}: list each {event} that matters with rules.offer, "
             "or give its class chosen = False if no player chooses it."
-            for event, field in self._unlisted.items()
+            for event, cause in causes.items()
             if event not in self._offered
         ]
         if self._lacks_friend:
             sentences.append("No person's events were tried: choose a friend with play_as or PlayAs.")
         return sentences
+
+    def _inheriting(self) -> list[str]:
+        """The events that are answered only as their bases. A built-in event's subclasses may be another game's."""
+        answered = {event for each in self._rulebooks for event in each.events}
+        subclasses = event_subclasses(answered - {Event, *BUILT_IN_EVENTS})
+        names = {event.__name__ for event in subclasses if event.chosen}
+        return sorted(names - {event.__name__ for event in answered})
 
     def _listed(self, world: World) -> list[Event]:
         try:

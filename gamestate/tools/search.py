@@ -12,8 +12,8 @@ from gamestate.model.template import Template, template_name
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state import browse
-from gamestate.state.clock_reads import listening
 from gamestate.state.positions import Position, Positions
+from gamestate.state.reads import listening
 from gamestate.state.world import World
 from gamestate.tools.errors import ArgumentError
 from gamestate.tools.event_compat import as_known
@@ -69,7 +69,7 @@ class Search:
         self.expanded = 0  # positions in which every event has been tried, each by its weight
         self.roaming = False
         self.positions = Positions(world, template_names(world, interchangeable))
-        self.call = listening(self.positions.count_clock).run  # for every call of the game's code
+        self.call = listening(self.positions).run  # for every call of the game's code
         self._start, self._rules, self._other, self._moves = world, rules, other, Moves(world, rules, other)
         self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats
         self._has_tick_rule = any(issubclass(Tick, rule.event) for rule in chain(rules, other or ()))

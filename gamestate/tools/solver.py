@@ -38,9 +38,9 @@ def solve(
     With `shortest=False` it favours what is new over what is near, which finds a long way in a large world.
 
     Rolls can make positions endless, so it also tries every face of each `g.roll`, and gives None if none helps.
-    With `g.random`, `random_numbers` or over 1,000 outcomes of one event, such a search ends in `OutOfBudget`. To
-    bound the time in a world that can grow for ever, a position counts once more for every ten steps before it
-    that made the world bigger.
+    With any other use of the dice, a read of the clock, or over 1,000 outcomes of one event, such a search ends in
+    `OutOfBudget`. To bound the time in a world that can grow for ever, a position counts once more for every ten
+    steps before it that made the world bigger.
 
     >>> from gamestate.dressup import grid_world, rules
     >>> events = solve(grid_world(5, 5), rules, lambda world: world.friend.at.name == "E5")
@@ -91,10 +91,20 @@ def _out_of_budget(search: Search, budget: int, depth: int) -> OutOfBudget:
 
 def _fails_with_any_rolls(search: Search, dice: ChosenDice, start: World, goal: Goal, budget: int) -> bool:
     """Each roll makes a new position, so only a search with chosen rolls can show that there is no solution."""
-    search.call(goal, start)  # so that the search knows whether the goal reads the clock
+
+    def is_inexact() -> bool:
+        # Comparing or saving a world counts as reading the clock, and reads the world's own dice too.
+        return dice.missed or search.positions.has_rolled or search.positions.counts_clock
+
+    search.call(goal, start)  # so that the search knows what the goal reads
     for tried, trial in enumerate(search):
-        if dice.missed or search.expanded >= budget or tried >= _MAX_DICE_TRIALS or failure_of(trial.outcome):
+        if (
+            is_inexact()
+            or search.expanded >= budget
+            or tried >= _MAX_DICE_TRIALS
+            or failure_of(trial.outcome)
+        ):
             return False
         if trial.found and search.call(goal, trial.found.world):
             return False
-    return not dice.missed
+    return not is_inexact()

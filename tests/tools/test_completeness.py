@@ -70,6 +70,10 @@ def opened_by(winner):
     return rules
 
 
+def refuse():
+    raise Refused("Not now.")
+
+
 def assert_inconclusive(world, rules, advice):
     with pytest.raises(Inconclusive, match=advice):
         solve(world, rules, is_in(2), budget=300)
@@ -116,6 +120,36 @@ def test_an_event_that_nobody_can_choose_leaves_no_doubt():
     rules.on(Crack, "safe")(lambda world, g, e: [Swing(DOOR, True)])
     assert solve(corridor(2, things("safe", 2), door=1), rules, is_in(2)) is None
     assert_inconclusive(corridor(2, things("safe", 1), door=1), rules, "Crack.n")
+
+
+def test_an_event_that_only_its_bases_rule_answers_must_be_offered():
+    class Spell(Event):
+        chosen = False
+
+    class Unlock(Spell):
+        chosen = True
+
+    rules = Rules()
+    rules.on(Spell)(lambda world, g, e: [Swing(DOOR, isinstance(e, Unlock))])
+    assert_inconclusive(BARRED, rules, "list each Unlock that matters with rules.offer")
+    rules.offer(lambda world, actor: [Unlock()])
+    assert solve(BARRED, rules, is_in(2))[0] == Unlock()
+    assert solve(BARRED, rules, lambda world: False) is None
+
+
+@pytest.mark.parametrize("read", ["Globals", "a step ahead", "equality"])
+def test_dice_that_are_read_outside_a_rules_rolls_may_yet_give_a_solution(read):
+    rules = on_pull(lambda world, g, e: [gs.Say(str(g.roll(2)))])
+    rules.on(Tick)(lambda world, g, e: refuse())
+    ahead = on_pull(lambda world, g, e: [gs.Say(str(g.roll(2**40)))])
+    target = played(BARRED, rules, [Pull(LEVER)] * 600)
+    seen = {
+        "Globals": lambda world: gs.Globals(world).roll(2**40),
+        "a step ahead": lambda world: ahead.step(world, Pull(LEVER)).said,
+        "equality": lambda world: world,
+    }[read]
+    wanted = seen(target)
+    assert len(solve(BARRED, rules, lambda world: seen(world) == wanted, tick=1)) == 600
 
 
 def test_persons_of_whom_none_is_played_leave_doubt():
@@ -165,8 +199,11 @@ LATER = played(BARRED, Rules(), [Tick(2000)])
         lambda world: world in {LATER},
         lambda world: pickle.loads(pickle.dumps(world)).clock == 2000,
         lambda world: world.apply(Wait(1), gs.Flip(LEVER)).waiting[0].due == 2001,
+        lambda world: gs.dumps(world) == gs.dumps(LATER),
+        lambda world: gs.to_json(world) == gs.to_json(LATER),
+        lambda world: not gs.diff(world, LATER),
     ],
-    ids=["equality", "a hash", "a copy", "a due time"],
+    ids=["equality", "a hash", "a copy", "a due time", "a save", "JSON", "a diff"],
 )
 def test_any_read_of_the_clock_makes_it_count(goal):
     assert solve(BARRED, Rules(), goal) == [Tick(1000)] * 2
