@@ -7,6 +7,7 @@ from benchmarks.timing import Scale, Table
 SUITES = (
     "roguelike",
     "turns",
+    "tactics",
     "cards",
     "search",
     "moves",
