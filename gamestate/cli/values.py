@@ -5,7 +5,7 @@ from typing import Any
 
 from gamestate import ABSENT, Change, Grid, same
 from gamestate.model.changes import describe
-from gamestate.model.lists import FrozenList
+from gamestate.model.frozen import FrozenList
 
 MAX_LENGTH = 400
 

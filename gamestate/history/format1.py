@@ -20,7 +20,7 @@ from rpds import HashTrieMap
 
 from gamestate.history.game_rows import GameRows
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.records import CONVERTED, damaged, row_of
+from gamestate.history.records import CONVERTED, compressed, damaged
 from gamestate.history.steps import world_at
 from gamestate.history.timeline import Branch, Count, Head, Timeline
 from gamestate.model.absent import ABSENT
@@ -178,7 +178,7 @@ def _converted(old: _OldHistory, revision: int) -> MemoryBackend:
 def _row(record: _Record) -> bytes:
     event, log = message_of(record.event), [(rule, message_of(raw)) for rule, raw in record.log]
     body = pack((event, record.actor, record.rule, log, shrink(_delta(record.parts)), ()))
-    return row_of(CONVERTED, body)
+    return compressed(CONVERTED + body)
 
 
 def message_of(raw: msgspec.Raw) -> Any:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from gamestate.history.connection import Database
-from gamestate.history.records import damaged
+from gamestate.history.records import compressed, damaged
 
 _LAST = 2**62
 _PAGES = "FROM gamestate_pages WHERE game = ? AND kind = ? AND number BETWEEN ? AND ?"
@@ -40,7 +40,7 @@ class GameRows(NamedTuple):
 
     def put_steps(self, steps: Iterable[tuple[int, int, bytes]]) -> None:
         for line, position, row in steps:
-            values = self.id, line, position, checksummed(row)
+            values = self.id, line, position, checksummed(compressed(row))
             self.database.run("INSERT INTO gamestate_steps VALUES (?, ?, ?, ?)", values)
 
     def delete_steps(self, line: int, low: int = 0, high: int = _LAST) -> None:

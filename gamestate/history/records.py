@@ -31,7 +31,6 @@ from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
 from gamestate.model.values import MAX_METADATA_DEPTH, all_names, all_plain
 from gamestate.rules.step import Step
 from gamestate.state.delta import Delta
-from gamestate.state.edits import Edits
 from gamestate.state.replay import stored_edits
 from symbols import Symbol
 
@@ -60,7 +59,7 @@ _delta_decoder = decoder(list[tuple[tuple[str, ...], dict[str, tuple[list[Any], 
 
 def step_row(step: Step, delta: Delta) -> bytes:
     log = [
-        (rule, stored_edits(ran, step.before, step.after, delta) if type(ran) is Edits else _as_data(ran))
+        (rule, stored_edits(ran, step.before, step.after, delta) if type(ran) is dict else _as_data(ran))
         for rule, ran in step.log
     ]
     try:
@@ -69,13 +68,15 @@ def step_row(step: Step, delta: Delta) -> bytes:
         log = [(rule, _described(ran) if isinstance(ran, Message) else ran) for rule, ran in log]
         dropped = [_printable(sentence) for sentence in step.dropped]
         body = pack((_described(step.event), step.acted, step.rule, log, delta, dropped))
-    return row_of(CHOSEN if step.event.chosen else UNCHOSEN, body)
+    return (CHOSEN if step.event.chosen else UNCHOSEN) + body
 
 
-def row_of(kind: bytes, body: bytes) -> bytes:
-    if len(body) >= _COMPRESSED_FROM and len(body) <= _largest(packed := zlib.compress(body, 1)):
-        return kind.upper() + packed
-    return kind + body
+def compressed(row: bytes) -> bytes:
+    """A row as a database keeps it. In memory that would take a quarter of a large turn."""
+    is_large = len(row) >= _COMPRESSED_FROM and row[:1].islower() and row[:1] != IDLE
+    if is_large and len(row) <= _largest(packed := zlib.compress(row[1:], 1)):
+        return row[:1].upper() + packed
+    return row
 
 
 def idle_row(run: IdleRun) -> bytes:

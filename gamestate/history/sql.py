@@ -287,7 +287,7 @@ class SqlBackend:
         if len(writers) > _MAX_WRITERS:
             del writers[next(iter(writers))]
         lines_revision = new.revision if write.lines or source else state.stored.lines_revision
-        distance = state.stored.distance + write.distance + sum([len(row) >> 8 for _, _, row in write.steps])
+        distance = state.stored.distance + write.distance + sum([len(row) >> 9 for _, _, row in write.steps])
         is_due = source is not None or is_pruned or distance > snapshot.EVERY
         point, distance = (new.point, 0) if is_due else (state.stored.snapshot, distance)
         stored = _Stored(new.head, writers, lines_revision, point, distance)

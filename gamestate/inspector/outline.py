@@ -9,18 +9,17 @@ from typing import Any
 import msgspec
 
 from gamestate import Grid, Symbol, World
+from gamestate.model.frozen import FrozenList, FrozenSet
 from gamestate.model.json_codec import setting_to_json
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet, LinkedMap
 from gamestate.model.template import Template
-from gamestate.model.values import MAX_INT, MIN_INT, View
+from gamestate.model.values import MAX_INT, MIN_INT
 from gamestate.tools.attributes import attributes_of
 
 MAX_ITEMS = 50
 MAX_VALUES = 2_000
 MAX_DEPTH = 12
 MAX_TEXT = 2_000
-_EAGER: tuple[type[Any], ...] = (dict, list, tuple, set, frozenset, FrozenList, FrozenSet, LinkedMap, View)
+_EAGER: tuple[type[Any], ...] = (dict, list, tuple, set, frozenset, FrozenList, FrozenSet)
 
 
 def outline(value: object) -> Any:

@@ -6,9 +6,9 @@ from typing import Any
 
 from gamestate import ABSENT, Grid, SettingError
 from gamestate.inspector.pages import next_start
+from gamestate.model.frozen import FrozenList
 from gamestate.model.item_diff import ItemDiff, shrunk
 from gamestate.model.json_codec import setting_to_json
-from gamestate.model.lists import FrozenList
 
 PAGE = 50
 MAX_WHOLE = 60  # values in a setting that is sent whole

@@ -5,8 +5,20 @@ import inspect
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Annotated, Any, Final, Union, get_args, get_origin, get_type_hints
+from types import NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    Final,
+    NotRequired,
+    Required,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+    is_typeddict,
+)
 
 from gamestate.model.absent import ABSENT
 from symbols import Symbol
@@ -19,7 +31,7 @@ _ALWAYS_KNOWN = {"Symbol": Symbol, "Address": Symbol}
 def remember_scope(cls: type) -> None:
     """Call this while the class is being made. A function's own names are gone by the time they are needed."""
     frame = sys._getframe(1)
-    while frame.f_code.co_name in ("__init_subclass__", "__new__", "__init__") and frame.f_back:
+    while frame.f_code.co_name in ("__init_subclass__", "__new__", "__init__", "_declare") and frame.f_back:
         frame = frame.f_back
     local = {} if frame.f_locals is frame.f_globals else dict(frame.f_locals)
     # A mixin, a dataclass or a NamedTuple that the same function declared cannot do this for itself.
@@ -37,54 +49,69 @@ def field_types(cls: type, names: Collection[str]) -> dict[str, Any]:
     for base in reversed(cls.__mro__):
         if own := {name: hint for name, hint in annotations_of(base).items() if name in names}:
             module, local = vars(base).get(_SCOPE) or (vars(sys.modules[base.__module__]), {})
-            scope = {**_ALWAYS_KNOWN, **module, **local, base.__name__: base}
-            types |= get_type_hints(SimpleNamespace(__annotations__=own), scope, include_extras=True)
+            # The class's own names, such as a nested enum, but not the defaults of its fields.
+            inner = {name: value for name, value in vars(base).items() if name not in annotations_of(base)}
+            inner = {name: value for name, value in inner.items() if _may_be_a_type(value)}
+            inner |= {each.__name__: each for each in getattr(base, "__type_params__", ())}
+            scope = {**_ALWAYS_KNOWN, **module, **local, base.__name__: base, **inner}
+            # With two scopes, typing reuses no earlier value of a forward reference.
+            types |= get_type_hints(
+                type("Hints", (), {"__annotations__": own}), scope, {}, include_extras=True
+            )
     return types
 
 
-def alternatives(annotation: Any) -> tuple[Any, ...]:
-    """The members of a union, or the one type given. Any other name for `Symbol` is seen through."""
-    origin = get_origin(annotation)
+def _may_be_a_type(value: object) -> bool:
+    return isinstance(value, type) or type(value).__module__ in ("typing", "types")
+
+
+def members_of(annotation: Any, notes: tuple[Any, ...] = ()) -> list[tuple[Any, tuple[Any, ...]]]:
+    """The members of a union, or the one type given, each with what `Annotated` says of it.
+
+    It sees through an alias, a NewType, a type variable and `Final`.
+    """
+    origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType):
-        return tuple(option for member in get_args(annotation) for option in alternatives(member))
-    if origin in (Annotated, Final):
-        inner = get_args(annotation)[0]
-    else:  # a NewType, or a `type` statement's alias
-        inner = getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None)
-    return options if inner and Symbol in (options := alternatives(inner)) else (annotation,)
+        return [member for option in arguments for member in members_of(option, notes)]
+    if origin in (Annotated, Final, Required, NotRequired):
+        return members_of(arguments[0], notes + arguments[1:])
+    if isinstance(annotation, TypeVar):
+        return members_of(annotation.__bound__ or Any, notes)
+    if hasattr(alias := origin or annotation, "__value__"):  # from a `type` statement
+        return members_of(_applied(alias.__value__, alias.__type_params__, arguments), notes)
+    if hasattr(annotation, "__supertype__"):
+        return members_of(annotation.__supertype__, notes)
+    return [(NoneType if annotation is None else annotation, notes)]
 
 
-def _unwrapped(annotation: Any) -> Any:
-    """The type that an alias, a NewType, `Annotated` or `Final` stands for."""
-    while True:
-        if get_origin(annotation) in (Annotated, Final):
-            annotation = get_args(annotation)[0]
-        elif inner := getattr(annotation, "__supertype__", None) or getattr(annotation, "__value__", None):
-            annotation = inner
-        else:
-            return NoneType if annotation is None else annotation
+def alternatives(annotation: Any) -> tuple[Any, ...]:
+    """The same without the notes."""
+    return tuple(member for member, _ in members_of(annotation))
 
 
-def members_of(annotation: Any) -> list[Any]:
-    """The members of a union, or the one type given."""
-    annotation = _unwrapped(annotation)
-    if get_origin(annotation) in (Union, UnionType):
-        return [member for option in get_args(annotation) for member in members_of(option)]
-    return [annotation]
+def parts_of(annotation: Any) -> dict[str, Any]:
+    """The fields of a NamedTuple, a dataclass or a TypedDict, with their annotations."""
+    record = get_origin(annotation) or annotation
+    if is_typeddict(record):
+        names = list(annotations_of(record))
+    else:
+        names = getattr(record, "_fields", None) or [field.name for field in dataclasses.fields(record)]
+    types, variables = field_types(record, names), getattr(record, "__parameters__", ())
+    return {name: _applied(types.get(name, Any), variables, get_args(annotation)) for name in names}
 
 
-def parts_of(record: Any) -> dict[str, Any]:
-    """The fields of a NamedTuple or a dataclass, with their annotations."""
-    names = getattr(record, "_fields", None) or [
-        field.name for field in dataclasses.fields(record) if field.init
-    ]
-    types = field_types(record, names)
-    return {name: types.get(name, Any) for name in names}
+def _applied(annotation: Any, variables: tuple[Any, ...], arguments: tuple[Any, ...]) -> Any:
+    """An annotation with arguments in place of type variables."""
+    given = dict(zip(variables, arguments, strict=False))
+    if isinstance(annotation, TypeVar):
+        return given.get(annotation, annotation)
+    free = getattr(annotation, "__parameters__", ()) if given and get_origin(annotation) else ()
+    return annotation[tuple(given.get(each, each) for each in free)] if free else annotation
 
 
 def values_of(record: Any) -> dict[str, Any]:
-    """What a dataclass was made from."""
-    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record) if field.init}
+    """A dataclass's fields. One that was never set is ABSENT."""
+    return {field.name: getattr(record, field.name, ABSENT) for field in dataclasses.fields(record)}
 
 
 def default_of(field: "dataclasses.Field[Any]") -> Any:

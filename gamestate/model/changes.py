@@ -7,10 +7,9 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 from gamestate.model.absent import ABSENT, Absent
+from gamestate.model.frozen import FrozenList, FrozenSet
 from gamestate.model.grid import Grid
 from gamestate.model.json_codec import setting_to_json
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet, LinkedMap
 from gamestate.model.message import Message
 from gamestate.model.message_codec import message_to_json
 from gamestate.model.records import Carried, Instance, Open, Placed, PlaceState, SetAside, Way
@@ -130,7 +129,7 @@ def describe(value: Any) -> str:
             return f"({', '.join(map(describe, value))})"
         case FrozenSet():
             return f"{{{', '.join(map(describe, value))}}}"
-        case dict() | LinkedMap():
+        case dict():
             return "{" + ", ".join(f"{describe(key)}: {describe(item)}" for key, item in value.items()) + "}"
     if type(value) is FrozenList:
         return f"[{', '.join(map(describe, value))}]"

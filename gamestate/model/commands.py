@@ -20,6 +20,8 @@ else:
 class Cmd(Message):
     """Any command."""
 
+    _checks_any = False
+
 
 def _take_object(command: Any) -> None:
     """An object of a template's class stands for the template and its settings."""

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import WorldError
-from gamestate.model.maps import FrozenMap
+from gamestate.model.frozen import FrozenMap
 from gamestate.model.template import Person, Template, resolved
 from gamestate.model.values import same, sorted_map
 from symbols.syntax import cached_heads, extends
@@ -50,7 +50,7 @@ def lineage_of(template: str, bases: Mapping[str, Sequence[str]]) -> tuple[str, 
 
 def declarations(kind: type[Template]) -> Mapping[type[Template], Declaration]:
     """Those of a class and of all its bases. Each comes after those that it extends."""
-    kind = resolved(kind._declared)
+    kind = resolved(kind)
     if _CACHE not in vars(kind):
         bases = list(_bases(kind))
         found = {other: declared for base in bases for other, declared in declarations(base).items()}

@@ -23,6 +23,10 @@ class SettingError(GameStateError, ValueError):
     """A value that could not be saved was written to a setting."""
 
 
+class ReadOnlyError(SettingError, TypeError):
+    """A value that a world or an event holds was changed in place."""
+
+
 class MessageError(GameStateError, ValueError):
     """An event or a command is of an unknown type, or has a field of the wrong type."""
 

@@ -1,179 +1,240 @@
-"""Checks a value against the type of its field, and gives its stored form."""
+"""Checks a value against the type of its field, and gives its stored form. Records, events and saves all use it."""
 
 from __future__ import annotations
 
 import dataclasses
 import json
 import reprlib
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from enum import Enum
-from functools import lru_cache
-from typing import Any, TypeAlias
+from functools import cached_property, lru_cache
+from math import isfinite
+from typing import Any, Literal, TypeAlias
 
 from pyrsistent import PVector
 
-from gamestate.model.annotations import values_of
-from gamestate.model.field_types import MAX_NESTING, SCALARS, TAG, UNDECLARED, FieldType, choices_of, name_of
+from gamestate.model.absent import ABSENT
+from gamestate.model.field_types import (
+    LIMITS,
+    OPTIONAL,
+    RECORDS,
+    SCALARS,
+    TAG,
+    UNDECLARED,
+    FieldType,
+    choices_of,
+    family_of,
+    has_any,
+    name_of,
+    unfolded,
+)
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.json_codec import setting_from_json
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet
 from gamestate.model.suggest import suggestion
 from gamestate.model.values import (
     MAX_DEPTH,
+    MAX_INT,
     MAX_ITEMS,
+    MIN_INT,
     Invalid,
     JsonArray,
-    View,
-    all_plain,
     each,
     each_entry,
     freeze,
     same,
+    too_deep,
+    too_long,
     unboxed,
 )
+from symbols import Call, Num, SymbolError, Text
+from symbols.symbol import as_symbol
 
 Check: TypeAlias = Callable[[Any], Any]
 """Gives the stored form of a value, or raises `Invalid`."""
 
+Accepts: TypeAlias = Literal["objects", "data", "json"]
+"""Each takes more than the one before. With "data", an enum or a dataclass may be in its stored form, as in a command
+or a file. With "json", text may also stand for an address, and a list, a tuple and a set for each other."""
+
 _ACCEPTED: dict[str, Any] = {
-    "list": list | PVector,
-    "set": Set | JsonArray,
-    "sequence": tuple | JsonArray,
-    "dict": Mapping,
+    "list": (list, FrozenList, PVector),
+    "set": (set, JsonArray, Set),
+    "sequence": (tuple, JsonArray),
+    "dict": (dict, Mapping),
+}
+_ARRAYS = (list, tuple, FrozenList, Set, PVector)
+_SYMBOLS = frozenset({Call, Num, Text})
+
+# For some scalars, whether all of a collection's items are stored as they are. These run at C speed.
+_ALL_FIT: dict[FieldType, Callable[[Collection[Any]], bool]] = {
+    "bool": lambda items: {bool}.issuperset(map(type, items)),
+    "int": lambda items: (
+        {int}.issuperset(map(type, items)) and MIN_INT <= min(items) <= max(items) <= MAX_INT
+    ),
+    "float": lambda items: {float}.issuperset(map(type, items)) and all(map(isfinite, items)),
+    "str": lambda items: {str}.issuperset(map(type, items)) and all(map(str.isascii, items)),
+    "Symbol": lambda items: _SYMBOLS.issuperset(map(type, items)),
 }
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
 
 
-def checker(kind: FieldType, takes_data: bool) -> Check:
-    """With `takes_data`, an enum or a record may also be given in its stored form, as a command or a file does."""
-    return _cached_checker(repr(kind), kind, takes_data)  # the text tells Literal[1] from Literal[True]
+def checker(kind: FieldType, accepts: Accepts, depth: int = MAX_DEPTH) -> Check:
+    """`depth` is how many levels its values may have."""
+    return _cached_checker(repr(kind), kind, accepts, depth)  # the text tells Literal[1] from Literal[True]
 
 
-def item_checker(kind: FieldType, takes_data: bool, is_key: bool = False) -> Check:
-    """For a part of a value. Where that may be anything, it leaves room for the levels above it."""
-    check = _checker(kind, takes_data)
-    return (lambda value: freeze(check(value), MAX_NESTING, [MAX_ITEMS], is_key=True)) if is_key else check
+@lru_cache(maxsize=4096)
+def _cached_checker(text: str, kind: FieldType, accepts: Accepts, depth: int) -> Check:
+    family = family_of(kind)
+    if family in ("Any", UNDECLARED):
+        return lambda value: freeze(value, depth, [MAX_ITEMS])
+    if isinstance(kind, str):
+        return _scalar_checker(kind, accepts, depth)
+    make = _CHECKERS[family]
+    return (
+        _too_deep if depth <= 0 and family in (*_ACCEPTED, "tuple", *RECORDS) else make(kind, accepts, depth)
+    )
 
 
-def _frozen(value: Any, depth: int = MAX_DEPTH) -> Any:
-    return freeze(value, depth, [MAX_ITEMS])
+def _too_deep(value: Any) -> Any:
+    raise too_deep()
 
 
 def _wrong(kind: FieldType, value: Any, hint: str = "") -> Invalid:
     return Invalid(f"takes {name_of(kind)}, not {type(value).__name__} {_brief.repr(value)}{hint}")
 
 
-@lru_cache(maxsize=4096)
-def _cached_checker(text: str, kind: FieldType, takes_data: bool) -> Check:
-    return _frozen if kind in ("Any", UNDECLARED) else _checker(kind, takes_data)
-
-
-def _checker(kind: FieldType, takes_data: bool) -> Check:
-    if isinstance(kind, str):
-        return _scalar_checker(kind)
-    family, *inner = kind
-    if family in _ACCEPTED:
-        return _collection_checker(kind, takes_data)
-    if family == "tuple":
-        return _tuple_checker(kind, inner, takes_data)
-    if family == "union":
-        return _union_checker(kind, takes_data)
-    if family in ("namedtuple", "dataclass"):
-        return _record_checker(kind, takes_data)
-    return _choice_checker(kind, takes_data)
-
-
-def _scalar_checker(kind: str) -> Check:
+def _scalar_checker(kind: str, accepts: Accepts, depth: int) -> Check:
     wanted = SCALARS[kind]
 
     def check(value: Any) -> Any:
-        if type(value) is wanted and (wanted is bool or all_plain((value,))):
-            return value
         plain = unboxed(value)
         if kind == "float" and type(plain) is int and abs(plain) <= 2**53:
             return float(plain)
+        if kind == "Symbol" and accepts == "json" and isinstance(value, str):
+            try:
+                return as_symbol(value)
+            except SymbolError as error:
+                raise Invalid(f"is no address: {error}") from None
         if not isinstance(plain, wanted) or (kind == "int" and isinstance(plain, bool)):
             raise _wrong(
                 kind, value, ": wrap it in Grid" if kind == "Grid" and hasattr(value, "dtype") else ""
             )
-        return _frozen(plain, MAX_DEPTH - MAX_NESTING)
+        return freeze(plain, depth, [MAX_ITEMS])
 
-    return check
+    # The usual value takes no further call.
+    quick: dict[str, Check] = {
+        "None": lambda value: value if value is None else check(value),
+        "bool": lambda value: value if type(value) is bool else check(value),
+        "int": lambda value: value if type(value) is int and MIN_INT <= value <= MAX_INT else check(value),
+        "float": lambda value: value if type(value) is float and isfinite(value) else check(value),
+        "str": lambda value: value if type(value) is str and value.isascii() else check(value),
+        "Symbol": lambda value: value if type(value) in _SYMBOLS else check(value),
+    }
+    return quick.get(kind, check)
 
 
-def _collection_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
+def _key_checker(kind: FieldType, accepts: Accepts, depth: int) -> Check:
+    check = checker(kind, accepts, depth)
+    return (
+        (lambda key: freeze(check(key), depth, [MAX_ITEMS], is_key=True)) if has_any(kind, "Any") else check
+    )
+
+
+def _collection_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
     family = kind[0]
-    convert = [
-        item_checker(inner, takes_data, is_key=family == "set" or (family, number) == ("dict", 0))
-        for number, inner in enumerate(kind[1:])
-    ]
+    accepted = _ARRAYS if accepts == "json" and family != "dict" else _ACCEPTED[family]
+    check_key = _key_checker(kind[1], accepts, depth - 1)
+    check_item = check_key if family == "set" else checker(kind[-1], accepts, depth - 1)
+    keys_fit, items_fit = (_ALL_FIT.get(inner, lambda items: False) for inner in (kind[1], kind[-1]))
+    make: Any = {"list": FrozenList, "set": FrozenSet, "sequence": tuple, "dict": FrozenMap}[family]
+    empty = make()
 
     def check(value: Any) -> Any:
-        is_view = isinstance(value, View)
-        items = value._value if is_view else value
-        if not isinstance(items, _ACCEPTED[family]):
+        if not isinstance(value, accepted):
             raise _wrong(kind, value)
-        if len(items) > MAX_ITEMS:
-            raise Invalid(f"has over {MAX_ITEMS:,} items")
-        if is_view:
-            if same(value._items.kind, kind):
-                return items
-            items = value  # another field's items are checked as they read
+        if not value:
+            return empty
+        if len(value) > MAX_ITEMS:
+            raise too_long()
         if family == "dict":
-            return each_entry(convert[0], convert[1], items)
-        if type(items) is FrozenList:
-            return items.checked(lambda start, run: each(convert[0], run, start), FrozenList())
-        stored = each(convert[0], items)
-        if family != "set":
-            return FrozenList(stored, is_checked=True) if family == "list" else tuple(stored)
-        if len(members := FrozenSet(stored)) < len(stored):
+            fits = keys_fit(value) and items_fit(value.values())
+            return FrozenMap(value) if fits else each_entry(check_key, check_item, value)
+        if family == "set" and type(value) not in (JsonArray, list) and isinstance(value, Set):
+            items = value.members if type(value) is FrozenSet else frozenset(value)  # which spares a sort
+            if items_fit(items):
+                return FrozenSet(items)
+        elif isinstance(value, set | frozenset):
+            value = FrozenSet(value)  # so that its order is the same in every run
+        if (fits := items_fit(value)) and type(value) is make:
+            return value
+        stored = make(value if fits else each(check_item, value))
+        if len(stored) < len(value) and accepts != "json":
             raise Invalid(f"takes {name_of(kind)}, and has an item twice")
-        return members
+        return stored
 
     return check
 
 
-def _tuple_checker(kind: FieldType, inner: list[FieldType], takes_data: bool) -> Check:
-    checks = [item_checker(part, takes_data) for part in inner]
-    is_position = inner == ["int", "int"]
+def _tuple_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
+    inner = kind[1:] if kind[0] == "tuple" else tuple(part for _, part, _ in kind[2:])
+    checks = [checker(part, accepts, depth - 1) for part in inner]
+    accepted = (tuple, list, FrozenList) if accepts == "json" else (tuple, JsonArray)
 
     def check(value: Any) -> Any:
-        if is_position and type(value) is tuple and len(value) == 2:
-            x, y = value
-            if type(x) is int is type(y) and -999_999 < x < 999_999 and -999_999 < y < 999_999:
-                return value
-        if not isinstance(value, tuple | JsonArray) or len(value) != len(checks):
+        if not isinstance(value, accepted) or len(value) != len(checks):
             raise _wrong(kind, value)
         return tuple(each(lambda pair: pair[0](pair[1]), zip(checks, value, strict=True)))
 
-    return check
+    def check_position(value: Any) -> Any:
+        if type(value) is tuple and len(value) == 2:
+            x, y = value
+            if type(x) is int is type(y) and -999_999 < x < 999_999 and -999_999 < y < 999_999:
+                return value
+        return check(value)
+
+    return check_position if inner == ("int", "int") else check
 
 
-def _union_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
+def _union_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
     # A list first, since a tuple or a set would also take one from JSON. A float last, since it takes an int.
-    members = sorted(kind[1:], key=lambda member: (member[0] != "list", member == "float"))
-    checks = [item_checker(member, takes_data) for member in members]
+    members = sorted(kind[1:], key=lambda member: (member[0] != "list", member in ("float", "None")))
+    # A member that takes the value as it is comes before one that would convert it.
+    levels: list[Accepts] = ["data", "json"] if accepts == "json" else [accepts]
+    checks = [checker(member, level, depth) for level in levels for member in members]
+    by_name = {member[1]: checker(member, accepts, depth) for member in members if member[0] == "dataclass"}
+    is_optional = "None" in members
 
     def check(value: Any) -> Any:
+        if value is None and is_optional:
+            return None
+        # So that a recursive value is read once.
+        name = value.get(TAG) if isinstance(value, dict) and len(by_name) > 1 else type(value).__name__
+        if type(name) is str and name in by_name:
+            return by_name[name](value)
         inner_error = None
         for member in checks:
             try:
                 return member(value)
             except Invalid as error:
-                inner_error = error if error.path else inner_error
+                is_within = error.path or not str(error).startswith("takes ")
+                inner_error = error if is_within else inner_error
+                if str(error) == str(too_deep()) and error.path:
+                    break
         raise inner_error or _wrong(kind, value)
 
     return check
 
 
-def _record_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
+def _record_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
     """A part that data lacks takes its default, so that equal records are always stored alike."""
     family, name, *parts = kind
-    checks = {part: item_checker(inner, takes_data) for part, inner, _ in parts}
+    checks = {part: checker(inner, accepts, depth - 1) for part, inner, _ in parts}
     defaults = {part: text for part, _, text in parts}
-    check_tuple = _tuple_checker(kind, [inner for _, inner, _ in parts], takes_data)
+    is_tagged = parts[:1] and parts[0][:2] == (TAG, ("literal", name))
+    check_tuple = _tuple_checker(kind, accepts, depth)
 
     def default(part: str) -> Any:
         try:
@@ -181,54 +242,146 @@ def _record_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
         except (ValueError, RecursionError):
             raise Invalid(f"takes {name}, which needs the field {part!r}") from None
 
-    def check(value: Any) -> Any:
-        is_instance = type(value).__name__ == name
-        if not (is_instance or takes_data):
-            raise _wrong(kind, value)
-        if family == "namedtuple":
-            if isinstance(value, tuple | JsonArray) and len(value) < len(checks):
-                value = (*value, *map(default, list(checks)[len(value) :]))
-            return check_tuple(value)
-        if is_instance and dataclasses.is_dataclass(value):
-            value = {TAG: name} | values_of(value)
-        if not isinstance(value, Mapping):
-            raise _wrong(kind, value)
+    def fields_of(value: Any) -> Mapping[str, Any]:
+        if type(value).__name__ == name and dataclasses.is_dataclass(value):
+            for part in getattr(value, "__dict__", {}).keys() - checks.keys():
+                if not (
+                    part.startswith("__") or isinstance(getattr(type(value), part, None), cached_property)
+                ):
+                    raise Invalid(f"holds a {name} whose {part!r} would be lost: declare it as a field")
+            found = {part: getattr(value, part, ABSENT) for part in checks}
+            return found | {TAG: name} if is_tagged else found
+        if accepts == "objects" or not isinstance(value, Mapping):
+            raise _wrong(kind, value, _subclass_hint(value, name))
         for part in value:
             if part not in checks and (part, value[part]) != (TAG, name):  # a command's data is always tagged
                 raise Invalid(f"takes {name}, which has no field {part!r:.80}{suggestion(str(part), checks)}")
-        pairs = {part: (checks[part], value[part] if part in value else default(part)) for part in checks}
-        return each_entry(str, lambda pair: pair[0](pair[1]), pairs)
+        wanted = (part for part in checks if part in value or defaults[part] != OPTIONAL)
+        return {part: value[part] if part in value else default(part) for part in wanted}
+
+    def check(value: Any) -> Any:
+        if family == "namedtuple":
+            if accepts == "objects" and type(value).__name__ != name:
+                raise _wrong(kind, value)
+            if isinstance(value, tuple | list) and len(value) < len(checks):
+                value = (*value, *map(default, list(checks)[len(value) :]))
+            return check_tuple(value)
+        stored = {}
+        for part, item in fields_of(value).items():
+            try:
+                stored[part] = checks[part](item)
+            except Invalid as error:
+                error.path.append(part)
+                raise
+        return FrozenMap(stored)
 
     return check
 
 
-def _choice_checker(kind: tuple[Any, ...], takes_data: bool) -> Check:
+def _subclass_hint(value: object, name: str) -> str:
+    is_subclass = any(base.__name__ == name for base in type(value).__mro__[1:])
+    return ": a subclass needs @dataclass, and must be declared before the field's first use" * is_subclass
+
+
+def _choice_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
     family, values = kind[0], list(choices_of(kind))
-    texts = {value for value in values if type(value) is str and family == "literal"}
+    texts = {
+        value for value in values if type(value) is str and (family == "literal" or accepts != "objects")
+    }
+    members = {} if family == "literal" else dict(kind[2:])
+    bits = sum({bit for known in values for bit in _bits(known)}) if family == "flag" else 0
+
+    def is_member(value: Any) -> bool:
+        """Another enum may have the same name."""
+        return type(value).__name__ == kind[1] and all(
+            same(members.get(each._name_, ABSENT), each._value_)
+            for each in (value if family == "flag" else (value,))
+        )
 
     def check(value: Any) -> Any:
         if type(value) is str and value in texts:
             return value
-        is_member = family != "literal" and isinstance(value, Enum) and type(value).__name__ == kind[1]
-        if is_member or family == "literal" or (takes_data and not isinstance(value, Enum)):
-            plain = value.value if is_member else tuple(value) if type(value) is JsonArray else unboxed(value)
-            if family == "flag" and type(plain) is int and plain >= 0:
-                if not plain & ~sum({bit for known in values for bit in _bits(known)}):
+        is_enum = isinstance(value, Enum) and family != "literal"
+        if is_member(value) if is_enum else family == "literal" or accepts != "objects":
+            plain = value._value_ if is_enum else tuple(value) if isinstance(value, list) else unboxed(value)
+            if family == "flag":
+                if type(plain) is int and plain >= 0 and not plain & ~bits:
                     return plain
+            elif is_enum:
+                return members[value._name_]
             elif found := [known for known in values if same(known, plain)]:
                 return found[0]
         options = list(map(repr, values))
-        if family != "literal" and not takes_data:
-            options = [f"{kind[1]}.{name}" for name, _ in kind[2:]]
-        hint = suggestion(value, map(str, texts)) if type(value) is str else ""
-        raise _wrong(
-            kind,
-            value,
-            hint or f"; its values are {', '.join(options[:12])}" + (", …" if len(options) > 12 else ""),
-        )
+        if family != "literal" and (accepts == "objects" or is_enum):
+            options = [f"{kind[1]}.{name}" for name in members]
+        hint = suggestion(value, map(str, texts)) if type(value) is str and family == "literal" else ""
+        listing = f"; its values are {', '.join(options[:12])}" + (", …" if len(options) > 12 else "")
+        raise _wrong(kind, value, hint or listing)
 
     return check
 
 
 def _bits(number: int) -> Iterator[int]:
     return (1 << bit for bit in range(number.bit_length()) if number >> bit & 1)
+
+
+def _constrained_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
+    check_type, limits = (
+        checker(kind[1], accepts, depth),
+        [(*LIMITS[name], bound) for name, bound in kind[2:]],
+    )
+
+    def check(value: Any) -> Any:
+        stored = check_type(value)
+        for holds, words, bound in limits:
+            try:
+                fits = holds(stored, bound)
+            except TypeError:  # a limit that does not suit the type, from a damaged file
+                fits = False
+            if not fits:
+                raise Invalid(f"must {words} {bound!r}, and is {_brief.repr(stored)}")
+        return stored
+
+    return check
+
+
+def _recursive_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
+    made: list[Check] = []  # when a value first reaches this depth
+
+    def check(value: Any) -> Any:
+        if len(kind) < 3:
+            raise Invalid(f"takes {kind[1]}, which is not defined there")
+        if not made:
+            made.append(checker(unfolded(kind), accepts, depth))
+        return made[0](value)
+
+    return check
+
+
+def _message_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
+    """Only the field of an event or a command has this type. A message is checked already, and never changes."""
+    cls = kind[1]
+
+    def check(value: Any) -> Any:
+        if isinstance(value, Mapping) and value.get(TAG) == cls.__name__:
+            try:
+                return cls(**{key: item for key, item in value.items() if key != TAG})
+            except (TypeError, ValueError) as error:
+                raise Invalid(f"is malformed: {error}") from None
+        if not isinstance(value, cls):
+            raise _wrong(kind, value)
+        return value
+
+    return check
+
+
+_CHECKERS: dict[str, Callable[[Any, Accepts, int], Check]] = {
+    **dict.fromkeys(_ACCEPTED, _collection_checker),
+    **dict.fromkeys(RECORDS, _record_checker),
+    **dict.fromkeys(("literal", "enum", "flag"), _choice_checker),
+    "tuple": _tuple_checker,
+    "union": _union_checker,
+    "constrained": _constrained_checker,
+    "recursive": _recursive_checker,
+    "message": _message_checker,
+}

@@ -5,7 +5,10 @@ A type is one of SCALARS' names, or a tuple that starts with its kind. docs/form
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from operator import ge, gt, le, lt
 from types import NoneType
 from typing import Any, Final, TypeAlias
 
@@ -32,6 +35,20 @@ UNDECLARED: Final = "undeclared"
 MAX_NESTING = 16
 TAG = "type"  # the key that names a dataclass, where a field may hold one of several
 
+OPTIONAL = ""  # in place of the default of a record's field that may be left out
+
+# What `msgspec.Meta` can ask of a value: how each is tested, and how an error says it.
+LIMITS: Final[dict[str, tuple[Callable[[Any, Any], object], str]]] = {
+    "gt": (gt, "be over"),
+    "ge": (ge, "be at least"),
+    "lt": (lt, "be under"),
+    "le": (le, "be at most"),
+    "multiple_of": (lambda value, step: value % step == 0, "be a multiple of"),
+    "pattern": (lambda value, pattern: re.search(pattern, value), "match"),
+    "min_length": (lambda value, size: len(value) >= size, "have a length of at least"),
+    "max_length": (lambda value, size: len(value) <= size, "have a length of at most"),
+}
+RECORDS = ("namedtuple", "dataclass", "typeddict")
 _ENUM_VALUES = (str, int, float, bool, NoneType)
 
 
@@ -52,6 +69,14 @@ def is_valid(kind: Any, depth: int = MAX_NESTING) -> bool:
             return all(_is_valid_member(member) and type(member[1]) is int for member in members)
         case ("namedtuple" | "dataclass", str(), *parts):
             return all(_is_valid_part(part, depth - 1) for part in parts)
+        case ("constrained", inner, *limits):
+            return is_valid(inner, depth - 1) and all(map(_is_valid_limit, limits))
+        case ("recursive", str()):
+            return depth < MAX_NESTING
+        case ("recursive", str(), ("recursive", *_)):
+            return False
+        case ("recursive", str(), inner):
+            return is_valid(inner, depth - 1) and all(each[0] != "recursive" for each in options_of(inner))
     return False
 
 
@@ -66,6 +91,16 @@ def _is_valid_member(member: Any) -> bool:
     match member:
         case tuple((str(), value)):
             return is_enum_value(value)
+    return False
+
+
+def _is_valid_limit(limit: Any) -> bool:
+    match limit:
+        case tuple(("pattern", str() as pattern)):
+            with suppress(re.error):
+                return bool(re.compile(pattern))
+        case tuple((name, int() | float() as number)):
+            return name in LIMITS and name != "pattern" and (name != "multiple_of" or number > 0)
     return False
 
 
@@ -91,8 +126,12 @@ def name_of(kind: FieldType) -> str:
             return f"Literal[{', '.join(map(repr, values))}]"
         case ("sequence", inner):
             return f"tuple[{name_of(inner)}, ...]"
-        case ("enum" | "flag" | "namedtuple" | "dataclass", name, *_):
+        case ("enum" | "flag" | "namedtuple" | "dataclass" | "typeddict" | "recursive", name, *_):
             return str(name)
+        case ("constrained", inner, *limits):
+            return f"Annotated[{name_of(inner)}, Meta({', '.join(f'{a}={b!r}' for a, b in limits)})]"
+        case ("message", cls):
+            return str(cls.__name__)
     return f"{kind[0]}[{', '.join(map(name_of, kind[1:]))}]"
 
 
@@ -100,11 +139,73 @@ def choices_of(kind: Any) -> Iterator[Any]:
     return iter(kind[1:]) if kind[0] == "literal" else (value for _, value in kind[2:])
 
 
+class OfClass(tuple[Any, ...]):
+    """A type that knows the class which its values read as. A world stores it as a plain tuple."""
+
+    cls: Any
+
+    def __new__(cls, kind: tuple[Any, ...], of: Any = None) -> OfClass:
+        typed = super().__new__(cls, kind)
+        typed.cls = of
+        return typed
+
+
+def inner_types(kind: FieldType) -> list[FieldType]:
+    match kind:
+        case ("list" | "set" | "sequence" | "dict" | "tuple" | "union", *inner) | ("recursive", _, *inner):
+            return inner
+        case ("namedtuple" | "dataclass" | "typeddict", _, *parts):
+            return [inner for _, inner, _ in parts]
+        case ("constrained", inner, *_):
+            return [inner]
+    return []
+
+
+def family_of(kind: FieldType) -> str:
+    """A scalar's name, or the first member of any other type."""
+    return kind if isinstance(kind, str) else kind[0]
+
+
+def all_types(kind: FieldType) -> Iterator[Any]:
+    """A type, and all that it is made of."""
+    yield kind
+    for inner in inner_types(kind):
+        yield from all_types(inner)
+
+
+def has_any(kind: FieldType, *families: str) -> bool:
+    return any(family_of(inner) in families for inner in all_types(kind))
+
+
 def needs_class(kind: FieldType) -> bool:
-    """Whether its values read as something other than what is stored."""
-    if isinstance(kind, str) or kind[0] == "literal":
-        return False
-    return kind[0] in ("enum", "flag", "namedtuple", "dataclass") or any(map(needs_class, kind[1:]))
+    """Whether its values read as something other than plain data."""
+    return has_any(kind, "enum", "flag", "namedtuple", "dataclass", "recursive")
+
+
+def unfolded(kind: Any) -> FieldType:
+    """What ("recursive", name, inner) stands for: `inner`, with the whole in place of each ("recursive", name)."""
+
+    def replaced(part: Any) -> Any:
+        if not isinstance(part, tuple) or part[:1] in (("literal",), ("enum",), ("flag",)):
+            return part
+        if part[:2] == kind[:2] and len(part) in (2, 3) and (len(part) == 2 or isinstance(part[2], tuple)):
+            return kind if len(part) == 2 else part
+        items = tuple(map(replaced, part))
+        return OfClass(items, part.cls) if isinstance(part, OfClass) else items
+
+    return replaced(kind[2])  # type: ignore[no-any-return]
+
+
+def options_of(kind: FieldType) -> list[Any]:
+    """The members of a union, or the one type given, without their limits, and unfolded."""
+    match kind:
+        case ("union", *members):
+            return [option for member in members for option in options_of(member)]
+        case ("constrained", inner, *_):
+            return options_of(inner)
+        case ("recursive", _, _):
+            return options_of(unfolded(kind))
+    return [kind]
 
 
 def is_enum_value(value: Any) -> bool:

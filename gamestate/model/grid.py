@@ -8,28 +8,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, compress, count
 from math import isfinite
 from operator import index, is_not
-from typing import Any, Protocol, SupportsIndex
+from typing import Any, SupportsIndex
 
 from gamestate.model.errors import SettingError
+from gamestate.model.frozen import refuse_change
 
 MAX_CELLS = 2**24
 _CHUNK = 1024  # bytes; a write copies one chunk and the tuple of them all
 _FORMATS = {"bool": "?", "int": "q", "float": "d"}
 _DTYPES = {"bool": "?", "int": "<i8", "float": "<f8"}
-
-
-class Owner(Protocol):
-    """The record or collection that holds an editable value, and is told of each change to it."""
-
-    def _store(self, slot: Any, value: Any) -> None: ...
-
-
-class _ReadOnly:
-    def _store(self, slot: Any, value: Any) -> None:
-        raise SettingError("this value is read-only: change it through a record from g.get, or copy it")
-
-
-READ_ONLY = _ReadOnly()
 
 
 class Grid:
@@ -43,12 +30,11 @@ class Grid:
     `Grid(array)` and `numpy.asarray(grid)` copy the cells, and keep the order of the axes.
     """
 
-    __slots__ = ("_chunks", "_height", "_kind", "_owner", "_per_chunk", "_slot", "_width")
+    __slots__ = ("_chunks", "_height", "_is_stored", "_kind", "_per_chunk", "_width")
     _kind: str
     _chunks: tuple[memoryview, ...]
     _per_chunk: int
-    _owner: Owner | None
-    _slot: Any
+    _is_stored: bool  # and so read-only
 
     def __init__(self, cells: Iterable[Iterable[bool | int | float]] | Grid) -> None:
         if isinstance(cells, Grid):
@@ -107,13 +93,15 @@ class Grid:
         return self._chunks[chunk][cell]
 
     def __setitem__(self, at: tuple[SupportsIndex, SupportsIndex], value: bool | int | float) -> None:
+        if self._is_stored:
+            refuse_change()
         chunk, cell = self._locate(at)
         kind, _, data = _from_lists([[value]])
         if kind != self._kind:
             if (kind, self._kind) != ("int", "float"):
                 raise SettingError(f"this grid holds {self._kind}s, and {value!r} is not one")
             data = struct.pack("<d", value)
-        self._put(self._with_bytes([(chunk * _CHUNK + cell * len(data), data)]))
+        self._chunks = self._with_bytes([(chunk * _CHUNK + cell * len(data), data)])._chunks
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return map(tuple, self.tolist())
@@ -121,6 +109,8 @@ class Grid:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy
 
+        if copy is False:
+            raise ValueError("a grid's cells cannot be given without a copy")
         # Read-only unless a copy is asked for, since a write to it would not reach the grid.
         cells = numpy.frombuffer(self.tobytes(), _DTYPES[self._kind]).reshape(self.shape)
         return cells.astype(dtype or cells.dtype, copy=bool(copy))
@@ -131,7 +121,7 @@ class Grid:
         return (self._kind, self.shape) == (other._kind, other.shape) and not any(self._differences(other))
 
     def __hash__(self) -> int:
-        if self._owner is not READ_ONLY:
+        if not self._is_stored:
             raise TypeError("a grid that can be changed has no hash")
         return hash((self.shape, self.tobytes()))
 
@@ -142,7 +132,7 @@ class Grid:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self._kind, self.shape, self.tobytes(), self._owner is READ_ONLY)
+        return _unpickled, (self._kind, self.shape, self.tobytes(), self._is_stored)
 
     def __copy__(self) -> Grid:
         return Grid(self)
@@ -150,25 +140,12 @@ class Grid:
     def __deepcopy__(self, memo: object) -> Grid:
         return Grid(self)
 
-    def _held_by(self, owner: Owner, slot: Any = None) -> Grid:
-        grid = Grid.__new__(Grid)
-        grid._start(self._kind, self.shape, self._chunks)
-        grid._owner, grid._slot = owner, slot
-        return grid
-
-    @property
-    def _value(self) -> Grid:
-        """The stored form."""
-        return self if self._owner is READ_ONLY else self._held_by(READ_ONLY)
-
-    def _put(self, stored: Grid) -> None:
-        if self._owner is not None:
-            self._owner._store(self._slot, stored)
-        self._reset(stored)
-
-    def _reset(self, stored: Grid) -> None:
-        self._kind, self._per_chunk, self._chunks = stored._kind, stored._per_chunk, stored._chunks
-        self._width, self._height = stored.shape
+    def _stored(self) -> Grid:
+        if self._is_stored:
+            return self
+        stored = Grid(self)
+        stored._is_stored = True
+        return stored
 
     def _with_bytes(self, runs: Iterable[tuple[int, bytes]]) -> Grid:
         """The stored form, with runs of bytes replaced. No run crosses the end of a chunk."""
@@ -177,8 +154,8 @@ class Grid:
             number, start = divmod(offset, _CHUNK)
             old = chunks[number].tobytes()
             chunks[number] = self._view(old[:start] + data + old[start + len(data) :])
-        stored = self._held_by(READ_ONLY)
-        stored._chunks = tuple(chunks)
+        stored = Grid(self)
+        stored._chunks, stored._is_stored = tuple(chunks), True
         return stored
 
     def _differences(self, other: Grid) -> Iterator[tuple[int, bytes]]:
@@ -208,7 +185,7 @@ class Grid:
     def _start(self, kind: str, shape: tuple[int, int], chunks: tuple[memoryview, ...]) -> None:
         self._kind, (self._width, self._height), self._chunks = kind, shape, chunks
         self._per_chunk = _CHUNK if kind == "bool" else _CHUNK // 8
-        self._owner = self._slot = None
+        self._is_stored = False
 
     def _view(self, data: bytes) -> memoryview:
         return memoryview(data).cast(_FORMATS[self._kind])  # type: ignore[call-overload,no-any-return]
@@ -227,7 +204,7 @@ class Grid:
 
 def _unpickled(kind: str, shape: tuple[int, int], data: bytes, is_stored: bool) -> Grid:
     grid = Grid.from_bytes(kind, shape, data)
-    return grid._value if is_stored else grid
+    return grid._stored() if is_stored else grid
 
 
 def _xor(a: bytes, b: bytes) -> bytes:
@@ -255,6 +232,8 @@ def _from_array(cells: Any) -> tuple[str, tuple[int, int], bytes]:
     kind = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(cells.dtype.kind)
     if kind is None:
         raise SettingError(f"a grid holds bools, ints or floats, not {cells.dtype}")
+    if hasattr(cells, "mask") and cells.mask.any():
+        raise SettingError("a grid has no masked cells: give them a value with filled()")
     shape = _checked_shape(cells.shape)
     if cells.dtype.kind == "u" and cells.size and int(cells.max()) >= 2**63:
         raise SettingError("a grid's whole numbers must fit 64 bits")

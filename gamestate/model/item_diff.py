@@ -1,15 +1,14 @@
 """The items that differ between two versions of a collection. History stores these in place of both versions."""
 
-from collections.abc import Iterator, Sequence
-from itertools import compress, count, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, pairwise, repeat
 from operator import eq, is_not
 from typing import Any
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet, order_key
 from gamestate.model.grid import Grid
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import SMALL_MAP, FrozenMap, FrozenSet, LinkedMap, MapEdits, linked, order_key
 from gamestate.model.values import COLLECTIONS, same
 
 _PROBE = 4  # so many items in a row count as a run that two lists share
@@ -32,21 +31,22 @@ class ItemDiff:
 
 def shrunk(old: Any, new: Any) -> tuple[Any, Any]:
     """`(ItemDiff, None)` for two collections of one kind, and otherwise the pair as it is."""
-    kinds = {type(old), type(new)}
-    if not kinds <= COLLECTIONS:
+    kind = type(old)
+    if kind not in COLLECTIONS or kind is not type(new):
         return old, new
-    if kinds == {FrozenList}:
-        runs = [run for gap in old.gaps(new) for run in _runs(*gap)]
-        return ItemDiff("list", runs), None
-    if kinds == {FrozenSet}:
-        return ItemDiff("set", [(was, now) for _, was, now in _differing(old.members, new.members)]), None
-    if kinds == {Grid} and (old.kind, old.shape) == (new.kind, new.shape):
-        return ItemDiff("grid", list(old._differences(new))), None
-    if kinds <= {FrozenMap, LinkedMap}:
-        old, new = linked(old), linked(new)
-        values = [(key, *shrunk(was, now)) for key, was, now in _differing(old.held, new.held)]
-        return ItemDiff("map", (values, _differing(old.following, new.following))), None
-    return old, new
+    if kind is FrozenList:
+        if new.extends(old):
+            return ItemDiff("list", [(len(old), len(old), (), tuple(new[len(old) :]))]), None
+        return ItemDiff("list", list(_runs(0, 0, old._items, new._items))), None
+    if kind is FrozenSet:
+        olds, news = (dict(zip(each.members, each.members, strict=True)) for each in (old, new))
+        return ItemDiff("set", [(was, now) for _, was, now in _differing(olds, news)]), None
+    if kind is FrozenMap:
+        values = [(key, *shrunk(was, now)) for key, was, now in _differing(old, new)]
+        links = [] if same(tuple(old), tuple(new)) else _differing(*_links_near_changes(list(old), list(new)))
+        return ItemDiff("map", (values, links)), None
+    is_alike = (old.kind, old.shape) == (new.kind, new.shape)
+    return (ItemDiff("grid", list(old._differences(new))), None) if is_alike else (old, new)
 
 
 def side(current: Any, old: Any, new: Any, forward: bool) -> Any:
@@ -55,34 +55,56 @@ def side(current: Any, old: Any, new: Any, forward: bool) -> Any:
         return new if forward else old
     match old.kind, current:
         case "list", FrozenList():
+            items = current.tolist()
             for start, at, olds, news in reversed(old.entries):
                 start = start if forward else at
                 if type(olds) is ItemDiff:
-                    olds = news = (side(current[start], olds, None, forward),)
+                    olds = news = (side(items[start], olds, None, forward),)
                 gone, added = (olds, news) if forward else (news, olds)
-                if not 0 <= start <= len(current) - len(gone):
+                if not 0 <= start <= len(items) - len(gone):
                     raise SettingError("a change lies outside its list")
-                current = current.splice(start, start + len(gone), added, is_checked=True)
-            return current
+                items[start : start + len(gone)] = added
+            return FrozenList(items)
         case "set", FrozenSet():
-            for pair in old.entries:
-                for item, is_in in zip(pair if forward else pair[::-1], (False, True), strict=True):
-                    current = current if item is ABSENT else current.with_item(item, is_in)
-            return current
+            gone, added = ({pair[at] for pair in old.entries} - {ABSENT} for at in (not forward, forward))
+            return FrozenSet(current.members - gone | added)
         case "grid", Grid():
             return current._with_differences(old.entries)
-        case "map", FrozenMap() | LinkedMap():
+        case "map", FrozenMap():
             values, links = old.entries
-            changed = linked(current).relinked(
-                [(key, side(current.get(key, ABSENT), was, now, forward)) for key, was, now in values],
-                [(key, *link) for key, was, now in links if (link := now if forward else was) is not ABSENT],
-            )
-            return FrozenMap(changed) if len(changed) < SMALL_MAP else changed
+            held = current | {
+                key: side(current.get(key, ABSENT), was, now, forward) for key, was, now in values
+            }
+            if not links:
+                return FrozenMap(held)
+            following = _links([ABSENT, *current, ABSENT]) | {link[0]: link[1 + forward] for link in links}
+            return FrozenMap({key: held[key] for key in _walk(following)})
     raise SettingError(f"a change to a {old.kind} does not fit a {type(current).__name__}")
 
 
-def _differing(old: MapEdits, new: MapEdits) -> list[tuple[Any, Any, Any]]:
-    found = ((key, old.get(key), new.get(key)) for key in old.keys_to(new))
+def _links(keys: Iterable[Any]) -> dict[Any, tuple[Any]]:
+    """The key that follows each. ABSENT stands before the first key of a map, and after its last."""
+    return {key: (after,) for key, after in pairwise(keys)}
+
+
+def _links_near_changes(old: list[Any], new: list[Any]) -> Iterator[dict[Any, tuple[Any]]]:
+    head = _common(old, new)
+    tail = _common(old[head:][::-1], new[head:][::-1])
+    return (_links([ABSENT, *keys, ABSENT][head : len(keys) + 2 - tail]) for keys in (old, new))
+
+
+def _walk(following: dict[Any, Any]) -> Iterator[Any]:
+    (key,) = following.pop(ABSENT)
+    while key is not ABSENT:
+        yield key
+        (key,) = following.pop(key)
+
+
+def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[tuple[Any, Any, Any]]:
+    suspects = compress(new, map(is_not, map(old.get, new, repeat(ABSENT)), new.values()))
+    found = (
+        (key, old.get(key, ABSENT), new.get(key, ABSENT)) for key in (*suspects, *old.keys() - new.keys())
+    )
     return sorted((entry for entry in found if not same(*entry[1:])), key=lambda entry: order_key(entry[0]))
 
 

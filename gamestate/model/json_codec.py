@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from gamestate.model.errors import SettingError
+from gamestate.model.frozen import FrozenList, FrozenSet
 from gamestate.model.grid import Grid
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet
 from gamestate.model.values import MAX_METADATA_DEPTH, JsonArray
 from symbols import Symbol, parse_sym
 

@@ -13,7 +13,7 @@ from msgspec.structs import astuple
 from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Cmd, Emit
 from gamestate.model.field_types import TAG
-from gamestate.model.lists import FrozenList
+from gamestate.model.frozen import FrozenList
 from gamestate.model.message_codec import as_data
 from gamestate.model.values import all_plain, same, thaw
 

@@ -2,25 +2,21 @@
 
 import reprlib
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import is_dataclass
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform, is_typeddict
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 import msgspec
 from msgspec.structs import force_setattr
 
-from gamestate.model.annotations import alternatives, field_types, is_subclass, remember_scope
-from gamestate.model.editable import Reader
+from gamestate.model.annotations import field_types, is_subclass, remember_scope
 from gamestate.model.errors import MessageError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
-from gamestate.model.field_types import FieldType
-from gamestate.model.grid import READ_ONLY, Grid
-from gamestate.model.readers import reader
+from gamestate.model.field_types import FieldType, options_of
+from gamestate.model.readers import Reader, reader
 from gamestate.model.template import Template, template_name
-from gamestate.model.values import Invalid, thaw, unboxed
+from gamestate.model.values import Invalid
 from symbols import Symbol
 from symbols.symbol import as_symbol
 
@@ -59,6 +55,7 @@ class Message(
     """The tags make msgspec encode a message in the form that `message_codec.to_data` gives, for the log."""
 
     _checks: ClassVar[tuple[_Check, ...] | None] = None
+    _checks_any: ClassVar[bool] = True  # False where a field of any type is checked later, by what it is for
     _optional: ClassVar[tuple[str, ...]] = ()  # last fields that are left out of texts and data while None
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -80,8 +77,8 @@ class Message(
             if not isinstance(getattr(self, name), passing):
                 try:
                     force_setattr(self, name, convert(getattr(self, name)))
-                except msgspec.ValidationError as error:
-                    raise MessageError(f"{type(self).__name__}.{name}: {error}") from None
+                except Invalid as error:
+                    raise MessageError(f"{type(self).__name__}.{name}{error.place()} {error}") from None
 
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
@@ -99,9 +96,8 @@ class Field(msgspec.Struct, frozen=True):
     type: Any
     required: bool
     default: Any
-    stored_as: (
-        FieldType | None
-    )  # for a type that msgspec cannot convert to, which is then stored as a record's is
+    kind: FieldType
+    check: Check
 
 
 _FIELDS = "_resolved_fields"
@@ -117,8 +113,7 @@ def fields_of(kind: type[Message]) -> tuple[Field, ...]:
         except NameError as error:
             raise MessageError(f"{kind.__name__} has a field whose type cannot be found: {error}") from None
         fields = tuple(
-            Field(name, types[name], default is msgspec.NODEFAULT, default, _stored_as(types[name]))
-            for name, default in zip(names, defaults, strict=True)
+            _field(kind, name, types[name], default) for name, default in zip(names, defaults, strict=True)
         )
         for field in fields:
             if field.name in ("reach", "chosen") and isinstance(field.default, bool):
@@ -129,65 +124,36 @@ def fields_of(kind: type[Message]) -> tuple[Field, ...]:
     return getattr(kind, _FIELDS)  # type: ignore[no-any-return]
 
 
-def _stored_as(annotation: Any) -> FieldType | None:
-    options = alternatives(annotation)
-    with suppress(TypeError, NameError):
-        for option in options:
-            if not is_subclass(option, Enum | Message):  # type: ignore[arg-type]
-                msgspec.inspect.type_info(option)
-        if sum(map(is_dataclass, options)) < 2:
-            return None
-    with suppress(Invalid, NameError):
-        return type_of(annotation)
-    return None
-
-
-def _learn_checks(kind: type[Message]) -> tuple[_Check, ...]:
-    checks: list[_Check] = []
-    for field in fields_of(kind):
-        options = alternatives(field.type)
-        if Any in options:
-            continue
-        # Text in an address field is an address, a bool is no int, and a grid is copied, so none passes unseen.
-        unsure = (int, Grid, str) if Symbol in options else (int, Grid)
-        classes = tuple(o for o in options if isinstance(o, type) and o not in unsure and not is_typeddict(o))
-        convert: Callable[[Any], Any] = partial(_convert, options)
-        if field.stored_as is not None:
-            convert = partial(_convert_as_stored, checker(field.stored_as, True), reader(field.type))
-        checks.append((field.name, classes[0] if len(classes) == 1 else classes, convert))
-    kind._checks = tuple(checks)
-    return kind._checks
-
-
-def _convert_as_stored(check: Check, read: Reader | None, value: object) -> Any:
+def _field(message: type[Message], name: str, annotation: Any, default: Any) -> Field:
     try:
-        stored = check(value)
-    except Invalid as error:
-        raise msgspec.ValidationError(f"it {error}") from None
-    return thaw(stored if read is None else read(stored, READ_ONLY, None))
+        kind = type_of(annotation, Message)
+    except (Invalid, NameError) as error:
+        raise MessageError(f"{message.__name__}.{name} {error}") from None
+    return Field(name, annotation, default is msgspec.NODEFAULT, default, kind, checker(kind, "json"))
 
 
-def _convert(options: tuple[Any, ...], value: object) -> Any:
-    if isinstance(value, Grid) and Grid in options:
-        return value._value  # a copy, since an event never changes
-    if isinstance(value, str) and Symbol in options:
-        return as_symbol(value)
-    if type(value := unboxed(value)) in options:
-        return value
-    if options == (str,) and (isinstance(value, Symbol) or is_subclass(value, Template)):
-        return template_name(value)
-    # One at a time, since msgspec cannot tell the members of every union apart.
-    for option in options:
-        try:
-            if is_subclass(option, Enum) and not isinstance(value, str | int):  # such as N = (0, -1)
-                return option(tuple(value) if isinstance(value, list) else value)
-            return msgspec.convert(thaw(value), option, dec_hook=_decode_symbol, builtin_types=(bytes,))
-        except (msgspec.ValidationError, ValueError, TypeError) as error:
-            if len(options) == 1 and not is_subclass(option, Message):
-                raise msgspec.ValidationError(str(error)) from None
-    expected = " or ".join(getattr(option, "__name__", str(option)) for option in options)
-    raise msgspec.ValidationError(f"Expected {expected}, got {_brief.repr(value)}")
+def _learn_checks(message: type[Message]) -> tuple[_Check, ...]:
+    checks: list[_Check] = []
+    for field in fields_of(message):
+        options = options_of(field.kind)
+        if "Any" in options and not message._checks_any:
+            continue
+        passing = [_PASSING.get(option) if isinstance(option, str) else option[1] for option in options
+                   if option in _PASSING or option[0] == "message"]  # fmt: skip
+        convert = partial(_convert, options, field.check, reader(field.kind, False))
+        checks.append((field.name, passing[0] if len(passing) == 1 else tuple(passing), convert))
+    message._checks = tuple(checks)
+    return message._checks
 
 
-def _decode_symbol(kind: type, value: Any) -> Any:
-    return as_symbol(value) if is_subclass(kind, Symbol) else value
+_PASSING: dict[Any, type] = {"Symbol": Symbol, "bool": bool, "None": type(None)}
+
+
+def _convert(options: list[Any], check: Check, read: Reader | None, value: object) -> Any:
+    """What a field holds is a read-only copy, since a message never changes."""
+    if isinstance(value, str):
+        if "Symbol" in options:
+            return as_symbol(value)
+    elif options == ["str"] and (isinstance(value, Symbol) or is_subclass(value, Template)):
+        return template_name(value)  # type: ignore[arg-type]
+    return check(value) if read is None else read(check(value))

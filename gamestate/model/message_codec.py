@@ -4,22 +4,20 @@ import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from enum import Enum
 from functools import lru_cache
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
-from gamestate.model.annotations import alternatives, is_subclass, parts_of, values_of
+from gamestate.model.annotations import alternatives, is_subclass, values_of
 from gamestate.model.commands import COMMANDS, Cmd
 from gamestate.model.errors import MessageError, SettingError, UnknownType
 from gamestate.model.events import BUILT_IN_EVENTS, Event, from_player
-from gamestate.model.field_types import TAG
+from gamestate.model.field_types import TAG, FieldType, all_types, choices_of, family_of, has_any, options_of
+from gamestate.model.frozen import FrozenList, FrozenSet
 from gamestate.model.json_codec import setting_from_json, setting_to_json
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet
 from gamestate.model.message import Message, fields_of
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut, Way
 from gamestate.model.values import (
     MAX_DEPTH,
     MAX_METADATA_DEPTH,
-    View,
     all_plain,
     freeze_setting,
     sorted_map,
@@ -55,10 +53,12 @@ def message_to_json(message: Message) -> dict[str, Any]:
         value = getattr(message, field.name)
         if key not in data:
             continue
-        if field.stored_as is not None or _is_untyped(field.type):
-            as_json[key] = setting_to_json(data[key])
-        elif isinstance(value, Message):
+        if isinstance(value, Message):
             as_json[key] = message_to_json(value)
+        elif _needs_marks(field.kind) and not (
+            isinstance(value, Symbol) and "Symbol" in options_of(field.kind)
+        ):
+            as_json[key] = setting_to_json(data[key])
         else:
             as_json[key] = _typed_to_json(data[key])
     return as_json
@@ -96,33 +96,34 @@ def to_data(message: Message) -> dict[str, Any]:
             data[_key(field.name)] = value
             continue
         # A command's value is checked against its field when it is run, where an enum or a dataclass is restored.
-        if field.type not in (Any, object) or isinstance(message, Cmd):
-            value = as_data(value, isinstance(message, Cmd) or field.stored_as is not None)
+        if message._checks_any or not has_any(field.kind, "Any"):
+            value = field.check(value)
+        value = as_data(value)
         depth = MAX_DEPTH + _OUTER_LEVELS.get(field.name, 0)
         data[_key(field.name)] = freeze_setting(message, field.name, value, depth)
     return sorted_map(data)
 
 
-def as_data(value: Any, is_tagged: bool = True, depth: int = MAX_METADATA_DEPTH) -> Any:
+def as_data(value: Any, depth: int = MAX_METADATA_DEPTH) -> Any:
     """Enums, dataclasses and messages as plain values. A field's type tells how to read them back.
 
-    With `is_tagged`, a dataclass gains its name, since its field may hold one of several.
+    A dataclass gains its name, since its field may hold one of several.
     """
     if isinstance(value, Enum):
         value = value.value
     if isinstance(value, Message):
         return to_data(value)
-    if not depth or isinstance(value, View | FrozenList) or (type(value) is FrozenSet and value.is_checked):
+    if not depth or type(value) is FrozenSet:
         return value
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = ({TAG: type(value).__name__} if is_tagged else {}) | values_of(value)
+        value = {TAG: type(value).__name__} | values_of(value)
     if isinstance(value, dict):
-        return {_as_key(key): as_data(item, is_tagged, depth - 1) for key, item in value.items()}
+        return {_as_key(key): as_data(item, depth - 1) for key, item in value.items()}
     if isinstance(value, Set):
         return _as_key(value)
-    if isinstance(value, list | tuple) and not all_plain(value):
-        items = [as_data(item, is_tagged, depth - 1) for item in value]
-        return items if isinstance(value, list) else tuple(items)
+    if isinstance(value, list | tuple | FrozenList) and not all_plain(value):
+        items = [as_data(item, depth - 1) for item in value]
+        return tuple(items) if isinstance(value, tuple) else items
     return value
 
 
@@ -167,14 +168,26 @@ def event_subclasses(events: Iterable[type[Event]]) -> Iterator[type[Event]]:
             yield from event_subclasses((subclass,))
 
 
-def _is_untyped(annotation: Any, outer: tuple[Any, ...] = ()) -> bool:
-    """Whether a field's type cannot tell a symbol from its text, so that its value must."""
-    if annotation in (Any, object, list, tuple, dict, set, frozenset):
-        return True
-    inner: Iterable[Any] = get_args(annotation)
-    if annotation not in outer and (dataclasses.is_dataclass(annotation) or hasattr(annotation, "_fields")):
-        inner = parts_of(annotation).values()
-    return any(_is_untyped(part, (*outer, annotation)) for part in inner)
+def _needs_marks(kind: FieldType) -> bool:
+    """Whether a field's type cannot tell a symbol from its text, or a tuple from a list, so that its value must."""
+    for inner in all_types(kind):
+        forms = [form for option in options_of(inner) for form in _json_forms(option)]
+        if inner == "Any" or len(set(forms)) < len(forms):
+            return True
+    return False
+
+
+def _json_forms(kind: Any) -> set[str]:
+    if kind[0] in ("enum", "literal"):
+        return {
+            "text" if type(value) is str else "array"
+            for value in choices_of(kind)
+            if type(value) in (str, tuple)
+        }
+    family = family_of(kind)
+    if family in ("list", "set", "sequence", "tuple", "namedtuple"):
+        return {"array"}
+    return {"text"} if family in ("str", "Symbol") else {"object"} if family == "dataclass" else set()
 
 
 def _key(field: str) -> str:

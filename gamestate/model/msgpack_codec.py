@@ -8,10 +8,9 @@ from msgspec.msgpack import Ext
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SaveError, SettingError
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
 from gamestate.model.item_diff import ItemDiff
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap
 from gamestate.model.values import MAX_DEPTH, MAX_ITEMS, Invalid, all_plain, freeze, unboxed
 from symbols import Symbol, parse_sym
 
@@ -74,9 +73,9 @@ def _restored(data: Any, depth: int, in_history: bool) -> Any:
     if tag is None:
         return tuple(items)
     if tag is _Tag.LIST:
-        return FrozenList(items, is_checked=True)
+        return FrozenList(items)
     if tag is _Tag.GRID:
-        return _restored_grid(*items)._value
+        return _restored_grid(*items)._stored()
     if not in_history:
         raise Invalid("is a change to a collection, which only history holds")
     return ItemDiff(*items)
@@ -118,8 +117,6 @@ def _encode_other(value: Any) -> Any:
         return _ABSENT
     if kind is Grid:
         return _packed_grid(value)
-    if kind is LinkedMap:
-        return dict(value)
     if type(plain := unboxed(value)) is not kind:
         return plain
     raise SettingError(f"a {kind.__name__} cannot be saved")

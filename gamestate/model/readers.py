@@ -1,126 +1,200 @@
-"""What a stored value reads as in a field: a view, an enum, a NamedTuple, a dataclass, or itself."""
+"""What a stored value reads as in a field: a list, a dict, a set, an enum, a NamedTuple, a dataclass, or itself."""
 
 from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
-from contextlib import suppress
-from enum import Enum
-from functools import cache
-from typing import Any, get_args, get_origin
+from typing import Any, TypeAlias
 
-from gamestate.model.annotations import is_subclass, members_of, parts_of
-from gamestate.model.editable import EditableDict, EditableList, EditableSet, Items, Reader
-from gamestate.model.field_checks import Check, item_checker
-from gamestate.model.field_hints import type_of
-from gamestate.model.field_types import MAX_NESTING, needs_class
-from gamestate.model.grid import READ_ONLY, Grid, Owner
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap
-from gamestate.model.values import MAX_DEPTH, MAX_ITEMS, Invalid, View, freeze, same
+from gamestate.model.field_hints import stored_as
+from gamestate.model.field_types import TAG, FieldType, all_types, choices_of, family_of, options_of, unfolded
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
+from gamestate.model.grid import Grid
+from gamestate.model.read_only import ReadOnlyDict, ReadOnlyList, ReadOnlySet, guard, seal
+from gamestate.model.sets import SortedFrozenSet, SortedSet
+from gamestate.model.values import COLLECTIONS, same
+from symbols import Symbol
 
-_VIEWS: dict[Any, Callable[[Any, Owner, Any, Items], View]] = {
-    list: EditableList,
-    dict: EditableDict,
-    set: EditableSet,
-}
-_ORIGINS: dict[type, Any] = {FrozenList: list, FrozenMap: dict, LinkedMap: dict, FrozenSet: set}
+Reader: TypeAlias = Callable[[Any], Any]
+
+_EDITABLE: dict[str, Any] = {"list": list, "dict": dict, "set": SortedSet}
+_READ_ONLY: dict[str, Any] = {"list": ReadOnlyList, "dict": ReadOnlyDict, "set": ReadOnlySet}
+_STORED_AS = {FrozenList: "list", FrozenMap: "dict", FrozenSet: "set", type(None): "None"}
+_COMPOUND = COLLECTIONS | {tuple}
+_set = object.__setattr__
 
 
-def reader(annotation: Any, depth: int = 0) -> Reader | None:
-    """None if a stored value reads as itself. `depth` counts the collections around it."""
-    members = members_of(annotation)
-    if len(members) > 1:
-        return _union_reader(annotation, members, depth)
-    origin, arguments = get_origin(members[0]) or members[0], get_args(members[0])
-    if origin is Any or origin is object:
-        return lambda stored, owner, slot: _read_anything(stored, owner, slot, depth)
-    if origin is Grid:
-        return lambda stored, owner, slot: stored._held_by(owner, slot)
-    if origin in _VIEWS:
-        view, items = _VIEWS[origin], _items_of(members[0], depth + 1)
-        return lambda stored, owner, slot: view(stored, owner, slot, items)
-    if is_subclass(origin, Enum):
-        return lambda stored, owner, slot: origin(stored)
-    # What lies in a tuple, a frozenset or a dataclass is read-only, as they are.
-    if origin is frozenset:
-        read = reader(arguments[0], depth + 1) if needs_class(type_of(members[0])) else None
-        return read and (
-            lambda stored, owner, slot: frozenset([read(item, READ_ONLY, None) for item in stored])
-        )
-    if dataclasses.is_dataclass(origin):
-        parts = {name: reader(inner, depth + 1) or _as_stored for name, inner in parts_of(origin).items()}
-        return lambda stored, owner, slot: origin(  # type: ignore[operator]
-            **{name: read(stored[name], READ_ONLY, None) for name, read in parts.items()}
-        )
-    if is_subclass(origin, tuple):
-        inner = list(arguments or [Any, ...]) if origin is tuple else list(parts_of(origin).values())
-        readers = [reader(part, depth + 1) for part in inner if part is not ...]
-        if origin is tuple and not any(readers):
-            return None
-
-        def read_tuple(stored: Any, owner: Owner, slot: Any) -> Any:
-            pairs = zip(stored, readers * len(stored) if ... in inner else readers, strict=False)
-            items = [(read or _as_stored)(item, READ_ONLY, None) for item, read in pairs]
-            return tuple(items) if origin is tuple else origin(*items)
-
-        return read_tuple
+def reader(kind: Any, is_editable: bool) -> Reader | None:
+    """None if a stored value reads as itself. `kind` is what `type_of` gave, which knows its classes."""
+    match family_of(kind):
+        case "Any":
+            return _any_reader(is_editable)
+        case "Grid":
+            return Grid if is_editable else None
+        case "enum":
+            return {value: kind.cls[name] for name, value in kind[2:]}.__getitem__
+        case "flag":
+            return kind.cls  # type: ignore[no-any-return]
+        case "list" | "set" | "dict":
+            return _collection_reader(kind, is_editable)
+        case "sequence" | "tuple" | "namedtuple":
+            return _tuple_reader(kind, is_editable)
+        case "dataclass" | "typeddict":
+            return _record_reader(kind, is_editable)
+        case "union":
+            return _union_reader(kind, is_editable)
+        case "constrained":
+            return reader(kind[1], is_editable)
+        case "recursive":
+            return _recursive_reader(kind, is_editable)
     return None
 
 
-def _as_stored(stored: Any, owner: Owner, slot: Any) -> Any:
-    return stored
+def is_mutable(kind: FieldType) -> bool:
+    """Whether a value of this type, or a part of it, can be changed in place."""
+    return any(map(_is_container, all_types(kind)))
 
 
-def _items_of(annotation: Any, depth: int) -> Items:
-    inner = get_args(annotation) or (Any, Any)
-    check = item_checker(type_of(inner[-1]), False)
-    if depth >= MAX_NESTING:  # deeper than any declared type, so its items are of any type
-        check = _depth_checker(MAX_DEPTH - depth)
-    key = inner[0]
-    return Items(
-        type_of(annotation),
-        check,
-        reader(inner[-1], depth),
-        item_checker(type_of(key), False, is_key=True),
-        reader(key, depth) if needs_class(type_of(key)) else None,
+def is_flat(kind: FieldType) -> bool:
+    """Whether no part of a value can be changed in place, even if the value itself can."""
+    parts = (part for option in options_of(kind) for part in list(all_types(option))[1:])
+    return "Any" not in options_of(kind) and not any(map(_is_container, parts))
+
+
+def _is_container(kind: Any) -> bool:
+    if kind[0] == "dataclass":
+        return not kind.cls.__dataclass_params__.frozen
+    return (
+        family_of(kind) in ("Any", "Grid", "list", "dict", "set", "recursive") and _cls(kind) is not frozenset
     )
 
 
-def _depth_checker(depth: int) -> Check:
-    return lambda value: freeze(value, depth, [MAX_ITEMS])
+def _cls(kind: FieldType) -> Any:
+    return getattr(kind, "cls", None)
 
 
-@cache
-def _untyped_items(origin: type, depth: int) -> Items:
-    return _items_of(origin, depth)
+def _as_stored(stored: Any) -> Any:
+    return stored
 
 
-def _read_anything(stored: Any, owner: Owner, slot: Any, depth: int) -> Any:
-    if origin := _ORIGINS.get(type(stored)):
-        return _VIEWS[origin](stored, owner, slot, _untyped_items(origin, depth + 1))
-    if type(stored) is tuple:
-        return tuple([_read_anything(item, READ_ONLY, None, depth + 1) for item in stored])
-    return stored._held_by(owner, slot) if type(stored) is Grid else stored
+def _key_reader(kind: FieldType) -> Reader | None:
+    """A key must have a hash."""
+    read = reader(kind, False)
+    return _hashable if kind == "Any" else read and (lambda stored: _hashable(read(stored)))
 
 
-def _union_reader(annotation: Any, members: list[Any], depth: int) -> Reader | None:
-    readers = [reader(member, depth) for member in members]
+def _hashable(key: Any) -> Any:
+    if type(key) in (FrozenSet, ReadOnlySet):
+        return SortedFrozenSet(map(_hashable, key))
+    return tuple(map(_hashable, key)) if type(key) is tuple else key
+
+
+def _collection_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
+    family = kind[0]
+    make = SortedFrozenSet if _cls(kind) is frozenset else (_EDITABLE if is_editable else _READ_ONLY)[family]
+    read = _key_reader(kind[1]) if family == "set" else reader(kind[-1], is_editable)
+    if family == "dict":
+        read_key = _key_reader(kind[1])
+        if not (read or read_key):
+            return make  # type: ignore[no-any-return]
+        read_key, read_item = read_key or _as_stored, read or _as_stored
+        return lambda stored: make(zip(map(read_key, stored), map(read_item, stored.values()), strict=True))
+    if read is not None:
+        return lambda stored: make(map(read, stored))
+    if family == "set":
+        return lambda stored: make(stored.members)
+    return FrozenList.tolist if is_editable else lambda stored: make(stored._items)
+
+
+def _tuple_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader | None:
+    inner = [part for _, part, _ in kind[2:]] if kind[0] == "namedtuple" else kind[1:]
+    readers, cls = [reader(part, is_editable) for part in inner], _cls(kind) or tuple
+    if not any(readers):
+        return None if cls is tuple else lambda stored: tuple.__new__(cls, stored)
+    if kind[0] == "sequence":
+        return lambda stored: tuple(map(readers[0] or _as_stored, stored))
+    return lambda stored: tuple.__new__(
+        cls, [read(item) if read else item for read, item in zip(readers, stored, strict=True)]
+    )
+
+
+def _record_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
+    readers = {name: reader(inner, is_editable) or _as_stored for name, inner, _ in kind[2:]}
+    if (cls := _cls(kind)) is None:
+        return lambda stored: ReadOnlyDict({name: readers[name](item) for name, item in stored.items()})
+    parts = [(field.name, readers[field.name]) for field in dataclasses.fields(cls)]
+    is_sealed = not (is_editable or cls.__dataclass_params__.frozen)
+
+    def read(stored: Any) -> Any:
+        if len(stored) < len(readers):  # data may leave a field with init=False to the class
+            value = cls(**{name: read(stored[name]) for name, read in parts if name in stored})
+        else:
+            value = object.__new__(cls)
+            for name, read in parts:
+                _set(value, name, read(stored[name]))
+        if is_sealed:
+            guard(cls)
+            seal(value)
+        return value
+
+    return read
+
+
+def _any_reader(is_editable: bool) -> Reader:
+    makers = _EDITABLE if is_editable else _READ_ONLY
+
+    def read(stored: Any) -> Any:
+        kind = type(stored)
+        if kind not in _COMPOUND:
+            return stored
+        if kind is Grid:
+            return Grid(stored) if is_editable else stored
+        if kind is FrozenSet:
+            return makers["set"](map(_hashable, stored.members))
+        if kind is FrozenMap:
+            return makers["dict"]({_hashable(key): read(item) for key, item in stored.items()})
+        items = stored if _COMPOUND.isdisjoint(map(type, stored)) else map(read, stored)
+        return tuple(items) if kind is tuple else makers["list"](items)
+
+    return read
+
+
+def _union_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader | None:
+    """Members whose stored forms look alike are all plain data, which `type_of` has made sure of."""
+    readers = [reader(member, is_editable) for member in kind[1:]]
     if not any(readers):
         return None
-    kinds = type_of(annotation)[1:]
-    if len(members) == 2 and "None" in kinds:
+    if len(readers) == 2 and "None" in kind:
         (read,) = filter(None, readers)
-        return lambda stored, owner, slot: None if stored is None else read(stored, owner, slot)
-    options = [
-        (item_checker(kind, True), read or _as_stored) for kind, read in zip(kinds, readers, strict=True)
-    ]
+        return lambda stored: None if stored is None else read(stored)
+    choices: list[tuple[Any, Reader]] = []
+    by_form: dict[str, Reader] = {}
+    for option in options_of(kind):
+        read_option = reader(option, is_editable) or _as_stored
+        if option[0] in ("enum", "literal"):
+            choices += [(value, read_option) for value in choices_of(option)]
+        else:
+            for form in stored_as(option):
+                by_form[form] = _any_reader(is_editable) if form in by_form else read_option
+    if "Any" in by_form:
+        return _any_reader(is_editable)
 
-    def read_member(stored: Any, owner: Owner, slot: Any) -> Any:
-        for check, read in options:
-            with suppress(Invalid):
-                if same(check(stored), stored):
-                    return read(stored, owner, slot)
-        return stored
+    def read_member(stored: Any) -> Any:
+        form = "Symbol" if isinstance(stored, Symbol) else _STORED_AS.get(type(stored), type(stored).__name__)
+        if form == "dict" and form not in by_form:
+            form = f"dict {stored[TAG]}"
+        read = by_form.get(form) or next((read for value, read in choices if same(value, stored)), _as_stored)
+        return read(stored)
 
     return read_member
+
+
+def _recursive_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
+    made: list[Reader] = []  # when a value first reaches this depth
+
+    def read(stored: Any) -> Any:
+        if not made:
+            made.append(reader(unfolded(kind), is_editable) or _as_stored)
+        return made[0](stored)
+
+    return read

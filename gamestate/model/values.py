@@ -9,9 +9,9 @@ from typing import Any
 from pyrsistent import PVector
 
 from gamestate.model.errors import SettingError
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap, linked
+from gamestate.model.sets import SortedFrozenSet, SortedSet
 from symbols import Call, Num, Symbol, Text
 
 MAX_DEPTH = 64
@@ -19,8 +19,8 @@ MAX_METADATA_DEPTH = MAX_DEPTH + 8
 MAX_ITEMS = 4_000_000
 MIN_INT, MAX_INT = -(2**63), 2**63 - 1
 
-COLLECTIONS = frozenset({FrozenList, FrozenMap, LinkedMap, FrozenSet, Grid})
-"""The stored types whose items can be changed one at a time."""
+COLLECTIONS = frozenset({FrozenList, FrozenMap, FrozenSet, Grid})
+"""The stored types of which history keeps only the items that differ."""
 
 _ALWAYS_PLAIN = {bool, type(None), bytes, Call, Num, Text}
 
@@ -33,24 +33,10 @@ class Invalid(Exception):
         self.path: list[object] = []
 
     def at(self, address: object, name: object) -> SettingError:
-        path = "".join(f"[{part!r}]" for part in reversed(self.path[-8:]))
-        return SettingError(f"{address}: the setting {name!r:.200}{path:.400} {self}")
+        return SettingError(f"{address}: the setting {name!r:.200}{self.place()} {self}")
 
-
-class View:
-    """The base of the editable collections. `_value` is the stored form."""
-
-    __slots__ = ("_items", "_value")
-    _items: Any
-    _value: Any
-
-    def _reset(self, stored: Any) -> None:
-        """Follow a change that a command made."""
-        raise NotImplementedError
-
-    def copy(self) -> Any:
-        """A plain list, dict or set, which is part of no record."""
-        raise NotImplementedError
+    def place(self) -> str:
+        return "".join(f"[{part!r}]" for part in reversed(self.path[-8:]))[:400]
 
 
 class JsonArray(list[Any]):
@@ -134,16 +120,14 @@ def thaw(value: Any) -> Any:
     >>> thaw(freeze_setting("chest(1)", "loot", {"coins": [1, 2], "at": (3, 4)}))
     {'coins': [1, 2], 'at': (3, 4)}
     """
-    if isinstance(value, View):
-        return thaw(value.copy())
-    if isinstance(value, dict | LinkedMap):
+    if isinstance(value, dict):
         return {_thawed_key(key): thaw(item) for key, item in value.items()}
     if isinstance(value, list) or type(value) is FrozenList:
         return [thaw(item) for item in value]
     if type(value) is tuple:
         return tuple([thaw(item) for item in value])
-    if type(value) in (FrozenSet, set, frozenset):
-        return set(map(_thawed_key, value))
+    if isinstance(value, set | frozenset) or type(value) is FrozenSet:
+        return SortedSet(map(_thawed_key, value))
     return value.copy() if type(value) is Grid else unboxed(value)
 
 
@@ -151,7 +135,7 @@ def loosened(value: Any) -> Any:
     """A stored setting, with each list free to become the tuple or the set that its field takes."""
     if type(value) is FrozenList:
         return JsonArray(map(loosened, value))
-    if isinstance(value, dict | LinkedMap):
+    if isinstance(value, dict):
         return {key: loosened(item) for key, item in value.items()}
     return tuple(map(loosened, value)) if type(value) is tuple else value
 
@@ -165,29 +149,18 @@ def same(a: Any, b: Any) -> bool:
     if a is b:
         return True
     kind = type(a)
-    if kind is not type(b) and {kind, type(b)} != {FrozenMap, LinkedMap}:
-        return False
+    if kind is not type(b):
+        return isinstance(a, set) and isinstance(b, set) and same(FrozenSet(a), FrozenSet(b))
     if kind not in _COMPOUND:
         return bool(a == b) and (kind is not float or copysign(1, a) == copysign(1, b))
     if len(a) != len(b):
         return False
     if kind is dict:
         return a.keys() == b.keys() and all(same(item, b[key]) for key, item in a.items())
-    gaps = a.gaps(b) if kind is FrozenList and len(a) > 32 else None
-    if gaps is not None and all(len(olds) == len(news) for _, _, olds, news in gaps):
-        return all(_same_items(olds, news) for _, _, olds, news in gaps)
-    if kind is FrozenSet:
-        return all(same(a.members.get(key), b.members.get(key)) for key in a.members.keys_to(b.members))
-    if kind is FrozenMap and type(b) is FrozenMap:
-        return _same_items(a, b) and _same_items(a.values(), b.values())
-    if kind is FrozenMap or kind is LinkedMap:
-        a, b = linked(a), linked(b)
-        pairs = (a.held, b.held), (a.following, b.following)
-        return all(same(old.get(key), new.get(key)) for old, new in pairs for key in old.keys_to(new))
-    return _same_items(a, b)
+    return _same_items(a, b) and (kind is not FrozenMap or _same_items(a.values(), b.values()))
 
 
-_COMPOUND = frozenset({tuple, list, dict, FrozenList, FrozenMap, LinkedMap, FrozenSet})
+_COMPOUND = frozenset({tuple, list, dict, FrozenList, FrozenMap, FrozenSet})
 
 
 def symbols_in(value: Any) -> Iterable[Symbol]:
@@ -198,7 +171,7 @@ def symbols_in(value: Any) -> Iterable[Symbol]:
         value = [*value, *value.values()]
     elif fields := getattr(type(value), "__dataclass_fields__", None):
         value = [getattr(value, name, None) for name in fields]
-    is_collection = isinstance(value, list | tuple | Set | FrozenList | View)
+    is_collection = isinstance(value, list | tuple | Set | FrozenList)
     return chain.from_iterable(map(symbols_in, value)) if is_collection else ()
 
 
@@ -211,7 +184,7 @@ def replace_symbols(value: Any, replace: Callable[[Symbol], Symbol], drops_keys:
     if isinstance(value, Symbol):
         return value if (new := replace(value)) == value else new
     kind = type(value)
-    is_map = kind is FrozenMap or kind is LinkedMap
+    is_map = kind is FrozenMap
     if not (is_map or kind is FrozenList or kind is FrozenSet or kind is tuple):
         return value
     olds = list(value.items() if is_map else value)
@@ -250,25 +223,26 @@ def freeze(value: Any, depth: int, room: list[int], is_key: bool = False) -> Any
         return float(value)
     if isinstance(value, bytes | bytearray):
         return bytes(value)
-    if isinstance(value, View) or (type(value) is Grid and not is_key):
-        value = value._value
-        if type(value) is Grid:
-            return value
-    if not isinstance(value, tuple | Set if is_key else list | tuple | Mapping | Set | PVector):
+    if type(value) is Grid and not is_key:
+        if depth <= 0:
+            raise too_deep()
+        return value._stored()
+    if not isinstance(value, tuple | Set if is_key else list | tuple | Mapping | Set | FrozenList | PVector):
         if type(plain := unboxed(value)) is not type(value):
             return freeze(plain, depth, room, is_key)
         raise Invalid(_refusal(value, is_key))
     room[0] -= len(value)
     if depth <= 0 or room[0] < 0:
-        raise Invalid(f"nests over {MAX_DEPTH} deep" if depth <= 0 else f"has over {MAX_ITEMS:,} items")
-    if depth == MAX_DEPTH:  # a whole setting, so what was checked before is still within the limits
-        if type(value) is LinkedMap or (type(value) is FrozenSet and value.is_checked):
-            return value
-        if type(value) is FrozenList:
-            return value.checked(
-                lambda start, run: each(lambda item: freeze(item, depth - 1, room), run, start)
-            )
+        raise too_deep() if depth <= 0 else too_long()
     return _freeze_items(value, depth - 1, room, is_key)
+
+
+def too_deep() -> Invalid:
+    return Invalid(f"nests over {MAX_DEPTH} deep")
+
+
+def too_long() -> Invalid:
+    return Invalid(f"has over {MAX_ITEMS:,} items")
 
 
 def each(convert: Callable[[Any], Any], items: Iterable[Any], start: int = 0) -> list[Any]:
@@ -309,9 +283,7 @@ def _freeze_items(value: Any, depth: int, room: list[int], is_key: bool) -> Any:
         return tuple(items)
     if isinstance(value, Set):
         return FrozenSet(items)
-    if type(value) is FrozenList and value.is_checked:
-        return value  # which keeps what it shares with the list that it came from
-    return FrozenList(items, is_checked=depth < MAX_DEPTH)
+    return value if items is value and type(value) is FrozenList else FrozenList(items)
 
 
 def _refusal(value: object, is_key: bool) -> str:
@@ -333,7 +305,7 @@ def _same_items(a: Iterable[Any], b: Iterable[Any]) -> bool:
 
 def _thawed_key(key: Any) -> Any:
     if type(key) is FrozenSet:
-        return frozenset(map(_thawed_key, key))
+        return SortedFrozenSet(map(_thawed_key, key))
     return tuple(map(_thawed_key, key)) if type(key) is tuple else unboxed(key)
 
 

@@ -18,11 +18,12 @@ _MASK = 2**64 - 1
 class Dice:
     """`given` are the first numbers, for a test that chooses them."""
 
-    __slots__ = ("_given", "_mixed", "_start", "drawn", "is_open", "seed")
+    __slots__ = ("_given", "_mixed", "_start", "drawn", "is_open", "random", "seed")
 
     def __init__(self, seed: int, start: int, given: Sequence[float]) -> None:
         note_dice_read()
         self._given, self.drawn, self.is_open = given, 0, True
+        self.random: random.Random | None = None  # on these dice, once it has been asked for
         self.follow(seed, start)
 
     def follow(self, seed: int, start: int) -> None:

@@ -1,12 +1,11 @@
 """Runs one step: the event, the events that it raises, and the commands that fall due."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from typing import Any, cast
 
 import msgspec
 
-from gamestate.model.commands import Cancel, Cmd, Emit, Go, Make, Wait
+from gamestate.model.commands import Cancel, Cmd, Define, Emit, Go, Make, MakePlace, Wait
 from gamestate.model.errors import (
     GameStateError,
     LimitError,
@@ -24,9 +23,10 @@ from gamestate.rules.dispatch import Dispatchers, Rule
 from gamestate.rules.globals import Globals
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
 from gamestate.state.draft import Draft
-from gamestate.state.edits import Edits
-from gamestate.state.effects import perform, waiting_list
+from gamestate.state.editor import Editor
+from gamestate.state.effects import as_logged, perform, waiting_list
 from gamestate.state.reach import actor_of, locations, named
+from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
@@ -34,6 +34,7 @@ MAX_COMMANDS = 100_000
 # In place of the rule's name, for commands that waited. It is not interned, so `is` tells it from a rule of that name.
 WAITED = b"waiting".decode()
 _new = object.__new__
+_WITH_SETTINGS = frozenset({Make, MakePlace, Define})
 _WROTE_AND_PASSED = (
     "wrote to the world and returned None, which passes the event on: return [] to keep its writes"
 )
@@ -57,6 +58,7 @@ class Executor(msgspec.Struct, gc=False):
     nesting: int = 0
     running: _Running | None = None
     cancelled: tuple[_Running, ...] = ()  # running lists that must not wait again
+    editor: Editor | None = None  # most steps edit no record, and need none
 
     def answer(
         self, world: World, event: Event, actor: str | None, is_emitted: bool, template: str | None = None
@@ -90,11 +92,14 @@ class Executor(msgspec.Struct, gc=False):
             rules = (*dispatcher.guards, *rules)
         for rule in rules:
             g = _new(Globals)
-            g._world, g._actor, g._rule, g._runner, g._session = world, actor, rule.name, self, None
+            g._world, g._actor, g._rule, g._runner, g._dice = world, actor, rule.name, self, None
+            g._age, logged = None, len(self.log)
+            if self.editor is not None:
+                self.editor.refresh()
             try:
                 commands = rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
-                if g._session is not None:
-                    g._session.flush(is_last=True)
+                if self.editor is not None or g._dice is not None:
+                    g._flush(self)
             except (Refused, LimitError):
                 raise
             except Exception as error:
@@ -103,14 +108,14 @@ class Executor(msgspec.Struct, gc=False):
                 raise self._failure(rule, event, actor, error) from error
             finally:
                 g._runner = None
-                if g._session is not None:
-                    g._session.close()
+                if g._dice is not None:
+                    g._dice.is_open = False
             if commands is not None and not (dispatcher.guards and rule in dispatcher.guards):
                 return rule.name, commands
-            if commands is not None or (g._session is not None and g._session.has_written):
+            if commands is not None or len(self.log) > logged:
                 problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise RuleError(f"the rule {rule.name} {problem}")
-            if g._session is not None and g._session.has_moved_on():
+            if (g._age is not None and g._age != draft.age) or g._world is not world:
                 world = World(draft.snapshot())
         if dispatcher.is_tick or (is_emitted and isinstance(event, Arrive)):
             return None, ()
@@ -141,8 +146,10 @@ class Executor(msgspec.Struct, gc=False):
                         continue
                     else:
                         result = perform(draft, command, rest, actor)
-                        if type(result) is Edits:
+                        if type(result) is dict:
                             log[-1] = rule, result
+                        elif kind in _WITH_SETTINGS and command.settings:
+                            log[-1] = rule, as_logged(command)
                         if kind is not Go or not self.dispatchers.has_arrivals:
                             continue
                         event, doer = Arrive(command.place), actor
@@ -175,27 +182,30 @@ class Executor(msgspec.Struct, gc=False):
                 f"the rule {rule} left a record that does not fit its template: {error}"
             ) from error
 
-    def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: object) -> Any:
+    def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: Table | None) -> Any:
         """Run commands within others. If they fail, go back to `before`."""
-        logged, written, dropped, cancelled = (
-            len(self.log),
-            len(self.draft.written),
-            self.dropped,
-            self.cancelled,
-        )
+        logged, dropped, cancelled = len(self.log), self.dropped, self.cancelled
+        checkpoint = self.editor and before and self.editor.checkpoint()
         if self.nesting >= MAX_NESTING:
             raise LimitError(
                 f"the rule {rule} runs inside {MAX_NESTING:,} others: is it a loop? If not, return its Emit"
             )
         self.nesting += 1
         try:
-            with deep_stack() if self.nesting == DEEP else nullcontext():
+            if self.nesting == DEEP:
+                with deep_stack():
+                    result = self.run(rule, commands, actor)
+            else:
                 result = self.run(rule, commands, actor)
             if self.draft.unchecked:
                 self.check_fields(rule)
         except Exception:
             if before is not None:
-                self.draft.roll_back(before, written)
+                self.draft.roll_back(before)
+                if self.editor is not None:
+                    self.editor.roll_back(
+                        checkpoint, [ran for _, ran in self.log[logged:] if type(ran) is dict]
+                    )
             del self.log[logged:]
             self.dropped, self.cancelled = dropped, cancelled
             raise

@@ -13,11 +13,11 @@ from gamestate.model.template import Template, settings_for_making
 from gamestate.model.values import unboxed
 from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
 from gamestate.state import collections
+from gamestate.state.bindings import T
 from gamestate.state.definitions import making
 from gamestate.state.draft import Draft
 from gamestate.state.editor import Editor
 from gamestate.state.effects import perform
-from gamestate.state.records import T
 from gamestate.state.world import World, draft_of
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, unchecked
@@ -29,6 +29,7 @@ class Runner(Protocol):
 
     draft: Draft
     log: list[tuple[str, Any]]
+    editor: Editor | None
 
     def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
         """Run commands, all or none. Gives what `perform` gave for the last."""
@@ -43,22 +44,27 @@ class Globals:
     (1, 6)
     """
 
-    __slots__ = ("_actor", "_rule", "_runner", "_session", "_world")
+    __slots__ = ("_actor", "_age", "_dice", "_rule", "_runner", "_world")
 
     def __init__(
         self, world: World, actor: Symbol | str | None = None, random_numbers: Sequence[float] | None = None
     ) -> None:
         self._world, self._actor, self._rule = world, None if actor is None else printed_form(actor), ""
         self._runner: Runner | None = _NoStep(draft_of(world))  # None once the rule has ended
-        self._session: Session | None = None  # most rules only read, and need none
+        self._age: int | None = (
+            None  # the draft's when `_world` read as it, if the rule may have written since
+        )
+        self._dice: Dice | None = None
         if random_numbers is not None:
-            self._open().dice(random_numbers)
+            self._open_dice(random_numbers)
 
     @property
     def world(self) -> World:
         """The world as it is so far, with this rule's writes."""
-        if self._session is not None and self._runner is not None and self._session.has_moved_on():
-            self._world = type(self._world)(self._runner.draft.snapshot())
+        if (runner := self._runner) is not None:
+            self._flush(runner)
+            if self._age is not None and self._age != runner.draft.age:
+                self._world, self._age = type(self._world)(runner.draft.snapshot()), runner.draft.age
         return self._world
 
     @property
@@ -84,8 +90,8 @@ class Globals:
 
     def get(self, id: Symbol | str, kind: type[T], /) -> T:
         """As `world.get`, but the record can be edited until the rule ends. One id gives one object."""
-        session = self._session if self._runner and self._session else self._open()
-        return session.editor.get(id, kind)  # type: ignore[no-any-return]
+        runner = self._runner or self._open()
+        return (runner.editor or self._editor(runner)).get(id, kind)  # type: ignore[no-any-return]
 
     def all(
         self,
@@ -97,10 +103,11 @@ class Globals:
         **fields: object,
     ) -> list[T]:
         """As `world.all`, on the world as it is so far. The records can be edited."""
-        session = self._open()
-        if fields:
-            session.flush_edits()
-        return session.editor.all(kind, at, within, fields)
+        runner = self._runner or self._open()
+        editor = runner.editor or self._editor(runner)
+        if fields and (editor.writes or editor.live):
+            self._flush(runner)
+        return editor.all(kind, at, within, fields)
 
     def make(
         self,
@@ -116,30 +123,28 @@ class Globals:
         """
         if not isinstance(record, Template):
             raise WorldError(f"g.make takes an object, as in Troll(hp=3), not {record!r:.200}")
-        session = self._open()
-        draft = session.runner.draft
+        draft = self._open().draft
         defines, template = making(draft, record, template)
         make = Make(template, at, settings_for_making(record))
         if name is not None:
             make = Make(template, at, make.settings, draft.named_id(template, make.at, print_part(name)))
-        row = session.run([*defines, make], self._actor)
-        return session.editor.get(unchecked(row.id), record._declared)  # type: ignore[no-any-return]
+        return self.get(unchecked(self._run([*defines, make]).id), type(record))
 
     def do(self, *commands: Cmd) -> None:
         """Run commands now, `Emit` included. If one fails or is refused, it raises and none has happened."""
-        self._open().run(commands, self._actor)
+        self._run(commands)
 
     @property
     def random(self) -> random.Random:
         """For `shuffle`, `choice` and the rest, on the world's dice."""
-        session = self._open()
-        session.random = session.random or WorldRandom(session.dice().draw)
-        return session.random
+        dice = self._open_dice()
+        dice.random = dice.random or WorldRandom(dice.draw)
+        return dice.random
 
     @property
     def random_numbers(self) -> RandomNumbers:
         """This event's numbers in [0, 1), as many as are read. The world's stream moves past those."""
-        return RandomNumbers(self._open().dice())
+        return RandomNumbers(self._open_dice())
 
     def roll(self, sides: int) -> int:
         """A whole number from 1 to `sides`, from the next unread random number."""
@@ -147,71 +152,49 @@ class Globals:
             sides = unboxed(sides)
         if not isinstance(sides, int) or sides < 1:
             raise WorldError(f"a die has a whole number of sides from 1 up, not {sides!r}")
-        return 1 + (int(self._open().dice().draw() * 2**53) * sides >> 53)
+        return 1 + (int(self._open_dice().draw() * 2**53) * sides >> 53)
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""
-        return unchecked(
-            self._open().runner.draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))"))
-        )
+        return unchecked(self._open().draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))")))
 
-    def _open(self) -> Session:
+    def _open(self) -> Runner:
+        """Call this before a write."""
         if self._runner is None:
             raise RuleError(f"the rule {self._rule} has ended, and its `g` can only be read now")
-        if self._session is None:
-            self._session = Session(self._runner, self._rule)
-        return self._session
+        if self._age is None:
+            self._age = self._runner.draft.age
+        return self._runner
 
+    def _editor(self, runner: Runner) -> Editor:
+        runner.editor = Editor(runner.draft)
+        return runner.editor
 
-class Session:
-    """What one call of a rule has drawn and written."""
-
-    __slots__ = ("_dice", "_rule", "_seen", "editor", "has_written", "random", "runner")
-
-    def __init__(self, runner: Runner, rule: str) -> None:
-        self.runner, self._rule, self.editor = runner, rule, Editor(runner.draft)
-        self.has_written, self._seen = False, len(runner.draft.written)
-        self._dice: Dice | None = None
-        self.random: random.Random | None = None
-
-    def dice(self, given: Sequence[float] = ()) -> Dice:
-        if self._dice is None:
-            self._dice = Dice(*self.runner.draft.dice(), given)
+    def _open_dice(self, given: Sequence[float] = ()) -> Dice:
+        if self._dice is None or self._runner is None:
+            self._dice = Dice(*self._open().draft.dice(), given)
         return self._dice
 
-    def flush_edits(self, is_last: bool = False) -> None:
-        if edits := self.editor.flush(is_last):
-            self.runner.log.append((self._rule, edits))
-            self.has_written = True
-
-    def flush(self, is_last: bool = False) -> None:
-        self.flush_edits(is_last)
+    def _flush(self, runner: Runner) -> None:
+        """Give the draft this rule's edits, and tell it how far the dice have moved on."""
+        editor = runner.editor
+        if editor is not None and (editor.writes or editor.live):
+            if self._age is None:
+                self._age = runner.draft.age
+            if writes := editor.flush():
+                runner.log.append((self._rule, writes))
         if self._dice is not None:
-            self.runner.draft.set_dice(self._dice.seed, self._dice.position)
+            runner.draft.set_dice(self._dice.seed, self._dice.position)
 
-    def has_moved_on(self) -> bool:
-        """Whether the draft has been written since this was last asked."""
-        self.flush()
-        seen, self._seen = self._seen, len(self.runner.draft.written)
-        return seen != self._seen
-
-    def run(self, commands: Sequence[Cmd], actor: str | None) -> Any:
-        self.flush()
-        self.editor.mark()
-        result = self.runner.run_now(self._rule, commands, actor)
-        self.has_written = self.has_written or bool(commands)
-        self.editor.refresh()
-        if self._dice is not None and (now := self.runner.draft.dice()) != (
-            self._dice.seed,
-            self._dice.position,
-        ):
-            self._dice.follow(*now)
+    def _run(self, commands: Sequence[Cmd]) -> Any:
+        runner, dice = self._open(), self._dice
+        self._flush(runner)
+        result = runner.run_now(self._rule, commands, self._actor)
+        if runner.editor is not None:
+            runner.editor.refresh()
+        if dice is not None and (now := runner.draft.dice()) != (dice.seed, dice.position):
+            dice.follow(*now)
         return result
-
-    def close(self) -> None:
-        self.editor.close()
-        if self._dice is not None:
-            self._dice.is_open = False
 
 
 class _NoStep:
@@ -220,14 +203,15 @@ class _NoStep:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.log: list[tuple[str, Any]] = []
+        self.editor: Editor | None = None
 
     def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
-        before, written, rest, result = self.draft.snapshot(), len(self.draft.written), iter(commands), None
+        before, rest, result = self.draft.snapshot(), iter(commands), None
         try:
             for command in rest:
                 result = perform(self.draft, command, rest, actor or self.draft.friend())
             self.draft.check_fields()
         except Exception:
-            self.draft.roll_back(before, written)
+            self.draft.roll_back(before)
             raise
         return result

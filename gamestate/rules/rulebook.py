@@ -176,9 +176,13 @@ class Rules:
         if viewer and may_name_secrets(dispatcher := self._dispatchers[type(event)], event):
             real = resolved(visibility_of(self, world, viewer), dispatcher, event, viewer)
             template = subject_template(dispatcher, event, real)
-        rule, commands = run.answer(world, real, acting, False, template)
-        if commands or type(commands) is not list:
-            run.run(rule, commands, acting)
+        try:
+            rule, commands = run.answer(world, real, acting, False, template)
+            if commands or type(commands) is not list:
+                run.run(rule, commands, acting)
+        finally:
+            if run.editor is not None:
+                run.editor.close()
         if draft.unchecked:
             run.check_fields(rule)
         if run.dropped:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import msgspec
 
 from gamestate.model.changes import Change
-from gamestate.model.commands import Cmd, Say
+from gamestate.model.commands import Cmd, Say, Set
 from gamestate.model.events import Event
-from gamestate.state.edits import Edits
+from gamestate.model.live import Writes
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol
@@ -22,7 +22,7 @@ class Step(msgspec.Struct, frozen=True):
     event: Event
     acted: str | None  # the actor's address, as text
     rule: str | None  # the name of the rule that answered; a Tick may have none
-    log: tuple[tuple[str, Cmd | Edits], ...]  # what ran, in order, after the name of the rule that gave it
+    log: tuple[tuple[str, Cmd | Writes], ...]  # what ran, in order, after the name of the rule that gave it
     dropped: tuple[str, ...]
 
     def __hash__(self) -> int:
@@ -36,9 +36,7 @@ class Step(msgspec.Struct, frozen=True):
     def commands(self) -> list[Cmd]:
         """The commands that ran, those of emitted events and of waiting lists included. An edit is a `Set`."""
         return [
-            command
-            for _, ran in self.log
-            for command in (ran.commands() if isinstance(ran, Edits) else [ran])
+            command for _, ran in self.log for command in (_sets(ran) if isinstance(ran, dict) else [ran])
         ]
 
     @property
@@ -53,6 +51,12 @@ class Step(msgspec.Struct, frozen=True):
     def said_to(self, player: Symbol | str) -> list[str]:
         """The lines for everyone, and those for this player."""
         return lines_for(player, (command for _, command in self.log))
+
+
+def _sets(writes: Writes) -> list[Cmd]:
+    return [
+        Set(unchecked(key), name, value) for name, column in writes.items() for key, value in column.items()
+    ]
 
 
 def lines_for(player: Symbol | str, commands: Iterable[object]) -> list[str]:

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decoder
-from gamestate.saves.envelope import seal, unseal
-from gamestate.saves.old import format1
+from gamestate.saves.envelope import FORMAT, seal, unseal
+from gamestate.saves.old import format1, format2_pages
 from gamestate.saves.pages import Body, decoded
-from gamestate.saves.reader import SavedBase, checked_table
+from gamestate.saves.reader import table_of
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import body_of, table_to_save
 from gamestate.state.reads import note_clock_read
+from gamestate.state.table import Table
 from gamestate.state.world import World
 
 _body_decoder = decoder(Body)
@@ -40,12 +41,11 @@ def loads(
     """The world in a save, upgraded as `upgrade` would. Records are decoded when they are first used."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise SaveError(f"a save is bytes, not {type(data).__name__}")
-    base = base_of(bytes(data))
-    return upgrade(World(checked_table(base, base.arrivals)), upgrades, version, templates)
+    return upgrade(World(table_in(bytes(data))), upgrades, version, templates)
 
 
-def base_of(data: bytes) -> SavedBase:
+def table_in(data: bytes) -> Table:
     info, body = unseal(data)
-    return SavedBase(
-        info.version, format1.current_body(body) if info.format == 1 else decoded(body, _body_decoder)
-    )
+    if info.format < FORMAT:
+        return (format1 if info.format == 1 else format2_pages).table_of(info.version, body)
+    return table_of(info.version, decoded(body, _body_decoder))

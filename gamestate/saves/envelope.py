@@ -7,7 +7,7 @@ from zlib import crc32
 import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
-from gamestate.model.maps import FrozenMap
+from gamestate.model.frozen import FrozenMap
 from gamestate.model.msgpack_codec import pack, restored, unpack
 from gamestate.model.values import MAX_METADATA_DEPTH, freeze_settings, sorted_map
 from gamestate.saves.old import format1

@@ -61,8 +61,8 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
         "game": _settings_to_json(world.own_settings(GAME_KEY)),
         "templates": {name: _settings_to_json(defaults) for name, defaults in world.templates.items()},
         **{key: value for key, value in optional.items() if value},
-        "places": [_row_to_json(row) for row in rows if not row.holder],
-        "instances": [_row_to_json(row) for row in rows if row.holder],
+        "places": [_row_to_json(table, row) for row in rows if not row.holder],
+        "instances": [_row_to_json(table, row) for row in rows if row.holder],
         "counters": list(_counters_to_json(table, rows)),
         "retired": [_retired_to_json(table, name) for name in table.metadata(RETIRED)],
         "waiting": [
@@ -111,8 +111,8 @@ def _sources_to_json(sources: Mapping[str, Any]) -> dict[str, Any]:
     return {**sources, "class": _settings_to_json(sources["class"]), "row": _settings_to_json(sources["row"])}
 
 
-def _row_to_json(row: Row) -> dict[str, Any]:
-    data = record_to_json(collections.detached(row))
+def _row_to_json(table: Table, row: Row) -> dict[str, Any]:
+    data = record_to_json(collections.detached(table, row))
     return {key: value for key, value in data.items() if value}
 
 

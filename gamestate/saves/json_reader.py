@@ -24,7 +24,6 @@ from gamestate.state.defaults import Defaults
 from gamestate.state.definitions import put_fields
 from gamestate.state.draft import Draft
 from gamestate.state.effects import as_field_types, play_as
-from gamestate.state.indexes import BY_TIMER
 from gamestate.state.rows import (
     ASIDE,
     BASES,
@@ -192,7 +191,7 @@ def _add_waiting(draft: Draft, held: WaitingEntry) -> None:
     if not draft.clock <= held.due < MAX_INT:
         raise WorldError(f"it is due at {held.due}, and the clock is at {draft.clock}")
     name = setting_from_json(held.name)
-    if is_timer_name(name) and any(draft.look_up(BY_TIMER, name)):
+    if is_timer_name(name) and any(draft.members((name,))):
         raise WorldError(f"another waiting list is named {name!r:.200}")
     key = max(timers.next_key(draft, held.due), timers.waiting_key(held.due, held.turn or 0))
     optional = {

@@ -2,41 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, compress, pairwise
 from operator import lt
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec.structs import replace
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.field_types import FieldType
-from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.msgpack_codec import decode, decoder, restored
 from gamestate.model.values import MAX_INT, MIN_INT
-from gamestate.saves.pages import (
-    Body,
-    Content,
-    Count,
-    Layout,
-    content_decoder,
-    decoded,
-    header_of,
-    invalid,
-    packed,
-    page_starts,
-    positions_by_layout,
-    split,
-)
+from gamestate.saves.pages import Count, Page, Rows, decoded, invalid, split
+from gamestate.state.chunks import Columns, starts_chunk
 from gamestate.state.invariants import is_printed
-from gamestate.state.rows import ASIDE, GAME_KEY, METADATA, TEMPLATE, Row, Shape, dir_rank, shape_of
-from gamestate.state.schema import Schema, Spec
+from gamestate.state.rows import ASIDE, GAME_KEY, Barrier, Kind, Row, Shape, dir_rank, shape_of
+from gamestate.state.schema import Spec
 from symbols.parser import PLAIN
 from symbols.syntax import MAX_LENGTH
 
-_ranks_decoder, _values_decoder = decoder(tuple[Count, ...]), decoder(list[list[Any]])
+_rows_decoder, _ranks_decoder = decoder(Rows), decoder(tuple[Count, ...])
+_columns_decoder, _values_decoder = decoder(dict[str, tuple[bytes | None, msgspec.Raw]]), decoder(list[Any])
 _all_plain_addresses = re.compile(rf"(?:{PLAIN}\n)*+").fullmatch
 
 # The holder that a kind implies. The other kinds are held by a record.
@@ -44,192 +32,165 @@ _HOLDER_OF_KIND = {"game": "", "place": "", "aside": ASIDE}
 _IMPLIED_HOLDERS = {holder: holder for holder in _HOLDER_OF_KIND.values()}
 
 
-class Page:
-    """Its records are known by their position. Each one's settings are checked when its row is made."""
+class PageReader:
+    """Each part is read when it is first needed. `end` is above its ids, and `arrivals` above its ranks."""
 
-    def __init__(self, body: Body, number: int, schema: Schema, shapes: dict[Layout, Shape]) -> None:
-        """`shapes` holds the layouts that have been checked, and gains those of this page."""
-        header, self._schema = body.headers[number], schema
-        self._label = f"the page of {header.first!r:.200}"
-        self._content: Content = decoded(body.pages[number], content_decoder)
-        self.ranks: tuple[int, ...] = decoded(body.ranks[number], _ranks_decoder)
-        content = self._content
-        ids, outer, others = (
-            self._split(text, header.prefix) for text in (content.ids, header.outer, content.others)
-        )
-        self.ids, self._addresses = tuple(ids), [*ids, *outer, *others, ""]  # a holder of -1 gives the last
-        self._sizes = Counter(content.layout)
-        self._check_ids(body, number)
-        self._check_columns()
-        self._check_references(len(outer))
-        _require_addresses(ids + others + [holder for holder in outer if holder != ASIDE])
-        self.header = header_of(ids, content.layouts, self._sizes.values(), outer, content.holder)
-        if self.header != header:
-            raise invalid(f"{self._label} does not match its header")
-        if not all(layout in shapes for layout in content.layouts):
-            for layout, users in zip(content.layouts, self._by_layout.values(), strict=True):
-                if layout not in shapes:
-                    shapes[layout] = _checked_shape(layout, users[0], schema)
-        self._shapes = [shapes[layout] for layout in content.layouts]
-        self.holders = tuple(map(self._addresses.__getitem__, content.holder))
-        self._check_kinds(body.arrivals)
-        self._values: dict[int, list[Any]] = {}
+    def __init__(self, page: Page, spec: Spec, is_first: bool, end: str, arrivals: int) -> None:
+        self.page, self._spec, self._is_first, self._end, self._arrivals = page, spec, is_first, end, arrivals
 
-    def shape(self, at: int) -> Shape:
-        return self._shapes[self._content.layout[at]]
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        header, ids = self.page.header, self._split(self._rows.ids)
+        if not is_ascending(bounded := [*ids, self._end]):
+            twice = next(b for a, b in pairwise(bounded) if a >= b)
+            raise invalid(f"the id {twice!r:.200} is there twice, or out of order")
+        if ids[:1] != [header.first] or len(ids) != header.size:
+            raise self._invalid("does not match its header")
+        if any(map(starts_chunk, ids[1:])) or not (self._is_first or starts_chunk(ids[0])):
+            raise self._invalid("starts or ends at the wrong id")
+        require_addresses(ids)
+        return tuple(ids)
 
-    def row(self, at: int) -> Row:
-        key, number = self.ids[at], self._content.layout[at]
-        shape, names = self._shapes[number], self._content.layouts[number].names
-        own = dict(zip(names, self._checked_values(number, self._positions[at], key), strict=True))
-        targets: tuple[str, ...] = ()
-        if shape.dirs:
-            positions = self._content.targets[self._target_starts[at] : self._target_starts[at + 1]]
-            targets = tuple(map(self._addresses.__getitem__, positions))
-        return Row(key, shape, own or NO_SETTINGS, targets, self.holders[at], self.ranks[at])
+    @cached_property
+    def columns(self) -> Columns:
+        columns: Columns = {}
+        for name, (present, data) in decoded(self.page.columns, _columns_decoder).items():
+            ids = self.ids if present is None else list(compress(self.ids, present))
+            if not ids or (present is not None and len(present) != len(self.ids)):
+                raise self._invalid("has a column that is empty, or has the wrong length")
+            values = iter(self._values(name, ids, data))
+            columns[name] = tuple(
+                values if present is None else [next(values) if p else ABSENT for p in present]
+            )
+        for name in self._spec.required:
+            if name not in columns or ABSENT in columns[name]:
+                key = self.ids[columns[name].index(ABSENT) if name in columns else 0]
+                raise invalid(f"{key}: {self._spec.template} needs the field {name!r}, which has no default")
+        return columns
+
+    @cached_property
+    def holders(self) -> list[str]:
+        header, rows, ids = self.page.header, self._rows, self.ids
+        outer = self._split(header.outer)
+        require_addresses([holder for holder in outer if holder != ASIDE])
+        if {len(rows.shape), len(rows.holder), len(self._ranks)} != {len(ids)}:
+            raise self._invalid("has a column with the wrong length")
+        strays = Counter(filter((0).__gt__, rows.holder))
+        if list(strays.items()) != list(zip(range(-1, -1 - len(outer), -1), header.held, strict=False)):
+            raise self._invalid("does not match its header")
+        shared: dict[str, str] = {}
+        holders = [
+            outer[~n]
+            if n < 0
+            else shared.setdefault(key[:n], key[:n])
+            if not n or key[n : n + 1] == "("
+            else "~"
+            for key, n in zip(ids, rows.holder, strict=True)
+        ]
+        self._check_kinds(holders)
+        return holders
 
     @cached_property
     def by_holder(self) -> dict[str, list[str]]:
-        return self._grouped(self.holders)
-
-    @cached_property
-    def by_template(self) -> dict[str, list[str]]:
-        return self._grouped([self._shapes[number].template for number in self._content.layout])
-
-    def of_kind(self, kind: str) -> Iterable[str]:
-        is_wanted = [shape.kind == kind for shape in self._shapes]
-        return compress(self.ids, map(is_wanted.__getitem__, self._content.layout)) if any(is_wanted) else ()
-
-    def encoded(self) -> msgspec.Raw:
-        """The bytes that the writer gives for these records, whose settings are all checked on the way."""
-        values = []
-        for number in self._sizes:
-            found = self._values_of(number)
-            if type(found[0]) is list:
-                keys = self._by_layout[number]
-                found = [self._checked_values(number, position, key) for position, key in enumerate(keys)]
-            values.append(packed(found))
-        return packed(replace(self._content, values=tuple(values)))
-
-    def _grouped(self, column: Sequence[Any]) -> dict[Any, list[str]]:
-        groups: dict[Any, list[str]] = {}
-        for key, value in zip(self.ids, column, strict=True):
-            groups.setdefault(value, []).append(key)
+        groups: dict[str, list[str]] = {}
+        for key, holder in zip(self.ids, self.holders, strict=True):
+            groups.setdefault(holder, []).append(key)
         return groups
 
-    @cached_property
-    def _by_layout(self) -> dict[int, list[str]]:
-        return self._grouped(self._content.layout)
+    def row(self, at: int) -> Row:
+        holder, shape = self.holders[at], self._shapes[self._rows.shape[at]]
+        targets: tuple[str, ...] = ()
+        if shape.dirs:
+            ends, starts = self._ways
+            targets = tuple(map(ends.__getitem__, self._rows.targets[starts[at] : starts[at + 1]]))
+        return Row(self.ids[at], shape, targets, holder, self._ranks[at])
 
     @cached_property
-    def _positions(self) -> list[int]:
-        return positions_by_layout(self._content)
+    def _rows(self) -> Rows:
+        return decoded(self.page.rows, _rows_decoder)  # type: ignore[no-any-return]
 
     @cached_property
-    def _target_starts(self) -> list[int]:
-        ways = [len(shape.dirs) for shape in self._shapes]
-        return list(accumulate(map(ways.__getitem__, self._content.layout), initial=0))
+    def _ranks(self) -> tuple[int, ...]:
+        return decoded(self.page.ranks, _ranks_decoder)  # type: ignore[no-any-return]
 
-    def _values_of(self, number: int) -> list[Any]:
-        """The values of each record of a layout: a tuple if they have been checked, and otherwise a list."""
-        if number not in self._values:
-            layout, data = self._content.layouts[number], self._content.values[number]
-            spec = self._schema[layout.template]
-            values = _simple_values(data, spec, layout.names) or decoded(data, _values_decoder)
-            if len(values) != self._sizes[number] or set(map(len, values)) != {len(layout.names)}:
-                raise invalid(f"{self._label} has the wrong number of values")
-            self._values[number] = values
-        return self._values[number]
+    @cached_property
+    def _shapes(self) -> list[Shape]:
+        rows = self._rows
+        if max(rows.shape) >= len(rows.shapes):
+            raise self._invalid("lacks a shape that it refers to")
+        return [checked_shape(self.ids[0], kind, self._spec.template, *ways) for kind, *ways in rows.shapes]
 
-    def _checked_values(self, number: int, position: int, key: str) -> tuple[Any, ...]:
-        values, layout = self._values_of(number)[position], self._content.layouts[number]
-        if type(values) is tuple:
-            return values
-        spec = self._schema[layout.template]
+    @cached_property
+    def _ways(self) -> tuple[list[str], list[int]]:
+        """The addresses that ways lead to, and where each record's ways start among the targets."""
+        rows, sizes = self._rows, [len(shape.dirs) for shape in self._shapes]
+        ends, starts = self._split(rows.ends), list(accumulate(map(sizes.__getitem__, rows.shape), initial=0))
+        if len(rows.targets) != starts[-1] or max(rows.targets) >= len(ends):
+            raise self._invalid("has the wrong number of ways, or lacks an address that it refers to")
+        require_addresses(ends)
+        return ends, starts
+
+    def _check_kinds(self, holders: list[str]) -> None:
+        ids, kinds = self.ids, list(map([shape.kind for shape in self._shapes].__getitem__, self._rows.shape))
+        implied, found = list(map(_HOLDER_OF_KIND.get, kinds)), list(map(_IMPLIED_HOLDERS.get, holders))
+        if implied != found or "~" in holders:
+            at = next(at for at, holder in enumerate(found) if holder != implied[at] or holders[at] == "~")
+            raise invalid(f"{ids[at]:.200} has a holder that does not suit its kind, {kinds[at]}")
+        if kinds.count("game") != (GAME_KEY in ids) or (
+            GAME_KEY in ids and kinds[ids.index(GAME_KEY)] != "game"
+        ):
+            raise invalid(f"{GAME_KEY} is the address of the game's own settings, and of nothing else")
+        if kinds.count("place") != self.page.header.places:
+            raise self._invalid("does not match its header")
+        if list(map(bool, self._ranks)) != list(map(bool, holders)) or max(self._ranks) >= self._arrivals:
+            raise self._invalid("has a rank that is missing, too high, or on a place")
+
+    def _values(self, name: str, ids: Sequence[str], data: msgspec.Raw) -> Sequence[Any]:
+        spec, key = self._spec, ids[0]
         try:
-            own = {name: restored(value) for name, value in zip(layout.names, values, strict=True)}
-            return tuple((own if spec.fields is None else spec.own_settings(key, own)).values())
+            spec.require_field(key, name)
+            values = _simple_values(data, "Any" if spec.fields is None else spec.fields[name])
+            if values is None:
+                values, plain = [], decode(data, _values_decoder)
+                for key, value in zip((*ids, ""), plain, strict=False):
+                    value = restored(value)
+                    values.append(value if spec.fields is None else spec.stored(key, name, value))
         except SaveError as error:
             raise invalid(f"{key}: {error}") from None
         except SettingError as error:
             raise invalid(error) from None
+        if len(values) != len(ids):
+            raise self._invalid("has the wrong number of values")
+        return values
 
-    def _split(self, text: str, prefix: str) -> list[str]:
-        if text[:1] not in ("", "\t", "\n") or "\n" + prefix in text:
-            raise invalid(f"{self._label} has an address that lacks its separator, or repeats the prefix")
-        return split(text, prefix)
+    def _split(self, text: str) -> list[str]:
+        if text[:1] not in ("", "\t", "\n"):
+            raise self._invalid("has an address that lacks its separator")
+        return split(text, self.page.header.prefix)
 
-    def _check_ids(self, body: Body, number: int) -> None:
-        bounded = [*self.ids, body.headers[number + 1].first if number + 1 < len(body.headers) else METADATA]
-        if not is_ascending(bounded):
-            twice = next(b for a, b in pairwise(bounded) if a >= b)
-            raise invalid(f"the id {twice!r:.200} is there twice, or out of order")
-        starts = list(page_starts(self.ids))
-        if not (starts == [0] or (self.ids and not starts and number == 0)):
-            raise invalid(f"{self._label} starts or ends at the wrong id")
-
-    def _check_columns(self) -> None:
-        content, used = self._content, len(self._content.layouts)
-        if (
-            list(self._sizes) != list(range(used))
-            or not len(set(content.layouts)) == len(content.values) == used
-        ):
-            raise invalid(f"{self._label} has a layout that is missing, unused, repeated or out of order")
-        ways = sum([len(content.layouts[at].dirs) * size for at, size in self._sizes.items()])
-        lengths = {len(self.ids), len(content.layout), len(content.holder), len(self.ranks)}
-        if len(lengths) > 1 or len(content.targets) != ways:
-            raise invalid(f"a column of {self._label} has the wrong length")
-
-    def _check_references(self, outer: int) -> None:
-        """Each address that is no id is listed once, in order of first use. ASIDE is only a holder."""
-        content, addresses, start = self._content, self._addresses, len(self.ids)
-        used = [at for at in dict.fromkeys(content.holder + content.targets) if at >= start]
-        if (
-            used != list(range(start, len(addresses) - 1))
-            or max(start - 1, *content.holder) != start + outer - 1
-            or len(set(addresses)) < len(addresses)
-            or (ASIDE in addresses and addresses.index(ASIDE) in content.targets)
-        ):
-            raise invalid(f"{self._label} has an address that is missing, unused, repeated or out of order")
-
-    def _check_kinds(self, arrivals: int) -> None:
-        by_layout = [_HOLDER_OF_KIND.get(shape.kind) for shape in self._shapes]
-        implied = list(map(by_layout.__getitem__, self._content.layout))
-        if implied != (found := list(map(_IMPLIED_HOLDERS.get, self.holders))):
-            at = next(at for at, holder in enumerate(found) if holder != implied[at])
-            raise invalid(
-                f"{self.ids[at]:.200} has a holder that does not suit its kind, {self.shape(at).kind}"
-            )
-        if list(self.of_kind("game")) != ([GAME_KEY] if GAME_KEY in self.ids else []):
-            raise invalid(f"{GAME_KEY} is the address of the game's own settings, and of nothing else")
-        if list(map(bool, self.ranks)) != list(map(bool, self.holders)) or max(self.ranks) >= arrivals:
-            raise invalid(f"{self._label} has a rank that is missing, too high, or on a place")
+    def _invalid(self, fault: str) -> SaveError:
+        return invalid(f"the page of {self.page.header.first!r:.200} {fault}")
 
 
 def is_ascending(items: Sequence[Any]) -> bool:
     return all(map(lt, items, items[1:]))
 
 
-def _checked_shape(layout: Layout, user: str, schema: Schema) -> Shape:
-    template, dirs = layout.template, layout.dirs
-    if not (template == GAME_KEY if layout.kind == "game" else TEMPLATE + template in schema.metadata):
-        raise invalid(f"{user:.200} has the template {template!r:.200}, which is not defined")
-    if not (is_ascending(layout.names) and is_ascending(list(map(dir_rank, dirs)))):
-        raise invalid(f"{user:.200} has a setting or a way that is repeated or out of order")
-    if len(layout.barriers) != len(dirs) or (dirs and layout.kind != "place"):
+def checked_shape(user: str, kind: Kind, template: str, *ways: Any) -> Shape:
+    dirs: tuple[str, ...] = ways[0]
+    barriers: tuple[Barrier, ...] = ways[1]
+    if not is_ascending(list(map(dir_rank, dirs))):
+        raise invalid(f"{user:.200} has a way that is repeated or out of order")
+    if len(barriers) != len(dirs) or (dirs and kind != "place"):
         raise invalid(f"{user:.200} has ways and is no place, or has the wrong number of barriers")
-    if any(layout.barriers):
-        _require_addresses([barrier[1] for barrier in layout.barriers if barrier])
-    try:
-        for name in layout.names:
-            schema[template].require_field(user, name)
-        schema[template].require_complete(user, layout.names)
-    except SettingError as error:
-        raise invalid(error) from None
-    return shape_of(layout.kind, template, dirs, layout.barriers)
+    if kind == "game" and template != GAME_KEY:
+        raise invalid(f"{user:.200} has the template {template!r:.200}, which is not the game's")
+    if any(barriers):
+        require_addresses([barrier[1] for barrier in barriers if barrier])
+    return shape_of(kind, template, dirs, barriers)
 
 
-def _require_addresses(texts: Collection[str]) -> None:
+def require_addresses(texts: Collection[str]) -> None:
     lines = "\n".join([*texts, ""])
     is_short = len(lines) <= MAX_LENGTH or max(map(len, texts)) <= MAX_LENGTH
     if not (is_short and lines.count("\n") == len(texts) and _all_plain_addresses(lines)):
@@ -249,11 +210,10 @@ _SIMPLE_TYPES = {
 }
 
 
-def _simple_values(data: msgspec.Raw, spec: Spec, names: tuple[str, ...]) -> list[tuple[Any, ...]] | None:
-    """A layout's values, if msgspec can check them all as it decodes them. None leaves that to the `Spec`."""
+def _simple_values(data: msgspec.Raw, kind: FieldType) -> list[Any] | None:
+    """A column, if msgspec can check all of it as it decodes it. None leaves that to the `Spec`."""
     try:
-        kinds = ["Any" if spec.fields is None else spec.fields[name] for name in names]
-        simple = _simple_decoder(("tuple", *kinds))
+        simple = _simple_decoder(kind)
         return None if simple is None else decode(data, simple)
     except SaveError:
         return None

@@ -1,75 +1,62 @@
-"""The layout of a binary save's body, and rows as its pages.
+"""The layout of a binary save's body. A page is one chunk of one template: its rows, and its columns.
 
-A page refers to other pages only by address, and which ids start a page depends on those ids alone. So making or
-removing a record changes one page, and a later save can copy the others.
+A page refers to others only by address. So a later save can copy each page whose chunk and rows are unchanged.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count, islice, pairwise
-from operator import itemgetter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, compress, count, repeat
+from operator import add, is_not
 from typing import Annotated, Any, TypeAlias
-from zlib import adler32
 
 import msgspec
-from msgspec.structs import replace
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SaveError
-from gamestate.model.msgpack_codec import decode, decoder, pack
+from gamestate.model.msgpack_codec import decode, pack
+from gamestate.state.chunks import Chunk
 from gamestate.state.rows import Barrier, Kind, Row
 
 MAX_PREFIX = 64  # limits how many times larger a page's addresses are once they are spelled out
-_MEAN_PAGE = 127  # records; an id starts a page if its Adler-32 is a multiple of this
 
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
-
-
-class Layout(msgspec.Struct, frozen=True, gc=False, array_like=True):
-    """A shape, with the names of its records' own settings."""
-
-    kind: Kind
-    template: str
-    names: tuple[str, ...]
-    dirs: tuple[str, ...]
-    barriers: tuple[Barrier, ...]
 
 
 class Header(msgspec.Struct, frozen=True, gc=False, array_like=True):
     """What a lookup needs to know of a page without decoding it."""
 
+    template: str
     first: str
     prefix: Annotated[str, msgspec.Meta(max_length=MAX_PREFIX, pattern=r"\A[^\n]*\Z")]
+    size: Count
     places: Count
-    templates: dict[str, Count]  # how many records have each
-    outer: str  # the holders that are not on the page
-    held: tuple[Count, ...]  # how many of its records each of those holds
+    outer: str  # the holders whose addresses do not start the ids of what they hold
+    held: tuple[Count, ...]  # how many such records each of those holds
 
 
-class Content(msgspec.Struct, frozen=True, gc=False, array_like=True):
-    """Holders and targets are positions in the page's addresses: its ids, its outer holders, then `others`."""
-
+class Rows(msgspec.Struct, frozen=True, gc=False, array_like=True):
     ids: str
-    others: str
-    layouts: tuple[Layout, ...]  # in order of first use
-    layout: tuple[Count, ...]
-    holder: tuple[Annotated[int, msgspec.Meta(ge=-1)], ...]
+    shapes: tuple[tuple[Kind, tuple[str, ...], tuple[Barrier, ...]], ...]  # in order of first use
+    shape: tuple[Count, ...]
+    holder: tuple[int, ...]  # the length of the start of the id that it is, or from -1 down one of `outer`
+    ends: str  # where the ways lead, each once
     targets: tuple[Count, ...]
-    values: tuple[msgspec.Raw, ...]  # for each layout, an array for each of its records
+
+
+class Page(msgspec.Struct, frozen=True, gc=False, array_like=True):
+    header: Header
+    rows: msgspec.Raw
+    ranks: msgspec.Raw  # apart from the rows, since removing one record changes the ranks of others
+    columns: (
+        msgspec.Raw
+    )  # by name: a byte for each record that is 1 if it has a value, or nil if all do; the values
 
 
 class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     metadata: dict[str, msgspec.Raw] = msgspec.field(name="facts")
     arrivals: Count  # above every rank
-    headers: list[Header]
-    pages: list[msgspec.Raw]  # each is a `Content`
-    ranks: list[msgspec.Raw]  # apart from the pages, since removing one record changes the ranks of others
-    digest: int | None = (
-        None  # if it is right, our writer made all the rest, and a later save may copy it unread
-    )
-
-
-content_decoder = decoder(Content)
-_records_decoder = decoder(list[msgspec.Raw])
+    pages: list[Page]
+    digest: int | None = None  # if it is right, our writer made the rest, and a later save may copy it unread
 
 
 def packed(data: object) -> msgspec.Raw:
@@ -87,84 +74,41 @@ def invalid(reason: object) -> SaveError:
     return SaveError(f"the save is not valid: {reason}")
 
 
-def page_starts(ids: Sequence[str]) -> Iterator[int]:
-    """The positions of the ids that start a page. The first id of a save does so too."""
-    return (at for at, key in enumerate(ids) if not adler32(key.encode()) % _MEAN_PAGE)
+def packed_rows(ids: Sequence[str], rows: Sequence[Row]) -> tuple[Header, msgspec.Raw]:
+    prefix, holders = prefix_of(ids), [row.holder for row in rows]
+    shapes, ends, outer = (
+        defaultdict[Any, int](numbers.__next__) for numbers in (count(), count(), count(-1, -1))
+    )
+    shape = [shapes[row.shape] for row in rows]
+    targets = list(map(ends.__getitem__, chain.from_iterable([row.targets for row in rows])))
+    holder, held = list(map(len, holders)), Counter[str]()
+    if any(holder):
+        for at, is_home in enumerate(map(str.startswith, ids, map(add, holders, repeat("(")))):
+            if not is_home and holders[at]:
+                holder[at] = outer[holders[at]]
+                held[holders[at]] += 1
+    places = sum(shape.count(number) for each, number in shapes.items() if each.kind == "place")
+    header = Header(
+        rows[0].shape.template, ids[0], prefix, len(ids), places, joined(outer, prefix), (*held.values(),)
+    )
+    listed = [(each.kind, each.dirs, each.barriers) for each in shapes]
+    return header, packed((joined(ids, prefix), listed, shape, holder, joined(ends, prefix), targets))
 
 
-def page_spans(ids: Sequence[str]) -> Iterator[slice]:
-    """Where each page lies in a run of sorted ids."""
-    bounds = pairwise(chain([0], page_starts(ids), [len(ids)]))
-    return (slice(start, end) for start, end in bounds if start < end)
+def packed_columns(chunk: Chunk) -> msgspec.Raw:
+    columns = {}
+    for name, column in sorted(chunk.columns.items()):
+        present = bytes(map(is_not, column, repeat(ABSENT)))
+        columns[name] = (present, tuple(compress(column, present))) if b"\0" in present else (None, column)
+    return packed(columns)
 
 
-def page_of(ids: Sequence[str], holders: Sequence[str], rows: Iterable[Row]) -> tuple[Header, msgspec.Raw]:
-    groups, layout, targets = _Groups(), [], list[str]()
-    for row in rows:
-        own = row.own
-        number, values, values_of = groups[row.shape, *own]
-        layout.append(number)
-        values.append(values_of(own))
-        targets += row.targets
-    by_layout = {key: values for key, (_, values) in groups.by_layout.items()}
-
-    positions = defaultdict(count(len(ids)).__next__, zip(ids, count()))
-    positions[""] = -1
-    holder = tuple(map(positions.__getitem__, holders))
-    outer = list(islice(positions, len(ids) + 1, None))
-    target = tuple(map(positions.__getitem__, targets))
-    others = islice(positions, len(ids) + 1 + len(outer), None)
-
-    header = header_of(ids, by_layout, map(len, by_layout.values()), outer, holder)
-    texts = joined(ids, header.prefix), joined(others, header.prefix)
-    data = tuple(map(packed, by_layout.values()))
-    return header, packed(Content(*texts, tuple(by_layout), tuple(layout), holder, target, data))
-
-
-def with_settings(page: msgspec.Raw, rows: dict[int, Row]) -> msgspec.Raw | None:
-    """One of our own pages, with new values for the records at these positions.
-
-    None if a row has another layout now, or has ways, which may have changed.
-    """
-    content = content_decoder.decode(page)
-    groups, positions, by_layout = _Groups(content.layouts), positions_by_layout(content), {}
-    for at, row in rows.items():
-        number, _, values_of = groups[row.shape, *row.own]
-        if row.targets or number != content.layout[at]:
-            return None
-        if number not in by_layout:
-            by_layout[number] = _records_decoder.decode(content.values[number])
-        by_layout[number][positions[at]] = values_of(row.own)
-    values = [packed(by_layout[n]) if n in by_layout else data for n, data in enumerate(content.values)]
-    return packed(replace(content, values=tuple(values)))
-
-
-def positions_by_layout(content: Content) -> list[int]:
-    """Each record's position among those that have its layout."""
-    counters = [count() for _ in content.layouts]
-    return [next(counters[number]) for number in content.layout]
-
-
-def header_of(
-    ids: Sequence[str],
-    layouts: Iterable[Layout],
-    sizes: Iterable[int],
-    outer: list[str],
-    holder: Sequence[int],
-) -> Header:
-    # The prefix ends at a bracket. A longer one would fit the ids, but few of the ways' targets.
+def prefix_of(ids: Sequence[str]) -> str:
+    """It ends at a bracket. A longer one would fit the ids, but few of the ways' targets."""
     prefix = ids[0][: ids[0].rfind("(", 0, MAX_PREFIX) + 1]
     while not ids[-1].startswith(prefix):
         prefix = prefix[: prefix.rfind("(", 0, -1) + 1]
-    places, templates = 0, dict[str, int]()
-    for layout, size in zip(layouts, sizes, strict=True):
-        places += size if layout.kind == "place" else 0
-        templates[layout.template] = templates.get(layout.template, 0) + size
-    held, start = [0] * len(outer), len(ids)
-    for position in holder if outer else ():
-        if position >= start:
-            held[position - start] += 1
-    return Header(ids[0], prefix, places, templates, joined(outer, prefix), tuple(held))
+    return prefix
 
 
 def joined(addresses: Iterable[str], prefix: str) -> str:
@@ -174,28 +118,3 @@ def joined(addresses: Iterable[str], prefix: str) -> str:
 
 def split(text: str, prefix: str) -> list[str]:
     return text.replace("\t", "\n" + prefix).split("\n")[1:]
-
-
-_Values: TypeAlias = list[tuple[Any, ...]]
-_Group: TypeAlias = tuple[int, _Values, Callable[[dict[str, Any]], tuple[Any, ...]]]
-
-
-class _Groups(dict[tuple[Any, ...], _Group]):
-    """For a shape and setting names in any order: its layout's number, its values so far, and their getter."""
-
-    def __init__(self, layouts: Iterable[Layout] = ()) -> None:
-        self.by_layout = {layout: (number, list[Any]()) for number, layout in enumerate(layouts)}
-
-    def __missing__(self, key: tuple[Any, ...]) -> _Group:
-        shape, *names = key
-        layout = Layout(shape.kind, shape.template, tuple(sorted(names)), shape.dirs, shape.barriers)
-        number, values = self.by_layout.setdefault(layout, (len(self.by_layout), []))
-        group = self[key] = number, values, _getter(layout.names)
-        return group
-
-
-def _getter(names: tuple[str, ...]) -> Callable[[dict[str, Any]], tuple[Any, ...]]:
-    """`itemgetter` gives a tuple only for two names or more."""
-    if len(names) == 1:
-        return lambda own: (own[names[0]],)
-    return itemgetter(*names) if names else tuple

@@ -1,41 +1,41 @@
-"""The body of a save as the base of a table. Each record is decoded, and checked, when it is first used."""
+"""The body of a save as a table. Each page is decoded, and checked, when it is first used."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache, partial
+from itertools import chain, groupby
 from typing import Any
 
 import msgspec
 
 from gamestate.model.errors import SaveError
-from gamestate.model.maps import NO_SETTINGS
 from gamestate.model.msgpack_codec import restored, unpack
 from gamestate.model.values import MAX_METADATA_DEPTH
-from gamestate.saves.page_reader import Page, is_ascending
-from gamestate.saves.pages import Body, Layout, invalid, split
+from gamestate.saves.page_reader import PageReader, is_ascending
+from gamestate.saves.pages import Body, invalid, split
 from gamestate.state import invariants
-from gamestate.state.base import PAGE, Base, BuiltBase, Members
-from gamestate.state.rows import ASIDE, COUNTER, METADATA, VERSION, Row, Shape
+from gamestate.state.base import Base, BuiltBase, Members
+from gamestate.state.chunks import Chunk, Chunks, LazyChunk
+from gamestate.state.rows import ASIDE, COUNTER, GAME_KEY, METADATA, TEMPLATE, VERSION, Row
 from gamestate.state.schema import Schema, is_schema_key
 from gamestate.state.table import Table
+
+
+def table_of(version: int, body: Body) -> Table:
+    base = SavedBase(version, body)
+    table = Table.on(base, base.chunks, body.arrivals)
+    decoded = [key for key in base.metadata if key in base.entries and key not in base.schema.metadata]
+    refuse(invariants.broken(table, dict.fromkeys([*decoded, *invariants.REQUIRED])))
+    return table
 
 
 def checked_schema(metadata: dict[str, Any]) -> Schema:
     """The schema that this metadata holds, which came from a file."""
     metadata = {key: metadata[key] for key in filter(is_schema_key, metadata)}
-    _refuse([invariants.schema_fault(metadata)])
-    table = Table.on(BuiltBase(metadata), 1)
-    _refuse(invariants.mistyped_defaults(table))
+    refuse([invariants.schema_fault(metadata)])
+    table = Table.on(BuiltBase(metadata), {}, 1)
+    refuse(invariants.mistyped_defaults(table))
     return table.schema
-
-
-def checked_table(base: Base, arrivals: int) -> Table:
-    """A table on a base that came from a file. The metadata that the base has decoded so far is checked."""
-    table = Table.on(base, arrivals)
-    metadata = [key for key in base.metadata if key in base.entries and key not in base.schema.metadata]
-    _refuse(invariants.broken(table, dict.fromkeys([*metadata, *invariants.REQUIRED])))
-    return table
 
 
 class SavedBase(Base):
@@ -43,146 +43,133 @@ class SavedBase(Base):
 
     def __init__(self, version: int, body: Body) -> None:
         super().__init__()
-        self.body, self.arrivals = body, body.arrivals
-        self._firsts = [header.first for header in body.headers]
-        if not len(body.headers) == len(body.pages) == len(body.ranks):
-            raise invalid("its headers, pages and ranks differ in number")
-        if not is_ascending([*self._firsts, METADATA]):
+        self.body, headers = body, [page.header for page in body.pages]
+        if not is_ascending([(header.template, header.first) for header in headers]):
             raise invalid("its pages are out of order")
         self._metadata = {METADATA + name: data for name, data in body.metadata.items()}
         self.schema = _decoded_schema(
             tuple([(key, bytes(data)) for key, data in self._metadata.items() if is_schema_key(key)])
         )
         self.entries = {
-            key: _decoded_meta(key, data)
+            key: decoded_meta(key, data)
             for key, data in self._metadata.items()
             if key not in self.schema.metadata and not key.startswith(COUNTER)
         }
         self.entries |= self.schema.metadata | {VERSION: version}
         self.metadata = tuple(sorted({*self._metadata, VERSION}))
-        self.firsts = (*self._firsts, *self.metadata[::PAGE])
-        records = sum([sum(header.templates.values()) for header in body.headers])
-        self.size, self.places = records + len(self.metadata), sum([header.places for header in body.headers])
-        self.instances = records - self.places - 1  # GAME is neither
-        if self.instances < 0 or records > sum(map(len, body.pages)):
+        self.places = sum([header.places for header in headers])
+        self.instances = sum([header.size for header in headers]) - self.places - 1  # GAME is neither
+        if self.instances < 0 or any(not 0 < page.header.size <= len(page.rows) for page in body.pages):
             raise invalid("its headers give the wrong number of records")
-        self._pages: dict[int, Page] = {}
-        self._shapes: dict[Layout, Shape] = {}
+        self.chunks: dict[str, Chunks] = {}
+        self._pages: dict[str, list[PageReader]] = {}
+        for template, pages in groupby(body.pages, lambda page: page.header.template):
+            self._add_template(template, list(pages))
         self._grounded: set[str] = set()
-        self._ids: list[Sequence[str]] = []  # of each page, once every entry has been decoded
+        self._is_whole = False
 
     def fetch(self, key: str) -> Any:
         if key in self._metadata:
-            value = _decoded_meta(key, self._metadata[key])
-            _refuse([invariants.meta_fault(Table.on(self, self.arrivals), key, value)])
+            value = decoded_meta(key, self._metadata[key])
+            refuse([invariants.meta_fault(Table.on(self, self.chunks, self.body.arrivals), key, value)])
             return self.entries.setdefault(key, value)
-        if self._ids:
+        row = None if self._is_whole or key >= METADATA else self._unchecked_row(key)
+        if row is None:
             return self.entries.get(key)
-        found = self._find(key)
-        return found and self._checked_row(*found)
-
-    def page(self, number: int) -> Sequence[str]:
-        start = (number - len(self._firsts)) * PAGE
-        if start >= 0:
-            return self.metadata[start : start + PAGE]
-        return self._ids[number] if self._ids else self._page(number).ids
+        self._check_holder(row)
+        return self.entries.setdefault(row.id, row)
 
     def whole(self) -> dict[str, Any]:
-        if not self._ids:
-            ids: list[Sequence[str]] = []
-            for number in range(len(self._firsts)):
-                page = self._page(number)
-                for at in range(len(page.ids)):
-                    self._checked_row(page, at)
-                ids.append(page.ids)
+        if not self._is_whole:
+            pages = chain(*self._pages.values())
+            rows = {row.id: row for page in pages for row in map(page.row, range(len(page.ids)))}
+            if len(rows) != self.places + self.instances + 1:
+                raise invalid("an id is there twice")
+            for row in rows.values():
+                if row.holder and row.holder != ASIDE:
+                    self._check_holder(row, rows.get)
+            for key, row in rows.items():
+                self.entries.setdefault(key, row)
             for key in self.metadata:
                 self.get(key)
-            self._ids, self._pages = ids, {}  # the pages' columns take half as much memory as their rows
+            self._is_whole = True
         return self.entries
 
     def held_by(self, holder: str) -> Members:
-        found = self._find(holder)
-        near = found[0].by_holder.get(holder, []) if found else []
-        counts = self._pages_by_holder.get(holder, {})
-        far = (key for number in counts for key in self._page(number).by_holder[holder])
-        return len(near) + sum(counts.values()), chain(near, far)
+        pages = dict.fromkeys([*self._pages_under(holder), *self._pages_by_outer.get(holder, ())])
+        size = sum(page.page.header.size for page in pages)
+        return size, (key for page in pages for key in page.by_holder.get(holder, ()))
 
-    def of_template(self, template: str) -> Members:
-        counts = self._pages_by_template.get(template, {})
-        return sum(counts.values()), (key for n in counts for key in self._page(n).by_template[template])
-
-    def checked_pages(self) -> Iterator[Page]:
-        """Every page, without keeping it. Whether each holder suits its records is checked after the last."""
-        places, carried, inner = {"", ASIDE}, list[str](), list[tuple[str, str]]()
-        for number in range(len(self._firsts)):
-            page = self._pages.get(number) or Page(self.body, number, self.schema, self._shapes)
-            places.update(page.of_kind("place"))
-            carried += page.of_kind("carried")
-            if not places.issuperset(page.holders):
-                inner += [held for held in zip(page.ids, page.holders, strict=True) if held[1] not in places]
-            yield page
-        # What lies directly in a place needs no check.
-        for key in [*carried, *(key for key, holder in inner if holder not in places)]:
-            self._check_holder(self._outline(key))
+    def _add_template(self, template: str, pages: list[Any]) -> None:
+        firsts = [page.header.first for page in pages]
+        is_game = template == GAME_KEY == firsts[0] and len(pages) == pages[0].header.size == 1
+        if TEMPLATE + template not in self.schema.metadata and not is_game:
+            raise invalid(f"{firsts[0]:.200} has the template {template!r:.200}, which is not defined")
+        spec, ends = self.schema[template], [*firsts[1:], METADATA]
+        self._pages[template] = readers = [
+            PageReader(page, spec, page is pages[0], end, self.body.arrivals)
+            for page, end in zip(pages, ends, strict=True)
+        ]
+        items: list[Chunk] = [LazyChunk(partial(getattr, reader)) for reader in readers]
+        self.chunks[template] = Chunks(firsts, items, sum([page.header.size for page in pages]))
 
     @cached_property
-    def _pages_by_holder(self) -> dict[str, dict[int, int]]:
-        return _counts_by_page(
-            zip(split(header.outer, header.prefix), header.held, strict=False) for header in self.body.headers
-        )
+    def _small(self) -> tuple[dict[str, PageReader], list[str]]:
+        """The page of each record whose template has only one, and the other templates. So many cost no more."""
+        pages = [readers[0] for readers in self._pages.values() if len(readers) == 1]
+        by_id = {key: page for page in pages for key in page.ids}
+        if len(by_id) < sum(len(page.ids) for page in pages):
+            raise invalid("an id is there twice")
+        return by_id, [template for template, readers in self._pages.items() if len(readers) > 1]
 
     @cached_property
-    def _pages_by_template(self) -> dict[str, dict[int, int]]:
-        return _counts_by_page(header.templates.items() for header in self.body.headers)
+    def _pages_by_outer(self) -> dict[str, list[PageReader]]:
+        found: dict[str, list[PageReader]] = {}
+        for reader in chain(*self._pages.values()):
+            for holder in split(reader.page.header.outer, reader.page.header.prefix):
+                found.setdefault(holder, []).append(reader)
+        return found
 
-    def _page(self, number: int) -> Page:
-        if (page := self._pages.get(number)) is None:
-            page = self._pages[number] = Page(self.body, number, self.schema, self._shapes)
-        return page
+    def _pages_under(self, key: str) -> Iterator[PageReader]:
+        """Those that may have an instance whose id extends this one."""
+        for template, chunks in self.chunks.items():
+            pages = self._pages[template][chunks.number(key + "(") : bisect_left(chunks.firsts, key + ")")]
+            yield from (page for page in pages if page.page.header.places < page.page.header.size)
 
-    def page_with(self, key: str) -> Page:
-        """The page that has an id, or would have it."""
-        return self._page(max(0, bisect_right(self._firsts, key) - 1))
+    def _unchecked_row(self, key: str) -> Row | None:
+        by_id, large = self._small
+        pages, rows = [by_id[key]] if key in by_id else [], []
+        for template in large:
+            if number := bisect_right(self.chunks[template].firsts, key):
+                pages.append(self._pages[template][number - 1])
+        for page in pages:
+            if page.ids[(at := bisect_right(page.ids, key) - 1)] == key:
+                rows.append(page.row(at))
+        if len(rows) > 1:
+            raise invalid(f"the id {key!r:.200} is there twice")
+        return rows[0] if rows else None
 
-    def _find(self, key: str) -> tuple[Page, int] | None:
-        if key >= METADATA:
-            return None
-        page = self.page_with(key)
-        at = bisect_left(page.ids, key)
-        return (page, at) if page.ids[at : at + 1] == (key,) else None
-
-    def _checked_row(self, page: Page, at: int) -> Row:
-        row = page.row(at)
+    def _check_holder(self, row: Row, get: Any = None) -> None:
         if row.holder and row.holder != ASIDE:
-            self._check_holder(row)
-        return self.entries.setdefault(row.id, row)  # type: ignore[no-any-return]
-
-    def _outline(self, key: str) -> Any:
-        """A record's row, which may lack its settings and ways, or None. Its own holder is not checked."""
-        if key < METADATA and key in self.entries:
-            return self.entries[key]
-        if (found := self._find(key)) is None:
-            return None
-        page, at = found
-        return Row(key, page.shape(at), NO_SETTINGS, (), page.holders[at], page.ranks[at])
-
-    def _check_holder(self, row: Row) -> None:
-        holder = self._outline(row.holder)
-        error = invariants.holder_fault(
-            self.schema, row.id, row.shape.kind, row.holder, holder and holder.shape
-        )
-        if error or (holder.holder and (error := invariants.cycle_fault(self._outline, row, self._grounded))):
-            self._grounded = set()  # it has gained the ids of a cycle
-            raise invalid(error)
+            get = get or (lambda key: self.entries.get(key) or self._unchecked_row(key))
+            holder = get(row.holder) if row.holder < METADATA else None
+            error = invariants.holder_fault(
+                self.schema, row.id, row.shape.kind, row.holder, holder and holder.shape
+            )
+            if error or (
+                holder and holder.holder and (error := invariants.cycle_fault(get, row, self._grounded))
+            ):
+                self._grounded = set()  # it has gained the ids of a cycle
+                raise invalid(error)
 
 
 @lru_cache(maxsize=4)
 def _decoded_schema(metadata: tuple[tuple[str, bytes], ...]) -> Schema:
     """Saves of one game mostly have the same templates, and checking those is much of a small load."""
-    return checked_schema({key: _decoded_meta(key, data) for key, data in metadata})
+    return checked_schema({key: decoded_meta(key, data) for key, data in metadata})
 
 
-def _decoded_meta(key: str, data: bytes | msgspec.Raw) -> Any:
+def decoded_meta(key: str, data: bytes | msgspec.Raw) -> Any:
     try:
         value = restored(unpack(data), MAX_METADATA_DEPTH)
     except SaveError as error:
@@ -192,14 +179,6 @@ def _decoded_meta(key: str, data: bytes | msgspec.Raw) -> Any:
     return value
 
 
-def _counts_by_page(pages: Iterable[Iterable[tuple[str, int]]]) -> dict[str, dict[int, int]]:
-    found: dict[str, dict[int, int]] = {}
-    for number, counts in enumerate(pages):
-        for name, size in counts:
-            found.setdefault(name, {})[number] = size
-    return found
-
-
-def _refuse(errors: Iterable[str | None]) -> None:
+def refuse(errors: Iterable[str | None]) -> None:
     for error in filter(None, errors):
         raise invalid(error)

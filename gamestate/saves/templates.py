@@ -116,7 +116,9 @@ def with_templates(world: World, wanted: Iterable[Definition]) -> World:
                 for row in (
                     sorted(old.with_template(name), key=lambda row: row.id) if now.fields is not None else ()
                 ):
-                    draft.put_settings(row, now.own_settings(row.id, _converted(old, now, row.id, row.own)))
+                    draft.put_settings(
+                        row, now.own_settings(row.id, _converted(old, now, row.id, old.own(row)))
+                    )
         for fault in mistyped_defaults(draft):
             raise SettingError(fault)
         _check_waiting(old, draft)

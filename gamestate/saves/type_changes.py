@@ -36,7 +36,7 @@ def meanings_under(value: Any, kind: FieldType) -> Meanings:
         for member in _members(kind) if needs_class(kind) else ():
             if _fits(part, member):
                 if member[0] in _CLASSES:
-                    found.append(meaning_of(path, member, checker(member, True)(part)))
+                    found.append(meaning_of(path, member, checker(member, "data")(part)))
                 return _each_part(part, path, member, note)
         return part
 
@@ -80,7 +80,7 @@ def _members(kind: FieldType) -> list[Any]:
 
 def _fits(value: Any, kind: FieldType) -> bool:
     with suppress(Invalid):
-        checker(kind, True)(value)
+        checker(kind, "data")(value)
         return True
     return False
 

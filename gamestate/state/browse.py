@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.field_types import FieldType, choices_of
 from gamestate.state import reach
 from gamestate.state.collections import Waiting, waiting_lists
-from gamestate.state.queries import order_of
-from gamestate.state.rows import GAME_KEY, METADATA, TEMPLATE, Barrier, Row
+from gamestate.state.rows import GAME_KEY, METADATA, TEMPLATE, Barrier, Row, order_of
 from gamestate.state.world import World
 from symbols import Symbol
 
@@ -81,7 +81,11 @@ def holding(world: World, key: str) -> Iterator[tuple[str, str]]:
 def held(world: World, key: str, having: str | None = None) -> list[tuple[str, str]]:
     """The same in order of arrival, and only those with a setting `having` of their own."""
     rows = world._table.held(key)
-    return [(row.id, row.shape.template) for row in rows if having is None or having in row.own]
+    return [
+        (row.id, row.shape.template)
+        for row in rows
+        if having is None or world._table.own_setting(row, having) is not ABSENT
+    ]
 
 
 def actor(world: World, named: Symbol | str | None) -> str | None:

@@ -169,7 +169,7 @@ class WorldBuilder:
                 dirs, barred = sorted_dirs(tuple(ways)), self._barriers.get(key)
                 targets = list(map(ways.__getitem__, dirs))
                 column = tuple(map(barred.get, dirs)) if barred else (None,) * len(dirs)
-                draft.recent[key] = draft.row(key).with_ways(
+                draft.top[key] = draft.row(key).with_ways(
                     dirs, tuple(map(shared.get, targets, targets)), column
                 )
         unchecked = draft.unchecked
@@ -178,8 +178,9 @@ class WorldBuilder:
         except SettingError:
             draft.unchecked = unchecked  # the builder may go on, and set what is missing
             raise
+        draft.settle()
         draft.flush()
-        draft.written = []
+        draft.written, draft.settled, draft.placed, draft.last = [], (), None, None
         return World(draft.snapshot())
 
     def _parts(
@@ -187,7 +188,7 @@ class WorldBuilder:
     ) -> tuple[str, Settings]:
         if isinstance(what, Template) and settings is not None:
             raise WorldError(f"give a {type(what).__name__} or settings, not both")
-        kind = what._declared if isinstance(what, Template) else what
+        kind = type(what) if isinstance(what, Template) else what
         name = base = self._templates.get(kind) or self._use(kind)
         if template is None and isinstance(what, Template) and template_of(what) != base:
             template = template_of(what)

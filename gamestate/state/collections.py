@@ -9,9 +9,10 @@ import msgspec
 
 from gamestate.model.commands import TimerName
 from gamestate.model.errors import UnknownAddress
+from gamestate.model.frozen import FrozenMap
 from gamestate.model.records import Instance, PlaceState
-from gamestate.model.values import sorted_map
-from gamestate.state.queries import places_under
+from gamestate.model.values import same
+from gamestate.state.areas import places_under
 from gamestate.state.rows import METADATA, WAITING, Row
 from gamestate.state.table import Table
 from gamestate.state.timers import due_of
@@ -23,19 +24,38 @@ T = TypeVar("T")
 R = TypeVar("R", PlaceState, Instance)
 
 
+class _Settings(FrozenMap):
+    """Those of two records are not equal where a 1 in one is a 1.0 or a True in the other."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return same(dict(self), dict(other)) if isinstance(other, _Settings) else super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = FrozenMap.__hash__
+
+
 def _record(row: Row, settings: Mapping[str, Any], owns: Sequence[Symbol]) -> PlaceState | Instance:
+    settings = _Settings(sorted(settings.items()))
     if row.holder:
         return Instance(unchecked(row.id), row.shape.template, row.where(), settings)
     return PlaceState(unchecked(row.id), row.shape.template, Lazy(row.ways), owns, settings)
 
 
 def read(table: Table, row: Row) -> PlaceState | Instance:
-    return _record(row, table.settings(row), () if row.holder else Lazy(lambda: _owned(table, row.id)))
+    return _record(
+        row,
+        table.defaults(row.shape.template) | table.own(row),
+        () if row.holder else Lazy(lambda: _owned(table, row.id)),
+    )
 
 
-def detached(row: Row) -> PlaceState | Instance:
+def detached(table: Table, row: Row) -> PlaceState | Instance:
     """A record apart from any world: its own settings only, and no `owns`."""
-    return _record(row, sorted_map(row.own), ())
+    return _record(row, table.own(row), ())
 
 
 def _owned(table: Table, key: str) -> list[Symbol]:
@@ -162,8 +182,7 @@ class Records(Mapping[Symbol, R]):
         )
 
     def __len__(self) -> int:
-        recent = self._table.recent
-        places, instances = self._table.overlay.counts(recent)
+        places, instances = self._table.counts()
         return places if "place" in self._kinds else instances
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.maps import NO_SETTINGS, FrozenMap
+from gamestate.model.frozen import NO_SETTINGS, FrozenMap
 from gamestate.model.values import same, sorted_map
 from gamestate.state.rows import FIELDS, SOURCES, TEMPLATE
 

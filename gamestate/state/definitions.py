@@ -10,7 +10,7 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Define
 from gamestate.model.declarations import Declaration, declarations, full_name, name_clash
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
-from gamestate.model.maps import NO_SETTINGS
+from gamestate.model.frozen import NO_SETTINGS
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, classes_for, template_name, template_of
 from gamestate.model.values import MAX_DEPTH, JsonArray, freeze_metadata, loosened, named, same, sorted_map
@@ -150,7 +150,7 @@ def making(
     if template is None:
         return declaring(draft, type(record)), template_of(record)
     name = template_name(template)
-    if isinstance(template, type) and issubclass(template, record._declared):
+    if isinstance(template, type) and issubclass(template, type(record)):
         return declaring(draft, template), name
     if not isinstance(template, type) and name != record._template and draft.get(TEMPLATE + name) is None:
         raise WorldError(draft.undefined(name))

@@ -1,20 +1,19 @@
 """The one form of a change: each field that differs between two versions, with its old and its new value.
 
 A field is WHERE, TEMPLATE_FIELD, SETTING + a name or WAY + a direction of a record, or the META under a key. Keys
-that changed the same fields share a block, so that a turn of many monsters is a few long columns.
+that changed the same fields share a block, so that a turn of many monsters is the columns that it wrote.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
-from operator import is_, is_not
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Final, TypeAlias
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import WorldError
+from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.item_diff import ItemDiff, shrunk, side
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import NO_SETTINGS, FrozenMap
 from gamestate.model.values import COLLECTIONS, same
+from gamestate.state.cells import Written
+from gamestate.state.chunks import Block
 from gamestate.state.draft import Draft
 from gamestate.state.invariants import is_printed
 from gamestate.state.rows import ASIDE, METADATA, Row, shape_of
@@ -29,29 +28,53 @@ META: Final = "~"
 _FEW, _SHORT = 8, frozenset({bool, int, float})
 
 Column: TypeAlias = tuple[Sequence[Any], Sequence[Any]]
-Block: TypeAlias = tuple[Sequence[str], dict[str, Column]]
 Delta: TypeAlias = list[Block]
-"""For each block: its keys, and for each field their old values and their new ones. ABSENT is no value."""
+"""ABSENT is no value. It may have a value that was replaced by an equal one."""
 
 
 def delta_between(before: Table, after: Table) -> Delta:
-    """For a commit it costs what was written, and between other near versions what changed."""
-    delta: Delta = []
+    """Between near versions it costs what changed."""
     if after.origin is not before.written:
-        entries = sorted(before.changed_entries(after), key=lambda entry: entry[0])
-        return [((key,), fields) for key, old, new in entries if (fields := _fields(key, old, new))]
-    keys: dict[str, None] = {}
-    edited: list[Any] = []
-    for write in after.written:
-        if not isinstance(write, str):
-            edited.append(write)
-        elif write not in keys:
-            keys[write] = None
-            if fields := _fields(write, before.get(write), after.get(write)):
-                delta.append(((write,), fields))
-    if edited:
-        delta += _edited_blocks(before, after, edited, keys)
-    return delta
+        rows = before.changed_rows(after)
+        delta: Delta = [
+            ((key,), fields) for key, *sides in rows if (fields := _fields(before, after, key, *sides))
+        ]
+        changed = before.changed_settings(after)
+        return delta + [
+            (keys, {SETTING + name: sides for name, sides in each.items()}) for keys, each in changed
+        ]
+    delta, placed = [], after.placed or ()
+    for key in dict.fromkeys(after.written):
+        old, new = before.get(key), after.get(key)
+        if key in placed:
+            fields = _differing("", _values(before, old), _values(after, new))
+        else:
+            fields = {} if old is new else _fields(before, after, key, old, new)
+        if fields:
+            delta.append(((key,), fields))
+    return delta + _written_blocks(after, placed) if after.settled or after.cells else delta
+
+
+def _written_blocks(table: Table, placed: Collection[str]) -> Delta:
+    """The settings that a draft wrote, in the order that it first wrote them."""
+    table.settle()
+    by_name: dict[str, list[Written]] = {}
+    for written in table.settled:
+        by_name.setdefault(written.name, []).append(written)
+    blocks: Delta = []
+    for name, writes in by_name.items():
+        _, cells, ids, olds = writes[0]
+        if len(writes) > 1 or (placed and not cells.keys().isdisjoint(placed)):
+            cells = {key: value for each in writes for key, value in each.cells.items() if key not in placed}
+            first = {
+                key: old for each in reversed(writes) for key, old in zip(each.ids, each.olds, strict=True)
+            }
+            ids, olds = tuple(cells), [first[key] for key in cells]
+        if ids and (not blocks or blocks[-1][0] != ids):
+            blocks.append((ids, {}))
+        if ids:
+            blocks[-1][1][SETTING + name] = olds, tuple(cells.values())
+    return blocks
 
 
 def fields_by_key(delta: Delta) -> dict[str, dict[str, tuple[Any, Any]]]:
@@ -87,8 +110,7 @@ def apply_delta(draft: Draft, delta: Delta, forward: bool) -> Iterator[str]:
         values = {field: new if forward else old for field, (old, new) in fields.items()}
         for field, (old, new) in fields.items():
             if type(old) is ItemDiff:
-                entry = draft.get(key)
-                current = entry if field == META else entry.own.get(field[1:]) if type(entry) is Row else None
+                current = draft.get(key) if field == META else draft.own_setting(draft.row(key), field[1:])
                 values[field] = side(current, old, new, forward)
         if not write_fields(draft, key, values):
             yield key
@@ -104,35 +126,26 @@ def write_fields(draft: Draft, key: str, values: Mapping[str, Any]) -> bool:
     if where is ABSENT:
         draft.put(key, None)
         return False
-    own, others = dict(row.own) if row else {}, {}
-    for field, value in values.items():
-        if not field.startswith(SETTING):
-            others[field] = value
-        elif value is ABSENT:
-            own.pop(field[1:], None)
-        else:
-            own[field[1:]] = value
-    if not others:
-        draft.put_settings(row, own)
-        return True
-    template = values.get(TEMPLATE_FIELD, row and row.shape.template)
-    links = (row.links() if row else {}) | {
-        field[1:]: value for field, value in others.items() if field[:1] == WAY
-    }
-    draft.put(
-        key,
-        row_of(key, where, template, own, {way: link for way, link in links.items() if link is not ABSENT}),
-    )
-    return False
+    settings = {field[1:]: value for field, value in values.items() if field[:1] == SETTING}
+    if len(settings) < len(values):
+        template = values.get(TEMPLATE_FIELD, row and row.shape.template)
+        ways = {field[1:]: value for field, value in values.items() if field[:1] == WAY}
+        links = {
+            way: link for way, link in ((row.links() if row else {}) | ways).items() if link is not ABSENT
+        }
+        draft.put(key, row_of(key, where, template, links))
+    for name, value in settings.items():
+        draft.put_setting(key, name, value)
+    return len(settings) == len(values)
 
 
-def row_of(key: str, where: Any, template: Any, own: dict[str, Any], links: dict[str, Any]) -> Row:
+def row_of(key: str, where: Any, template: Any, links: dict[str, Any]) -> Row:
     """A row from fields that may have come from a file."""
     if not (
         _is_where(where) and type(template) is str and is_printed(key) and all(map(_is_link, links.values()))
     ):
         raise WorldError(f"the record {key:.200} is not valid")
-    row = Row(key, shape_of(where[0], template), own or NO_SETTINGS, (), *where[1:])
+    row = Row(key, shape_of(where[0], template), (), *where[1:])
     return row.with_links(links) if links else row
 
 
@@ -152,34 +165,29 @@ def _is_link(link: Any) -> bool:
     return False
 
 
-def _fields(key: str, old: Any, new: Any) -> dict[str, Column]:
+def _fields(before: Table, after: Table, key: str, old: Any, new: Any) -> dict[str, Column]:
+    """A record's settings are among them only if it has changed its template, or is new or gone."""
     if key >= METADATA:
-        return (
-            {}
-            if same(old, new)
-            else {META: ((ABSENT if old is None else old,), (ABSENT if new is None else new,))}
-        )
-    if old is None or new is None:
-        return _differing("", _values(old), _values(new))
+        sides = (ABSENT if old is None else old,), (ABSENT if new is None else new,)
+        return {} if same(old, new) else {META: sides}
+    if old is None or new is None or old.shape.template != new.shape.template:
+        return _differing("", _values(before, old), _values(after, new))
     fields: dict[str, Column] = {}
     was, now = old.shape, new.shape
     if old.sequence != new.sequence or old.holder != new.holder or was.kind != now.kind:
         fields[WHERE] = ((was.kind, old.holder, old.sequence),), ((now.kind, new.holder, new.sequence),)
-    if old.own is not new.own:
-        fields |= _differing(SETTING, old.own, new.own)
-    if was is not now or old.targets is not new.targets:
-        if was.template != now.template:
-            fields[TEMPLATE_FIELD] = (was.template,), (now.template,)
-        if old.targets != new.targets or was.dirs != now.dirs or was.barriers != now.barriers:
-            fields |= _differing(WAY, old.links(), new.links())
+    if old.targets != new.targets or (
+        was is not now and (was.dirs, was.barriers) != (now.dirs, now.barriers)
+    ):
+        fields |= _differing(WAY, old.links(), new.links())
     return fields
 
 
-def _values(row: Row | None) -> dict[str, Any]:
+def _values(table: Table, row: Row | None) -> dict[str, Any]:
     if row is None:
         return {}
     values = {WHERE: (row.shape.kind, row.holder, row.sequence), TEMPLATE_FIELD: row.shape.template}
-    values |= {SETTING + name: value for name, value in row.own.items()}
+    values |= {SETTING + name: value for name, value in table.own(row).items()}
     return (
         values | {WAY + direction: link for direction, link in row.links().items()} if row.targets else values
     )
@@ -191,40 +199,3 @@ def _differing(prefix: str, was: dict[str, Any], now: dict[str, Any]) -> dict[st
         for name in was | now
         if (old := was.get(name, ABSENT)) is not (new := now.get(name, ABSENT)) and not same(old, new)
     }
-
-
-def _edited_blocks(before: Table, after: Table, edited: list[Any], covered: dict[str, None]) -> Delta:
-    """Settings that a rule edited, a column at a time. It may keep a value that was replaced by an equal one."""
-    columns: dict[str, Any] = edited[0].columns
-    if len(edited) > 1 or not covered.keys().isdisjoint(edited[0].rows):
-        columns = {}
-        for edits in edited:
-            for name, keys in edits.columns.items():
-                columns.setdefault(name, []).extend(keys)
-        columns = {
-            name: tuple([k for k in dict.fromkeys(keys) if k not in covered])
-            for name, keys in columns.items()
-        }
-    blocks: dict[Sequence[str], dict[str, Column]] = {}
-    owns: dict[Sequence[str], list[list[dict[str, Any]]]] = {}
-    for name, keys in columns.items():
-        if (sides := owns.get(keys)) is None:
-            sides = owns[keys] = [[row.own for row in table.rows(keys)] for table in (before, after)]
-        olds, news = _column(sides[0], name), _column(sides[1], name)
-        if any(map(is_, olds, news)):
-            changed = list(map(is_not, olds, news))
-            keys, olds, news = (
-                tuple(compress(keys, changed)),
-                [*compress(olds, changed)],
-                [*compress(news, changed)],
-            )
-        if keys:
-            blocks.setdefault(keys, {})[SETTING + name] = olds, news
-    return list(blocks.items())
-
-
-def _column(owns: list[dict[str, Any]], name: str) -> list[Any]:
-    try:
-        return [own[name] for own in owns]
-    except KeyError:
-        return [own.get(name, ABSENT) for own in owns]

@@ -5,13 +5,12 @@ from typing import Any
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
-from gamestate.model.lists import FrozenList
+from gamestate.model.frozen import FrozenList
 from gamestate.model.records import GAME
 from gamestate.model.values import same
 from gamestate.state.collections import detached
 from gamestate.state.delta import SETTING, TEMPLATE_FIELD, WAY, WHERE, delta_between, fields_by_key
-from gamestate.state.queries import order_of
-from gamestate.state.rows import ASIDE, FRIEND, METADATA, Row, dir_rank
+from gamestate.state.rows import ASIDE, FRIEND, METADATA, Row, dir_rank, order_of
 from gamestate.state.table import Table
 from symbols.symbol import unchecked
 
@@ -27,7 +26,7 @@ def changes_between(a: Table, b: Table) -> Iterator[Change]:
             yield _meta_change(key, old, new)
             continue
         if old is None or new is None or bool(old.holder) != bool(new.holder):
-            arrival = Change(unchecked(key), "record", "", record_side(old), record_side(new))
+            arrival = Change(unchecked(key), "record", "", record_side(a, old), record_side(b, new))
             if new is None or not new.holder:
                 yield arrival
                 continue
@@ -57,8 +56,8 @@ def changes_between(a: Table, b: Table) -> Iterator[Change]:
 # What a change shows as its old or new value. `patch` holds a world's entries to the same forms.
 
 
-def record_side(row: Row | None) -> Any:
-    return ABSENT if row is None else detached(row)
+def record_side(table: Table, row: Row | None) -> Any:
+    return ABSENT if row is None else detached(table, row)
 
 
 def way_side(row: Row, direction: str) -> Any:
@@ -87,7 +86,7 @@ def _changes_in_place(
         if field[0] == SETTING and not same(*fields[field]):
             name = field[1:]
             sides = a.setting(old, name, ABSENT), b.setting(new, name, ABSENT)
-            yield Change(address, "setting", name, *sides, name not in new.own)
+            yield Change(address, "setting", name, *sides, fields[field][1] is ABSENT)
     for direction in sorted([field[1:] for field in fields if field[0] == WAY], key=dir_rank):
         yield Change(address, "way", direction, way_side(old, direction), way_side(new, direction))
 

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError, WorldError
-from gamestate.model.maps import NO_SETTINGS
+from gamestate.model.frozen import NO_SETTINGS
+from gamestate.model.live import Writes
 from gamestate.model.records import Where
 from gamestate.model.values import MAX_INT, check_name, freeze_metadata, loosened, sorted_map
 from gamestate.state import ids, invariants, timers
 from gamestate.state.base import BuiltBase
-from gamestate.state.edits import Edits
-from gamestate.state.indexes import BY_TIMER
-from gamestate.state.overlay import Overlay
+from gamestate.state.chunks import Chunks
 from gamestate.state.rows import (
     CLOCK,
     DRAWS,
     GAME_KEY,
+    METADATA,
     RETIRED,
     SEED,
     TEMPLATE,
@@ -29,17 +31,15 @@ from gamestate.state.rows import (
     holding_of,
     shape_of,
 )
-from gamestate.state.schema import Schema, is_schema_key
-from gamestate.state.table import ANYWHERE, CONTENTS, FLUSH_COST, MAX_READ, Table
+from gamestate.state.schema import is_schema_key
+from gamestate.state.table import MAX_READ, MAX_TOP, Table
 from symbols import Symbol
 from symbols.series import Series, series_of
 from symbols.symbol import printed_form
 from symbols.syntax import within_limits
 
 _ID = attrgetter("id")
-_FREE = 8  # a `recent` of this size costs next to nothing to copy
-_MAX_GROWTH = 200  # entries that small steps may add to `recent`; flushing them takes well under a frame
-_MAX_WRITES = 512  # a draft that wrote more than this, one by one, flushes as it commits
+_MAX_COPIED = 512  # rows or cells that wait; more are put in their place at once
 
 
 class Draft(Table, eq=False, gc=False):
@@ -49,72 +49,70 @@ class Draft(Table, eq=False, gc=False):
     `require` and `verify`, and whether they fit a changed template for `commit`, so that writes may come in any order.
     """
 
-    began_with: int = 0  # the size of `recent`
-    edited: int = 0  # rows written by `put_edits`
     unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
+    edits: int = 0  # how often `write` has been called
+    last: tuple[int, Table] | None = None  # its latest snapshot, and its `age` then
 
     @staticmethod
     def of(table: Table) -> Draft:
-        if table.idle_per_draft:
-            table.idle_copies += table.idle_per_draft
-            if table.idle_copies > FLUSH_COST * len(table.recent):
-                table.flush()
-        draft = Draft(
-            table.recent.copy(),
-            table.overlay,
+        # Copying a large `top` costs little beside the writes, if steps keep on writing much of it.
+        if len(table.top) > MAX_TOP and len(table.top) > MAX_TOP + 4 * len(table.written):
+            table.flush()
+        return Draft(
+            table.top.copy(),
+            table.layer,
+            table.settle() if table.records or table.cells else table.chunks,
             table.arrivals,
             table.schema,
-            table.results,
+            table.selections,
+            table.held_ids,
             [],
             table.written,
             table.checked_by,
             table.hashed if table.fingerprint is None else table,
         )
-        if (size := len(draft.recent)) > _FREE:
-            draft.idle_copies, draft.idle_per_draft, draft.began_with = (
-                table.idle_copies,
-                table.idle_per_draft,
-                size,
-            )
-        return draft
 
     @staticmethod
     def blank(seed: int, version: int) -> Draft:
-        game = Row(GAME_KEY, shape_of("game", GAME_KEY), NO_SETTINGS, (), "", 0)
-        metadata = {GAME_KEY: game, VERSION: version, SEED: seed, DRAWS: 0, CLOCK: 0}
-        return Draft(metadata, Overlay.on(BuiltBase({GAME_KEY: game})), 1, Schema({}), {}, [])
+        game = Row(GAME_KEY, shape_of("game", GAME_KEY), (), "", 0)
+        base = BuiltBase({GAME_KEY: game, VERSION: version, SEED: seed, DRAWS: 0, CLOCK: 0})
+        return Draft.of(Table.on(base, {GAME_KEY: Chunks([], [], 0).with_records({GAME_KEY: {}})}, 1))
 
     def commit(self) -> Table:
-        """The draft as a finished table, whose `written` gives its delta. It must not be written again."""
+        """The draft as a finished table. It must not be written again."""
         if self.unchecked:
             self.check_fields()
-        if self.scans:
-            self.indexed, self.scans = None, 0
-        if (size := len(self.recent)) > _FREE:
-            writes = self.written
-            count = len(writes) + self.edited
-            # Copying costs little beside the writes if a quarter of it is written.
-            idle = size - 4 * count if size > 4 * count else 0
-            self.idle_per_draft = idle
-            if size > self.began_with:  # these sum to the cost of flushing, once it has grown by that many
-                self.idle_copies += idle * (size - self.began_with) * (2 * FLUSH_COST // _MAX_GROWTH)
-            if len(writes) > _MAX_WRITES:
-                self.flush()
+        if self.cells or self.records:
+            self.settle()
+        if len(self.top) > _MAX_COPIED:
+            self.flush()
+        self.last = None
         return self
+
+    @property
+    def age(self) -> int:
+        """It grows with each write."""
+        return len(self.written) + self.edits
 
     def snapshot(self) -> Table:
         """The table as it is so far, which must have passed `check_fields`. The draft may go on."""
-        # A snapshot copies all of `recent`. It counts double, since a step that takes one often takes many.
-        self.idle_per_draft = len(self.recent) * 2 if len(self.recent) > _FREE else 0
-        table = Draft.of(self)
-        table.origin, table.idle_copies = None, 0
-        return table
+        if self.last is None or self.last[0] != self.age:
+            if len(self.top) > MAX_TOP:
+                self.flush()
+            if sum(map(len, chain((self.cells or {}).values(), (self.records or {}).values()))) > _MAX_COPIED:
+                self.settle()
+            table = Table(
+                self.top, self.layer, self.chunks, self.arrivals, self.schema, self.selections, {}, []
+            )
+            table.checked_by, table.hashed = self.checked_by, self.hashed
+            self.last = self.age, _copy(self, table)
+        return self.last[1]
 
-    def roll_back(self, snapshot: Any, written: int) -> None:
-        """Go back to a snapshot, taken after so many writes. Later writes stay listed, and change nothing."""
-        self.recent, self.overlay, self.schema = snapshot.recent.copy(), snapshot.overlay, snapshot.schema
-        self.results, self.unchecked, self.indexed = snapshot.results, None, None
-        self.written[written:] = self.written_since(written)
+    def roll_back(self, snapshot: Table) -> None:
+        """Go back to a snapshot. Later writes stay listed, and change nothing."""
+        _copy(snapshot, self)
+        self.unchecked = None
+        self.edits += 1
 
     def check_fields(self) -> None:
         """Store the settings of what has changed its template as their fields' types, or raise `SettingError`."""
@@ -127,7 +125,7 @@ class Draft(Table, eq=False, gc=False):
             )
             for row in filter(None, rows):
                 if (spec := self.schema[row.shape.template]).fields is not None:
-                    self.put_settings(row, spec.own_settings(row.id, loosened(row.own)))
+                    self.put_settings(row, spec.own_settings(row.id, loosened(self.own(row))))
         for error in invariants.mistyped_defaults(self) if any(map(is_schema_key, keys)) else ():
             raise SettingError(error)
 
@@ -138,30 +136,44 @@ class Draft(Table, eq=False, gc=False):
     def verify(self, keys: Iterable[str]) -> None:
         self.require(next(invariants.broken(self, keys), None))
 
-    def put(self, key: str, entry: Any) -> None:
-        """Write a whole row or metadata entry as it is, or remove it with None."""
-        if type(entry) is Row:
-            self.arrivals = max(self.arrivals, entry.sequence + 1)
-            self.results = {}
+    def put(self, key: str, entry: Any, own: Mapping[str, Any] | None = None) -> None:
+        """Write a row or a metadata entry as it is, or remove it with None. `own` replaces a record's settings."""
+        if key < METADATA:
+            self._put_record(key, entry, own)
         elif is_schema_key(key):
             if entry is not None:
                 self.require(
                     invariants.schema_fault({TEMPLATE + key.partition(":")[2]: NO_SETTINGS, key: entry})
                 )
-            self.schema, self.results = self.schema.with_meta(key, entry), {}
-        elif entry is None and key[0] != "~":
-            self.results = {}
-        self.recent[key] = entry
+            self.schema = self.schema.with_meta(key, entry)
+        self.top[key] = entry
         self.written.append(key)
 
-    def put_settings(self, row: Row, own: dict[str, Any]) -> None:
-        self.recent[row.id] = Row(row.id, row.shape, own, row.targets, row.holder, row.sequence)
-        self.written.append(row.id)
+    def put_setting(self, key: str, name: str, stored: Any) -> None:
+        """Write a value as it is, or remove it with ABSENT."""
+        if self.cells is None:
+            self.cells, self.may_unset = {}, False
+        self.cells.setdefault(name, {})[key] = stored
+        self.may_unset |= stored is ABSENT
+        self.written.append(key)
 
-    def put_edits(self, edits: Edits) -> None:
-        self.recent.update(edits.rows)
-        self.written.append(edits)
-        self.edited += len(edits.rows)
+    def put_settings(self, row: Row, own: Mapping[str, Any]) -> None:
+        """Replace all of a record's own settings."""
+        old = self.own(row)
+        for name in {**old, **own}:
+            if (value := own.get(name, ABSENT)) is not old.get(name, ABSENT):
+                self.put_setting(row.id, name, value)
+
+    def write(self, writes: Writes) -> None:
+        """Take the writes to the fields of objects, which have been checked."""
+        if self.cells is None:
+            self.cells, self.may_unset = {}, False
+        for name, column in writes.items():
+            if name in self.cells:
+                self.cells[name].update(column)
+            else:
+                self.cells[name] = column.copy()
+        self.edits += 1
 
     def recheck(self, key: str) -> None:
         if self.unchecked is None:
@@ -185,12 +197,11 @@ class Draft(Table, eq=False, gc=False):
         if (not number or number <= highest) and ids.is_retired(self, key):
             raise WorldError(f"{key} was removed, and no id is used twice")
         own = self.schema[template].own_settings(key, settings)
-        row = self.recent[key] = Row(
-            key, shape_of(kind, template), own, (), holder, self.arrivals if holder else 0
-        )
+        row = self.top[key] = Row(key, shape_of(kind, template), (), holder, self.arrivals if holder else 0)
+        self._place_settings(key, template, own)
         self.written.append(key)
         self.arrivals += 1
-        self._forget_results(key, "", holder)
+        self._update_held(key, "", holder)
         if number:
             self.count(series, max(highest, number), number if number == spent + 1 else spent)
         return row
@@ -207,7 +218,7 @@ class Draft(Table, eq=False, gc=False):
                 break
         entry = ids.counter_entry(self, series, highest, spent)
         if entry is not None or self.get(key) is not None:
-            self.recent[key] = entry
+            self.top[key] = entry
             self.written.append(key)
 
     def new_id(self, series: Series) -> str:
@@ -234,8 +245,9 @@ class Draft(Table, eq=False, gc=False):
         """Remove a record, and retire its id."""
         numbered = series_of(row.id)
         highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
-        self._forget_results(row.id, row.holder, "")
-        self.recent[row.id] = None
+        self._update_held(row.id, row.holder, "")
+        self._place_settings(row.id, row.shape.template, None)
+        self.top[row.id] = None
         self.written.append(row.id)
         for meta_key in list(ids.bookkeeping_under(self, row.id)):
             self.put(meta_key, None)
@@ -260,31 +272,28 @@ class Draft(Table, eq=False, gc=False):
         shape, key = row.shape, row.id
         if kind != shape.kind:
             shape = shape_of(kind, shape.template)
-        self._forget_results(key, row.holder, holder)
-        self.recent[key] = row = Row(key, shape, row.own, (), holder, self.arrivals)
+        self._update_held(key, row.holder, holder)
+        self.top[key] = row = Row(key, shape, (), holder, self.arrivals)
         self.written.append(key)
         self.arrivals += 1
         return row
 
     def retemplate(self, row: Row, template: str) -> None:
         shape = shape_of(row.shape.kind, template, row.shape.dirs, row.shape.barriers)
-        self.put(row.id, Row(row.id, shape, row.own, row.targets, row.holder, row.sequence))
+        self.put(row.id, Row(row.id, shape, row.targets, row.holder, row.sequence))
         if self.schema[template].fields is not None:
             self.recheck(row.id)
 
     def set(self, row: Row, name: str, value: object) -> None:
         if type(name) is not str or not name.isascii():
             name = check_name(row.id, name)
-        spec = self.schema[row.shape.template]
-        is_trusted = not (self.unchecked and row.id in self.unchecked)
-        stored = spec.stored(row.id, name, value, row.own.get(name) if is_trusted else None)
-        self.put_settings(row, {**row.own, name: stored})
+        self.put_setting(row.id, name, self.schema[row.shape.template].stored(row.id, name, value))
 
     def unset(self, row: Row, name: str) -> None:
         spec = self.schema[row.shape.template]
-        if name not in row.own:
+        if self.own_setting(row, name) is ABSENT:
             return spec.require_field(row.id, name)
-        self.put_settings(row, {key: value for key, value in row.own.items() if key != name})
+        self.put_setting(row.id, name, ABSENT)
         return None if spec.fields is None or name in spec.defaults else self.recheck(row.id)
 
     def set_way(self, row: Row, direction: str, to: str | None, barrier: Barrier) -> None:
@@ -294,7 +303,7 @@ class Draft(Table, eq=False, gc=False):
             links.pop(direction, None)
         else:
             links[direction] = to, barrier
-        self.recent[row.id] = row.with_links(links)
+        self.top[row.id] = row.with_links(links)
         self.written.append(row.id)
 
     def hold(self, ms: int, held: dict[str, Any]) -> None:
@@ -313,7 +322,7 @@ class Draft(Table, eq=False, gc=False):
             self.put(timers.next_key(self, due), freeze_metadata("waiting", sorted_map(held)))
 
     def cancel(self, name: Hashable) -> None:
-        for key in list(self.look_up(BY_TIMER, name)):
+        for key in list(self.members((name,))):
             self.put(key, None)
 
     def lists_due(self, until: int) -> list[tuple[str, int, Any]]:
@@ -336,15 +345,49 @@ class Draft(Table, eq=False, gc=False):
             if self.get(key) != value:
                 self.put(key, value)
 
-    def _forget_results(self, key: str, old: str, new: str) -> None:
-        """Drop the results that change as a record leaves one holder for another. Known contents are updated."""
-        results = self.results
-        self.results = {ANYWHERE: results[ANYWHERE]} if old and new and ANYWHERE in results else {}
-        if CONTENTS not in results:
+    def _put_record(self, key: str, row: Row | None, own: Mapping[str, Any] | None) -> None:
+        old, self.held_ids = self.get(key), {}
+        if row is not None:
+            self.arrivals = max(self.arrivals, row.sequence + 1)
+        if old and row and old.shape.template == row.shape.template:
+            return None if own is None else self.put_settings(old, own)
+        if old:
+            own = self.own(old) if own is None and row else own
+            self._place_settings(key, old.shape.template, None)
+        return self._place_settings(key, row.shape.template, own or NO_SETTINGS) if row else None
+
+    def _place_settings(self, key: str, template: str, own: Mapping[str, Any] | None) -> None:
+        """Add a record to a template's chunks, or take it out for None."""
+        if self.records is None:
+            self.records = {}
+        if self.placed is None:
+            self.placed = {}
+        self.records.setdefault(template, {})[key], self.placed[key] = own, None
+        for column in self.cells.values() if own is None and self.cells else ():
+            column.pop(key, None)
+
+    def _update_held(self, key: str, old: str, new: str) -> None:
+        """Follow a record from one holder to another, in the contents that are known."""
+        known = self.held_ids = self.held_ids.copy()
+        if not known:
             return
-        known = self.results[CONTENTS] = results[CONTENTS].copy()
         if (keys := known.pop(old, None)) is not None and len(keys) <= MAX_READ:
             keys = known[old] = keys.copy()
             keys.remove(key)
         if (keys := known.pop(new, None)) is not None and len(keys) <= MAX_READ:
             known[new] = [*keys, key]
+
+
+def _copy(source: Table, target: Table) -> Table:
+    """Give one table the value of another."""
+    cells, records, top = source.cells, source.records, source.top.copy()
+    target.top, target.layer, target.schema, target.held_ids = (
+        top,
+        source.layer,
+        source.schema,
+        source.held_ids,
+    )
+    target.cells = cells and {name: column.copy() for name, column in cells.items()}
+    target.records = records and {template: given.copy() for template, given in records.items()}
+    target.chunks, target.may_unset, target.settled = source.chunks, source.may_unset, source.settled
+    return target

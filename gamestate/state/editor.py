@@ -1,34 +1,47 @@
-"""The records that one call of a rule has taken to edit, and their writes, until those go to the draft."""
+"""The records that the rules of one step have taken to edit. One id gives one object, in all of those rules."""
 
-from typing import Any
+from collections import deque
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+from msgspec.structs import force_setattr
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import GameStateError
-from gamestate.model.grid import Grid
-from gamestate.model.template import ReadOnly, Template
-from gamestate.model.values import View
+from gamestate.model.live import Backup, LiveValues, Writes, make_read_only
+from gamestate.model.template import Template, fill, stored_values
+from gamestate.state.bindings import binding
 from gamestate.state.draft import Draft
-from gamestate.state.edits import Edits
-from gamestate.state.records import class_of, objects, select
-from gamestate.state.rows import Row
+from gamestate.state.objects import object_of, objects_of
+from gamestate.state.queries import select
+from gamestate.state.selection import Selection
 from symbols import Symbol
 
-_ENDED = ReadOnly("the rule that got it has ended")
-_REMOVED = ReadOnly("it has been removed, or is of another class now")
-_set = object.__setattr__
+Checkpoint: TypeAlias = tuple[Backup, int, int]
+_MANY = 16
+_REMOVED = "it has been removed, or is of another class now"
 
 
-class Editor:
-    __slots__ = ("_columns", "_draft", "_is_open", "_records", "_schema", "_seen")
+class Editor(LiveValues):
+    __slots__ = ("_draft", "_records", "_removed", "_schema", "_seen", "_selected", "_selection")
 
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._is_open = draft, True
+        super().__init__()
+        self._draft, self._schema, self._seen = draft, draft.schema, len(draft.written)
         self._records: dict[str, Any] = {}
-        self._columns: dict[str, list[str]] = {}
+        self._removed: list[Any] = []
+        # The objects of the last large query. Most are never asked for again, so they are not put in `_records`.
+        self._selection: Selection | None = None
+        self._selected: list[Any] = []
 
     def get(self, address: Symbol | str, kind: type[Template]) -> Any:
         row = self._draft.row_at(address)
-        return objects([(row, class_of(self._draft, row, kind))], self, self._columns, self._records)[0]
+        record = self._records.get(row.id)
+        if record is None and (record := self._selected_object(row.id)) is None:
+            record = self._records[row.id] = object_of(self._draft, row, kind, self.writes, self)
+        elif type(record) is not kind:
+            binding(self._draft, row.shape.template, kind, row.id)  # which refuses the wrong class
+        return record
 
     def all(
         self,
@@ -37,75 +50,126 @@ class Editor:
         within: Symbol | str | None,
         fields: dict[str, Any],
     ) -> list[Any]:
-        return objects(select(self._draft, kind, at, within, fields), self, self._columns, self._records)
+        found, known = select(self._draft, kind, at, within, fields), self._records
+        if not isinstance(found, Selection):
+            if not found:
+                return []
+            ids, found = found, None
+        elif found is self._selection:
+            return self._selected.copy()
+        elif len(ids := found.ids) > _MANY:
+            self._index()
+            if found.positions.keys().isdisjoint(known.keys()):
+                self._selection, self._selected = (
+                    found,
+                    objects_of(self._draft, found, kind, self.writes, self),
+                )
+                return self._selected.copy()
+        try:
+            return [known[key] for key in ids]
+        except KeyError:
+            new = [key for key in ids if key not in known and self._selected_object(key) is None]
+        # Building all of a large selection and keeping some is quicker than finding where those lie.
+        found = found if found and 4 * len(new) > len(ids) else Selection(new)
+        deque(map(known.setdefault, found.ids, objects_of(self._draft, found, kind, self.writes, self)), 0)
+        return [known[key] for key in ids]
 
-    def note(self, record: Any, name: str) -> None:
-        if not self._is_open:
-            _ENDED.note(record, name)
-        self._columns.setdefault(name, []).append(record._key)
+    def own(self, record: Any) -> dict[str, Any]:
+        self.store()
+        key, row = record._key, self._draft.get(record._key)
+        if row is None:  # its step has ended, and removed it
+            return stored_values(record)
+        return self._draft.own(row) | {
+            name: column[key] for name, column in self.writes.items() if key in column
+        }
 
-    def flush(self, is_last: bool = False) -> Edits | None:
-        """Write the edits so far to the draft."""
-        if not self._columns:
+    def flush(self) -> Writes | None:
+        """Give the draft the writes so far, and give those."""
+        if self.live:
+            self.store()
+        if not self.writes:
             return None
-        draft, records = self._draft, self._records
-        columns: dict[str, tuple[str, ...]] = {}
-        written: dict[str, None] = {}
-        last: list[str] = []
-        for name, column in self._columns.items():
-            if column != last:  # a loop often writes several fields of the same records
-                written |= (distinct := dict.fromkeys(last := column))
-                keys = tuple(distinct)
-            columns[name] = keys
-        self._columns.clear()
-        rows = {}
-        for row in draft.rows(written):
-            own = records[key := row.id]._values
-            rows[key] = Row(
-                key, row.shape, own if is_last else own.copy(), row.targets, row.holder, row.sequence
-            )
-        draft.put_edits(edits := Edits(columns, rows))
-        return edits
-
-    def mark(self) -> None:
-        """Call this after a flush, before anything else writes to the draft."""
-        self._seen, self._schema = len(self._draft.written), self._draft.schema
+        writes = dict(self.writes)
+        self.writes.clear()
+        self._draft.write(writes)
+        return writes
 
     def refresh(self) -> None:
-        """Bring the objects up to what has been written since `mark`."""
-        draft, records = self._draft, self._records
-        for key in list(records if draft.schema is not self._schema else draft.written_since(self._seen)):
-            if key in records:
-                self._refresh(records[key], draft.get(key))
+        """Bring the objects up to what commands have written. Call it before a rule starts or goes on."""
+        draft = self._draft
+        if self._seen != len(draft.written):
+            self._reload(draft.written[self._seen :])
+
+    def checkpoint(self) -> Checkpoint:
+        """What `roll_back` needs. There must be no writes since the last flush."""
+        self.refresh()
+        return self.backup() if self.live else [], len(self._removed), self._seen
+
+    def roll_back(self, checkpoint: Checkpoint | None, flushed: list[Writes]) -> None:
+        """Follow the draft, which has gone back to where it was at a checkpoint, or before there was an editor."""
+        backup, removed, seen = checkpoint or ([], 0, 0)
+        columns = (column for writes in (*flushed, self.writes) for column in writes.values())
+        keys = set(self._draft.written[seen:]).union(*columns)
+        self.writes.clear()
+        self.release_all()
+        while len(self._removed) > removed:
+            record = self._removed.pop()
+            self._records[record._key] = record
+            force_setattr(record, "_writes", self.writes)
+            force_setattr(record, "_source", self)
+            keys.add(record._key)
+        self._reload(keys)
+        self.restore(backup)
 
     def close(self) -> None:
-        self._is_open = False
-        self._columns.clear()
+        self.writes.default_factory = None
+        self.writes.clear()
+        self.release_all()
         self._records.clear()
+        self._selection, self._selected = None, []
 
-    def _refresh(self, record: Any, row: Row | None) -> None:
-        family = [base for base in type(record).__mro__ if getattr(base, "_template", "")]
-        for base in family if row else ():
+    def _selected_object(self, key: str) -> Any:
+        if self._selection is None or (at := self._selection.positions.get(key)) is None:
+            return None
+        return self._records.setdefault(key, self._selected[at])
+
+    def _index(self) -> None:
+        if self._selection is not None:
+            self._records.update(zip(self._selection.ids, self._selected, strict=True))
+            self._selection, self._selected = None, []
+
+    def _reload(self, keys: Iterable[str]) -> None:
+        if self._draft.schema is not self._schema:
+            self._index()
+            keys = list(self._records)
+        for key in keys:
+            if key in self._records or self._selected_object(key) is not None:
+                self._reload_record(self._records[key])
+        self._schema, self._seen = self._draft.schema, len(self._draft.written)
+
+    def _reload_record(self, record: Any) -> None:
+        row = self._draft.get(record._key)
+        for base in type(record).__mro__ if row else ():
             try:
-                kind = class_of(self._draft, row, base)  # type: ignore[arg-type]
+                found = (
+                    binding(self._draft, row.shape.template, base) if getattr(base, "_template", "") else None
+                )
             except GameStateError:
                 continue
-            _set(record, "__class__", kind)
-            _set(record, "_made_as", row.shape.template)  # type: ignore[union-attr]
-            record._values.clear()
-            record._values.update(row.own)  # type: ignore[union-attr]
-            return _refresh_children(record)
-        del self._records[record._key]
-        _set(record, "_recorder", _REMOVED)
-        return _set(record, "_columns", {})
-
-
-def _refresh_children(record: Any) -> None:
-    for name, child in list((record._children or {}).items()):
-        stored = record._values.get(name, record._defaults.get(name, ABSENT))
-        if stored is not child._value and not (isinstance(child, Grid) and child == stored):
-            fresh = record._fields[name].read(stored, record, name) if name in record._fields else None
-            if isinstance(fresh, View | Grid) and type(fresh) is type(child):
-                child._reset(stored)
-            else:
-                record._release(name)
+            if found is not None:
+                own = self._draft.own(row)
+                for name, field in record._fields.items():
+                    stored = own.get(name, found.defaults.get(name, ABSENT))
+                    if found.kind is not type(record) or (
+                        field.is_lazy and getattr(record, field.slot) is not stored
+                    ):
+                        self.release(record, name)
+                force_setattr(record, "__class__", found.kind)
+                force_setattr(record, "_made_as", row.shape.template)
+                return fill(record, found.defaults, own)
+        for name, field in record._fields.items():
+            if field.is_lazy:
+                self.release(record, name)
+        self._index()
+        self._removed.append(self._records.pop(record._key))
+        return make_read_only(record, _REMOVED, stored_values(record))

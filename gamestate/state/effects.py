@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from gamestate.model import commands as c
 from gamestate.model.errors import WorldError
 from gamestate.model.events import Event
-from gamestate.model.lists import FrozenList
+from gamestate.model.frozen import FrozenList
+from gamestate.model.live import Writes
 from gamestate.model.meanings import event_meanings
-from gamestate.model.message_codec import to_data
+from gamestate.model.message_codec import as_data, to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_metadata, named
 from gamestate.state import invariants
 from gamestate.state.definitions import conform_defaults, declare, define
 from gamestate.state.draft import Draft
-from gamestate.state.edits import Edits
 from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of
 from symbols import Symbol
 from symbols.parser import normalize
@@ -24,7 +26,7 @@ from symbols.symbol import printed_form, unchecked
 def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | None) -> Any:
     """Carry out one command for an actor. `Wait` takes all that is left in `rest`.
 
-    Gives the `Edits` to record in place of a `Set` of a collection, and the row of a `Make`.
+    Gives the row of a `Make`, and the write to log in place of a `Set` whose value could yet change.
     """
     if type(command) is c.Go:
         if actor is None:
@@ -103,12 +105,26 @@ def _flip(draft: Draft, command: c.Flip) -> None:
     draft.set(row, "on", not on)
 
 
-def _set(draft: Draft, command: c.Set) -> Edits | None:
+def _set(draft: Draft, command: c.Set) -> Writes | None:
     row = draft.row_at(command.id)
     draft.set(row, command.name, command.value)
-    row = draft.recent[row.id]
-    is_collection = type(row.own[command.name]) in COLLECTIONS
-    return Edits({command.name: (row.id,)}, {row.id: row}) if is_collection else None
+    stored = draft.own_setting(row, command.name)
+    return {command.name: {row.id: stored}} if _could_change(stored) else None
+
+
+def as_logged(command: Any) -> c.Cmd:
+    """A command with `settings` that has run, with a copy of those, since its rule may yet change them."""
+    stored = freeze_metadata("settings", as_data(dict(command.settings)))
+    kept = {
+        name: stored[name] if _could_change(stored[name]) else given
+        for name, given in command.settings.items()
+    }
+    return replace(command, settings=kept)  # type: ignore[no-any-return]
+
+
+def _could_change(stored: Any) -> bool:
+    """Whether the value that was given for it could be changed in place."""
+    return any(map(_could_change, stored)) if type(stored) is tuple else type(stored) in COLLECTIONS
 
 
 def _define(draft: Draft, command: c.Define) -> None:

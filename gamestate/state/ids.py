@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gamestate.model.errors import WorldError
-from gamestate.model.lists import FrozenList
+from gamestate.model.frozen import FrozenList
 from gamestate.state.rows import ASIDE, COUNTER, END, GAME_KEY, RETIRED
 from gamestate.state.table import Table
 from symbols.series import MAX_DIGITS, Series, series_of
@@ -109,7 +109,7 @@ def bookkeeping_under(table: Table, key: str) -> Iterator[str]:
 def counter_entry(table: Table, series: Series, highest: int, spent: int) -> Any:
     """What to store for a counter: nothing, if the ids that are there imply it."""
     implied = spent == highest <= SHORT_RUN and _run(table, series) == highest
-    return None if implied else FrozenList((highest, spent), True)
+    return None if implied else FrozenList((highest, spent))
 
 
 def _run(table: Table, series: Series) -> int:

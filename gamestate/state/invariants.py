@@ -1,18 +1,16 @@
 """What is true of every sound world. Each function gives a sentence for what is broken, or None."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from gamestate.model import field_types
 from gamestate.model.commands import is_timer_name
 from gamestate.model.errors import MessageError, SettingError
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenMap
+from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.message_codec import check_command
 from gamestate.model.values import same
 from gamestate.state import ids
 from gamestate.state.defaults import are_sources
-from gamestate.state.indexes import Get
 from gamestate.state.rows import (
     ASIDE,
     BASES,
@@ -83,7 +81,7 @@ def schema_fault(metadata: Mapping[str, Any]) -> str | None:
 def _type_fault(table: Table, key: str, entry: Any) -> str | None:
     try:
         if type(entry) is Row and (spec := table.schema[entry.shape.template]).fields is not None:
-            given, stored = entry.own, spec.own_settings(key, entry.own)
+            stored = spec.own_settings(key, given := table.own(entry))
         elif (
             key.startswith(TEMPLATE) and (spec := table.schema[key.removeprefix(TEMPLATE)]).fields is not None
         ):
@@ -142,7 +140,7 @@ def held_fault(table: Table, key: str) -> str | None:
     return min(filter(None, faults), default=None)
 
 
-def cycle_fault(get: Get, row: Row, grounded: set[str]) -> str | None:
+def cycle_fault(get: Callable[[str], Any], row: Row, grounded: set[str]) -> str | None:
     """`grounded` gathers the ids known to be in no cycle, so that many checks walk each chain once."""
     path: set[str] = set()
     at: Row | None = row
@@ -234,8 +232,12 @@ def row_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
     numbered = series_of(row.id)
     if numbered and numbered[1] > ids.counter(table, numbered[0])[0] and not ids.removed_head(table, row.id):
         return f"{row.id} is past its counter, so its id could be minted again"
+    return placement_fault(table, row, grounded)
+
+
+def placement_fault(table: Table, row: Row, grounded: set[str]) -> str | None:
     if row.holder and row.holder != ASIDE:
         holder = table.get(row.holder)
-        fault = holder_fault(table.schema, row.id, shape.kind, row.holder, holder and holder.shape)
+        fault = holder_fault(table.schema, row.id, row.shape.kind, row.holder, holder and holder.shape)
         return fault or (cycle_fault(table.get, row, grounded) if holder.holder else None)
     return None

@@ -8,7 +8,7 @@ from typing import Any
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change, describe
 from gamestate.model.errors import GameStateError, PatchError
-from gamestate.model.lists import FrozenList
+from gamestate.model.frozen import FrozenList
 from gamestate.model.records import Instance, PlaceState, Way, Where
 from gamestate.model.values import check_name, freeze_metadata, freeze_setting, freeze_settings, same
 from gamestate.state import ids, invariants
@@ -121,14 +121,15 @@ def _current(start: Table, draft: Draft, key: str, change: Change) -> Any:
     if key >= METADATA:
         return meta_side(key, draft.get(key))
     if change.part == "record":
-        return record_side(draft.get(key))
+        return record_side(draft, draft.get(key))
     row = draft.row(key)
     if change.part == "setting":
-        if change.name in row.own:
+        if draft.own_setting(row, change.name) is not ABSENT:
             return draft.setting(row, change.name)
         # The default as it was: this patch may be changing templates too.
-        row = start.get(key) or row
-        return ABSENT if change.name in row.own else start.setting(row, change.name, ABSENT)
+        if (old := start.get(key)) and start.own_setting(old, change.name) is not ABSENT:
+            return ABSENT
+        return start.defaults((old or row).shape.template).get(change.name, ABSENT)
     if change.part == "order":
         held = draft.held(ASIDE if key == GAME_KEY else key)
         return FrozenList([unchecked(row.id) for row in held])

@@ -54,12 +54,15 @@ class Position(msgspec.Struct, frozen=True, eq=False):
 
     def changes(self, start: World) -> Iterator[tuple[str, str, Hashable]]:
         """The template, id and state of each record that is not as it was at the start. The friend may move."""
-        friend = self.world._table.friend()
-        for key, old, new in start._table.changed_entries(self.world._table):
+        before, table = start._table, self.world._table
+        friend = table.friend()
+        for key, old, new in before.changed_entries(table):
             if key < METADATA and new is None:
                 yield old.shape.template, key, None
-            elif key < METADATA and (old is None or _state(old, friend) != _state(new, friend)):
-                yield new.shape.template, key, _state(new, friend)
+            elif key < METADATA and (
+                old is None or _state(before, old, friend) != _state(table, new, friend)
+            ):
+                yield new.shape.template, key, _state(table, new, friend)
 
     def trace(self) -> list[Event]:
         """The events that lead here from the start."""
@@ -88,7 +91,7 @@ class Positions:
         self._hashes: dict[Hashable, int] = {}  # a search meets the same few states again and again
         if interchangeable:
             for id, entry in start._table.whole().items():
-                self._note_names(id, entry)
+                self._note_names(start._table, id, entry)
 
     def count_clock(self) -> None:
         if not self.counts_clock:
@@ -110,15 +113,15 @@ class Positions:
         total, waiting, grown, holders = position.total, position.waiting, 0, set[str | None]()
         for id, old, new in before.changed_entries(table):
             if id < METADATA:
-                for sign, row in ((-1, old), (1, new)):
+                for sign, side, row in ((-1, before, old), (1, table, new)):
                     if row:
-                        settings = pack(row.own) if row.own else b"-"
-                        total += sign * self._row_hash(table, row, settings)
+                        settings = pack(sorted(own.items())) if (own := side.own(row)) else b"-"
+                        total += sign * self._row_hash(side, row, settings)
                         grown += sign * len(settings)
                 if not (old and new and old.sequence == new.sequence and old.shape is new.shape):
                     holders.update((old and old.holder, new and new.holder))
             elif id != CLOCK:
-                self._note_names(id, new)
+                self._note_names(table, id, new)
                 if id.startswith(WAITING):
                     waiting = tuple(sorted({*waiting, id} if new else {*waiting} - {id}))
                 else:
@@ -140,10 +143,8 @@ class Positions:
     def _row_hash(self, table: Table, row: Row, settings: bytes) -> int:
         state = row.id, row.shape, row.targets, row.holder, settings
         if (found := self._hashes.get(state)) is None:
-            self._note_names(row.id, row)
-            found = digest(
-                (self._name(table, row), row.shape, row.targets, row.holder, sorted(row.own.items()))
-            )
+            self._note_names(table, row.id, row)
+            found = digest((self._name(table, row), *state[1:]))
             if len(settings) <= _MAX_HASHED_BYTES:
                 self._remember(state, found)
         return found
@@ -173,20 +174,20 @@ class Positions:
                     return METADATA + template
         return row.id
 
-    def _note_names(self, id: str, entry: Any) -> None:
+    def _note_names(self, table: Table, id: str, entry: Any) -> None:
         """Exchanging a record that an entry names would change what the entry means."""
         if self._interchangeable and entry:
-            self._named.update(names := set(_named_by(id, entry)))
+            self._named.update(names := set(_named_by(table, id, entry)))
             self.outdated |= not names.isdisjoint(self._unnamed)
 
 
-def _named_by(id: str, entry: Any) -> Iterator[str]:
+def _named_by(table: Table, id: str, entry: Any) -> Iterator[str]:
     if type(entry) is Row:
         yield from [entry.holder] if entry.holder else heads(id)[1:]
         yield from (barrier[1] for barrier in entry.shape.barriers if barrier)
-        entry = list(entry.own.values())
+        entry = list(table.own(entry).values())
     yield from [entry] if id == FRIEND else (symbol.printed for symbol in symbols_in(entry))
 
 
-def _state(row: Row, friend: str | None) -> Hashable:
-    return row.shape, pack(sorted(row.own.items())), row.targets, row.id == friend or row.holder
+def _state(table: Table, row: Row, friend: str | None) -> Hashable:
+    return row.shape, pack(sorted(table.own(row).items())), row.targets, row.id == friend or row.holder

@@ -1,115 +1,149 @@
-"""Finds records by template, place and value. After the first use of an index, a query costs what it gives."""
+"""Finds the ids of a template's records: all of them, or by place and by value."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import chain, islice, product
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
+from typing import Any, TypeAlias
 
 from gamestate.model.absent import ABSENT
-from gamestate.state.indexes import NESTED, Index, Unwritten
-from gamestate.state.rows import ASIDE, Row
+from gamestate.model.errors import WorldError
+from gamestate.model.fields import Field
+from gamestate.model.template import Template, resolved, unknown_field
+from gamestate.model.values import Invalid
+from gamestate.state.areas import FEW, in_area, is_inside
+from gamestate.state.bindings import binding, checked_class
+from gamestate.state.rows import Row, in_order
+from gamestate.state.selection import Selection, selection_of
 from gamestate.state.table import MAX_READ, Table
-from symbols.order import sort_key
-from symbols.syntax import extends
+from symbols import Symbol
+from symbols.symbol import printed_form
 
-_FEW = 64  # records that are quicker to read than to index
+_MAX_UNSETTLED = 128  # cells of one field that are quicker to scan than to put in their columns
 
-order_of = lru_cache(maxsize=2**14)(sort_key)
-_index = lru_cache(maxsize=256)(Index)
+Test: TypeAlias = Callable[[Any], object]
+"""A function of a stored value, which tells whether its record is wanted."""
+
+
+def select(
+    table: Table,
+    kind: type[Template],
+    at: Symbol | str | None,
+    within: Symbol | str | None,
+    fields: dict[str, Any],
+) -> Selection | Sequence[str]:
+    """The records that `all` gives."""
+    try:
+        template, declared = table.schema.queried[kind]
+    except (KeyError, TypeError):
+        template, declared = table.schema.queried[kind] = _queried(table, kind)
+    values, tests = {}, {}
+    for name, value in fields.items():
+        try:
+            values[name] = declared[name].check(value)
+        except KeyError:
+            raise unknown_field(kind.__name__, template, name, declared) from None
+        except Invalid as error:
+            if not callable(value):
+                raise error.at(kind.__name__, name) from None
+            tests[name] = _test_of(declared[name], value)
+    if at is None and within is None and values and not tests:
+        return _by_values(table, template, values)
+    for name, address in (("at", at), ("within", within)):
+        if address is not None and name in declared:
+            raise WorldError(
+                f"`all` takes {name}= as a location, and {kind.__name__} has such a field: rename it"
+            )
+    holder = None if at is None else table.row_at(at).id
+    if within is None and not fields and (whole := selection_of(table, template, holder)):
+        return whole
+    if holder or within is not None or values:
+        keys = find(table, template, holder, None if within is None else printed_form(within), values)
+    else:
+        keys = in_order(_passing(table, template, name := next(iter(tests)), tests.pop(name)))
+    for name, test in tests.items():
+        found = (table.setting(row, name, ABSENT) for row in table.rows(keys))
+        keys = [key for key, value in zip(keys, found, strict=True) if test(value)]
+    return keys
 
 
 def find(
     table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
-) -> list[str]:
-    """The ids of a template that have this holder, lie in this area and read as these stored values, in order."""
-    if within is not None:
-        keys = _within(table, template, at, within, values)
-    elif values or at is not None:
-        keys = list(_by_values(table, template, at, values))
-    else:
-        keys = [row.id for row in table.of_template(template)]
-    return sorted(keys, key=order_of if len(keys) < 2**13 else sort_key) if len(keys) > 1 else keys
+) -> Sequence[str]:
+    """The ids, in order, that have this holder, lie in this area, and read as these stored values."""
+    if at is not None or within is not None:
+        rows = _located(table, template, at, within, values)
+        return in_order([row.id for row in rows if not values or _has(table, row, values)])
+    return _by_values(table, template, values) if values else selection_of(table, template, None).ids  # type: ignore[union-attr]
 
 
-def in_large_area(table: Table, template: str, area: str) -> Iterable[Row]:
-    """The records of a template in an area that is known to hold many things, in no fixed order."""
-    return _shortest([_through_index(table, template, area), _through_area(table, template, area)])
+def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Field]]:
+    if not checked_class(kind)._template:
+        raise WorldError("`all` takes a subclass of Template")
+    if table.schema.family(
+        kind._template
+    ):  # otherwise an empty result would hide that the class does not fit
+        binding(table, kind._template, kind)
+    return kind._template, resolved(kind)._fields
 
 
-def is_inside(table: Table, row: Row, area: str) -> bool:
-    while row.holder and row.holder != ASIDE and row.id != area:
-        row = table.row(row.holder)
-    return row.id == area or (not row.holder and extends(row.id, area))
+def _test_of(field: Field, test: Callable[[Any], object]) -> Test:
+    """A field that a view hides passes no test."""
+    if (read := field.read) is None:
+        return lambda stored: stored is not ABSENT and test(stored)
+    return lambda stored: stored is not ABSENT and test(read(stored))
 
 
-def places_under(table: Table, key: str) -> Iterator[Row]:
-    """The places whose addresses are within this one, itself included."""
-    return (row for row in map(table.get, table.under(key)) if row.shape.kind == "place")
+def _has(table: Table, row: Row, values: dict[str, Any]) -> bool:
+    return all(table.setting(row, name, ABSENT) == value for name, value in values.items())
 
 
-def _by_values(table: Table, template: str, at: str | None, values: dict[str, Any]) -> Iterable[str]:
-    schema = table.schema
-    if at is not None and not values and not table.holds_over(at, MAX_READ):
-        family = schema.family(template)
-        return [row.id for row in table.held(at) if row.shape.template in family]
-    names = tuple(sorted(values))
-    start = [] if at is None else [(at,)]
-    wanted = dict.fromkeys(product(*start, *[(values[name],) for name in names]))
-    for member in schema.family(template):
-        # A value that is this template's default may have been written or not.
-        defaults = schema[member].defaults
-        if by_default := [name for name in names if defaults.get(name, ABSENT) == values[name]]:
-            options = [
-                [values[name], Unwritten(member)] if name in by_default else [values[name]] for name in names
-            ]
-            wanted |= dict.fromkeys(product(*start, *options))
-    index = _index("values", template, names, at is not None, schema.named_otherwise(template))
-    return chain.from_iterable(table.look_up(index, value) for value in wanted)
+def _located(
+    table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
+) -> list[Row]:
+    """The records in a location. It may leave out those that lack the values."""
+    rows: Iterable[Row] | None = None
+    if values and (at is None or table.holds_over(at, 8)):
+        lookup = table.schema.lookup(template, tuple(values))
+        if lookup.is_narrow(table.settle() if table.records else table.chunks, _wanted(values)):
+            keys = _by_values(table, template, values)
+            rows = table.rows(keys) if len(keys) <= FEW else None
+    if rows is None and at is not None and not table.holds_over(at, MAX_READ):
+        family = table.schema.family(template)
+        rows = [row for row in table.held(at) if row.shape.template in family]
+    elif rows is None:
+        rows, within = in_area(table, template, at or within or ""), at and within
+    return [row for row in rows if at in (None, row.holder) and (not within or is_inside(table, row, within))]
 
 
-def _within(table: Table, template: str, at: str | None, area: str, values: dict[str, Any]) -> list[str]:
-    searches = [_through_area(table, template, area), _through_index(table, template, area)]
-    if values or at is not None:
-        rows = map(table.get, _by_values(table, template, at, values))
-        searches.insert(0, (row if is_inside(table, row, area) else None for row in rows))
-    return [
-        row.id
-        for row in _shortest(searches)
-        if at in (None, row.holder)
-        and all(table.setting(row, name, ABSENT) == value for name, value in values.items())
-    ]
+def _wanted(values: dict[str, Any]) -> Any:
+    return tuple(values.values()) if len(values) > 1 else next(iter(values.values()))
 
 
-def _shortest(searches: list[Iterator[Row | None]]) -> Iterable[Row]:
-    """Runs searches for the same rows in turns, and gives those of whichever ends first."""
-    found: list[dict[str, Row]] = [{} for _ in searches]
-    while True:
-        for search, seen in zip(searches, found, strict=True):
-            batch = list(islice(search, _FEW))
-            seen.update({row.id: row for row in batch if row})
-            if len(batch) < _FEW:
-                return seen.values()
+def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[str]:
+    if table.records or (table.cells and table.may_unset):
+        table.settle()
+    found = table.schema.lookup(template, tuple(values)).having(table.chunks, _wanted(values))
+    unsure: list[str] = []  # the columns do not have the latest writes to these yet
+    for name, value in values.items():
+        if table.cells and (cells := table.cells.get(name)):
+            if len(cells) > _MAX_UNSETTLED:
+                table.settle()
+                return _by_values(table, template, values)
+            if found:
+                unsure += cells.keys() & found
+            if value in cells.values():
+                unsure += [key for key, written in cells.items() if written == value]
+    if not unsure:
+        return found
+    rows = (row for row in table.rows(unsure) if table.schema.is_a(row.shape.template, template))
+    return in_order(
+        [*{*found}.difference(unsure).union([row.id for row in rows if _has(table, row, values)])]
+    )
 
 
-# Each gives an item for every record that it reads: the row if it is wanted, and otherwise None.
-
-
-def _through_area(table: Table, template: str, area: str) -> Iterator[Row | None]:
-    for start in map(table.get, table.under(area)):
-        yield None
-        pending = [iter([start] if not start.holder or start.id == area else ())]
-        while pending:
-            if (row := next(pending[-1], None)) is None:
-                pending.pop()
-            else:
-                yield row if table.schema.is_a(row.shape.template, template) else None
-                pending.append(table.holding(row.id))
-
-
-def _through_index(table: Table, template: str, area: str) -> Iterator[Row | None]:
-    index = _index("area", template, others=table.schema.named_otherwise(template))
-    if (row := table.get(area)) is not None and table.schema.is_a(row.shape.template, template):
-        yield row
-    for value in (area, NESTED):
-        for row in map(table.get, table.look_up(index, value)):
-            yield row if is_inside(table, row, area) else None
+def _passing(table: Table, template: str, name: str, test: Test) -> list[str]:
+    found, chunks = list[str](), table.settle()
+    for member in table.schema.family(template):
+        default = table.defaults(member).get(name, ABSENT)
+        for chunk in chunks[member].items if member in chunks else ():
+            found += compress(chunk.ids, map(test, chunk.values(name, default)))
+    return found

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from gamestate.model.errors import Refused, UnknownAddress
 from gamestate.model.suggest import suggestion
-from gamestate.state.queries import in_large_area
+from gamestate.state.areas import in_area
 from gamestate.state.rows import ASIDE, Row
 from gamestate.state.table import ARRIVAL, Table
 from symbols import Symbol
@@ -112,7 +112,7 @@ def _held_among(table: Table, place: Row, templates: Collection[str]) -> Callabl
     """As `table.held`, for only the things of some templates in a place, and the containers around them."""
     by_holder: dict[str, dict[str, Row]] = {}
     for template in templates:
-        for row in in_large_area(table, template, place.id):
+        for row in in_area(table, template, place.id):
             while row.holder and row.id not in by_holder.setdefault(row.holder, {}):
                 by_holder[row.holder][row.id] = row
                 row = table.row(row.holder)

@@ -1,17 +1,17 @@
 """The world as one player may see it. Records are redacted as they are read, so a view costs only those judged."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import NO_SETTINGS
+from gamestate.model.field_types import has_any
+from gamestate.model.frozen import NO_SETTINGS, FrozenList
 from gamestate.model.values import replace_symbols, same
 from gamestate.state import ids
-from gamestate.state.base import Base, Members, between
+from gamestate.state.base import Base, Members
+from gamestate.state.chunks import Chunk, Chunks, LazyChunk, between
 from gamestate.state.defaults import defaults_of
 from gamestate.state.rows import (
     BASES,
@@ -22,6 +22,7 @@ from gamestate.state.rows import (
     FIELDS,
     FRIEND,
     GAME_KEY,
+    HIDDEN,
     METADATA,
     SEED,
     TEMPLATE,
@@ -31,14 +32,15 @@ from gamestate.state.rows import (
 )
 from gamestate.state.schema import PARTIAL, Schema, is_schema_key
 from gamestate.state.table import Table
-from gamestate.state.visibility import HIDDEN, Visibility
+from gamestate.state.visibility import Visibility
 from gamestate.state.world import World
 from symbols.series import Series, series_of
 from symbols.symbol import unchecked
 
 
 def redacted(visibility: Visibility) -> World:
-    return World(Table.on(RedactedBase(visibility), visibility.table.arrivals))
+    base = RedactedBase(visibility)
+    return World(Table.on(base, base.chunks(), visibility.table.arrivals))
 
 
 class RedactedBase(Base):
@@ -54,7 +56,7 @@ class RedactedBase(Base):
         )
         self._shown_settings = {key: names for key, names in verdicts if not isinstance(names, bool)}
         self._stand_ins = {
-            key: Row(key, shape_of(row.shape.kind, HIDDEN), NO_SETTINGS, (), row.holder, row.sequence)
+            key: Row(key, shape_of(row.shape.kind, HIDDEN), (), row.holder, row.sequence)
             for key, row in visibility.stand_ins().items()
         }
         self._stand_in_keys = sorted(self._stand_ins)
@@ -62,13 +64,29 @@ class RedactedBase(Base):
         metadata = self._metadata(self._allowed_defaults(visibility.judged))
         self._seen_schema = Schema({key: value for key, value in metadata.items() if is_schema_key(key)})
         self.entries, self.metadata = metadata | self._stand_ins, sorted(metadata)
-        firsts = source.overlay.keys.firsts
-        self.firsts = ("", *firsts[1 : bisect_left(firsts, METADATA)], METADATA, COUNTER, COUNTER + END)
-        places, instances = source.overlay.counts(source.recent)
+        self.firsts = (METADATA, COUNTER, COUNTER + END)
+        places, instances = source.counts()
         hidden_places = sum(not row.holder for row in self._hidden.values())
         self.places = places - hidden_places
         self.instances = instances - (len(self._hidden) - hidden_places) + len(self._stand_ins)
-        self.size = self.places + self.instances + len(metadata)
+
+    def chunks(self) -> dict[str, Chunks]:
+        """The view's settings. It shares those that it need not change."""
+        source, changed = self._source, dict[str, dict[str, Any]]()
+        for key, row in self._hidden.items():
+            changed.setdefault(row.shape.template, {})[key] = None
+        for key, names in self._shown_settings.items():
+            row = source.row(key)
+            own = self._withheld_defaults(row.shape.template) | source.own(row)
+            changed.setdefault(row.shape.template, {})[key] = {n: v for n, v in own.items() if n in names}
+        found = dict(source.settle())
+        for key in self._stand_ins:
+            changed.setdefault(HIDDEN, {})[key] = NO_SETTINGS
+        for template, records in changed.items():
+            found[template] = (found.get(template) or Chunks([], [], 0)).with_records(records)
+        return {
+            template: self._redacted_chunks(template, each) for template, each in found.items() if each.size
+        }
 
     def fetch(self, key: str) -> Any:
         if key.startswith(COUNTER):
@@ -81,7 +99,7 @@ class RedactedBase(Base):
         low, high = self.firsts[number], (*self.firsts[number + 1 : number + 2], END)[0]
         if low == COUNTER:
             return sorted(self._counters)
-        return self._keys(low, high) if low < METADATA else list(between(self.metadata, low, high))
+        return list(between(self.metadata, low, high))
 
     def whole(self) -> dict[str, Any]:
         return self._whole
@@ -90,11 +108,6 @@ class RedactedBase(Base):
         stand_ins = between(self._stand_in_keys, *_span(ids.series_at(holder, HIDDEN)[0]))
         return self._members(
             self._source.holding(holder), [k for k in stand_ins if self.get(k).holder == holder]
-        )
-
-    def of_template(self, template: str) -> Members:
-        return self._members(
-            self._source.with_template(template), self._stand_ins if template == HIDDEN else ()
         )
 
     @cached_property
@@ -143,7 +156,7 @@ class RedactedBase(Base):
         """For the templates of judged records: the defaults that a shown one reads, and that none hides."""
         schema, read, shown = self._source.schema, dict[str, set[str]](), dict[str, frozenset[str]]()
         for template, own, names in {
-            (row.shape.template, frozenset(row.own), self._shown_settings.get(row.id))
+            (row.shape.template, frozenset(self._source.own(row)), self._shown_settings.get(row.id))
             for row in judged
             if row.id not in self._hidden
         }:
@@ -162,15 +175,7 @@ class RedactedBase(Base):
         return any(row.id not in self._hidden for row in self._source.with_template(template))
 
     def _redacted(self, row: Row) -> Row:
-        if not self._has_secrets:
-            return row
-        names = self._shown_settings.get(row.id, row.own)
-        own = {name: self._without_references(value) for name, value in row.own.items() if name in names}
-        for name, value in self._withheld_defaults(row.shape.template).items():
-            if name not in row.own and (row.id not in self._shown_settings or name in names):
-                own[name] = value
-        row = Row(row.id, row.shape, own, row.targets, row.holder, row.sequence)
-        if not row.targets:
+        if not (self._has_secrets and row.targets):
             return row
         links = row.links().items()
         return row.with_links(
@@ -180,6 +185,32 @@ class RedactedBase(Base):
                 if not (barrier and self._is_secret_door(barrier[1]))
             }
         )
+
+    def _redacted_chunks(self, template: str, chunks: Chunks) -> Chunks:
+        fields, withheld = self._source.schema[template].fields, self._withheld_defaults(template)
+        may_refer = fields is None or any(
+            has_any(kind, "Symbol", "Any", "undeclared") for kind in fields.values()
+        )
+        if not (self._has_secrets and (may_refer or withheld)):
+            return chunks
+        items: list[Chunk] = [
+            LazyChunk(partial(self._redacted_part, chunk, withheld)) for chunk in chunks.items
+        ]
+        seen = Chunks(chunks.firsts, items, chunks.size)
+        seen.source = None if withheld else chunks
+        return seen
+
+    def _redacted_part(self, chunk: Chunk, withheld: dict[str, Any], part: str) -> Any:
+        if part == "ids":
+            return chunk.ids
+        columns = {name: self._without_references(column) for name, column in chunk.columns.items()}
+        for name, default in withheld.items():
+            pairs = zip(chunk.ids, columns.get(name) or chunk.values(name, ABSENT), strict=True)
+            column = tuple(
+                default if v is ABSENT and key not in self._shown_settings else v for key, v in pairs
+            )
+            columns |= {name: column} if any(value is not ABSENT for value in column) else {}
+        return columns
 
     def _withheld_defaults(self, template: str) -> dict[str, Any]:
         """Those that the view's template lacks. A record that shows one has it as its own."""
@@ -222,4 +253,4 @@ def _span(start: str) -> tuple[str, str]:
 def _counter(numbers: Collection[int]) -> Any:
     """The counter of a series in which only these numbers have ever been made."""
     highest, spent = max(numbers, default=0), next(n for n in count() if n + 1 not in numbers)
-    return None if spent == highest <= ids.SHORT_RUN else FrozenList((highest, spent), True)
+    return None if spent == highest <= ids.SHORT_RUN else FrozenList((highest, spent))

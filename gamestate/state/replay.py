@@ -1,11 +1,14 @@
 """What history needs of a world: a step's delta and edits in their stored form, and the way back to worlds."""
 
 from collections.abc import Iterable, Iterator
+from operator import is_
 from typing import Any
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Set
-from gamestate.model.item_diff import shrunk, side
+from gamestate.model.item_diff import ItemDiff, shrunk, side
+from gamestate.model.live import Writes
+from gamestate.model.values import COLLECTIONS
 from gamestate.state.delta import (
     META,
     SETTING,
@@ -17,10 +20,12 @@ from gamestate.state.delta import (
     shrink,
 )
 from gamestate.state.draft import Draft
-from gamestate.state.edits import Edits
 from gamestate.state.rows import CLOCK, TEMPLATE, WAITING
+from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols.symbol import unchecked
+
+_FEW = 4
 
 
 def stored_delta(before: World, after: World) -> Delta:
@@ -61,26 +66,26 @@ def sources_of(world: World, key: str, setting: str | None) -> list[tuple[str, s
     return [(key, SETTING + setting), (key, TEMPLATE_FIELD), *defaults]
 
 
-def stored_edits(edits: Edits, before: World, after: World, delta: Delta) -> tuple[Any, Any]:
+def stored_edits(writes: Writes, before: World, after: World, delta: Delta) -> tuple[Any, Any]:
     """Which settings were written, and those of the values that the step went on to replace.
 
-    Ids that are a block of the delta are given as its number.
+    A few small values are kept with their ids. The delta has the others, and mostly the ids too, as a block.
     """
-    table, replaced = after._table, []
-    is_last = bool(table.written) and table.written[-1] is edits
-    for name, keys in () if is_last else edits.columns.items():
-        for key in keys:
-            row, final = edits.rows[key], table.get(key)
-            if final is not row and (final is None or final.own.get(name, ABSENT) is not row.own[name]):
-                first, value = before._table.get(key), row.own[name]
-                old, new = shrunk(first.own.get(name) if first else None, value)
-                replaced.append((key, name, old if new is None and value is not None else None, new))
-    blocks = (
-        {keys: number for number, (keys, _) in enumerate(delta) if len(keys) > 1}
-        if len(edits.rows) > 1
-        else {}
-    )
-    return [(name, blocks.get(keys, keys)) for name, keys in edits.columns.items()], replaced
+    columns, replaced, first, table = list[Any](), [], before._table, after._table
+    for name, column in writes.items():
+        if len(column) <= _FEW and COLLECTIONS.isdisjoint(map(type, column.values())):
+            columns.append((name, column))
+            continue
+        ids, field = tuple(column), SETTING + name
+        number = next((n for n, (keys, fields) in enumerate(delta) if field in fields and keys == ids), None)
+        columns.append((name, ids if number is None else number))
+        finals = [each.cells for each in table.settled if each.name == name]
+        if number is None or len(finals) != 1 or not all(map(is_, finals[0].values(), column.values())):
+            for key, value in column.items():
+                if _own(table, key, name) is not value:
+                    old, new = shrunk(_own(first, key, name), value)
+                    replaced.append((key, name, old if type(old) is ItemDiff else None, new))
+    return columns, replaced
 
 
 def edit_commands(stored: Any, before: World, after: World, delta: Delta) -> Iterator[Set]:
@@ -89,8 +94,14 @@ def edit_commands(stored: Any, before: World, after: World, delta: Delta) -> Ite
     values = {(key, name): (old, new) for key, name, old, new in replaced}
     for name, keys in columns:
         for key in delta[keys][0] if type(keys) is int else keys:
-            if (key, name) in values:
-                first = before._table.get(key)
-                yield Set(unchecked(key), name, side(first and first.own.get(name), *values[key, name], True))
+            if isinstance(keys, dict):
+                value = keys[key]
+            elif (key, name) in values:
+                value = side(_own(before._table, key, name), *values[key, name], True)
             else:
-                yield Set(unchecked(key), name, after._table.row(key).own[name])
+                value = after._table.own(after._table.row(key))[name]
+            yield Set(unchecked(key), name, value)
+
+
+def _own(table: Table, key: str, name: str) -> Any:
+    return ABSENT if (row := table.get(key)) is None else table.own_setting(row, name)

@@ -1,9 +1,10 @@
-"""What the table stores: a `Row` under each record's address, and a plain setting under each metadata key.
+"""What a table has under each key: a record's `Row`, which says what and where it is, or a metadata value.
 
 Rows hold texts rather than symbols, and the garbage collector does not track them, so a big world adds
 little to its pauses.
 """
 
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, Final, Literal, TypeAlias
 
@@ -13,6 +14,7 @@ from gamestate.model.errors import WorldError
 from gamestate.model.records import GAME, OPEN, Carried, Door, Open, Placed, SetAside, Shut, Via, Way, Where
 from gamestate.model.squares import STEPS
 from gamestate.model.values import check_name
+from symbols.order import sort_key
 from symbols.symbol import unchecked
 
 Kind: TypeAlias = Literal["game", "place", "placed", "carried", "aside"]
@@ -38,6 +40,9 @@ WAITING: Final = "~waiting:"  # + due time and place in line: a waiting list, as
 END: Final = "\x7f"  # after every key
 
 ASIDE: Final = "~aside"  # the holder of what is set aside
+HIDDEN: Final = (
+    "hidden"  # in a view: the template of a stand-in, and what a reference to a hidden record reads as
+)
 
 _COMPASS = {point: rank for rank, point in enumerate(STEPS)}
 _MAX_SHARED_WAYS = 32
@@ -55,7 +60,6 @@ class Shape(msgspec.Struct, frozen=True, gc=False, cache_hash=True, array_like=T
 class Row(msgspec.Struct, frozen=True, eq=False, gc=False):
     id: str
     shape: Shape
-    own: dict[str, Any]  # the settings that were written, in no order; never changed
     targets: tuple[str, ...]  # where its ways lead, beside shape.dirs
     holder: str  # empty for a place
     # From 1, or 0 for a place. Of sequence numbers, only their order at one holder is part of a world's value.
@@ -84,7 +88,7 @@ class Row(msgspec.Struct, frozen=True, eq=False, gc=False):
         self, dirs: tuple[str, ...], targets: tuple[str, ...], barriers: tuple[Barrier, ...]
     ) -> "Row":
         shape = shape_of(self.shape.kind, self.shape.template, dirs, barriers)
-        return Row(self.id, shape, self.own, targets, self.holder, self.sequence)
+        return Row(self.id, shape, targets, self.holder, self.sequence)
 
     def with_links(self, links: dict[str, tuple[str, Barrier]]) -> "Row":
         dirs = sorted_dirs(tuple(links))
@@ -99,6 +103,21 @@ def shape_of(
     kind: Kind, template: str, dirs: tuple[str, ...] = (), barriers: tuple[Barrier, ...] = ()
 ) -> Shape:
     return (_shared_shape if len(dirs) <= _MAX_SHARED_WAYS else Shape)(kind, template, dirs, barriers)
+
+
+order_of = lru_cache(maxsize=2**14)(sort_key)
+
+
+def in_order(keys: list[str]) -> list[str]:
+    """Ids in the order of their addresses, in which 9 comes before 10."""
+    return sorted(keys, key=order_of if len(keys) < 2**13 else sort_key) if len(keys) > 1 else keys
+
+
+def group_of(key: str, entry: Any) -> Hashable:
+    """What an entry is found by, besides its key: a row by its holder, and a waiting list by its name in a tuple."""
+    if type(entry) is Row:
+        return entry.holder
+    return (entry["name"],) if entry is not None and key.startswith(WAITING) and "name" in entry else ""
 
 
 def dir_rank(direction: str) -> tuple[int, str]:

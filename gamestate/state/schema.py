@@ -10,18 +10,17 @@ from gamestate.model.declarations import lineage_of
 from gamestate.model.errors import SettingError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_types import UNDECLARED, FieldType
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import NO_SETTINGS, FrozenMap
+from gamestate.model.frozen import NO_SETTINGS, FrozenMap
 from gamestate.model.template import unknown_field
 from gamestate.model.values import (
     Invalid,
     check_name,
-    each,
     freeze_setting,
     freeze_settings,
     named,
     sorted_map,
 )
+from gamestate.state.lookups import Key, Lookup
 from gamestate.state.rows import BASES, FIELDS, SOURCES, TEMPLATE
 from symbols.syntax import extends
 
@@ -41,25 +40,22 @@ class Spec:
     ) -> None:
         self.template, self.defaults, self.fields = lineage[0], defaults, fields
         self.lineage = lineage  # itself and all that it extends, the most specific first
-        self.classes: dict[object, type] = {}  # what `get` has found for each class that it was asked for
+        self.is_partial = is_partial
+        self.bindings: dict[type, Any] = {}  # what makes its objects, for each class that it has been read as
         declared = {} if fields is None or is_partial else fields
-        self._required = [
+        self.required = [
             name for name, kind in declared.items() if name not in defaults and kind != UNDECLARED
         ]
         self._checks: dict[str, Check] = {}
 
-    def stored(self, address: object, name: str, value: object, previous: object = ABSENT) -> Any:
-        """The stored form of a setting that now holds `previous`. Raises `SettingError`."""
+    def stored(self, address: object, name: str, value: object) -> Any:
+        """The stored form of a setting. Raises `SettingError`."""
         if self.fields is None:
             return freeze_setting(address, name, value)
         if (check := self._checks.get(name)) is None:
             self.require_field(address, name)
-            check = self._checks[name] = checker(self.fields[name], True)
+            check = self._checks[name] = checker(self.fields[name], "data")
         try:
-            kind = self.fields[name]
-            if type(value) is FrozenList is type(previous) and kind[0] == "list":  # costs what differs
-                check_item = checker(kind[1], True)
-                return value.checked(lambda start, run: each(check_item, run, start), previous)
             return check(value)
         except Invalid as error:
             raise error.at(address, name) from None
@@ -78,7 +74,7 @@ class Spec:
         return own
 
     def require_complete(self, address: object, names: Container[str]) -> None:
-        for name in self._required:
+        for name in self.required:
             if name not in names:
                 raise SettingError(
                     f"{address}: {self.template} needs the field {name!r}, which has no default"
@@ -92,7 +88,7 @@ class Spec:
 class Schema(dict[str, Spec]):
     """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
 
-    __slots__ = ("_families", "bases", "declared", "is_partial", "metadata")
+    __slots__ = ("_families", "_lookups", "bases", "declared", "is_partial", "metadata", "queried")
 
     def __init__(self, metadata: dict[str, Any], same_classes: Schema | None = None) -> None:
         self.metadata = metadata  # a copy of the table's entries for which `is_schema_key` holds
@@ -104,7 +100,9 @@ class Schema(dict[str, Spec]):
             else same_classes.bases
         )
         self.is_partial = TEMPLATE + PARTIAL in metadata
+        self.queried: dict[type, Any] = {}  # the classes that `all` has found to fit
         self._families: dict[str, list[str]] = {}
+        self._lookups: dict[tuple[str, tuple[str, ...]], Lookup] = {}
 
     def with_meta(self, key: str, value: object) -> Schema:
         metadata = self.metadata | {key: value}
@@ -126,11 +124,15 @@ class Schema(dict[str, Spec]):
             self._families[template] = [name for name in self.names() if self.is_a(name, template)]
         return self._families[template]
 
-    def named_otherwise(self, template: str) -> frozenset[str]:
-        """Those of a template's family whose names do not extend its name."""
-        return frozenset(
-            name for name in (self.family(template) if self.bases else ()) if not extends(name, template)
-        )
+    def lookup(self, template: str, names: tuple[str, ...]) -> Lookup:
+        """That by some settings, in a template's family."""
+        if (lookup := self._lookups.get((template, names))) is None:
+            defaults = [(member, self[member].defaults) for member in self.family(template)]
+            keys = [
+                (member, Key(names, tuple([each.get(n, ABSENT) for n in names]))) for member, each in defaults
+            ]
+            lookup = self._lookups[template, names] = Lookup(keys)
+        return lookup
 
     def __missing__(self, template: str) -> Spec:
         defaults: dict[str, Any] = {}

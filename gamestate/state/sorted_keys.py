@@ -1,17 +1,15 @@
-"""All the keys of a layer, in order: a persistent list of pages, most of which are still the base's own."""
+"""The metadata keys of a layer, in order: a persistent list of pages, most of which are still the base's own."""
 
 from __future__ import annotations
 
-import gc
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import msgspec
 
-from gamestate.state.base import PAGE, Base, between
-
-_MANY_PAGES = 16
+from gamestate.state.base import PAGE, Base
+from gamestate.state.chunks import between
 
 
 class SortedKeys(msgspec.Struct, frozen=True, eq=False, gc=False):
@@ -47,9 +45,6 @@ class SortedKeys(msgspec.Struct, frozen=True, eq=False, gc=False):
             size = PAGE if len(page) > 2 * PAGE else 2 * PAGE
             parts = [tuple(page[start : start + size]) for start in range(0, len(page), size)]
             firsts[number : number + 1], pages[number : number + 1] = [part[0] for part in parts], parts
-        # A page that replaces another does not count towards a collection, so thousands would wait for one long pause.
-        if len(by_page) > _MANY_PAGES and gc.isenabled():
-            gc.collect(0)
         return SortedKeys(self.base, tuple(firsts), tuple(pages))
 
     def _number(self, key: str) -> int:

@@ -1,115 +1,105 @@
-"""One version of every row and metadata entry: the recent writes, over the overlay, over the base."""
+"""One version of a world: a row for each record, its settings in chunks of columns, and the metadata."""
 
 from __future__ import annotations
 
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from heapq import merge
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from operator import attrgetter
 from typing import Any
 
 import msgspec
+from rpds import HashTrieMap
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.errors import UnknownAddress, WorldError
-from gamestate.model.maps import FrozenMap
+from gamestate.model.frozen import FrozenMap
+from gamestate.model.live import Writes
 from gamestate.model.suggest import suggestion
-from gamestate.model.values import sorted_map
-from gamestate.state.base import Base, between
-from gamestate.state.edits import Edits
-from gamestate.state.indexes import BY_HOLDER, BY_TEMPLATE, Index
-from gamestate.state.overlay import Overlay
-from gamestate.state.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row
+from gamestate.state.base import Base
+from gamestate.state.cells import Written, write_cells
+from gamestate.state.change_log import ChangeLog
+from gamestate.state.chunks import Block, Chunks, Version
+from gamestate.state.layer import Layer, look_up
+from gamestate.state.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row, group_of
 from gamestate.state.schema import Schema
 from symbols import Symbol
 from symbols.parser import normalize
 from symbols.syntax import extends, heads
 
-# Costs for one entry of `recent`, in units of copying it.
-FLUSH_COST = 2400
-_SCAN_COST, _INDEXING_COST = 4, 30
-_MAX_SCANS = 12  # so many lookups read all of `recent`, before it is worth an index
-_MAX_SKIPPED = 32
-_MAX_RESULTS, _MAX_HOLDERS = 256, 64
+MAX_TOP = 96  # entries; so many are quicker to copy and to scan than to put in the layer
 MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
-# Among `results`: what the holders that were read lately hold, and the results of queries that name no location.
-CONTENTS, ANYWHERE = "contents", "anywhere"
+_MAX_HOLDERS = 64
 ARRIVAL = attrgetter("sequence", "id")
 
 
-def remember(results: dict[Hashable, Any], query: Hashable, result: Any) -> Any:
-    """Keep a result that depends only on what records there are, and where."""
-    if len(results) >= _MAX_RESULTS:
-        results.clear()
-    results[query] = result
-    return result
+class Mark(msgspec.Struct, frozen=True):
+    """The rows and metadata of one version, in a form that its base can keep."""
 
-
-class _RecentIndex(msgspec.Struct, gc=False):
-    """An index of `recent`: by value, or as one sorted list. It is up to date with the first `seen` writes."""
-
-    recent: dict[str, Any]
-    seen: int
-    groups: dict[Hashable, dict[str, None]]
-    values: dict[str, Sequence[Hashable]]
-    keys: list[str]
+    top: dict[str, Any]
+    changed: HashTrieMap[str, Any]
+    change_log: ChangeLog
 
 
 class Table(msgspec.Struct, eq=False, gc=False):
-    """Only the first four fields make up its value. The rest make reads and the next write cheaper."""
-
-    # Copied by each draft, so that most writes never touch the big map. None is "gone".
-    recent: dict[str, Any]
-    overlay: Overlay
+    # Rows and metadata. Each draft copies `top`, so that most steps never touch the persistent map. None is "gone".
+    top: dict[str, Any]
+    layer: Layer
+    chunks: Version
     arrivals: int  # above every sequence number
     schema: Schema
-    results: dict[Hashable, Any]  # of queries; versions share it until a record is made, moved or removed
-    written: list[str | Edits]  # by the draft that made it
+    # The rest is no part of its value.
+    selections: dict[Hashable, Any]  # those of earlier queries, which all later versions share
+    held_ids: dict[str, list[str]]  # what the holders that were read lately hold
+    written: list[str]  # the keys that its draft wrote, other than through the fields of objects
     origin: object = None  # the `written` of the version that the draft began from
     checked_by: object = None  # the rules that are known to read its waiting events
     hashed: Table | None = None  # the last version before it that has a fingerprint
-    idle_copies: int = 0  # entries of `recent` that were copied without being written, since the last flush
-    idle_per_draft: int = 0  # what each draft of it adds to `idle_copies`
+    # A draft's writes wait here until `settle`, so that a column is copied once however often it is written.
+    records: dict[str, dict[str, Any]] | None = (
+        None  # by template and id: a new one's settings, or None if gone
+    )
+    cells: Writes | None = None
+    may_unset: bool = False  # whether a cell is ABSENT
+    settled: tuple[Written, ...] = ()  # the cells that have been put in their columns
+    placed: dict[str, None] | None = (
+        None  # the records that its draft added to a template's chunks, or took out
+    )
     fingerprint: int | None = None
-    indexed: dict[object, _RecentIndex] | None = None
-    scans: int = 0
 
     @staticmethod
-    def on(base: Base, arrivals: int) -> Table:
-        return Table({}, Overlay.on(base), arrivals, base.schema, {}, [])
+    def on(base: Base, chunks: dict[str, Chunks], arrivals: int) -> Table:
+        return Table({}, Layer.on(base), Version(chunks), arrivals, base.schema, {}, {}, [])
 
     def get(self, key: str) -> Any:
         """A row, a metadata value, or None."""
-        recent = self.recent
-        return recent[key] if key in recent else self.overlay.entries[key]
+        top = self.top
+        return top[key] if key in top else self.layer.entries[key]
 
     def row(self, key: str) -> Row:
-        recent = self.recent
-        row: Row | None = recent[key] if key in recent else self.overlay.entries[key]
+        top = self.top
+        row: Row | None = top[key] if key in top else self.layer.entries[key]
         if row is None:
             raise self.unknown(key)
         return row
 
     def row_at(self, address: Symbol | str) -> Row:
         """The row at an address as a caller gave it."""
-        key, recent = address.printed if isinstance(address, Symbol) else normalize(address), self.recent
-        return (recent[key] if key in recent else self.overlay.entries[key]) or self.row(key)
+        key, top = address.printed if isinstance(address, Symbol) else normalize(address), self.top
+        return (top[key] if key in top else self.layer.entries[key]) or self.row(key)
 
     def friend(self) -> str | None:
         return self.get(FRIEND)  # type: ignore[no-any-return]
 
     def rows(self, keys: Collection[str]) -> list[Row]:
         """The rows of keys that are all there."""
-        recent = self.recent
-        try:
-            return [recent[key] for key in keys]
-        except KeyError:
-            overlay = self.overlay.entries
-            return [recent[key] if key in recent else overlay[key] for key in keys]
+        top, entries = self.top, self.layer.entries
+        return [top[key] if key in top else entries[key] for key in keys]
 
     def place(self, key: str) -> Row:
-        recent = self.recent
-        row: Row = (recent[key] if key in recent else self.overlay.entries[key]) or self.row(key)
+        top = self.top
+        row: Row = (top[key] if key in top else self.layer.entries[key]) or self.row(key)
         if row.shape.kind != "place":
             raise WorldError(f"{key} is not a place")
         return row
@@ -123,24 +113,47 @@ class Table(msgspec.Struct, eq=False, gc=False):
             f"the template {template} is not defined{near or ': define it with builder.template or Define'}"
         )
 
+    def own(self, row: Row) -> dict[str, Any]:
+        """The settings that were written to a record, in no fixed order."""
+        key, template, cells, records = row.id, row.shape.template, self.cells, self.records
+        if records and key in (new := records.get(template, ())):
+            own = dict(new[key])  # type: ignore[index]
+        else:
+            chunks = self.chunks[template]
+            own = chunks.items[bisect_right(chunks.firsts, key, 1) - 1].own(key)
+        for name, column in cells.items() if cells else ():
+            if key in column:
+                own[name] = column[key]
+                if own[name] is ABSENT:
+                    del own[name]
+        return own
+
+    def own_setting(self, row: Row, name: str) -> Any:
+        """One of those, or ABSENT."""
+        key, template, cells, records = row.id, row.shape.template, self.cells, self.records
+        if cells and key in cells.get(name, ()):
+            return cells[name][key]
+        if records and key in records.get(template, ()):
+            return records[template][key].get(name, ABSENT)
+        chunks = self.chunks[template]
+        chunk = chunks.items[bisect_right(chunks.firsts, key, 1) - 1]
+        column = chunk.columns.get(name)
+        return ABSENT if column is None else column[bisect_left(chunk.ids, key)]
+
     def setting(self, row: Row, name: str, default: Any = None) -> Any:
-        own = row.own
-        return own[name] if name in own else self.schema[row.shape.template].defaults.get(name, default)
+        value = self.own_setting(row, name)
+        return self.schema[row.shape.template].defaults.get(name, default) if value is ABSENT else value
 
     def defaults(self, template: str) -> FrozenMap:
         return self.schema[template].defaults
 
-    def settings(self, row: Row) -> FrozenMap:
-        defaults = self.defaults(row.shape.template)
-        return sorted_map(defaults | row.own) if row.own else defaults
-
     def place_of(self, row: Row) -> Row | None:
         """The place that a row is in, through any nesting; a place is in itself."""
-        recent = self.recent
+        top = self.top
         while key := row.holder:
             if key == ASIDE:
                 return None
-            row = (recent[key] if key in recent else self.overlay.entries[key]) or self.row(key)
+            row = (top[key] if key in top else self.layer.entries[key]) or self.row(key)
         return row if row.shape.kind == "place" else None
 
     def held(self, holder: str) -> list[Row]:
@@ -149,68 +162,51 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def contents(self, holder: str) -> Sequence[str]:
         """The ids of the same."""
-        known = self.results.get(CONTENTS)
-        if known is None or (len(known) >= _MAX_HOLDERS and holder not in known):
-            known = self.results[CONTENTS] = {}
-        if (keys := known.get(holder)) is None:
-            keys = known[holder] = [row.id for row in sorted(self.holding(holder), key=ARRIVAL)]
+        if (keys := self.held_ids.get(holder)) is None:
+            if len(self.held_ids) >= _MAX_HOLDERS:
+                self.held_ids = {}
+            keys = self.held_ids[holder] = [row.id for row in sorted(self.holding(holder), key=ARRIVAL)]
         return keys
 
     def holds_over(self, holder: str, limit: int) -> bool:
         """Whether a holder holds more things than this. It costs no more than `limit`."""
-        keys = self.results.get(CONTENTS, {}).get(holder)
-        if keys is not None:
+        if (keys := self.held_ids.get(holder)) is not None:
             return len(keys) > limit
-        return next(islice(self.look_up(BY_HOLDER, holder), limit, None), None) is not None
+        return next(islice(self.members(holder), limit, None), None) is not None
 
     def holding(self, holder: str) -> Iterator[Row]:
-        return map(self.get, self.look_up(BY_HOLDER, holder))
+        return map(self.get, self.members(holder))
+
+    def members(self, group: Hashable) -> Iterator[str]:
+        """The keys for which `group_of` gives this, in no fixed order. The table must not be written meanwhile."""
+        top = self._small_top()
+        if isinstance(group, str):
+            found = [key for key, row in top.items() if type(row) is Row and row.holder == group]
+        else:
+            found = [key for key, entry in top.items() if key >= METADATA and group_of(key, entry) == group]
+        return chain(found, filterfalse(top.__contains__, self.layer.members(group)))
 
     def of_template(self, template: str) -> Iterator[Row]:
         """The records whose template is this one or extends it, in no fixed order."""
-        for member in self.schema.family(template):
-            yield from self.with_template(member)
+        return chain.from_iterable(map(self.with_template, self.schema.family(template)))
 
     def with_template(self, template: str) -> Iterator[Row]:
-        return map(self.get, self.look_up(BY_TEMPLATE, template))
-
-    def results_for(self, location: str | None) -> dict[Hashable, Any]:
-        """Where to keep the result of a query. One that names no location outlasts moves."""
-        return self.results if location else self.results.setdefault(ANYWHERE, {})
-
-    def look_up(self, index: Index, value: Hashable) -> Iterator[str]:
-        """The keys that an index lists under a value, in no fixed order. The table must not be written meanwhile."""
-        found: Collection[str]
-        if self._should_scan():
-            recent = self.recent
-            found = dict.fromkeys(index.scan(recent, value, self.get))
-        else:
-            indexed = self._recent_index(index)
-            recent, found = indexed.recent, indexed.groups.get(value, ())
-        yield from found
-        skipped = 0
-        for key in self.overlay.members(index, value):
-            if key not in recent:
-                yield key
-            elif key not in found:
-                skipped += 1
-        if skipped > _MAX_SKIPPED:  # so that the next lookup costs what it gives
-            self.flush()
+        chunks = self.settle().get(template)
+        return map(self.get, chunks.ids() if chunks else ())
 
     def keys(
         self, low: str = "", high: str = END, limit: int | None = None, reverse: bool = False
     ) -> Iterator[str]:
         """The keys from `low` up to `high`, in the order of their texts."""
-        if self._should_scan():
-            recent = self.recent
-            hot = sorted([key for key in recent if low <= key < high and recent[key] is not None])
-        else:
-            indexed = self._recent_index(METADATA if low >= METADATA else "")
-            recent, hot = indexed.recent, indexed.keys
-        found: Iterable[str] = filterfalse(recent.__contains__, self.overlay.keys.between(low, high, reverse))
-        if bisect_left(hot, low) < bisect_left(hot, high):
-            found = merge(found, between(hot, low, high, reverse), reverse=reverse)
-        return islice(found, limit)
+        runs: list[Iterable[str]] = []
+        if low < METADATA:
+            runs += [chunks.between(low, high, reverse) for chunks in self.settle().values()]
+        if high > METADATA:
+            top, start = self._small_top(), max(low, METADATA)
+            runs.append(filterfalse(top.__contains__, self.layer.metadata.between(start, high, reverse)))
+            if new := [key for key in top if start <= key < high and top[key] is not None]:
+                runs.append(sorted(new, reverse=reverse))
+        return islice(runs[0] if len(runs) == 1 else merge(*runs, reverse=reverse), limit)
 
     def under(self, key: str, limit: int | None = None) -> Iterator[str]:
         """A key, if it is there, and every key that extends it."""
@@ -221,87 +217,85 @@ class Table(msgspec.Struct, eq=False, gc=False):
         return (key.removeprefix(family) for key in self.keys(family, family + END))
 
     def whole(self) -> dict[str, Any]:
-        """Every entry, with None for some that are gone. The caller must not change it."""
-        recent = self.recent
-        return self.overlay.whole() | recent if recent else self.overlay.whole()
+        """Every row and metadata entry, with None for some that are gone. The caller must not change it."""
+        top = self.top
+        return self.layer.whole() | top if top else self.layer.whole()
 
-    def written_since(self, count: int) -> Iterator[str]:
-        """The keys of the draft's writes, after the first `count`."""
-        for write in self.written[count:]:
-            if isinstance(write, str):
-                yield write
-            else:
-                yield from write.rows
+    def counts(self) -> tuple[int, int]:
+        """How many places and instances there are."""
+        top = self.top
+        return self.layer.counts(top)
 
-    def changed_entries(self, other: Table) -> Iterator[tuple[str, Any, Any]]:
-        """Each key whose entry is not the very same in the other, with both. Between near versions it is cheap."""
-        old_of, new_of = self.get, other.get
-        keys: Iterable[str]
+    def mark(self) -> tuple[Base, Mark]:
+        top, layer = self.top.copy(), self.layer  # in this order, since another thread may flush
+        return layer.base, Mark(top, layer.changed, layer.change_log)
+
+    def changed_rows(self, other: Table) -> list[tuple[str, Any, Any]]:
+        """Each row or metadata entry that is not the very same in the other, with both.
+
+        Between near versions it costs what changed.
+        """
         if other.origin is self.written or self.origin is other.written:
-            keys = dict.fromkeys((other if other.origin is self.written else self).written_since(0))
+            keys = dict.fromkeys((other if other.origin is self.written else self).written)
+            return [(key, old, new) for key in keys if (old := self.get(key)) is not (new := other.get(key))]
+        (base, mine), (other_base, theirs) = self.mark(), other.mark()
+        if base is other_base:
+            return changed_between(base, mine, theirs)
+        a, b = self.whole(), other.whole()
+        return [(key, old, new) for key in a | b if (old := a.get(key)) is not (new := b.get(key))]
+
+    def changed_settings(self, other: Table) -> Iterator[Block]:
+        """The values that are not the very same in the other, of records that have one template in both."""
+        mine, theirs = self.settle(), other.settle()
+        for template, chunks in () if mine is theirs else theirs.items():
+            if (old := mine.get(template, chunks)) is not chunks:
+                yield from old.changes(chunks)
+
+    def changed_entries(self, other: Table) -> list[tuple[str, Any, Any]]:
+        """As `changed_rows`, and also the rows of records whose settings may differ."""
+        if other.origin is self.written:
+            other.settle()
+            keys = dict.fromkeys(chain(other.written, *[each.ids for each in other.settled]))
         else:
-            keys, mine, theirs = self.recent | other.recent, self.overlay, other.overlay
-            if mine is not theirs and (written := mine.keys_to(theirs)) is not None:
-                keys = {*keys, *written}
-            elif mine is not theirs:
-                a, b = self.whole(), other.whole()
-                keys, old_of, new_of = a | b, a.get, b.get  # type: ignore[assignment]
-        return ((key, old, new) for key in keys if (old := old_of(key)) is not (new := new_of(key)))
+            keys = dict.fromkeys([key for key, _, _ in self.changed_rows(other)])
+            keys |= dict.fromkeys(chain.from_iterable(ids for ids, _ in self.changed_settings(other)))
+        return [
+            (key, old, new)
+            for key in keys
+            if (old := self.get(key)) is not (new := other.get(key)) or type(new) is Row
+        ]
 
     def flush(self) -> None:
-        """Move the recent writes down into the persistent map. What the table reads as stays the same."""
-        if recent := self.recent:
-            # In this order, since other threads read `recent` first.
-            self.overlay = self.overlay.merged(recent)
-            self.recent = {}
-        self.idle_copies, self.idle_per_draft, self.indexed = 0, 0, None
+        """Move `top` down into the layer. What the table reads as stays the same."""
+        if top := self.top:
+            # In this order, since other threads read `top` first.
+            self.layer = self.layer.merged(top)
+            self.top = {}
 
-    def _should_scan(self) -> bool:
-        """Whether to read all of `recent` for this lookup."""
-        if self.scans >= _MAX_SCANS:
-            return False
-        self.scans += 1
-        self.idle_copies += self.idle_per_draft * _SCAN_COST
-        return True
+    def settle(self) -> Version:
+        """Move the writes that wait into the chunks, and give those. What the table reads as stays the same."""
+        records, cells = self.records, self.cells
+        if records or cells:
+            chunks = Version(self.chunks)
+            for template, given in records.items() if records else ():
+                chunks[template] = (chunks.get(template) or Chunks([], [], 0)).with_records(given)
+                if not chunks[template].size:
+                    del chunks[template]
+            if cells:
+                self.settled += (
+                    *write_cells(chunks, cells, self.may_unset, self.template_of, self.selections),
+                )
+            self.chunks = chunks  # first, since other threads read what waits first
+            self.records = self.cells = None
+        return self.chunks
 
-    def _recent_index(self, index: Index | str) -> _RecentIndex:
-        """`recent` by an index, or else its keys from a text on, in order."""
-        indexed = self.indexed.get(index) if self.indexed else None
-        if indexed is not None and indexed.recent is self.recent:
-            if indexed.seen < len(self.written):
-                self._update_index(index, indexed, list(self.written_since(indexed.seen)))
-            return indexed
-        self.idle_copies += self.idle_per_draft * _INDEXING_COST
-        if self.idle_copies > FLUSH_COST * len(self.recent):
+    def template_of(self, key: str) -> str:
+        return self.get(key).shape.template  # type: ignore[no-any-return]
+
+    def _small_top(self) -> dict[str, Any]:
+        if len(self.top) > MAX_TOP:
             self.flush()
-        indexed = _RecentIndex(self.recent, 0, {}, {}, [])
-        self._update_index(index, indexed, indexed.recent)
-        self.indexed = {**(self.indexed or {}), index: indexed}
-        return indexed
-
-    def _update_index(
-        self, index: Index | str, indexed: _RecentIndex, keys: list[str] | dict[str, Any]
-    ) -> None:
-        recent, groups, values = indexed.recent, indexed.groups, indexed.values
-        if not isinstance(index, str):
-            values_of, get = index.values_of, self.get
-            for key in keys:
-                for value in values.get(key, ()):
-                    del groups[value][key]
-                values[key] = now = values_of(key, get(key), get)
-                for value in now:
-                    groups.setdefault(value, {})[key] = None
-        elif keys is recent or len(keys) > 64 + len(recent) // 8:
-            indexed.keys = sorted([key for key in recent if key >= index and recent[key] is not None])
-        else:
-            for key in keys:
-                if key >= index:
-                    at = bisect_left(indexed.keys, key)
-                    if indexed.keys[at : at + 1] == [key]:
-                        del indexed.keys[at]
-                    if recent.get(key) is not None:
-                        insort(indexed.keys, key)
-        indexed.seen = len(self.written)
+        return self.top
 
     def _near(self, key: str) -> Iterator[str]:
         """A bounded sample of addresses, from around the key, its heads and its likely spellings."""
@@ -312,3 +306,13 @@ class Table(msgspec.Struct, eq=False, gc=False):
             yield from self.keys(f"{start}({name.swapcase()}", METADATA, 50)
         start, _, name = key.rpartition("(")
         yield from self.keys(f"{start}({name.swapcase()}", METADATA, 1)
+
+
+def changed_between(base: Base, a: Mark, b: Mark) -> list[tuple[str, Any, Any]]:
+    """As `Table.changed_rows`, for two versions on one base."""
+    written = a.change_log.keys_to(b.change_log)
+    keys = {*a.top, *b.top, *(chain(a.changed, b.changed) if written is None else written)}
+    olds, news = (
+        [m.top[key] if key in m.top else look_up(base, m.changed, key) for key in keys] for m in (a, b)
+    )
+    return [entry for entry in zip(keys, olds, news, strict=True) if entry[1] is not entry[2]]

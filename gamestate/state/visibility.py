@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Final, TypeAlias
 
 from gamestate.state import ids
-from gamestate.state.queries import find, places_under
+from gamestate.state.areas import places_under
+from gamestate.state.queries import find
 from gamestate.state.reach import OutOfReach, in_reach, out_of_reach
-from gamestate.state.rows import ASIDE, GAME_KEY, Row
+from gamestate.state.rows import ASIDE, GAME_KEY, HIDDEN, Row
 from gamestate.state.table import ARRIVAL
 from gamestate.state.world import World
 from symbols.syntax import cached_heads
 
-HIDDEN: Final = "hidden"  # the template of a stand-in, and what a reference to a hidden record reads as
 STAND_IN: Final = f"({HIDDEN}("  # in the id of each
 
 Verdict: TypeAlias = bool | frozenset[str]

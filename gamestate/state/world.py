@@ -9,20 +9,24 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import GameStateError, WorldError
-from gamestate.model.maps import FrozenMap
+from gamestate.model.frozen import FrozenMap
+from gamestate.model.live import NO_WRITES, ReadOnly
 from gamestate.model.records import Instance, PlaceState, Way
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import sorted_map, symbols_in
 from gamestate.state import collections, invariants, queries
 from gamestate.state.base import BuiltBase
+from gamestate.state.bindings import T
+from gamestate.state.chunks import Chunks
 from gamestate.state.diff import changes_between
 from gamestate.state.draft import Draft
 from gamestate.state.effects import perform
 from gamestate.state.fingerprint import fingerprint
+from gamestate.state.objects import object_of, objects_of
 from gamestate.state.reads import note_clock_read
-from gamestate.state.records import FROM_A_WORLD, T, class_of, objects, select
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
@@ -38,11 +42,13 @@ from gamestate.state.rows import (
     Row,
     barrier_of,
 )
-from gamestate.state.table import Table, remember
+from gamestate.state.selection import Selection
+from gamestate.state.table import Table
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
 
 _UNGIVEN: Any = object()
+_FROM_A_WORLD = "it was read from a world: in a rule, g.get gives one that can be"
 
 
 class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
@@ -69,8 +75,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def get(self, id: Symbol | str, kind: type[T], /) -> T:
         """A record as its most specific class, read-only. It is an error if the record is no `kind`."""
-        row = self._table.row_at(id)
-        return objects([(row, class_of(self._table, row, kind))], FROM_A_WORLD, {}, {})[0]  # type: ignore[no-any-return]
+        table = self._table
+        return object_of(table, table.row_at(id), kind, NO_WRITES, ReadOnly(_FROM_A_WORLD, self._own))  # type: ignore[no-any-return]
 
     def all(
         self,
@@ -83,8 +89,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     ) -> list[T]:
         """The records of a class that have these values, read-only, in the order of their ids.
 
-        `at` takes those directly in a place or an instance, and `within` those anywhere inside an address. The first
-        lookup by some fields reads the template's records, and later ones cost what they give.
+        `at` takes those directly in a place or an instance, and `within` those anywhere inside an address. A value
+        may be a function, which is given the field's value and tells whether the record is wanted.
 
         >>> from gamestate import Template, WorldBuilder
         >>> class Coin(Template):
@@ -95,7 +101,11 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         >>> builder.build().all(Coin, worth=1)
         [Coin(id=purse(coin(1)), worth=1)]
         """
-        return objects(select(self._table, kind, at, within, fields), FROM_A_WORLD, {}, {})
+        table, source = self._table, ReadOnly(_FROM_A_WORLD, self._own)
+        found = queries.select(table, kind, at, within, fields)
+        return objects_of(
+            table, found if isinstance(found, Selection) else Selection(found), kind, NO_WRITES, source
+        )
 
     def __getitem__(self, address: Symbol | str) -> PlaceState | Instance:
         return collections.read(self._table, self._table.row_at(address))
@@ -164,8 +174,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     def setting(self, address: Symbol | str, name: str, default: Any = _UNGIVEN) -> Any:
         """One setting, or else `default` or None. On a declared template, an unknown field needs `default`."""
         row = self._table.row_at(address)
-        if name in row.own:
-            return row.own[name]
+        if (value := self._table.own_setting(row, name)) is not ABSENT:
+            return value
         spec = self._table.schema[row.shape.template]
         if name in spec.defaults or default is not _UNGIVEN:
             return spec.defaults.get(name, default)
@@ -174,7 +184,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def own_settings(self, address: Symbol | str) -> Mapping[str, Any]:
         """A record's settings, without its template's defaults."""
-        return sorted_map(self._table.row_at(address).own)
+        return sorted_map(self._table.own(self._table.row_at(address)))
 
     def way(self, place: Symbol | str, dir: str) -> Way | None:
         """A place's way in one direction, if it has one."""
@@ -214,9 +224,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         """The ids of a template, in order. With `within`, only those that are now at or inside that address."""
         table, name = self._table, template_name(template)
         area = None if within is None else printed_form(within)
-        query, results = (name, area), table.results_for(area)
-        keys = results.get(query) or remember(results, query, queries.find(table, name, None, area, {}))
-        return [unchecked(key) for key in keys if key != GAME_KEY]
+        return [unchecked(key) for key in queries.find(table, name, None, area, {}) if key != GAME_KEY]
 
     def place_of(self, address: Symbol | str) -> Symbol | None:
         """The place that something is in, through any nesting; None if it is set aside. A place gives itself."""
@@ -249,9 +257,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         for row in sorted(self._rows(), key=lambda row: unchecked(row.id)):
             named = [(f"way {name}", to) for name, (to, _) in row.links().items()]
             named += [(f"way {name}", barrier[1]) for name, (_, barrier) in row.links().items() if barrier]
-            named += [
-                (name, to.printed) for name, value in sorted(row.own.items()) for to in symbols_in(value)
-            ]
+            own = sorted(self._table.own(row).items())
+            named += [(name, to.printed) for name, value in own for to in symbols_in(value)]
             found += [
                 f"{row.id}: {name} names {to}, where nothing is" for name, to in named if to not in self
             ]
@@ -284,17 +291,25 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
             if row.holder:
                 ranks[row.holder] += 1
                 entries[row.id] = replace(row, sequence=ranks[row.holder])
-        return _unpickled, (entries, max(ranks.values(), default=0) + 1)
+        settings = {
+            template: {key: dict(sorted(self._own(key).items())) for key in chunks.ids()}
+            for template, chunks in sorted(self._table.settle().items())
+        }
+        return _unpickled, (entries, settings, max(ranks.values(), default=0) + 1)
 
     def __deepcopy__(self, memo: object) -> World:
         return self
+
+    def _own(self, key: str) -> dict[str, Any]:
+        return self._table.own(self._table.row(key))
 
     def _rows(self) -> Iterator[Row]:
         return (row for key, row in self._table.whole().items() if key < METADATA and row is not None)
 
 
-def _unpickled(entries: dict[str, Any], arrivals: int) -> World:
-    return World(Table.on(BuiltBase(entries), arrivals))
+def _unpickled(entries: dict[str, Any], settings: dict[str, Any], arrivals: int) -> World:
+    chunks = {template: Chunks([], [], 0).with_records(records) for template, records in settings.items()}
+    return World(Table.on(BuiltBase(entries), chunks, arrivals))
 
 
 def check_once(world: World, rules: object, check: Callable[[], object]) -> None:

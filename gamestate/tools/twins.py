@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from gamestate.model.commands import Cmd, Move, Reseed, Set
 from gamestate.model.errors import GameStateError
+from gamestate.model.frozen import FrozenList, FrozenSet
 from gamestate.model.grid import Grid
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenSet
 from gamestate.model.values import same
 from gamestate.rules.rulebook import Rules, visibility_of
 from gamestate.state import browse

@@ -9,9 +9,8 @@ from pyrsistent import pvector
 
 from gamestate import Grid, same
 from gamestate.model.absent import ABSENT
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet, LinkedMap, with_item
 from gamestate.model.item_diff import shrunk, side
-from gamestate.model.lists import FrozenList
-from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap, with_item
 from gamestate.model.msgpack_codec import pack, restored, unpack
 from gamestate.model.values import MAX_DEPTH, freeze_setting
 from tests.house import HALL, values

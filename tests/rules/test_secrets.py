@@ -270,7 +270,7 @@ def test_a_view_reads_no_record_that_it_need_not_judge():
     seen = rules.seen_by(b.build(), ANN)
     assert texts(seen.contents(DECK)) == ["deck(hidden(1))"]
     assert seen.setting("field(7)(rock(1))", "near") == ANN
-    assert len(seen._table.overlay.base.entries) < 30
+    assert len(seen._table.layer.base.entries) < 30
 
 
 def test_an_event_names_a_hidden_thing_by_its_stand_in():

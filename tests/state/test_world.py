@@ -90,7 +90,7 @@ def test_making_and_removing_for_ever_leaves_nothing_behind():
     world = crowded(1)
     for number in range(2, 500):
         world = world.apply(Make("lamp", YARD), Remove(YARD.child("lamp", number)))
-    assert len(gs.dumps(world)) < len(gs.dumps(crowded(1))) + 50 and len(world._table.overlay.changed) < 10
+    assert len(gs.dumps(world)) < len(gs.dumps(crowded(1))) + 50 and len(world._table.layer.changed) < 10
 
 
 def test_places_and_instances_share_a_counter():
@@ -224,7 +224,7 @@ def test_a_diff_is_right_between_versions_too_far_apart_to_remember_the_way():
     for turn in range(12_000):
         world = world.apply(Set(YARD.child("lamp", turn % 20 + 1), "n", turn))
     assert len(diff(start, world)) == 20 and patch(world, diff(world, start)) == start
-    assert world._table.overlay.change_log.keys_to(start._table.overlay.change_log) is None
+    assert world._table.layer.change_log.keys_to(start._table.layer.change_log) is None
 
 
 def test_a_diff_of_nearby_versions_reads_only_what_changed(monkeypatch):
@@ -240,7 +240,7 @@ def test_a_diff_of_nearby_versions_reads_only_what_changed(monkeypatch):
 def test_a_later_world_does_not_keep_an_earlier_one_alive():
     world = WORLD.apply(gs.Flip(LAMP))
     world._table.flush()
-    earlier = weakref.ref(world._table.overlay)
+    earlier = weakref.ref(world._table.layer)
     for _ in range(2):
         world = world.apply(gs.Flip(LAMP))
         world._table.flush()

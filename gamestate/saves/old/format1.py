@@ -1,4 +1,4 @@
-"""Reads save format 1, by converting it to format 2. docs/formats.md lists the differences."""
+"""Reads save format 1. docs/formats.md lists the differences."""
 
 from collections.abc import Iterator
 from itertools import islice, starmap
@@ -9,10 +9,11 @@ import msgspec
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.msgpack_codec import decoder
 from gamestate.model.values import MAX_DEPTH, MAX_METADATA_DEPTH, all_plain, freeze_setting
-from gamestate.saves.page_reader import is_ascending
-from gamestate.saves.pages import Body, Count, Layout, decoded, invalid, packed, page_of, page_spans
+from gamestate.saves.old.records import Layout, Record, table_from
+from gamestate.saves.pages import Count, decoded, invalid
 from gamestate.state import ids
 from gamestate.state.rows import ASIDE, METADATA, RETIRED, Row, Shape
+from gamestate.state.table import Table
 from symbols.series import series_of
 
 _MAX_EXPANSION = 256  # how many times longer than the file its addresses may be, once they are spelled out
@@ -33,14 +34,14 @@ class _Body(msgspec.Struct, forbid_unknown_fields=True):
 _body_decoder = decoder(_Body)
 
 
-def current_body(data: memoryview) -> Body:
-    """Converts every record at once. What the reader of format 2 checks is left to it."""
+def table_of(version: int, data: memoryview) -> Table:
     old: _Body = decoded(data, _body_decoder)
-    keys = [start + rest for start, rests in old.ids for rest in rests]
+    keys, shapes = (
+        [start + rest for start, rests in old.ids for rest in rests],
+        [each.shape() for each in old.shapes],
+    )
     try:
-        if not is_ascending(keys):
-            raise SaveError("an id is there twice, or out of order")
-        rows = list(_rows(old, keys))
+        records = list(_records(old, keys, shapes))
         metadata = {
             METADATA + name: restored(value, MAX_METADATA_DEPTH) for name, value in old.metadata.items()
         }
@@ -50,23 +51,13 @@ def current_body(data: memoryview) -> Body:
         raise invalid(
             "its columns differ in length, or it refers to a record or a shape that it lacks"
         ) from None
-    holders = [row.holder for row in rows]
-    length = sum(map(len, holders)) + sum(len(to) for row in rows for to in row.targets)
+    length = sum(len(row.holder) + sum(map(len, row.targets)) for row, _ in records)
     if length > _FREE_EXPANSION + _MAX_EXPANSION * len(data):
         raise invalid(f"its ways and holders expand to {length:,} characters")
-    spans = list(page_spans(keys))
-    pages = [page_of(keys[span], holders[span], rows[span]) for span in spans]
-    return Body(
-        {key.removeprefix(METADATA): packed(value) for key, value in starmap(current_meta, metadata.items())},
-        max(old.rank, default=0) + 1,
-        [header for header, _ in pages],
-        [content for _, content in pages],
-        [packed([row.sequence for row in rows[span]]) for span in spans],
-    )
+    return table_from(version, dict(starmap(current_meta, metadata.items())), records)
 
 
-def _rows(old: _Body, keys: list[str]) -> Iterator[Row]:
-    shapes = [Shape(layout.kind, layout.template, layout.dirs, layout.barriers) for layout in old.shapes]
+def _records(old: _Body, keys: list[str], shapes: list[Shape]) -> Iterator[Record]:
     values = (value for page, _ in old.rows for value in page)
     targets = (to if isinstance(to, str) else keys[to] for _, page in old.rows for to in page)
     for key, number, at, rank in zip(keys, old.shape, old.holder, old.rank, strict=True):
@@ -75,7 +66,9 @@ def _rows(old: _Body, keys: list[str]) -> Iterator[Row]:
         if not all_plain(own.values()):
             own = {name: restored(value) for name, value in own.items()}
         holder = keys[at] if at >= 0 else ASIDE if shape.kind == "aside" else ""
-        yield Row(key, shape, own, tuple(islice(targets, len(shape.dirs))), holder, rank if holder else 0)
+        if len(ways := tuple(islice(targets, len(shape.dirs)))) < len(shape.dirs):
+            raise IndexError
+        yield Row(key, shape, ways, holder, rank if holder else 0), own
     if list(values) or list(targets):
         raise SaveError("it has more values or ways than its records do")
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.declarations import Declaration, lineage_of
-from gamestate.model.maps import FrozenMap
+from gamestate.model.frozen import FrozenMap
 from gamestate.model.values import same
 from gamestate.saves.templates import Definition
 from gamestate.state.defaults import Defaults, defaults_of

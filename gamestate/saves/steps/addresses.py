@@ -44,8 +44,9 @@ def rename_address(old: Symbol | str, new: Symbol | str) -> Upgrade:
         )
         for row in rows(draft):
             if (renamed := _renamed_row(row, rename)) is not row:
+                own = draft.own(row)
                 draft.put(row.id, None)
-                draft.put(renamed.id, renamed)
+                draft.put(renamed.id, renamed, own)
         for family in (COUNTER, RETIRED):
             for name, value in metadata(table, family).items():
                 if extends(name, was):
@@ -92,7 +93,7 @@ def _renamed_row(row: Row, rename: Rename) -> Row:
         shape = shape_of(shape.kind, shape.template, shape.dirs, barriers)
     elif (new_key, holder, targets) == (key, row.holder, row.targets):
         return row
-    return Row(new_key, shape, row.own, targets, holder, row.sequence)
+    return Row(new_key, shape, targets, holder, row.sequence)
 
 
 def _update_counters(table: Table, draft: Draft, was: str, now: str) -> None:

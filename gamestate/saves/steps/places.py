@@ -53,7 +53,7 @@ def split_place(
         if draft.get(TEMPLATE + kind) is None:
             put_row(draft, kind, None)
         draft.require_open_address(new_key)
-        draft.create(new_key, kind, "place", "", {**old.own, **given})
+        draft.create(new_key, kind, "place", "", {**draft.own(old), **given})
         for row in world._table.held(key):
             if row.id in taken or any(draft.schema.is_a(row.shape.template, name) for name in taken):
                 draft.move(row, "placed", new_key)

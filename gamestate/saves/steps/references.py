@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from gamestate.model.errors import UpgradeError
-from gamestate.model.maps import FrozenMap
+from gamestate.model.frozen import FrozenMap
 from gamestate.model.values import Invalid, freeze_metadata, replace_symbols, sorted_map
 from gamestate.state import ids
 from gamestate.state.draft import Draft
@@ -74,7 +74,7 @@ def rewrite_symbols(draft: Draft, *, addresses: Rename, values: Rename) -> None:
     `addresses` takes those that can only be addresses, such as an actor, and `values` takes the rest.
     """
     for row in rows(draft):
-        for name, value in row.own.items():
+        for name, value in draft.own(row).items():
             if value is None or isinstance(value, int | float | str):
                 continue
             if (new := _renamed(value, values, f"the setting {name!r} of {row.id}")) is not value:

@@ -142,8 +142,8 @@ def change_setting(
             defaults = defaults_of(table.schema.metadata, member)
             put_defaults(draft, member, defaults.mapped(partial(changed, template=member, label=member)))
         for row in rows(table):
-            if table.schema.is_a(row.shape.template, key) and name in row.own:
-                draft.put_settings(row, changed(row.own, row.shape.template, row.id))
+            if table.schema.is_a(row.shape.template, key) and name in (own := table.own(row)):
+                draft.put_settings(row, changed(own, row.shape.template, row.id))
         rewrite_commands(draft, in_command)
         for member in declaring if meanings else ():
             _allow_any_value(draft, member, name, meanings)
@@ -217,8 +217,8 @@ class _SettingRename:
                         raise UpgradeError(f"{label} has both, and one value would be lost")
                     draft.put(FIELDS + template, sorted_map(self.renamed(table, template, fields, label)))
         for row in rows(table):
-            if self.covers(table, row.shape.template) and (old in row.own or self.new in row.own):
-                draft.put_settings(row, self.renamed(table, row.shape.template, row.own, row.id))
+            if self.covers(table, row.shape.template) and {old, self.new} & (own := table.own(row)).keys():
+                draft.put_settings(row, self.renamed(table, row.shape.template, own, row.id))
             if old == "open":
                 self.refuse_doors(table, row)
         rewrite_commands(draft, lambda command, label: self.in_command(table, command, label))
@@ -247,7 +247,7 @@ class _SettingRename:
         if isinstance(command.get("settings"), Mapping):
             return command | {"settings": self.renamed(table, template, command["settings"], label)}
         if kind in ("Set", "Unset") and command["name"] in (self.old, self.new):
-            self.renamed(table, template, {**(row.own if row else {}), command["name"]: None}, label)
+            self.renamed(table, template, {**(table.own(row) if row else {}), command["name"]: None}, label)
             return command | {"name": self.new}
         if (kind, self.old) == ("Swing", "open"):
             return _swing_as_set(command, self.new)

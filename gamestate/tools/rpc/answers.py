@@ -10,15 +10,16 @@ from pyrsistent import PMap
 
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, MessageError
+from gamestate.model.frozen import FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
 from gamestate.model.json_codec import setting_to_json
-from gamestate.model.maps import FrozenMap, FrozenSet, LinkedMap
 from gamestate.model.message import Message
-from gamestate.model.message_codec import message_to_json
+from gamestate.model.message_codec import as_data, message_to_json
+from gamestate.model.read_only import ReadOnlyList, ReadOnlySet
 from gamestate.model.records import Instance, PlaceState
 from gamestate.model.suggest import suggestion
-from gamestate.model.template import Template
-from gamestate.model.values import View
+from gamestate.model.template import Template, stored_values
+from gamestate.model.values import freeze_setting
 from gamestate.rules.globals import Globals
 from gamestate.state.collections import Friend
 from gamestate.state.world import World
@@ -76,14 +77,10 @@ def view_to_json(value: Any) -> Any:
             return view_to_json({"id": value.id, "at": value.at})
         case Message():
             return message_to_json(value)
-        case FrozenMap() | LinkedMap() | FrozenSet() | Grid() | bytes():
-            return setting_to_json(value)
-        case View():
-            return setting_to_json(value._value)
+        case ReadOnlyList() | ReadOnlySet() | FrozenMap() | FrozenSet() | Grid() | bytes():
+            return setting_to_json(freeze_setting("the view", "a field", as_data(value)))
         case Template():
-            settings = {
-                name: setting_to_json((value._defaults | value._values)[name]) for name in value._fields
-            }
+            settings = {name: setting_to_json(stored) for name, stored in stored_values(value).items()}
             return {"id": value._key or None, "template": value._template, "settings": settings}
         case dict() | MappingProxyType() | PMap():
             return {str(view_to_json(key)): view_to_json(item) for key, item in value.items()}

@@ -1,0 +1,216 @@
+"""The lists, dicts, sets, grids and dataclasses that a rule has in hand.
+
+They are ordinary Python objects, which tell nobody of a change. So each is compared with its stored form whenever the
+world is read. One that the rule has no name for any more is then let go, so that later reads need not look at it.
+"""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable
+from sys import getrefcount
+from typing import Any, NoReturn, TypeAlias
+
+import msgspec
+from msgspec.structs import force_setattr
+
+from gamestate.model.absent import ABSENT
+from gamestate.model.annotations import values_of
+from gamestate.model.errors import SettingError
+from gamestate.model.fields import Field
+from gamestate.model.grid import Grid
+from gamestate.model.read_only import is_read_only
+from gamestate.model.sets import SortedSet, SortedView
+from gamestate.model.values import Invalid, same
+from symbols import Call, Num, Text
+
+Writes: TypeAlias = dict[str, dict[str, Any]]
+"""For each field's name, the stored value that was written to each id."""
+
+Backup: TypeAlias = list[tuple["_Live", list[tuple[Any, Any]]]]
+
+NO_WRITES: Writes = {}  # an object with this is read-only, since a write finds no entry for its field
+_SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
+
+
+def label(record: Any) -> str:
+    return record._key or type(record).__name__  # type: ignore[no-any-return]
+
+
+class ReadOnly(msgspec.Struct, frozen=True, eq=False):
+    """The source of an object that cannot be changed. `settings` gives the own settings of an id."""
+
+    reason: str
+    settings: Callable[[str], dict[str, Any]]
+
+    def own(self, record: Any) -> dict[str, Any]:
+        return self.settings(record._key)
+
+    def read(self, record: Any, field: Field, stored: Any) -> Any:
+        return field.read(stored) if field.read else stored
+
+    def refuse(self, record: Any, name: str) -> NoReturn:
+        raise SettingError(f"{label(record)}: {name!r} cannot be changed, because {self.reason}")
+
+
+def make_read_only(record: Any, reason: str, own: dict[str, Any]) -> None:
+    force_setattr(record, "_writes", NO_WRITES)
+    force_setattr(record, "_source", ReadOnly(reason, lambda key: own))
+
+
+class _Live(msgspec.Struct, eq=False):
+    record: Any
+    field: Field
+    value: Any
+
+
+class LiveValues:
+    """The source of objects that can be changed. It gathers their writes, and keeps the values that they gave out."""
+
+    __slots__ = ("_collections", "live", "writes")
+
+    def __init__(self) -> None:
+        self.writes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        self.live: dict[tuple[str, str], _Live] = {}  # by id and field
+        self._collections: set[int] = set()  # the `id` of each of those values that is no dataclass
+
+    def own(self, record: Any) -> dict[str, Any]:
+        self.store()
+        return {name: column[record._key] for name, column in self.writes.items()}
+
+    def read(self, record: Any, field: Field, stored: Any) -> Any:
+        if field.edit is None or self.writes.default_factory is None:
+            return field.read(stored) if field.read else stored
+        if (live := self.live.get((record._key, field.name))) is not None:  # a plain set that was assigned
+            if _is_shared(live, 0):
+                return SortedView(live.value)
+            value = SortedSet(live.value)
+            self.release(record, field.name)
+        else:
+            value = field.edit(stored)
+        if type(value) not in _SCALARS:
+            self._keep(record, field, value)
+        return value
+
+    def refuse(self, record: Any, name: str) -> NoReturn:
+        raise SettingError(
+            f"{label(record)}: {name!r} cannot be changed, because the rule that got it has ended"
+        )
+
+    def assigned(self, record: Any, field: Field, value: Any) -> None:
+        """The field now is this very value, as on a dataclass, unless that is read-only or is another field's."""
+        if type(value) is SortedView:
+            value = value.items
+        live = self.live.get((record._key, field.name))
+        if live is not None and live.value is value:
+            return
+        self.release(record, field.name)
+        if (
+            type(value) in _SCALARS
+            or field.edit is None
+            or id(value) in self._collections
+            or is_read_only(value)
+        ):
+            return
+        if isinstance(value, list | dict | set | tuple | Grid) or dataclasses.is_dataclass(value):
+            self._keep(record, field, value)
+            if type(value) is not set:
+                vars(record)[field.name] = value
+
+    def release(self, record: Any, name: str) -> None:
+        """Part a field from the value that it gave out, so that its next read makes another."""
+        vars(record).pop(name, None)
+        if (live := self.live.pop((record._key, name), None)) is not None:
+            self._collections.discard(id(live.value))
+
+    def store(self) -> None:
+        """Check each value that has been changed in place, and add it to `writes`."""
+        for live in list(self.live.values()):
+            record, field = live.record, live.field
+            old = getattr(record, field.slot)
+            try:
+                new = field.stored(live.value, old)
+            except Invalid as error:
+                raise error.at(label(record), field.name) from None
+            if new is not old and not same(new, old):
+                self.writes[field.name][record._key] = new
+                force_setattr(record, field.slot, new)
+            if not _is_shared(live, field.name in vars(record)):
+                self.release(record, field.name)
+
+    def release_all(self) -> None:
+        for live in list(self.live.values()):
+            self.release(live.record, live.field.name)
+
+    def backup(self) -> Backup:
+        """What `restore` needs to undo later changes in place."""
+        return [
+            (live, [(part, _contents(part)) for part in _parts(live.value)]) for live in self.live.values()
+        ]
+
+    def restore(self, backup: Backup) -> None:
+        for live, parts in backup:
+            for part, contents in parts:
+                _refill(part, contents)
+            self.assigned(live.record, live.field, live.value)
+
+    def _keep(self, record: Any, field: Field, value: Any) -> None:
+        self.live[record._key, field.name] = _Live(record, field, value)
+        if isinstance(value, list | dict | set | Grid):
+            self._collections.add(id(value))
+
+
+def _parts(value: Any) -> list[Any]:
+    """A value, and each part of it that can be changed in place or leads to one that can."""
+    parts, seen = [value], {id(value)}
+    for part in parts:
+        if isinstance(part, dict | list | tuple):
+            items: Any = part.values() if isinstance(part, dict) else part
+        else:
+            items = values_of(part).values() if dataclasses.is_dataclass(part) else ()
+        for item in () if _SCALARS.issuperset(map(type, items)) else items:
+            is_tuple = isinstance(item, tuple) and not _SCALARS.issuperset(map(type, item))
+            is_part = is_tuple or isinstance(item, list | dict | set | Grid) or dataclasses.is_dataclass(item)
+            if is_part and id(item) not in seen and not is_read_only(item):
+                parts.append(item)
+                seen.add(id(item))
+    return parts
+
+
+def _references(live: _Live) -> int:
+    """How many there are to a value or to any one part of it, with those that counting adds."""
+    return getrefcount(live.value)
+
+
+def _references_to_parts(value: Any) -> int:
+    return max(map(getrefcount, _parts(value)[1:]), default=0)
+
+
+_UNSHARED = _references(_Live(None, None, []))  # type: ignore[arg-type]
+_UNSHARED_PART = _references_to_parts([[]])
+
+
+def _is_shared(live: _Live, known: int) -> bool:
+    """Whether anything refers to a value or to a part of it, apart from `known` references to the whole."""
+    if _references(live) > _UNSHARED + known:
+        return True
+    return not live.field.is_flat and _references_to_parts(live.value) > _UNSHARED_PART
+
+
+def _contents(part: Any) -> Any:
+    if isinstance(part, list | dict | set | Grid):
+        return part.copy()
+    return None if isinstance(part, tuple) else values_of(part)
+
+
+def _refill(part: Any, contents: Any) -> None:
+    if isinstance(part, list):
+        part[:] = contents
+    elif isinstance(part, dict | set):
+        part.clear()
+        (dict if isinstance(part, dict) else set).update(part, contents)  # type: ignore[arg-type]
+    elif isinstance(part, Grid):
+        part._chunks = contents._chunks
+    else:
+        for name, value in (contents or {}).items():
+            if value is not ABSENT:
+                object.__setattr__(part, name, value)

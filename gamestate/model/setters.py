@@ -1,0 +1,61 @@
+"""Writes the `__setattr__` of a template's class, as `dataclasses` writes an `__init__`.
+
+Most of a large turn is spent there. So the usual values of the usual types are tested in line, with no call.
+"""
+
+from collections.abc import Callable, Iterable
+from math import isfinite
+from typing import Any
+
+from msgspec.structs import force_setattr
+
+from gamestate.model.field_types import FieldType
+from gamestate.model.fields import Field
+from symbols import Call
+
+Setter = Callable[[Any, str, Any], None]
+
+# Python compares numbers below 2**30 fastest.
+_TESTS = {
+    "None": "{0} is None",
+    "bool": "type({0}) is bool",
+    "int": "type({0}) is int and {0} < 999_999_999 and {0} > -999_999_999",
+    "float": "type({0}) is float and isfinite({0})",
+    "str": "type({0}) is str and {0}.isascii()",
+    "Symbol": "type({0}) is Call",
+}
+_SOURCE = """
+def __setattr__(record, name, value):
+    if {}:
+        try:
+            record._writes[name][record._key] = value
+        except KeyError:
+            record._source.refuse(record, name)
+        return force_setattr(record, name, value)
+    return assign(record, name, value)
+"""
+
+
+def setter(fields: Iterable[Field], assign: Setter) -> Setter:
+    """`assign` takes every other write, and checks it in full."""
+    tests = {field.name: _test(field.kind, "value") for field in fields if not (field.read or field.is_lazy)}
+    cases = [f"(name == {name!r} and {test})" for name, test in tests.items() if test]
+    scope = {"assign": assign, "force_setattr": force_setattr, "isfinite": isfinite, "Call": Call}
+    exec(_SOURCE.format(" or ".join(cases) or "False"), scope)
+    return scope["__setattr__"]  # type: ignore[return-value]
+
+
+def _test(kind: FieldType, value: str) -> str | None:
+    """An expression that is true only of values which the field's checker would give back as they are."""
+    match kind:
+        case str() if kind in _TESTS:
+            return _TESTS[kind].format(value)
+        case ("literal", *choices) if choices and all(type(choice) is str for choice in choices):
+            return f"type({value}) is str and {value} in {{{', '.join(map(repr, choices))}}}"
+        case ("union", *members) if tests := [test for member in members if (test := _test(member, value))]:
+            return f"({' or '.join(tests)})"
+        case ("tuple", *parts) if all(
+            tests := [_test(part, f"{value}[{at}]") or "" for at, part in enumerate(parts)]
+        ):
+            return " and ".join([f"type({value}) is tuple", f"len({value}) == {len(parts)}", *tests])
+    return None
