@@ -30,6 +30,8 @@ class FrozenList(Sequence[Any]):
     def tolist(self) -> list[Any]:
         return self._items.copy()
 
+    copy = tolist
+
     def extends(self, other: FrozenList) -> bool:
         """Whether it is known to be the other with items added at the end."""
         return self._extends is not None and self._extends is other._mark

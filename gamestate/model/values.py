@@ -11,7 +11,8 @@ from pyrsistent import PVector
 from gamestate.model.errors import SettingError
 from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
-from gamestate.model.sets import SortedFrozenSet, SortedSet
+from gamestate.model.read_only import ReadOnlyDict, ReadOnlyList, ReadOnlySet
+from gamestate.model.sets import SortedFrozenSet, SortedSet, SortedView
 from symbols import Call, Num, Symbol, Text
 
 MAX_DEPTH = 64
@@ -150,17 +151,25 @@ def same(a: Any, b: Any) -> bool:
         return True
     kind = type(a)
     if kind is not type(b):
-        return isinstance(a, set) and isinstance(b, set) and same(FrozenSet(a), FrozenSet(b))
+        return (kind in _PLAIN or type(b) in _PLAIN) and same(_plain(a), _plain(b))
     if kind not in _COMPOUND:
         return bool(a == b) and (kind is not float or copysign(1, a) == copysign(1, b))
     if len(a) != len(b):
         return False
+    if kind in _PLAIN:
+        return same(_plain(a), _plain(b))
     if kind is dict:
         return a.keys() == b.keys() and all(same(item, b[key]) for key, item in a.items())
     return _same_items(a, b) and (kind is not FrozenMap or _same_items(a.values(), b.values()))
 
 
-_COMPOUND = frozenset({tuple, list, dict, FrozenList, FrozenMap, FrozenSet})
+_SETS = set, frozenset, SortedSet, SortedFrozenSet, SortedView, ReadOnlySet
+_PLAIN: dict[type, Any] = {ReadOnlyList: list, ReadOnlyDict: dict, **dict.fromkeys(_SETS, FrozenSet)}
+_COMPOUND = frozenset({tuple, list, dict, FrozenList, FrozenMap, FrozenSet, *_PLAIN})
+
+
+def _plain(value: Any) -> Any:
+    return _PLAIN[type(value)](value) if type(value) in _PLAIN else value
 
 
 def symbols_in(value: Any) -> Iterable[Symbol]:

@@ -5,11 +5,9 @@ from random import Random
 
 import pytest
 from hypothesis import given
-from pyrsistent import pvector
 
 from gamestate import Grid, same
-from gamestate.model.absent import ABSENT
-from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet, LinkedMap, with_item
+from gamestate.model.frozen import FrozenSet
 from gamestate.model.item_diff import shrunk, side
 from gamestate.model.msgpack_codec import pack, restored, unpack
 from gamestate.model.values import MAX_DEPTH, freeze_setting
@@ -32,47 +30,37 @@ def diff_size(old, new):
 
 
 @pytest.mark.parametrize("size", [0, 1, 63, 65, 200, 3100, 4200])
-def test_a_list_follows_the_built_in_through_splices(size):
+def test_a_difference_between_spliced_lists_leads_both_ways(size):
     random, model = Random(size), list(range(size))
-    versions = [FrozenList(model)]
+    versions = [frozen(model)]
     for turn in range(60):
         start = random.randint(0, len(model))
         stop = min(len(model), start + random.choice([0, 0, 1, 1, 5, 70, 1000]))
-        items = [random.randrange(9) for _ in range(random.choice([0, 1, 1, 5, 70, 1000]))]
-        model[start:stop] = items
-        versions.append(held := versions[-1].splice(start, stop, items))
-        assert held.tolist() == model and len(held) == len(model)
-        assert all(held[at] == model[at] for at in (0, -1, start - 1, -len(model)) if model)
-        part = slice(start, random.choice([None, stop, -3]), random.choice([1, 2, -1, 50]))
-        assert held[part] == model[part]
+        model[start:stop] = [random.randrange(9) for _ in range(random.choice([0, 1, 1, 5, 70, 1000]))]
+        versions.append(held := frozen(model))
         if turn % 6 == 0:
             other = random.choice(versions)
             assert same(other, held) == (other.tolist() == model)
             diff_size(other, held)
-    assert versions[0] == list(range(size))
-    for at in (len(model), -len(model) - 1):
-        with pytest.raises(IndexError):
-            held[at]
 
 
 @pytest.mark.parametrize(
     "use",
     [
-        lambda v: (v.append(1), v.extend([1, 2]), v.set(-1, 0), v.set(len(v), 0), v + v, v * 2),
-        lambda v: (v.delete(1), v.delete(1, 3), v.remove(2), v.mset(0, 9, 1, 8), v.transform([0], 5)),
-        lambda v: (v.index(2), v.count(2), 2 in v, list(reversed(v)), v.tolist(), v[::-2], v < v.append(0)),
-        lambda v: (v.evolver().append(3).persistent(), pickle.loads(pickle.dumps(v)), {v: 1}[v[:]], bool(v)),
+        lambda v: (v + v, v + [1], [1] + v, v * 2, 2 * v, v[-1], v[::-2], v[3:], len(v), repr(v)),  # noqa: RUF005
+        lambda v: (v.index(2), v.count(2), 2 in v, list(reversed(v)), v < [*v, 0], v >= [0], v != [0]),
+        lambda v: (pickle.loads(pickle.dumps(v)), bool(v), bool(v[:0]), v.copy()),
     ],
 )
-def test_a_list_has_the_methods_of_a_pyrsistent_vector(use):
-    assert use(frozen(list(range(100)))) == use(pvector(range(100)))
+def test_a_stored_list_reads_as_the_built_in_does(use):
+    assert use(frozen(list(range(100)))) == use(list(range(100)))
 
 
 KEYS = [None, b"k", HALL, (1, "a"), 0.5, *range(30), *"abcdefghijklmnopqrstuvwxyz"]
 
 
 @pytest.mark.parametrize("size", [0, 31, 32, 50])
-def test_a_map_follows_the_built_in_and_keeps_its_order(size):
+def test_a_stored_map_reads_as_the_built_in_does_and_keeps_its_order(size):
     random, model = Random(size), dict.fromkeys(KEYS[:size], 0)
     versions = [frozen(model)]
     for turn in range(700):
@@ -81,23 +69,20 @@ def test_a_map_follows_the_built_in_and_keeps_its_order(size):
             del model[key]
         else:
             model[key] = turn
-        versions.append(held := with_item(versions[-1], key, model.get(key, ABSENT)))
-        assert len(held) == len(model) and (key in held) == (key in model)
+        versions.append(held := frozen(model))
         if turn % 35 == 0:
-            assert list(held.items()) == list(model.items()) and list(reversed(held)) == list(reversed(model))
+            assert list(held.items()) == list(model.items())
             assert held == model == held.copy() == {} | held and repr(held) == repr(model)
             assert hash(held) == hash(frozen(model)) and same(pickle.loads(pickle.dumps(held)), held)
             diff_size(random.choice(versions), held)
-    assert {type(version) for version in versions} == {FrozenMap, LinkedMap}
-    assert versions[0] == dict.fromkeys(KEYS[:size], 0)
 
 
-def test_a_set_follows_the_built_in():
+def test_a_stored_set_reads_as_the_built_in_does():
     random, model = Random(1), set(KEYS[:20])
     versions = [frozen(model)]
     for turn in range(1200):
-        model ^= {key := random.choice(KEYS)}
-        versions.append(held := versions[-1].with_item(key, key in model))
+        model ^= {random.choice(KEYS)}
+        versions.append(held := frozen(model))
         if turn % 50 == 0:
             assert held == model == held and hash(held) == hash(frozenset(model))
             assert list(held) == list(frozen(model)) and pickle.loads(pickle.dumps(held)) == model

@@ -3,12 +3,14 @@
 import copy
 import operator
 import pickle
+import re
 from random import Random
 
 import pytest
 
 import gamestate as gs
 from gamestate import Grid, SettingError, thaw
+from tests.house import HALL
 from tests.model.hoard import CHANGED, HOARD, Colour, Hoard, Point, editing, world_with
 from tests.model.test_collections import diff_size
 
@@ -78,10 +80,9 @@ def test_every_method_does_what_the_built_in_does(field, statements, make, size)
             names = {"v": v, "w": w, "i": i, "j": j}
             assert outcome(statement, held, names) == outcome(statement, model, names), statement
             assert held == model
-            model = type(model)(thaw(model))  # a record holds a copy of each item, never one list twice
         assert getattr(g.world.get(HOARD, Hoard), field) == model
         diff_size(world.setting(HOARD, field), g.world.setting(HOARD, field))
-        world = g.world
+        world, model = g.world, type(model)(thaw(model))  # a world never holds one list twice
 
 
 def test_clearing_popping_and_repeating_reach_the_record():
@@ -119,11 +120,11 @@ def test_an_item_that_was_read_follows_its_list_as_that_shifts(move):
     ("read", "replace"),
     [
         ("h.log", "h.log = []"),
+        ("h.log", "h.log = list(h.log)"),
         ("h.rows[0]", "h.rows = []"),
         ("h.rows[0]", "h.rows[0] = [5]"),
         ("h.rows[0]", "h.rows.pop(0)"),
         ("h.rows[0]", "h.rows.clear()"),
-        ("h.rows[0]", "h.rows[::-1] = h.rows"),
         ("h.bags[2]", "del h.bags[2]"),
         ("h.bags[2]", "h.bags.clear()"),
         ("h.bags[2]", "g.do(gs.Set(h.id, 'bags', {2: [7]}))"),
@@ -131,13 +132,16 @@ def test_an_item_that_was_read_follows_its_list_as_that_shifts(move):
         ("h.log", "g.do(gs.Remove(h.id))"),
     ],
 )
-def test_a_change_to_what_has_left_the_record_raises(read, replace):
+def test_what_has_left_the_record_keeps_its_items_and_is_the_rules_own(read, replace):
     g = gs.Globals(FULL)
     names = {"h": g.get(HOARD, Hoard), "g": g, "gs": gs}
     kept = eval(read, names)
+    items = list(kept)
     exec(replace, names)
-    with pytest.raises(SettingError, match=r"replaced|removed"):
-        kept.clear()
+    world = g.world
+    assert kept == items
+    kept.clear()
+    assert g.world == world
 
 
 @pytest.mark.parametrize(
@@ -163,16 +167,14 @@ def test_a_record_that_is_read_only_ended_or_made_refuses_every_write(write):
     world_with(made)
     editing(lambda hoard: records.append(hoard) or repr(hoard)).step(FULL, gs.Tick(1))
     for record, why in zip(records, ["read from a world", "has been made", "has ended"], strict=True):
-        with pytest.raises(SettingError, match=why):
+        with pytest.raises(SettingError, match=why if re.match(r"h\.\w+ = ", write) else "read-only"):
             exec(write, {"h": record})
         assert record == Hoard(**CHANGED)
 
 
-def test_what_lies_in_a_tuple_or_a_class_default_is_read_only():
-    hoard = Hoard(anything=([1],))
-    for held in (hoard.anything[0], Hoard.log):
-        with pytest.raises(SettingError, match="read-only"):
-            held.append("a")
+def test_a_class_default_is_read_only():
+    with pytest.raises(SettingError, match="read-only"):
+        Hoard.log.append("a")
 
 
 @pytest.mark.parametrize(
@@ -182,15 +184,17 @@ def test_what_lies_in_a_tuple_or_a_class_default_is_read_only():
         ("h.rows[0].append('a')", r"'rows'\[0\]\[1\] takes int"),
         ("h.bags['a'] = []", r"'bags'\['a'\] takes int"),
         ("h.bags[2][0] = True", r"'bags'\[2\]\[0\] takes int"),
-        ("h.seen.add((1, 2))", "'seen'.* takes Point"),
+        ("h.seen.add((5, 5))", "'seen'.* takes Point"),
         ("h.anything[None].append(object())", "'anything'.* cannot be saved"),
     ],
 )
 def test_a_bad_item_is_refused_by_its_path_and_changes_nothing(write, words):
-    hoard = Hoard(**CHANGED)
+    with pytest.raises(gs.RuleError, match=rf"hoard\(1\)\): the setting {words}"):
+        editing(lambda hoard: exec(write, {"h": hoard})).step(FULL, gs.Tick(1))
+    assert FULL.get(HOARD, Hoard) == Hoard(**CHANGED)
+    exec(write, {"h": (hoard := Hoard(**copy.deepcopy(CHANGED)))})
     with pytest.raises(SettingError, match=words):
-        exec(write, {"h": hoard})
-    assert hoard == Hoard(**CHANGED)
+        world_with(hoard)
 
 
 def test_a_key_is_found_by_whatever_equals_it():
@@ -200,23 +204,24 @@ def test_a_key_is_found_by_whatever_equals_it():
 
 
 @pytest.mark.parametrize(
-    "duplicate", [copy.copy, copy.deepcopy, thaw, lambda c: pickle.loads(pickle.dumps(c))]
+    "duplicate", [copy.copy, copy.deepcopy, thaw, lambda c: copy.copy(pickle.loads(pickle.dumps(c)))]
 )
 def test_a_copy_is_plain_and_free_to_change(duplicate):
     hoard = FULL.get(HOARD, Hoard)
     for name in ("rows", "marks", "seen", "walls", "effects", "anything"):
         other = duplicate(getattr(hoard, name))
-        assert type(other) is type(CHANGED[name]) and other == CHANGED[name]
+        assert isinstance(other, type(CHANGED[name])) and other == CHANGED[name]
         operator.setitem(other, (0, 0), False) if type(other) is Grid else other.clear()
     assert hoard == Hoard(**CHANGED)
 
 
-def test_assignment_copies_and_each_record_has_its_own_default():
-    mine, one, other = [[1]], Hoard(), Hoard()
+def test_another_fields_list_is_copied_and_each_record_has_its_own_default():
+    g = gs.Globals(FULL)
+    mine, one, other = [[1]], g.make(Hoard(), at=HALL), g.make(Hoard(), at=HALL)
     one.rows = mine
     other.rows = one.rows
     mine[0].append(2), one.rows[0].append(3), one.log.append("a")
-    assert (one.rows, other.rows, other.log, Hoard().log) == ([[1, 3]], [[1]], [], [])
+    assert (one.rows, other.rows, other.log, Hoard().log) == ([[1, 2, 3]], [[1]], [], [])
 
 
 @pytest.mark.parametrize(

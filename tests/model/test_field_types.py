@@ -210,6 +210,6 @@ def test_an_event_keeps_a_grid_as_it_was():
     assert event.field == Grid([[1]])
 
 
-def test_an_event_with_a_dataclass_in_a_set_cannot_wait():
-    with pytest.raises(SettingError, match="Poison as a key or in a set"):
-        house().apply(Wait(1), Emit(with_field(frozenset[Poison])(frozenset([Poison(1)]))))
+def test_an_event_cannot_have_a_dataclass_in_a_set():
+    with pytest.raises(gs.MessageError, match="Poison as a key or in a set"):
+        with_field(frozenset[Poison])(frozenset([Poison(1)]))

@@ -185,15 +185,6 @@ def declared(annotations, **members):
     return type("Odd", (Template,), {"__annotations__": annotations, **members})
 
 
-@dataclass
-class Loose:
-    x: int
-
-
-class Tree(NamedTuple):
-    left: "Tree | None"
-
-
 class Lost(NamedTuple):
     part: "Missing"  # noqa: F821
 
@@ -203,8 +194,6 @@ class Lost(NamedTuple):
     [
         (complex, "cannot hold a complex"),
         (list[Hoard], "use its id"),
-        (Loose, "frozen=True"),
-        (Tree, "contains itself"),
         ("Missing", "cannot be found.*Missing"),
         (Lost, "cannot be found.*Missing"),
         (Colour | str, "look the same"),

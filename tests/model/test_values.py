@@ -5,6 +5,7 @@ from hypothesis import given
 
 from gamestate import (
     Define,
+    Globals,
     Grid,
     Make,
     Set,
@@ -19,6 +20,7 @@ from gamestate import (
 )
 from gamestate.model.values import MAX_DEPTH
 from tests.house import HALL, LAMP, house, values
+from tests.model.hoard import HOARD, Hoard, world_with
 
 WORLD = house()
 
@@ -93,10 +95,23 @@ def test_one_and_true_and_one_point_zero_stay_distinct(wrap):
         assert len(diff(a, b)) == 1 and diff(WORLD, a) != diff(WORLD, b)
 
 
+@pytest.mark.parametrize(
+    "wrap", [lambda x: [x], lambda x: {"k": x}, lambda x: {x}, lambda x: {frozenset({x})}]
+)
+def test_same_compares_the_items_of_collections_wherever_they_were_read(wrap):
+    def forms(number):
+        world = world_with(Hoard(anything=wrap(number)))
+        read = world.get(HOARD, Hoard).anything
+        return wrap(number), read, thaw(read), Globals(world).get(HOARD, Hoard).anything
+
+    assert all(same(a, b) for a in forms(1) for b in forms(1))
+    assert not any(same(a, b) for a in forms(1) for b in forms(1.0))
+
+
 def test_what_is_added_to_a_stored_set_or_list_is_checked_too():
     world = WORLD.apply(Set(LAMP, "tags", {1}), Set(LAMP, "log", [1]))
     tags, log = world.setting(LAMP, "tags"), world.setting(LAMP, "log")
-    for odd in (tags | {2**63}, tags.union([object()]), tags ^ {float("inf")}, log.append(object())):
+    for odd in (tags | {2**63}, tags.union([object()]), tags ^ {float("inf")}, [*log, object()]):
         with pytest.raises(SettingError, match="'odd'"):
             WORLD.apply(Set(LAMP, "odd", odd))
 

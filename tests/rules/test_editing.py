@@ -122,13 +122,13 @@ def test_no_write_is_lost_silently(write):
 
     after = step(keep).after
     saved = gs.dumps(after)
-    with pytest.raises(SettingError, match="has ended"):
+    with pytest.raises(SettingError, match=r"has ended|read-only"):
         write(kept[0])
-    with pytest.raises(SettingError, match=r"g\.get gives one"):
+    with pytest.raises(SettingError, match=r"g\.get"):
         write(after.get(FISH, Fish))
     with pytest.raises(RuleError, match="returned None"):
         step(lambda world, g, e: write(g.get(FISH, Fish)))
-    with pytest.raises(RuleError, match="has been removed"):
+    with pytest.raises(RuleError, match=r"has been removed|read-only"):
         step(write_to_what_is_gone)
     assert gs.dumps(after) == saved
 

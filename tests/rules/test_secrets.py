@@ -346,8 +346,9 @@ def test_an_offer_names_nothing_hidden_in_any_field_and_can_be_played_and_replay
     assert store.world[DECK].where == Placed("card(two)") and gs.replay(store.trace(), offering) is None
 
 
-def test_a_games_own_event_may_hold_what_no_setting_could():
-    assert putting.step(dealt(), Put(Placed(TABLE), object()), ANN).rule
+def test_an_event_refuses_what_no_setting_could_hold():
+    with pytest.raises(gs.MessageError, match=r"Put\.note is a object, which cannot be saved"):
+        Put(Placed(TABLE), object())
 
 
 def test_a_players_event_names_nothing_hidden_in_any_field():

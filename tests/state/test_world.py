@@ -1,6 +1,7 @@
 import copy
 import gc
 import pickle
+import sys
 import weakref
 
 import pytest
@@ -221,9 +222,12 @@ def test_a_patch_that_does_not_fit_is_refused_whole(other):
 
 def test_a_diff_is_right_between_versions_too_far_apart_to_remember_the_way():
     start = world = crowded(40)
-    for turn in range(12_000):
-        world = world.apply(Set(YARD.child("lamp", turn % 20 + 1), "n", turn))
-    assert len(diff(start, world)) == 20 and patch(world, diff(world, start)) == start
+    for turn in range(1200):
+        lamp = YARD.child("lamp", turn % 20 + 1)
+        world = world.apply(Set(lamp, "n", turn), Move(lamp, Placed(HALL if turn % 3 else CELLAR)))
+        world._table.flush()
+    assert len([change for change in diff(start, world) if change.part != "order"]) == 40
+    assert patch(world, diff(world, start)) == start
     assert world._table.layer.change_log.keys_to(start._table.layer.change_log) is None
 
 
@@ -238,14 +242,18 @@ def test_a_diff_of_nearby_versions_reads_only_what_changed(monkeypatch):
 
 
 def test_a_later_world_does_not_keep_an_earlier_one_alive():
-    world = WORLD.apply(gs.Flip(LAMP))
-    world._table.flush()
-    earlier = weakref.ref(world._table.layer)
-    for _ in range(2):
-        world = world.apply(gs.Flip(LAMP))
+    def changed(world, place):
+        world = world.apply(Set(LAMP, "x", [place]), Move(LAMP, Placed(place)))
         world._table.flush()
+        return world
+
+    world = changed(WORLD, YARD)
+    earlier, value = weakref.ref(world._table.layer), world.setting(LAMP, "x")
+    for place in (CELLAR, HALL):
+        world = changed(world, place)
     gc.collect()
-    assert earlier() is None
+    unheld = copy.copy(value)
+    assert earlier() is None and sys.getrefcount(value) == sys.getrefcount(unheld)
 
 
 def test_a_world_can_be_pickled_and_copied():
