@@ -178,6 +178,8 @@ def _edited(
     chunk: Chunk, keys: list[str], records: Mapping[str, Mapping[str, Any] | None]
 ) -> Iterator[Chunk]:
     """What a chunk becomes, with the sorted keys that lie in it."""
+    if chunk.ids and keys[0] < (first := chunk.ids[0]) and first not in records:  # it may now start a chunk
+        keys, records = sorted([*keys, first]), {**records, first: chunk.own(first)}
     ids, columns = list(chunk.ids), {name: list(column) for name, column in chunk.columns.items()}
     for key in keys:
         at, own = bisect_left(ids, key), records[key]
