@@ -22,11 +22,10 @@ from gamestate.rules.compatibility import unreadable, waiting_command
 from gamestate.rules.dispatch import Dispatchers, Rule
 from gamestate.rules.globals import Globals
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
-from gamestate.state.draft import Draft
+from gamestate.state.draft import Draft, Snapshot
 from gamestate.state.editor import Editor
 from gamestate.state.effects import as_logged, perform, waiting_list
 from gamestate.state.reach import actor_of, locations, named
-from gamestate.state.table import Table
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
@@ -182,7 +181,7 @@ class Executor(msgspec.Struct, gc=False):
                 f"the rule {rule} left a record that does not fit its template: {error}"
             ) from error
 
-    def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: Table | None) -> Any:
+    def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: Snapshot | None) -> Any:
         """Run commands within others. If they fail, go back to `before`."""
         logged, dropped, cancelled = len(self.log), self.dropped, self.cancelled
         checkpoint = self.editor and before and self.editor.checkpoint()

@@ -38,6 +38,8 @@ from symbols.series import Series, series_of
 from symbols.symbol import printed_form
 from symbols.syntax import within_limits
 
+Snapshot = Table
+
 _ID = attrgetter("id")
 _MAX_COPIED = 512  # rows or cells that wait; more are put in their place at once
 
@@ -94,7 +96,7 @@ class Draft(Table, eq=False, gc=False):
         """It grows with each write."""
         return len(self.written) + self.edits
 
-    def snapshot(self) -> Table:
+    def snapshot(self) -> Snapshot:
         """The table as it is so far, which must have passed `check_fields`. The draft may go on."""
         if self.last is None or self.last[0] != self.age:
             if len(self.top) > MAX_TOP:
@@ -108,7 +110,7 @@ class Draft(Table, eq=False, gc=False):
             self.last = self.age, _copy(self, table)
         return self.last[1]
 
-    def roll_back(self, snapshot: Table) -> None:
+    def roll_back(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. Later writes stay listed, and change nothing."""
         _copy(snapshot, self)
         self.unchecked = None

@@ -80,8 +80,9 @@ def schema_fault(metadata: Mapping[str, Any]) -> str | None:
 
 def _type_fault(table: Table, key: str, entry: Any) -> str | None:
     try:
-        if type(entry) is Row and (spec := table.schema[entry.shape.template]).fields is not None:
-            stored = spec.own_settings(key, given := table.own(entry))
+        if type(entry) is Row:
+            spec, given = table.schema[entry.shape.template], table.own(entry)  # which checks a loaded one
+            stored = given if spec.fields is None else spec.own_settings(key, given)
         elif (
             key.startswith(TEMPLATE) and (spec := table.schema[key.removeprefix(TEMPLATE)]).fields is not None
         ):
