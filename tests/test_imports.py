@@ -16,7 +16,19 @@ ORDER = [
     *(f"gamestate.{part}" for part in ("upgrades", "tools", "dressup", "inspector", "cli", "__main__")),
     "migrations",
 ]
-STORAGE = ("base", "ids", "indexes", "overlay", "rows", "schema", "sorted_keys", "table")
+STORAGE = (
+    "areas",
+    "base",
+    "cells",
+    "chunks",
+    "ids",
+    "layer",
+    "lookups",
+    "rows",
+    "schema",
+    "sorted_keys",
+    "table",
+)
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in ("symbols", "gamestate", "migrations")

@@ -100,10 +100,15 @@ class PageReader:
     def row(self, at: int) -> Row:
         holder, shape = self.holders[at], self._shapes[self._rows.shape[at]]
         targets: tuple[str, ...] = ()
-        if shape.dirs:
+        if shape.dirs or self._rows.targets:
             ends, starts = self._ways
             targets = tuple(map(ends.__getitem__, self._rows.targets[starts[at] : starts[at + 1]]))
         return Row(self.ids[at], shape, targets, holder, self._ranks[at])
+
+    def release_rows(self) -> None:
+        """Free what only `row` needs, once every row has been made."""
+        for part in ("holders", "_rows", "_ranks", "_ways"):
+            vars(self).pop(part, None)
 
     @cached_property
     def _rows(self) -> Rows:
@@ -184,7 +189,7 @@ def checked_shape(user: str, kind: Kind, template: str, *ways: Any) -> Shape:
     if len(barriers) != len(dirs) or (dirs and kind != "place"):
         raise invalid(f"{user:.200} has ways and is no place, or has the wrong number of barriers")
     if kind == "game" and template != GAME_KEY:
-        raise invalid(f"{user:.200} has the template {template!r:.200}, which is not the game's")
+        raise invalid(f"{GAME_KEY} has the template {template!r:.200}, which is not its own")
     if any(barriers):
         require_addresses([barrier[1] for barrier in barriers if barrier])
     return shape_of(kind, template, dirs, barriers)

@@ -25,7 +25,7 @@ def table_of(version: int, body: Body) -> Table:
     base = SavedBase(version, body)
     table = Table.on(base, base.chunks, body.arrivals)
     decoded = [key for key in base.metadata if key in base.entries and key not in base.schema.metadata]
-    refuse(invariants.broken(table, dict.fromkeys([*decoded, *invariants.REQUIRED])))
+    refuse(invariants.broken(table, dict.fromkeys([*invariants.REQUIRED, *decoded])))
     return table
 
 
@@ -81,7 +81,7 @@ class SavedBase(Base):
 
     def whole(self) -> dict[str, Any]:
         if not self._is_whole:
-            pages = chain(*self._pages.values())
+            pages = list(chain(*self._pages.values()))
             rows = {row.id: row for page in pages for row in map(page.row, range(len(page.ids)))}
             if len(rows) != self.places + self.instances + 1:
                 raise invalid("an id is there twice")
@@ -93,6 +93,8 @@ class SavedBase(Base):
             for key in self.metadata:
                 self.get(key)
             self._is_whole = True
+            for page in pages:
+                page.release_rows()
         return self.entries
 
     def held_by(self, holder: str) -> Members:

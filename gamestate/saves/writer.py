@@ -1,6 +1,7 @@
 """A table as the body of a save. Pages that have not changed are copied from the save before."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from operator import attrgetter
 from typing import Any
 from zlib import crc32
@@ -9,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gamestate.model.errors import SaveError
-from gamestate.model.msgpack_codec import pack
+from gamestate.model.msgpack_codec import pack, unpack
 from gamestate.saves.pages import Body, Page, packed, packed_columns, packed_rows
 from gamestate.saves.reader import SavedBase
 from gamestate.state.base import Base
@@ -45,31 +46,19 @@ def table_to_save(world: World) -> Table:
 def body_of(table: Table) -> Body:
     """Equal tables give equal bodies, whatever was saved before."""
     (base, now), chunks = table.mark(), _chunks(table)
-    last = base.kept.get(_Save) or _loaded_save(base)
-    if last is None:
+    if (last := base.kept.get(_Save) or _loaded_save(base)) is None:
         entries = table.whole()
-        rows = {first: list(map(entries.__getitem__, chunk.ids)) for first, chunk in chunks.items()}
-        ranks = _ranks([row for run in rows.values() for row in run])
-        kept, metadata = {}, _with_metadata({}, [(key, entries[key]) for key in table.keys(METADATA)])
+        ranks = _ranks([entries[key] for chunk in chunks.values() for key in chunk.ids])
+        pages = {
+            first: _kept(chunk, _page(chunk, list(map(entries.__getitem__, chunk.ids)), ranks))
+            for first, chunk in chunks.items()
+        }
+        metadata = _with_metadata({}, [(key, entries[key]) for key in table.keys(METADATA)])
     else:
         changes = changed_between(base, last.version, now)
-        kept = last.pages
-        rows = {first: table.rows(chunks[first].ids) for first in _stale(table, chunks, kept, changes)}
-        holders = {row.holder for run in rows.values() for row in run} - {""}
-        ranks = _ranks([row for holder in holders for row in table.holding(holder)])
+        rows = [row for key, *sides in changes if key < METADATA for row in sides if row]
+        pages = _next_pages(table, chunks, last.pages, rows)
         metadata = _with_metadata(last.metadata, [(key, new) for key, _, new in changes if key >= METADATA])
-    pages = {}
-    for first, chunk in chunks.items():
-        if first in rows:
-            in_order = packed([ranks.get(key, 0) for key in chunk.ids])
-            pages[first] = _kept(
-                chunk, Page(*packed_rows(chunk.ids, rows[first]), in_order, packed_columns(chunk))
-            )
-        else:
-            old = kept[first]
-            pages[first] = (
-                old if old.chunk is chunk else _kept(chunk, replace(old.page, columns=packed_columns(chunk)))
-            )
     base.kept[_Save] = _Save(now, pages, metadata)
     body = Body(
         metadata, sum([each.size for each in table.chunks.values()]), [each.page for each in pages.values()]
@@ -79,12 +68,9 @@ def body_of(table: Table) -> Body:
 
 def body_with_sequences(table: Table) -> Body:
     """A body that has the rows' own sequence numbers as its ranks."""
-    entries, pages = table.whole(), []
-    for chunk in _chunks(table).values():
-        rows = list(map(entries.__getitem__, chunk.ids))
-        pages.append(
-            Page(*packed_rows(chunk.ids, rows), packed(list(map(_SEQUENCE, rows))), packed_columns(chunk))
-        )
+    entries, chunks = table.whole(), _chunks(table).values()
+    ranks = {key: entries[key].sequence for chunk in chunks for key in chunk.ids}
+    pages = [_page(chunk, list(map(entries.__getitem__, chunk.ids)), ranks) for chunk in chunks]
     return Body(
         _with_metadata({}, [(key, entries[key]) for key in table.keys(METADATA)]), table.arrivals, pages
     )
@@ -96,6 +82,14 @@ def _chunks(table: Table) -> dict[str, Chunk]:
     return {
         first: chunk for _, each in by_template for first, chunk in zip(each.firsts, each.items, strict=True)
     }
+
+
+def _page(chunk: Chunk, rows: list[Row], ranks: dict[str, int]) -> Page:
+    return Page(*packed_rows(chunk.ids, rows), _packed_ranks(chunk, ranks), packed_columns(chunk))
+
+
+def _packed_ranks(chunk: Chunk, ranks: dict[str, int]) -> msgspec.Raw:
+    return packed(list(map(ranks.get, chunk.ids, repeat(0))))
 
 
 def _kept(chunk: Chunk, page: Page) -> _Kept:
@@ -118,19 +112,37 @@ def _loaded_save(base: Base) -> _Save | None:
     return _Save(Mark({}, layer.changed, layer.change_log), pages, base.body.metadata) if is_ours else None
 
 
-def _stale(table: Table, chunks: dict[str, Chunk], kept: dict[str, _Kept], changes: list[Any]) -> set[str]:
-    """The first ids of the chunks whose rows or ranks may differ from those in the last save."""
-    rows = [row for key, old, new in changes if key < METADATA for row in (old, new) if row]
-    neighbours = (other for holder in {row.holder for row in rows} - {""} for other in table.holding(holder))
-    found = {
-        each.firsts[each.number(row.id)]
-        for row in (*rows, *neighbours)
-        if (each := table.chunks.get(row.shape.template))
-    }
-    return found | {
+def _next_pages(
+    table: Table, chunks: dict[str, Chunk], kept: dict[str, _Kept], changed: list[Row]
+) -> dict[str, _Kept]:
+    """Each part of a page is packed again only if it may differ. `changed` has both sides of each changed row."""
+    stale = _firsts(table, changed) | {
         first
         for first, chunk in chunks.items()
         if first not in kept or (kept[first].chunk is not chunk and kept[first].chunk.ids != chunk.ids)
+    }
+    neighbours = [row for holder in {row.holder for row in changed} - {""} for row in table.holding(holder)]
+    reranked, ranks = _firsts(table, neighbours), dict[str, int]()
+    for first in (stale | reranked | (kept.keys() - chunks.keys())) & kept.keys():
+        ranks.update(zip(kept[first].chunk.ids, unpack(kept[first].page.ranks), strict=True))
+    ranks |= {row.id: 0 for row in changed} | _ranks(neighbours)
+
+    def page(first: str, chunk: Chunk) -> _Kept:
+        if first in stale:
+            return _kept(chunk, _page(chunk, table.rows(chunk.ids), ranks))
+        old = kept[first]
+        parts = {} if old.chunk is chunk else {"columns": packed_columns(chunk)}
+        if first in reranked:
+            parts["ranks"] = _packed_ranks(chunk, ranks)
+        return _kept(chunk, replace(old.page, **parts)) if parts else old
+
+    return {first: page(first, chunk) for first, chunk in chunks.items()}
+
+
+def _firsts(table: Table, rows: list[Row]) -> set[str]:
+    """The first ids of the chunks that have these rows, or would have them."""
+    return {
+        each.firsts[each.number(row.id)] for row in rows if (each := table.chunks.get(row.shape.template))
     }
 
 

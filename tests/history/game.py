@@ -28,6 +28,7 @@ from gamestate import (
     Tick,
     Unset,
     Wait,
+    thaw,
 )
 from tests.house import ADA, BO, CELLAR, CHEST, DOOR, HALL, KEY, LAMP, YARD, house
 
@@ -84,7 +85,7 @@ def switch(world, g, e):
 def note(world, g, e):
     if e.value == "no":
         raise Refused("No.")
-    return [Set(GAME, "note", repr(type(e.value)))]
+    return [Set(GAME, "note", repr(type(thaw(e.value))))]
 
 
 @rules.on(Stir)

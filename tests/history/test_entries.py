@@ -10,20 +10,20 @@ from gamestate import (
     Emit,
     Event,
     Make,
+    MessageError,
     Move,
     Placed,
     Pull,
     Remove,
     Rules,
     Set,
-    Store,
     Symbol,
     Tick,
     UnknownAddress,
     Wait,
 )
 from gamestate.history import UnknownEvent
-from tests.history.game import Count, Note, Run, Stir, new_world, play, rules, running, score
+from tests.history.game import Count, Note, Run, Stir, play, rules, running, score
 from tests.house import ADA, HALL, KEY, LAMP
 
 
@@ -61,12 +61,12 @@ def test_a_games_own_events_come_back_as_they_were(store, event):
     assert store.entry(1).event == event
 
 
-@pytest.mark.parametrize("value", [object(), 2**70, "\ud800", {1: 2}, {(1, 2): 3}, b"\xff", {1j}])
-def test_an_event_that_is_not_plain_data_still_counts_as_a_step(store, value):
+@pytest.mark.parametrize("value", [{1: 2}, {(1, 2): 3}, b"\xff", {1, 2}, (1, [2]), 2**63 - 1])
+def test_an_event_with_any_value_that_can_be_stored_is_read_back(store, value):
     world = store.dispatch(Note(value)).after
     play(store, 300, Tick(1))
     assert store.at(1) == world
-    assert str(store.entry(1).event).startswith("Note(")
+    assert store.entry(1).event == Note(value)
 
 
 def test_a_command_may_hold_any_mapping(store):
@@ -125,9 +125,8 @@ def test_why_of_an_unknown_address_suggests_a_near_one(store):
         store.why("house(hall)(lamp(2))", "on")
 
 
-@pytest.mark.parametrize("value", [Tick(1), Placed(HALL)])
-def test_a_message_in_a_field_of_any_type_is_not_read_back_as_a_map(value):
-    store = Store(new_world(), Rules())
-    store.rules.on(Note)(lambda world, g, e: [])
-    store.dispatch(Note(value))
-    assert type(store.entry(1).event).__name__ == "UnknownEvent"
+@pytest.mark.parametrize("value", [object(), 2**70, float("nan"), "\ud800", {1j}, Tick(1), Placed(HALL)])
+def test_an_event_that_could_not_be_read_back_is_never_made(value):
+    for held in (value, [value], {"a": (value,)}):
+        with pytest.raises(MessageError, match=r"Note\.value"):
+            Note(held)

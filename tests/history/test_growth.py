@@ -30,10 +30,14 @@ def with_cell(grid, n, value):
     return grid
 
 
+def with_item(items, at, item):
+    return [*items[:at], item, *items[at + 1 :]]
+
+
 BIG = {
-    "log": (lambda: [f"Line {n}" for n in range(5000)], lambda log, n: log.append(f"Turn {n}: you are hit.")),
-    "list": (lambda: [0] * 20_000, lambda cells, n: cells.set(n * 7, 9)),
-    "nested": (lambda: [[0] * 128] * 128, lambda rows, n: rows.set(n, rows[n].set(n, 9))),
+    "log": (lambda: [f"Line {n}" for n in range(5000)], lambda log, n: [*log, f"Turn {n}: you are hit."]),
+    "list": (lambda: [0] * 20_000, lambda cells, n: with_item(cells, n * 7, 9)),
+    "nested": (lambda: [[0] * 128] * 128, lambda rows, n: with_item(rows, n, with_item(rows[n], n, 9))),
     "map": (lambda: dict.fromkeys(range(5000), 0), lambda cells, n: cells | {n * 7: 9}),
     "grid": (lambda: Grid.full((512, 512), 0), lambda grid, n: with_cell(grid, n, 9)),
 }

@@ -28,7 +28,7 @@ from gamestate import (
 from gamestate.history import trace as trace_module
 from gamestate.model.msgpack_codec import pack
 from gamestate.saves.envelope import seal
-from tests.history.game import Count, Note, Run, new_world, play, rules, running
+from tests.history.game import Count, Run, new_world, play, rules, running
 from tests.house import LAMP
 
 
@@ -96,10 +96,10 @@ def test_a_trace_may_start_later_and_keeps_the_stores_numbers():
 def test_an_event_that_cannot_be_rebuilt_is_named(trace):
     with pytest.raises(MessageError, match=r"step 1.*unknown type 'Count'"):
         replay(trace, Rules())
-    store = Store(new_world(), rules)
-    store.dispatch(Note(object()))
+    event = {"type": "Note", "$unrecorded": "it cannot be saved"}  # as earlier releases wrote
+    old = Trace(new_world(), (msgspec.Raw(pack((event, None, (), ()))),), format=2)
     with pytest.raises(MessageError, match=r"step 1.*cannot be saved"):
-        replay(store.trace(), rules)
+        replay(old, rules)
 
 
 def test_replay_takes_a_trace_and_rules(trace):

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 import gamestate as gs
 from gamestate import SaveError, from_json, to_json
 from tests.house import HALL, LAMP, YARD
+from tests.saves.forging import replace_at
 from tests.saves.sample import typed_sample
-from tests.saves.test_binary_format import paths, replace_at, use
+from tests.saves.test_forgeries import paths, use
 
 WORLD = typed_sample()
 TEXT = to_json(WORLD)

@@ -14,22 +14,35 @@ from tests.saves.sample import typed_sample
 LIST, SET, GRID = (msgpack.ExtType(2, letter) for letter in (b"l", b"s", b"g"))
 
 
-def read_save(data):
-    body = msgpack.unpackb(data, use_list=False, strict_map_key=False)[4]
-    for header, page, ranks in zip(body["headers"], body["pages"], body["ranks"], strict=True):
-        ids, others, layouts, layout, holder, targets, values = page
-        addresses = (ids + header[4] + others).replace("\t", "\n" + header[1]).split("\n")[1:]
-        targets, values = iter(targets), [iter(records) for records in values]
-        for at, number in enumerate(layout):
-            _, template, names, directions, _ = layouts[number]
-            yield {
-                "id": addresses[at],
-                "template": template,
-                "settings": dict(zip(names, next(values[number]), strict=True)),
-                "ways": {direction: addresses[next(targets)] for direction in directions},
-                "holder": addresses[holder[at]] if holder[at] >= 0 else None,
-                "rank": ranks[at],
-            }
+def addresses(text, prefix):
+    return text.replace("\t", "\n" + prefix).split("\n")[1:]
+
+
+def read_page(page):
+    (template, first, prefix, size, places, outer, held), rows, ranks, columns = page
+    ids, shapes, shape, holders, ends, targets = rows
+    ids, outer, ends = (addresses(text, prefix) for text in (ids, outer, ends))
+    assert (first, size, places) == (ids[0], len(ids), sum(shapes[n][0] == "place" for n in shape))
+    assert held == tuple(holders.count(-1 - at) for at in range(len(outer)))
+    targets, values = iter(targets), {name: iter(column[1]) for name, column in columns.items()}
+    for at, (id, number, holder, rank) in enumerate(zip(ids, shape, holders, ranks, strict=True)):
+        kind, directions, barriers = shapes[number]
+        names = [name for name, (present, _) in columns.items() if present is None or present[at]]
+        yield {
+            "id": id,
+            "kind": kind,
+            "template": template,
+            "settings": {name: next(values[name]) for name in names},
+            "ways": [
+                (way, ends[next(targets)], barrier) for way, barrier in zip(directions, barriers, strict=True)
+            ],
+            "holder": outer[-1 - holder] if holder < 0 else id[:holder],
+            "rank": rank,
+        }
+
+
+def barrier_of(via):
+    return None if via == gs.Open() else (type(via).__name__.lower(), str(via.id))
 
 
 def value_of(data):
@@ -60,16 +73,24 @@ def test_a_reader_of_the_specification_agrees_with_the_library(make):
     assert zlib.crc32(data[:-6]).to_bytes(4) == data[-4:]
     metadata = [body["facts"][name] for name in ("friend", "seed", "clock")]
     assert metadata == [str(world.friend.id), world.seed, world.clock]
-    records = {record["id"]: record for record in read_save(data)}
-    assert list(records) == sorted(["game", *map(str, world)])
-    starts = [id for at, id in enumerate(records) if at == 0 or zlib.adler32(id.encode()) % 127 == 0]
-    assert [header[0] for header in body["headers"]] == starts
+    listed = [record for page in body["pages"] for record in read_page(page)]
+    order = [(record["template"], record["id"]) for record in listed]
+    assert order == sorted((world[id].template, id) for id in ["game", *map(str, world)])
+    starts = [
+        (template, id)
+        for at, (template, id) in enumerate(order)
+        if at == 0 or template != order[at - 1][0] or zlib.crc32(id.encode()) % 256 == 0
+    ]
+    assert [page[0][:2] for page in body["pages"]] == starts
+    records = {record["id"]: record for record in listed}
     held = defaultdict(list)
     for id in sorted(records, key=lambda id: records[id]["rank"]):
         held[records[id]["holder"]].append(id)
     assert held["~aside"] == list(map(str, world.set_aside))
     for id, record in records.items():
-        assert record["template"] == world[id].template
         assert gs.same(gs.thaw(value_of(record["settings"])), gs.thaw(world.own_settings(id)))
-        assert record["ways"] == {way.dir: str(way.to) for way in getattr(world[id], "ways", ())}
+        assert record["ways"] == [
+            (way.dir, str(way.to), barrier_of(way.via)) for way in getattr(world[id], "ways", ())
+        ]
+        assert (record["kind"] == "carried") == isinstance(getattr(world[id], "where", None), gs.Carried)
         assert held[id] == list(map(str, world.contents(id)))

@@ -99,7 +99,7 @@ def test_a_change_of_type_that_keeps_each_value_needs_no_step(load, old, value, 
         (found,) = sound(Rules().step(sound(load(world, templates=[kind])), Tick(1)).after).all(
             kind, x=expected
         )
-        assert found.x == expected and type(gs.thaw(found.x)) is type(expected)
+        assert found.x == expected and type(gs.thaw(found.x)) is type(gs.thaw(expected))
 
 
 @pytest.mark.parametrize(

@@ -13,14 +13,20 @@ import pytest
 
 import gamestate as gs
 from gamestate import dumps, loads
-from gamestate.saves import page_reader, pages, writer
+from gamestate.saves import writer
+from gamestate.saves.page_reader import PageReader
+from gamestate.state import chunks
 from tests.house import ADA, HALL, LAMP, YARD, house
+from tests.saves.forging import COLUMNS, RANKS, forged
 from tests.saves.sample import rebuilt, typed_sample
-from tests.saves.test_binary_format import forged
 
 
 def crowded(count=2000):
     return rebuilt(house().apply(*[gs.Make("lamp", YARD, {"n": 0})] * count))
+
+
+def noting(pack, ids_in, firsts):
+    return lambda given, *rest: firsts.add(ids_in(given)[0]) or pack(given, *rest)
 
 
 def random_command(world, dice):
@@ -47,12 +53,12 @@ def random_command(world, dice):
     )
 
 
-@pytest.mark.parametrize("mean_page", [1, 3, 11, 127])
+@pytest.mark.parametrize("mean_page", [1, 3, 11, 256])
 @pytest.mark.parametrize("seed", range(4))
 def test_any_history_of_saves_loads_and_branches_gives_the_bytes_of_a_first_save(
     seed, mean_page, monkeypatch
 ):
-    monkeypatch.setattr(pages, "_MEAN_PAGE", mean_page)
+    monkeypatch.setattr(chunks, "MEAN_SIZE", mean_page)
     dice, worlds = random.Random(seed), [typed_sample()]
     for _ in range(80):
         world = worlds[-1] if dice.random() < 0.8 else dice.choice(worlds)
@@ -77,11 +83,11 @@ def test_an_id_may_be_any_kind_of_record_in_one_save_and_any_other_in_the_next(s
 
 def test_a_save_is_right_if_another_thread_gives_the_table_a_new_base_meanwhile(monkeypatch):
     world = loads(dumps(house())).apply(*[gs.Make("key", YARD)] * 60)
-    table, with_rows = world._table, writer._with_rows
-    base = table.overlay.base
-    monkeypatch.setattr(writer, "_with_rows", lambda *given: table.flush() or with_rows(*given))
+    table, next_pages = world._table, writer._next_pages
+    base = table.layer.base
+    monkeypatch.setattr(writer, "_next_pages", lambda *given: table.flush() or next_pages(*given))
     data = dumps(world)
-    assert table.overlay.base is not base and data == dumps(rebuilt(world))
+    assert table.layer.base is not base and data == dumps(rebuilt(world))
 
 
 @pytest.mark.parametrize("start", [house, lambda: loads(dumps(house()))])
@@ -107,17 +113,18 @@ def test_a_save_is_right_when_the_writes_since_the_last_one_are_forgotten(start)
 )
 def test_a_later_save_reads_only_the_rows_near_a_change(command, reopen, monkeypatch):
     dumps(world := reopen(crowded(5000)))
-    sizes, page_of = [], writer.page_of
-    monkeypatch.setattr(writer, "page_of", lambda ids, *rest: sizes.append(len(ids)) or page_of(ids, *rest))
+    packed = set()
+    for name, ids_in in (("packed_rows", lambda ids: ids), ("packed_columns", lambda chunk: chunk.ids)):
+        monkeypatch.setattr(writer, name, noting(getattr(writer, name), ids_in, packed))
     data = dumps(world := world.apply(command))
-    assert len(sizes) <= 2
-    assert data == dumps(rebuilt(world)) and len(sizes) > 20
+    assert len(packed) <= 2
+    assert data == dumps(rebuilt(world)) and len(packed) > 20
 
 
-def test_the_first_save_after_a_load_reads_only_the_pages_near_a_change():
+def test_the_first_save_after_a_load_reads_only_the_pages_near_a_change(decoded_pages):
     world = loads(dumps(crowded(5000))).apply(gs.Set(YARD.child("lamp", 500), "n", 1), gs.Make("key", HALL))
     data = dumps(world)
-    assert len(world._table.overlay.base._pages) <= 4 and data == dumps(rebuilt(world))
+    assert decoded_pages("lamp") <= 3 and data == dumps(rebuilt(world))
 
 
 def test_a_file_that_another_writer_spelled_differently_is_saved_as_ours():
@@ -126,9 +133,10 @@ def test_a_file_that_another_writer_spelled_differently_is_saved_as_ours():
     def change(document):
         body = document[4]
         body["facts"] = dict(reversed(body["facts"].items()))
-        body["ranks"], body["arrivals"] = [[3 * rank for rank in page] for page in body["ranks"]], 999
-        for header in body["headers"]:
-            header[3] = dict(reversed(header[3].items()))
+        body["arrivals"] = 999
+        for page in body["pages"]:
+            page[RANKS] = [3 * rank for rank in page[RANKS]]
+            page[COLUMNS] = dict(reversed(page[COLUMNS].items()))
 
     data = forged(change, dumps(world))
     assert data != dumps(world) == dumps(loads(data))
@@ -143,10 +151,10 @@ def test_a_number_in_a_longer_encoding_is_saved_in_the_shortest():
 
 def test_the_last_save_keeps_no_world_alive():
     start = crowded()
-    world = start.apply(gs.Set(LAMP, "n", 1))
+    world = start.apply(gs.Set(LAMP, "n", 1), gs.Make("key", HALL))
     world._table.flush()
     dumps(world)
-    layer, base = weakref.ref(world._table.overlay), weakref.ref(start._table.overlay.base)
+    layer, base = weakref.ref(world._table.layer), weakref.ref(start._table.layer.base)
     del world
     assert layer() is None
     del start
@@ -170,11 +178,11 @@ def test_many_saves_take_no_more_memory_than_one():
     assert late - early < len(dumps(world))
 
 
-def test_ids_that_start_no_page_share_one_that_is_not_scanned_for_each_holder_or_layout(monkeypatch):
-    monkeypatch.setattr(pages, "_MEAN_PAGE", 2**32)
+def test_ids_that_start_no_page_share_one_that_is_not_scanned_for_each_holder(monkeypatch):
+    monkeypatch.setattr(chunks, "MEAN_SIZE", 2**32)
     world = house().apply(*(gs.Make("lamp", YARD, {f"n{n}": [n]}) for n in range(300)))
-    grouped, calls = page_reader.Page._grouped, []
-    monkeypatch.setattr(page_reader.Page, "_grouped", lambda *given: calls.append(1) or grouped(*given))
+    scans, grouping = [], PageReader.by_holder.func
+    monkeypatch.setattr(PageReader.by_holder, "func", lambda page: scans.append(page) or grouping(page))
     loaded = loads(data := dumps(world))
     assert [loaded.contents(id) for id in world] == [world.contents(id) for id in world]
-    assert dumps(loaded) == data and len(calls) == 2
+    assert dumps(loaded) == data and len(scans) == len(set(scans)) > 0

@@ -1,5 +1,6 @@
 """Reads the body of a save of format 2, whose pages had the records of all templates in the order of their ids."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Annotated, Any
@@ -57,6 +58,8 @@ def table_of(version: int, data: memoryview) -> Table:
         raise invalid(
             "its columns differ in length, or it refers to an address or a layout that it lacks"
         ) from None
+    if any(row.sequence >= body.arrivals for row, _ in records):
+        raise invalid("it has a rank that is too high")
     return table_from(version, metadata, records)
 
 
@@ -64,6 +67,10 @@ def _records(header: _Header, page: _Page, ranks: list[int]) -> Iterator[Record]
     ids, outer, others = (split(text, header.prefix) for text in (page.ids, header.outer, page.others))
     addresses, shapes = [*ids, *outer, *others, ""], [layout.shape() for layout in page.layouts]
     targets, values = map(addresses.__getitem__, page.targets), [each[::-1] for each in page.values]
+    used = [shapes[number] for number in page.layout]
+    counts = sum(shape.kind == "place" for shape in used), Counter(shape.template for shape in used)
+    if (ids[0], *counts) != (header.first, header.places, header.templates):
+        raise invalid(f"the page of {header.first!r:.200} does not match its header")
     for key, number, holder, rank in zip(ids, page.layout, page.holder, ranks, strict=True):
         shape, pairs = shapes[number], zip(page.layouts[number].names, values[number].pop(), strict=True)
         try:

@@ -61,7 +61,7 @@ def table_from(version: int, metadata: dict[str, Any], records: Iterable[Record]
     entries = dict(zip(ids, rows, strict=True)) | metadata | {VERSION: version}
     chunks = {template: Chunks([], [], 0).with_records(given) for template, given in by_template.items()}
     table = Table.on(BuiltBase(entries), chunks, max((row.sequence for row in rows), default=0) + 1)
-    refuse(invariants.broken(table, [*metadata, *invariants.REQUIRED]))
+    refuse(invariants.broken(table, [*invariants.REQUIRED, *metadata]))
     grounded: set[str] = set()
     refuse(invariants.placement_fault(table, row, grounded) for row in rows)
     return table
