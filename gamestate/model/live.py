@@ -6,7 +6,7 @@ world is read. One that the rule has no name for any more is then let go, so tha
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from sys import getrefcount
 from typing import Any, NoReturn, TypeAlias
 
@@ -19,6 +19,7 @@ from gamestate.model.errors import SettingError
 from gamestate.model.fields import Field
 from gamestate.model.grid import Grid
 from gamestate.model.read_only import is_read_only
+from gamestate.model.readers import is_value_class
 from gamestate.model.sets import SortedSet, SortedView
 from gamestate.model.values import Invalid, same
 from symbols import Call, Num, Text
@@ -30,6 +31,7 @@ Backup: TypeAlias = list[tuple["_Live", list[tuple[Any, Any]]]]
 
 NO_WRITES: Writes = {}  # an object with this is read-only, since a write finds no entry for its field
 _SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
+_COLLECTION = list, dict, set, Grid
 
 
 def label(record: Any) -> str:
@@ -111,7 +113,7 @@ class LiveValues:
             or is_read_only(value)
         ):
             return
-        if isinstance(value, list | dict | set | tuple | Grid) or dataclasses.is_dataclass(value):
+        if isinstance(value, _COLLECTION) or any(map(_can_change, _parts(value))):
             self._keep(record, field, value)
             if type(value) is not set:
                 vars(record)[field.name] = value
@@ -121,6 +123,21 @@ class LiveValues:
         vars(record).pop(name, None)
         if (live := self.live.pop((record._key, name), None)) is not None:
             self._collections.discard(id(live.value))
+
+    def replaced(self, key: str, name: str) -> None:
+        """Follow a command that has written a field, even if with an equal value."""
+        if (live := self.live.get((key, name))) is not None:
+            self.release(live.record, name)
+
+    def release_changed(self, record: Any, fields: Mapping[str, Field], stored: Mapping[str, Any]) -> None:
+        """Call this before an object takes these fields and values. It keeps what it gave out of those that stay."""
+        for name, old in record._fields.items():
+            live, new = self.live.get((record._key, name)), fields.get(name)
+            is_alike = live and new and (new is old or same(new.kind, old.kind))
+            if live and new and is_alike and same(getattr(record, old.slot), stored.get(name, ABSENT)):
+                live.field = new
+            else:
+                self.release(record, name)
 
     def store(self) -> None:
         """Check each value that has been changed in place, and add it to `writes`."""
@@ -151,11 +168,11 @@ class LiveValues:
         for live, parts in backup:
             for part, contents in parts:
                 _refill(part, contents)
-            self.assigned(live.record, live.field, live.value)
+            self.assigned(live.record, live.record._fields[live.field.name], live.value)
 
     def _keep(self, record: Any, field: Field, value: Any) -> None:
         self.live[record._key, field.name] = _Live(record, field, value)
-        if isinstance(value, list | dict | set | Grid):
+        if isinstance(value, _COLLECTION):
             self._collections.add(id(value))
 
 
@@ -163,17 +180,25 @@ def _parts(value: Any) -> list[Any]:
     """A value, and each part of it that can be changed in place or leads to one that can."""
     parts, seen = [value], {id(value)}
     for part in parts:
-        if isinstance(part, dict | list | tuple):
-            items: Any = part.values() if isinstance(part, dict) else part
+        if type(part) is SortedView:
+            items: Any = (part.items,)
+        elif isinstance(part, dict | list | tuple):
+            items = part.values() if isinstance(part, dict) else part
         else:
             items = values_of(part).values() if dataclasses.is_dataclass(part) else ()
         for item in () if _SCALARS.issuperset(map(type, items)) else items:
             is_tuple = isinstance(item, tuple) and not _SCALARS.issuperset(map(type, item))
-            is_part = is_tuple or isinstance(item, list | dict | set | Grid) or dataclasses.is_dataclass(item)
+            is_part = is_tuple or isinstance(item, _COLLECTION) or dataclasses.is_dataclass(item)
             if is_part and id(item) not in seen and not is_read_only(item):
                 parts.append(item)
                 seen.add(id(item))
     return parts
+
+
+def _can_change(part: Any) -> bool:
+    return isinstance(part, _COLLECTION) or (
+        dataclasses.is_dataclass(part) and not is_value_class(type(part))
+    )
 
 
 def _references(live: _Live) -> int:
@@ -197,20 +222,22 @@ def _is_shared(live: _Live, known: int) -> bool:
 
 
 def _contents(part: Any) -> Any:
-    if isinstance(part, list | dict | set | Grid):
-        return part.copy()
-    return None if isinstance(part, tuple) else values_of(part)
+    if isinstance(part, tuple | SortedView):
+        return None
+    return part.copy() if isinstance(part, _COLLECTION) else values_of(part)
 
 
 def _refill(part: Any, contents: Any) -> None:
+    if contents is None:
+        return
     if isinstance(part, list):
         part[:] = contents
     elif isinstance(part, dict | set):
         part.clear()
-        (dict if isinstance(part, dict) else set).update(part, contents)  # type: ignore[arg-type]
+        part.update(contents)
     elif isinstance(part, Grid):
         part._chunks = contents._chunks
     else:
-        for name, value in (contents or {}).items():
+        for name, value in contents.items():
             if value is not ABSENT:
                 object.__setattr__(part, name, value)

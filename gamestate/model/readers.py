@@ -61,9 +61,14 @@ def is_flat(kind: FieldType) -> bool:
     return "Any" not in options_of(kind) and not any(map(_is_container, parts))
 
 
+def is_value_class(cls: Any) -> bool:
+    """Whether an equal copy serves in place of an object of this dataclass."""
+    return bool(cls.__dataclass_params__.frozen and cls.__dataclass_params__.eq)
+
+
 def _is_container(kind: Any) -> bool:
     if kind[0] == "dataclass":
-        return not kind.cls.__dataclass_params__.frozen
+        return not is_value_class(kind.cls)
     return (
         family_of(kind) in ("Any", "Grid", "list", "dict", "set", "recursive") and _cls(kind) is not frozenset
     )

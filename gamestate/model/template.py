@@ -17,6 +17,7 @@ from gamestate.model.annotations import remember_scope
 from gamestate.model.errors import SettingError
 from gamestate.model.fields import SLOTS, Field, fields_and_defaults, given_defaults
 from gamestate.model.live import LiveValues, Writes, label, make_read_only
+from gamestate.model.sets import SortedView
 from gamestate.model.setters import setter
 from gamestate.model.suggest import suggestion
 from gamestate.model.values import Invalid
@@ -211,7 +212,9 @@ class _Lazy(msgspec.Struct):
         field = self.field
         if not field.is_lazy or (stored := getattr(record, field.slot, ABSENT)) is ABSENT:
             raise AttributeError(f"{label(record)} has no value for {field.name!r}")
-        value = record.__dict__[field.name] = record._source.read(record, field, stored)
+        value = record._source.read(record, field, stored)
+        if type(value) is not SortedView:  # the source must see whether the rule still has one
+            record.__dict__[field.name] = value
         return value
 
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import msgspec
 
-from gamestate.model.commands import Cancel, Cmd, Define, Emit, Go, Make, MakePlace, Wait
+from gamestate.model.commands import Cancel, Cmd, Define, Emit, Go, Make, MakePlace, Set, Unset, Wait
 from gamestate.model.errors import (
     GameStateError,
     LimitError,
@@ -145,6 +145,8 @@ class Executor(msgspec.Struct, gc=False):
                         continue
                     else:
                         result = perform(draft, command, rest, actor)
+                        if self.editor is not None and (kind is Set or kind is Unset):
+                            self.editor.replaced(command.id.printed, command.name)
                         if type(result) is dict:
                             log[-1] = rule, result
                         elif kind in _WITH_SETTINGS and command.settings:

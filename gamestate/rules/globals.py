@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, Protocol
 
-from gamestate.model.commands import Cmd, Make
+from gamestate.model.commands import Cmd, Make, Set, Unset, Wait
 from gamestate.model.errors import RuleError, WorldError
 from gamestate.model.records import Where
 from gamestate.model.template import Template, settings_for_making
@@ -214,4 +215,7 @@ class _NoStep:
         except Exception:
             self.draft.roll_back(before)
             raise
+        for command in takewhile(lambda command: type(command) is not Wait, commands):
+            if self.editor is not None and isinstance(command, Set | Unset):
+                self.editor.replaced(command.id.printed, command.name)
         return result

@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import force_setattr
 
-from gamestate.model.absent import ABSENT
 from gamestate.model.errors import GameStateError
 from gamestate.model.live import Backup, LiveValues, Writes, make_read_only
 from gamestate.model.template import Template, fill, stored_values
@@ -158,12 +157,8 @@ class Editor(LiveValues):
                 continue
             if found is not None:
                 own = self._draft.own(row)
-                for name, field in record._fields.items():
-                    stored = own.get(name, found.defaults.get(name, ABSENT))
-                    if found.kind is not type(record) or (
-                        field.is_lazy and getattr(record, field.slot) is not stored
-                    ):
-                        self.release(record, name)
+                if vars(record) or self.live:
+                    self.release_changed(record, found.kind._fields, {**found.defaults, **own})
                 force_setattr(record, "__class__", found.kind)
                 force_setattr(record, "_made_as", row.shape.template)
                 return fill(record, found.defaults, own)
