@@ -21,9 +21,9 @@ from typing import Any
 import msgspec
 
 from gamestate.history.timeline import IdleRun
-from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.errors import GameStateError, StoreError
 from gamestate.model.events import Event
+from gamestate.model.field_types import all_types, family_of, has_any, options_of
 from gamestate.model.message import Message, fields_of
 from gamestate.model.message_codec import to_data
 from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
@@ -32,14 +32,13 @@ from gamestate.model.values import MAX_METADATA_DEPTH, all_names, all_plain
 from gamestate.rules.step import Step
 from gamestate.state.delta import Delta
 from gamestate.state.replay import stored_edits
-from symbols import Symbol
 
 MAX_IDLE_RUN = 64
 CHOSEN, UNCHOSEN, IDLE = b"c", b"u", b"i"  # a row's first byte, in upper case if the rest is compressed
 CONVERTED = b"o"  # from format 1, which did not say whether an event was chosen
 _COMPRESSED_FROM = 2048  # bytes
 _DEPTH = 4 * MAX_METADATA_DEPTH  # an item diff takes several levels for each of a setting's
-_SIMPLE = (Symbol, str, int, bool, type(None), Placed, Carried, SetAside, Open, Door, Shut)
+_SIMPLE = ("None", "bool", "int", "float", "str", "Symbol", "literal", "tuple", "sequence", "union")
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):
@@ -147,7 +146,7 @@ def _largest(compressed: bytes) -> int:
 
 
 def _as_data(message: Any) -> Any:
-    return message if _is_simple(message) else _described(message)
+    return message if not _unsure_fields(type(message)) or _is_simple(message) else _described(message)
 
 
 def _is_simple(message: Any) -> bool:
@@ -169,12 +168,14 @@ def _is_simple(message: Any) -> bool:
 @lru_cache(maxsize=1024)
 def _unsure_fields(kind: type[Message]) -> list[tuple[str, bool]]:
     """Those whose types allow a value that is not simple, and whether they would read a message back."""
-    fields = {field.name: alternatives(field.type) for field in fields_of(kind)}
-    return [
-        (name, any(is_subclass(option, Message) for option in options))
-        for name, options in fields.items()
-        if not all(option in _SIMPLE for option in options)
-    ]
+    unsure = (field for field in fields_of(kind) if not all(map(_is_simple_type, options_of(field.kind))))
+    return [(field.name, has_any(field.kind, "message")) for field in unsure]
+
+
+def _is_simple_type(kind: Any) -> bool:
+    if kind[0] == "message":
+        return kind[1] in (Placed, Carried, SetAside, Open, Door, Shut)
+    return all(family_of(inner) in _SIMPLE for inner in all_types(kind))
 
 
 def _described(message: Message) -> dict[str, Any]:

@@ -29,6 +29,7 @@ from gamestate.model.field_types import (
     unfolded,
 )
 from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
+from gamestate.model.grid import Grid
 from gamestate.model.json_codec import setting_from_json
 from gamestate.model.suggest import suggestion
 from gamestate.model.values import (
@@ -131,6 +132,7 @@ def _scalar_checker(kind: str, accepts: Accepts, depth: int) -> Check:
         "int": lambda value: value if type(value) is int and MIN_INT <= value <= MAX_INT else check(value),
         "float": lambda value: value if type(value) is float and isfinite(value) else check(value),
         "str": lambda value: value if type(value) is str and value.isascii() else check(value),
+        "Grid": lambda value: value._stored() if type(value) is Grid and depth > 0 else check(value),
         "Symbol": lambda value: value if type(value) in _SYMBOLS else check(value),
     }
     return quick.get(kind, check)

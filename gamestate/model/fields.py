@@ -3,7 +3,6 @@
 import dataclasses
 import re
 from functools import cached_property
-from itertools import islice
 from operator import is_
 from typing import Any
 
@@ -21,6 +20,7 @@ from gamestate.model.values import MAX_ITEMS, Invalid, each, freeze_metadata
 
 SLOTS = 12  # an object keeps any further fields in its __dict__
 _LONG = 64  # items
+_check_text = checker("str", "objects")
 _CLASS_VARIABLE = re.compile(r"(\w+\.)?ClassVar\b")
 
 
@@ -41,16 +41,17 @@ class Field(msgspec.Struct, frozen=True, eq=False):
 
     def stored(self, value: Any, old: Any) -> Any:
         """As `check`, for a field that held `old`. A long list of texts costs little more than a copy of it."""
-        is_list = type(old) is FrozenList and type(value) is list
-        if is_list and len(value) == len(items := old._items) <= _LONG and all(map(is_, value, items)):
-            return old
-        is_long = (
-            type(old) is FrozenList and type(value) is list and _LONG < len(old) <= len(value) <= MAX_ITEMS
-        )
-        if is_long and self.kind == ("list", "str"):  # in any other, 1 could equal 1.0 or True
-            added = each(checker("str", "objects"), islice(value, len(old), None), len(old))
-            if (new := old.with_added(value, added)) is not None:
-                return new if added else old
+        if (
+            type(old) is FrozenList
+            and type(value) is list
+            and len(items := old._items) <= len(value) <= MAX_ITEMS
+        ):
+            if len(value) == len(items) <= _LONG and all(map(is_, value, items)):
+                return old
+            if len(items) > _LONG and self.kind == ("list", "str"):  # in any other, 1 could equal 1.0 or True
+                added = each(_check_text, value[len(items) :], len(items))
+                if (new := old.with_added(value, added)) is not None:
+                    return new if added else old
         return self.check(value)
 
 

@@ -16,6 +16,16 @@ def refuse_change(*arguments: object, **options: object) -> NoReturn:
     raise ReadOnlyError("this value is read-only: change it through a record from g.get, or copy it")
 
 
+class ReadOnlyList(list[Any]):
+    __slots__ = ()
+
+    append = clear = extend = insert = pop = remove = reverse = sort = refuse_change
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = refuse_change
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
 @total_ordering
 class FrozenList(Sequence[Any]):
     """It is no subclass of `list`, since msgspec would then encode it as it does a tuple."""
@@ -23,9 +33,9 @@ class FrozenList(Sequence[Any]):
     __slots__ = ("_extends", "_items", "_mark")
 
     def __init__(self, items: Iterable[Any] = ()) -> None:
-        self._items = list(items)
+        self._items = ReadOnlyList(items)
         self._mark: object = None  # stands for this list in those that extend it, which so need not keep it
-        self._extends: object = None
+        self._extends: tuple[object, ...] = ()  # the marks of the last few that it extends
 
     def tolist(self) -> list[Any]:
         return self._items.copy()
@@ -34,17 +44,17 @@ class FrozenList(Sequence[Any]):
 
     def extends(self, other: FrozenList) -> bool:
         """Whether it is known to be the other with items added at the end."""
-        return self._extends is not None and self._extends is other._mark
+        return other._mark in self._extends
 
     def with_added(self, items: list[Any], added: Iterable[Any]) -> FrozenList | None:
         """This list and `added`, if that is equal to `items`. It costs one copy and one comparison."""
-        start = items[: len(self._items)]
-        if start != self._items:
+        new = FrozenList(items)
+        list.__delitem__(new._items, slice(len(self._items), None))
+        if new._items != self._items:
             return None
-        start += added
-        new = FrozenList()
+        list.extend(new._items, added)
         self._mark = self._mark or object()
-        new._items, new._extends = start, self._mark
+        new._extends = (*self._extends[-7:], self._mark)
         return new
 
     append = extend = insert = pop = remove = clear = sort = reverse = refuse_change
@@ -86,7 +96,7 @@ class FrozenList(Sequence[Any]):
         return repr(self._items)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return FrozenList, (self._items,)
+        return FrozenList, (self.tolist(),)
 
 
 class FrozenMap(dict[Any, Any]):

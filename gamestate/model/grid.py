@@ -16,6 +16,7 @@ from gamestate.model.frozen import refuse_change
 MAX_CELLS = 2**24
 _CHUNK = 1024  # bytes; a write copies one chunk and the tuple of them all
 _FORMATS = {"bool": "?", "int": "q", "float": "d"}
+_AS_BOOL = b"\0" + b"\1" * 255
 _DTYPES = {"bool": "?", "int": "<i8", "float": "<f8"}
 
 
@@ -30,15 +31,21 @@ class Grid:
     `Grid(array)` and `numpy.asarray(grid)` copy the cells, and keep the order of the axes.
     """
 
-    __slots__ = ("_chunks", "_height", "_is_stored", "_kind", "_per_chunk", "_width")
+    __slots__ = ("_chunks", "_data", "_height", "_is_stored", "_kind", "_per_chunk", "_unchanged", "_width")
     _kind: str
+    _width: int
+    _height: int
     _chunks: tuple[memoryview, ...]
+    _data: bytes | None  # all of those, if they are slices of one
     _per_chunk: int
     _is_stored: bool  # and so read-only
+    _unchanged: Grid | None  # its stored form, if that is known
 
     def __init__(self, cells: Iterable[Iterable[bool | int | float]] | Grid) -> None:
         if isinstance(cells, Grid):
-            self._start(cells._kind, cells.shape, cells._chunks)
+            self._kind, self._width, self._height = cells._kind, cells._width, cells._height
+            self._chunks, self._data, self._per_chunk = cells._chunks, cells._data, cells._per_chunk
+            self._is_stored, self._unchanged = False, cells if cells._is_stored else cells._unchanged
         else:
             self._fill(*(_from_array(cells) if hasattr(cells, "dtype") else _from_lists(cells)))
 
@@ -71,7 +78,7 @@ class Grid:
 
     def tobytes(self) -> bytes:
         """The cells, by x and then y: a byte for a bool, and eight, little end first, for a number."""
-        return b"".join(self._chunks)
+        return self._data or b"".join(self._chunks)
 
     def tolist(self) -> list[list[Any]]:
         cells, height = list(chain(*self._chunks)), self._height
@@ -101,7 +108,7 @@ class Grid:
             if (kind, self._kind) != ("int", "float"):
                 raise SettingError(f"this grid holds {self._kind}s, and {value!r} is not one")
             data = struct.pack("<d", value)
-        self._chunks = self._with_bytes([(chunk * _CHUNK + cell * len(data), data)])._chunks
+        self._become(self._with_bytes([(chunk * _CHUNK + cell * len(data), data)]))
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return map(tuple, self.tolist())
@@ -112,8 +119,8 @@ class Grid:
         if copy is False:
             raise ValueError("a grid's cells cannot be given without a copy")
         # Read-only unless a copy is asked for, since a write to it would not reach the grid.
-        cells = numpy.frombuffer(self.tobytes(), _DTYPES[self._kind]).reshape(self.shape)
-        return cells.astype(dtype or cells.dtype, copy=bool(copy))
+        cells = numpy.ndarray((self._width, self._height), _DTYPES[self._kind], self.tobytes())
+        return cells.astype(dtype or cells.dtype, copy=bool(copy)) if dtype or copy else cells
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Grid):
@@ -143,9 +150,13 @@ class Grid:
     def _stored(self) -> Grid:
         if self._is_stored:
             return self
-        stored = Grid(self)
-        stored._is_stored = True
-        return stored
+        if self._unchanged is None:
+            self._unchanged = Grid(self)
+            self._unchanged._is_stored = True
+        return self._unchanged
+
+    def _become(self, stored: Grid) -> None:
+        self._chunks, self._data, self._unchanged = stored._chunks, stored._data, stored
 
     def _with_bytes(self, runs: Iterable[tuple[int, bytes]]) -> Grid:
         """The stored form, with runs of bytes replaced. No run crosses the end of a chunk."""
@@ -155,11 +166,13 @@ class Grid:
             old = chunks[number].tobytes()
             chunks[number] = self._view(old[:start] + data + old[start + len(data) :])
         stored = Grid(self)
-        stored._chunks, stored._is_stored = tuple(chunks), True
+        stored._chunks, stored._is_stored, stored._data, stored._unchanged = tuple(chunks), True, None, None
         return stored
 
     def _differences(self, other: Grid) -> Iterator[tuple[int, bytes]]:
         """For a grid of the same shape and kind: runs of the exclusive or of their bytes, each with its offset."""
+        if self._data and self._data == other._data:
+            return
         for number in compress(count(), map(is_not, self._chunks, other._chunks)):
             old, new = self._chunks[number].tobytes(), other._chunks[number].tobytes()
             if old != new:
@@ -177,15 +190,11 @@ class Grid:
         return self._with_bytes(changed)
 
     def _fill(self, kind: str, shape: tuple[int, int], data: bytes) -> None:
-        self._kind = kind
-        self._start(
-            kind, shape, tuple([self._view(data[i : i + _CHUNK]) for i in range(0, len(data), _CHUNK)])
-        )
-
-    def _start(self, kind: str, shape: tuple[int, int], chunks: tuple[memoryview, ...]) -> None:
-        self._kind, (self._width, self._height), self._chunks = kind, shape, chunks
-        self._per_chunk = _CHUNK if kind == "bool" else _CHUNK // 8
-        self._is_stored = False
+        self._kind, (self._width, self._height), self._data = kind, shape, data
+        self._is_stored, self._unchanged = False, None
+        self._per_chunk = size = _CHUNK if kind == "bool" else _CHUNK // 8
+        cells = self._view(data)
+        self._chunks = tuple([cells[start : start + size] for start in range(0, len(cells), size)])
 
     def _view(self, data: bytes) -> memoryview:
         return memoryview(data).cast(_FORMATS[self._kind])  # type: ignore[call-overload,no-any-return]
@@ -237,8 +246,9 @@ def _from_array(cells: Any) -> tuple[str, tuple[int, int], bytes]:
     shape = _checked_shape(cells.shape)
     if cells.dtype.kind == "u" and cells.size and int(cells.max()) >= 2**63:
         raise SettingError("a grid's whole numbers must fit 64 bits")
-    data: bytes = (cells != 0 if kind == "bool" else cells.astype(_DTYPES[kind], copy=False)).tobytes()
-    _check_cells(kind, data)
+    if kind == "bool":  # numpy allows any byte for True
+        return kind, shape, cells.tobytes().translate(_AS_BOOL)
+    _check_cells(kind, data := cells.astype(_DTYPES[kind], copy=False).tobytes())
     return kind, shape, data
 
 

@@ -36,7 +36,8 @@ def shrunk(old: Any, new: Any) -> tuple[Any, Any]:
         return old, new
     if kind is FrozenList:
         if new.extends(old):
-            return ItemDiff("list", [(len(old), len(old), (), tuple(new[len(old) :]))]), None
+            end = len(old._items)
+            return ItemDiff("list", [(end, end, (), new._items[end:])]), None
         return ItemDiff("list", list(_runs(0, 0, old._items, new._items))), None
     if kind is FrozenSet:
         olds, news = (dict(zip(each.members, each.members, strict=True)) for each in (old, new))

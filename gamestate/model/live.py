@@ -236,7 +236,7 @@ def _refill(part: Any, contents: Any) -> None:
         part.clear()
         part.update(contents)
     elif isinstance(part, Grid):
-        part._chunks = contents._chunks
+        part._become(contents._stored())
     else:
         for name, value in contents.items():
             if value is not ABSENT:

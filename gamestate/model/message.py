@@ -140,7 +140,8 @@ def _learn_checks(message: type[Message]) -> tuple[_Check, ...]:
             continue
         passing = [_PASSING.get(option) if isinstance(option, str) else option[1] for option in options
                    if option in _PASSING or option[0] == "message"]  # fmt: skip
-        convert = partial(_convert, options, field.check, reader(field.kind, False))
+        read, is_textual = reader(field.kind, False), "Symbol" in options or options == ["str"]
+        convert = partial(_convert, options, field.check, read) if read or is_textual else field.check
         checks.append((field.name, passing[0] if len(passing) == 1 else tuple(passing), convert))
     message._checks = tuple(checks)
     return message._checks
@@ -154,6 +155,8 @@ def _convert(options: list[Any], check: Check, read: Reader | None, value: objec
     if isinstance(value, str):
         if "Symbol" in options:
             return as_symbol(value)
+        if read is None and type(value) is str and value.isascii():  # the field takes any text
+            return value
     elif options == ["str"] and (isinstance(value, Symbol) or is_subclass(value, Template)):
         return template_name(value)  # type: ignore[arg-type]
     return check(value) if read is None else read(check(value))

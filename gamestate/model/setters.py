@@ -45,17 +45,25 @@ def setter(fields: Iterable[Field], assign: Setter) -> Setter:
     return scope["__setattr__"]  # type: ignore[return-value]
 
 
-def _test(kind: FieldType, value: str) -> str | None:
-    """An expression that is true only of values which the field's checker would give back as they are."""
+def _test(kind: FieldType, value: str, first: str = "") -> str | None:
+    """An expression that is true only of values which the field's checker would give back as they are.
+
+    `first` is what to write for the first use of the value, if that gives it its name.
+    """
     match kind:
         case str() if kind in _TESTS:
-            return _TESTS[kind].format(value)
+            return _TESTS[kind].replace("{0}", first or value, 1).format(value)
         case ("literal", *choices) if choices and all(type(choice) is str for choice in choices):
-            return f"type({value}) is str and {value} in {{{', '.join(map(repr, choices))}}}"
-        case ("union", *members) if tests := [test for member in members if (test := _test(member, value))]:
+            return f"type({first or value}) is str and {value} in {{{', '.join(map(repr, choices))}}}"
+        case ("union", *members) if tests := [
+            test for each in members if (test := _test(each, value, first))
+        ]:
             return f"({' or '.join(tests)})"
-        case ("tuple", *parts) if all(
-            tests := [_test(part, f"{value}[{at}]") or "" for at, part in enumerate(parts)]
-        ):
-            return " and ".join([f"type({value}) is tuple", f"len({value}) == {len(parts)}", *tests])
+        case ("tuple", *parts):
+            tests = [
+                _test(each, f"{value}_{n}", f"({value}_{n} := {value}[{n}])") or ""
+                for n, each in enumerate(parts)
+            ]
+            whole = f"type({first or value}) is tuple and len({value}) == {len(parts)}"
+            return " and ".join([whole, *tests]) if all(tests) else None
     return None

@@ -154,6 +154,8 @@ def same(a: Any, b: Any) -> bool:
         return (kind in _PLAIN or type(b) in _PLAIN) and same(_plain(a), _plain(b))
     if kind not in _COMPOUND:
         return bool(a == b) and (kind is not float or copysign(1, a) == copysign(1, b))
+    if kind is FrozenList:
+        a, b = a._items, b._items
     if len(a) != len(b):
         return False
     if kind in _PLAIN:

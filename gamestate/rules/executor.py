@@ -92,8 +92,8 @@ class Executor(msgspec.Struct, gc=False):
         for rule in rules:
             g = _new(Globals)
             g._world, g._actor, g._rule, g._runner, g._dice = world, actor, rule.name, self, None
-            g._age, logged = None, len(self.log)
-            if self.editor is not None:
+            g._age, logged = len(draft.written) + draft.edits, len(self.log)
+            if self.editor is not None and self.editor.seen != len(draft.written):
                 self.editor.refresh()
             try:
                 commands = rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
@@ -114,7 +114,7 @@ class Executor(msgspec.Struct, gc=False):
             if commands is not None or len(self.log) > logged:
                 problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise RuleError(f"the rule {rule.name} {problem}")
-            if (g._age is not None and g._age != draft.age) or g._world is not world:
+            if g._age != draft.age or g._world is not world:
                 world = World(draft.snapshot())
         if dispatcher.is_tick or (is_emitted and isinstance(event, Arrive)):
             return None, ()

@@ -52,9 +52,7 @@ class Globals:
     ) -> None:
         self._world, self._actor, self._rule = world, None if actor is None else printed_form(actor), ""
         self._runner: Runner | None = _NoStep(draft_of(world))  # None once the rule has ended
-        self._age: int | None = (
-            None  # the draft's when `_world` read as it, if the rule may have written since
-        )
+        self._age = 0  # that of the draft when `_world` read as it
         self._dice: Dice | None = None
         if random_numbers is not None:
             self._open_dice(random_numbers)
@@ -64,7 +62,7 @@ class Globals:
         """The world as it is so far, with this rule's writes."""
         if (runner := self._runner) is not None:
             self._flush(runner)
-            if self._age is not None and self._age != runner.draft.age:
+            if self._age != runner.draft.age:
                 self._world, self._age = type(self._world)(runner.draft.snapshot()), runner.draft.age
         return self._world
 
@@ -133,7 +131,7 @@ class Globals:
 
     def do(self, *commands: Cmd) -> None:
         """Run commands now, `Emit` included. If one fails or is refused, it raises and none has happened."""
-        self._run(commands)
+        self._run(list(commands))
 
     @property
     def random(self) -> random.Random:
@@ -153,22 +151,20 @@ class Globals:
             sides = unboxed(sides)
         if not isinstance(sides, int) or sides < 1:
             raise WorldError(f"a die has a whole number of sides from 1 up, not {sides!r}")
-        return 1 + (int(self._open_dice().draw() * 2**53) * sides >> 53)
+        dice = self._dice if self._runner and self._dice else self._open_dice()
+        return 1 + (int(dice.number(dice.drawn) * 2**53) * sides >> 53)
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""
         return unchecked(self._open().draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))")))
 
     def _open(self) -> Runner:
-        """Call this before a write."""
         if self._runner is None:
             raise RuleError(f"the rule {self._rule} has ended, and its `g` can only be read now")
-        if self._age is None:
-            self._age = self._runner.draft.age
         return self._runner
 
     def _editor(self, runner: Runner) -> Editor:
-        runner.editor = Editor(runner.draft)
+        runner.editor = Editor.of(runner.draft)
         return runner.editor
 
     def _open_dice(self, given: Sequence[float] = ()) -> Dice:
@@ -179,19 +175,16 @@ class Globals:
     def _flush(self, runner: Runner) -> None:
         """Give the draft this rule's edits, and tell it how far the dice have moved on."""
         editor = runner.editor
-        if editor is not None and (editor.writes or editor.live):
-            if self._age is None:
-                self._age = runner.draft.age
-            if writes := editor.flush():
-                runner.log.append((self._rule, writes))
+        if editor is not None and (editor.writes or editor.live) and (writes := editor.flush()):
+            runner.log.append((self._rule, writes))
         if self._dice is not None:
             runner.draft.set_dice(self._dice.seed, self._dice.position)
 
     def _run(self, commands: Sequence[Cmd]) -> Any:
-        runner, dice = self._open(), self._dice
+        runner, dice = self._runner or self._open(), self._dice
         self._flush(runner)
         result = runner.run_now(self._rule, commands, self._actor)
-        if runner.editor is not None:
+        if runner.editor is not None and runner.editor.seen != len(runner.draft.written):
             runner.editor.refresh()
         if dice is not None and (now := runner.draft.dice()) != (dice.seed, dice.position):
             dice.follow(*now)

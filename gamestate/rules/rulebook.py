@@ -176,18 +176,20 @@ class Rules:
         if viewer and may_name_secrets(dispatcher := self._dispatchers[type(event)], event):
             real = resolved(visibility_of(self, world, viewer), dispatcher, event, viewer)
             template = subject_template(dispatcher, event, real)
+        after = None
         try:
             rule, commands = run.answer(world, real, acting, False, template)
             if commands or type(commands) is not list:
                 run.run(rule, commands, acting)
+            if draft.unchecked:
+                run.check_fields(rule)
+            after = World(draft.commit())
         finally:
             if run.editor is not None:
-                run.editor.close()
-        if draft.unchecked:
-            run.check_fields(rule)
+                run.editor.close(after is not None)
         if run.dropped:
             log_dropped(run.dropped)
-        return Step(world, World(draft.commit()), event, acting, rule, tuple(run.log), run.dropped)
+        return Step(world, after, event, acting, rule, tuple(run.log), run.dropped)
 
     def check(self, world: World) -> None:
         """Raise `UpgradeError` if an event waits in the world that these rules cannot read.

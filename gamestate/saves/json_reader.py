@@ -76,8 +76,9 @@ def read_json(text: str | bytes) -> tuple[World, int]:
     if document.friend is not None:
         with _at("friend"):
             play_as(draft, normalize(document.friend))
+    draft.settle()
     draft.flush()
-    draft.written = []
+    draft.written, draft.edited, draft.placed = [], None, None
     return World(draft.commit()), document.gamestate
 
 

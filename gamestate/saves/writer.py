@@ -45,7 +45,7 @@ def table_to_save(world: World) -> Table:
 
 def body_of(table: Table) -> Body:
     """Equal tables give equal bodies, whatever was saved before."""
-    (base, now), chunks = table.mark(), _chunks(table)
+    (base, now), chunks = table.version(), _chunks(table)
     if (last := base.kept.get(_Save) or _loaded_save(base)) is None:
         entries = table.whole()
         ranks = _ranks([entries[key] for chunk in chunks.values() for key in chunk.ids])

@@ -71,7 +71,7 @@ def _with_contents(table: Table, start: Row) -> Iterator[Row]:
 
 def _in_places(table: Table, template: str, place: str, area: str) -> list[str]:
     """The ids in one place, and in the places whose addresses extend `area`."""
-    (base, now), family = table.mark(), frozenset(table.schema.family(template))
+    (base, now), family = table.version(), frozenset(table.schema.family(template))
     # It is taken out while it changes, so that no other thread and no interrupt leaves it half done.
     index = base.kept.pop(family, None)
     if index is None:

@@ -180,7 +180,7 @@ class WorldBuilder:
             raise
         draft.settle()
         draft.flush()
-        draft.written, draft.settled, draft.placed, draft.last = [], (), None, None
+        draft.written, draft.edited, draft.placed, draft.last = [], None, None, None
         return World(draft.snapshot())
 
     def _parts(

@@ -15,6 +15,7 @@ from zlib import crc32
 from gamestate.model.absent import ABSENT
 
 MEAN_SIZE = 256
+_FEW = 12  # cells that are quicker to place one at a time
 
 Columns: TypeAlias = dict[str, tuple[Any, ...]]
 Block: TypeAlias = tuple[Sequence[str], dict[str, tuple[Sequence[Any], Sequence[Any]]]]
@@ -45,6 +46,17 @@ class Chunk:
         if column is None:
             return (default,) * len(self.ids)
         return [default if value is ABSENT else value for value in column]
+
+    def with_cells(self, name: str, cells: dict[str, Any]) -> tuple[Any, ...]:
+        """A column with new values. It takes those that are for its ids out of `cells`."""
+        ids, old = self.ids, self.columns.get(name) or (ABSENT,) * len(self.ids)
+        if len(cells) > _FEW:
+            return tuple(map(cells.pop, ids, old))
+        column = list(old)
+        for key in list(cells):
+            if ids[at := bisect_right(ids, key) - 1] == key:
+                column[at] = cells.pop(key)
+        return tuple(column)
 
     def with_columns(self, written: Mapping[str, Sequence[Any]], may_unset: bool) -> Chunk:
         columns = self.columns.copy()
@@ -88,6 +100,9 @@ class Chunks:
     def number(self, key: str) -> int:
         """That of the chunk which has an id, or would have it."""
         return bisect_right(self.firsts, key, 1) - 1
+
+    def chunk_of(self, key: str) -> Chunk:
+        return self.items[bisect_right(self.firsts, key, 1) - 1]
 
     def ids(self) -> Iterator[str]:
         return chain.from_iterable(chunk.ids for chunk in self.items)

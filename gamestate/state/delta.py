@@ -4,7 +4,8 @@ A field is WHERE, TEMPLATE_FIELD, SETTING + a name or WAY + a direction of a rec
 that changed the same fields share a block, so that a turn of many monsters is the columns that it wrote.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, Final, TypeAlias
 
 from gamestate.model.absent import ABSENT
@@ -12,7 +13,6 @@ from gamestate.model.errors import WorldError
 from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.item_diff import ItemDiff, shrunk, side
 from gamestate.model.values import COLLECTIONS, same
-from gamestate.state.cells import Written
 from gamestate.state.chunks import Block
 from gamestate.state.draft import Draft
 from gamestate.state.invariants import is_printed
@@ -25,7 +25,7 @@ SETTING: Final = "="  # a record's own value
 WAY: Final = ">"  # (to, barrier)
 META: Final = "~"
 
-_FEW, _SHORT = 8, frozenset({bool, int, float})
+_FEW, _SHORT = 4, frozenset({bool, int, float})
 
 Column: TypeAlias = tuple[Sequence[Any], Sequence[Any]]
 Delta: TypeAlias = list[Block]
@@ -52,28 +52,25 @@ def delta_between(before: Table, after: Table) -> Delta:
             fields = {} if old is new else _fields(before, after, key, old, new)
         if fields:
             delta.append(((key,), fields))
-    return delta + _written_blocks(after, placed) if after.settled or after.cells else delta
+    return delta + _edited_blocks(before, after, after.edited, placed) if after.edited else delta
 
 
-def _written_blocks(table: Table, placed: Collection[str]) -> Delta:
+def _edited_blocks(
+    before: Table, after: Table, edited: dict[str, list[Collection[str]]], placed: Collection[str]
+) -> Delta:
     """The settings that a draft wrote, in the order that it first wrote them."""
-    table.settle()
-    by_name: dict[str, list[Written]] = {}
-    for written in table.settled:
-        by_name.setdefault(written.name, []).append(written)
     blocks: Delta = []
-    for name, writes in by_name.items():
-        _, cells, ids, olds = writes[0]
-        if len(writes) > 1 or (placed and not cells.keys().isdisjoint(placed)):
-            cells = {key: value for each in writes for key, value in each.cells.items() if key not in placed}
-            first = {
-                key: old for each in reversed(writes) for key, old in zip(each.ids, each.olds, strict=True)
-            }
-            ids, olds = tuple(cells), [first[key] for key in cells]
-        if ids and (not blocks or blocks[-1][0] != ids):
+    for name, writes in edited.items():
+        first = writes[0]
+        if len(writes) == 1 and isinstance(first, dict) and first.keys().isdisjoint(placed):
+            ids, news = tuple(first), tuple(first.values())
+        elif ids := tuple([key for key in dict.fromkeys(chain(*writes)) if key not in placed]):
+            news = after.own_settings(ids, name)  # type: ignore[assignment]
+        else:
+            continue
+        if not blocks or blocks[-1][0] != ids:  # a loop often writes several fields of the same records
             blocks.append((ids, {}))
-        if ids:
-            blocks[-1][1][SETTING + name] = olds, tuple(cells.values())
+        blocks[-1][1][SETTING + name] = before.own_settings(ids, name), news
     return blocks
 
 
@@ -86,22 +83,32 @@ def fields_by_key(delta: Delta) -> dict[str, dict[str, tuple[Any, Any]]]:
     return found
 
 
-def shrink(delta: Delta) -> Delta:
-    """Put the items that differ in place of each pair of collections."""
+def shrink(delta: Delta, plain: Container[str]) -> Delta:
+    """Put the items that differ in place of each pair of collections. The settings named in `plain` hold none."""
     for _, fields in delta:
         for field, (olds, news) in fields.items():
-            if not COLLECTIONS.isdisjoint(map(type, olds)):
+            if (field[0] != SETTING or field[1:] not in plain) and not COLLECTIONS.isdisjoint(
+                map(type, olds)
+            ):
                 fields[field] = tuple(zip(*map(_shrunk, olds, news), strict=True))  # type: ignore[assignment]
     return delta
 
 
-def _shrunk(old: Any, new: Any) -> tuple[Any, Any]:
+def is_tiny(value: Any) -> bool:
     """A few numbers or short texts are stored sooner than their differences are found, and in as few bytes."""
-    if type(old) is type(new) and type(old) in (FrozenList, FrozenMap) and len(old) + len(new) <= _FEW:
-        items = [*old, *new, *old.values(), *new.values()] if type(old) is FrozenMap else [*old, *new]
-        if all(type(item) in _SHORT or (type(item) is str and len(item) < 16) for item in items):
-            return old, new
-    return shrunk(old, new)
+    if type(value) is FrozenList and len(items := value._items) <= _FEW:
+        return all(map(_is_short, items))
+    if type(value) is FrozenMap and len(value) <= _FEW:
+        return all(map(_is_short, value)) and all(map(_is_short, value.values()))
+    return type(value) not in COLLECTIONS
+
+
+def _is_short(item: Any) -> bool:
+    return type(item) in _SHORT or (type(item) is str and len(item) < 16)
+
+
+def _shrunk(old: Any, new: Any) -> tuple[Any, Any]:
+    return (old, new) if type(old) is not type(new) or (is_tiny(old) and is_tiny(new)) else shrunk(old, new)
 
 
 def apply_delta(draft: Draft, delta: Delta, forward: bool) -> Iterator[str]:

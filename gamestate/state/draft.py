@@ -53,17 +53,18 @@ class Draft(Table, eq=False, gc=False):
 
     unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
     edits: int = 0  # how often `write` has been called
+    owned: set[str] | None = None  # the fields whose cells it shares with no snapshot and no log
     last: tuple[int, Table] | None = None  # its latest snapshot, and its `age` then
 
     @staticmethod
     def of(table: Table) -> Draft:
-        # Copying a large `top` costs little beside the writes, if steps keep on writing much of it.
-        if len(table.top) > MAX_TOP and len(table.top) > MAX_TOP + 4 * len(table.written):
-            table.flush()
+        if len(table.top) > MAX_TOP or table.cells or table.records:
+            table.tidy()
+        cells, records = table.cells, table.records
         return Draft(
             table.top.copy(),
             table.layer,
-            table.settle() if table.records or table.cells else table.chunks,
+            table.chunks,
             table.arrivals,
             table.schema,
             table.selections,
@@ -72,6 +73,10 @@ class Draft(Table, eq=False, gc=False):
             table.written,
             table.checked_by,
             table.hashed if table.fingerprint is None else table,
+            cells and cells.copy(),
+            records and _copied(records),
+            table.may_unset,
+            table.mark,
         )
 
     @staticmethod
@@ -84,8 +89,13 @@ class Draft(Table, eq=False, gc=False):
         """The draft as a finished table. It must not be written again."""
         if self.unchecked:
             self.check_fields()
-        if self.cells or self.records:
-            self.settle()
+        if self.edited or self.placed:
+            self.mark = object()
+            if (
+                sum(map(len, chain((self.cells or {}).values(), (self.records or {}).values())))
+                > 8 * _MAX_COPIED
+            ):
+                self.settle()
         if len(self.top) > _MAX_COPIED:
             self.flush()
         self.last = None
@@ -98,22 +108,43 @@ class Draft(Table, eq=False, gc=False):
 
     def snapshot(self) -> Snapshot:
         """The table as it is so far, which must have passed `check_fields`. The draft may go on."""
-        if self.last is None or self.last[0] != self.age:
+        age = len(self.written) + self.edits
+        if self.last is None or self.last[0] != age:
             if len(self.top) > MAX_TOP:
                 self.flush()
-            if sum(map(len, chain((self.cells or {}).values(), (self.records or {}).values()))) > _MAX_COPIED:
+            waiting = self.records and sum(map(len, self.records.values())) > MAX_TOP
+            if waiting or (self.owned and max(map(len, (self.cells or {"": ()}).values())) > _MAX_COPIED):
                 self.settle()
             table = Table(
-                self.top, self.layer, self.chunks, self.arrivals, self.schema, self.selections, {}, []
+                self.top.copy(),
+                self.layer,
+                self.chunks,
+                self.arrivals,
+                self.schema,
+                self.selections,
+                self.held_ids,
+                [],
+                None,
+                self.checked_by,
+                self.hashed,
+                self.cells and self.cells.copy(),
+                self.records and _copied(self.records),
+                self.may_unset,
+                object(),
+                self.edited,
             )
-            table.checked_by, table.hashed = self.checked_by, self.hashed
-            self.last = self.age, _copy(self, table)
+            self.last, self.owned = (age, table), None
         return self.last[1]
 
     def roll_back(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. Later writes stay listed, and change nothing."""
-        _copy(snapshot, self)
-        self.unchecked = None
+        cells, records, self.top = snapshot.cells, snapshot.records, snapshot.top.copy()
+        self.layer, self.schema, self.held_ids = snapshot.layer, snapshot.schema, snapshot.held_ids
+        self.cells, self.records = cells and cells.copy(), records and _copied(records)
+        self.chunks, self.may_unset = snapshot.chunks, snapshot.may_unset
+        for writes in (self.edited or {}).values():
+            writes.append(())  # so that none is taken for the field's only write
+        self.unchecked = self.owned = None
         self.edits += 1
 
     def check_fields(self) -> None:
@@ -153,10 +184,11 @@ class Draft(Table, eq=False, gc=False):
 
     def put_setting(self, key: str, name: str, stored: Any) -> None:
         """Write a value as it is, or remove it with ABSENT."""
-        if self.cells is None:
-            self.cells, self.may_unset = {}, False
-        self.cells.setdefault(name, {})[key] = stored
+        self._own_cells(name)[key] = stored
         self.may_unset |= stored is ABSENT
+        if self.edited is None:
+            self.edited = {}
+        self.edited.setdefault(name, []).append((key,))
         self.written.append(key)
 
     def put_settings(self, row: Row, own: Mapping[str, Any]) -> None:
@@ -169,12 +201,19 @@ class Draft(Table, eq=False, gc=False):
     def write(self, writes: Writes) -> None:
         """Take the writes to the fields of objects, which have been checked."""
         if self.cells is None:
-            self.cells, self.may_unset = {}, False
+            self.cells, self.may_unset, self.owned = {}, False, None
+        if self.edited is None:
+            self.edited = {}
         for name, column in writes.items():
-            if name in self.cells:
-                self.cells[name].update(column)
+            self.edited.setdefault(name, []).append(column)
+            if (waiting := self.cells.get(name)) is None:
+                self.cells[name] = column
+            elif self.owned and name in self.owned:
+                waiting.update(column)
+            elif len(waiting) <= MAX_TOP:
+                self.cells[name] = waiting | column
             else:
-                self.cells[name] = column.copy()
+                self._own_cells(name).update(column)
         self.edits += 1
 
     def recheck(self, key: str) -> None:
@@ -365,8 +404,20 @@ class Draft(Table, eq=False, gc=False):
         if self.placed is None:
             self.placed = {}
         self.records.setdefault(template, {})[key], self.placed[key] = own, None
-        for column in self.cells.values() if own is None and self.cells else ():
-            column.pop(key, None)
+        if own is None and self.cells:
+            for name in [name for name, column in self.cells.items() if key in column]:
+                del self._own_cells(name)[key]
+
+    def _own_cells(self, name: str) -> dict[str, Any]:
+        """The cells of a field that wait, free to change."""
+        if self.cells is None:
+            self.cells, self.may_unset, self.owned = {}, False, None
+        if self.owned is None:
+            self.owned = set()
+        if name not in self.owned:
+            self.cells[name] = dict(self.cells.get(name, ()))
+            self.owned.add(name)
+        return self.cells[name]
 
     def _update_held(self, key: str, old: str, new: str) -> None:
         """Follow a record from one holder to another, in the contents that are known."""
@@ -380,16 +431,5 @@ class Draft(Table, eq=False, gc=False):
             known[new] = [*keys, key]
 
 
-def _copy(source: Table, target: Table) -> Table:
-    """Give one table the value of another."""
-    cells, records, top = source.cells, source.records, source.top.copy()
-    target.top, target.layer, target.schema, target.held_ids = (
-        top,
-        source.layer,
-        source.schema,
-        source.held_ids,
-    )
-    target.cells = cells and {name: column.copy() for name, column in cells.items()}
-    target.records = records and {template: given.copy() for template, given in records.items()}
-    target.chunks, target.may_unset, target.settled = source.chunks, source.may_unset, source.settled
-    return target
+def _copied(records: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {template: given.copy() for template, given in records.items()}

@@ -1,14 +1,21 @@
-"""The records that the rules of one step have taken to edit. One id gives one object, in all of those rules."""
+"""The records that the rules of one step have taken to edit. One id gives one object, in all of those rules.
 
-from collections import deque
-from collections.abc import Iterable
+Most games read the same records every turn. So if nothing else refers to its objects when a step ends, the editor is
+kept for a step that goes on from there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse
+from sys import getrefcount
 from typing import Any, TypeAlias
 
 from msgspec.structs import force_setattr
 
 from gamestate.model.errors import GameStateError
 from gamestate.model.live import Backup, LiveValues, Writes, make_read_only
-from gamestate.model.template import Template, fill, stored_values
+from gamestate.model.template import Template, classes_declared, fill, stored_values
 from gamestate.state.bindings import binding
 from gamestate.state.draft import Draft
 from gamestate.state.objects import object_of, objects_of
@@ -17,26 +24,43 @@ from gamestate.state.selection import Selection
 from symbols import Symbol
 
 Checkpoint: TypeAlias = tuple[Backup, int, int]
-_MANY = 16
+
 _REMOVED = "it has been removed, or is of another class now"
+_SPARE = "editor"  # its key among a table's selections
+_UNSHARED = sum(map(getrefcount, {"": object()}.values()))
 
 
 class Editor(LiveValues):
-    __slots__ = ("_draft", "_records", "_removed", "_schema", "_seen", "_selected", "_selection")
+    __slots__ = ("_asked", "_draft", "_kept_for", "_lists", "_records", "_removed", "_schema", "seen")
+    _draft: Draft
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._draft, self._schema, self._seen = draft, draft.schema, len(draft.written)
         self._records: dict[str, Any] = {}
+        self._lists: dict[object, tuple[Selection, list[Any]]] = {}  # the last result of some queries
         self._removed: list[Any] = []
-        # The objects of the last large query. Most are never asked for again, so they are not put in `_records`.
-        self._selection: Selection | None = None
-        self._selected: list[Any] = []
+        self._kept_for: tuple[object, ...] = ()
+
+    @staticmethod
+    def of(draft: Draft) -> Editor:
+        editor: Editor | None = draft.selections.pop(_SPARE, None)
+        is_unwritten = not (draft.edited or draft.placed)
+        if editor is None:
+            editor = Editor()
+        elif not (is_unwritten and editor._kept_for == _version(draft) and editor._schema is draft.schema):
+            editor._forget()
+        editor._draft, editor._schema, editor.seen, editor._asked = (
+            draft,
+            draft.schema,
+            len(draft.written),
+            0,
+        )
+        return editor
 
     def get(self, address: Symbol | str, kind: type[Template]) -> Any:
         row = self._draft.row_at(address)
         record = self._records.get(row.id)
-        if record is None and (record := self._selected_object(row.id)) is None:
+        if record is None:
             record = self._records[row.id] = object_of(self._draft, row, kind, self.writes, self)
         elif type(record) is not kind:
             binding(self._draft, row.shape.template, kind, row.id)  # which refuses the wrong class
@@ -49,29 +73,15 @@ class Editor(LiveValues):
         within: Symbol | str | None,
         fields: dict[str, Any],
     ) -> list[Any]:
-        found, known = select(self._draft, kind, at, within, fields), self._records
+        found = select(self._draft, kind, at, within, fields)
         if not isinstance(found, Selection):
-            if not found:
-                return []
-            ids, found = found, None
-        elif found is self._selection:
-            return self._selected.copy()
-        elif len(ids := found.ids) > _MANY:
-            self._index()
-            if found.positions.keys().isdisjoint(known.keys()):
-                self._selection, self._selected = (
-                    found,
-                    objects_of(self._draft, found, kind, self.writes, self),
-                )
-                return self._selected.copy()
-        try:
-            return [known[key] for key in ids]
-        except KeyError:
-            new = [key for key in ids if key not in known and self._selected_object(key) is None]
-        # Building all of a large selection and keeping some is quicker than finding where those lie.
-        found = found if found and 4 * len(new) > len(ids) else Selection(new)
-        deque(map(known.setdefault, found.ids, objects_of(self._draft, found, kind, self.writes, self)), 0)
-        return [known[key] for key in ids]
+            self._asked += len(found)
+            return self._objects(found, kind) if found else []
+        self._asked += len(found.ids)
+        last = self._lists.get(found.query)
+        if last is None or last[0] is not found:
+            last = self._lists[found.query] = found, self._objects(found.ids, kind)
+        return last[1].copy()
 
     def own(self, record: Any) -> dict[str, Any]:
         self.store()
@@ -95,14 +105,14 @@ class Editor(LiveValues):
 
     def refresh(self) -> None:
         """Bring the objects up to what commands have written. Call it before a rule starts or goes on."""
-        draft = self._draft
-        if self._seen != len(draft.written):
-            self._reload(draft.written[self._seen :])
+        if self.seen != len(self._draft.written):
+            self._reload(self._draft.written[self.seen :])
 
     def checkpoint(self) -> Checkpoint:
         """What `roll_back` needs. There must be no writes since the last flush."""
-        self.refresh()
-        return self.backup() if self.live else [], len(self._removed), self._seen
+        if self.seen != len(self._draft.written):
+            self.refresh()
+        return self.backup() if self.live else [], len(self._removed), self.seen
 
     def roll_back(self, checkpoint: Checkpoint | None, flushed: list[Writes]) -> None:
         """Follow the draft, which has gone back to where it was at a checkpoint, or before there was an editor."""
@@ -117,34 +127,46 @@ class Editor(LiveValues):
             force_setattr(record, "_writes", self.writes)
             force_setattr(record, "_source", self)
             keys.add(record._key)
+        self._lists.clear()
         self._reload(keys)
         self.restore(backup)
 
-    def close(self) -> None:
+    def close(self, is_committed: bool) -> None:
+        """Its objects are read-only from now on, for whoever has kept one."""
+        draft, records = self._draft, self._records
+        if self.live:
+            self.release_all()
+        # A look at each object must not cost more than building those that the next step is likely to need.
+        if is_committed and len(records) <= 16 + 8 * self._asked:
+            self.refresh()
+            self._removed.clear()
+            listed = sum([len(objects) for _, objects in self._lists.values()])
+            if sum(map(getrefcount, records.values())) == _UNSHARED * len(records) + listed:
+                del self._draft
+                self._kept_for, draft.selections[_SPARE] = _version(draft), self
+                return
         self.writes.default_factory = None
         self.writes.clear()
-        self.release_all()
+        self._forget()
+
+    def _forget(self) -> None:
         self._records.clear()
-        self._selection, self._selected = None, []
+        self._lists.clear()
 
-    def _selected_object(self, key: str) -> Any:
-        if self._selection is None or (at := self._selection.positions.get(key)) is None:
-            return None
-        return self._records.setdefault(key, self._selected[at])
-
-    def _index(self) -> None:
-        if self._selection is not None:
-            self._records.update(zip(self._selection.ids, self._selected, strict=True))
-            self._selection, self._selected = None, []
+    def _objects(self, ids: Sequence[str], kind: type[Template]) -> list[Any]:
+        known = self._records
+        try:
+            return list(map(known.__getitem__, ids))
+        except KeyError:
+            new = list(filterfalse(known.__contains__, ids))
+        known.update(zip(new, objects_of(self._draft, new, kind, self.writes, self), strict=True))
+        return list(map(known.__getitem__, ids))
 
     def _reload(self, keys: Iterable[str]) -> None:
-        if self._draft.schema is not self._schema:
-            self._index()
-            keys = list(self._records)
-        for key in keys:
-            if key in self._records or self._selected_object(key) is not None:
+        for key in keys if self._draft.schema is self._schema else list(self._records):
+            if key in self._records:
                 self._reload_record(self._records[key])
-        self._schema, self._seen = self._draft.schema, len(self._draft.written)
+        self._schema, self.seen = self._draft.schema, len(self._draft.written)
 
     def _reload_record(self, record: Any) -> None:
         row = self._draft.get(record._key)
@@ -165,6 +187,10 @@ class Editor(LiveValues):
         for name, field in record._fields.items():
             if field.is_lazy:
                 self.release(record, name)
-        self._index()
+        self._lists.clear()
         self._removed.append(self._records.pop(record._key))
         return make_read_only(record, _REMOVED, stored_values(record))
+
+
+def _version(draft: Draft) -> tuple[object, ...]:
+    return draft.mark, classes_declared[0]

@@ -25,8 +25,10 @@ class Key(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
 class _Values(msgspec.Struct, gc=False):
     """Those that one chunk has for a key."""
 
+    ids: Sequence[str]
     column: Sequence[Any]
     distinct: frozenset[Any]
+    found: dict[Any, list[str]]  # the ids that have each value that has been asked for
 
 
 class _Index(msgspec.Struct):
@@ -36,36 +38,53 @@ class _Index(msgspec.Struct):
     firsts: dict[Any, list[str]]
 
 
+class _Memory(msgspec.Struct):
+    """What a lookup knows of the last version that it was used in."""
+
+    mark: object
+    scanned: list[_Values]  # of the templates with few chunks
+    indexed: list[tuple[str, Key]]  # the other templates
+    found: dict[Any, list[str]]
+
+
 class Lookup:
     """By some settings, among the records of several templates."""
 
     def __init__(self, keys: list[tuple[str, Key]]) -> None:
         self._keys = keys
-        # For the last version: a mark of it, and the ids that have each value that has been asked for.
-        self._last: tuple[object, dict[Any, list[str]]] = None, {}
+        self._last = _Memory(None, [], [], {})
 
     def having(self, version: Version, value: Hashable) -> list[str]:
         """The ids that have a value, in order. The caller must not change the list."""
-        mark, known = self._last
-        if mark is not version.mark or len(known) >= _MAX_REMEMBERED:
-            mark, known = self._last = version.mark, {}
-        if (found := known.get(value)) is None:
-            found = []
-            for template, key in self._keys:
-                if (chunks := version.get(template)) is not None:
-                    for chunk in (
-                        chunks.items if len(chunks.items) <= _MAX_SCANNED else _candidates(chunks, key, value)
-                    ):
-                        values = chunk.cache.get(key) or _values(chunk, key)
-                        if value in values.distinct:
-                            found += compress(chunk.ids, map(eq, values.column, repeat(value)))
-            found = known[value] = in_order(found)
+        last = self._last
+        if last.mark is not version.mark:
+            last = self._last = self._memory(version)
+        if (found := last.found.get(value)) is None:
+            found, near = [], last.scanned
+            for template, key in last.indexed:
+                near = near + [_values(chunk, key) for chunk in _candidates(version[template], key, value)]
+            for values in near:
+                if value in values.distinct:
+                    found += values.found.get(value) or _having(values, value)
+            if found:
+                if len(last.found) >= _MAX_REMEMBERED:
+                    last.found.clear()
+                found = last.found[value] = in_order(found)
         return found
 
     def is_narrow(self, version: Version, value: Hashable) -> bool:
         """Whether few chunks can have a value."""
         found = ((version[template], key) for template, key in self._keys if template in version)
         return all(len(_candidates(chunks, key, value)) <= _MAX_SCANNED for chunks, key in found)
+
+    def _memory(self, version: Version) -> _Memory:
+        memory = _Memory(version.mark, [], [], {})
+        for template, key in self._keys:
+            if template in version and len(items := version[template].items) <= _MAX_SCANNED:
+                memory.scanned += [_values(chunk, key) for chunk in items]
+            elif template in version:
+                memory.indexed.append((template, key))
+        return memory
 
 
 def _candidates(chunks: Chunks, key: Key, value: Hashable) -> Collection[Chunk]:
@@ -87,8 +106,15 @@ def _values(chunk: Chunk, key: Key) -> _Values:
     if (values := chunk.cache.get(key)) is None:
         columns = list(map(chunk.values, key.names, key.defaults))
         column = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
-        values = chunk.cache[key] = _Values(column, frozenset(column))
+        values = chunk.cache[key] = _Values(chunk.ids, column, frozenset(column), {})
     return values  # type: ignore[no-any-return]
+
+
+def _having(values: _Values, value: Hashable) -> list[str]:
+    if len(values.distinct) == len(values.column):
+        return [values.ids[values.column.index(value)]]
+    found = values.found[value] = list(compress(values.ids, map(eq, values.column, repeat(value))))
+    return found
 
 
 def _move_on(index: _Index, key: Key, olds: Iterable[Chunk], news: Iterable[Chunk]) -> None:

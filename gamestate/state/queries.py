@@ -12,7 +12,7 @@ from gamestate.model.values import Invalid
 from gamestate.state.areas import FEW, in_area, is_inside
 from gamestate.state.bindings import binding, checked_class
 from gamestate.state.rows import Row, in_order
-from gamestate.state.selection import Selection, selection_of
+from gamestate.state.selection import Selection, selection_at, whole_selection
 from gamestate.state.table import MAX_READ, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
@@ -35,6 +35,11 @@ def select(
         template, declared = table.schema.queried[kind]
     except (KeyError, TypeError):
         template, declared = table.schema.queried[kind] = _queried(table, kind)
+    if not fields and within is None and "at" not in declared:
+        if at is None:
+            return whole_selection(table, template)
+        if found := selection_at(table, template, at.printed if isinstance(at, Symbol) else printed_form(at)):
+            return found
     values, tests = {}, {}
     for name, value in fields.items():
         try:
@@ -53,15 +58,13 @@ def select(
                 f"`all` takes {name}= as a location, and {kind.__name__} has such a field: rename it"
             )
     holder = None if at is None else table.row_at(at).id
-    if within is None and not fields and (whole := selection_of(table, template, holder)):
-        return whole
-    if holder or within is not None or values:
+    if holder or within is not None or values or not tests:
         keys = find(table, template, holder, None if within is None else printed_form(within), values)
     else:
         keys = in_order(_passing(table, template, name := next(iter(tests)), tests.pop(name)))
     for name, test in tests.items():
-        found = (table.setting(row, name, ABSENT) for row in table.rows(keys))
-        keys = [key for key, value in zip(keys, found, strict=True) if test(value)]
+        stored = (table.setting(row, name, ABSENT) for row in table.rows(keys))
+        keys = [key for key, value in zip(keys, stored, strict=True) if test(value)]
     return keys
 
 
@@ -72,7 +75,7 @@ def find(
     if at is not None or within is not None:
         rows = _located(table, template, at, within, values)
         return in_order([row.id for row in rows if not values or _has(table, row, values)])
-    return _by_values(table, template, values) if values else selection_of(table, template, None).ids  # type: ignore[union-attr]
+    return _by_values(table, template, values) if values else whole_selection(table, template).ids
 
 
 def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Field]]:
@@ -115,17 +118,23 @@ def _located(
 
 
 def _wanted(values: dict[str, Any]) -> Any:
-    return tuple(values.values()) if len(values) > 1 else next(iter(values.values()))
+    wanted = (*values.values(),)
+    return wanted if len(wanted) > 1 else wanted[0]
 
 
 def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[str]:
-    if table.records or (table.cells and table.may_unset):
-        table.settle()
-    found = table.schema.lookup(template, tuple(values)).having(table.chunks, _wanted(values))
+    waiting = table.cells
+    if table.records or (waiting and table.may_unset):
+        waiting, _ = None, table.settle()
+    names = (*values,)
+    lookup = table.schema.lookups.get((template, names)) or table.schema.lookup(template, names)
+    found = lookup.having(table.chunks, values[names[0]] if len(names) == 1 else _wanted(values))
+    if not waiting:
+        return found
     unsure: list[str] = []  # the columns do not have the latest writes to these yet
     for name, value in values.items():
-        if table.cells and (cells := table.cells.get(name)):
-            if len(cells) > _MAX_UNSETTLED:
+        if cells := waiting.get(name):
+            if len(cells) > (_MAX_UNSETTLED if table.edited else _MAX_UNSETTLED // 16):
                 table.settle()
                 return _by_values(table, template, values)
             if found:

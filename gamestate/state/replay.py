@@ -1,7 +1,6 @@
 """What history needs of a world: a step's delta and edits in their stored form, and the way back to worlds."""
 
 from collections.abc import Iterable, Iterator
-from operator import is_
 from typing import Any
 
 from gamestate.model.absent import ABSENT
@@ -17,6 +16,7 @@ from gamestate.state.delta import (
     Delta,
     apply_delta,
     delta_between,
+    is_tiny,
     shrink,
 )
 from gamestate.state.draft import Draft
@@ -29,7 +29,13 @@ _FEW = 4
 
 
 def stored_delta(before: World, after: World) -> Delta:
-    return shrink(delta_between(before._table, after._table))
+    table = after._table
+    delta = delta_between(before._table, table)
+    if not table.edited or table.origin is not before._table.written:
+        return shrink(delta, ())
+    # Only a command can write to a record that has no class.
+    typed = {name for name, writes in table.edited.items() if len(writes) == 1 and type(writes[0]) is dict}
+    return shrink(delta, typed - table.schema.compound_fields())
 
 
 def moves_only_the_clock(delta: Delta) -> bool:
@@ -71,20 +77,26 @@ def stored_edits(writes: Writes, before: World, after: World, delta: Delta) -> t
 
     A few small values are kept with their ids. The delta has the others, and mostly the ids too, as a block.
     """
-    columns, replaced, first, table = list[Any](), [], before._table, after._table
+    columns: list[Any] = []
+    replaced = []
     for name, column in writes.items():
-        if len(column) <= _FEW and COLLECTIONS.isdisjoint(map(type, column.values())):
-            columns.append((name, column))
-            continue
-        ids, field = tuple(column), SETTING + name
-        number = next((n for n, (keys, fields) in enumerate(delta) if field in fields and keys == ids), None)
-        columns.append((name, ids if number is None else number))
-        finals = [each.cells for each in table.settled if each.name == name]
-        if number is None or len(finals) != 1 or not all(map(is_, finals[0].values(), column.values())):
-            for key, value in column.items():
-                if _own(table, key, name) is not value:
-                    old, new = shrunk(_own(first, key, name), value)
-                    replaced.append((key, name, old if type(old) is ItemDiff else None, new))
+        if len(column) <= _FEW:
+            for value in column.values():
+                if type(value) in COLLECTIONS and not is_tiny(value):
+                    break
+            else:
+                columns.append((name, column))
+                continue
+        table, field, number = after._table, SETTING + name, None
+        if table.edited and len(all_writes := table.edited[name]) == 1 and all_writes[0] is column:
+            for at, (keys, fields) in enumerate(delta):
+                if field in fields and len(keys) == len(column) and keys[0] not in (table.placed or ()):
+                    number = at
+        columns.append((name, tuple(column) if number is None else number))
+        for key, value in column.items() if number is None else ():
+            if _own(table, key, name) is not value:
+                old, new = shrunk(_own(before._table, key, name), value)
+                replaced.append((key, name, old if type(old) is ItemDiff else None, new))
     return columns, replaced
 
 

@@ -105,7 +105,15 @@ def shape_of(
     return (_shared_shape if len(dirs) <= _MAX_SHARED_WAYS else Shape)(kind, template, dirs, barriers)
 
 
-order_of = lru_cache(maxsize=2**14)(sort_key)
+class _SortKeys(dict[str, str]):
+    def __missing__(self, key: str) -> str:
+        if len(self) >= 2**14:
+            self.clear()
+        found = self[key] = sort_key(key)
+        return found
+
+
+order_of = _SortKeys().__getitem__  # twice as quick as lru_cache
 
 
 def in_order(keys: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.declarations import lineage_of
 from gamestate.model.errors import SettingError
 from gamestate.model.field_checks import Check, checker
-from gamestate.model.field_types import UNDECLARED, FieldType
+from gamestate.model.field_types import UNDECLARED, FieldType, has_any
 from gamestate.model.frozen import NO_SETTINGS, FrozenMap
 from gamestate.model.template import unknown_field
 from gamestate.model.values import (
@@ -24,6 +24,7 @@ from gamestate.state.lookups import Key, Lookup
 from gamestate.state.rows import BASES, FIELDS, SOURCES, TEMPLATE
 from symbols.syntax import extends
 
+_COMPOUND = ("list", "set", "dict", "dataclass", "Grid", "Any", UNDECLARED)
 PARTIAL = "hidden(settings)"
 """A view that leaves some settings out defines this template. No field is then required, and a step judges nothing."""
 
@@ -88,7 +89,16 @@ class Spec:
 class Schema(dict[str, Spec]):
     """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
 
-    __slots__ = ("_families", "_lookups", "bases", "declared", "is_partial", "metadata", "queried")
+    __slots__ = (
+        "_compound",
+        "_families",
+        "bases",
+        "declared",
+        "is_partial",
+        "lookups",
+        "metadata",
+        "queried",
+    )
 
     def __init__(self, metadata: dict[str, Any], same_classes: Schema | None = None) -> None:
         self.metadata = metadata  # a copy of the table's entries for which `is_schema_key` holds
@@ -100,9 +110,10 @@ class Schema(dict[str, Spec]):
             else same_classes.bases
         )
         self.is_partial = TEMPLATE + PARTIAL in metadata
+        self._compound: set[str] | None = None
         self.queried: dict[type, Any] = {}  # the classes that `all` has found to fit
         self._families: dict[str, list[str]] = {}
-        self._lookups: dict[tuple[str, tuple[str, ...]], Lookup] = {}
+        self.lookups: dict[tuple[str, tuple[str, ...]], Lookup] = {}
 
     def with_meta(self, key: str, value: object) -> Schema:
         metadata = self.metadata | {key: value}
@@ -124,14 +135,21 @@ class Schema(dict[str, Spec]):
             self._families[template] = [name for name in self.names() if self.is_a(name, template)]
         return self._families[template]
 
+    def compound_fields(self) -> set[str]:
+        """The names of the fields that may hold a collection, in any template."""
+        if self._compound is None:
+            fields = (pair for name in self.declared for pair in self.metadata[FIELDS + name].items())
+            self._compound = {name for name, kind in fields if has_any(kind, *_COMPOUND)}
+        return self._compound
+
     def lookup(self, template: str, names: tuple[str, ...]) -> Lookup:
         """That by some settings, in a template's family."""
-        if (lookup := self._lookups.get((template, names))) is None:
+        if (lookup := self.lookups.get((template, names))) is None:
             defaults = [(member, self[member].defaults) for member in self.family(template)]
             keys = [
                 (member, Key(names, tuple([each.get(n, ABSENT) for n in names]))) for member, each in defaults
             ]
-            lookup = self._lookups[template, names] = Lookup(keys)
+            lookup = self.lookups[template, names] = Lookup(keys)
         return lookup
 
     def __missing__(self, template: str) -> Spec:

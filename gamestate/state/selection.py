@@ -1,50 +1,52 @@
-"""The ids that a query gives, kept for as long as they are right, with what makes their objects quick to build."""
+"""The ids that a query gives, kept for as long as they are right."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from itertools import count
+from collections.abc import Hashable, Sequence
 from operator import is_
 from typing import Any
 
+import msgspec
+
 from gamestate.state.rows import in_order
+from gamestate.state.schema import Schema
 from gamestate.state.table import MAX_READ, Table
 
 _MAX_KEPT = 256
 
 
-class Selection:
-    def __init__(self, ids: Sequence[str], holds_for: Sequence[object] = ()) -> None:
-        self.ids = ids
-        self.holds_for = holds_for  # it is right for any version that has these very objects
-        self.plan: Any = None  # how its objects were last built
-
-    @cached_property
-    def positions(self) -> dict[str, int]:
-        return dict(zip(self.ids, count()))
+class Selection(msgspec.Struct, eq=False):
+    ids: Sequence[str]
+    query: object
+    # It is right for any version that has these very objects.
+    schema: Schema
+    source: Any
 
 
-def selection_of(table: Table, template: str, holder: str | None) -> Selection | None:
-    """All the records of a template, or all those at a holder. None if that holds too many things to read."""
-    family, query = table.schema.family(template), (template, holder)
-    if holder is None:
-        chunks = table.settle() if table.records else table.chunks
-        holds_for: list[object] = [family, *[chunks[member].firsts for member in family if member in chunks]]
-    elif table.holds_over(holder, MAX_READ):
+def whole_selection(table: Table, template: str) -> Selection:
+    """All the records of a template."""
+    chunks = table.settle() if table.records else table.chunks
+    members = [chunks[member] for member in table.schema.family(template) if member in chunks]
+    firsts, found = [each.firsts for each in members], table.selections.get(template)
+    is_known = found and found.schema is table.schema and len(found.source) == len(firsts)
+    if found and is_known and all(map(is_, found.source, firsts)):
+        return found  # type: ignore[no-any-return]
+    return _kept(table, template, [key for each in members for key in each.ids()], firsts)
+
+
+def selection_at(table: Table, template: str, holder: str) -> Selection | None:
+    """Those at a holder. None if that holds too many things to read."""
+    found: Selection | None = table.selections.get(query := (template, holder))
+    if found is not None and found.source is table.held_ids.get(holder) and found.schema is table.schema:
+        return found
+    if table.holds_over(table.row(holder).id, MAX_READ):
         return None
-    else:
-        holds_for = [family, table.contents(holder)]
-    found: Selection | None = table.selections.get(query)
-    if (
-        found is None
-        or len(found.holds_for) != len(holds_for)
-        or not all(map(is_, found.holds_for, holds_for))
-    ):
-        if holder is None:
-            ids = [key for member in family if member in chunks for key in chunks[member].ids()]
-        else:
-            members = set(family)
-            ids = [row.id for row in table.held(holder) if row.shape.template in members]
-        if len(table.selections) >= _MAX_KEPT:
-            table.selections.clear()
-        found = table.selections[query] = Selection(in_order(ids), holds_for)
+    family, contents = set(table.schema.family(template)), table.contents(holder)
+    return _kept(
+        table, query, [row.id for row in table.rows(contents) if row.shape.template in family], contents
+    )
+
+
+def _kept(table: Table, query: Hashable, ids: list[str], source: object) -> Selection:
+    if len(table.selections) >= _MAX_KEPT:
+        table.selections.clear()
+    found = table.selections[query] = Selection(in_order(ids), query, table.schema, source)
     return found

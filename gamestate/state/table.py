@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from heapq import merge
-from itertools import chain, filterfalse, islice
-from operator import attrgetter
+from itertools import chain, filterfalse, islice, repeat
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import msgspec
@@ -14,13 +14,13 @@ from rpds import HashTrieMap
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import UnknownAddress, WorldError
-from gamestate.model.frozen import FrozenMap
+from gamestate.model.frozen import NO_SETTINGS, FrozenMap
 from gamestate.model.live import Writes
 from gamestate.model.suggest import suggestion
 from gamestate.state.base import Base
-from gamestate.state.cells import Written, write_cells
+from gamestate.state.batches import Batch
 from gamestate.state.change_log import ChangeLog
-from gamestate.state.chunks import Block, Chunks, Version
+from gamestate.state.chunks import Block, Chunks, Columns, Version
 from gamestate.state.layer import Layer, look_up
 from gamestate.state.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row, group_of
 from gamestate.state.schema import Schema
@@ -31,6 +31,8 @@ from symbols.syntax import extends, heads
 MAX_TOP = 96  # entries; so many are quicker to copy and to scan than to put in the layer
 MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
 _MAX_HOLDERS = 64
+_MANY = 96  # records whose values are quicker to read through a batch
+_MAX_WAITING = 48  # cells and records
 ARRIVAL = attrgetter("sequence", "id")
 
 
@@ -56,16 +58,15 @@ class Table(msgspec.Struct, eq=False, gc=False):
     origin: object = None  # the `written` of the version that the draft began from
     checked_by: object = None  # the rules that are known to read its waiting events
     hashed: Table | None = None  # the last version before it that has a fingerprint
-    # A draft's writes wait here until `settle`, so that a column is copied once however often it is written.
+    # Writes wait here until `settle`, so that a column is copied once however many steps write it.
+    cells: Writes | None = None
     records: dict[str, dict[str, Any]] | None = (
         None  # by template and id: a new one's settings, or None if gone
     )
-    cells: Writes | None = None
     may_unset: bool = False  # whether a cell is ABSENT
-    settled: tuple[Written, ...] = ()  # the cells that have been put in their columns
-    placed: dict[str, None] | None = (
-        None  # the records that its draft added to a template's chunks, or took out
-    )
+    mark: object = None  # the same in versions that have the same settings
+    edited: dict[str, list[Collection[str]]] | None = None  # for each field, the ids of its draft's writes
+    placed: dict[str, None] | None = None  # the records that its draft added to a template, or took out
     fingerprint: int | None = None
 
     @staticmethod
@@ -139,6 +140,22 @@ class Table(msgspec.Struct, eq=False, gc=False):
         chunk = chunks.items[bisect_right(chunks.firsts, key, 1) - 1]
         column = chunk.columns.get(name)
         return ABSENT if column is None else column[bisect_left(chunk.ids, key)]
+
+    def own_settings(self, keys: Sequence[str], name: str) -> Sequence[Any]:
+        """The same for several records."""
+        cells, records = self.cells, self.records
+        waiting = cells.get(name, NO_SETTINGS) if cells else NO_SETTINGS
+        try:
+            return itemgetter(*keys)(waiting) if len(keys) > 1 else (waiting[keys[0]],)  # type: ignore[no-any-return]
+        except KeyError:
+            rest = list(filterfalse(waiting.__contains__, keys))
+        batch = None if records or len(rest) < _MANY else Batch.of(self.chunks, rest, self.template_of)
+        found = (
+            batch.column(repeat(name)) if batch else [self.own_setting(row, name) for row in self.rows(rest)]
+        )
+        if len(rest) == len(keys):
+            return found
+        return list(map(waiting.get, keys, map(dict(zip(rest, found, strict=True)).get, keys)))
 
     def setting(self, row: Row, name: str, default: Any = None) -> Any:
         value = self.own_setting(row, name)
@@ -226,7 +243,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         top = self.top
         return self.layer.counts(top)
 
-    def mark(self) -> tuple[Base, Mark]:
+    def version(self) -> tuple[Base, Mark]:
         top, layer = self.top.copy(), self.layer  # in this order, since another thread may flush
         return layer.base, Mark(top, layer.changed, layer.change_log)
 
@@ -238,7 +255,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         if other.origin is self.written or self.origin is other.written:
             keys = dict.fromkeys((other if other.origin is self.written else self).written)
             return [(key, old, new) for key in keys if (old := self.get(key)) is not (new := other.get(key))]
-        (base, mine), (other_base, theirs) = self.mark(), other.mark()
+        (base, mine), (other_base, theirs) = self.version(), other.version()
         if base is other_base:
             return changed_between(base, mine, theirs)
         a, b = self.whole(), other.whole()
@@ -254,8 +271,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     def changed_entries(self, other: Table) -> list[tuple[str, Any, Any]]:
         """As `changed_rows`, and also the rows of records whose settings may differ."""
         if other.origin is self.written:
-            other.settle()
-            keys = dict.fromkeys(chain(other.written, *[each.ids for each in other.settled]))
+            keys = dict.fromkeys(chain(other.written, *chain(*(other.edited or {}).values())))
         else:
             keys = dict.fromkeys([key for key, _, _ in self.changed_rows(other)])
             keys |= dict.fromkeys(chain.from_iterable(ids for ids, _ in self.changed_settings(other)))
@@ -274,20 +290,42 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def settle(self) -> Version:
         """Move the writes that wait into the chunks, and give those. What the table reads as stays the same."""
-        records, cells = self.records, self.cells
+        cells, records = self.cells, self.records
         if records or cells:
             chunks = Version(self.chunks)
             for template, given in records.items() if records else ():
                 chunks[template] = (chunks.get(template) or Chunks([], [], 0)).with_records(given)
                 if not chunks[template].size:
                     del chunks[template]
-            if cells:
-                self.settled += (
-                    *write_cells(chunks, cells, self.may_unset, self.template_of, self.selections),
-                )
-            self.chunks = chunks  # first, since other threads read what waits first
+            for template, written in self._new_columns(chunks, cells).items() if cells else ():
+                chunks[template] = chunks[template].with_columns(written, self.may_unset)
+            self.chunks = chunks  # in this order, since other threads read them in the other
             self.records = self.cells = None
         return self.chunks
+
+    def tidy(self) -> None:
+        """Call this before copying what waits. A copy costs little, if steps keep on writing much of it."""
+        if len(self.top) > MAX_TOP + 4 * len(self.written):
+            self.flush()
+        if self.cells or self.records:
+            waiting = sum(map(len, chain((self.cells or {}).values(), (self.records or {}).values())))
+            if waiting > _MAX_WAITING and waiting > _MAX_WAITING + 4 * sum(
+                map(len, chain(*(self.edited or {}).values()))
+            ):
+                self.settle()
+
+    def _new_columns(self, chunks: Version, cells: Writes) -> dict[str, dict[int, Columns]]:
+        found: dict[str, dict[int, Columns]] = {}
+        for name, column in cells.items():
+            rest = column.copy()
+            while rest:  # each time round takes all the cells of one chunk
+                key, rest[key] = rest.popitem()
+                number = chunks[template := self.template_of(key)].number(key)
+                values = chunks[template].items[number].with_cells(name, rest)
+                found.setdefault(template, {}).setdefault(number, {})[name] = values
+                if key in rest:
+                    raise WorldError(f"{key} has a row, and no settings")
+        return found
 
     def template_of(self, key: str) -> str:
         return self.get(key).shape.template  # type: ignore[no-any-return]

@@ -104,7 +104,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         table, source = self._table, ReadOnly(_FROM_A_WORLD, self._own)
         found = queries.select(table, kind, at, within, fields)
         return objects_of(
-            table, found if isinstance(found, Selection) else Selection(found), kind, NO_WRITES, source
+            table, found.ids if isinstance(found, Selection) else found, kind, NO_WRITES, source
         )
 
     def __getitem__(self, address: Symbol | str) -> PlaceState | Instance:
