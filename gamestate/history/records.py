@@ -146,7 +146,8 @@ def _largest(compressed: bytes) -> int:
 
 
 def _as_data(message: Any) -> Any:
-    return message if not _unsure_fields(type(message)) or _is_simple(message) else _described(message)
+    kind: Any = type(message)
+    return message if not _unsure_fields(kind) or _is_simple(message) else _described(message)
 
 
 def _is_simple(message: Any) -> bool:

@@ -99,6 +99,10 @@ def _cached_checker(text: str, kind: FieldType, accepts: Accepts, depth: int) ->
     )
 
 
+def _none_fit(items: Collection[Any]) -> bool:
+    return False
+
+
 def _too_deep(value: Any) -> Any:
     raise too_deep()
 
@@ -147,10 +151,10 @@ def _key_checker(kind: FieldType, accepts: Accepts, depth: int) -> Check:
 
 def _collection_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
     family = kind[0]
-    accepted = _ARRAYS if accepts == "json" and family != "dict" else _ACCEPTED[family]
+    accepted: Any = _ARRAYS if accepts == "json" and family != "dict" else _ACCEPTED[family]
     check_key = _key_checker(kind[1], accepts, depth - 1)
     check_item = check_key if family == "set" else checker(kind[-1], accepts, depth - 1)
-    keys_fit, items_fit = (_ALL_FIT.get(inner, lambda items: False) for inner in (kind[1], kind[-1]))
+    keys_fit, items_fit = (_ALL_FIT.get(inner, _none_fit) for inner in (kind[1], kind[-1]))
     make: Any = {"list": FrozenList, "set": FrozenSet, "sequence": tuple, "dict": FrozenMap}[family]
     empty = make()
 

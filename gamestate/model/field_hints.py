@@ -36,7 +36,7 @@ from gamestate.model.values import MAX_DEPTH, MAX_ITEMS, Invalid, freeze
 from symbols import Symbol
 
 _STORED_AS = {"dataclass": "dict", "typeddict": "dict", "namedtuple": "tuple", "sequence": "tuple"}
-_ABSTRACT = {
+_ABSTRACT: dict[Any, Any] = {
     **dict.fromkeys((abc.Sequence, abc.MutableSequence, abc.Collection), list),
     **dict.fromkeys((abc.Mapping, abc.MutableMapping), dict),
     **dict.fromkeys((abc.Set, abc.MutableSet), set),
@@ -194,12 +194,14 @@ def _with_subclasses(annotation: Any, notes: tuple[Any, ...]) -> list[tuple[Any,
     )
     if not is_own or issubclass(annotation, tuple | Enum | Symbol | msgspec.Struct):
         return [(annotation, notes)]
-    family = [annotation]
+    family: list[Any] = [annotation]
     for cls in family:
         family += type.__subclasses__(cls)
     # Of two with one name the later counts, as after a reload.
     by_name = {
-        cls.__name__: cls for cls in family[1:] if dataclasses.is_dataclass(cls) and not isabstract(cls)
+        cls.__name__: cls
+        for cls in family[1:]
+        if hasattr(cls, "__dataclass_fields__") and not isabstract(cls)
     }
     found = [by_name[name] for name in sorted(by_name.keys() - {annotation.__name__})]
     is_kept = not found or (dataclasses.is_dataclass(annotation) and not isabstract(annotation))

@@ -35,7 +35,7 @@ _COLLECTION = list, dict, set, Grid
 
 
 def label(record: Any) -> str:
-    return record._key or type(record).__name__  # type: ignore[no-any-return]
+    return record._key or type(record).__name__
 
 
 class ReadOnly(msgspec.Struct, frozen=True, eq=False):

@@ -102,7 +102,7 @@ def _collection_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
     if family == "dict":
         read_key = _key_reader(kind[1])
         if not (read or read_key):
-            return make  # type: ignore[no-any-return]
+            return make
         read_key, read_item = read_key or _as_stored, read or _as_stored
         return lambda stored: make(zip(map(read_key, stored), map(read_item, stored.values()), strict=True))
     if read is not None:

@@ -11,6 +11,9 @@ from symbols import Symbol, Text
 GAME: Symbol = Text("game")
 """The address of a game's own settings, such as a score."""
 
+HIDDEN = "hidden"
+"""In a view: the template of a stand-in, and what a reference to a hidden record reads as."""
+
 
 class Open(Message):
     """A way that is always passable."""

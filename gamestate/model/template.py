@@ -86,7 +86,7 @@ class _TemplateType(msgspec.StructMeta, type(Protocol)):  # type: ignore[misc]
         found = type.__getattribute__(cls, name)
         if name[0] == "_" or type(found) not in (MemberDescriptorType, _Lazy):
             return found
-        kind = resolved(cls)  # type: ignore[arg-type]
+        kind = resolved(cls)
         if name not in kind._defaults:
             raise AttributeError(f"{kind.__name__}.{name} has no default")
         read = kind._fields[name].read
@@ -221,7 +221,7 @@ class _Lazy(msgspec.Struct):
 def template_name(template: type[Template] | Symbol | str) -> str:
     """The text of a template, given as its class or as any spelling of it."""
     if isinstance(template, _TemplateType) and template._template:
-        return template._template  # type: ignore[no-any-return]
+        return template._template
     return printed_form(template)  # type: ignore[arg-type]
 
 
@@ -238,7 +238,7 @@ def resolved(kind: type[Template]) -> type[Template]:
             setattr(
                 kind, name, _Lazy(field) if field.is_lazy or field.slot == name else vars(_Slots)[field.slot]
             )
-        kind.__setattr__ = setter(fields.values(), _assign)  # type: ignore[method-assign,assignment]
+        kind.__setattr__ = setter(fields.values(), _assign)  # type: ignore[method-assign]
         kind._fields = fields
     return kind
 
@@ -248,7 +248,7 @@ def constructor(kind: type[Template]) -> Callable[..., Any]:
     return msgspec.StructMeta.__call__.__get__(kind)  # type: ignore[no-any-return]
 
 
-def fill(record: Template, defaults: Mapping[str, Any], own: Mapping[str, Any]) -> None:
+def fill(record: Any, defaults: Mapping[str, Any], own: Mapping[str, Any]) -> None:
     """Give an object these stored values. A field that has neither is left with none."""
     for name, field in record._fields.items():
         stored = own[name] if name in own else defaults.get(name, ABSENT)
@@ -307,7 +307,7 @@ def _declare(cls: type[Template], template: Symbol | str | None) -> None:
     classes_declared[0] += 1
 
 
-def _assign(record: Template, name: str, value: Any) -> None:
+def _assign(record: Any, name: str, value: Any) -> None:
     if (field := record._fields.get(name)) is None:
         if getattr(getattr(type(record), name, None), "fset", None):  # a property of the game's own
             return force_setattr(record, name, value)
@@ -320,7 +320,9 @@ def _assign(record: Template, name: str, value: Any) -> None:
     except KeyError:
         record._source.refuse(record, name)
     force_setattr(record, field.slot, field.in_slot(stored))
-    return record._source.assigned(record, field, value) if field.is_lazy else None
+    if field.is_lazy:
+        record._source.assigned(record, field, value)
+    return None
 
 
 def _values(record: Template) -> dict[str, Any]:

@@ -10,9 +10,10 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
+from gamestate.model.records import HIDDEN
 from gamestate.rules.dispatch import Dispatcher, Dispatchers
 from gamestate.state import browse
-from gamestate.state.visibility import HIDDEN, Visibility
+from gamestate.state.visibility import Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import unchecked

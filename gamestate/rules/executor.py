@@ -186,7 +186,7 @@ class Executor(msgspec.Struct, gc=False):
     def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: Snapshot | None) -> Any:
         """Run commands within others. If they fail, go back to `before`."""
         logged, dropped, cancelled = len(self.log), self.dropped, self.cancelled
-        checkpoint = self.editor and before and self.editor.checkpoint()
+        checkpoint = self.editor.checkpoint() if self.editor and before else None
         if self.nesting >= MAX_NESTING:
             raise LimitError(
                 f"the rule {rule} runs inside {MAX_NESTING:,} others: is it a loop? If not, return its Emit"

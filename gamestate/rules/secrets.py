@@ -10,13 +10,13 @@ from gamestate.model.errors import GameStateError, Refused, RuleError
 from gamestate.model.events import Event, Leave
 from gamestate.model.message_codec import as_data, from_data, to_data
 from gamestate.model.msgpack_codec import pack
-from gamestate.model.records import GAME
+from gamestate.model.records import GAME, HIDDEN
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
 from gamestate.rules.dispatch import Dispatcher, name_of
 from gamestate.state import browse
 from gamestate.state.reach import OutOfReach
 from gamestate.state.redaction import redacted
-from gamestate.state.visibility import HIDDEN, STAND_IN, Verdict, Visibility
+from gamestate.state.visibility import STAND_IN, Verdict, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import unchecked

@@ -47,5 +47,5 @@ def loads(
 def table_in(data: bytes) -> Table:
     info, body = unseal(data)
     if info.format < FORMAT:
-        return (format1 if info.format == 1 else format2_pages).table_of(info.version, body)
+        return (format1.table_of if info.format == 1 else format2_pages.table_of)(info.version, body)
     return table_of(info.version, decoded(body, _body_decoder))

@@ -83,7 +83,7 @@ def fields_by_key(delta: Delta) -> dict[str, dict[str, tuple[Any, Any]]]:
     return found
 
 
-def shrink(delta: Delta, plain: Container[str]) -> Delta:
+def shrink(delta: Delta, plain: Container[str] = ()) -> Delta:
     """Put the items that differ in place of each pair of collections. The settings named in `plain` hold none."""
     for _, fields in delta:
         for field, (olds, news) in fields.items():

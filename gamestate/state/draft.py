@@ -113,7 +113,9 @@ class Draft(Table, eq=False, gc=False):
             if len(self.top) > MAX_TOP:
                 self.flush()
             waiting = self.records and sum(map(len, self.records.values())) > MAX_TOP
-            if waiting or (self.owned and max(map(len, (self.cells or {"": ()}).values())) > _MAX_COPIED):
+            if waiting or (
+                self.owned and max(map(len, (self.cells or {}).values()), default=0) > _MAX_COPIED
+            ):
                 self.settle()
             table = Table(
                 self.top.copy(),

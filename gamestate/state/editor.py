@@ -20,6 +20,7 @@ from gamestate.state.bindings import binding
 from gamestate.state.draft import Draft
 from gamestate.state.objects import object_of, objects_of
 from gamestate.state.queries import select
+from gamestate.state.schema import Schema
 from gamestate.state.selection import Selection
 from symbols import Symbol
 
@@ -33,6 +34,9 @@ _UNSHARED = sum(map(getrefcount, {"": object()}.values()))
 class Editor(LiveValues):
     __slots__ = ("_asked", "_draft", "_kept_for", "_lists", "_records", "_removed", "_schema", "seen")
     _draft: Draft
+    _schema: Schema  # as its objects last read it
+    seen: int  # how many of the draft's writes its objects have followed
+    _asked: int  # how many objects queries have given in this step
 
     def __init__(self) -> None:
         super().__init__()

@@ -7,9 +7,10 @@ from typing import Any
 
 import msgspec
 
+from gamestate.model.records import HIDDEN
 from gamestate.model.values import COLLECTIONS, symbols_in
 from gamestate.state.chunks import Chunk, Chunks, Version
-from gamestate.state.rows import HIDDEN, in_order
+from gamestate.state.rows import in_order
 
 _MAX_SCANNED = 24  # chunks; more are found through an index
 _MAX_REMEMBERED = 64  # results
@@ -107,7 +108,7 @@ def _values(chunk: Chunk, key: Key) -> _Values:
         columns = list(map(chunk.values, key.names, key.defaults))
         column = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
         values = chunk.cache[key] = _Values(chunk.ids, column, frozenset(column), {})
-    return values  # type: ignore[no-any-return]
+    return values
 
 
 def _having(values: _Values, value: Hashable) -> list[str]:

@@ -40,7 +40,7 @@ def objects_of(
 def _slot(batch: Batch, bindings: list[Binding], number: int) -> Iterable[Any]:
     """What one slot of each object holds. Their classes may each have another field in it."""
     fields = [each.fields[number] if number < len(each.fields) else None for each in bindings]
-    names = [field and field.name for field in fields]
+    names = [field.name if field else None for field in fields]
     defaults = [each.values[number] if field else None for each, field in zip(bindings, fields, strict=True)]
     values: Iterable[Any]
     if not any(name in chunk.columns for name, chunk in zip(names, batch.chunks, strict=True)):

@@ -8,6 +8,7 @@ from typing import Any
 from gamestate.model.absent import ABSENT
 from gamestate.model.field_types import has_any
 from gamestate.model.frozen import NO_SETTINGS, FrozenList
+from gamestate.model.records import HIDDEN
 from gamestate.model.values import replace_symbols, same
 from gamestate.state import ids
 from gamestate.state.base import Base, Members
@@ -22,7 +23,6 @@ from gamestate.state.rows import (
     FIELDS,
     FRIEND,
     GAME_KEY,
-    HIDDEN,
     METADATA,
     SEED,
     TEMPLATE,

@@ -40,9 +40,6 @@ WAITING: Final = "~waiting:"  # + due time and place in line: a waiting list, as
 END: Final = "\x7f"  # after every key
 
 ASIDE: Final = "~aside"  # the holder of what is set aside
-HIDDEN: Final = (
-    "hidden"  # in a view: the template of a stand-in, and what a reference to a hidden record reads as
-)
 
 _COMPASS = {point: rank for rank, point in enumerate(STEPS)}
 _MAX_SHARED_WAYS = 32

@@ -117,8 +117,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
     def own(self, row: Row) -> dict[str, Any]:
         """The settings that were written to a record, in no fixed order."""
         key, template, cells, records = row.id, row.shape.template, self.cells, self.records
-        if records and key in (new := records.get(template, ())):
-            own = dict(new[key])  # type: ignore[index]
+        if records and key in records.get(template, ()):
+            own = dict(records[template][key])
         else:
             chunks = self.chunks[template]
             own = chunks.items[bisect_right(chunks.firsts, key, 1) - 1].own(key)
@@ -146,7 +146,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         cells, records = self.cells, self.records
         waiting = cells.get(name, NO_SETTINGS) if cells else NO_SETTINGS
         try:
-            return itemgetter(*keys)(waiting) if len(keys) > 1 else (waiting[keys[0]],)  # type: ignore[no-any-return]
+            return itemgetter(*keys)(waiting) if len(keys) > 1 else (waiting[keys[0]],)
         except KeyError:
             rest = list(filterfalse(waiting.__contains__, keys))
         batch = None if records or len(rest) < _MANY else Batch.of(self.chunks, rest, self.template_of)

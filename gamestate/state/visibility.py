@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Final, TypeAlias
 
+from gamestate.model.records import HIDDEN
 from gamestate.state import ids
 from gamestate.state.areas import places_under
 from gamestate.state.queries import find
 from gamestate.state.reach import OutOfReach, in_reach, out_of_reach
-from gamestate.state.rows import ASIDE, GAME_KEY, HIDDEN, Row
+from gamestate.state.rows import ASIDE, GAME_KEY, Row
 from gamestate.state.table import ARRIVAL
 from gamestate.state.world import World
 from symbols.syntax import cached_heads

@@ -17,8 +17,8 @@ from gamestate.cli.textgame.names import ARTICLES, same_but_for_case, unquoted, 
 from gamestate.cli.textgame.scene import Scene
 from gamestate.model.annotations import alternatives
 from gamestate.model.message import Field, fields_of
+from gamestate.model.records import HIDDEN
 from gamestate.model.suggest import suggestion
-from gamestate.state.visibility import HIDDEN
 from gamestate.tools.phrases import LINKS, spoken_fields, verb_of, words
 
 _FILLERS = LINKS | ARTICLES | {"down", "through"}

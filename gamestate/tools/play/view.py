@@ -9,8 +9,8 @@ from msgspec.structs import astuple
 from gamestate import Change, Event, GameStateError, Rules, Step, Symbol, World, diff
 from gamestate.history import Entry, Heading, Store, Upgraded
 from gamestate.model.message_codec import as_data
+from gamestate.model.records import HIDDEN
 from gamestate.model.values import symbols_in
-from gamestate.state.visibility import HIDDEN
 
 
 class HiddenMove(Event):
