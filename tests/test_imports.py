@@ -19,7 +19,6 @@ ORDER = [
 STORAGE = (
     "areas",
     "base",
-    "cells",
     "chunks",
     "ids",
     "layer",
