@@ -88,8 +88,14 @@ NEW = {
     "pair": ["({bags}, {grids})"],
 }
 ITEMS = {
-    **{"ints": "n", "rows": "ints", "lines": "text", "grids": "grid", "cards": "card", "nodes": "node"},
-    **{"known": "tags", "bags": "ints"},
+    "ints": "n",
+    "rows": "ints",
+    "lines": "text",
+    "grids": "grid",
+    "cards": "card",
+    "nodes": "node",
+    "known": "tags",
+    "bags": "ints",
 }
 LIST = """
     X.append(V); X.append(V); X.insert({n}, V); X[{n}] = V; X[{n}:{n}] = [V, V]; X.extend([V]); X += [V]; X.reverse()
@@ -97,7 +103,7 @@ LIST = """
 """
 DICT = "X[K] = V; NAME = X[K] = V; NAME = X.setdefault(K, V); NAME = X.pop(K); X[K] = X.pop(K); X.clear()"
 EDITS = {
-    **{kind: LIST for kind in ITEMS},
+    **dict.fromkeys(ITEMS, LIST),
     "known": DICT.replace("K", "{n}"),
     "bags": DICT.replace("K", "{text}"),
     "tags": """
@@ -320,7 +326,7 @@ class Play:
         if event.ending == "return":
             return self.g.do(Emit(event))
         self.game.model, objects = copy.deepcopy(self.model), self.game.objects.copy()
-        with pytest.raises(Refused if event.ending == "refuse" else gs.RuleError, match="No|takes int"):
+        with pytest.raises(Refused if event.ending == "refuse" else gs.RuleError, match=r"No|takes int"):
             self.g.do(Emit(event))
         self.game.model, self.game.objects = self.model, objects
 
