@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gamestate.model.commands import Cmd
+from gamestate.model.errors import Refused
 from gamestate.model.events import Event
 from gamestate.rules.dispatch import Rule
 from gamestate.rules.executor import WAITED
@@ -132,6 +133,14 @@ class _TimedRules(Rules):
             return watch.step(self, world, as_known(event, self.events), actor)
         finally:
             self._profiler.record(watch.calls)
+
+    def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
+        for event in self.candidates(world, actor):
+            try:
+                step = self.step(world, event, actor)
+            except Refused:
+                continue
+            yield step
 
 
 def _timed(rule: Rule) -> Rule:
