@@ -140,7 +140,7 @@ def _learn_checks(message: type[Message]) -> tuple[_Check, ...]:
             continue
         passing = [_PASSING.get(option) if isinstance(option, str) else option[1] for option in options
                    if option in _PASSING or option[0] == "message"]  # fmt: skip
-        read, is_textual = reader(field.kind, False), "Symbol" in options or options == ["str"]
+        read, is_textual = reader(field.kind, False), "Symbol" in options or field.kind == "str"
         convert = partial(_convert, options, field.check, read) if read or is_textual else field.check
         checks.append((field.name, passing[0] if len(passing) == 1 else tuple(passing), convert))
     message._checks = tuple(checks)
