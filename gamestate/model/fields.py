@@ -102,7 +102,7 @@ def _names(kind: type) -> list[str]:
 
 
 def _own_names(kind: type) -> list[str]:
-    hints = {} if kind.__module__ == "gamestate.model.template" else annotations_of(kind)
+    hints = {} if kind.__name__ == "_Slots" else annotations_of(kind)
     texts = {name: getattr(hint, "__forward_arg__", hint) for name, hint in hints.items()}
     return [name for name, text in texts.items() if not _CLASS_VARIABLE.match(str(text))]
 

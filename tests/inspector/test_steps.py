@@ -15,8 +15,16 @@ class Wave(Event):
 class Carry(Event):
     load: Any = None
 
+class Wrap(Event):
+    inner: Event
+
+deep = 1
+for _ in range(64):
+    deep = [deep]
+
+rules.on(Wrap)(lambda world, g, e: [])
 rules.on(Wave, name="wave")(lambda world, g, e: [Make("lamp", e.at)] * 150)
-rules.on(Carry, name="carry")(lambda world, g, e: [] if e.load else [Emit(Carry(object()))])
+rules.on(Carry, name="carry")(lambda world, g, e: [Emit(Wrap(Wrap(Carry(deep))))])
 """
 
 
