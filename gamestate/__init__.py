@@ -42,7 +42,7 @@ from gamestate.model.errors import (
     UpgradeError,
     WorldError,
 )
-from gamestate.model.events import Arrive, Event, Fall, Leave, Pull, Tick
+from gamestate.model.events import Arrive, Event, Fall, Leave, Notice, Pull, Tick
 from gamestate.model.grid import Grid
 from gamestate.model.message import Address
 from gamestate.model.message_codec import command_from_json, event_from_json, message_to_json
@@ -115,6 +115,7 @@ __all__ = [
     "MessageError",
     "MissingGame",
     "Move",
+    "Notice",
     "Num",
     "Open",
     "OutOfReach",

@@ -11,11 +11,11 @@ from gamestate.model import commands as c
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError
-from gamestate.model.events import Event, Tick
+from gamestate.model.events import Event, Notice, Tick
 from gamestate.model.message_codec import from_data
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.values import same, thaw
-from gamestate.rules.step import Step, lines_for
+from gamestate.rules.step import Step, lines_for, notices_in
 from gamestate.state import browse
 from gamestate.state.patch import diff
 from gamestate.state.replay import clock_delta, edit_commands, replayed, sources_of
@@ -75,6 +75,11 @@ class Entry(Heading, frozen=True):
     said: list[str]
     dropped: tuple[str, ...]
 
+    @property
+    def notices(self) -> list[Notice]:
+        """In the order that they were raised. One whose class is gone or has changed is left out."""
+        return notices_in(self.event, self.commands)
+
     def said_to(self, player: Symbol | str) -> list[str]:
         """The lines for everyone, and those for this player."""
         return lines_for(player, self.commands)
@@ -111,7 +116,7 @@ def heading_of(span: Span, events: Iterable[type[Event]]) -> Heading:
 @reading()
 def entry_of(span: Span, at: At, events: Iterable[type[Event]]) -> Entry:
     heading, before, after = heading_of(span, events), at(span.low), at(span.high)
-    commands = [command for _, command in _commands(span, before, after, known_events(events))]
+    commands = [command for _, command in _commands(span, before, after, events)]
     said = [command.text for command in commands if type(command) is c.Say]
     dropped = () if kind_of(span.row) == IDLE else record_of(span.row).dropped
     return Entry(*msgspec.structs.astuple(heading), commands, diff(before, after), said, dropped)  # type: ignore[call-arg]

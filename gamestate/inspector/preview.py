@@ -8,7 +8,20 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from gamestate import Arrive, Cmd, Event, GameStateError, Globals, Go, Refused, Rules, Step, Symbol, World
+from gamestate import (
+    Arrive,
+    Cmd,
+    Event,
+    GameStateError,
+    Globals,
+    Go,
+    Notice,
+    Refused,
+    Rules,
+    Step,
+    Symbol,
+    World,
+)
 from gamestate.inspector.outline import addresses_in, outline
 from gamestate.inspector.steps import effects, message_json
 from gamestate.inspector.viewpoint import Viewpoint
@@ -112,11 +125,11 @@ def _unit_steps(rules: Rules) -> list[Event]:
 
 
 def _unchosen(rules: Rules) -> list[dict[str, Any]]:
-    """The events that the game's own program would send, such as a deal. Only `Go` raises an `Arrive`."""
+    """The events that the game's own program would send, such as a deal. Only rules raise an `Arrive` or a notice."""
     return [
         {"type": event.__name__} | {f.name: _BLANKS.get(f.type) for f in fields_of(event) if f.required}
         for event in rules.events
-        if not event.chosen and event is not Arrive
+        if not event.chosen and event is not Arrive and not issubclass(event, Notice)
     ]
 
 

@@ -112,6 +112,7 @@ class RuleSet:
         listed: dict[str, list[dict[str, Any]]] = {}
         for rule in self.game.rules:
             on = {"event": rule.event.__name__, "template": rule.template, "at": rule.at}
+            on |= {"when": "after"} if rule.is_listener else {}
             listed.setdefault(rule.name, []).append(on)
         return [{"name": name, "on": on[:MAX_REGISTRATIONS]} for name, on in listed.items()]
 

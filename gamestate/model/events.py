@@ -41,6 +41,12 @@ def from_player(event: E) -> E:
     return event
 
 
+class Notice(Event):
+    """Subclass this for an event that says what happened. It needs no rule, and may name what has been removed."""
+
+    chosen = False
+
+
 class Pull(Event):
     """A lever, a hatch or anything else is pulled."""
 

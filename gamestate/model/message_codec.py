@@ -4,12 +4,13 @@ import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from enum import Enum
 from functools import lru_cache
+from os.path import commonpath
 from typing import Any, TypeVar
 
 from gamestate.model.annotations import alternatives, is_subclass, values_of
 from gamestate.model.commands import COMMANDS, Cmd
 from gamestate.model.errors import MessageError, SettingError, UnknownType
-from gamestate.model.events import BUILT_IN_EVENTS, Event, from_player
+from gamestate.model.events import BUILT_IN_EVENTS, Event, Notice, from_player
 from gamestate.model.field_types import TAG, FieldType, all_types, choices_of, family_of, has_any, options_of
 from gamestate.model.frozen import FrozenList, FrozenSet
 from gamestate.model.json_codec import setting_from_json, setting_to_json
@@ -30,6 +31,7 @@ _OUTER_LEVELS = {"settings": 1, "fields": 1, "event": 2}  # the maps around the 
 _BUILT_IN: tuple[type[Message], ...] = (
     *COMMANDS,
     *BUILT_IN_EVENTS,
+    Notice,
     Placed,
     SetAside,
     Carried,
@@ -199,6 +201,17 @@ def _by_name(known: tuple[type[Message], ...], bases: tuple[type, ...]) -> dict[
     return {kind.__name__: kind for kind in reversed(known) if issubclass(kind, bases)}
 
 
+def _notice(data: Mapping[str, Any], known: tuple[type[Message], ...]) -> type[Message] | None:
+    """One with no listener is among no game's events. Of two with one name, it takes that declared nearest to them."""
+    paths = {kind.__module__.replace(".", "/") for kind in known if kind not in _BUILT_IN}
+
+    def nearness(kind: type) -> int:
+        return max((len(commonpath([kind.__module__.replace(".", "/"), path])) for path in paths), default=0)
+
+    named = (kind for kind in event_subclasses((Notice,)) if kind.__name__ == data["type"])
+    return max(named, key=nearness, default=None)
+
+
 def _read(
     data: object,
     bases: tuple[type, ...],
@@ -209,13 +222,12 @@ def _read(
     kinds = _by_name(known, bases)
     if not isinstance(data, Mapping) or not isinstance(data.get("type"), str):
         raise MessageError(f'{path}: expected an object with a "type", one of {", ".join(sorted(kinds))}')
-    if data["type"] not in kinds:
-        raise UnknownType(
-            f"{path}: unknown type {data['type'][:80]!r}; expected one of {', '.join(sorted(kinds))}"
-        )
+    kind = kinds.get(data["type"]) or (_notice(data, known) if Notice in kinds.values() else None)
+    if kind is None:
+        names = ", ".join(sorted(kinds.keys() - {"Notice"}))
+        raise UnknownType(f"{path}: unknown type {data['type'][:80]!r}; expected one of {names}")
     if path.count(".") > MAX_DEPTH:
         raise MessageError(f"{path}: messages nest at most {MAX_DEPTH} deep")
-    kind = kinds[data["type"]]
     fields = {_key(field.name): field for field in fields_of(kind)}
     if unknown := [key for key in data if key != "type" and key not in fields]:
         raise MessageError(f"{path}: {kind.__name__} has no field {unknown[0]!r}; it has {list(fields)}")

@@ -9,17 +9,15 @@ import msgspec
 
 from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.commands import Cmd, Go
-from gamestate.model.errors import MessageError, Refused
-from gamestate.model.events import Arrive, Event, Leave, Tick
+from gamestate.model.errors import MessageError, Refused, RuleError
+from gamestate.model.events import Arrive, Event, Leave, Notice, Tick
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
-from gamestate.rules.globals import Globals
+from gamestate.state.reach import mentioned, named
 from gamestate.state.world import World
 from symbols import Symbol
 
-OnEvent = Callable[[Any, Globals, Any], Sequence[Cmd] | None]
 View = Callable[[World, Any], Any]
-Guard = Callable[[World, Globals, Event], None]
 
 
 class Rule(msgspec.Struct, frozen=True):
@@ -30,14 +28,15 @@ class Rule(msgspec.Struct, frozen=True):
     template: str | None
     at: str | None
     view: View | None
-    on_event: OnEvent
+    on_event: Callable[..., Sequence[Cmd] | None]
+    is_listener: bool = False
 
 
 def name_of(function: object) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
-def follow_way(world: World, g: Globals, e: Leave) -> list[Cmd]:
+def follow_way(world: World, g: object, e: Leave) -> list[Cmd]:
     """The last rule for `Leave`: take the way, if it is passable."""
     if to := world.leads(e.place, e.dir):
         return [Go(to)]
@@ -76,7 +75,10 @@ class Dispatcher:
 
     def __init__(self, event: type[Event], rules: Sequence[Rule], guards: Sequence[Rule]) -> None:
         self._event, self.guards = event, tuple(guards) if event.chosen else ()
-        self.rules = [rule for rule in rules if issubclass(event, rule.event)]
+        rules = [rule for rule in rules if issubclass(event, rule.event)]
+        self.rules = [rule for rule in rules if not rule.is_listener]
+        self.listeners = [_listener(rule) for rule in rules if rule.is_listener]
+        self.is_plain = not (self.guards or self.listeners)
         self.templates = {rule.template for rule in self.rules}
         self.addresses = tuple(field.name for field in fields_of(event) if Symbol in alternatives(field.type))
         self.collections = tuple(
@@ -87,7 +89,8 @@ class Dispatcher:
         self.has_inner_addresses = any(
             _may_hold_symbols(field.type) for field in fields_of(event) if field.name not in self.addresses
         )
-        self.is_tick = issubclass(event, Tick)
+        self.is_tick, self.is_notice = issubclass(event, Tick), issubclass(event, Notice)
+        self.find = mentioned if self.is_notice else named
         self.by_lineage: dict[tuple[str, ...], RuleList] = {}
 
     def learn(self, lineage: tuple[str, ...]) -> RuleList:
@@ -109,6 +112,23 @@ class Dispatcher:
         return rule_list
 
 
+class Listener(msgspec.Struct, frozen=True):
+    """`dispatcher` has its function as the only rule, so that it runs as a rule does."""
+
+    template: str | None
+    dispatcher: Dispatcher
+
+
+def _listener(rule: Rule) -> Listener:
+    def on_event(*arguments: Any) -> Sequence[Cmd]:
+        commands = rule.on_event(*arguments)
+        return [] if commands is None else commands  # it has nobody to pass the event to
+
+    return Listener(
+        rule.template, Dispatcher(Event, [Rule(rule.name, Event, None, None, rule.view, on_event)], ())
+    )
+
+
 def _holds_symbols(annotation: Any) -> bool:
     if dataclasses.is_dataclass(annotation) or hasattr(annotation, "_fields"):
         return True  # its values tell
@@ -127,19 +147,28 @@ def _may_hold_symbols(annotation: Any) -> bool:
 class Dispatchers(dict[type[Event], Dispatcher]):
     """A dispatcher for each type of event, made when first needed."""
 
-    __slots__ = ("_guards", "_rules", "has_arrivals")
+    __slots__ = ("_guards", "_rules", "events", "has_arrivals")
 
-    def __init__(self) -> None:
+    def __init__(self, rules: Iterable[Rule] = ()) -> None:
         self._rules: list[Rule] = []
         self._guards: list[Rule] = []
-        self.has_arrivals = False  # whether any rule answers `Arrive`
+        self.events: tuple[type[Event], ...] = ()  # the classes that have rules or listeners
+        self.has_arrivals = False  # whether `Arrive` has any
+        for rule in rules:
+            self.add(rule)
 
     def add(self, rule: Rule) -> None:
+        if rule.event not in self.events:
+            if any(known.__name__ == rule.event.__name__ for known in self.events):
+                raise RuleError(
+                    f"two classes of event are named {rule.event.__name__}, and saves know them by name"
+                )
+            self.events += (rule.event,)
         self._rules.append(rule)
         self.has_arrivals |= issubclass(Arrive, rule.event)
         self.clear()
 
-    def guard_with(self, guards: Iterable[Guard]) -> None:
+    def guard_with(self, guards: Iterable[Callable[..., None]]) -> None:
         self._guards = [Rule(name_of(guard), Event, None, None, None, guard) for guard in guards]
         self.clear()
 

@@ -16,22 +16,22 @@ from gamestate.model.errors import (
     UnknownAddress,
     UnknownType,
 )
-from gamestate.model.events import BUILT_IN_EVENTS, Arrive, Event, Tick
+from gamestate.model.events import BUILT_IN_EVENTS, Arrive, Event, Notice, Tick
 from gamestate.model.values import MAX_INT, symbols_in
 from gamestate.rules.compatibility import unreadable, waiting_command
-from gamestate.rules.dispatch import Dispatchers, Rule
-from gamestate.rules.globals import Globals
+from gamestate.rules.dispatch import Dispatcher, Dispatchers, Rule
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
 from gamestate.state.draft import Draft, Snapshot
 from gamestate.state.editor import Editor
 from gamestate.state.effects import as_logged, perform, waiting_list
-from gamestate.state.reach import actor_of, locations, named
+from gamestate.state.reach import actor_of, locations
 from gamestate.state.world import World
 from symbols import Symbol, SymbolError
 
 MAX_COMMANDS = 100_000
 # In place of the rule's name, for commands that waited. It is not interned, so `is` tells it from a rule of that name.
 WAITED = b"waiting".decode()
+NO_RULE = ""  # in the same place, for the commands of a test's own `Globals`. Their errors are not wrapped.
 _new = object.__new__
 _WITH_SETTINGS = frozenset({Make, MakePlace, Define})
 _WROTE_AND_PASSED = (
@@ -47,9 +47,17 @@ class _Running(msgspec.Struct, eq=False, gc=False):
     outer: "_Running | None"
 
 
+class _Answer(msgspec.Struct, gc=False):
+    """In place of the commands for an event that has listeners: those commands, and the listeners yet to run."""
+
+    commands: Any
+    event: Event
+    listeners: list[Dispatcher]
+
+
 class Executor(msgspec.Struct, gc=False):
     dispatchers: Dispatchers
-    events: Sequence[type[Event]]
+    globals: type[Any]  # the class of a rule's `g`
     draft: Draft
     log: list[tuple[str, Any]]
     allowance: int = MAX_COMMANDS  # how long the log may grow
@@ -60,24 +68,28 @@ class Executor(msgspec.Struct, gc=False):
     editor: Editor | None = None  # most steps edit no record, and need none
 
     def answer(
-        self, world: World, event: Event, actor: str | None, is_emitted: bool, template: str | None = None
+        self,
+        dispatcher: Dispatcher,
+        world: World,
+        event: Event,
+        actor: str | None,
+        is_emitted: bool,
+        template: str | None = None,
     ) -> tuple[str | None, Any]:
         """The name of the rule that answers an event, and its commands. `world` reads as the draft does.
 
         `template` chooses the rules, in place of the subject's own.
         """
-        kind, draft = type(event), self.draft
-        dispatcher = self.dispatchers[kind]
-        subject = None
-        needs_reach = kind.reach and not is_emitted
+        draft, subject, find = self.draft, None, dispatcher.find
+        needs_reach = not is_emitted and event.reach
         for name in dispatcher.addresses:
             if isinstance(address := getattr(event, name), Symbol):
-                found = named(draft, address, actor, needs_reach)
+                found = find(draft, address, actor, needs_reach)
                 if subject is None:
                     subject, template = address.printed, template or found
         for name in dispatcher.collections:
             for address in symbols_in(getattr(event, name)):
-                named(draft, address, actor, needs_reach)
+                find(draft, address, actor, needs_reach)
         if dispatcher.is_tick:
             self._pass_time(cast(Tick, event).ms)
             if dispatcher.rules:
@@ -90,7 +102,7 @@ class Executor(msgspec.Struct, gc=False):
         if dispatcher.guards and not is_emitted:
             rules = (*dispatcher.guards, *rules)
         for rule in rules:
-            g = _new(Globals)
+            g = _new(self.globals)
             g._world, g._actor, g._rule, g._runner, g._dice = world, actor, rule.name, self, None
             g._age, logged = len(draft.written) + draft.edits, len(self.log)
             if self.editor is not None and self.editor.seen != len(draft.written):
@@ -109,26 +121,31 @@ class Executor(msgspec.Struct, gc=False):
                 g._runner = None
                 if g._dice is not None:
                     g._dice.is_open = False
-            if commands is not None and not (dispatcher.guards and rule in dispatcher.guards):
-                return rule.name, commands
+            if commands is not None:
+                if dispatcher.is_plain:
+                    return rule.name, commands
+                if rule not in dispatcher.guards:
+                    return rule.name, _with_listeners(commands, dispatcher, event, lineage)
             if commands is not None or len(self.log) > logged:
                 problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise RuleError(f"the rule {rule.name} {problem}")
             if g._age != draft.age or g._world is not world:
                 world = World(draft.snapshot())
-        if dispatcher.is_tick or (is_emitted and isinstance(event, Arrive)):
-            return None, ()
+        if dispatcher.is_tick or dispatcher.is_notice or (is_emitted and isinstance(event, Arrive)):
+            return None, _with_listeners([], dispatcher, event, lineage)
         raise Refused(f"Nothing happens: no rule answers {event}.")
 
-    def run(self, rule: Any, commands: Sequence[Any], actor: str | None) -> Any:
+    def run(self, rule: Any, commands: Any, actor: str | None) -> Any:
         """Run commands, and those of the events that they raise, depth first. Gives the last one's result."""
         log, draft, result = self.log, self.draft, None
-        # The rule, remaining commands and actor that raised this event, and their own `outer`.
+        # What goes on after these commands: a rule, its remaining commands or listeners, its actor and its `outer`.
         outer: Any = None
         rest: Any = None
         while True:
             if rest is None:
                 if type(commands) is not list or len(log) + len(commands) > self.allowance:
+                    if type(commands) is _Answer:
+                        rule, commands, outer = self._next_part(rule, commands, actor, outer)
                     self._check_commands(rule, commands)
                 rest = iter(commands)
             for command in rest:
@@ -155,6 +172,8 @@ class Executor(msgspec.Struct, gc=False):
                             continue
                         event, doer = Arrive(command.place), actor
                 except (GameStateError, SymbolError) as error:
+                    if rule == NO_RULE:
+                        raise
                     if isinstance(error, UnknownAddress) and (rule is WAITED or self._is_gone(error, actor)):
                         raise Refused(f"{error.address} is gone.") from error
                     raise RuleError(
@@ -162,13 +181,14 @@ class Executor(msgspec.Struct, gc=False):
                     ) from error
                 if draft.unchecked:
                     self.check_fields(rule)
-                outer, rest = (rule, rest, actor, outer), None
-                rule, commands = self.answer(World(draft.snapshot()), event, actor := doer, True)
+                outer, rest = (rule, None, rest, actor, outer), None
+                dispatcher, actor = self.dispatchers[type(event)], doer
+                rule, commands = self.answer(dispatcher, World(draft.snapshot()), event, actor, True)
                 break
             else:
                 if outer is None:
                     return result
-                rule, rest, actor, outer = outer
+                rule, commands, rest, actor, outer = outer
 
     def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
         if len(commands) == 1 and type(commands[0]) is Make:  # it checks all before it writes
@@ -179,9 +199,22 @@ class Executor(msgspec.Struct, gc=False):
         try:
             self.draft.check_fields()
         except SettingError as error:
+            if rule == NO_RULE:
+                raise
             raise RuleError(
                 f"the rule {rule} left a record that does not fit its template: {error}"
             ) from error
+
+    def _next_part(self, rule: Any, answer: _Answer, actor: str | None, outer: Any) -> tuple[Any, Any, Any]:
+        """The rule's own commands or else the next listener's, with its name and what goes on after them."""
+        commands, event, listeners = answer.commands, answer.event, answer.listeners
+        if commands is None:
+            if self.draft.unchecked:
+                self.check_fields(rule)
+            rule, commands = self.answer(listeners.pop(0), World(self.draft.snapshot()), event, actor, True)
+        if listeners:
+            outer = rule, _Answer(None, event, listeners), None, actor, outer
+        return rule, commands, outer
 
     def _nested(self, rule: str, commands: Sequence[Cmd], actor: str | None, before: Snapshot | None) -> Any:
         """Run commands within others. If they fail, go back to `before`."""
@@ -252,7 +285,7 @@ class Executor(msgspec.Struct, gc=False):
         held = waiting_list(self.draft, commands, actor, name)
         if self.running and actor and self.draft.get(actor) is None and "place" in self.running.held:
             held["place"] = self.running.held["place"]
-        known = (*self.events, *BUILT_IN_EVENTS)
+        known: tuple[type[Event], ...] = (*self.dispatchers.events, *BUILT_IN_EVENTS, Notice)
         if any(type(later) is Emit and not isinstance(later.event, known) for later in commands):
             held["unanswered"] = True
         return self.draft.hold(command.ms, held)
@@ -285,7 +318,7 @@ class Executor(msgspec.Struct, gc=False):
         logged, allowance, name = len(self.log), self.allowance, held.get("name")
         self.allowance, self.running = logged + MAX_COMMANDS, _Running(held, self.running)
         try:
-            commands = [waiting_command(data, self.events) for data in held["commands"]]
+            commands = [waiting_command(data, self.dispatchers.events) for data in held["commands"]]
             actor = held["actor"].printed if held["actor"] else self.draft.friend()
             self._nested(WAITED, commands, actor, self.draft.snapshot())
         except (Refused, UnknownType) as error:
@@ -297,6 +330,11 @@ class Executor(msgspec.Struct, gc=False):
         finally:
             self.cancelled = tuple([other for other in self.cancelled if other is not self.running])
             self.allowance, self.running = allowance + len(self.log) - logged, self.running.outer
+
+
+def _with_listeners(commands: Any, dispatcher: Dispatcher, event: Event, lineage: tuple[str, ...]) -> Any:
+    listeners = [each.dispatcher for each in dispatcher.listeners if each.template in (None, *lineage)]
+    return _Answer(commands, event, listeners) if listeners else commands
 
 
 def log_dropped(sentences: Sequence[str]) -> None:

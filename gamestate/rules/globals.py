@@ -3,41 +3,31 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
-from itertools import takewhile
-from typing import Any, Protocol
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from gamestate.model.commands import Cmd, Make, Set, Unset, Wait
+from gamestate.model.commands import Cmd, Make
 from gamestate.model.errors import RuleError, WorldError
 from gamestate.model.records import Where
 from gamestate.model.template import Template, settings_for_making
 from gamestate.model.values import unboxed
 from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
+from gamestate.rules.dispatch import Dispatchers, Rule
+from gamestate.rules.executor import NO_RULE, Executor
 from gamestate.state import collections
 from gamestate.state.bindings import T
 from gamestate.state.definitions import making
-from gamestate.state.draft import Draft
 from gamestate.state.editor import Editor
-from gamestate.state.effects import perform
 from gamestate.state.world import World, draft_of
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, unchecked
 from symbols.syntax import print_name
 
 
-class Runner(Protocol):
-    """The step that a rule is part of."""
-
-    draft: Draft
-    log: list[tuple[str, Any]]
-    editor: Editor | None
-
-    def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
-        """Run commands, all or none. Gives what `perform` gave for the last."""
-
-
 class Globals:
     """The whole game. A test can build one, choose its first random numbers, and read `world` afterwards.
+
+    `rules` answer the events that it emits.
 
     >>> from gamestate import WorldBuilder
     >>> g = Globals(WorldBuilder(seed=1).build(), random_numbers=[0.0, 0.99])
@@ -48,10 +38,17 @@ class Globals:
     __slots__ = ("_actor", "_age", "_dice", "_rule", "_runner", "_world")
 
     def __init__(
-        self, world: World, actor: Symbol | str | None = None, random_numbers: Sequence[float] | None = None
+        self,
+        world: World,
+        actor: Symbol | str | None = None,
+        random_numbers: Sequence[float] | None = None,
+        rules: Iterable[Rule] | None = None,
     ) -> None:
-        self._world, self._actor, self._rule = world, None if actor is None else printed_form(actor), ""
-        self._runner: Runner | None = _NoStep(draft_of(world))  # None once the rule has ended
+        draft = draft_of(world)
+        self._world, self._rule = world, NO_RULE
+        self._actor = draft.friend() if actor is None else printed_form(actor)
+        # None once the rule has ended.
+        self._runner: Executor | None = Executor(Dispatchers(rules or ()), Globals, draft, [])
         self._age = 0  # that of the draft when `_world` read as it
         self._dice: Dice | None = None
         if random_numbers is not None:
@@ -158,12 +155,12 @@ class Globals:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""
         return unchecked(self._open().draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))")))
 
-    def _open(self) -> Runner:
+    def _open(self) -> Executor:
         if self._runner is None:
             raise RuleError(f"the rule {self._rule} has ended, and its `g` can only be read now")
         return self._runner
 
-    def _editor(self, runner: Runner) -> Editor:
+    def _editor(self, runner: Executor) -> Editor:
         runner.editor = Editor.of(runner.draft)
         return runner.editor
 
@@ -172,7 +169,7 @@ class Globals:
             self._dice = Dice(*self._open().draft.dice(), given)
         return self._dice
 
-    def _flush(self, runner: Runner) -> None:
+    def _flush(self, runner: Executor) -> None:
         """Give the draft this rule's edits, and tell it how far the dice have moved on."""
         editor = runner.editor
         if editor is not None and (editor.writes or editor.live) and (writes := editor.flush()):
@@ -188,27 +185,4 @@ class Globals:
             runner.editor.refresh()
         if dice is not None and (now := runner.draft.dice()) != (dice.seed, dice.position):
             dice.follow(*now)
-        return result
-
-
-class _NoStep:
-    """For a `Globals` that a test has built. It has no rules, so it cannot `Emit`."""
-
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
-        self.log: list[tuple[str, Any]] = []
-        self.editor: Editor | None = None
-
-    def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
-        before, rest, result = self.draft.snapshot(), iter(commands), None
-        try:
-            for command in rest:
-                result = perform(self.draft, command, rest, actor or self.draft.friend())
-            self.draft.check_fields()
-        except Exception:
-            self.draft.roll_back(before)
-            raise
-        for command in takewhile(lambda command: type(command) is not Wait, commands):
-            if self.editor is not None and isinstance(command, Set | Unset):
-                self.editor.replaced(command.id.printed, command.name)
         return result

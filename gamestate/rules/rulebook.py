@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, filterfalse
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from gamestate.model.annotations import is_subclass
+from gamestate.model.commands import Cmd
 from gamestate.model.errors import Refused, RuleError
 from gamestate.model.events import Event, Leave
 from gamestate.model.message_codec import event_among
@@ -16,8 +17,9 @@ from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, template_name
 from gamestate.rules.candidates import candidates, distinct
 from gamestate.rules.compatibility import check_waiting_events
-from gamestate.rules.dispatch import Dispatchers, Guard, OnEvent, Rule, View, name_of
+from gamestate.rules.dispatch import Dispatchers, Rule, View, name_of
 from gamestate.rules.executor import Executor, log_dropped
+from gamestate.rules.globals import Globals
 from gamestate.rules.secrets import (
     Secrets,
     Visible,
@@ -36,6 +38,8 @@ from gamestate.state.world import World, check_once, draft_of
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
 
+OnEvent = Callable[[Any, Globals, Any], Sequence[Cmd] | None]
+Guard = Callable[[World, Globals, Event], None]
 F = TypeVar("F", bound=OnEvent)
 G = TypeVar("G", bound=Guard)
 V = TypeVar("V", bound=Visible)
@@ -80,13 +84,28 @@ class Rules:
 
         `at` narrows it to a place, or a template of place. `state` is `view(world, event)`, or else the world.
         """
-        if not (isinstance(event, type) and issubclass(event, Event)):
-            raise RuleError(f"rules.on takes a subclass of Event, not {event!r}")
+        _require_event("on", event)
         subject, place = (None if text is None else template_name(text) for text in (template, at))
 
         def register(on_event: F) -> F:
             self._add(Rule(name or name_of(on_event), event, subject, place, view, on_event))
             return on_event
+
+        return register
+
+    def after(
+        self, event: type[Event], template: type[Template] | Symbol | str | None = None
+    ) -> Callable[[F], F]:
+        """Register `listener(world, globals, event)`, which may write and return commands as a rule does.
+
+        All of an event's listeners run, in the order of registration, after its rule's commands.
+        """
+        _require_event("after", event)
+        subject = None if template is None else template_name(template)
+
+        def register(listener: F) -> F:
+            self._add(Rule(name_of(listener), event, subject, None, None, listener, True))
+            return listener
 
         return register
 
@@ -170,15 +189,15 @@ class Rules:
         if draft.checked_by is not self.events:
             self.check(world)
             draft.checked_by = self.events
-        run = Executor(self._dispatchers, self.events, draft, [])
-        real, template = event, None
+        run = Executor(self._dispatchers, Globals, draft, [])
+        dispatcher, real, template = self._dispatchers[type(event)], event, None
         viewer = acting if self._has_secrets and not browse.is_partial(world) else None
-        if viewer and may_name_secrets(dispatcher := self._dispatchers[type(event)], event):
+        if viewer and may_name_secrets(dispatcher, event):
             real = resolved(visibility_of(self, world, viewer), dispatcher, event, viewer)
             template = subject_template(dispatcher, event, real)
         after = None
         try:
-            rule, commands = run.answer(world, real, acting, False, template)
+            rule, commands = run.answer(dispatcher, world, real, acting, False, template)
             if commands or type(commands) is not list:
                 run.run(rule, commands, acting)
             if draft.unchecked:
@@ -251,7 +270,7 @@ class Rules:
         self._rules: list[Rule] = []
         self._dispatchers = Dispatchers()
         self._use(hooks)
-        self.events: tuple[type[Event], ...] = ()  # the classes that have rules
+        self.events: tuple[type[Event], ...] = ()  # the classes that have rules or listeners
         for rule in rules:
             self._add(rule)
 
@@ -261,14 +280,14 @@ class Rules:
         self._dispatchers.guard_with(hooks.guards)
 
     def _add(self, rule: Rule) -> None:
-        if rule.event not in self.events:
-            if any(known.__name__ == rule.event.__name__ for known in self.events):
-                raise RuleError(
-                    f"two classes of event are named {rule.event.__name__}, and saves know them by name"
-                )
-            self.events += (rule.event,)
-        self._rules.append(rule)
         self._dispatchers.add(rule)
+        self._rules.append(rule)
+        self.events = self._dispatchers.events
+
+
+def _require_event(method: str, event: object) -> None:
+    if not is_subclass(event, Event):
+        raise RuleError(f"rules.{method} takes a subclass of Event, not {event!r}")
 
 
 def unregister(rules: Rules, is_dropped: Callable[[object], bool]) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import msgspec
 
 from gamestate.model.changes import Change
-from gamestate.model.commands import Cmd, Say, Set
-from gamestate.model.events import Event
+from gamestate.model.commands import Cmd, Emit, Say, Set
+from gamestate.model.events import Event, Notice
 from gamestate.model.live import Writes
 from gamestate.state.patch import diff
 from gamestate.state.world import World
@@ -44,6 +44,11 @@ class Step(msgspec.Struct, frozen=True):
         return diff(self.before, self.after)
 
     @property
+    def notices(self) -> list[Notice]:
+        """In the order that they were raised."""
+        return notices_in(self.event, (command for _, command in self.log))
+
+    @property
     def said(self) -> list[str]:
         """Every line, whoever it is for."""
         return [command.text for _, command in self.log if type(command) is Say]
@@ -57,6 +62,11 @@ def _sets(writes: Writes) -> list[Cmd]:
     return [
         Set(unchecked(key), name, value) for name, column in writes.items() for key, value in column.items()
     ]
+
+
+def notices_in(event: Event, commands: Iterable[object]) -> list[Notice]:
+    events = [event, *(command.event for command in commands if type(command) is Emit)]
+    return [each for each in events if isinstance(each, Notice)]
 
 
 def lines_for(player: Symbol | str, commands: Iterable[object]) -> list[str]:

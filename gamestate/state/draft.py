@@ -405,7 +405,7 @@ class Draft(Table, eq=False, gc=False):
             self.records = {}
         if self.placed is None:
             self.placed = {}
-        self.records.setdefault(template, {})[key], self.placed[key] = own, None
+        self.records.setdefault(template, {})[key], self.placed[key] = own, template
         if own is None and self.cells:
             for name in [name for name, column in self.cells.items() if key in column]:
                 del self._own_cells(name)[key]

@@ -52,6 +52,12 @@ def named(table: Table, address: Symbol, actor: str | None, needs_reach: bool) -
     raise out_of_reach(table, address.printed, actor, needs_reach, lambda key: True)
 
 
+def mentioned(table: Table, address: Symbol, actor: str | None, needs_reach: bool) -> str:
+    """The same for a notice, which may name anything. It is empty for what was gone before this step."""
+    row: Row | None = table.get(address.printed)
+    return row.shape.template if row else (table.placed or {}).get(address.printed, "")
+
+
 def out_of_reach(
     table: Table, key: str, actor: str | None, needs_reach: bool, shows: Callable[[str], bool]
 ) -> OutOfReach:

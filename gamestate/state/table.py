@@ -66,7 +66,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     may_unset: bool = False  # whether a cell is ABSENT
     mark: object = None  # the same in versions that have the same settings
     edited: dict[str, list[Collection[str]]] | None = None  # for each field, the ids of its draft's writes
-    placed: dict[str, None] | None = None  # the records that its draft added to a template, or took out
+    placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
     fingerprint: int | None = None
 
     @staticmethod

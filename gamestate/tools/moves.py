@@ -64,7 +64,7 @@ class Moves:
 
     def _inheriting(self) -> list[str]:
         """The events that are answered only as their bases. A built-in event's subclasses may be another game's."""
-        answered = {event for each in self._rulebooks for event in each.events}
+        answered = {rule.event for each in self._rulebooks for rule in each if not rule.is_listener}
         subclasses = event_subclasses(answered - {Event, *BUILT_IN_EVENTS})
         names = {event.__name__ for event in subclasses if event.chosen}
         return sorted(names - {event.__name__ for event in answered})

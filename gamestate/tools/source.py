@@ -4,8 +4,7 @@ import inspect
 
 import msgspec
 
-from gamestate.rules.dispatch import OnEvent
-from gamestate.rules.rulebook import Rules
+from gamestate.rules.rulebook import OnEvent, Rules
 from gamestate.tools.rpc.protocol import ForeignRule
 
 

@@ -39,7 +39,7 @@ function listing({ file, line, text }, time) {
 function entry(rule, time) {
   const body = html("div");
   const answers = rule.on
-    .map(({ event, template, at }) => `${event} ${template ?? ""}${at ? ` at ${at}` : ""}`.trim())
+    .map(({ when, event, template, at }) => [when, event, template, at && `at ${at}`].filter(Boolean).join(" "))
     .join(", ");
   async function toggled({ target }) {
     opened[target.open ? "add" : "delete"](rule.name);
