@@ -60,6 +60,7 @@ from gamestate.model.records import (
     Way,
     Where,
 )
+from gamestate.model.ref import Cascade, Ref
 from gamestate.model.template import Person, Template
 from gamestate.model.values import same, thaw
 from gamestate.rules.dice import RandomNumbers
@@ -87,6 +88,7 @@ __all__ = [
     "Call",
     "Cancel",
     "Carried",
+    "Cascade",
     "Change",
     "Cmd",
     "Conflict",
@@ -128,6 +130,7 @@ __all__ = [
     "Pool",
     "Pull",
     "RandomNumbers",
+    "Ref",
     "Refused",
     "Remove",
     "Reseed",

@@ -9,7 +9,7 @@ from typing import Any
 
 from gamestate import ABSENT, Grid, SettingError, Symbol, SymbolError, World, same, thaw
 from gamestate.inspector.values import Column, is_large, item_at, items
-from gamestate.model.field_types import UNDECLARED, FieldType, name_of
+from gamestate.model.field_types import UNDECLARED, FieldType, name_of, options_of
 from gamestate.model.json_codec import setting_from_json, setting_to_json
 from gamestate.state import browse
 
@@ -36,7 +36,7 @@ def setting(world: World, address: str, name: str) -> Any:
 
 def member_name(value: Any, kind: FieldType) -> str | None:
     """What a stored value is called in the field's enum, if it has one."""
-    enums = (member for member in _members(kind) if member[0] == "enum")
+    enums = (member for member in options_of(kind) if member[0] == "enum")
     return next((f"{enum[1]}.{name}" for enum in enums for name, own in enum[2:] if same(own, value)), None)
 
 
@@ -65,13 +65,9 @@ def _kind_of(value: Any) -> FieldType:
     return "Symbol" if isinstance(value, Symbol) else type(value).__name__
 
 
-def _members(kind: FieldType) -> tuple[Any, ...]:
-    return tuple(kind[1:]) if kind[0] == "union" else (kind,)
-
-
 def _choices(kind: FieldType) -> list[tuple[str, str]] | None:
     choices: list[tuple[str, str]] = []
-    for member in _members(kind):
+    for member in options_of(kind):
         match member:
             case "bool":
                 choices += [("true", "true"), ("false", "false")]
@@ -89,7 +85,7 @@ def _choices(kind: FieldType) -> list[tuple[str, str]] | None:
 def _parsed(text: str, kind: FieldType | None, old: Any) -> Any:
     """JSON as in a save, or a Python literal. Anything else is an address or a text, where one fits."""
     value, text = _literal(text.strip()), text.strip()
-    takes = _members(kind or _kind_of(old))
+    takes = options_of(kind or _kind_of(old))
     if kind == "str" and not isinstance(value, str):
         return text
     if value is not ABSENT:

@@ -21,11 +21,12 @@ from typing import (
 )
 
 from gamestate.model.absent import ABSENT
+from gamestate.model.ref import Cascade, Ref
 from symbols import Symbol
 
 _SCOPE = "_declaring_scope"
 # Linters move an import that only annotations use under TYPE_CHECKING.
-_ALWAYS_KNOWN = {"Symbol": Symbol, "Address": Symbol}
+_ALWAYS_KNOWN = {"Symbol": Symbol, "Address": Symbol, "Ref": Ref, "Cascade": Cascade}
 
 
 def remember_scope(cls: type) -> None:
@@ -68,13 +69,15 @@ def _may_be_a_type(value: object) -> bool:
 def members_of(annotation: Any, notes: tuple[Any, ...] = ()) -> list[tuple[Any, tuple[Any, ...]]]:
     """The members of a union, or the one type given, each with what `Annotated` says of it.
 
-    It sees through an alias, a NewType, a type variable and `Final`.
+    It sees through an alias, a NewType, a type variable and `Final`. `Ref[T]` is a `Symbol` with that note.
     """
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType):
         return [member for option in arguments for member in members_of(option, notes)]
     if origin in (Annotated, Final, Required, NotRequired):
         return members_of(arguments[0], notes + arguments[1:])
+    if Ref in (origin, annotation):
+        return [(Symbol, (*notes, Ref[kind])) for kind in alternatives(*arguments or [Any])]  # type: ignore[valid-type]
     if isinstance(annotation, TypeVar):
         return members_of(annotation.__bound__ or Any, notes)
     if hasattr(alias := origin or annotation, "__value__"):  # from a `type` statement

@@ -94,9 +94,15 @@ class Make(Cmd):
 
 
 class Remove(Cmd):
-    """Remove an empty place or instance. Its id is never used again."""
+    """Remove an empty place or instance, or with `contents` all that lies in it too. Its id is never used again.
+
+    References to it are cleared, and a record with a `Cascade` to it is removed as well.
+    """
 
     id: Address
+    contents: bool = False
+
+    _optional = ("contents",)
 
 
 class MakePlace(Cmd):

@@ -51,6 +51,10 @@ class LimitError(RuleError):
     """A step went past the limit on commands, or on events within events."""
 
 
+class BrokenReference(RuleError, SettingError):
+    """A step ended with a `Ref` that names nothing, or a record of another kind."""
+
+
 class SaveError(GameStateError):
     """Data is not a save, is damaged, or cannot be read by this version."""
 

@@ -76,6 +76,7 @@ _ALL_FIT: dict[FieldType, Callable[[Collection[Any]], bool]] = {
     "str": lambda items: {str}.issuperset(map(type, items)) and all(map(str.isascii, items)),
     "Symbol": lambda items: _SYMBOLS.issuperset(map(type, items)),
 }
+_ALL_FIT["ref"] = _ALL_FIT["Symbol"]
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
@@ -91,8 +92,8 @@ def _cached_checker(text: str, kind: FieldType, accepts: Accepts, depth: int) ->
     family = family_of(kind)
     if family in ("Any", UNDECLARED):
         return lambda value: freeze(value, depth, [MAX_ITEMS])
-    if isinstance(kind, str):
-        return _scalar_checker(kind, accepts, depth)
+    if family in SCALARS or family == "ref":  # only a world can tell what a reference names
+        return _scalar_checker("Symbol" if family == "ref" else family, accepts, depth)
     make = _CHECKERS[family]
     return (
         _too_deep if depth <= 0 and family in (*_ACCEPTED, "tuple", *RECORDS) else make(kind, accepts, depth)
@@ -154,7 +155,7 @@ def _collection_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> 
     accepted: Any = _ARRAYS if accepts == "json" and family != "dict" else _ACCEPTED[family]
     check_key = _key_checker(kind[1], accepts, depth - 1)
     check_item = check_key if family == "set" else checker(kind[-1], accepts, depth - 1)
-    keys_fit, items_fit = (_ALL_FIT.get(inner, _none_fit) for inner in (kind[1], kind[-1]))
+    keys_fit, items_fit = (_ALL_FIT.get(family_of(inner), _none_fit) for inner in (kind[1], kind[-1]))
     make: Any = {"list": FrozenList, "set": FrozenSet, "sequence": tuple, "dict": FrozenMap}[family]
     empty = make()
 

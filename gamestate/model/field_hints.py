@@ -32,6 +32,7 @@ from gamestate.model.field_types import (
     options_of,
 )
 from gamestate.model.json_codec import setting_to_json
+from gamestate.model.ref import CASCADES, Ref
 from gamestate.model.values import MAX_DEPTH, MAX_ITEMS, Invalid, freeze
 from symbols import Symbol
 
@@ -80,7 +81,7 @@ class _Hints:
         base = members_of(annotation)[0][0] if len(members_of(annotation)) < len(members) else None
         kinds = [
             self.type_of(member) if [(member, notes)] in self._open[:-1] and not is_tagged
-            else _constrained(self._member(member, is_tagged, member is base), notes)
+            else _constrained(_reference(notes) or self._member(member, is_tagged, member is base), notes)
             for member, notes in members
         ]  # fmt: skip
         self._open.pop()
@@ -119,7 +120,7 @@ class _Hints:
                 return name
         if origin is Any:
             return "Any"
-        hint = "; to refer to another record, use its id, a Symbol" if hasattr(origin, "_template") else ""
+        hint = f"; to refer to one, use Ref[{origin.__name__}]" if hasattr(origin, "_template") else ""
         raise Invalid(f"cannot hold a {getattr(origin, '__name__', origin)}{hint}")
 
     def _chosen_members(self, values: tuple[Any, ...]) -> FieldType:
@@ -170,11 +171,25 @@ class _Hints:
                 overlap = stored[0] & stored[1] or any(is_tagged) or "Any" in stored[0] | stored[1]
                 if {one[0], other[0]} <= {"enum", "literal"}:
                     overlap = bool({*choices_of(one)} & {*choices_of(other)})
-                if overlap and (needs_class(one) or needs_class(other)):
+                if overlap and (
+                    needs_class(one) or needs_class(other) or has_any(("union", one, other), "ref")
+                ):
                     raise Invalid(
                         f"may be a {name_of(other)} or a {name_of(one)}, which would look the same once stored"
                     )
+        if "Any" in options and has_any(("union", *members), "ref"):
+            raise Invalid("may be Any or a Ref, which would look the same once stored")
         return "union", *members
+
+
+def _reference(notes: tuple[Any, ...]) -> FieldType | None:
+    for (target,) in (get_args(note) for note in notes if get_origin(note) is Ref):
+        if target is not Any and not (isinstance(target, type) and hasattr(target, "_template")):
+            raise Invalid(
+                f"is a Ref to {getattr(target, '__name__', target)}, which is no subclass of Template"
+            )
+        return "ref", getattr(target, "_template", ""), any(note is CASCADES for note in notes)
+    return None
 
 
 def _is_record(annotation: Any) -> bool:

@@ -71,6 +71,8 @@ def is_valid(kind: Any, depth: int = MAX_NESTING) -> bool:
             return all(_is_valid_part(part, depth - 1) for part in parts)
         case ("constrained", inner, *limits):
             return is_valid(inner, depth - 1) and all(map(_is_valid_limit, limits))
+        case ("ref", str(), bool()):
+            return True
         case ("recursive", str()):
             return depth < MAX_NESTING
         case ("recursive", str(), ("recursive", *_)):
@@ -130,6 +132,8 @@ def name_of(kind: FieldType) -> str:
             return str(name)
         case ("constrained", inner, *limits):
             return f"Annotated[{name_of(inner)}, Meta({', '.join(f'{a}={b!r}' for a, b in limits)})]"
+        case ("ref", template, cascades):
+            return ("Cascade" if cascades else "Ref") + (template and f"[{template}]")
         case ("message", cls):
             return str(cls.__name__)
     return f"{kind[0]}[{', '.join(map(name_of, kind[1:]))}]"
@@ -158,6 +162,8 @@ def inner_types(kind: FieldType) -> list[FieldType]:
             return [inner for _, inner, _ in parts]
         case ("constrained", inner, *_):
             return [inner]
+        case ("ref", *_):
+            return ["Symbol"]
     return []
 
 
@@ -197,14 +203,20 @@ def unfolded(kind: Any) -> FieldType:
 
 
 def options_of(kind: FieldType) -> list[Any]:
+    """As `variants_of`, with "Symbol" for any references."""
+    options = ["Symbol" if each[0] == "ref" else each for each in variants_of(kind)]
+    return [each for at, each in enumerate(options) if each != "Symbol" or each not in options[:at]]
+
+
+def variants_of(kind: FieldType) -> list[Any]:
     """The members of a union, or the one type given, without their limits, and unfolded."""
     match kind:
         case ("union", *members):
-            return [option for member in members for option in options_of(member)]
+            return [option for member in members for option in variants_of(member)]
         case ("constrained", inner, *_):
-            return options_of(inner)
+            return variants_of(inner)
         case ("recursive", _, _):
-            return options_of(unfolded(kind))
+            return variants_of(unfolded(kind))
     return [kind]
 
 

@@ -56,7 +56,9 @@ class Message(
 
     _checks: ClassVar[tuple[_Check, ...] | None] = None
     _checks_any: ClassVar[bool] = True  # False where a field of any type is checked later, by what it is for
-    _optional: ClassVar[tuple[str, ...]] = ()  # last fields that are left out of texts and data while None
+    _optional: ClassVar[
+        tuple[str, ...]
+    ] = ()  # last fields that are left out of texts and data while None or False
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -82,13 +84,17 @@ class Message(
 
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
-        while values and values[-1] is None and self.__struct_fields__[len(values) - 1] in self._optional:
+        while values and is_unset(values[-1]) and self.__struct_fields__[len(values) - 1] in self._optional:
             values = values[:-1]
         shown = (
             str(value) if isinstance(value, Symbol | Message | Enum) else _brief.repr(value)
             for value in values
         )
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def is_unset(value: object) -> bool:
+    return value is None or value is False
 
 
 class Field(msgspec.Struct, frozen=True):

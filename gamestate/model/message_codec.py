@@ -14,7 +14,7 @@ from gamestate.model.events import BUILT_IN_EVENTS, Event, Notice, from_player
 from gamestate.model.field_types import TAG, FieldType, all_types, choices_of, family_of, has_any, options_of
 from gamestate.model.frozen import FrozenList, FrozenSet
 from gamestate.model.json_codec import setting_from_json, setting_to_json
-from gamestate.model.message import Message, fields_of
+from gamestate.model.message import Message, fields_of, is_unset
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut, Way
 from gamestate.model.values import (
     MAX_DEPTH,
@@ -92,7 +92,7 @@ def to_data(message: Message) -> dict[str, Any]:
     data: dict[str, Any] = {"type": type(message).__name__}
     for field in fields_of(type(message)):
         value = getattr(message, field.name)
-        if value is None and field.name in message._optional:
+        if field.name in message._optional and is_unset(value):
             continue
         if all_plain((value,)):
             data[_key(field.name)] = value

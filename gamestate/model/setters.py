@@ -53,6 +53,8 @@ def _test(kind: FieldType, value: str, first: str = "") -> str | None:
     match kind:
         case str() if kind in _TESTS:
             return _TESTS[kind].replace("{0}", first or value, 1).format(value)
+        case ("ref", *_):
+            return _test("Symbol", value, first)
         case ("literal", *choices) if choices and all(type(choice) is str for choice in choices):
             return f"type({first or value}) is str and {value} in {{{', '.join(map(repr, choices))}}}"
         case ("union", *members) if tests := [

@@ -17,6 +17,7 @@ from gamestate.model.annotations import remember_scope
 from gamestate.model.errors import SettingError
 from gamestate.model.fields import SLOTS, Field, fields_and_defaults, given_defaults
 from gamestate.model.live import LiveValues, Writes, label, make_read_only
+from gamestate.model.ref import Ref
 from gamestate.model.sets import SortedView
 from gamestate.model.setters import setter
 from gamestate.model.suggest import suggestion
@@ -136,11 +137,11 @@ class Template(_Base, **_options):
         def __init_subclass__(cls, template: Symbol | str | None = None) -> None: ...
 
     @property
-    def id(self) -> Symbol:
+    def id(self) -> Ref[Self]:
         """The record's address."""
         if not self._key:
             raise AttributeError(f"this {type(self).__name__} has no id: `make` gives a record that has one")
-        return unchecked(self._key)
+        return unchecked(self._key)  # type: ignore[return-value]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Template) or type(other) is not type(self):

@@ -11,6 +11,7 @@ from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
 from gamestate.model.records import HIDDEN
+from gamestate.model.references import fits
 from gamestate.rules.dispatch import Dispatcher, Dispatchers
 from gamestate.state import browse
 from gamestate.state.visibility import Visibility
@@ -124,14 +125,16 @@ def _full_listing(event: type[Event]) -> Listing:
 
 def _templates(listable: list[tuple[type[Event], Dispatcher, Listing]]) -> set[str] | None:
     """The templates of all that these events may name, or None if one may name anything."""
-    templates = set()
+    templates = set[Any]()
     for _, dispatcher, listing in listable:
         for name, _, takes_addresses in listing.fields:
-            if takes_addresses:
+            if (targets := dispatcher.targets.get(name)) and "" not in targets:
+                templates.update(targets)
+            elif takes_addresses:
                 if name != dispatcher.addresses[0] or not dispatcher.templates.isdisjoint((None, HIDDEN)):
                     return None
                 templates |= dispatcher.templates
-    return templates  # type: ignore[return-value]
+    return templates
 
 
 def _addresses(
@@ -143,8 +146,10 @@ def _addresses(
         templates = {
             template for template in templates if _has_rules(dispatcher, browse.lineage(world, template))
         }
-    # Between two addresses, the actor's place is one only where a rule or the field's name asks for a place.
-    takes_place = field == "place" or len(dispatcher.addresses) == 1
+    if targets := dispatcher.targets.get(field):
+        templates = {template for template in templates if fits(targets, browse.lineage(world, template))}
+    # Between two addresses, the actor's place is one only where a rule, or the field's name or type, asks for a place.
+    takes_place = field == "place" or len(dispatcher.addresses) == 1 or any(targets or ())
     if is_subject and not takes_place and place in near:
         takes_place = not dispatcher.templates.isdisjoint(browse.lineage(world, near[place]))
     keys = [key for key, template in near.items() if template in templates and (takes_place or key != place)]

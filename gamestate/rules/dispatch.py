@@ -1,7 +1,7 @@
 """A registered rule, and the order in which rules are tried."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from typing import Any, Literal, get_args, get_origin
 
@@ -13,6 +13,7 @@ from gamestate.model.errors import MessageError, Refused, RuleError
 from gamestate.model.events import Arrive, Event, Leave, Notice, Tick
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
+from gamestate.model.references import Targets, has_references, references_in, targets_of
 from gamestate.state.reach import mentioned, named
 from gamestate.state.world import World
 from symbols import Symbol
@@ -86,12 +87,20 @@ class Dispatcher:
             for field in fields_of(event)
             if field.name not in self.addresses and _holds_symbols(field.type)
         )
+        self._referring = [field for field in fields_of(event) if has_references(field.kind)]
+        self.targets = {field.name: targets_of(field.kind) for field in self._referring}
+        self.has_more_checks = bool(self.collections or self._referring)
         self.has_inner_addresses = any(
             _may_hold_symbols(field.type) for field in fields_of(event) if field.name not in self.addresses
         )
         self.is_tick, self.is_notice = issubclass(event, Tick), issubclass(event, Notice)
         self.find = mentioned if self.is_notice else named
         self.by_lineage: dict[tuple[str, ...], RuleList] = {}
+
+    def references(self, event: Event) -> Iterator[tuple[Symbol, Targets]]:
+        for field in self._referring:
+            value = getattr(event, field.name)
+            yield from references_in(field.kind, value if isinstance(value, Symbol) else field.check(value))
 
     def learn(self, lineage: tuple[str, ...]) -> RuleList:
         templates = [*lineage, None]

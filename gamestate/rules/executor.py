@@ -7,6 +7,7 @@ import msgspec
 
 from gamestate.model.commands import Cancel, Cmd, Define, Emit, Go, Make, MakePlace, Set, Unset, Wait
 from gamestate.model.errors import (
+    BrokenReference,
     GameStateError,
     LimitError,
     MessageError,
@@ -17,6 +18,7 @@ from gamestate.model.errors import (
     UnknownType,
 )
 from gamestate.model.events import BUILT_IN_EVENTS, Arrive, Event, Notice, Tick
+from gamestate.model.references import fits, wanted
 from gamestate.model.values import MAX_INT, symbols_in
 from gamestate.rules.compatibility import unreadable, waiting_command
 from gamestate.rules.dispatch import Dispatcher, Dispatchers, Rule
@@ -25,7 +27,7 @@ from gamestate.state.draft import Draft, Snapshot
 from gamestate.state.editor import Editor
 from gamestate.state.effects import as_logged, perform, waiting_list
 from gamestate.state.reach import actor_of, locations
-from gamestate.state.world import World
+from gamestate.state.world import World, broken_reference
 from symbols import Symbol, SymbolError
 
 MAX_COMMANDS = 100_000
@@ -87,9 +89,15 @@ class Executor(msgspec.Struct, gc=False):
                 found = find(draft, address, actor, needs_reach)
                 if subject is None:
                     subject, template = address.printed, template or found
-        for name in dispatcher.collections:
-            for address in symbols_in(getattr(event, name)):
-                find(draft, address, actor, needs_reach)
+        if dispatcher.has_more_checks:
+            for name in dispatcher.collections:
+                for address in symbols_in(getattr(event, name)):
+                    find(draft, address, actor, needs_reach)
+            for address, targets in dispatcher.references(event):
+                if (found := find(draft, address, None, False)) and not fits(
+                    targets, draft.schema[found].lineage
+                ):
+                    raise Refused(f"{address} is not a {wanted(targets)}.")
         if dispatcher.is_tick:
             self._pass_time(cast(Tick, event).ms)
             if dispatcher.rules:
@@ -205,6 +213,12 @@ class Executor(msgspec.Struct, gc=False):
                 f"the rule {rule} left a record that does not fit its template: {error}"
             ) from error
 
+    def check_references(self, rule: str | None, before: World) -> None:
+        if fault := broken_reference(self.draft, before):
+            if rule is WAITED and fault.is_removed:
+                raise Refused(f"{fault.target} is gone.")
+            raise BrokenReference(f"the rule {rule or WAITED} left a broken reference: {fault.sentence}")
+
     def _next_part(self, rule: Any, answer: _Answer, actor: str | None, outer: Any) -> tuple[Any, Any, Any]:
         """The rule's own commands or else the next listener's, with its name and what goes on after them."""
         commands, event, listeners = answer.commands, answer.event, answer.listeners
@@ -233,6 +247,8 @@ class Executor(msgspec.Struct, gc=False):
                 result = self.run(rule, commands, actor)
             if self.draft.unchecked:
                 self.check_fields(rule)
+            if rule is WAITED and self.draft.schema.references and before:
+                self.check_references(rule, World(before))
         except Exception:
             if before is not None:
                 self.draft.roll_back(before)

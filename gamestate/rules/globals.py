@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, overload
 
 from gamestate.model.commands import Cmd, Make
 from gamestate.model.errors import RuleError, WorldError
 from gamestate.model.records import Where
+from gamestate.model.ref import Ref
 from gamestate.model.template import Template, settings_for_making
 from gamestate.model.values import unboxed
 from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
@@ -84,10 +85,14 @@ class Globals:
     def set_aside(self) -> list[Symbol]:
         return self.world.set_aside
 
-    def get(self, id: Symbol | str, kind: type[T], /) -> T:
+    @overload
+    def get(self, id: Ref[T], /) -> T: ...
+    @overload
+    def get(self, id: Symbol | str, kind: type[T], /) -> T: ...
+    def get(self, id: Symbol | str, kind: type[Template] = Template, /) -> Any:
         """As `world.get`, but the record can be edited until the rule ends. One id gives one object."""
         runner = self._runner or self._open()
-        return (runner.editor or self._editor(runner)).get(id, kind)  # type: ignore[no-any-return]
+        return (runner.editor or self._editor(runner)).get(id, kind)
 
     def all(
         self,

@@ -202,6 +202,8 @@ class Rules:
                 run.run(rule, commands, acting)
             if draft.unchecked:
                 run.check_fields(rule)
+            if draft.schema.references:
+                run.check_references(rule, world)
             after = World(draft.commit())
         finally:
             if run.editor is not None:

@@ -11,6 +11,7 @@ from gamestate.model.events import Event, Leave
 from gamestate.model.message_codec import as_data, from_data, to_data
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.records import GAME, HIDDEN
+from gamestate.model.references import fits, wanted
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
 from gamestate.rules.dispatch import Dispatcher, name_of
 from gamestate.state import browse
@@ -86,6 +87,10 @@ def resolved(visibility: Visibility, dispatcher: Dispatcher, event: Event, actor
     for key in _addresses(event):
         if key not in real and key != GAME.printed:
             real[key] = visibility.behind(key) if is_trusted else visibility.real_id(key, actor, False, False)
+    for address, targets in dispatcher.references(event):
+        # Whatever a stand-in stands for, since the answer would tell its kind.
+        if real.get(address.printed, address.printed) != address.printed and not fits(targets, (HIDDEN,)):
+            raise Refused(f"{address} is not a {wanted(targets)}.")
     if (
         not is_trusted
         and isinstance(event, Leave)

@@ -24,6 +24,7 @@ from gamestate.state.defaults import Defaults
 from gamestate.state.definitions import put_fields
 from gamestate.state.draft import Draft
 from gamestate.state.effects import as_field_types, play_as
+from gamestate.state.references import broken_references
 from gamestate.state.rows import (
     ASIDE,
     BASES,
@@ -76,6 +77,8 @@ def read_json(text: str | bytes) -> tuple[World, int]:
     if document.friend is not None:
         with _at("friend"):
             play_as(draft, normalize(document.friend))
+    for fault in broken_references(draft):
+        raise invalid(fault.sentence)
     draft.settle()
     draft.flush()
     draft.written, draft.edited, draft.placed = [], None, None

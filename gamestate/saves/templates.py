@@ -27,6 +27,7 @@ from gamestate.state.definitions import (
 )
 from gamestate.state.draft import Draft
 from gamestate.state.invariants import mistyped_defaults
+from gamestate.state.references import require_references
 from gamestate.state.rows import TEMPLATE
 from gamestate.state.schema import Spec
 from gamestate.state.table import Table
@@ -122,7 +123,8 @@ def with_templates(world: World, wanted: Iterable[Definition]) -> World:
         for fault in mistyped_defaults(draft):
             raise SettingError(fault)
         _check_waiting(old, draft)
-        return World(draft.commit())
+        require_references(table := draft.commit(), old)
+        return World(table)
     except SettingError as error:
         raise UpgradeError(
             f"the save does not fit the game's classes: {error}. Add an upgrade step, such as change_setting, "

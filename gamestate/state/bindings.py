@@ -1,6 +1,8 @@
 """Finds the class that a template's records are read as."""
 
+import sys
 from collections.abc import Mapping
+from traceback import walk_stack
 from typing import Any, TypeVar
 
 from gamestate.model.absent import ABSENT
@@ -40,7 +42,9 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
         pass
     if checked_class(kind)._template and kind._template not in spec.lineage:
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
-    found = spec.bindings[kind] = Binding(_fitting_class(spec, kind), spec)
+    # With no class given, one that the world does not declare would be another game's.
+    declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
+    found = spec.bindings[kind] = Binding(_fitting_class(spec, classes_for(kind, declared)), spec)
     return found
 
 
@@ -50,8 +54,7 @@ def checked_class(kind: Any) -> type[Template]:
     return kind  # type: ignore[no-any-return]
 
 
-def _fitting_class(spec: Spec, kind: type[Template]) -> type[Template]:
-    candidates = classes_for(kind, spec.lineage)
+def _fitting_class(spec: Spec, candidates: list[type[Template]]) -> type[Template]:
     if not candidates:
         raise WorldError(f"no class has been declared for the template {spec.template}")
     # Reloading a game's code declares its classes again.
@@ -59,11 +62,23 @@ def _fitting_class(spec: Spec, kind: type[Template]) -> type[Template]:
     errors = [_disagreement(spec, other) for other in candidates]
     if fitting := [other for other, error in zip(candidates, errors, strict=True) if not error]:
         # Another game's class may have the same name, and only some of the fields or other defaults.
-        return max(fitting, key=lambda other: (len(other._fields), _has_defaults(other, spec)))
+        if len(fitting) == 1:
+            return fitting[0]
+        return max(
+            fitting, key=lambda other: (len(other._fields), _has_defaults(other, spec), _is_callers(other))
+        )
     raise UpgradeError(
         f"the class {candidates[0].__name__} does not fit this world's {spec.template}: {errors[0]}. "
         "Load the world with templates=[...], which brings it up to the classes. "
         "An upgrade step runs before that, so it reads with `find` and `setting`"
+    )
+
+
+def _is_callers(kind: type[Template]) -> bool:
+    """Whether the code that is reading declares or imports it."""
+    scopes = (frame.f_globals for frame, _ in walk_stack(sys._getframe()))
+    return any(
+        scope.get("__name__") == kind.__module__ or scope.get(kind.__name__) is kind for scope in scopes
     )
 
 

@@ -3,13 +3,16 @@
 import os
 from collections.abc import Mapping
 from copy import copy, deepcopy
+from typing import Any, overload
 
 from gamestate.model.declarations import add_class
 from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.records import OPEN, Via, Where
+from gamestate.model.ref import Ref
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, settings_for_making, template_name, template_of
 from gamestate.model.values import MAX_INT
+from gamestate.state.bindings import T
 from gamestate.state.definitions import (
     declaring,
     put_row,
@@ -19,6 +22,7 @@ from gamestate.state.definitions import (
 )
 from gamestate.state.draft import Draft
 from gamestate.state.effects import destination, perform, play_as
+from gamestate.state.references import require_references
 from gamestate.state.rows import GAME_KEY, TEMPLATE, Barrier, checked_barrier, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
@@ -66,6 +70,10 @@ class WorldBuilder:
             recheck_subclasses(draft, name)
         self._implied.pop(name, None)
 
+    @overload
+    def place(self, id: Symbol | str, template: T | type[T], settings: Settings = None) -> Ref[T]: ...
+    @overload
+    def place(self, id: Symbol | str, template: Symbol | str, settings: Settings = None) -> Ref[Any]: ...
     def place(self, id: Symbol | str, template: Template | AnyTemplate, settings: Settings = None) -> Symbol:
         """Add a place, from an object or from a template and settings. At `GAME`, give the game its settings."""
         key = printed_form(id)
@@ -106,6 +114,30 @@ class WorldBuilder:
                 if direction is not None and (barrier or key in self._barriers):
                     self._barriers.setdefault(key, {})[direction] = barrier
 
+    @overload
+    def make(
+        self,
+        what: T | type[T],
+        /,
+        at: Symbol | str | Where,
+        name: str | int | Symbol | None = None,
+        settings: Settings = None,
+        id: Symbol | str | None = None,
+        *,
+        template: AnyTemplate | None = None,
+    ) -> Ref[T]: ...
+    @overload
+    def make(
+        self,
+        what: Symbol | str | None = None,
+        /,
+        at: Symbol | str | Where | None = None,
+        name: str | int | Symbol | None = None,
+        settings: Settings = None,
+        id: Symbol | str | None = None,
+        *,
+        template: Template | AnyTemplate | None = None,
+    ) -> Ref[Any]: ...
     def make(
         self,
         what: Template | AnyTemplate | None = None,
@@ -178,6 +210,7 @@ class WorldBuilder:
         except SettingError:
             draft.unchecked = unchecked  # the builder may go on, and set what is missing
             raise
+        require_references(draft)
         draft.settle()
         draft.flush()
         draft.written, draft.edited, draft.placed, draft.last = [], None, None, None

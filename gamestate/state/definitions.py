@@ -13,7 +13,7 @@ from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.frozen import NO_SETTINGS
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, classes_for, template_name, template_of
-from gamestate.model.values import MAX_DEPTH, JsonArray, freeze_metadata, loosened, named, same, sorted_map
+from gamestate.model.values import freeze_metadata, same, sorted_map
 from gamestate.state.defaults import Defaults, Settings, defaults_of
 from gamestate.state.draft import Draft
 from gamestate.state.rows import BASES, FIELDS, TEMPLATE
@@ -56,10 +56,8 @@ def declare(
 
 
 def put_row(draft: Draft, template: str, settings: Settings | None, keeps_others: bool = False) -> None:
-    """Replace a template's row. A table's file has only lists, so one may stand for a tuple or a set."""
-    defaults, label = defaults_of(draft.schema.metadata, template), f"the row {template}"
-    given = None if settings is None else _with_arrays(named(label, settings))
-    row = draft.schema[template].stored_settings(label, given)
+    """Replace a template's row."""
+    defaults, row = defaults_of(draft.schema.metadata, template), draft.schema[template].stored_row(settings)
     put_defaults(draft, template, replace(defaults, row={**defaults.row, **row} if keeps_others else row))
 
 
@@ -76,7 +74,7 @@ def define(draft: Draft, template: str, settings: Settings | None) -> None:
 def define_in_code(draft: Draft, template: str, settings: Settings | None) -> None:
     """The same from an upgrade step. It writes the class's defaults or else the row, which a load may replace."""
     spec, old = draft.schema[template], defaults_of(draft.schema.metadata, template)
-    given = spec.stored_settings(template, settings)
+    given = spec.stored_row(settings)
     kept = old.mapped(
         lambda source: {n: v for n, v in source.items() if spec.fields is not None and n not in given}
     )
@@ -95,12 +93,8 @@ def recheck_subclasses(draft: Draft, template: str) -> None:
 
 def conform_defaults(draft: Draft, template: str) -> None:
     """Store a template's defaults as the types that its fields have now."""
-    spec, label = draft.schema[template], f"the row {template}"
-    if spec.fields is not None:
-        defaults = defaults_of(draft.schema.metadata, template)
-        put_defaults(
-            draft, template, defaults.mapped(lambda given: spec.stored_settings(label, loosened(given)))
-        )
+    if (spec := draft.schema[template]).fields is not None:
+        put_defaults(draft, template, defaults_of(draft.schema.metadata, template).mapped(spec.stored_row))
 
 
 def require_known_head(schema: Schema, template: str) -> None:
@@ -170,11 +164,3 @@ def _require_own_template(schema: Schema, kind: type[Template]) -> None:
         with suppress(SettingError):  # a class from a load that failed
             if full_name(other) != full_name(kind) and declarations(other)[other] == stored:
                 raise name_clash(other, kind)
-
-
-def _with_arrays(value: Any, depth: int = MAX_DEPTH) -> Any:
-    if depth and type(value) is dict:
-        return {key: _with_arrays(item, depth - 1) for key, item in value.items()}
-    return (
-        JsonArray(_with_arrays(item, depth - 1) for item in value) if depth and type(value) is list else value
-    )

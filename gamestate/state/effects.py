@@ -17,6 +17,7 @@ from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_metadata, named
 from gamestate.state import invariants
 from gamestate.state.definitions import conform_defaults, declare, define
 from gamestate.state.draft import Draft
+from gamestate.state.removal import remove
 from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of
 from symbols import Symbol
 from symbols.parser import normalize
@@ -178,20 +179,6 @@ def _make_place(draft: Draft, command: c.MakePlace) -> None:
     draft.create(command.id.printed, template, "place", "", command.settings)
 
 
-def _remove(draft: Draft, command: c.Remove) -> None:
-    row = _record(draft, command.id)
-    inside = min((held.id for held in draft.holding(row.id)), default=None)
-    if inside is None and not row.holder:
-        inside = next(
-            (key for key in draft.under(row.id) if key != row.id and not draft.row(key).holder), None
-        )
-    if inside is not None:
-        raise WorldError(f"{row.id} cannot be removed, because it is not empty: it has {inside}")
-    if row.id == draft.friend():
-        raise WorldError(f"{row.id} cannot be removed while it is the friend")
-    draft.remove(row)
-
-
 def _set_way(draft: Draft, command: c.SetWay) -> None:
     barrier = barrier_of(command.via)
     if barrier:
@@ -218,7 +205,7 @@ _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Unset: lambda draft, unset: draft.unset(draft.row_at(unset.id), unset.name),
     c.Move: _move,
     c.Make: _make,
-    c.Remove: _remove,
+    c.Remove: lambda draft, command: remove(draft, _record(draft, command.id), command.contents),
     c.MakePlace: _make_place,
     c.SetWay: _set_way,
     c.Define: _define,

@@ -16,6 +16,7 @@ from gamestate.state.delta import META, SETTING, TEMPLATE_FIELD, WAY, WHERE, wri
 from gamestate.state.diff import changes_between, meta_side, record_side, way_side
 from gamestate.state.draft import Draft
 from gamestate.state.reads import note_clock_read
+from gamestate.state.references import broken_references
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
@@ -81,6 +82,7 @@ def patch(world: World, changes: Iterable[Change]) -> World:
     fault = next(invariants.broken(draft, chain(written, _affected(world._table, draft, written))), None)
     fault = fault or next(filter(None, (invariants.held_fault(draft, key) for key in reshaped)), None)
     fault = fault or next(invariants.mistyped(draft, written), None)
+    fault = fault or next((each.sentence for each in broken_references(draft, world._table, True)), None)
     if fault:
         raise PatchError(f"the changes do not fit this world: {fault}")
     return World(draft.commit())

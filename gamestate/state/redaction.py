@@ -5,10 +5,13 @@ from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
+from msgspec.structs import replace
+
 from gamestate.model.absent import ABSENT
 from gamestate.model.field_types import has_any
 from gamestate.model.frozen import NO_SETTINGS, FrozenList
 from gamestate.model.records import HIDDEN
+from gamestate.model.references import cleared
 from gamestate.model.values import replace_symbols, same
 from gamestate.state import ids
 from gamestate.state.base import Base, Members
@@ -143,11 +146,16 @@ class RedactedBase(Base):
                 metadata[BASES + name] = schema.bases[name]
             if TEMPLATE + name in schema.metadata:
                 defaults = defaults_of(schema.metadata, name).showing(allowed.get(name))
+                if schema.references:  # as `Remove` would leave them
+                    given = defaults.merged().items()
+                    lost = {n: new for n, old in given if (new := self._cleared(name, n, old)) is not old}
+                    defaults = replace(defaults, played={**defaults.played, **lost})
                 entries = defaults.entries(name, fields is not None).items()
                 metadata |= {
                     key: self._without_references(value) for key, value in entries if value is not None
                 }
-        if self._stand_ins:
+        # A `Ref` may name `hidden` only in a world that has this template.
+        if self._stand_ins or (self._has_secrets and any(schema[name].references for name in kept)):
             metadata = {key: value for key, value in metadata.items() if key.partition(":")[2] != HIDDEN}
             metadata[TEMPLATE + HIDDEN] = NO_SETTINGS
         return metadata | ({TEMPLATE + PARTIAL: NO_SETTINGS} if self._shown_settings else {})
@@ -194,16 +202,19 @@ class RedactedBase(Base):
         if not (self._has_secrets and (may_refer or withheld)):
             return chunks
         items: list[Chunk] = [
-            LazyChunk(partial(self._redacted_part, chunk, withheld)) for chunk in chunks.items
+            LazyChunk(partial(self._redacted_part, template, chunk, withheld)) for chunk in chunks.items
         ]
         seen = Chunks(chunks.firsts, items, chunks.size)
-        seen.source = None if withheld else chunks
+        seen.source = None if withheld or self._source.schema[template].references else chunks
         return seen
 
-    def _redacted_part(self, chunk: Chunk, withheld: dict[str, Any], part: str) -> Any:
+    def _redacted_part(self, template: str, chunk: Chunk, withheld: dict[str, Any], part: str) -> Any:
         if part == "ids":
             return chunk.ids
-        columns = {name: self._without_references(column) for name, column in chunk.columns.items()}
+        columns = chunk.columns.copy()
+        for name in columns.keys() & self._source.schema[template].references:
+            columns[name] = tuple([self._cleared(template, name, value) for value in columns[name]])
+        columns = {name: self._without_references(column) for name, column in columns.items()}
         for name, default in withheld.items():
             pairs = zip(chunk.ids, columns.get(name) or chunk.values(name, ABSENT), strict=True)
             column = tuple(
@@ -216,9 +227,17 @@ class RedactedBase(Base):
         """Those that the view's template lacks. A record that shows one has it as its own."""
         if template not in self._withheld:
             seen = self._seen_schema[template].defaults
-            real = {n: self._without_references(v) for n, v in self._source.defaults(template).items()}
+            real = {
+                n: self._without_references(self._cleared(template, n, v))
+                for n, v in self._source.defaults(template).items()
+            }
             self._withheld[template] = {n: v for n, v in real.items() if not same(v, seen.get(n, ABSENT))}
         return self._withheld[template]
+
+    def _cleared(self, template: str, name: str, value: Any) -> Any:
+        """A `Ref` to a hidden record reads as if that had been removed, so that its removal does not show."""
+        kind = self._source.schema[template].references.get(name)
+        return value if kind is None else cleared(kind, value, self._hidden.__contains__)
 
     def _without_references(self, value: Any) -> Any:
         if not self._has_secrets:

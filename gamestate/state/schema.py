@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping
+from functools import cached_property
 from typing import Any
 
 from gamestate.model.absent import ABSENT
@@ -11,6 +12,7 @@ from gamestate.model.errors import SettingError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_types import UNDECLARED, FieldType, has_any
 from gamestate.model.frozen import NO_SETTINGS, FrozenMap
+from gamestate.model.references import has_references
 from gamestate.model.template import unknown_field
 from gamestate.model.values import (
     Invalid,
@@ -49,6 +51,11 @@ class Spec:
         ]
         self._checks: dict[str, Check] = {}
 
+    @cached_property
+    def references(self) -> dict[str, FieldType]:
+        """The fields that hold a `Ref`, at any depth."""
+        return {name: kind for name, kind in (self.fields or {}).items() if has_references(kind)}
+
     def stored(self, address: object, name: str, value: object) -> Any:
         """The stored form of a setting. Raises `SettingError`."""
         if self.fields is None:
@@ -67,6 +74,19 @@ class Spec:
         if self.fields is None:
             return freeze_settings(address, settings) or NO_SETTINGS
         return {name: self.stored(address, name, value) for name, value in named(address, settings).items()}
+
+    def stored_row(self, settings: Mapping[str, object] | None) -> dict[str, Any]:
+        """The same for a row of a table. Its file has only text for an address, and lists for tuples and sets."""
+        label, row = f"the row {self.template}", {}
+        if self.fields is None or settings is None:
+            return self.stored_settings(label, settings)
+        for name, value in named(label, settings).items():
+            self.require_field(label, name)
+            try:
+                row[name] = checker(self.fields[name], "json")(value)
+            except Invalid as error:
+                raise error.at(label, name) from None
+        return row
 
     def own_settings(self, address: object, settings: Mapping[str, object] | None) -> dict[str, Any]:
         """The stored form of all of a record's own settings, which must include each field that has no default."""
@@ -98,6 +118,8 @@ class Schema(dict[str, Spec]):
         "lookups",
         "metadata",
         "queried",
+        "references",
+        "referring",
     )
 
     def __init__(self, metadata: dict[str, Any], same_classes: Schema | None = None) -> None:
@@ -109,6 +131,18 @@ class Schema(dict[str, Spec]):
             if same_classes is None
             else same_classes.bases
         )
+        # The names of the fields that hold a `Ref` in any template.
+        self.references: set[str] = (
+            {
+                n
+                for name in self.declared
+                for n, kind in metadata[FIELDS + name].items()
+                if has_references(kind)
+            }
+            if same_classes is None
+            else same_classes.references
+        )
+        self.referring: dict[str, list[Any]] = {}  # what `references.fields_naming` has found
         self.is_partial = TEMPLATE + PARTIAL in metadata
         self._compound: set[str] | None = None
         self.queried: dict[type, Any] = {}  # the classes that `all` has found to fit

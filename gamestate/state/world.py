@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any
+from typing import Any, overload
 
 import msgspec
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from gamestate.model.errors import GameStateError, WorldError
 from gamestate.model.frozen import FrozenMap
 from gamestate.model.live import NO_WRITES, ReadOnly
 from gamestate.model.records import Instance, PlaceState, Way
+from gamestate.model.ref import Ref
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import sorted_map, symbols_in
 from gamestate.state import collections, invariants, queries
@@ -27,6 +28,7 @@ from gamestate.state.effects import perform
 from gamestate.state.fingerprint import fingerprint
 from gamestate.state.objects import object_of, objects_of
 from gamestate.state.reads import note_clock_read
+from gamestate.state.references import Broken, broken_references, require_references
 from gamestate.state.rows import (
     ASIDE,
     CLOCK,
@@ -71,12 +73,19 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         rest = iter(commands)
         for command in rest:
             perform(draft, command, rest, draft.friend())
-        return World(draft.commit())
+        table = draft.commit()
+        if table.schema.references:
+            require_references(table, self._table)
+        return World(table)
 
-    def get(self, id: Symbol | str, kind: type[T], /) -> T:
+    @overload
+    def get(self, id: Ref[T], /) -> T: ...
+    @overload
+    def get(self, id: Symbol | str, kind: type[T], /) -> T: ...
+    def get(self, id: Symbol | str, kind: type[Template] = Template, /) -> Any:
         """A record as its most specific class, read-only. It is an error if the record is no `kind`."""
         table = self._table
-        return object_of(table, table.row_at(id), kind, NO_WRITES, ReadOnly(_FROM_A_WORLD, self._own))  # type: ignore[no-any-return]
+        return object_of(table, table.row_at(id), kind, NO_WRITES, ReadOnly(_FROM_A_WORLD, self._own))
 
     def all(
         self,
@@ -247,7 +256,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         try:
             keys = sorted({*self._table.whole(), *invariants.REQUIRED})
             faults = list(invariants.broken(self._table, keys))
-            return faults or list(dict.fromkeys(invariants.mistyped(self._table, keys)))
+            faults = faults or list(dict.fromkeys(invariants.mistyped(self._table, keys)))
+            return faults or [fault.sentence for fault in broken_references(self._table)]
         except GameStateError as error:  # a loaded record that does not decode
             return [str(error)]
 
@@ -317,6 +327,11 @@ def check_once(world: World, rules: object, check: Callable[[], object]) -> None
     if world._table.checked_by is not rules:
         check()
         world._table.checked_by = rules
+
+
+def broken_reference(draft: Draft, before: World) -> Broken | None:
+    """The first that a draft has been given since it read as this world."""
+    return next(broken_references(draft, before._table), None)
 
 
 def draft_of(world: World) -> Draft:

@@ -8,6 +8,7 @@ from gamestate.model.errors import GameStateError, UpgradeError
 from gamestate.state import invariants
 from gamestate.state.definitions import define_in_code
 from gamestate.state.draft import Draft
+from gamestate.state.references import require_references
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize
@@ -48,7 +49,8 @@ def _applied(world: World, command: Cmd) -> World:
         return world.apply(command)
     draft, template = Draft.of(world._table), normalize(command.template)
     define_in_code(draft, template, command.settings)
-    return World(draft.commit())
+    require_references(table := draft.commit(), world._table)
+    return World(table)
 
 
 def checked_step(action: str, write: Callable[[World, Draft], None]) -> Upgrade:
@@ -64,6 +66,7 @@ def checked_step(action: str, write: Callable[[World, Draft], None]) -> Upgrade:
             draft.verify(written)
             table = draft.commit()
             draft.require(next(invariants.mistyped(table, written), None))
+            require_references(table)
         except (GameStateError, SymbolError) as error:
             raise UpgradeError(f"cannot {action}: {error}") from error
         return World(table)

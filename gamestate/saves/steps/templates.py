@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from gamestate.model.errors import UpgradeError
+from gamestate.model.frozen import FrozenMap
+from gamestate.model.references import with_templates_renamed
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import same
 from gamestate.saves.steps.composition import Upgrade, checked_step
@@ -19,6 +21,7 @@ from gamestate.state import invariants
 from gamestate.state.defaults import Defaults, defaults_of
 from gamestate.state.definitions import put_defaults, put_entries, put_fields
 from gamestate.state.draft import Draft
+from gamestate.state.effects import as_field_types
 from gamestate.state.rows import BASES, FIELDS, GAME_KEY, TEMPLATE
 from gamestate.state.table import Table
 from gamestate.state.world import World
@@ -48,11 +51,16 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
             raise UpgradeError(f"the template {template} exists already")
         return template
 
+    def in_fields(fields: Mapping[str, Any]) -> FrozenMap:
+        return FrozenMap({name: with_templates_renamed(kind, rename) for name, kind in fields.items()})
+
     def in_command(command: Command, label: str) -> Command:
         if "template" in command:
             command["template"] = rename(printed_form(command["template"]))
         if "bases" in command:
             command["bases"] = tuple(rename(printed_form(base)) for base in command["bases"])
+        if "fields" in command:
+            command["fields"] = in_fields(as_field_types(command["template"], command["fields"]))
         return command
 
     def write(world: World, draft: Draft) -> None:
@@ -73,11 +81,11 @@ def rename_template(old: type[Template] | Symbol | str, new: type[Template] | Sy
         renamed: dict[str, Any] = {}
         for key, value in entries.items():
             family, _, name = key.partition(":")
-            renamed[f"{family}:{rename(name)}"] = (
-                tuple(map(rename, value)) if key.startswith(BASES) else value
-            )
+            if key.startswith((BASES, FIELDS)):
+                value = tuple(map(rename, value)) if key.startswith(BASES) else in_fields(value)
+            renamed[f"{family}:{rename(name)}"] = value
         put_entries(draft, dict.fromkeys(entries) | renamed)
-        if lost := _lacking(before.fields or {}, draft.schema[now].fields or {}):
+        if lost := _lacking(in_fields(before.fields or {}), draft.schema[now].fields or {}):
             put_fields(draft, now, {**(draft.get(FIELDS + now) or {}), **lost})
         if lost := _lacking(settings, draft.defaults(now)):
             _inherit(draft, now, lost, [defaults_of(entries, name) for name in before.lineage])

@@ -1,0 +1,180 @@
+"""Finds the references to some records, and those that name nothing or the wrong kind."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, compress, repeat
+from operator import attrgetter, is_
+from typing import Any, NamedTuple
+
+from gamestate.model.absent import ABSENT
+from gamestate.model.errors import SettingError
+from gamestate.model.field_types import FieldType
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
+from gamestate.model.records import HIDDEN
+from gamestate.model.references import fits, references_in, templates_in, wanted
+from gamestate.state import ids
+from gamestate.state.chunks import Chunk
+from gamestate.state.lookups import Key
+from gamestate.state.rows import METADATA, TEMPLATE, Row
+from gamestate.state.schema import Schema
+from gamestate.state.table import Table
+from symbols import Symbol
+
+_PRINTED = attrgetter("printed")
+_PARTS: dict[type, Callable[[Any], Any]] = {
+    FrozenList: attrgetter("_items"),
+    FrozenSet: attrgetter("members"),
+    FrozenMap: dict.items,
+    tuple: tuple,
+}
+
+
+class Broken(NamedTuple):
+    target: str
+    is_removed: bool
+    sentence: str
+
+
+class _Symbols(Key, frozen=True, cache_hash=True, gc=False):
+    """Looks up a chunk by the addresses that one column holds, at any depth."""
+
+    def values_in(self, chunk: Chunk) -> frozenset[str]:
+        return self._read(chunk)[0]
+
+    def owners(self, chunk: Chunk, targets: set[str]) -> Iterator[str]:
+        for keys, named in self._read(chunk)[1]:
+            yield from compress(keys, map(targets.__contains__, named))
+
+    def _read(self, chunk: Chunk) -> tuple[frozenset[str], list[Any]]:
+        if self not in chunk.cache:
+            (name,), (default,) = self.names, self.defaults
+            pairs = list(
+                _symbols(chunk.ids, chunk.values(name, default) if default else chunk.columns.get(name, ()))
+            )
+            chunk.cache[self] = frozenset().union(*(named for _, named in pairs)), pairs
+        return chunk.cache[self]  # type: ignore[no-any-return]
+
+
+def referrers(table: Table, rows: Iterable[Row]) -> set[tuple[str, str]]:
+    """The id and field of each record that may refer to one of these. It costs the chunks in which those lie."""
+    by_template, found = dict[str, set[str]](), set[tuple[str, str]]()
+    for row in rows:
+        by_template.setdefault(row.shape.template, set()).add(row.id)
+    for template, gone in by_template.items():
+        for member, key in fields_naming(table.schema, template):
+            if (chunks := table.settle().get(member)) is not None:
+                for chunk in {chunk for target in gone for chunk in key.chunks_with(chunks, target)}:
+                    found.update(zip(key.owners(chunk, gone), repeat(key.names[0])))
+    return found
+
+
+def fields_naming(schema: Schema, template: str) -> list[tuple[str, _Symbols]]:
+    """Each template and field that may refer to a record of this one."""
+    if template not in schema.referring:
+        lineage = "", *schema[template].lineage
+        schema.referring[template] = [
+            (member, _Symbols((name,), (schema[member].defaults.get(name),)))
+            for member in schema.names()
+            for name, kind in schema[member].references.items()
+            if not templates_in(kind).isdisjoint(lineage)
+        ]
+    return schema.referring[template]
+
+
+def require_references(table: Table, before: Table | None = None) -> None:
+    for fault in broken_references(table, before):
+        raise SettingError(fault.sentence)
+
+
+def broken_references(
+    table: Table, before: Table | None = None, is_patched: bool = False
+) -> Iterator[Broken]:
+    """Those of the whole table, or only of what was written since a sound version.
+
+    `Remove` leaves no reference to its record, so those are looked for only if the table `is_patched`.
+    """
+    schema = table.schema
+    if not schema.references:
+        return
+    if before is None or before.schema is not schema:
+        for template in _templates_to_check(schema, before.schema if before else None):
+            yield from _in_template(table, template)
+    for key, name in _written_cells(before, table, is_patched) if before else ():
+        row = table.row(key)
+        kind = schema[row.shape.template].references[name]
+        yield from _in_value(table, key, name, kind, table.setting(row, name))
+
+
+def _written_cells(before: Table, table: Table, is_patched: bool) -> Iterator[tuple[str, str]]:
+    """The id and field of each reference that was written, or whose target has another template now."""
+    schema, is_next = table.schema, table.origin is before.written
+    # A draft lists its own writes by field, which spares a look at the records whose other fields changed.
+    rows = before.changed_rows(table) if is_next else before.changed_entries(table)
+    lost = []
+    for key, old, new in (entry for entry in rows if entry[0] < METADATA):
+        is_same = old and new and old.shape.template == new.shape.template
+        if new and not (is_same and is_next):
+            yield from zip(repeat(key), schema[new.shape.template].references)
+        if old and not is_same and (new or is_patched):
+            lost.append(old)
+    for name, writes in table.edited.items() if is_next and table.edited else ():
+        for key in dict.fromkeys(chain(*writes)) if name in schema.references else ():
+            if (row := table.get(key)) and name in schema[row.shape.template].references:
+                yield key, name
+    yield from sorted(referrers(table, lost))
+
+
+def _templates_to_check(schema: Schema, was: Schema | None) -> Iterator[str]:
+    """Those whose references have other types or defaults. If a template has other bases, any may be broken."""
+
+    def declared(schema: Schema, template: str) -> list[Any]:
+        return [
+            (*field, schema[template].defaults.get(field[0])) for field in schema[template].references.items()
+        ]
+
+    is_rebased = was is None or any(was[name].lineage != schema[name].lineage for name in was.names())
+    for template in schema.names():
+        if was is None or is_rebased or declared(was, template) != declared(schema, template):
+            yield template
+
+
+def _in_template(table: Table, template: str) -> Iterator[Broken]:
+    """A default may name what has been removed in play, so long as no record reads it."""
+    spec, chunks = table.schema[template], table.settle().get(template)
+    for name, kind in spec.references.items():
+        default = spec.defaults.get(name, ABSENT)
+        for fault in _in_value(table, f"the row {template}", name, kind, default):
+            if not fault.is_removed:
+                yield fault
+        for chunk in chunks.items if chunks else ():
+            for key, value in zip(chunk.ids, chunk.values(name, default), strict=True):
+                if value is not None:
+                    yield from _in_value(table, key, name, kind, value)
+
+
+def _in_value(table: Table, label: str, name: str, kind: FieldType, stored: Any) -> Iterator[Broken]:
+    for symbol, targets in references_in(kind, stored):
+        row = table.get(key := symbol.printed)
+        if row is not None and fits(targets, table.schema[row.shape.template].lineage):
+            continue
+        if key != HIDDEN or TEMPLATE + HIDDEN not in table.schema.metadata:  # as in a player's view
+            found = f"{key} is a {row.shape.template}" if row else table.unknown(key)
+            yield Broken(
+                key,
+                row is None and ids.is_spent(table, key),
+                f"{label}: the setting {name!r} must name a {wanted(targets)}, but {found}",
+            )
+
+
+def _symbols(owners: Sequence[str], values: Sequence[Any]) -> Iterator[tuple[list[str], list[str]]]:
+    """Lists of the addresses in some values, each after a list of their owners. It reads a level at a time, in C."""
+    types = list(map(type, values))
+    for kind in set(types):
+        if kind in _PARTS or issubclass(kind, Symbol):
+            chosen = list(map(is_, types, repeat(kind)))
+            keys, found = list(compress(owners, chosen)), compress(values, chosen)
+            if kind in _PARTS:
+                parts = list(map(_PARTS[kind], found))
+                keys = list(chain.from_iterable(map(repeat, keys, map(len, parts))))
+                yield from _symbols(keys, list(chain.from_iterable(parts)))
+            else:
+                yield keys, list(map(_PRINTED, found))
