@@ -120,7 +120,9 @@ class _Hints:
                 return name
         if origin is Any:
             return "Any"
-        hint = f"; to refer to one, use Ref[{origin.__name__}]" if hasattr(origin, "_template") else ""
+        hint = (
+            f"; to refer to one, use its id, a Ref[{origin.__name__}]" if hasattr(origin, "_template") else ""
+        )
         raise Invalid(f"cannot hold a {getattr(origin, '__name__', origin)}{hint}")
 
     def _chosen_members(self, values: tuple[Any, ...]) -> FieldType:

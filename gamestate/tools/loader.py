@@ -67,7 +67,7 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         """The classes that its saves are brought up to: its module's, and those that its new world declares.
 
         A `stored` world of the current version is spared those that neither it nor a new world has, since an
-        upgrade ends undo. It gains the new world's rows for the templates that it lacks.
+        upgrade ends undo. It takes the new world's rows, as `Store.open` does those of `start=`.
         """
         classes = [kind for kind in self.names.values() if is_subclass(kind, Template)]
         classes = own = [kind for kind in classes if kind not in (Template, Person)]
@@ -83,11 +83,9 @@ class Game(msgspec.Struct, frozen=True, dict=True):
                 newest_first = classes_for(Template, (declared.template,))
                 classes += islice((kind for kind in newest_first if _declares(kind, declared)), 1)
         rows = rows_in(self._new_world) if stored and self._new_world else []
-        known = set(stored.templates if stored else ())
         classes = [kind for kind in dict.fromkeys(classes) if kind not in (Template, Person)]
-        found = [*classes, *(row for row in rows if row.template not in known)]
         # With nothing listed, a load would not notice that the world's only class was renamed.
-        return found or [*(own if stored and declared_in(stored) else ())]
+        return [*(classes or (own if stored and declared_in(stored) else ())), *rows]
 
     @cached_property
     def _new_world(self) -> World | None:
