@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 import sys
+from abc import update_abstractmethods
 from collections.abc import Callable, Mapping, Sequence
 from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, dataclass_transform
@@ -57,22 +58,21 @@ class _TemplateType(msgspec.StructMeta, type(Protocol)):  # type: ignore[misc]
     __instancecheck__, __subclasscheck__ = type.__instancecheck__, type.__subclasscheck__
     __match_args__ = ()  # msgspec's is read-only, which would hide the error for a stray @dataclass
 
-    def __new__(mcs, name: str, bases: tuple[type, ...], body: dict[str, Any], template: Any = None) -> Any:
+    def __new__(mcs, name: str, bases: tuple[type, ...], body: dict[str, Any], **options: Any) -> Any:
         body = {"__module__": sys._getframe(1).f_globals.get("__name__"), **body}  # for a call of type()
         kept = {key: body[key] for key in _KEPT_FROM_MSGSPEC if key in body}
-        allowed = tuple(
-            base for base in bases if isinstance(base, mcs | msgspec.StructMeta) or _is_bare(base)
-        )
-        cls: Any = super().__new__(mcs, name, allowed, {key: body[key] for key in body if key not in kept})
-        if allowed != bases:
-            cls.__bases__ = bases
+        # msgspec refuses some bases, and would call their __init_subclass__ before the class is complete.
+        cls: Any = super().__new__(mcs, name, (_Slots,), {key: body[key] for key in body if key not in kept})
         for key, value in kept.items():
             setattr(cls, key.replace("_func", ""), staticmethod(value) if key == "__new__" else value)
         if bases != (_Slots,):
-            _declare(cls, template)
+            cls.__bases__ = bases
+            update_abstractmethods(cls)
+            _declare(cls, options.pop("template", None))
+            super(cls, cls).__init_subclass__(**options)
         return cls
 
-    def __init__(cls, *arguments: Any, template: Any = None) -> None:
+    def __init__(cls, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments)
 
     def __call__(cls: Any, /, *positional: Any, **values: Any) -> Any:
@@ -92,10 +92,6 @@ class _TemplateType(msgspec.StructMeta, type(Protocol)):  # type: ignore[misc]
             raise AttributeError(f"{kind.__name__}.{name} has no default")
         read = kind._fields[name].read
         return read(kind._defaults[name]) if read else kind._defaults[name]
-
-
-def _is_bare(base: type) -> bool:
-    return not any("__init__" in vars(each) or "__new__" in vars(each) for each in base.__mro__[:-1])
 
 
 if TYPE_CHECKING:
