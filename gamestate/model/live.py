@@ -32,6 +32,7 @@ Backup: TypeAlias = list[tuple["_Live", list[tuple[Any, Any]]]]
 NO_WRITES: Writes = {}  # an object with this is read-only, since a write finds no entry for its field
 _SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
 _COLLECTION = list, dict, set, Grid
+_in_worlds: set[int] = set()  # the `id` of each collection that is now the field of a record in any world
 
 
 def label(record: Any) -> str:
@@ -110,6 +111,7 @@ class LiveValues:
             type(value) in _SCALARS
             or field.edit is None
             or id(value) in self._collections
+            or (not record._key and id(value) in _in_worlds)
             or is_read_only(value)
         ):
             return
@@ -123,6 +125,8 @@ class LiveValues:
         vars(record).pop(name, None)
         if (live := self.live.pop((record._key, name), None)) is not None:
             self._collections.discard(id(live.value))
+            if record._key:
+                _in_worlds.discard(id(live.value))
 
     def replaced(self, key: str, name: str) -> None:
         """Follow a command that has written a field, even if with an equal value."""
@@ -174,6 +178,8 @@ class LiveValues:
         self.live[record._key, field.name] = _Live(record, field, value)
         if isinstance(value, _COLLECTION):
             self._collections.add(id(value))
+            if record._key:
+                _in_worlds.add(id(value))
 
 
 def _parts(value: Any) -> list[Any]:

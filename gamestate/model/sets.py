@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, MutableSet
 from typing import Any
 
-from gamestate.model.frozen import in_order, order_key
+from gamestate.model.frozen import FrozenSet, in_order, order_key
 
 _GIVING_A_SET = (
     *("copy", "difference", "intersection", "symmetric_difference", "union"),
@@ -91,6 +91,13 @@ def _sorting(kind: type, method: Callable[..., Any]) -> Callable[..., Any]:
     return sorted_result
 
 
+def _in_place(method: Callable[..., Any]) -> Callable[..., Any]:
+    """`set` would make a new set of two, if the other is of ours and is no subclass of it."""
+    return lambda items, other: method(items, set(other) if type(other) in (SortedView, FrozenSet) else other)
+
+
 for _name in _GIVING_A_SET:
     setattr(SortedSet, _name, _sorting(SortedSet, getattr(set, _name)))
     setattr(SortedFrozenSet, _name, _sorting(SortedFrozenSet, getattr(frozenset, _name)))
+for _name in ("__iand__", "__ior__", "__isub__", "__ixor__"):
+    setattr(SortedSet, _name, _in_place(getattr(set, _name)))
