@@ -67,13 +67,16 @@ def test_an_array_comes_back_with_its_axes_and_is_not_shared(dtype, order):
     assert same(numpy.asarray(grid).tolist(), cells)
     with pytest.raises(ValueError, match="read-only"):
         numpy.asarray(grid)[0, 0] = 0
+    with pytest.raises(ValueError, match="without a copy"):
+        numpy.asarray(grid, copy=False)
     grid[0, 0] = array[0, 0]
     assert grid == Grid(array)
 
 
 def test_an_array_that_is_no_grid_is_refused():
     numpy = pytest.importorskip("numpy")
-    for odd in (numpy.zeros(3), numpy.zeros((1, 1), complex), numpy.full((1, 1), 2**63, "u8")):
+    masked = numpy.ma.array([[1, 2]], mask=[[0, 1]])
+    for odd in (masked, numpy.zeros(3), numpy.zeros((1, 1), complex), numpy.full((1, 1), 2**63, "u8")):
         with pytest.raises(SettingError, match="grid"):
             Grid(odd)
 

@@ -247,6 +247,8 @@ class Play:
             statement = self.random.choice(re.split(r"[;\n]", EDITS[kind].strip())).strip()
             statement = statement.replace("V", f"{{{ITEMS.get(kind)}}}")
             if text.startswith(("a", "b", "c")) or "[" in text or text.count(".") > 1:
+                # A plain set changes in place only with a true set, which a field does not always give.
+                statement = statement.replace("= {tags}", "= set({tags})") if kind == "tags" else statement
                 statement = re.sub(r"X (\S)= (.*)", r"it = X; it \1= \2; del it", statement)
             # No value may hold itself.
             statement = statement.replace("{node}", "Node({n})").replace("{nodes}", "[Node({n})]")
@@ -367,6 +369,8 @@ class Game:
             self.fields = Random(e.seed).sample(FIELDS, 3)
         (play := Play(self, world, g, e)).run()
         self.statements.append(e.ending)
+        if e.depth == 2 and e.seed % 4:
+            self.objects.clear()  # the next step may reuse objects that nothing refers to
         if e.ending == "refuse":
             raise Refused("No.")
         if e.ending == "fail":

@@ -1,6 +1,7 @@
 """Costs that must not grow with the world. They are counted in lines run, which no other load can disturb."""
 
 import sys
+from itertools import count
 
 import pytest
 
@@ -26,11 +27,11 @@ class Dig(Event):
 
 
 def lines(work):
-    count = 0
+    total = 0
 
     def trace(frame, event, argument):
-        nonlocal count
-        count += 1
+        nonlocal total
+        total += 1
         return trace
 
     before = sys.gettrace()
@@ -39,7 +40,7 @@ def lines(work):
         work()
     finally:
         sys.settrace(before)
-    return count
+    return total
 
 
 def mine(size):
@@ -84,6 +85,27 @@ def find_within(size):
 def value_within(size):
     world = mine(0).apply(*(gs.Make(Ore, MINE) for _ in range(size)))
     return played(world, lambda world, g, e: [gs.Say(str(g.all(Ore, within=SHED, grade=0)))])
+
+
+def find_in_a_crowd(size):
+    world = mine(size).apply(
+        gs.Define("coin"), gs.Make("room", SHED, id="safe"), gs.Make("coin", MINE, id="lost")
+    )
+    world = world.apply(*(gs.Make("coin", "safe") for _ in range(size)))
+
+    def dig(world, g, e):
+        assert len(world.find("coin", within=MINE)) == 1
+        return [gs.Move("lost", gs.Placed(MINE))]
+
+    return played(world, dig)
+
+
+def lookup_in_a_view(size):
+    world, rules = mine(size).apply(gs.Define("person"), gs.Make("person", SHED, id="ann")), Rules()
+    world = world.apply(gs.Define("card"), gs.Make("card", SHED))
+    rules.visible("card")(lambda world, viewer, card: False)
+    worlds = (world.apply(gs.Set(MINE.child("ore", 1), "grade", -n)) for n in count())
+    return lambda: [rules.seen_by(next(worlds), "ann").all(Ore, grade=3) for _ in range(20)]
 
 
 def emptied_room(size):
@@ -135,7 +157,18 @@ def named_timers(size):
 
 
 @pytest.mark.parametrize(
-    "work", [lookup, find_within, value_within, emptied_room, one_item, shared_start, named_timers]
+    "work",
+    [
+        lookup,
+        lookup_in_a_view,
+        find_within,
+        find_in_a_crowd,
+        value_within,
+        emptied_room,
+        one_item,
+        shared_start,
+        named_timers,
+    ],
 )
 def test_work_in_a_large_world_costs_what_it_does_in_a_small_one(work):
     costs = []
