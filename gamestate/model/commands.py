@@ -9,6 +9,7 @@ from gamestate.model.events import Event
 from gamestate.model.message import Address, Message, TemplateName
 from gamestate.model.records import OPEN, Via, Where
 from gamestate.model.template import Template, settings_for_making, template_of
+from gamestate.model.values import MAX_INT, unboxed
 from symbols import Symbol
 
 if TYPE_CHECKING:
@@ -162,6 +163,10 @@ class Reseed(Cmd):
     """Start the world's dice again from a seed."""
 
     seed: int
+
+    def _prepare(self) -> None:
+        if isinstance(seed := unboxed(self.seed), int) and type(seed) is not bool:
+            force_setattr(self, "seed", seed & MAX_INT)  # any will do, though a field holds only 64 bits
 
 
 def is_timer_name(name: object) -> bool:

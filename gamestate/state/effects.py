@@ -13,7 +13,7 @@ from gamestate.model.live import Writes
 from gamestate.model.meanings import event_meanings
 from gamestate.model.message_codec import as_data, to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
-from gamestate.model.values import COLLECTIONS, MAX_INT, freeze_metadata, named
+from gamestate.model.values import COLLECTIONS, freeze_metadata, named
 from gamestate.state import invariants
 from gamestate.state.definitions import conform_defaults, declare, define
 from gamestate.state.draft import Draft
@@ -212,6 +212,6 @@ _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Retemplate: _retemplate,
     c.PlayAs: lambda draft, play: play_as(draft, play.person.printed),
     c.Emit: _emit,
-    c.Reseed: lambda draft, reseed: draft.set_dice(reseed.seed & MAX_INT, 0),
+    c.Reseed: lambda draft, reseed: draft.set_dice(reseed.seed, 0),
     c.Cancel: lambda draft, cancel: draft.cancel(cancel.name),
 }

@@ -3,6 +3,7 @@
 import abc
 import copy
 import enum
+import inspect
 import itertools
 import sys
 from dataclasses import InitVar, dataclass, field
@@ -48,6 +49,10 @@ def test_a_record_is_exactly_of_its_class():
             case Troll(hp=3, club=True):
                 continue
         pytest.fail("no pattern matched")
+
+
+def test_a_signature_shows_no_slots():
+    assert list(inspect.signature(Troll).parameters) == ["positional", "values"]
 
 
 def test_a_record_is_a_key_whatever_is_written_to_it():

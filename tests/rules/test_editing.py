@@ -320,6 +320,11 @@ def test_random_is_a_random_on_the_worlds_dice():
     assert step(cast, WORLD.apply(gs.Reseed(2))).said != first.said
 
 
+@pytest.mark.parametrize("seed", [-1, 2**63, 2**200 + 5])
+def test_any_whole_number_is_a_seed(seed):
+    assert WORLD.apply(gs.Reseed(seed)).seed == seed % 2**63
+
+
 def test_a_reseed_inside_a_rule_moves_its_dice_at_once():
     def cast(world, g, e):
         rolls = []
