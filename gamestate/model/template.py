@@ -58,7 +58,7 @@ class _TemplateType(msgspec.StructMeta, type(Protocol)):  # type: ignore[misc]
     __instancecheck__, __subclasscheck__ = type.__instancecheck__, type.__subclasscheck__
     __match_args__ = ()  # msgspec's is read-only, which would hide the error for a stray @dataclass
 
-    __signature__ = None  # msgspec's would list the slots
+    __signature__: Any = None  # msgspec's would list the slots
 
     def __new__(mcs, name: str, bases: tuple[type, ...], body: dict[str, Any], **options: Any) -> Any:
         body = {"__module__": sys._getframe(1).f_globals.get("__name__"), **body}  # for a call of type()
