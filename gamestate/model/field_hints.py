@@ -69,16 +69,18 @@ class _Hints:
         self._recursive: set[str] = set()  # the names of those that have been met again inside themselves
 
     def type_of(self, annotation: Any) -> FieldType:
-        members = [each for member in members_of(annotation) for each in _with_subclasses(*member)]
+        named = members_of(annotation)
+        members = [each for member in named for each in _with_subclasses(*member)]
+        members = [each for at, each in enumerate(members) if each not in members[:at]]
         if members in self._open and any(_is_record(member) or get_args(member) for member, _ in members):
             self._recursive.add(name := _name_of(members))
             return "recursive", name
         if len(self._open) >= MAX_NESTING - 2:
             raise Invalid(f"nests over {MAX_NESTING - 2} deep")
         self._open.append(members)
-        is_tagged = sum(dataclasses.is_dataclass(get_origin(each) or each) for each, _ in members) > 1
-        # Data that names no class is of the one that the field names, if the others are its subclasses.
-        base = members_of(annotation)[0][0] if len(members_of(annotation)) < len(members) else None
+        is_tagged = len(_dataclasses_in(members)) > 1
+        # The one dataclass that a field names has no tag, so that its first subclass changes no stored value.
+        base = classes[0] if len(classes := _dataclasses_in(named)) == 1 else None
         kinds = [
             self.type_of(member) if [(member, notes)] in self._open[:-1] and not is_tagged
             else _constrained(_reference(notes) or self._member(member, is_tagged, member is base), notes)
@@ -111,7 +113,7 @@ class _Hints:
             return OfClass(("namedtuple", origin.__name__, *self._parts(annotation)), origin)
         if dataclasses.is_dataclass(origin) and isinstance(origin, type):
             name = origin.__name__
-            tag = [(TAG, ("literal", name), json.dumps(name) if is_base else None)] if is_tagged else []
+            tag = [(TAG, ("literal", name), None)] if is_tagged and not is_base else []
             if is_tagged and TAG in parts_of(origin):
                 raise Invalid(f"may hold one of several dataclasses, so {name} cannot have a field {TAG!r}")
             return OfClass(("dataclass", name, *tag, *self._parts(annotation)), origin)
@@ -167,11 +169,10 @@ class _Hints:
         for number, one in enumerate(options):
             for other in options[:number]:
                 stored = [stored_as(one), stored_as(other)]
-                is_tagged = [
-                    "dict" in a and any(k.startswith("dict ") for k in b) for a, b in (stored, stored[::-1])
-                ]
-                overlap = stored[0] & stored[1] or any(is_tagged) or "Any" in stored[0] | stored[1]
-                if {one[0], other[0]} <= {"enum", "literal"}:
+                families = {one[0], other[0]}
+                is_ambiguous = "dataclass" in families and families & {"dict", "typeddict"}
+                overlap = stored[0] & stored[1] or is_ambiguous or "Any" in stored[0] | stored[1]
+                if families <= {"enum", "literal"}:
                     overlap = bool({*choices_of(one)} & {*choices_of(other)})
                 if overlap and (
                     needs_class(one) or needs_class(other) or has_any(("union", one, other), "ref")
@@ -192,6 +193,10 @@ def _reference(notes: tuple[Any, ...]) -> FieldType | None:
             )
         return "ref", getattr(target, "_template", ""), any(note is CASCADES for note in notes)
     return None
+
+
+def _dataclasses_in(members: list[tuple[Any, Any]]) -> list[Any]:
+    return [each for each, _ in members if dataclasses.is_dataclass(get_origin(each) or each)]
 
 
 def _is_record(annotation: Any) -> bool:

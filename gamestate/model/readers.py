@@ -129,14 +129,16 @@ def _record_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
     if (cls := _cls(kind)) is None:
         return lambda stored: ReadOnlyDict({name: readers[name](item) for name, item in stored.items()})
     parts = [(field.name, readers[field.name]) for field in dataclasses.fields(cls)]
+    initial = {field.name for field in dataclasses.fields(cls) if field.init}
     is_sealed = not (is_editable or cls.__dataclass_params__.frozen)
 
     def read(stored: Any) -> Any:
         if len(stored) < len(readers):  # data may leave a field with init=False to the class
-            value = cls(**{name: read(stored[name]) for name, read in parts if name in stored})
+            value = cls(**{name: read(stored[name]) for name, read in parts if name in initial})
         else:
             value = object.__new__(cls)
-            for name, read in parts:
+        for name, read in parts:
+            if name in stored:
                 _set(value, name, read(stored[name]))
         if is_sealed:
             guard(cls)
@@ -187,8 +189,8 @@ def _union_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader | None:
 
     def read_member(stored: Any) -> Any:
         form = "Symbol" if isinstance(stored, Symbol) else _STORED_AS.get(type(stored), type(stored).__name__)
-        if form == "dict" and form not in by_form:
-            form = f"dict {stored[TAG]}"
+        if form == "dict" and type(tag := stored.get(TAG)) is str and f"dict {tag}" in by_form:
+            form = f"dict {tag}"
         read = by_form.get(form) or next((read for value, read in choices if same(value, stored)), _as_stored)
         return read(stored)
 
