@@ -4,6 +4,7 @@ A world keeps these where it has no type for the data: in a waiting event, and i
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
+from dataclasses import is_dataclass
 from enum import Enum, Flag
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -16,6 +17,7 @@ from gamestate.model.field_types import TAG
 from gamestate.model.frozen import FrozenList
 from gamestate.model.message_codec import as_data
 from gamestate.model.values import all_plain, same, thaw
+from symbols import Symbol
 
 Path: TypeAlias = tuple[str | int | None, ...]
 """Each step is a map's key if that is text, a tuple's index, KEY for the keys of a map, or else None."""
@@ -24,7 +26,7 @@ KEY = -1
 
 
 class Meaning(NamedTuple):
-    """Of the parts at `path` that are equal to `value`. A record's applies to any value."""
+    """Of the parts at `path` that are equal to `value`. A record's `value` is its tag, or None for any value."""
 
     path: Path
     family: str  # "enum", "flag", "namedtuple" or "dataclass"
@@ -37,7 +39,9 @@ class Meaning(NamedTuple):
     def describes(self, part: Any) -> bool:
         if self.family in ("enum", "flag"):
             return same(self.value, part)
-        return isinstance(part, tuple if self.family == "namedtuple" else Mapping)
+        if self.family == "namedtuple":
+            return isinstance(part, tuple)
+        return isinstance(part, Mapping) and self.value in (None, part.get(TAG))
 
 
 class Meanings:
@@ -68,7 +72,8 @@ def meaning_of(path: Path, kind: tuple[Any, ...], part: Any) -> Meaning:
                 covered |= bits
         names = names or [member for member, bits in members if bits == part][:1]
     else:
-        return Meaning(path, family, name, None, tuple(field[0] for field in members))
+        tag = name if family == "dataclass" and part.get(TAG) == name else None
+        return Meaning(path, family, name, tag, tuple(field[0] for field in members))
     others = tuple(member for member, _ in members if member not in names)
     return Meaning(path, family, name, part, tuple(names), others)
 
@@ -162,7 +167,9 @@ def in_order(meanings: Iterable[Meaning]) -> tuple[Meaning, ...]:
 
 
 def kind_of(value: Any) -> tuple[Any, ...] | None:
-    """As much of the type of an enum's member or of a `NamedTuple` as its meaning needs."""
+    """As much of the type of an enum's member, a `NamedTuple` or a dataclass as its meaning needs."""
+    if is_dataclass(value) and not isinstance(value, Symbol):
+        return "dataclass", type(value).__name__
     if isinstance(value, Enum):
         return _enum_kind(type(value))
     if isinstance(value, tuple) and hasattr(value, "_fields"):

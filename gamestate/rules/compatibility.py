@@ -34,6 +34,13 @@ def _require_same_meaning(data: Any, command: Cmd, meanings: Meanings) -> None:
         for meaning in meanings.of(path, part):
             if (kind := kind_of(value)) and (reason := misreading(meaning, kind)):
                 raise MessageError(f"in {field}, {reason}")
+            if meaning.family == "dataclass" and _extends(meaning.name, base := type(value)):
+                raise MessageError(f"in {field}, a {meaning.name} would be read as its base, {base.__name__}")
+
+
+def _extends(name: str, base: type) -> bool:
+    subclasses: list[type] = [] if base.__name__ == name else type.__subclasses__(base)
+    return any(each.__name__ == name or _extends(name, each) for each in subclasses)
 
 
 def unreadable(due: int | None, error: MessageError) -> UpgradeError:

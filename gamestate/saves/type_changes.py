@@ -7,7 +7,7 @@ from itertools import cycle, repeat
 from typing import Any
 
 from gamestate.model.field_checks import checker
-from gamestate.model.field_types import TAG, UNDECLARED, FieldType, needs_class
+from gamestate.model.field_types import TAG, UNDECLARED, FieldType, needs_class, options_of
 from gamestate.model.meanings import Meaning, Meanings, Path, meaning_of, misreading, rebuilt
 from gamestate.model.values import Invalid, loosened
 from gamestate.state.rows import FIELDS
@@ -33,7 +33,7 @@ def meanings_under(value: Any, kind: FieldType) -> Meanings:
     found: list[Meaning] = []
 
     def note(part: Any, path: Path, kind: FieldType) -> Any:
-        for member in _members(kind) if needs_class(kind) else ():
+        for member in _members(kind, part) if needs_class(kind) else ():
             if _fits(part, member):
                 if member[0] in _CLASSES:
                     found.append(meaning_of(path, member, checker(member, "data")(part)))
@@ -50,13 +50,15 @@ def converted(value: Any, old: FieldType, new: FieldType) -> Any:
 
     def convert(part: Any, path: Path, kind: FieldType) -> Any:
         known = meanings.of(path, part)
-        members = _members(kind)
+        members = _members(kind, part)
         if "Any" in members and known and old[0] != UNDECLARED:
             raise Misread(f"{known[0].name} would be read as plain data")
         of_its_class = [m for m in members if any(m[:2] == (each.family, each.name) for each in known)]
         for member in of_its_class or members:
+            if not of_its_class and _is_tagged(member) and isinstance(part, Mapping) and TAG not in part:
+                continue
             found = _each_part(part, path, member, convert)
-            if of_its_class and member[2:3] == ((TAG, ("literal", member[1]), None),):  # one of several now
+            if of_its_class and _is_tagged(member):  # one of several now
                 found = {TAG: member[1]} | found
             if of_its_class or len(members) == 1 or _fits(found, member):
                 for meaning in known if member[0] in _CLASSES else ():
@@ -73,9 +75,22 @@ def _left_by_a_step(kind: Any) -> Meanings:
     return Meanings(kind[1:])
 
 
-def _members(kind: FieldType) -> list[Any]:
-    """The types in a union, in the order that its checker tries them, or the type itself."""
-    return sorted(kind[1:], key=lambda member: member[0] != "list") if kind[0] == "union" else [kind]
+def _members(kind: FieldType, value: Any) -> list[Any]:
+    """The types in a union that a value may have, in the order that its checker tries them, or the type itself.
+
+    Trying the others too would take exponential time for a recursive value.
+    """
+    members = sorted(options_of(kind), key=lambda member: member[0] != "list")
+    if len(members) == 1:
+        return members
+    if not isinstance(value, Mapping):
+        return [member for member in members if member[0] not in ("dict", "dataclass")]
+    named = [member for member in members if member[:2] == ("dataclass", value.get(TAG))]
+    return named or [member for member in members if member == "Any" or member[0] in ("dict", "dataclass")]
+
+
+def _is_tagged(kind: Any) -> bool:
+    return bool(kind[0] == "dataclass" and kind[2:3] == ((TAG, ("literal", kind[1]), None),))
 
 
 def _fits(value: Any, kind: FieldType) -> bool:

@@ -123,7 +123,7 @@ def meaning(value):
         return meaning(value._asdict())
     if hasattr(value, "items"):
         return frozenset((meaning(key), meaning(item)) for key, item in value.items())
-    if isinstance(value, int | str):
+    if isinstance(value, int | str | None):
         return value
     return (frozenset if isinstance(value, abc.Set) else tuple)(map(meaning, value))
 
