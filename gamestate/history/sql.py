@@ -242,7 +242,7 @@ class SqlBackend:
                 if row.format == FORMAT:
                     return _State(timeline, stored, row.writer, world)
                 old = MemoryBackend(timeline, sys.maxsize, all_rows(self, timeline))
-            format2.convert(old, self._code)
+            old = format2.converted(old, self._code)
             stored = _Stored(old.timeline.head, {}, 0, old.timeline.point, 0)
             return _State(old.timeline, stored, row.writer, None, old)
 

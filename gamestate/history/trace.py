@@ -36,7 +36,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.binary_format import dumps, loads
 from gamestate.saves.files import StrPath, permanent_copy, read_file, replaced_bytes, write_atomically
-from gamestate.saves.old import format2
+from gamestate.saves.old import format2, format2_types
 from gamestate.saves.templates import Templates, declared_by, with_templates
 from gamestate.state.patch import diff
 from gamestate.state.world import World
@@ -198,9 +198,9 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
         if trace.format == 1:
             recorded, changes = _as_in_format_1(recorded, step)
         if trace.format < 3:
-            skipped = format2.unrecorded(step.changes)
+            skipped = _not_in_old_traces(step, changes)
             recorded, changes = (
-                tuple(c for c in side if c.what not in skipped) for side in (recorded, changes)
+                tuple(c for c in side if (c.address, c.what) not in skipped) for side in (recorded, changes)
             )
         if changes != recorded:
             return Difference(number, event, *_first_difference(recorded, changes))
@@ -208,6 +208,16 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
             return Difference(number, event, None, f"saying {list(traced.said)}", f"saying {step.said}")
         world = step.after
     return None
+
+
+def _not_in_old_traces(step: Step, changes: tuple[TracedChange, ...]) -> set[tuple[str, str]]:
+    """The address and part of each change that formats 1 and 2 hold in another form, or not at all."""
+    parts, names = format2.unrecorded(step.changes), format2_types.unstored_names(step.after)
+    return {
+        (c.address, c.what)
+        for c in changes
+        if c.what in parts or any(f'"{name}"' in c.sides for name in names)
+    }
 
 
 def _rerun(world: World, rules: Rules, event: Event, actor: str | None) -> Step:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decoder
-from gamestate.saves.envelope import FORMAT, seal, unseal
+from gamestate.saves.envelope import FORMAT, SaveInfo, seal, unseal
 from gamestate.saves.old import format1, format2_pages
+from gamestate.saves.old.format2_types import with_full_types
 from gamestate.saves.pages import Body, decoded
 from gamestate.saves.reader import table_of
 from gamestate.saves.templates import Templates
@@ -41,11 +42,12 @@ def loads(
     """The world in a save, upgraded as `upgrade` would. Records are decoded when they are first used."""
     if not isinstance(data, bytes | bytearray | memoryview):
         raise SaveError(f"a save is bytes, not {type(data).__name__}")
-    return upgrade(World(table_in(bytes(data))), upgrades, version, templates)
+    info, body = unseal(bytes(data))
+    world = World(table_in(info, body))
+    return upgrade(with_full_types(world) if info.format == 2 else world, upgrades, version, templates)
 
 
-def table_in(data: bytes) -> Table:
-    info, body = unseal(data)
+def table_in(info: SaveInfo, body: memoryview) -> Table:
     if info.format < FORMAT:
         return (format1.table_of if info.format == 1 else format2_pages.table_of)(info.version, body)
     return table_of(info.version, decoded(body, _body_decoder))

@@ -10,6 +10,7 @@ from gamestate.model.json_codec import setting_to_json
 from gamestate.saves.envelope import FORMAT, check_size, freeze_summary
 from gamestate.saves.json_document import Settings
 from gamestate.saves.json_reader import read_json
+from gamestate.saves.old.format2_types import with_full_types
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import table_to_save
@@ -82,7 +83,8 @@ def from_json(
     templates: Templates | None = None,
 ) -> World:
     """The world that `to_json` wrote, checked whole. An error gives the path of what is wrong."""
-    return upgrade(read_json(text)[0], upgrades, version, templates)
+    world, format_ = read_json(text)
+    return upgrade(with_full_types(world) if format_ == 2 else world, upgrades, version, templates)
 
 
 def _counters_to_json(table: Table, rows: list[Row]) -> Iterator[dict[str, Any]]:

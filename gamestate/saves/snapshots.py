@@ -12,7 +12,7 @@ from gamestate.model.errors import GameStateError, SaveError
 from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
 from gamestate.model.values import MAX_METADATA_DEPTH
 from gamestate.saves.binary_format import table_in
-from gamestate.saves.envelope import seal
+from gamestate.saves.envelope import seal, unseal
 from gamestate.saves.pages import packed
 from gamestate.saves.reader import refuse
 from gamestate.saves.writer import body_with_sequences
@@ -66,7 +66,7 @@ def next_layer(old: World, new: World, last: bytes | None) -> tuple[bytes, bool]
 
 
 def world_of(save: bytes, layers: Sequence[bytes]) -> World:
-    table = table_in(save)
+    table = table_in(*unseal(save))
     if not layers:
         return World(table)
     draft, entries = Draft.of(table), dict[str, msgspec.Raw]()

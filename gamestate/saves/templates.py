@@ -13,6 +13,7 @@ from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import UNDECLARED
 from gamestate.model.template import Template
 from gamestate.model.values import loosened, same
+from gamestate.saves.old.format2_types import old_defaults
 from gamestate.saves.renames import require_no_rename
 from gamestate.saves.steps.references import Command, rewrite_commands
 from gamestate.saves.type_changes import Misread, converted, stored_type
@@ -85,7 +86,11 @@ def reads_alike(a: World, b: World) -> bool:
     return a is b or (
         (a.version, one.names()) == (b.version, other.names())
         and all(
-            same(*((s[name].lineage, s[name].fields, s[name].defaults) for s in (one, other)))
+            same(*((s[name].lineage, s[name].fields) for s in (one, other)))
+            and (
+                same(one[name].defaults, other[name].defaults)
+                or same(one[name].defaults, old_defaults(other[name]))
+            )
             for name in one.names()
         )
     )

@@ -95,7 +95,8 @@ def _without_meanings(held: Any) -> Any:
 
 
 def unrecorded(changes: Sequence[Change]) -> set[str]:
-    """The parts of a step that an old trace holds in another form: it declared a class without its further bases."""
-    if not any(change.part == "bases" for change in changes):
-        return set()
-    return {f"{c.part} {c.name}" for c in changes if c.part in ("bases", "defaults", "fields")}
+    """The parts of a step that an old trace holds in another form: a class's types, and what it has from its bases."""
+    parts = (
+        ("bases", "defaults", "fields") if any(change.part == "bases" for change in changes) else ("fields",)
+    )
+    return {f"{change.part} {change.name}" for change in changes if change.part in parts}
