@@ -58,7 +58,8 @@ class _TemplateType(msgspec.StructMeta, type(Protocol)):  # type: ignore[misc]
     __instancecheck__, __subclasscheck__ = type.__instancecheck__, type.__subclasscheck__
     __match_args__ = ()  # msgspec's is read-only, which would hide the error for a stray @dataclass
 
-    __signature__: Any = None  # msgspec's would list the slots
+    # msgspec's would list the slots. In Python 3.14, an annotation here would hide those of the classes.
+    __signature__ = None  # type: ignore[assignment]
 
     def __new__(mcs, name: str, bases: tuple[type, ...], body: dict[str, Any], **options: Any) -> Any:
         body = {"__module__": sys._getframe(1).f_globals.get("__name__"), **body}  # for a call of type()
