@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from zlib import crc32
 
+import msgpack
 import msgspec
 
 from gamestate.model.errors import SaveError, SettingError
@@ -18,7 +19,6 @@ MAX_SUMMARY = 2**16
 MAGIC = b"\x96" + pack("gamestate")  # the start of an array of six members, and its first member
 HEAD_SIZE = MAX_SUMMARY + 64  # a save's heading ends within this many bytes
 _CHECKSUM_SIZE = len(pack(bytes(4)))
-_LENGTH_SIZES = {b"\xc4": 1, b"\xc5": 2, b"\xc6": 4}  # how many bytes of length follow each marker of a `bin`
 
 
 class SaveInfo(msgspec.Struct, frozen=True):
@@ -60,18 +60,22 @@ def unseal(data: bytes) -> tuple[SaveInfo, memoryview]:
 
 def read_heading(data: bytes) -> tuple[SaveInfo, int]:
     """The heading, and where it ends. Only the first HEAD_SIZE bytes are read."""
-    # msgspec decodes only whole documents, so the heading's length is read here. The format takes one byte.
-    marker = len(MAGIC) + 1
-    start = marker + 1 + _LENGTH_SIZES.get(data[marker : marker + 1], 0)
-    end = start + int.from_bytes(data[marker + 1 : start])
-    checksum = pack(crc32(data[: min(end, HEAD_SIZE)]))
-    if not (data.startswith(MAGIC) and data.startswith(checksum, end, HEAD_SIZE)):
-        raise _damage_error(data)
-    check_format(format_ := unpack(data[len(MAGIC) : marker]))
+    # msgspec decodes only whole documents. Nothing here is an array or a map, which could claim to be huge.
+    members = msgpack.Unpacker(max_buffer_size=HEAD_SIZE, max_array_len=0, max_map_len=0)
+    members.feed(data[len(MAGIC) : HEAD_SIZE])
     try:
-        version, summary = msgspec.convert(unpack(data[start:end]), tuple[int, dict[str, Any]])
+        format_, heading = members.unpack(), members.unpack()
+        checksum = crc32(data[: len(MAGIC) + members.tell()])
+        is_sound = data.startswith(MAGIC) and members.unpack() == checksum and type(heading) is bytes
+    except (ValueError, msgpack.UnpackException):
+        is_sound = False
+    if not is_sound:
+        raise _damage_error(data)
+    check_format(format_)
+    try:
+        version, summary = msgspec.convert(unpack(heading), tuple[int, dict[str, Any]])
         summary = (format1.restored if format_ == 1 else restored)(summary, MAX_METADATA_DEPTH)
-        return SaveInfo(version, freeze_summary(summary), format_), end + len(checksum)
+        return SaveInfo(version, freeze_summary(summary), format_), len(MAGIC) + members.tell()
     except (msgspec.ValidationError, SettingError) as error:
         raise SaveError(f"the save's heading is not valid: {error}") from None
 
