@@ -16,7 +16,7 @@ from typing import Any
 
 import msgpack
 import msgspec
-from rpds import HashTrieMap
+from pyrsistent import pmap
 
 from gamestate.history.game_rows import GameRows
 from gamestate.history.memory import MemoryBackend
@@ -166,7 +166,7 @@ def _converted(old: _OldHistory, revision: int) -> MemoryBackend:
     world = snapshots.world_of(old.page("save", 0), ())
     world = replayed(world, [(_delta({part: (value, value) for part, value in values.items()}), True)])
     new = Head(head.line, head.position, head.length, head.floor, head.first, lines=head.lines)
-    timeline = Timeline(new, HashTrieMap(branches), world, world, revision)
+    timeline = Timeline(new, pmap(branches), world, world, revision)
     if not timeline.is_valid():
         raise damaged("its lines do not fit together")
     backend = MemoryBackend(timeline, sys.maxsize, rows)

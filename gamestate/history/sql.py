@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
-from rpds import HashTrieMap
+from pyrsistent import pmap
 
 from gamestate.history import format1, format2, snapshot, tables
 from gamestate.history.connection import Database, StateId
@@ -264,7 +264,7 @@ class SqlBackend:
     def _branches(self) -> Branches:
         with reading():
             pages = self._game.pages("line")
-            return HashTrieMap({line: decode(data, _branch_decoder) for line, data in pages.items()})
+            return pmap({line: decode(data, _branch_decoder) for line, data in pages.items()})
 
     def _timeline_at(self, row: _Row, branches: Branches, start: Point, world: World) -> Timeline:
         """The timeline that a row tells of, from the world at another point."""

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from typing import Annotated, Protocol, TypeAlias
 
 import msgspec
-from rpds import HashTrieMap
+from pyrsistent import PMap, pmap
 
 from gamestate.state.world import World
 
@@ -40,7 +40,7 @@ class Branch(msgspec.Struct, frozen=True, array_like=True, gc=False):
     floor: Count = 0  # the position after its last upgrade, where undo stops
 
 
-Branches: TypeAlias = "HashTrieMap[int, Branch]"
+Branches: TypeAlias = "PMap[int, Branch]"
 
 
 class Head(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -72,7 +72,7 @@ class Timeline(msgspec.Struct, frozen=True, gc=False):
 
     @staticmethod
     def start(world: World) -> Timeline:
-        return Timeline(Head(), HashTrieMap({1: Branch()}), world, world)
+        return Timeline(Head(), pmap({1: Branch()}), world, world)
 
     @property
     def point(self) -> Point:

@@ -37,7 +37,7 @@ def move(timeline: Timeline, line: int, position: int, world: World, distance: i
     lines: tuple[int, ...] = ()
     if line != head.line:
         branch, lines = branches[line], (head.line,)
-        branches = branches.insert(head.line, timeline.branch(head.line))
+        branches = branches.set(head.line, timeline.branch(head.line))
         head = replace(head, line=line, length=branch.length, floor=branch.floor)
     return Write(
         Timeline(head, branches, world, world, timeline.revision + 1), lines=lines, distance=distance
@@ -58,7 +58,7 @@ def rename(timeline: Timeline, name: str) -> Write:
             raise StoreError(f"names like {name!r} are kept for lines that have not been named")
         if any(branch.name == name for branch in timeline.branches.values()):
             raise StoreError(f"another line is named {name!r}")
-    branches = timeline.branches.insert(line, replace(timeline.branch(line), name=name))
+    branches = timeline.branches.set(line, replace(timeline.branch(line), name=name))
     return Write(replace(timeline, branches=branches, revision=timeline.revision + 1), lines=(line,))
 
 
@@ -92,7 +92,7 @@ def _fork(timeline: Timeline) -> Write:
     """Start a line where play stands. The idle ticks since the undo become its first step."""
     old, line, world = timeline.head, timeline.head.lines + 1, timeline.recorded
     new = Branch(f"line {line}", old.line, timeline.owner(*timeline.point), old.position)
-    branches = timeline.branches.insert(old.line, timeline.branch(old.line)).insert(line, new)
+    branches = timeline.branches.set(old.line, timeline.branch(old.line)).set(line, new)
     final = old.final + 1 if old.idle and 0 < old.final == old.position else old.final
     head = replace(old, line=line, length=old.position, lines=line, idle=0, final=final)
     write = Write(Timeline(head, branches, world, world, timeline.revision + 1), lines=(old.line, line))
