@@ -8,9 +8,11 @@ An event or a command is a map of `type` and its fields. A delta is a list of `[
 the fields of state/delta.py. Extension type 2 with the byte `-` is no value. Where two collections are not both tiny,
 the old value is an array of extension type 2 with the byte `d`, and then an `ItemDiff`'s kind and entries.
 
-A rule's edits take the place of a command, as `[[[setting, ids], ...], replaced]`, where `ids` may be the number of a
-block of the delta. Their values are those after the step, except for each `[id, setting, old, new]` in `replaced`,
-which the step overwrote. Readers ignore extra members at the end of a step.
+A rule's edits take the place of a command, as `[[[setting, written], ...], replaced]`. `written` is a map from each id
+to its value. Or it is the ids alone, or the number of the block of the delta that has them. Their values are then those
+after the step, except for each `[id, setting, old, new]` in `replaced`, which the step overwrote.
+
+Readers ignore extra members at the end of a step.
 """
 
 import zlib
@@ -61,12 +63,10 @@ def step_row(step: Step, delta: Delta) -> bytes:
         (rule, stored_edits(ran, step.before, step.after, delta) if type(ran) is dict else _as_data(ran))
         for rule, ran in step.log
     ]
-    try:
-        body = pack((_as_data(step.event), step.acted, step.rule, log, delta, step.dropped))
-    except (OverflowError, UnicodeError):  # in a message that was left to msgspec
-        log = [(rule, _described(ran) if isinstance(ran, Message) else ran) for rule, ran in log]
-        dropped = [_printable(sentence) for sentence in step.dropped]
-        body = pack((_described(step.event), step.acted, step.rule, log, delta, dropped))
+    dropped = step.dropped and [
+        sentence.encode(errors="backslashreplace").decode() for sentence in step.dropped
+    ]
+    body = pack((_as_data(step.event), step.acted, step.rule, log, delta, dropped))
     return (CHOSEN if step.event.chosen else UNCHOSEN) + body
 
 
@@ -131,7 +131,7 @@ def logged(raw: msgspec.Raw) -> Any:
     try:
         data = unpack(raw)
         return values_of(data) if type(data) is list else restored(data, MAX_METADATA_DEPTH)
-    except GameStateError as error:
+    except GameStateError as error:  # earlier releases took events that they could not read back
         name = decode(raw, decoder(dict[str, msgspec.Raw])).get("type")
         return {"type": str(name and unpack(name)), "$unrecorded": str(error)}
 
@@ -147,7 +147,7 @@ def _largest(compressed: bytes) -> int:
 
 def _as_data(message: Any) -> Any:
     kind: Any = type(message)
-    return message if not _unsure_fields(kind) or _is_simple(message) else _described(message)
+    return message if not _unsure_fields(kind) or _is_simple(message) else to_data(message)
 
 
 def _is_simple(message: Any) -> bool:
@@ -177,15 +177,3 @@ def _is_simple_type(kind: Any) -> bool:
     if kind[0] == "message":
         return kind[1] in (Placed, Carried, SetAside, Open, Door, Shut)
     return all(family_of(inner) in _SIMPLE for inner in all_types(kind))
-
-
-def _described(message: Message) -> dict[str, Any]:
-    """The step counts even if a message holds what cannot be stored, so that is only named."""
-    try:
-        return to_data(message)
-    except GameStateError as error:
-        return {"type": type(message).__name__, "$unrecorded": _printable(str(error))}
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

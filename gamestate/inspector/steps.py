@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from gamestate import ABSENT, Change, Cmd, Event, GameStateError, Set, Step, message_to_json
+from gamestate import ABSENT, Change, Cmd, Event, Set, Step, message_to_json
 from gamestate.history import Entry, Heading, SettingEdited, Store, UnknownEvent, Upgraded
 from gamestate.inspector.outline import addresses_in
 from gamestate.inspector.pages import next_start
@@ -16,13 +16,10 @@ PAGE = 100
 
 
 def message_json(message: Event | Cmd, is_brief: bool = False) -> dict[str, Any]:
-    """The JSON form of an event or a command. A step still counts if one has none, so that is only noted."""
+    """The JSON form of an event or a command."""
     if is_brief and isinstance(message, Set | SettingEdited) and is_large(message.value):
         return message_json(replace(message, value=None)) | {"value": brief(message.value)}
-    try:
-        data = message_to_json(message)
-    except GameStateError as error:
-        return {"type": type(message).__name__, "$unrecorded": str(error)}
+    data = message_to_json(message)
     return {"type": message.name, **data["fields"]} if isinstance(message, UnknownEvent) else data
 
 

@@ -9,7 +9,7 @@ from gamestate.model.events import Event
 from gamestate.model.message import Address, Message, TemplateName
 from gamestate.model.records import OPEN, Via, Where
 from gamestate.model.template import Template, settings_for_making, template_of
-from gamestate.model.values import MAX_INT, unboxed
+from gamestate.model.values import MAX_INT, MAX_ITEMS, Invalid, freeze, unboxed
 from symbols import Symbol
 
 if TYPE_CHECKING:
@@ -181,6 +181,10 @@ def _check_name(command: Any) -> None:
             f"{type(command).__name__}.name: Expected text, a Symbol, or a tuple of those and whole numbers, "
             f"got {command.name!r:.200}"
         )
+    try:
+        freeze(command.name, 1, [MAX_ITEMS])
+    except Invalid as error:
+        raise MessageError(f"{type(command).__name__}.name {error}") from None
 
 
 class Wait(Cmd):

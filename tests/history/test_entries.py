@@ -1,10 +1,15 @@
+import sqlite3
+from contextlib import closing
 from enum import Enum
+from functools import reduce
 from types import MappingProxyType
 
+import msgpack
 import pytest
 
 from gamestate import (
     GAME,
+    Cancel,
     Carried,
     Define,
     Emit,
@@ -14,16 +19,19 @@ from gamestate import (
     Move,
     Placed,
     Pull,
+    Refused,
     Remove,
     Rules,
     Set,
+    SettingError,
     Symbol,
     Tick,
     UnknownAddress,
     Wait,
 )
 from gamestate.history import UnknownEvent
-from tests.history.game import Count, Note, Run, Stir, play, rules, running, score
+from gamestate.history.game_rows import checksummed
+from tests.history.game import Count, Note, Run, Stir, play, rules, running, score, sql
 from tests.house import ADA, HALL, KEY, LAMP
 
 
@@ -130,3 +138,50 @@ def test_an_event_that_could_not_be_read_back_is_never_made(value):
     for held in (value, [value], {"a": (value,)}):
         with pytest.raises(MessageError, match=r"Note\.value"):
             Note(held)
+
+
+@pytest.mark.parametrize("name", ["\ud800", ("a", 2**70)])
+def test_a_timers_name_that_could_not_be_logged_is_refused(name):
+    with pytest.raises(MessageError, match=r"Cancel\.name"):
+        Cancel(name)
+
+
+def test_events_that_nest_too_deep_together_make_no_step(store):
+    class Wrap(Event):
+        inner: Event
+
+    store.rules = Rules(rules)
+    store.rules.on(Wrap)(lambda world, g, e: [Set(GAME, "score", 1)])
+    with pytest.raises(SettingError, match="nests over"):
+        store.dispatch(Wrap(Note(reduce(lambda inner, _: [inner], range(64), 1))))
+    assert (store.position, score(store.world)) == (0, 0)
+
+
+def test_a_refusal_in_any_text_is_logged_for_a_list_that_it_drops(store):
+    def refuse(world, g, e):
+        raise Refused("\ud800")
+
+    store.rules = running([Wait(1), Emit(Count())]).replace("count", refuse)
+    for event in (Run(), Tick(1)):
+        store.dispatch(event)
+    assert "\\ud800" in store.entry(2).dropped[0]
+
+
+@pytest.mark.parametrize("fields", [{"$unrecorded": "it cannot be saved"}, {"value": float("nan")}])
+def test_an_event_that_an_earlier_release_could_not_store_is_listed(opened, sqlite, fields):
+    with opened(sqlite) as store:
+        store.dispatch(Count())
+        [(row,)] = sql(store, "SELECT data FROM gamestate_steps")
+    _, actor, rule, log, *rest = msgpack.unpackb(row[5:])
+    event = {"type": "Note", **fields}
+    log += [
+        [rule, {"type": "Emit", "event": event}],
+        [rule, {"type": "Set", "$unrecorded": "it cannot be saved"}],
+    ]
+    old = checksummed(b"c" + msgpack.packb([event, actor, rule, log, *rest]))
+    with closing(sqlite3.connect(sqlite)) as connection, connection:
+        connection.execute("UPDATE gamestate_steps SET data = ?", (old,))
+    store = opened(sqlite)
+    entry = store.entry(1)
+    assert (entry.event.name, [type(command) for command in entry.commands]) == ("Note", [Set, Set, Emit])
+    assert (score(store.world), score(store.undo())) == (1, 0)

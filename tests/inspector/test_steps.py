@@ -78,11 +78,13 @@ def test_a_large_step_comes_in_pages(api_on, rules_file):
     assert (len(pages[0]), len(flat(pages))) == (steps.PAGE, 150)
 
 
-def test_a_step_is_reported_even_if_a_command_has_no_json_form(api_on, rules_file):
+def test_a_step_that_could_not_be_logged_is_an_error_and_is_not_played(api_on, rules_file):
     rules_file.write_text(RULES + OWN_EVENTS)
     api = api_on(house())
-    assert "$unrecorded" in api.play({"type": "Carry"})["commands"][0]
-    assert api.get("steps/1")["rule"] == "carry"
+    answer = api.http.post("/api/dispatch", json={"event": {"type": "Carry"}})
+    assert 400 <= answer.status_code < 500 and "nests over" in answer.json["error"]["message"]
+    api.play({"type": "Wave", "at": str(HALL)})
+    assert api.get("steps/1")["rule"] == "wave"
 
 
 def test_a_logged_event_that_these_rules_lack_keeps_its_name(api_on, rules_file, tmp_path):
