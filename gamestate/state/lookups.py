@@ -22,12 +22,6 @@ class Key(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
     names: tuple[str, ...]
     defaults: tuple[Any, ...]
 
-    def values_in(self, chunk: Chunk) -> frozenset[Any]:
-        return _values(chunk, self).distinct
-
-    def chunks_with(self, chunks: Chunks, value: Hashable) -> list[Chunk]:
-        return [chunk for chunk in _candidates(chunks, self, value) if value in self.values_in(chunk)]
-
 
 class _Values(msgspec.Struct, gc=False):
     """Those that one chunk has for a key."""
@@ -125,7 +119,7 @@ def _having(values: _Values, value: Hashable) -> list[str]:
 
 
 def _move_on(index: _Index, key: Key, olds: Iterable[Chunk], news: Iterable[Chunk]) -> None:
-    was, now = ({chunk.ids[0]: key.values_in(chunk) for chunk in side} for side in (olds, news))
+    was, now = ({chunk.ids[0]: _values(chunk, key).distinct for chunk in side} for side in (olds, news))
     for first in was | now:
         old, new = was.get(first, frozenset()), now.get(first, frozenset())
         for value in () if old is new else old - new:

@@ -1,83 +1,25 @@
-"""Finds the references to some records, and those that name nothing or the wrong kind."""
+"""Finds the references that name nothing or the wrong kind."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, compress, repeat
-from operator import attrgetter, is_
+from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
 from gamestate.model.field_types import FieldType
-from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.records import HIDDEN
-from gamestate.model.references import fits, references_in, templates_in, wanted
+from gamestate.model.references import fits, references_in, wanted
 from gamestate.state import ids
-from gamestate.state.chunks import Chunk
-from gamestate.state.lookups import Key
-from gamestate.state.rows import METADATA, TEMPLATE, Row
+from gamestate.state.referrers import referrers
+from gamestate.state.rows import METADATA, TEMPLATE
 from gamestate.state.schema import Schema
 from gamestate.state.table import Table
-from symbols import Symbol
-
-_PRINTED = attrgetter("printed")
-_PARTS: dict[type, Callable[[Any], Any]] = {
-    FrozenList: attrgetter("_items"),
-    FrozenSet: attrgetter("members"),
-    FrozenMap: dict.items,
-    tuple: tuple,
-}
 
 
 class Broken(NamedTuple):
     target: str
     is_removed: bool
     sentence: str
-
-
-class _Symbols(Key, frozen=True, cache_hash=True, gc=False):
-    """Looks up a chunk by the addresses that one column holds, at any depth."""
-
-    def values_in(self, chunk: Chunk) -> frozenset[str]:
-        return self._read(chunk)[0]
-
-    def owners(self, chunk: Chunk, targets: set[str]) -> Iterator[str]:
-        for keys, named in self._read(chunk)[1]:
-            yield from compress(keys, map(targets.__contains__, named))
-
-    def _read(self, chunk: Chunk) -> tuple[frozenset[str], list[Any]]:
-        if self not in chunk.cache:
-            (name,), (default,) = self.names, self.defaults
-            pairs = list(
-                _symbols(chunk.ids, chunk.values(name, default) if default else chunk.columns.get(name, ()))
-            )
-            chunk.cache[self] = frozenset().union(*(named for _, named in pairs)), pairs
-        return chunk.cache[self]  # type: ignore[no-any-return]
-
-
-def referrers(table: Table, rows: Iterable[Row]) -> set[tuple[str, str]]:
-    """The id and field of each record that may refer to one of these. It costs the chunks in which those lie."""
-    by_template, found = dict[str, set[str]](), set[tuple[str, str]]()
-    for row in rows:
-        by_template.setdefault(row.shape.template, set()).add(row.id)
-    for template, gone in by_template.items():
-        for member, key in fields_naming(table.schema, template):
-            if (chunks := table.settle().get(member)) is not None:
-                for chunk in {chunk for target in gone for chunk in key.chunks_with(chunks, target)}:
-                    found.update(zip(key.owners(chunk, gone), repeat(key.names[0])))
-    return found
-
-
-def fields_naming(schema: Schema, template: str) -> list[tuple[str, _Symbols]]:
-    """Each template and field that may refer to a record of this one."""
-    if template not in schema.referring:
-        lineage = "", *schema[template].lineage
-        schema.referring[template] = [
-            (member, _Symbols((name,), (schema[member].defaults.get(name),)))
-            for member in schema.names()
-            for name, kind in schema[member].references.items()
-            if not templates_in(kind).isdisjoint(lineage)
-        ]
-    return schema.referring[template]
 
 
 def require_references(table: Table, before: Table | None = None) -> None:
@@ -163,18 +105,3 @@ def _in_value(table: Table, label: str, name: str, kind: FieldType, stored: Any)
                 row is None and ids.is_spent(table, key),
                 f"{label}: the setting {name!r} must name a {wanted(targets)}, but {found}",
             )
-
-
-def _symbols(owners: Sequence[str], values: Sequence[Any]) -> Iterator[tuple[list[str], list[str]]]:
-    """Lists of the addresses in some values, each after a list of their owners. It reads a level at a time, in C."""
-    types = list(map(type, values))
-    for kind in set(types):
-        if kind in _PARTS or issubclass(kind, Symbol):
-            chosen = list(map(is_, types, repeat(kind)))
-            keys, found = list(compress(owners, chosen)), compress(values, chosen)
-            if kind in _PARTS:
-                parts = list(map(_PARTS[kind], found))
-                keys = list(chain.from_iterable(map(repeat, keys, map(len, parts))))
-                yield from _symbols(keys, list(chain.from_iterable(parts)))
-            else:
-                yield keys, list(map(_PRINTED, found))

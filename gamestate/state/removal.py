@@ -7,7 +7,7 @@ from gamestate.model.references import cleared, references_in
 from gamestate.state.areas import places_under
 from gamestate.state.definitions import define
 from gamestate.state.draft import Draft
-from gamestate.state.references import fields_naming, referrers
+from gamestate.state.referrers import columns_naming, referrers
 from gamestate.state.rows import GAME_KEY, TEMPLATE, Row
 
 
@@ -39,7 +39,7 @@ def _inside(draft: Draft, row: Row) -> Iterator[Row]:
 
 
 def _all_that_goes(draft: Draft, first: Row) -> tuple[dict[str, Row], set[tuple[str, str]]]:
-    """The records by id, and the id and field of each that may refer to one."""
+    """The records by id, and the id and field of each that refers to one."""
     gone, cells, pending = dict[str, Row](), set[tuple[str, str]](), [first]
     while pending:
         new = []
@@ -70,11 +70,10 @@ def _cascades(draft: Draft, key: str, name: str, gone: Mapping[str, Row]) -> boo
 def _clear_defaults(draft: Draft, gone: Mapping[str, Row]) -> None:
     """As a `Define` in play would, so that neither a new record nor a load brings the reference back."""
     for template in sorted({row.shape.template for row in gone.values()}):
-        for member, key in fields_naming(draft.schema, template):
-            if key.defaults[0] and (default := draft.get(TEMPLATE + member).get(name := key.names[0])):
-                new = cleared(draft.schema[member].references[name], default, gone.__contains__)
-                if new is not default:
-                    define(draft, member, {name: new})
+        for column in columns_naming(draft.schema, template):
+            old = column.default and draft.get(TEMPLATE + column.template).get(column.name)
+            if old and (new := cleared(column.kind, old, gone.__contains__)) is not old:
+                define(draft, column.template, {column.name: new})
 
 
 def _clear(draft: Draft, removed: Row, row: Row, name: str, gone: Mapping[str, Row]) -> None:

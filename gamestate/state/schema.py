@@ -142,7 +142,7 @@ class Schema(dict[str, Spec]):
             if same_classes is None
             else same_classes.references
         )
-        self.referring: dict[str, list[Any]] = {}  # what `references.fields_naming` has found
+        self.referring: dict[str, list[Any]] = {}  # what `referrers.columns_naming` has found
         self.is_partial = TEMPLATE + PARTIAL in metadata
         self._compound: set[str] | None = None
         self.queried: dict[type, Any] = {}  # the classes that `all` has found to fit

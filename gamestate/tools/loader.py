@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from gamestate.model.annotations import is_subclass
 from gamestate.model.commands import Define
 from gamestate.model.declarations import Declaration, declarations
-from gamestate.model.errors import RuleError, SaveError, SettingError
+from gamestate.model.errors import GameStateError, RuleError, SaveError, SettingError
 from gamestate.model.message import fields_of
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Person, Template, classes_for
@@ -90,10 +90,15 @@ class Game(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def _new_world(self) -> World | None:
         """Built once, only to be asked about. A game that is played starts from one of its own."""
-        with suppress(RuleError):  # its new_world() may need arguments
+        try:
             world = self.start() if self.start else None
-            return world if isinstance(world, World) else None
-        return None
+        except RuleError as error:
+            if isinstance(
+                error.__cause__, GameStateError
+            ):  # such as a bad row, which a save would go without
+                raise
+            return None  # its new_world() may need arguments
+        return world if isinstance(world, World) else None
 
 
 def _declares(kind: type[Template], declared: Declaration) -> bool:

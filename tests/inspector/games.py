@@ -142,3 +142,44 @@ def loop_in(path):
     """Where the loop of one of LOOPS is, as a message names it."""
     lines = path.read_text().splitlines()
     return f"{path}, line {next(n for n, line in enumerate(lines, 1) if line.endswith('# the loop'))}"
+
+
+CAMP = """
+from gamestate import *
+
+class Guard(Template):
+    hp: int = 1
+    partner: "Ref[Guard] | None" = None
+
+class Watch(Template):
+    guard: Cascade[Guard]
+
+class Dismiss(Event):
+    guard: Ref[Guard]
+
+class Left(Notice):
+    guard: Ref[Guard]
+
+def new_world():
+    b = WorldBuilder(seed=1)
+    camp = b.place("camp", "room")
+    b.play_as(b.make("person", at=camp, id="me"))
+    b.template(Guard)
+    b.template("guard(veteran)", {"hp": 5})
+    ann = b.make(Guard(), at=camp, id="ann", template="guard(veteran)")
+    b.make(Watch(guard=b.make(Guard(partner=ann), at=camp, id="bob")), at=camp, id="watch")
+    return b.build()
+
+def won(world):
+    return "watch" not in world
+
+rules = Rules()
+
+@rules.on(Dismiss)
+def dismiss(world, g, e):
+    return [Say(f"It had {g.get(e.guard).hp} hp."), Remove(e.guard), Emit(Left(e.guard))]
+
+@rules.after(Left, Guard)
+def farewell(world, g, e):
+    return [Say("Farewell.")]
+"""

@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import dataclass
+from random import Random
 from types import ModuleType
 from typing import Annotated, Any
 
@@ -11,7 +12,9 @@ import pytest
 
 import gamestate as gs
 from gamestate import Cascade, Define, Emit, Event, Ref, Remove, Rules, Set, Symbol, Template, Tick, Wait
+from gamestate.tools import find_leak
 from gamestate.upgrades import remove_place, rename_address, rename_template
+from tests.state.test_costs import lines
 
 
 class Camp(Template): ...
@@ -184,16 +187,31 @@ def test_a_long_chain_of_cascades_is_removed():
     assert b.build().apply(Remove("link(7)")).all(Link) == []
 
 
-def test_removal_follows_references_in_any_version_of_a_large_world():
-    b = builder()
-    last = ANN
-    ids = [last := b.make(Soldier(foe=last), at=CAMP) for _ in range(9000)]
-    start = b.build()
-    moved = start.apply(Remove(ids[5]), Set(ids[8000], "friends", [ids[10]]))
-    for world in (moved, start, moved):
-        after = world.apply(Remove(ids[10]))
-        assert (after.get(ids[11]).foe, after.get(ids[8000]).friends) == (None, [])
-        assert len([c for c in gs.diff(world, after) if c.part == "setting"]) == 1 + (world is moved)
+def test_removal_finds_every_reference_in_any_version_of_a_world_of_many_chunks():
+    b, dice = builder(), Random(1)
+    ids = [b.make(Soldier(), at=CAMP, id=f"s({n})") for n in range(0, 1400, 2)]
+    for id in ids:
+        b.set(id, "friends", dice.sample(ids, 2))
+    worlds, odd = [b.build()], dice.sample(range(1, 1400, 2), 700)
+    for _ in range(30):
+        world = dice.choice(worlds[-4:])
+        alive = world.find(Soldier)
+        world = world.apply(
+            *(gs.Make(Soldier(foe=dice.choice(alive)), at=CAMP, id=f"s({odd.pop()})") for _ in range(9))
+        )
+        writes = [Set(id, "friends", dice.sample(alive, 3)) for id in dice.sample(alive, 9)]
+        worlds.append(world.apply(*writes, *map(Remove, dice.sample(alive, 12))))
+        assert [line for line in worlds[-1].dangling() if " note " not in line] == []
+
+
+def test_a_removal_costs_what_refers_to_the_record():
+    def cost(size):
+        b, last = builder(), ANN
+        ids = [last := b.make(Soldier(foe=last, friends=[ANN]), at=CAMP) for _ in range(size)]
+        worlds = [b.build().apply(Remove(ids[0]))]
+        return lines(lambda: [worlds.append(worlds[-1].apply(Remove(id))) for id in ids[1 :: size // 20]])
+
+    assert cost(5000) < 1.5 * cost(100)
 
 
 def test_remove_keeps_its_short_form_and_may_wait_with_contents():
@@ -330,3 +348,10 @@ def test_a_ref_in_an_event_does_not_tell_what_a_stand_in_is():
         return rules.available(b.build()), str(refusal.value)
 
     assert outcome(Archer()) == outcome(Burnable())
+
+
+def test_the_search_for_leaks_copes_with_references():
+    b, rules = secret_game(Oath(to=ANN))
+    b.make(Fire(on=CAMP, by=BOB), at="cellar")
+    b.make(Fire(on=BOB, by=ANN), at="cellar")
+    assert find_leak(b.build(), rules, games=2, moves=5) is None

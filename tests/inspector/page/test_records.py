@@ -7,7 +7,7 @@ from gamestate.dressup import default_world, grid_world
 from gamestate.tools import load_game
 from tests.house import HALL, house
 from tests.inspector.client import DRESSUP
-from tests.inspector.games import CARDS, CAVE
+from tests.inspector.games import CAMP, CARDS, CAVE
 from tests.inspector.page.parts import all_in_sight, at_step, button, choose, chosen, idle
 
 
@@ -155,3 +155,19 @@ def test_with_a_player_chosen_nothing_hidden_from_them_reaches_the_page(visit, g
     button(page, "Draw").click()
     expect(page.locator("#said")).to_have_text("ann draws. It is SECRET-two.")
     expect(page.locator("#tree a")).to_contain_text(["card(SECRET_two)"])
+
+
+def test_a_reference_is_a_link_and_is_edited_as_an_address(visit, game):
+    page = visit(*game(CAMP))
+    expect(page.locator("#rules")).to_contain_text("after Left guard")
+    expect(button(page, "Dismiss")).to_have_count(2)
+    choose(page, "bob")
+    expect(row(page, "partner")).to_contain_text("Ref[guard] | None")
+    row(page, "partner").get_by_role("link").click()
+    expect(chosen(page)).to_have_attribute("title", "ann")
+    edit(page, "partner", "watch")
+    expect(page.locator("#editor")).to_contain_text("must name a guard")
+    page.get_by_label("New value of partner").fill("bob")
+    page.keyboard.press("Enter")
+    at_step(page, 1)
+    expect(row(page, "partner").get_by_role("link", name="bob")).to_be_visible()

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from gamestate import Event, Refused, RuleError, Rules, Symbol
+from gamestate import Event, Notice, Refused, RuleError, Rules, Symbol
 from gamestate.tools import LoadError, ProcessError, RuleProcess, load_game
 from gamestate.tools.rpc import protocol
 from tests.house import ADA, CHEST, HALL, KEY, LAMP, YARD, house
@@ -259,3 +259,21 @@ def test_any_executable_loads_over_the_game_that_it_names(folder):
     program.write_text("""#!/bin/sh\necho '{"protocol": 1, "rules": []}'\n""")
     with pytest.raises(LoadError, match='no "game"'):
         load_game("own/rules")
+
+
+def test_a_program_may_listen_raise_a_notice_and_remove_with_contents(process):
+    class Smashed(Notice):
+        thing: Symbol
+
+    rules = Rules()
+    rules.on(Do)(lambda *_: [])
+
+    @rules.after(Do)
+    def obey(*_): ...
+
+    commands = [
+        {"type": "Remove", "id": str(CHEST), "contents": True},
+        {"type": "Emit", "event": {"type": "Smashed", "thing": str(CHEST)}},
+    ]
+    step = process.over(rules).step(WORLD, Do(f"send(call=call, commands={commands})"))
+    assert step.notices == [Smashed(CHEST)] and CHEST not in step.after
