@@ -22,7 +22,7 @@ HP = 100_000  # so that the hero outlives a crowd
 
 def run(scale: Scale) -> Iterator[Result]:
     turns, rounds = (10, 1) if scale == QUICK else (1000, 5)
-    for monsters, target in ((30, 1.0), (300, 0.5)):
+    for monsters, target in ((30, 0.6), (300, 0.35)):
         ours, whole, by_floor = race(SEED, monsters, turns, rounds)
         work = f"`Store.dispatch`, {monsters} monsters a floor"
         yield Result(work, ours, "dataclasses, all pickled", whole, target)

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from math import isqrt
 from random import Random
-from typing import Any
 
 from benchmarks.board import FRAME, UNDO_DEPTH
 from benchmarks.timing import Call, Result, Scale, best, once, repeat, require_equal
@@ -30,7 +29,7 @@ from gamestate import (
 
 # Sets up work of a size, gives the call to time, and then checks what the calls did.
 Case = Callable[[int], AbstractContextManager[Call]]
-FEW = 100
+FEW, LONG = 100, 10_000
 HALL = "house(hall)"
 
 
@@ -42,6 +41,7 @@ class Board(Template):
     items: list[int]
     entries: dict[int, int]
     cells: Grid
+    lines: list[str] = []
 
 
 class Advance(Event):
@@ -80,6 +80,8 @@ def write(world: World, g: Globals, e: Write) -> list[Cmd]:
     board = g.get(HALL, Board)
     if e.kind == "grid":
         board.cells[divmod(e.at, board.cells.shape[1])] = e.value
+    elif e.kind == "line":
+        board.lines.append(str(e.value))
     elif e.kind == "list":
         board.items[e.at] = e.value
     else:
@@ -100,10 +102,12 @@ def run(scale: Scale) -> Iterator[Result]:
     yield Result(f"The first lookup by a field, with {items:,} records", first, "a frame at 60 fps", FRAME)
     del world
 
-    for kind in ("list", "map", "grid"):
-        for how, player in (("`rules.step`", _Steps), ("`Store.dispatch`", Store)):
-            work = f"Change one item of a {kind}, {how}, with {{:,}} items"
-            yield compare(work, partial(_writes, kind, player), items, calls // 2)
+    yield compare("Change one cell of a grid, with {:,} cells", partial(_writes, "grid"), items, calls // 2)
+    for kind in ("list", "map"):
+        large, small = _times(partial(_writes, kind), (LONG, FEW), calls // 20 + 1, scale.rounds)
+        yield Result(f"Change one item of a {kind} of {LONG:,}", large, f"of {FEW}", small)
+    append, _ = _times(_appends, (LONG, FEW), calls // 20 + 1, scale.rounds)
+    yield Result(f"Append to {LONG:,} lines, `rules.step`", append, "the limit", 100e-6, 1)
 
     calls //= 10
     yield compare("Make, `find(within=)` and remove, with {:,} tiles", _finds, items, calls)
@@ -170,7 +174,7 @@ def _lookups(size: int) -> Iterator[Call]:
 
 
 @contextmanager
-def _writes(kind: str, player: Callable[[World, Rules], Any], size: int) -> Iterator[Call]:
+def _writes(kind: str, size: int) -> Iterator[Call]:
     height = 10 if size < 10_000 else 250
     model, dice, values = [0] * size, Random(1), count(1)
     builder = WorldBuilder(seed=1)
@@ -180,7 +184,7 @@ def _writes(kind: str, player: Callable[[World, Rules], Any], size: int) -> Iter
         cells=Grid.full((size // height, height) if kind == "grid" else (1, 1), 0),
     )
     builder.place(HALL, board)
-    game = player(builder.build(), rules)
+    game = Store(builder.build(), rules)
 
     def call() -> None:
         at = int(dice.random() * size)
@@ -193,6 +197,15 @@ def _writes(kind: str, player: Callable[[World, Rules], Any], size: int) -> Iter
         require_equal("the cells", [board.cells[divmod(at, height)] for at in range(size)], model)
     else:
         require_equal("the items", list(board.items if kind == "list" else board.entries.values()), model)
+
+
+@contextmanager
+def _appends(size: int) -> Iterator[Call]:
+    builder = WorldBuilder(seed=1)
+    builder.place(HALL, Board(items=[], entries={}, cells=Grid([[0]]), lines=list(map(str, range(size)))))
+    call = partial(rules.step, builder.build(), Write("line", 0, size))
+    yield call
+    require_equal("the lines", call().after.get(HALL, Board).lines, list(map(str, range(size + 1))))
 
 
 @contextmanager

@@ -26,8 +26,8 @@ def run(scale: Scale) -> Iterator[Result]:
     times = {name: seconds / turns for name, seconds in best(works, 2 * scale.rounds).items()}
     require_equal("the contenders' monsters", *(game.state() for game in games.values()))
 
-    yield Result(f"A turn, {step}", times[step], SAVEPOINTS, times[SAVEPOINTS], 0.5)
+    yield Result(f"A turn, {step}", times[step], SAVEPOINTS, times[SAVEPOINTS])
     for name in peers:
         yield Result(
-            f"A turn, {dispatch}", times[dispatch], name, times[name], 0.75 if name == SAVEPOINTS else None
+            f"A turn, {dispatch}", times[dispatch], name, times[name], 0.5 if name == SAVEPOINTS else None
         )

@@ -2,8 +2,10 @@
 
 import dataclasses
 import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from operator import is_
+from itertools import chain, compress, repeat
+from operator import is_, is_not
 from typing import Any
 
 import msgspec
@@ -14,13 +16,12 @@ from gamestate.model.errors import SettingError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
 from gamestate.model.field_types import FieldType, has_any
-from gamestate.model.frozen import FrozenList
+from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.readers import Reader, is_flat, is_mutable, reader
-from gamestate.model.values import MAX_ITEMS, Invalid, each, freeze_metadata
+from gamestate.model.values import MAX_ITEMS, Invalid, freeze_metadata
 
 SLOTS = 12  # an object keeps any further fields in its __dict__
 _LONG = 64  # items
-_check_text = checker("str", "objects")
 _CLASS_VARIABLE = re.compile(r"(\w+\.)?ClassVar\b")
 
 
@@ -35,24 +36,51 @@ class Field(msgspec.Struct, frozen=True, eq=False):
     edit: Reader | None  # gives one that a rule can change in place; None if the type allows no such change
     is_lazy: bool  # converted at its first read, and not as the object is made
     is_flat: bool
+    has_plain_items: bool  # it is a list or a dict, whose items read as they are stored
 
     def in_slot(self, stored: Any) -> Any:
         return stored if self.is_lazy or self.read is None or stored is ABSENT else self.read(stored)
 
     def stored(self, value: Any, old: Any) -> Any:
-        """As `check`, for a field that held `old`. A long list of texts costs little more than a copy of it."""
-        if (
-            type(old) is FrozenList
-            and type(value) is list
-            and len(items := old._items) <= len(value) <= MAX_ITEMS
-        ):
+        """As `check`, for a field that held `old`. A flat list or dict costs little more than a copy of it."""
+        if type(value) is list and type(old) is FrozenList and self.has_plain_items:
+            items = old._items
             if len(value) == len(items) <= _LONG and all(map(is_, value, items)):
                 return old
-            if len(items) > _LONG and self.kind == ("list", "str"):  # in any other, 1 could equal 1.0 or True
-                added = each(_check_text, value[len(items) :], len(items))
-                if (new := old.with_added(value, added)) is not None:
-                    return new if added else old
+            if len(items) > _LONG:
+                return self._long_list(value, old)
+        elif type(value) is dict and type(old) is FrozenMap and self.has_plain_items and len(old) > _LONG:
+            changed = {*_changed(value, value, old), *_changed(value, value.values(), old.values())}
+            if len(value) <= MAX_ITEMS and self._fit({key: value[key] for key in changed}):
+                return FrozenMap(value) if changed or len(value) < len(old) else old
         return self.check(value)
+
+    def _long_list(self, value: list[Any], old: FrozenList) -> Any:
+        added = value[len(old) :]
+        # A comparison is quickest. It would take -0.0 for 0.0, though, and 1.0 for the 1 of a union.
+        is_comparable = (
+            self.kind[1] in ("str", "int", "bool", "Symbol") and len(old) <= len(value) <= MAX_ITEMS
+        )
+        if is_comparable and self._fit(added) and (new := old.with_added(value, added)) is not None:
+            return new if added else old
+        changed = list(_changed(value, value, old._items))
+        if len(value) <= MAX_ITEMS and self._fit(changed):
+            return FrozenList(value) if changed or len(value) < len(old) else old
+        return self.check(value)
+
+    def _fit(self, items: list[Any] | dict[Any, Any]) -> bool:
+        """Whether some items are stored as they are. If not, checking all tells which one is at fault."""
+        try:
+            stored = self.check(items)
+        except Invalid:
+            return False
+        has_same_values = not isinstance(items, dict) or all(map(is_, stored.values(), items.values()))
+        return has_same_values and all(map(is_, stored, items))
+
+
+def _changed(wanted: Iterable[Any], new: Iterable[Any], old: Iterable[Any]) -> Iterator[Any]:
+    """Those of `wanted` at whose positions `new` does not have the very same item as `old`."""
+    return compress(wanted, map(is_not, new, chain(old, repeat(ABSENT))))
 
 
 def given_defaults(kind: type) -> dict[str, Any]:
@@ -91,9 +119,18 @@ def fields_and_defaults(kind: type) -> tuple[dict[str, Field], dict[str, Any]]:
 def _field(name: str, number: int, typed: FieldType) -> Field:
     kind, edit = freeze_metadata(name, typed), reader(typed, True) if is_mutable(typed) else None
     is_lazy = edit is not None or has_any(kind, "set", "dataclass")
+    has_plain_items = kind[0] in ("list", "dict") and not any(reader(inner, True) for inner in typed[1:])
     slot = f"_{number}" if is_lazy or number < SLOTS else name
     return Field(
-        name, kind, slot, checker(kind, "objects"), reader(typed, False), edit, is_lazy, is_flat(typed)
+        name,
+        kind,
+        slot,
+        checker(kind, "objects"),
+        reader(typed, False),
+        edit,
+        is_lazy,
+        is_flat(typed),
+        has_plain_items,
     )
 
 

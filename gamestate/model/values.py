@@ -1,9 +1,9 @@
 """What a setting may hold, frozen deeply."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
-from itertools import chain
+from itertools import chain, compress, starmap
 from math import copysign, isfinite
-from operator import is_
+from operator import is_, is_not
 from typing import Any
 
 from pyrsistent import PVector
@@ -311,7 +311,7 @@ def _refusal(value: object, is_key: bool) -> str:
 
 
 def _same_items(a: Iterable[Any], b: Iterable[Any]) -> bool:
-    return all(map(is_, a, b)) or all(map(same, a, b))
+    return all(map(is_, a, b)) or all(starmap(same, compress(zip(a, b, strict=True), map(is_not, a, b))))
 
 
 def _thawed_key(key: Any) -> Any:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, compress, groupby, pairwise
 from operator import lt
 from typing import Annotated, Any, Literal
 
@@ -16,7 +16,7 @@ from gamestate.model.field_types import FieldType
 from gamestate.model.msgpack_codec import decode, decoder, restored
 from gamestate.model.values import MAX_INT, MIN_INT
 from gamestate.saves.pages import Count, Page, Rows, decoded, invalid, split
-from gamestate.state.chunks import Columns, starts_chunk
+from gamestate.state.chunks import Columns, any_starts_chunk, starts_chunk
 from gamestate.state.invariants import is_printed
 from gamestate.state.rows import ASIDE, GAME_KEY, Barrier, Kind, Row, Shape, dir_rank, shape_of
 from gamestate.state.schema import Spec
@@ -46,7 +46,7 @@ class PageReader:
             raise invalid(f"the id {twice!r:.200} is there twice, or out of order")
         if ids[:1] != [header.first] or len(ids) != header.size:
             raise self._invalid("does not match its header")
-        if any(map(starts_chunk, ids[1:])) or not (self._is_first or starts_chunk(ids[0])):
+        if any_starts_chunk(ids[1:]) or not (self._is_first or starts_chunk(ids[0])):
             raise self._invalid("starts or ends at the wrong id")
         require_addresses(ids)
         return tuple(ids)
@@ -78,24 +78,34 @@ class PageReader:
         strays = Counter(filter((0).__gt__, rows.holder))
         if list(strays.items()) != list(zip(range(-1, -1 - len(outer), -1), header.held, strict=False)):
             raise self._invalid("does not match its header")
-        shared: dict[str, str] = {}
-        holders = [
-            outer[~n]
-            if n < 0
-            else shared.setdefault(key[:n], key[:n])
-            if not n or key[n : n + 1] == "("
-            else "~"
-            for key, n in zip(ids, rows.holder, strict=True)
-        ]
+        holders: list[str] = []
+        holder, start, last = "", "", 0
+        for key, n in zip(ids, rows.holder, strict=True):
+            if n != last or not key.startswith(start):  # most records have the holder of the one before
+                holder = outer[~n] if n < 0 else key[:n] if not n or key[n : n + 1] == "(" else "~"
+                start, last = key[: n + 1] if n > 0 else "", n
+            holders.append(holder)
         self._check_kinds(holders)
         return holders
 
     @cached_property
-    def by_holder(self) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for key, holder in zip(self.ids, self.holders, strict=True):
-            groups.setdefault(holder, []).append(key)
+    def by_holder(self) -> dict[str, list[int]]:
+        """The positions of what each holds."""
+        groups: dict[str, list[int]] = {}
+        for holder, run in groupby(range(len(self.ids)), self.holders.__getitem__):
+            groups.setdefault(holder, []).extend(run)
         return groups
+
+    def instances(self, positions: Iterable[int]) -> list[Row]:
+        """As `row`, for records that have no ways."""
+        ids, shapes, shape, holders, ranks = (
+            self.ids,
+            self._shapes,
+            self._rows.shape,
+            self.holders,
+            self._ranks,
+        )
+        return [Row(ids[at], shapes[shape[at]], (), holders[at], ranks[at]) for at in positions]
 
     def row(self, at: int) -> Row:
         holder, shape = self.holders[at], self._shapes[self._rows.shape[at]]

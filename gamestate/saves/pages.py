@@ -6,7 +6,7 @@ A page refers to others only by address. So a later save can copy each page whos
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress, count, repeat
-from operator import add, is_not
+from operator import is_not, not_
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
@@ -79,14 +79,14 @@ def packed_rows(ids: Sequence[str], rows: Sequence[Row]) -> tuple[Header, msgspe
     shapes, ends, outer = (
         defaultdict[Any, int](numbers.__next__) for numbers in (count(), count(), count(-1, -1))
     )
-    shape = [shapes[row.shape] for row in rows]
-    targets = list(map(ends.__getitem__, chain.from_iterable([row.targets for row in rows])))
+    shape = list(map(shapes.__getitem__, [row.shape for row in rows]))
+    all_targets = [row.targets for row in rows] if any(each.dirs for each in shapes) else ()
+    targets = list(map(ends.__getitem__, chain.from_iterable(all_targets)))
     holder, held = list(map(len, holders)), Counter[str]()
-    if any(holder):
-        for at, is_home in enumerate(map(str.startswith, ids, map(add, holders, repeat("(")))):
-            if not is_home and holders[at]:
-                holder[at] = outer[holders[at]]
-                held[holders[at]] += 1
+    starts = {each: each and each + "(" for each in set(holders)}
+    for at in compress(count(), map(not_, map(str.startswith, ids, map(starts.__getitem__, holders)))):
+        holder[at] = outer[holders[at]]
+        held[holders[at]] += 1
     places = sum(shape.count(number) for each, number in shapes.items() if each.kind == "place")
     header = Header(
         rows[0].shape.template, ids[0], prefix, len(ids), places, joined(outer, prefix), (*held.values(),)

@@ -100,7 +100,19 @@ class SavedBase(Base):
     def held_by(self, holder: str) -> Members:
         pages = dict.fromkeys([*self._pages_under(holder), *self._pages_by_outer.get(holder, ())])
         size = sum(page.page.header.size for page in pages)
-        return size, (key for page in pages for key in page.by_holder.get(holder, ()))
+        return size, chain.from_iterable(self._held_on(page, holder) for page in pages)
+
+    def _held_on(self, page: PageReader, holder: str) -> list[str]:
+        """Whoever asks for these reads their rows next, so those are made at once."""
+        positions = page.by_holder.get(holder, ())
+        keys = list(map(page.ids.__getitem__, positions))
+        if not all(map(self.entries.__contains__, keys)):
+            rows = page.instances(positions)
+            for row in {row.shape.kind: row for row in rows}.values():
+                self._check_holder(row)
+            for row in rows:
+                self.entries.setdefault(row.id, row)
+        return keys
 
     def _add_template(self, template: str, pages: list[Any]) -> None:
         firsts = [page.header.first for page in pages]

@@ -1,7 +1,9 @@
 """A table as the body of a save. Pages that have not changed are copied from the save before."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import repeat
+from functools import partial
+from itertools import chain, count, repeat
 from operator import attrgetter
 from typing import Any
 from zlib import crc32
@@ -48,11 +50,9 @@ def body_of(table: Table) -> Body:
     (base, now), chunks = table.version(), _chunks(table)
     if (last := base.kept.get(_Save) or _loaded_save(base)) is None:
         entries = table.whole()
-        ranks = _ranks([entries[key] for chunk in chunks.values() for key in chunk.ids])
-        pages = {
-            first: _kept(chunk, _page(chunk, list(map(entries.__getitem__, chunk.ids)), ranks))
-            for first, chunk in chunks.items()
-        }
+        runs = {first: list(map(entries.__getitem__, chunk.ids)) for first, chunk in chunks.items()}
+        ranks = _ranks(chain(*runs.values()))
+        pages = {first: _kept(chunk, _page(chunk, runs[first], ranks)) for first, chunk in chunks.items()}
         metadata = _with_metadata({}, [(key, entries[key]) for key in table.keys(METADATA)])
     else:
         changes = changed_between(base, last.version, now)
@@ -146,12 +146,11 @@ def _firsts(table: Table, rows: list[Row]) -> set[str]:
     }
 
 
-def _ranks(rows: list[Row]) -> dict[str, int]:
+def _ranks(rows: Iterable[Row]) -> dict[str, int]:
     """Each instance's number in order of arrival at its holder. Unlike sequences, equal worlds have the same."""
-    ranks, last = {}, dict[str, int]()
-    for row in sorted(filter(_SEQUENCE, rows), key=_SEQUENCE):
-        ranks[row.id] = last[row.holder] = last.get(row.holder, 0) + 1
-    return ranks
+    in_order, counters = sorted(filter(_SEQUENCE, rows), key=_SEQUENCE), defaultdict(partial(count, 1))  # type: ignore[var-annotated]
+    numbers = map(next, map(counters.__getitem__, [row.holder for row in in_order]))
+    return dict(zip([row.id for row in in_order], numbers, strict=True))
 
 
 def _with_metadata(

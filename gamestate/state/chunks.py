@@ -8,7 +8,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, count, repeat
-from operator import is_, is_not
+from operator import is_, is_not, mod
 from typing import Any, TypeAlias
 from zlib import crc32
 
@@ -24,6 +24,10 @@ Block: TypeAlias = tuple[Sequence[str], dict[str, tuple[Sequence[Any], Sequence[
 
 def starts_chunk(key: str) -> bool:
     return not crc32(key.encode()) % MEAN_SIZE
+
+
+def any_starts_chunk(keys: Iterable[str]) -> bool:
+    return not all(map(mod, map(crc32, map(str.encode, keys)), repeat(MEAN_SIZE)))
 
 
 class Chunk:
