@@ -42,7 +42,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     """
     table = table_to_save(world)
     rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
-    rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.sequence))
+    rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.sequence, row.id))
     schema = table.schema
     optional = {
         "fields": {name: schema.metadata[FIELDS + name] for name in schema.declared},

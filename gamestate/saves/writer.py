@@ -19,7 +19,7 @@ from gamestate.state.base import Base
 from gamestate.state.chunks import Chunk
 from gamestate.state.layer import Layer
 from gamestate.state.rows import METADATA, VERSION, Row
-from gamestate.state.table import Mark, Table, changed_between
+from gamestate.state.table import ARRIVAL, Mark, Table, changed_between
 from gamestate.state.world import World
 
 _SEQUENCE = attrgetter("sequence")
@@ -148,7 +148,7 @@ def _firsts(table: Table, rows: list[Row]) -> set[str]:
 
 def _ranks(rows: Iterable[Row]) -> dict[str, int]:
     """Each instance's number in order of arrival at its holder. Unlike sequences, equal worlds have the same."""
-    in_order, counters = sorted(filter(_SEQUENCE, rows), key=_SEQUENCE), defaultdict(partial(count, 1))  # type: ignore[var-annotated]
+    in_order, counters = sorted(filter(_SEQUENCE, rows), key=ARRIVAL), defaultdict(partial(count, 1))  # type: ignore[var-annotated]
     numbers = map(next, map(counters.__getitem__, [row.holder for row in in_order]))
     return dict(zip([row.id for row in in_order], numbers, strict=True))
 

@@ -208,6 +208,16 @@ def test_a_forged_save_is_refused_by_a_whole_read_and_by_the_next_save(format_, 
         act(loads(data))
 
 
+def test_records_of_equal_rank_keep_their_order_in_the_next_save():
+    data = dumps(house().apply(gs.Make("key", HALL, id="zebra")))
+    world = loads(with_body(on_page("key", (RANKS,), 1, 4), data))  # as Ada's, whose page is later
+    assert (
+        loads(dumps(world)).contents(HALL)
+        == gs.from_json(gs.to_json(world)).contents(HALL)
+        == world.contents(HALL)
+    )
+
+
 def test_a_forged_record_that_play_never_read_is_found_and_is_not_saved_again(tmp_path):
     good = house().apply(*[gs.Make("lamp", YARD, {"n": 1})] * 1000)
     change = on_page("lamp", (COLUMNS,), "n", 1, 0, mark("l"))
