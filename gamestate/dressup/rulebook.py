@@ -7,7 +7,7 @@ from gamestate.dressup.events import GoBack, OpenChest, PickUp, PutDown, PutOn, 
 from gamestate.dressup.rooms.backpack import backpack_state, pick_up, put_down, put_on
 from gamestate.dressup.rooms.castle import CastleState, castle, castle_state
 from gamestate.dressup.rooms.chest import chest_state, open_chest
-from gamestate.dressup.rooms.doorway import doorway, doorway_state, refitted_ways
+from gamestate.dressup.rooms.doorway import doorway, doorway_state, refitted, refitted_ways
 from gamestate.dressup.rooms.first_visit import first_visit, first_visit_state
 from gamestate.dressup.rooms.plate import plate_state, step_off, step_off_state, step_on, weigh
 from gamestate.dressup.rooms.square import SquareState, square, square_state
@@ -16,6 +16,7 @@ from gamestate.dressup.rooms.tree_room import TreeRoomState, tree_room, tree_roo
 from gamestate.dressup.rooms.trips import go_back, trip_state
 from gamestate.dressup.rooms.world import WorldState, world, world_state
 from gamestate.dressup.templates import CARRIABLE, Plate
+from gamestate.state.world import LAYOUTS
 
 RuleState: TypeAlias = TrapRoomState | TreeRoomState | SquareState | WorldState | CastleState
 
@@ -31,6 +32,7 @@ for event, template in ((Leave, "place(castle)"), (Leave, "place(castleroom)"), 
     rules.on(event, template, view=doorway_state)(doorway)
     rules.on(event, template, view=castle_state)(castle)
 rules.offer(refitted_ways)
+LAYOUTS["place(castleroom)"] = refitted
 rules.on(GoBack, "place", view=trip_state)(go_back)
 rules.on(Visit, view=first_visit_state)(first_visit)
 

@@ -16,6 +16,7 @@ from gamestate.model.frozen import FrozenMap
 from gamestate.model.live import NO_WRITES, ReadOnly
 from gamestate.model.records import Instance, PlaceState, Way
 from gamestate.model.ref import Ref
+from gamestate.model.squares import STEPS
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import sorted_map, symbols_in
 from gamestate.state import collections, invariants, queries
@@ -51,6 +52,10 @@ from symbols.symbol import printed_form, unchecked
 
 _UNGIVEN: Any = object()
 _FROM_A_WORLD = "it was read from a world: in a rule, g.get gives one that can be"
+
+LAYOUTS: dict[str, Callable[[World, Symbol], World]] = {}
+"""For a game whose moves follow settings, as the dress-up game's doors do. Under a template that only its worlds have
+is what gives a world in which the ways of one place follow those settings. Compass points are left as they are."""
 
 
 class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
@@ -207,6 +212,10 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         """The place that one can walk to in a direction now; None if there is no way, or it is not passable."""
         table = self._table
         row = table.row_at(place)
+        for template, laid_out in LAYOUTS.items() if dir not in STEPS else ():
+            if TEMPLATE + template in table.schema.metadata:
+                table = laid_out(self, unchecked(row.id))._table
+                row = table.row(row.id)
         shape = row.shape
         if dir in shape.dirs:
             to = row.targets[index := shape.dirs.index(dir)]

@@ -145,8 +145,13 @@ def _is_hidden(world: World, here: Symbol, way: Way) -> bool:
 def refitted_ways(world: World, actor: Symbol) -> Iterator[Leave]:
     """The moves that a changed setting has added, and that are no ways yet."""
     here = world.place_of(actor)
-    if here is not None and needs_refit(world, here) and world.version >= VERSION:
-        yield from (Leave(here, way.dir) for way in world.apply(*refit(world)).places[here].ways)
+    if here is not None and (fitted := refitted(world, here)) is not world:
+        yield from (Leave(here, way.dir) for way in fitted.places[here].ways)
+
+
+def refitted(world: World, here: Symbol) -> World:
+    """The world as a move from a place would find it."""
+    return world.apply(*refit(world)) if needs_refit(world, here) and world.version >= VERSION else world
 
 
 def _has_way_south_instead(world: World, here: Symbol) -> bool:

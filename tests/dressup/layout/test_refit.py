@@ -104,3 +104,17 @@ def test_after_any_changes_the_ways_are_those_of_an_import_with_the_same_setting
             [way for way in each.ways if not way.dir.startswith("map ")] for each in (place, world.places[id])
         ]
         assert ways[0] == ways[1]
+
+
+@settings(max_examples=15)
+@given(st.lists(CHANGES, min_size=1, max_size=3))
+def test_leads_agrees_with_the_move_straight_after_a_change(changes):
+    world, place = SMALL.apply(*changes), changes[-1].id
+    place = place if place in world.places else place.child("room", 1)
+    world = world.apply(Go(place))
+    for dir in {way.dir for each in (world, world.apply(*refit(world))) for way in each.places[place].ways}:
+        if to := world.leads(place, dir):
+            assert rules.step(world, Leave(place, dir)).after.friend.at == to
+        else:
+            with pytest.raises(Refused):
+                rules.step(world, Leave(place, dir))
