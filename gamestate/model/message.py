@@ -40,7 +40,7 @@ else:
 _brief = reprlib.Repr()
 _brief.maxlevel, _brief.maxstring, _brief.maxother = 3, 200, 200
 
-# A field's name, the classes that pass as they are, and what converts or refuses any other value.
+# A field's name, the classes that pass as they are (None for plain text), and what checks any other value.
 _Check = tuple[str, Any, Callable[[Any], Any]]
 
 
@@ -76,9 +76,12 @@ class Message(
 
     def __post_init__(self) -> None:
         for name, passing, convert in self._checks or _learn_checks(type(self)):
-            if not isinstance(getattr(self, name), passing):
+            value = getattr(self, name)
+            if not (
+                isinstance(value, passing) if passing is not None else type(value) is str and value.isascii()
+            ):
                 try:
-                    force_setattr(self, name, convert(getattr(self, name)))
+                    force_setattr(self, name, convert(value))
                 except Invalid as error:
                     raise MessageError(f"{type(self).__name__}.{name}{error.place()} {error}") from None
 
@@ -148,7 +151,7 @@ def _learn_checks(message: type[Message]) -> tuple[_Check, ...]:
                    if option in _PASSING or option[0] == "message"]  # fmt: skip
         read, is_textual = reader(field.kind, False), "Symbol" in options or field.kind == "str"
         convert = partial(_convert, options, field.check, read) if read or is_textual else field.check
-        checks.append((field.name, passing[0] if len(passing) == 1 else tuple(passing), convert))
+        checks.append((field.name, None if field.kind == "str" else tuple(passing), convert))
     message._checks = tuple(checks)
     return message._checks
 
@@ -161,8 +164,6 @@ def _convert(options: list[Any], check: Check, read: Reader | None, value: objec
     if isinstance(value, str):
         if "Symbol" in options:
             return as_symbol(value)
-        if read is None and type(value) is str and value.isascii():  # the field takes any text
-            return value
     elif options == ["str"] and (isinstance(value, Symbol) or is_subclass(value, Template)):
         return template_name(value)  # type: ignore[arg-type]
     return check(value) if read is None else read(check(value))

@@ -133,7 +133,9 @@ class Executor(msgspec.Struct, gc=False):
                 if dispatcher.is_plain:
                     return rule.name, commands
                 if rule not in dispatcher.guards:
-                    return rule.name, _with_listeners(commands, dispatcher, event, lineage)
+                    if dispatcher.listeners:
+                        commands = _with_listeners(commands, dispatcher, event, lineage)
+                    return rule.name, commands
             if commands is not None or len(self.log) > logged:
                 problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise RuleError(f"the rule {rule.name} {problem}")

@@ -59,8 +59,9 @@ class Globals:
     def world(self) -> World:
         """The world as it is so far, with this rule's writes."""
         if (runner := self._runner) is not None:
-            self._flush(runner)
-            if self._age != runner.draft.age:
+            if runner.editor is not None or self._dice is not None:
+                self._flush(runner)
+            if self._age != len(runner.draft.written) + runner.draft.edits:
                 self._world, self._age = type(self._world)(runner.draft.snapshot()), runner.draft.age
         return self._world
 

@@ -15,6 +15,7 @@ from zlib import crc32
 from gamestate.model.absent import ABSENT
 
 MEAN_SIZE = 256
+_MAX_READ = 256
 _FEW = 12  # cells that are quicker to place one at a time
 
 Columns: TypeAlias = dict[str, tuple[Any, ...]]
@@ -166,11 +167,20 @@ class Chunks:
 class Version(dict[str, Chunks]):
     """The chunks of each template. `mark` stands for it in caches, which so need not keep it."""
 
-    __slots__ = ("mark",)
+    __slots__ = ("mark", "read")
 
     def __init__(self, chunks: Mapping[str, Chunks]) -> None:
         self.update(chunks)
         self.mark = object()
+        self.read: dict[str, dict[str, Any]] = {}  # the settings of the records that were read lately
+
+    def own(self, template: str, key: str) -> dict[str, Any]:
+        """The caller must not change them."""
+        if (own := self.read.get(key)) is None:
+            if len(self.read) >= _MAX_READ:
+                self.read.clear()
+            own = self.read[key] = self[template].chunk_of(key).own(key)
+        return own
 
 
 def between(keys: Sequence[str], low: str, high: str, reverse: bool = False) -> Iterable[str]:

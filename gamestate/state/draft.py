@@ -41,6 +41,7 @@ from symbols.syntax import within_limits
 Snapshot = Table
 
 _ID = attrgetter("id")
+_MAX_WAITING = 48  # cells and records that cost next to nothing to copy
 _MAX_COPIED = 512  # rows or cells that wait; more are put in their place at once
 
 
@@ -52,14 +53,17 @@ class Draft(Table, eq=False, gc=False):
     """
 
     unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
+    has_set: bool = False  # whether `put_setting` has been called
     edits: int = 0  # how often `write` has been called
     owned: set[str] | None = None  # the fields whose cells it shares with no snapshot and no log
     last: tuple[int, Table] | None = None  # its latest snapshot, and its `age` then
 
     @staticmethod
     def of(table: Table) -> Draft:
-        if len(table.top) > MAX_TOP or table.cells or table.records:
-            table.tidy()
+        if table.is_untidy:
+            table.flush()
+            table.settle()
+            table.is_untidy = False
         cells, records = table.cells, table.records
         return Draft(
             table.top.copy(),
@@ -89,15 +93,21 @@ class Draft(Table, eq=False, gc=False):
         """The draft as a finished table. It must not be written again."""
         if self.unchecked:
             self.check_fields()
+        # What waits costs little to copy, for as long as steps keep on writing much of it.
+        if self.cells or self.records:
+            waiting = sum(map(len, self.cells.values())) if self.cells else 0
+            waiting += sum(map(len, self.records.values())) if self.records else 0
+            if waiting > _MAX_WAITING:
+                written = sum(map(len, chain(*self.edited.values()))) if self.edited else 0
+                self.is_untidy = waiting > _MAX_WAITING + 4 * written
+                if waiting > 8 * _MAX_COPIED:
+                    self.settle()
         if self.edited or self.placed:
             self.mark = object()
-            if (
-                sum(map(len, chain((self.cells or {}).values(), (self.records or {}).values())))
-                > 8 * _MAX_COPIED
-            ):
-                self.settle()
-        if len(self.top) > _MAX_COPIED:
-            self.flush()
+        if len(self.top) > MAX_TOP:
+            self.is_untidy |= len(self.top) > MAX_TOP + 4 * len(self.written)
+            if len(self.top) > _MAX_COPIED:
+                self.flush()
         self.last = None
         return self
 
@@ -187,7 +197,7 @@ class Draft(Table, eq=False, gc=False):
     def put_setting(self, key: str, name: str, stored: Any) -> None:
         """Write a value as it is, or remove it with ABSENT."""
         self._own_cells(name)[key] = stored
-        self.may_unset |= stored is ABSENT
+        self.may_unset, self.has_set = self.may_unset or stored is ABSENT, True
         if self.edited is None:
             self.edited = {}
         self.edited.setdefault(name, []).append((key,))

@@ -112,8 +112,8 @@ class Editor(LiveValues):
 
     def refresh(self) -> None:
         """Bring the objects up to what commands have written. Call it before a rule starts or goes on."""
-        if self.seen != len(self._draft.written):
-            self._reload(self._draft.written[self.seen :])
+        draft = self._draft
+        self._reload(draft.written[self.seen :] if draft.placed or draft.has_set else ())
 
     def checkpoint(self) -> Checkpoint:
         """What `roll_back` needs. There must be no writes since the last flush."""
@@ -144,7 +144,7 @@ class Editor(LiveValues):
         if self.live:
             self.release_all()
         # A look at each object must not cost more than building those that the next step is likely to need.
-        if is_committed and len(records) <= 16 + 8 * self._asked:
+        if is_committed and 0 < len(records) <= 8 * self._asked:
             self.refresh()
             self._removed.clear()
             listed = sum([len(objects) for _, objects in self._lists.values()])

@@ -32,7 +32,6 @@ MAX_TOP = 96  # entries; so many are quicker to copy and to scan than to put in 
 MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
 _MAX_HOLDERS = 64
 _MANY = 96  # records whose values are quicker to read through a batch
-_MAX_WAITING = 48  # cells and records
 ARRIVAL = attrgetter("sequence", "id")
 
 
@@ -67,6 +66,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     mark: object = None  # the same in versions that have the same settings
     edited: dict[str, list[Collection[str]]] | None = None  # for each field, the ids of its draft's writes
     placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
+    is_untidy: bool = False  # whether the next draft should first put all that waits in its place
     fingerprint: int | None = None
 
     @staticmethod
@@ -120,8 +120,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         if records and key in records.get(template, ()):
             own = dict(records[template][key])
         else:
-            chunks = self.chunks[template]
-            own = chunks.items[bisect_right(chunks.firsts, key, 1) - 1].own(key)
+            own = self.chunks.own(template, key).copy()
         for name, column in cells.items() if cells else ():
             if key in column:
                 own[name] = column[key]
@@ -136,6 +135,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
             return cells[name][key]
         if records and key in records.get(template, ()):
             return records[template][key].get(name, ABSENT)
+        if (own := self.chunks.read.get(key)) is not None:
+            return own.get(name, ABSENT)
         chunks = self.chunks[template]
         chunk = chunks.items[bisect_right(chunks.firsts, key, 1) - 1]
         column = chunk.columns.get(name)
@@ -299,20 +300,10 @@ class Table(msgspec.Struct, eq=False, gc=False):
                     del chunks[template]
             for template, written in self._new_columns(chunks, cells).items() if cells else ():
                 chunks[template] = chunks[template].with_columns(written, self.may_unset)
+            self.chunks.read.clear()  # so that old versions stay small
             self.chunks = chunks  # in this order, since other threads read them in the other
             self.records = self.cells = None
         return self.chunks
-
-    def tidy(self) -> None:
-        """Call this before copying what waits. A copy costs little, if steps keep on writing much of it."""
-        if len(self.top) > MAX_TOP + 4 * len(self.written):
-            self.flush()
-        if self.cells or self.records:
-            waiting = sum(map(len, chain((self.cells or {}).values(), (self.records or {}).values())))
-            if waiting > _MAX_WAITING and waiting > _MAX_WAITING + 4 * sum(
-                map(len, chain(*(self.edited or {}).values()))
-            ):
-                self.settle()
 
     def _new_columns(self, chunks: Version, cells: Writes) -> dict[str, dict[int, Columns]]:
         found: dict[str, dict[int, Columns]] = {}
