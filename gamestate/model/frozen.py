@@ -48,11 +48,10 @@ class FrozenList(Sequence[Any]):
 
     def with_added(self, items: list[Any], added: Iterable[Any]) -> FrozenList | None:
         """This list and `added`, if that is equal to `items`. It costs one copy and one comparison."""
-        new = FrozenList(items)
-        list.__delitem__(new._items, slice(len(self._items), None))
-        if new._items != self._items:
-            return None
+        new = FrozenList(self._items)  # its own items, since `items` may have a 1.0 for a 1
         list.extend(new._items, added)
+        if new._items != items:
+            return None
         self._mark = self._mark or object()
         new._extends = (*self._extends[-7:], self._mark)
         return new

@@ -4,6 +4,7 @@ import copy
 import operator
 import pickle
 import re
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -13,6 +14,7 @@ from gamestate import Grid, SettingError, thaw
 from tests.house import HALL
 from tests.model.hoard import CHANGED, HOARD, Colour, Hoard, Point, editing, world_with
 from tests.model.test_collections import diff_size
+from tests.model.test_templates import declared
 
 FULL = world_with(Hoard(**CHANGED))
 
@@ -239,3 +241,15 @@ def test_an_edit_in_place_makes_a_small_difference(field, value, write):
     world = world_with(Hoard(**{field: value}))
     after = editing(lambda hoard: exec(write, {"h": hoard})).step(world, gs.Tick(1)).after
     assert after != world and diff_size(world.setting(HOARD, field), after.setting(HOARD, field)) < 80
+
+
+@pytest.mark.parametrize("size", [3, 100])
+@pytest.mark.parametrize(("item", "equal"), [(1, 1.0), (1, True), (True, 1), (1.0, True)])
+def test_an_equal_item_of_another_type_is_never_stored(size, item, equal):
+    kind = declared({"items": list[type(item)]})
+    g = gs.Globals(world_with(kind(items=[item] * size)))
+    items = g.all(kind)[0].items
+    items[0] = equal
+    items.append(item)
+    with suppress(SettingError):
+        assert gs.same(g.world.all(kind)[0].items, [item] * (size + 1))
