@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.contenders import tactics
+from benchmarks.contenders import tactics, tactics_example
 from benchmarks.timing import QUICK, Result, Scale, once, require_equal
 
 
@@ -17,6 +19,18 @@ def run(scale: Scale) -> Iterator[Result]:
             require_equal("the contenders' units", *(game.state() for game in games))
         ours, theirs = map(min, zip(*times, strict=True))
         yield Result(f"`Store.dispatch`, {units} units", ours, "dataclasses, all pickled", theirs, target)
+    for copies in (1, 2 if scale == QUICK else 30):
+        with TemporaryDirectory() as folder:
+            level = tactics_example.repeated_level(Path(folder), copies)
+            events, times = tactics_example.battle(level, 2 if scale == QUICK else 6), []
+            for _ in range(rounds):
+                twins = tactics_example.Dispatches(level, events), tactics_example.Pickles(level, events)
+                times.append([once(twin.play) / len(events) for twin in twins])
+                require_equal("the twins' units", *(twin.state() for twin in twins))
+        ours, theirs = map(min, zip(*times, strict=True))
+        yield Result(
+            f"A move of `examples/tactics`, {10 * copies} units", ours, "its twin, all pickled", theirs
+        )
 
 
 def _play(game: tactics.Dispatches | tactics.Pickles, turns: int) -> None:

@@ -1,0 +1,1 @@
+"""A small tactics game, in pygame-ce."""
