@@ -1,12 +1,14 @@
 """Finds the references that name nothing or the wrong kind."""
 
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
+from operator import not_
 from typing import Any, NamedTuple
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
 from gamestate.model.field_types import FieldType
+from gamestate.model.frozen import FrozenMap
 from gamestate.model.records import HIDDEN
 from gamestate.model.references import fits, references_in, wanted
 from gamestate.state import ids
@@ -40,10 +42,27 @@ def broken_references(
     if before is None or before.schema is not schema:
         for template in _templates_to_check(schema, before.schema if before else None):
             yield from _in_template(table, template)
-    for key, name in _written_cells(before, table, is_patched) if before else ():
+    if before is None:
+        return
+    # What a collection held before is still sound, if every record from then still has its template.
+    is_stable = table.origin is before.written and not any(map(before.get, table.placed or ()))
+    for key, name in _written_cells(before, table, is_patched):
         row = table.row(key)
-        kind = schema[row.shape.template].references[name]
-        yield from _in_value(table, key, name, kind, table.setting(row, name))
+        kind, value = schema[row.shape.template].references[name], table.setting(row, name)
+        if is_stable and kind[0] in ("list", "set", "dict") and value and (old := before.get(key)):
+            value = _added(before.setting(old, name), value)
+        yield from _in_value(table, key, name, kind, value)
+
+
+def _added(old: Any, new: Any) -> Any:
+    """The items of a list, set or dict that are not the very same as any in an older one. It runs at C speed."""
+    if type(old) is not type(new):
+        return new
+    if type(new) is FrozenMap:
+        known, marks = (zip(map(id, each), map(id, each.values()), strict=True) for each in (old, new))
+        return FrozenMap(compress(new.items(), map(not_, map(set(known).__contains__, marks))))
+    olds, news = (getattr(each, "members", each) for each in (old, new))
+    return type(new)(compress(news, map(not_, map(set(map(id, olds)).__contains__, map(id, news)))))
 
 
 def _written_cells(before: Table, table: Table, is_patched: bool) -> Iterator[tuple[str, str]]:

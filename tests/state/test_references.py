@@ -355,3 +355,24 @@ def test_the_search_for_leaks_copes_with_references():
     b.make(Fire(on=CAMP, by=BOB), at="cellar")
     b.make(Fire(on=BOB, by=ANN), at="cellar")
     assert find_leak(b.build(), rules, games=2, moves=5) is None
+
+
+@pytest.mark.parametrize(
+    ("hint", "made"),
+    [
+        (list[Ref[Soldier]], list),
+        (set[Ref[Soldier]], set),
+        (dict[Ref[Soldier], int], lambda ids: dict.fromkeys(ids, 1)),
+        (dict[int, Ref[Soldier]], lambda ids: dict(enumerate(ids))),
+    ],
+)
+def test_a_collection_cannot_gain_a_wrong_item_or_keep_a_removed_one(hint, made):
+    b = builder()
+    b.make(post(hint)(held=made([BOB])), at=CAMP, id="post")
+    world = b.build()
+    for commands in (
+        [Set("post", "held", made([BOB, CAMP]))],
+        [Remove(BOB), Set("post", "held", made([BOB]))],
+    ):
+        with pytest.raises(gs.SettingError, match="'held' must name"):
+            world.apply(*commands)
