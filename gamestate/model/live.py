@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from sys import getrefcount
 from typing import Any, NoReturn, TypeAlias
+from weakref import ref
 
 import msgspec
 from msgspec.structs import force_setattr
@@ -32,7 +33,8 @@ Backup: TypeAlias = list[tuple["_Live", list[tuple[Any, Any]]]]
 NO_WRITES: Writes = {}  # an object with this is read-only, since a write finds no entry for its field
 _SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
 _COLLECTION = list, dict, set, Grid
-_in_worlds: set[int] = set()  # the `id` of each collection that is now the field of a record in any world
+# By `id`, what holds each collection that is now the field of a record in any world. A constructor copies those.
+_holders: dict[int, "ref[LiveValues]"] = {}
 
 
 def label(record: Any) -> str:
@@ -69,9 +71,10 @@ class _Live(msgspec.Struct, eq=False):
 class LiveValues:
     """The source of objects that can be changed. It gathers their writes, and keeps the values that they gave out."""
 
-    __slots__ = ("_collections", "live", "writes")
+    __slots__ = ("__weakref__", "_collections", "_ref", "live", "writes")
 
     def __init__(self) -> None:
+        self._ref = ref(self)
         self.writes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self.live: dict[tuple[str, str], _Live] = {}  # by id and field
         self._collections: set[int] = set()  # the `id` of each of those values that is no dataclass
@@ -111,7 +114,7 @@ class LiveValues:
             type(value) in _SCALARS
             or field.edit is None
             or id(value) in self._collections
-            or (not record._key and id(value) in _in_worlds)
+            or (not record._key and _is_in_a_world(value))
             or is_read_only(value)
         ):
             return
@@ -126,7 +129,7 @@ class LiveValues:
         if (live := self.live.pop((record._key, name), None)) is not None:
             self._collections.discard(id(live.value))
             if record._key:
-                _in_worlds.discard(id(live.value))
+                _holders.pop(id(live.value), None)
 
     def replaced(self, key: str, name: str) -> None:
         """Follow a command that has written a field, even if with an equal value."""
@@ -179,7 +182,12 @@ class LiveValues:
         if isinstance(value, _COLLECTION):
             self._collections.add(id(value))
             if record._key:
-                _in_worlds.add(id(value))
+                _holders[id(value)] = self._ref
+
+
+def _is_in_a_world(value: object) -> bool:
+    holder = _holders[id(value)]() if id(value) in _holders else None
+    return holder is not None and id(value) in holder._collections
 
 
 def _parts(value: Any) -> list[Any]:

@@ -45,9 +45,6 @@ class Editor(LiveValues):
         self._removed: list[Any] = []
         self._kept_for: tuple[object, ...] = ()
 
-    def __del__(self) -> None:
-        self.release_all()  # that of a `Globals` which a test has built is never closed
-
     @staticmethod
     def of(draft: Draft) -> Editor:
         editor: Editor | None = draft.selections.pop(_SPARE, None)
