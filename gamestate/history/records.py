@@ -63,10 +63,7 @@ def step_row(step: Step, delta: Delta) -> bytes:
         (rule, stored_edits(ran, step.before, step.after, delta) if type(ran) is dict else _as_data(ran))
         for rule, ran in step.log
     ]
-    dropped = step.dropped and [
-        sentence.encode(errors="backslashreplace").decode() for sentence in step.dropped
-    ]
-    body = pack((_as_data(step.event), step.acted, step.rule, log, delta, dropped))
+    body = pack((_as_data(step.event), step.acted, step.rule, log, delta, step.dropped))
     return (CHOSEN if step.event.chosen else UNCHOSEN) + body
 
 

@@ -20,7 +20,7 @@ from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.readers import Reader, is_flat, is_mutable, reader
 from gamestate.model.values import MAX_ITEMS, Invalid, freeze_metadata
 
-SLOTS = 12  # an object keeps any further fields in its __dict__
+SLOTS = 32  # an object keeps any further fields in its __dict__
 _LONG = 64  # items
 _CLASS_VARIABLE = re.compile(r"(\w+\.)?ClassVar\b")
 

@@ -33,7 +33,7 @@ Backup: TypeAlias = list[tuple["_Live", list[tuple[Any, Any]]]]
 NO_WRITES: Writes = {}  # an object with this is read-only, since a write finds no entry for its field
 _SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
 _COLLECTION = list, dict, set, Grid
-# By `id`, what holds each collection that is now the field of a record in any world. A constructor copies those.
+# By `id`, what holds each collection that is now the field of an object, so that another field copies it.
 _holders: dict[int, "ref[LiveValues]"] = {}
 
 
@@ -71,13 +71,12 @@ class _Live(msgspec.Struct, eq=False):
 class LiveValues:
     """The source of objects that can be changed. It gathers their writes, and keeps the values that they gave out."""
 
-    __slots__ = ("__weakref__", "_collections", "_ref", "live", "writes")
+    __slots__ = ("__weakref__", "_ref", "live", "writes")
 
     def __init__(self) -> None:
         self._ref = ref(self)
         self.writes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self.live: dict[tuple[str, str], _Live] = {}  # by id and field
-        self._collections: set[int] = set()  # the `id` of each of those values that is no dataclass
 
     def own(self, record: Any) -> dict[str, Any]:
         self.store()
@@ -113,8 +112,7 @@ class LiveValues:
         if (
             type(value) in _SCALARS
             or field.edit is None
-            or id(value) in self._collections
-            or (not record._key and _is_in_a_world(value))
+            or (id(value) in _holders and _holders[id(value)]() is not None)
             or is_read_only(value)
         ):
             return
@@ -127,9 +125,7 @@ class LiveValues:
         """Part a field from the value that it gave out, so that its next read makes another."""
         vars(record).pop(name, None)
         if (live := self.live.pop((record._key, name), None)) is not None:
-            self._collections.discard(id(live.value))
-            if record._key:
-                _holders.pop(id(live.value), None)
+            _holders.pop(id(live.value), None)
 
     def replaced(self, key: str, name: str) -> None:
         """Follow a command that has written a field, even if with an equal value."""
@@ -180,14 +176,7 @@ class LiveValues:
     def _keep(self, record: Any, field: Field, value: Any) -> None:
         self.live[record._key, field.name] = _Live(record, field, value)
         if isinstance(value, _COLLECTION):
-            self._collections.add(id(value))
-            if record._key:
-                _holders[id(value)] = self._ref
-
-
-def _is_in_a_world(value: object) -> bool:
-    holder = _holders[id(value)]() if id(value) in _holders else None
-    return holder is not None and id(value) in holder._collections
+            _holders[id(value)] = self._ref
 
 
 def _parts(value: Any) -> list[Any]:

@@ -342,7 +342,8 @@ class Executor(msgspec.Struct, gc=False):
         except (Refused, UnknownType) as error:
             label = "the commands" if name is None else f"the commands named {name!r}"
             cause = error if isinstance(error, Refused) else "no rule answers their event."
-            self.dropped += (f"{label} due at {due} ms were dropped: {cause}",)
+            sentence = f"{label} due at {due} ms were dropped: {cause}"
+            self.dropped += (sentence.encode(errors="backslashreplace").decode(),)
         except MessageError as error:
             raise unreadable(due, error) from None
         finally:

@@ -32,7 +32,7 @@ from gamestate.state.rows import (
     shape_of,
 )
 from gamestate.state.schema import is_schema_key
-from gamestate.state.table import MAX_READ, MAX_TOP, Table
+from gamestate.state.table import MAX_READ, MAX_TOP, Contents, Table
 from symbols import Symbol
 from symbols.series import Series, series_of
 from symbols.symbol import printed_form
@@ -108,7 +108,7 @@ class Draft(Table, eq=False, gc=False):
             self.is_untidy |= len(self.top) > MAX_TOP + 4 * len(self.written)
             if len(self.top) > _MAX_COPIED:
                 self.flush()
-        self.last = None
+        self.last = self.sought = None
         return self
 
     @property
@@ -156,7 +156,7 @@ class Draft(Table, eq=False, gc=False):
         self.chunks, self.may_unset = snapshot.chunks, snapshot.may_unset
         for writes in (self.edited or {}).values():
             writes.append(())  # so that none is taken for the field's only write
-        self.unchecked = self.owned = None
+        self.unchecked = self.owned = self.sought = None
         self.edits += 1
 
     def check_fields(self) -> None:
@@ -197,6 +197,8 @@ class Draft(Table, eq=False, gc=False):
     def put_setting(self, key: str, name: str, stored: Any) -> None:
         """Write a value as it is, or remove it with ABSENT."""
         self._own_cells(name)[key] = stored
+        if self.sought and name in self.sought:
+            self.sought[name].add(stored)
         self.may_unset, self.has_set = self.may_unset or stored is ABSENT, True
         if self.edited is None:
             self.edited = {}
@@ -218,6 +220,8 @@ class Draft(Table, eq=False, gc=False):
             self.edited = {}
         for name, column in writes.items():
             self.edited.setdefault(name, []).append(column)
+            if self.sought and name in self.sought:
+                self.sought[name].update(column.values())
             if (waiting := self.cells.get(name)) is None:
                 self.cells[name] = column
             elif self.owned and name in self.owned:
@@ -299,6 +303,7 @@ class Draft(Table, eq=False, gc=False):
         numbered = series_of(row.id)
         highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
         self._update_held(row.id, row.holder, "")
+        self.held_ids.pop(row.id, None)
         self._place_settings(row.id, row.shape.template, None)
         self.top[row.id] = None
         self.written.append(row.id)
@@ -436,11 +441,11 @@ class Draft(Table, eq=False, gc=False):
         known = self.held_ids = self.held_ids.copy()
         if not known:
             return
-        if (keys := known.pop(old, None)) is not None and len(keys) <= MAX_READ:
-            keys = known[old] = keys.copy()
-            keys.remove(key)
-        if (keys := known.pop(new, None)) is not None and len(keys) <= MAX_READ:
-            known[new] = [*keys, key]
+        for holder, change in ((old, list.remove), (new, list.append)):
+            if (was := known.pop(holder, None)) is not None and len(was) <= MAX_READ:
+                keys = known[holder] = Contents(was)
+                change(keys, key)
+                keys.was, keys.difference, was.was = was, key, None
 
 
 def _copied(records: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

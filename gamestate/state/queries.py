@@ -17,7 +17,7 @@ from gamestate.state.table import MAX_READ, Table
 from symbols import Symbol
 from symbols.symbol import printed_form
 
-_MAX_UNSETTLED = 128  # cells of one field that are quicker to scan than to put in their columns
+_MAX_UNSETTLED = 96  # cells of one field that are quicker to scan than to put in their columns
 
 Test: TypeAlias = Callable[[Any], object]
 """A function of a stored value, which tells whether its record is wanted."""
@@ -132,14 +132,15 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
     if not waiting:
         return found
     unsure: list[str] = []  # the columns do not have the latest writes to these yet
-    for name, value in values.items():
+    for name in names:
         if cells := waiting.get(name):
-            if len(cells) > (_MAX_UNSETTLED if table.edited else _MAX_UNSETTLED // 16):
+            if len(cells) > _MAX_UNSETTLED:
                 table.settle()
                 return _by_values(table, template, values)
             if found:
                 unsure += cells.keys() & found
-            if value in cells.values():
+            sought = table.sought = table.sought or {}
+            if (value := values[name]) in (sought.get(name) or sought.setdefault(name, {*cells.values()})):
                 unsure += [key for key, written in cells.items() if written == value]
     if not unsure:
         return found

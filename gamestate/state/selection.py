@@ -1,12 +1,13 @@
 """The ids that a query gives, kept for as long as they are right."""
 
+from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from operator import is_
 from typing import Any
 
 import msgspec
 
-from gamestate.state.rows import in_order
+from gamestate.state.rows import in_order, order_of
 from gamestate.state.schema import Schema
 from gamestate.state.table import MAX_READ, Table
 
@@ -29,24 +30,45 @@ def whole_selection(table: Table, template: str) -> Selection:
     is_known = found and found.schema is table.schema and len(found.source) == len(firsts)
     if found and is_known and all(map(is_, found.source, firsts)):
         return found  # type: ignore[no-any-return]
-    return _kept(table, template, [key for each in members for key in each.ids()], firsts)
+    return _kept(table, template, in_order([key for each in members for key in each.ids()]), firsts)
 
 
 def selection_at(table: Table, template: str, holder: str) -> Selection | None:
     """Those at a holder. None if that holds too many things to read."""
     found: Selection | None = table.selections.get(query := (template, holder))
-    if found is not None and found.source is table.held_ids.get(holder) and found.schema is table.schema:
-        return found
+    if (
+        found is not None
+        and found.schema is table.schema
+        and (known := table.held_ids.get(holder)) is not None
+    ):
+        if found.source is known:
+            return found
+        if found.source is known.was:
+            return _kept(
+                table, query, _with_difference(table, found.ids, known.difference, template, holder), known
+            )
     if table.holds_over(table.row(holder).id, MAX_READ):
         return None
     family, contents = set(table.schema.family(template)), table.contents(holder)
     return _kept(
-        table, query, [row.id for row in table.rows(contents) if row.shape.template in family], contents
+        table,
+        query,
+        in_order([row.id for row in table.rows(contents) if row.shape.template in family]),
+        contents,
     )
+
+
+def _with_difference(table: Table, ids: Sequence[str], key: str, template: str, holder: str) -> list[str]:
+    """The ids after one record has come or gone."""
+    found, row = list(ids), table.get(key)
+    at = bisect_left(found, order_of(key), key=order_of)
+    is_in = row and row.holder == holder and table.schema.is_a(row.shape.template, template)
+    found[at : at + (found[at : at + 1] == [key])] = [key] if is_in else []
+    return found
 
 
 def _kept(table: Table, query: Hashable, ids: list[str], source: object) -> Selection:
     if len(table.selections) >= _MAX_KEPT:
         table.selections.clear()
-    found = table.selections[query] = Selection(in_order(ids), query, table.schema, source)
+    found = table.selections[query] = Selection(ids, query, table.schema, source)
     return found

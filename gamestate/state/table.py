@@ -35,6 +35,14 @@ _MANY = 96  # records whose values are quicker to read through a batch
 ARRIVAL = attrgetter("sequence", "id")
 
 
+class Contents(list[str]):
+    """The ids that a holder holds. It may know the ones before it, and the one id by which the two differ."""
+
+    __slots__ = ("difference", "was")
+    was: Contents | None
+    difference: str
+
+
 class Mark(msgspec.Struct, frozen=True):
     """The rows and metadata of one version, in a form that its base can keep."""
 
@@ -52,7 +60,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     schema: Schema
     # The rest is no part of its value.
     selections: dict[Hashable, Any]  # those of earlier queries, which all later versions share
-    held_ids: dict[str, list[str]]  # what the holders that were read lately hold
+    held_ids: dict[str, Contents]  # what the holders that were read lately hold
     written: list[str]  # the keys that its draft wrote, other than through the fields of objects
     origin: object = None  # the `written` of the version that the draft began from
     checked_by: object = None  # the rules that are known to read its waiting events
@@ -66,6 +74,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     mark: object = None  # the same in versions that have the same settings
     edited: dict[str, list[Collection[str]]] | None = None  # for each field, the ids of its draft's writes
     placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
+    sought: dict[str, set[Any]] | None = None  # for some fields that are looked up, every value among `cells`
     is_untidy: bool = False  # whether the next draft should first put all that waits in its place
     fingerprint: int | None = None
 
@@ -152,7 +161,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
             rest = list(filterfalse(waiting.__contains__, keys))
         batch = None if records or len(rest) < _MANY else Batch.of(self.chunks, rest, self.template_of)
         found = (
-            batch.column(repeat(name)) if batch else [self.own_setting(row, name) for row in self.rows(rest)]
+            batch.column(repeat(name)) if batch else [self.own_setting(self.get(key), name) for key in rest]
         )
         if len(rest) == len(keys):
             return found
@@ -178,12 +187,15 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """What a holder holds, in order of arrival."""
         return self.rows(self.contents(holder))
 
-    def contents(self, holder: str) -> Sequence[str]:
+    def contents(self, holder: str) -> Contents:
         """The ids of the same."""
         if (keys := self.held_ids.get(holder)) is None:
             if len(self.held_ids) >= _MAX_HOLDERS:
                 self.held_ids = {}
-            keys = self.held_ids[holder] = [row.id for row in sorted(self.holding(holder), key=ARRIVAL)]
+            keys = self.held_ids[holder] = Contents(
+                [row.id for row in sorted(self.holding(holder), key=ARRIVAL)]
+            )
+            keys.was = None
         return keys
 
     def holds_over(self, holder: str, limit: int) -> bool:
@@ -302,7 +314,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
                 chunks[template] = chunks[template].with_columns(written, self.may_unset)
             self.chunks.read.clear()  # so that old versions stay small
             self.chunks = chunks  # in this order, since other threads read them in the other
-            self.records = self.cells = None
+            self.records = self.cells = self.sought = None
         return self.chunks
 
     def _new_columns(self, chunks: Version, cells: Writes) -> dict[str, dict[int, Columns]]:

@@ -11,6 +11,7 @@ import pytest
 
 import gamestate as gs
 from gamestate import Emit, Event, Grid, Refused, Rules, Store, Template
+from gamestate.model.fields import SLOTS
 
 
 @dataclass
@@ -51,8 +52,10 @@ class Box(Template):
     pair: tuple[Any, list[Grid]] = ({}, [])
 
 
-class Lidded(Template):
-    lid: bool = False
+_LIDS = [f"lid_{number}" for number in range(SLOTS + 1 - len(Box.__annotations__))]
+Lidded = type(
+    "Lidded", (Template,), {"__annotations__": dict.fromkeys(_LIDS, bool), **dict.fromkeys(_LIDS, False)}
+)
 
 
 class Crate(Box, Lidded):
