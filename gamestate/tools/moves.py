@@ -1,13 +1,18 @@
 """The events that a search tries in a position, and the kinds of event that it cannot list."""
 
-from collections.abc import Hashable, Iterator
+import sys
+from collections.abc import Hashable, Iterator, Sequence
+from inspect import unwrap
+from typing import Any
 
 from gamestate.model.annotations import alternatives
 from gamestate.model.errors import RuleError
 from gamestate.model.events import BUILT_IN_EVENTS, Event, Leave, Tick
 from gamestate.model.message import fields_of
 from gamestate.model.message_codec import event_subclasses
+from gamestate.model.squares import STEPS
 from gamestate.rules.rulebook import Offer, Rules, every_candidate
+from gamestate.state import browse
 from gamestate.state.positions import Position
 from gamestate.state.world import World
 from gamestate.tools.event_compat import as_known
@@ -17,11 +22,11 @@ _MAX_PLACES = 10_000  # whose events are kept
 
 
 class Moves:
-    """The friend's events under `rules` and `other`, as classes of `rules`."""
+    """The friend's events under `rules` and `other`, as classes of `rules`. They may also leave in `directions`."""
 
-    def __init__(self, start: World, rules: Rules, other: Rules | None) -> None:
+    def __init__(self, start: World, rules: Rules, other: Rules | None, directions: Sequence[str]) -> None:
         self.offers_ticks = False
-        self._classes = rules.events
+        self._classes, self._directions = rules.events, directions
         self._rulebooks = [
             Rules(each, each.hooks._replace(offers=tuple(map(self._noting, each.hooks.offers))))
             for each in filter(None, (rules, other))
@@ -63,9 +68,15 @@ class Moves:
         return sentences
 
     def _inheriting(self) -> list[str]:
-        """The events that are answered only as their bases. A built-in event's subclasses may be another game's."""
-        answered = {rule.event for each in self._rulebooks for rule in each if not rule.is_listener}
-        subclasses = event_subclasses(answered - {Event, *BUILT_IN_EVENTS})
+        """The events that are answered only as their bases."""
+        rules = [rule for each in self._rulebooks for rule in each if not rule.is_listener]
+        answered = {rule.event for rule in rules}
+        subclasses = list(event_subclasses(answered - {Event, *BUILT_IN_EVENTS}))
+        # A subclass of a built-in event may be another game's.
+        for rule in (rule for rule in rules if rule.event in (Event, *BUILT_IN_EVENTS)):
+            subclasses += [
+                event for event in event_subclasses([rule.event]) if _can_name(rule.on_event, event)
+            ]
         names = {event.__name__ for event in subclasses if event.chosen}
         return sorted(names - {event.__name__ for event in answered})
 
@@ -78,6 +89,9 @@ class Moves:
             ) from error
         for other in others:
             events += [known for event in other if (known := as_known(event, self._classes)) not in events]
+        if self._directions and world.has_friend:
+            here = world.friend.at
+            events += [Leave(here, dir) for dir in self._directions if not world.has_way(here, dir)]
         return events
 
     def _noting(self, offer: Offer) -> Offer:
@@ -88,6 +102,21 @@ class Moves:
                 yield as_known(event, self._classes)
 
         return noted
+
+
+def other_directions(world: World, rules: Rules) -> list[str]:
+    """Those that a rule for `Leave` may accept where there is no way: the usual ones, and the labels of all ways."""
+    if not any(issubclass(Leave, rule.event) and not rule.is_listener for rule in rules):
+        return []
+    labels = {dir for place in browse.targets_by_place(world) for dir in browse.links(world, place)}
+    return sorted({*STEPS, "up", "down", "in", "out", *labels})
+
+
+def _can_name(function: Any, event: type[Event]) -> bool:
+    """Whether a function's module has declared or imported a class that is not built in, or imported its module."""
+    names = getattr(unwrap(function), "__globals__", {}).values()
+    module = sys.modules.get(event.__module__, event)
+    return event not in BUILT_IN_EVENTS and any(each is event or each is module for each in names)
 
 
 def _lists_events_by_place(rules: Rules) -> bool:

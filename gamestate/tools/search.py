@@ -1,6 +1,6 @@
 """The one search behind solve, compare, survey and profile: every event, in every position that it leads to."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
 import msgspec
@@ -49,7 +49,7 @@ class Search:
     It starts again whenever its positions are `outdated`. Once it has ended, it has tried everything but `untried()`.
 
     With `skim`, an empty place first gives only its ways to new places. `run` takes each step, and each event is
-    tried once for each item of `repeats()`.
+    tried once for each item of `repeats()`. `Leave` is tried in `directions` even where there is no way.
     """
 
     def __init__(
@@ -60,6 +60,7 @@ class Search:
         *,
         tick: int | None = None,
         interchangeable: Templates = (),
+        directions: Sequence[str] = (),
         skim: bool = False,
         run: Run = Rules.step,
         repeats: Callable[[], Iterable[None]] = lambda: (None,),
@@ -70,7 +71,8 @@ class Search:
         self.roaming = False
         self.positions = Positions(world, template_names(world, interchangeable))
         self.call = listening(self.positions).run  # for every call of the game's code
-        self._start, self._rules, self._other, self._moves = world, rules, other, Moves(world, rules, other)
+        self._start, self._rules, self._other = world, rules, other
+        self._moves = Moves(world, rules, other, directions)
         self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats
         self._has_tick_rule = any(issubclass(Tick, rule.event) for rule in chain(rules, other or ()))
         # Whether an event has begun a wait or passed time during a wait. Then it matters just when it is chosen.

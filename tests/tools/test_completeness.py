@@ -2,8 +2,10 @@
 
 import enum
 import pickle
+import sys
 from collections import deque
 from random import Random
+from types import ModuleType
 from typing import Literal
 
 import pytest
@@ -135,6 +137,34 @@ def test_an_event_that_only_its_bases_rule_answers_must_be_offered():
     rules.offer(lambda world, actor: [Unlock()])
     assert solve(BARRED, rules, is_in(2))[0] == Unlock()
     assert solve(BARRED, rules, lambda world: False) is None
+
+
+@pytest.mark.parametrize("base", [Pull, gs.Fall, gs.Leave])
+@pytest.mark.parametrize("naming", ["Sneak", "events.Sneak"])
+def test_so_must_a_games_own_subclass_of_a_built_in_event(monkeypatch, base, naming):
+    monkeypatch.setitem(sys.modules, "sneaking", events := ModuleType("sneaking"))
+    events.Sneak = type("Sneak", (base,), {"__module__": "sneaking"})
+    scope = {"events": events} if "." in naming else {"Sneak": events.Sneak}
+    rules, other_game = Rules(), Rules()
+    rules.on(base)(eval(f"lambda world, g, e: [] if isinstance(e, {naming}) else None", scope))
+    assert_inconclusive(BARRED, rules, "list each Sneak that matters with rules.offer")
+    other_game.on(base)(lambda world, g, e: None)
+    assert solve(BARRED, other_game, is_in(2)) is None
+
+
+@pytest.mark.parametrize("direction", ["NW", "down", "through the wall"])
+def test_a_rule_may_accept_a_direction_that_is_no_way(direction):
+    world, rules = BARRED.apply(gs.SetWay(room(2), "through the wall", room(1))), Rules()
+
+    @rules.on(gs.Leave)
+    def dig(world, g, e):
+        if e.dir == direction and world.setting(LEVER, "on"):
+            return [gs.Go(room(2))]
+        assert world.has_way(e.place, e.dir)  # a rule need not expect the others
+
+    rules.on(Pull, "lever")(lambda world, g, e: [gs.Flip(LEVER)])
+    assert solve(world, rules, is_in(2)) == [Pull(LEVER), gs.Leave(room(1), direction)]
+    assert solve(world, rules, lambda world: False) is None
 
 
 @pytest.mark.parametrize("read", ["Globals", "a step ahead", "equality"])
