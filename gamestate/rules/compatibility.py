@@ -7,7 +7,9 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Cmd
 from gamestate.model.errors import MessageError, UnknownType, UpgradeError
 from gamestate.model.events import Event
+from gamestate.model.field_types import has_any
 from gamestate.model.meanings import Meanings, event_parts, kind_of, misreading
+from gamestate.model.message import fields_of
 from gamestate.model.message_codec import from_data
 from gamestate.model.values import loosened
 from gamestate.state import browse
@@ -34,8 +36,14 @@ def _require_same_meaning(data: Any, command: Cmd, meanings: Meanings) -> None:
         for meaning in meanings.of(path, part):
             if (kind := kind_of(value)) and (reason := misreading(meaning, kind)):
                 raise MessageError(f"in {field}, {reason}")
+            if not (kind or meaning.may_be_renamed) and _takes_any(command, path[1]):
+                raise MessageError(f"in {field}, {meaning.name} would be read as plain data")
             if meaning.family == "dataclass" and _extends(meaning.name, base := type(value)):
                 raise MessageError(f"in {field}, a {meaning.name} would be read as its base, {base.__name__}")
+
+
+def _takes_any(emit: Any, name: object) -> bool:
+    return any(field.name == name and has_any(field.kind, "Any") for field in fields_of(type(emit.event)))
 
 
 def _extends(name: str, base: type) -> bool:

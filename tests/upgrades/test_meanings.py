@@ -289,10 +289,19 @@ def test_a_named_tuple_is_not_misread_as_a_key_or_in_a_set(read, fields):
         read(dict[old, int], {old(1, 2): 3}, dict[new, int])
 
 
+@pytest.mark.parametrize("read", [in_a_record, in_a_waiting_event])
 @pytest.mark.parametrize("new", [typing.Any, typing.Any | None])
-def test_a_member_does_not_become_a_bare_number_in_a_field_of_any_type(new):
+def test_a_member_does_not_become_a_bare_number_in_a_field_of_any_type(read, new):
     with pytest.raises(UpgradeError, match="Element would be read as plain data"):
-        in_a_record(list[FIRE_ICE], [FIRE_ICE.ICE], list[new])
+        read(list[FIRE_ICE], [FIRE_ICE.ICE], list[new])
+
+
+@pytest.mark.parametrize("read", [in_a_record, in_a_waiting_event])
+def test_a_number_is_not_rounded_and_a_member_is_not_taken_for_a_number(read):
+    with pytest.raises(UpgradeError, match=r"takes float.*, not int"):
+        read(int, 2**53 + 1, float)
+    with pytest.raises(gs.GameStateError, match="would look the same once stored"):
+        read(FIRE_ICE, FIRE_ICE.ICE, int | FIRE_ICE)
 
 
 @pytest.mark.parametrize("value", [True, None, 0.5, "yes", (0, 1)])
