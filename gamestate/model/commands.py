@@ -1,9 +1,10 @@
 """What a rule asks for: the only way that a world changes."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from msgspec.structs import force_setattr
 
+from gamestate.model.annotations import is_subclass
 from gamestate.model.errors import MessageError
 from gamestate.model.events import Event
 from gamestate.model.message import Address, Message, TemplateName
@@ -22,11 +23,15 @@ class Cmd(Message):
     """Any command."""
 
     _checks_any = False
+    _class: ClassVar[type[Template] | None] = None  # the one by which it was given its template
 
 
 def _take_object(command: Any) -> None:
     """An object of a template's class stands for the template and its settings."""
-    if isinstance(record := command.template, Template):
+    record = command.template
+    if is_subclass(kind := record if isinstance(record, type) else type(record), Template):
+        vars(command)["_class"] = kind
+    if isinstance(record, Template):
         if command.settings is not None:
             raise MessageError(f"{type(command).__name__} takes an object or settings, not both")
         force_setattr(command, "settings", settings_for_making(record))
@@ -83,7 +88,7 @@ class Go(Cmd):
     place: Address
 
 
-class Make(Cmd):
+class Make(Cmd, dict=True):
     """Make an instance, at an address or any `Where`. Without `id`, it takes the next number there."""
 
     template: TemplateName
@@ -106,7 +111,7 @@ class Remove(Cmd):
     _optional = ("contents",)
 
 
-class MakePlace(Cmd):
+class MakePlace(Cmd, dict=True):
     """Add a place."""
 
     id: Address

@@ -72,16 +72,13 @@ def define(draft: Draft, template: str, settings: Settings | None) -> None:
 
 
 def define_in_code(draft: Draft, template: str, settings: Settings | None) -> None:
-    """The same from an upgrade step. It writes the class's defaults or else the row, which a load may replace."""
+    """The same from an upgrade step. It writes the row, which a load may replace."""
     spec, old = draft.schema[template], defaults_of(draft.schema.metadata, template)
     given = spec.stored_row(settings)
     kept = old.mapped(
         lambda source: {n: v for n, v in source.items() if spec.fields is not None and n not in given}
     )
-    if FIELDS + template in draft.schema.metadata:
-        put_defaults(draft, template, replace(kept, of_class={**kept.of_class, **given}))
-    else:
-        put_defaults(draft, template, replace(kept, row={**kept.row, **given}))
+    put_defaults(draft, template, replace(kept, of_class=old.of_class, row={**kept.row, **given}))
     recheck_subclasses(draft, template)
 
 
@@ -126,8 +123,8 @@ def declaring(draft: Draft, kind: type[Template]) -> list[Define]:
             defines.append(
                 Define(declared.template, declared.defaults, declared.fields, declared.bases or None)
             )
-        elif declared.fields is not None and not same(defaults, declared.defaults):
-            _require_own_template(draft.schema, declarer)
+        else:
+            require_own_template(draft.schema, declarer)
     return defines
 
 
@@ -157,10 +154,13 @@ def require_extends(schema: Schema, template: str, base: str) -> None:
         raise WorldError(f"the template {template} does not extend {base}, which is what is being made")
 
 
-def _require_own_template(schema: Schema, kind: type[Template]) -> None:
+def require_own_template(schema: Schema, kind: type[Template]) -> None:
     """A world may have older defaults than its class. It is refused if they are those of another class of that name."""
+    declared = declarations(kind)[kind]
+    if declared.fields is None or same(schema.metadata.get(TEMPLATE + kind._template), declared.defaults):
+        return
     stored = declaration_in(schema, kind._template)
-    for other in () if stored == declarations(kind)[kind] else classes_for(Template, (kind._template,)):
+    for other in () if stored == declared else classes_for(Template, (kind._template,)):
         with suppress(SettingError):  # a class from a load that failed
             if full_name(other) != full_name(kind) and declarations(other)[other] == stored:
                 raise name_clash(other, kind)

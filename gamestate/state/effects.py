@@ -15,7 +15,7 @@ from gamestate.model.message_codec import as_data, to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.values import COLLECTIONS, freeze_metadata, named
 from gamestate.state import invariants
-from gamestate.state.definitions import conform_defaults, declare, define
+from gamestate.state.definitions import conform_defaults, declare, define, require_own_template
 from gamestate.state.draft import Draft
 from gamestate.state.removal import remove
 from gamestate.state.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of
@@ -45,6 +45,8 @@ def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: o
     for command in commands:
         if not isinstance(command, c.Cmd):
             raise _no_command(command)
+        if command._class:
+            require_own_template(draft.schema, command._class)
     held: dict[str, Any] = {"actor": actor and unchecked(actor), "commands": list(map(to_data, commands))}
     if meanings := event_meanings(held["commands"], commands):
         held["meanings"] = meanings
@@ -86,10 +88,12 @@ def _record(draft: Draft, address: Symbol) -> Row:
     return row
 
 
-def _defined(draft: Draft, template: str) -> str:
-    template = normalize(template)
+def _defined(draft: Draft, command: c.Make | c.MakePlace | c.Retemplate) -> str:
+    template = normalize(command.template)
     if draft.get(TEMPLATE + template) is None:
         raise WorldError(draft.undefined(template))
+    if command._class:
+        require_own_template(draft.schema, command._class)
     return template
 
 
@@ -166,7 +170,7 @@ def _move(draft: Draft, command: c.Move) -> None:
 
 
 def _make(draft: Draft, command: c.Make) -> Row:
-    template, key = _defined(draft, command.template), _optional(command.id)
+    template, key = _defined(draft, command), _optional(command.id)
     kind, holder = destination(draft, f"a new {template}", command.at)
     if key is not None:
         draft.require_open_address(key)
@@ -174,7 +178,7 @@ def _make(draft: Draft, command: c.Make) -> Row:
 
 
 def _make_place(draft: Draft, command: c.MakePlace) -> None:
-    template = _defined(draft, command.template)
+    template = _defined(draft, command)
     draft.require_open_address(command.id.printed)
     draft.create(command.id.printed, template, "place", "", command.settings)
 
@@ -188,7 +192,7 @@ def _set_way(draft: Draft, command: c.SetWay) -> None:
 
 def _retemplate(draft: Draft, command: c.Retemplate) -> None:
     row = _record(draft, command.id)
-    draft.retemplate(row, _defined(draft, command.template))
+    draft.retemplate(row, _defined(draft, command))
     if draft.schema.is_a(row.shape.template, "person"):
         draft.require(invariants.held_fault(draft, row.id) or invariants.friend_fault(draft))
 

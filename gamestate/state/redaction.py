@@ -1,6 +1,6 @@
 """The world as one player may see it. Records are redacted as they are read, so a view costs only those judged."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import count
 from typing import Any
@@ -161,11 +161,12 @@ class RedactedBase(Base):
         return metadata | ({TEMPLATE + PARTIAL: NO_SETTINGS} if self._shown_settings else {})
 
     def _allowed_defaults(self, judged: Iterable[Row]) -> dict[str, set[str]]:
-        """For the templates of judged records: the defaults that a shown one reads, and that none hides."""
+        """For each template: the defaults that a shown record reads, and that none hides."""
         schema, read, shown = self._source.schema, dict[str, set[str]](), dict[str, frozenset[str]]()
+        samples = (row for name in schema.names() if self._has_secrets for row in self._readers(name))
         for template, own, names in {
             (row.shape.template, frozenset(self._source.own(row)), self._shown_settings.get(row.id))
-            for row in judged
+            for row in (*judged, *samples)
             if row.id not in self._hidden
         }:
             taken = set(own)
@@ -176,6 +177,17 @@ class RedactedBase(Base):
                 if names is not None:
                     shown[name] = shown.get(name, names) & names
         return {name: given & shown.get(name, given) for name, given in read.items()}
+
+    def _readers(self, template: str) -> Iterator[Row]:
+        """Enough of a template's shown records to tell which defaults from rows and play are read."""
+        source = self._source
+        sources = [defaults_of(source.schema.metadata, name) for name in source.schema[template].lineage]
+        unread = {name for each in sources for name in (*each.row, *each.played)}
+        for row in source.with_template(template):
+            if row.id not in self._hidden:
+                yield row
+                if not (unread := unread.intersection(source.own(row))):
+                    return
 
     def _is_known(self, template: str) -> bool:
         if not self._has_secrets or template in (GAME_KEY, PARTIAL):

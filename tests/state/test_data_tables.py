@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import gamestate as gs
 from gamestate import Define, Template, WorldBuilder, dumps, from_json, loads, to_json
+from gamestate.upgrades import compose
 
 
 class Fighter(Template):
@@ -153,7 +154,7 @@ def test_a_misspelt_template_is_refused_even_if_its_class_is_declared_later():
 
 
 @pytest.mark.parametrize("template", ["fighter", SLIME])
-@pytest.mark.parametrize("source", ["row", "play"])
+@pytest.mark.parametrize("source", ["row", "play", "upgrade"])
 def test_a_view_is_the_same_whatever_default_a_hidden_field_has(template, source):
     rules = gs.Rules()
     rules.visible(Fighter)(lambda world, viewer, id: ["team"])
@@ -163,12 +164,34 @@ def test_a_view_is_the_same_whatever_default_a_hidden_field_has(template, source
         b.make(gs.Person(), at="cave", id="me")
         if source == "row":
             b.template(template, home)
-        world = b.build() if source == "row" else b.build().apply(Define(template, home))
+        world = b.build().apply(Define(template, home)) if source == "play" else b.build()
+        if source == "upgrade":
+            world = gs.upgrade(world, {1: compose(Define(template, home))})
         return rules.seen_by(world, "me")
 
     views = [view(home) for home in ({"home": (4, 7)}, {"home": (1, 2)}, {})]
     assert len({dumps(each) for each in views}) == len({to_json(each) for each in views}) == 1
     assert slime(views[0]) == (1, "enemy")
+
+
+@pytest.mark.parametrize("verdict", [False, ["team"], "in a hidden box"])
+@pytest.mark.parametrize("is_read", [False, True])
+def test_the_row_of_a_base_that_nothing_judges_is_shown_only_if_a_shown_record_reads_it(verdict, is_read):
+    rules = gs.Rules()
+    rules.visible("box" if verdict == "in a hidden box" else SLIME)(
+        lambda world, viewer, id: verdict == ["team"] and verdict
+    )
+
+    def view(home):
+        b = builder()
+        b.template(Fighter, {"home": home})
+        b.make(gs.Person(), at="cave", id="me")
+        b.make(Fighter() if is_read else Fighter(home=(0, 1)), at="cave", id="shown")
+        box = b.make("box", at="cave")
+        return rules.seen_by(b.build().apply(gs.Move("slime", gs.Placed(box))), "me")
+
+    assert (dumps(view((4, 7))) == dumps(view((1, 2)))) != is_read
+    assert view((4, 7)).get("shown", Fighter).home == ((4, 7) if is_read else (0, 1))
 
 
 def test_a_default_that_one_record_hides_is_shown_on_another():

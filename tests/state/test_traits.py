@@ -113,3 +113,20 @@ def test_two_classes_of_one_name_are_refused_by_every_path():
     rules.on(Inspect)(lambda w, g, e: g.make(Herbs.Quota(), at="office") and [])
     with pytest.raises((gs.WorldError, gs.RuleError), match=clash):
         rules.step(world, Inspect("it"))
+
+
+@pytest.mark.parametrize("waits", [[], [gs.Wait(5)]], ids=["now", "later"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        lambda kind: gs.Make(kind(), "office"),
+        lambda kind: gs.Make(kind, "office"),
+        lambda kind: gs.MakePlace("shed", kind()),
+    ],
+)
+def test_a_command_cannot_name_a_template_by_another_class_of_that_name(command, waits):
+    b = WorldBuilder()
+    b.make(Rats.Quota(), at=b.place("office", "room"), id="it")
+    b.build().apply(*waits, command(Rats.Quota))
+    with pytest.raises(gs.WorldError, match="both the template quota"):
+        b.build().apply(*waits, command(Herbs.Quota))

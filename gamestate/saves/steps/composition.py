@@ -19,7 +19,7 @@ Upgrade: TypeAlias = Callable[[World], World]
 def compose(*steps: Upgrade | Cmd) -> Upgrade:
     """One upgrade that runs these in order. Each is a ready step, a function of your own, or a command.
 
-    A `Define` here is part of the game's code and not of play, so a later class or row replaces it.
+    A `Define` here is part of the game's code and not of play, so it writes the row, which a later row replaces.
 
     >>> from gamestate import Define, Make, WorldBuilder
     >>> builder = WorldBuilder()
