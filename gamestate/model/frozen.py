@@ -16,16 +16,6 @@ def refuse_change(*arguments: object, **options: object) -> NoReturn:
     raise ReadOnlyError("this value is read-only: change it through a record from g.get, or copy it")
 
 
-class ReadOnlyList(list[Any]):
-    __slots__ = ()
-
-    append = clear = extend = insert = pop = remove = reverse = sort = refuse_change
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = refuse_change
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (list(self),)
-
-
 @total_ordering
 class FrozenList(Sequence[Any]):
     """It is no subclass of `list`, since msgspec would then encode it as it does a tuple."""
@@ -33,7 +23,7 @@ class FrozenList(Sequence[Any]):
     __slots__ = ("_extends", "_items", "_mark")
 
     def __init__(self, items: Iterable[Any] = ()) -> None:
-        self._items = ReadOnlyList(items)
+        self._items = list(items)
         self._mark: object = None  # stands for this list in those that extend it, which so need not keep it
         self._extends: tuple[object, ...] = ()  # the marks of the last few that it extends
 
@@ -49,7 +39,7 @@ class FrozenList(Sequence[Any]):
     def with_added(self, items: list[Any], added: Iterable[Any]) -> FrozenList | None:
         """This list and `added`, if that is equal to `items`. It costs one copy and one comparison."""
         new = FrozenList(self._items)  # its own items, since `items` may have a 1.0 for a 1
-        list.extend(new._items, added)
+        new._items += added
         if new._items != items:
             return None
         self._mark = self._mark or object()

@@ -4,11 +4,23 @@ from collections.abc import Callable
 from sys import getrefcount
 from typing import Any
 
-from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet, ReadOnlyList, refuse_change
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet, refuse_change
 from gamestate.model.grid import Grid
 from gamestate.model.sets import SortedSet
 
 _MIN_SWEPT = 256
+
+
+class ReadOnlyList(list[Any]):
+    """Always a copy of the stored items, since `heapq` changes a list without calling its methods."""
+
+    __slots__ = ()
+
+    append = clear = extend = insert = pop = remove = reverse = sort = refuse_change
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = refuse_change
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
 
 
 class ReadOnlyDict(FrozenMap):

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
-from operator import attrgetter
 from typing import Any, TypeAlias
 
 from gamestate.model.field_hints import stored_as
 from gamestate.model.field_types import TAG, FieldType, all_types, choices_of, family_of, options_of, unfolded
-from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet, ReadOnlyList
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
-from gamestate.model.read_only import ReadOnlyDict, ReadOnlySet, guard, seal
+from gamestate.model.read_only import ReadOnlyDict, ReadOnlyList, ReadOnlySet, guard, seal
 from gamestate.model.sets import SortedFrozenSet, SortedSet
 from gamestate.model.values import COLLECTIONS, same
 from symbols import Symbol
@@ -109,7 +108,7 @@ def _collection_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
         return lambda stored: make(map(read, stored))
     if family == "set":
         return lambda stored: make(stored.members)
-    return FrozenList.tolist if is_editable else attrgetter("_items")
+    return FrozenList.tolist if is_editable else lambda stored: make(stored._items)
 
 
 def _tuple_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader | None:

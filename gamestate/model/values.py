@@ -9,9 +9,9 @@ from typing import Any
 from pyrsistent import PVector
 
 from gamestate.model.errors import SettingError
-from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet, ReadOnlyList
+from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
-from gamestate.model.read_only import ReadOnlyDict, ReadOnlySet
+from gamestate.model.read_only import ReadOnlyDict, ReadOnlyList, ReadOnlySet
 from gamestate.model.sets import SortedFrozenSet, SortedSet, SortedView
 from symbols import Call, Num, Symbol, Text
 

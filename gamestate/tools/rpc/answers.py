@@ -10,12 +10,12 @@ from pyrsistent import PMap
 
 from gamestate.model.changes import record_to_json
 from gamestate.model.errors import GameStateError, MessageError
-from gamestate.model.frozen import FrozenMap, FrozenSet, ReadOnlyList
+from gamestate.model.frozen import FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
 from gamestate.model.json_codec import setting_to_json
 from gamestate.model.message import Message
 from gamestate.model.message_codec import as_data, message_to_json
-from gamestate.model.read_only import ReadOnlySet
+from gamestate.model.read_only import ReadOnlyList, ReadOnlySet
 from gamestate.model.records import Instance, PlaceState
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, stored_values
