@@ -304,6 +304,7 @@ class Draft(Table, eq=False, gc=False):
         highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
         self._update_held(row.id, row.holder, "")
         self.held_ids.pop(row.id, None)
+        self.held_ids.pop(row.id, None)
         self._place_settings(row.id, row.shape.template, None)
         self.top[row.id] = None
         self.written.append(row.id)
