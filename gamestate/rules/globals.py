@@ -167,7 +167,7 @@ class Globals:
         return self._runner
 
     def _editor(self, runner: Executor) -> Editor:
-        runner.editor = Editor.of(runner.draft)
+        runner.editor = Editor.of(runner.draft, runner.dispatchers)
         return runner.editor
 
     def _open_dice(self, given: Sequence[float] = ()) -> Dice:

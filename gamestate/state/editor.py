@@ -27,13 +27,24 @@ from symbols import Symbol
 Checkpoint: TypeAlias = tuple[Backup, int, int]
 
 _REMOVED = "it has been removed, or is of another class now"
-_SPARE = "editor"  # its key among a table's selections
+_SPARE = "~editor"  # its key among a table's selections, which no template can be
 _UNSHARED = sum(map(getrefcount, {"": object()}.values()))
 
 
 class Editor(LiveValues):
-    __slots__ = ("_asked", "_draft", "_kept_for", "_lists", "_records", "_removed", "_schema", "seen")
+    __slots__ = (
+        "_asked",
+        "_draft",
+        "_kept_for",
+        "_lists",
+        "_records",
+        "_removed",
+        "_rules",
+        "_schema",
+        "seen",
+    )
     _draft: Draft
+    _rules: object  # other rules may read the same templates as other classes
     _schema: Schema  # as its objects last read it
     seen: int  # how many of the draft's writes its objects have followed
     _asked: int  # how many objects queries have given in this step
@@ -46,19 +57,20 @@ class Editor(LiveValues):
         self._kept_for: tuple[object, ...] = ()
 
     @staticmethod
-    def of(draft: Draft) -> Editor:
+    def of(draft: Draft, rules: object) -> Editor:
         editor: Editor | None = draft.selections.pop(_SPARE, None)
-        is_unwritten = not (draft.edited or draft.placed)
         if editor is None:
             editor = Editor()
-        elif not (is_unwritten and editor._kept_for == _version(draft) and editor._schema is draft.schema):
+        elif (
+            draft.edited
+            or draft.placed
+            or editor._kept_for != _version(draft)
+            or editor._schema is not draft.schema
+            or editor._rules is not rules
+        ):
             editor._forget()
-        editor._draft, editor._schema, editor.seen, editor._asked = (
-            draft,
-            draft.schema,
-            len(draft.written),
-            0,
-        )
+        editor._draft, editor._rules, editor._schema = draft, rules, draft.schema
+        editor.seen, editor._asked = len(draft.written), 0
         return editor
 
     def get(self, address: Symbol | str, kind: type[Template]) -> Any:

@@ -1,5 +1,6 @@
 """`g.get`, `g.all`, `g.make`, `g.do` and `g.random`."""
 
+import heapq
 import random
 
 import pytest
@@ -362,3 +363,55 @@ def test_another_games_class_of_the_same_name_is_never_taken_for_this_ones():
     world = rules.step(builder.build(), gs.Tick(1)).after
     assert type(world.get(world.friend.id, gs.Person)) is ours is not other
     assert world.setting(world.friend.id, "turns") == 1
+
+
+def test_rules_get_objects_of_their_own_classes_after_a_step_of_other_rules():
+    def version(growth):
+        class Carp(Template):
+            size: int = 0
+
+            def grow(self):
+                self.size += growth
+
+        def feed(world, g, e):
+            for carp in g.all(Carp):
+                carp.grow()
+            return []
+
+        return Carp, feed
+
+    (old, feed_old), (_, feed_new) = version(1), version(100)
+    builder = gs.WorldBuilder()
+    carp = builder.make(old(), at=builder.place(POND, "water"))
+    assert step(feed_new, step(feed_old, builder.build()).after).after.setting(carp, "size") == 101
+
+
+def test_a_template_may_be_called_editor():
+    class Editor(Template):
+        edits: int = 0
+
+    builder, rules = gs.WorldBuilder(), Rules()
+    builder.make(Editor(), at=builder.place(POND, "water"))
+    world = builder.build()
+
+    @rules.on(Cast)
+    def edit(world, g, e):
+        g.all(Editor)[0].edits += 1
+        return []
+
+    for edits in (1, 2):
+        world = rules.step(world, Cast()).after
+        assert world.all(Editor)[0].edits == edits
+
+
+def test_a_query_at_a_removed_holder_is_an_error_whatever_was_asked_before():
+    assert WORLD.all(Fish, at=PIKE) == []
+    with pytest.raises(gs.UnknownAddress):
+        WORLD.apply(gs.Remove(PIKE)).all(Fish, at=PIKE)
+
+
+def test_heapq_cannot_change_a_world():
+    world = WORLD.apply(Set(FISH, "meals", ["fly", "worm"]))
+    heapq.heappop(world.get(FISH, Fish).meals)
+    heapq.heappush(world.get(PIKE, Fish).meals, "fish")
+    assert [fish.meals for fish in world.all(Fish)] == [["fly", "worm"], []]

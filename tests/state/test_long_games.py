@@ -125,6 +125,21 @@ def check_world(world, model):
         assert (world.own_settings(key), world.place_of(key)) == (record.own, record.room)
 
 
+def check_view(world, model, dice):
+    """A view shares chunks and indexes with its world, and neither may get the other's results."""
+    rules, shown = Rules(), model.copy()
+    shown.records = {key: record for key, record in model.records.items() if model.value(key, "hp") != 2}
+    rules.visible(Piece)(lambda world, viewer, key: key in shown.records)
+    rules.visible(Plank)(lambda world, viewer, key: key in shown.records)
+    for key, record in shown.records.items():
+        if record.own.get("foe") not in (None, *shown.records):
+            shown.write(key, foe=None)
+    view = rules.seen_by(world, next(iter(shown.records)))
+    for _ in range(8):
+        query(view, shown, dice)
+        query(world, model, dice)
+
+
 def command(model, dice):
     """A random command, which the model follows."""
     key, hp = dice.choice(model.ids(Piece)), dice.randrange(6)
@@ -244,6 +259,7 @@ def play(seed, turns):
         loaded = gamestate.loads(saved := gamestate.dumps(world))
         assert (loaded, loaded.key(), loaded.check()) == (world, world.key(), [])
         assert gamestate.dumps(gamestate.patch(game.start, gamestate.diff(game.start, world))) == saved
+        check_view(world, model, dice)
 
 
 @pytest.mark.parametrize(("seed", "mean_size"), [(1, 2), (2, 16), (3, 256)])
