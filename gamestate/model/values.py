@@ -110,6 +110,11 @@ def all_plain(values: Iterable[Any]) -> bool:
     return True
 
 
+def has_collection(stored: Any) -> bool:
+    """Whether a stored value is a collection, or a tuple with one at any depth."""
+    return any(map(has_collection, stored)) if type(stored) is tuple else type(stored) in COLLECTIONS
+
+
 def unboxed(value: Any) -> Any:
     """A numpy scalar as a plain one. Anything else stays as it is."""
     return value.item() if hasattr(value, "dtype") and getattr(value, "shape", None) == () else value

@@ -13,7 +13,7 @@ from gamestate.model.live import Writes
 from gamestate.model.meanings import event_meanings
 from gamestate.model.message_codec import as_data, to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
-from gamestate.model.values import COLLECTIONS, freeze_metadata, named
+from gamestate.model.values import freeze_metadata, has_collection, named
 from gamestate.state import invariants
 from gamestate.state.definitions import conform_defaults, declare, define, require_own_template
 from gamestate.state.draft import Draft
@@ -114,22 +114,17 @@ def _set(draft: Draft, command: c.Set) -> Writes | None:
     row = draft.row_at(command.id)
     draft.set(row, command.name, command.value)
     stored = draft.own_setting(row, command.name)
-    return {command.name: {row.id: stored}} if _could_change(stored) else None
+    return {command.name: {row.id: stored}} if has_collection(stored) else None
 
 
 def as_logged(command: Any) -> c.Cmd:
     """A command with `settings` that has run, with a copy of those, since its rule may yet change them."""
     stored = freeze_metadata("settings", as_data(dict(command.settings)))
     kept = {
-        name: stored[name] if _could_change(stored[name]) else given
+        name: stored[name] if has_collection(stored[name]) else given
         for name, given in command.settings.items()
     }
     return replace(command, settings=kept)  # type: ignore[no-any-return]
-
-
-def _could_change(stored: Any) -> bool:
-    """Whether the value that was given for it could be changed in place."""
-    return any(map(_could_change, stored)) if type(stored) is tuple else type(stored) in COLLECTIONS
 
 
 def _define(draft: Draft, command: c.Define) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from gamestate.model.records import HIDDEN
-from gamestate.model.values import COLLECTIONS, symbols_in
+from gamestate.model.values import has_collection, symbols_in
 from gamestate.state.chunks import Chunk, Chunks, Version
 from gamestate.state.rows import in_order
 
@@ -132,6 +132,5 @@ def _move_on(index: _Index, key: Key, olds: Iterable[Chunk], news: Iterable[Chun
 
 def _reads_as_in_source(key: Key, value: Any) -> bool:
     """A view changes only references: to `hidden`, or by leaving them out of a collection."""
-    parts = value if isinstance(value, tuple) else (value,)
-    is_simple = all(type(part) not in COLLECTIONS for part in parts)
-    return is_simple and not any(symbol.printed == HIDDEN for symbol in symbols_in((value, key.defaults)))
+    symbols = symbols_in((value, key.defaults))
+    return not (has_collection(value) or any(symbol.printed == HIDDEN for symbol in symbols))

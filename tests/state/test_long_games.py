@@ -266,3 +266,22 @@ def play(seed, turns):
 def test_a_long_game_reads_as_plain_dicts_do(monkeypatch, seed, mean_size):
     monkeypatch.setattr(chunks, "MEAN_SIZE", mean_size)
     play(seed, 120)
+
+
+def test_a_lookup_in_a_large_view_finds_values_that_have_lost_a_hidden_address(monkeypatch):
+    class Rumour(Template):
+        about: tuple[int, frozenset[gamestate.Symbol]]
+        source: gamestate.Symbol
+        age: int = 0
+
+    monkeypatch.setattr(chunks, "MEAN_SIZE", 1)
+    builder, rules = WorldBuilder(), Rules()
+    room = builder.place("inn", "room")
+    spy = builder.make("spy", at=room)
+    for _ in range(40):
+        builder.make(Rumour(about=(1, frozenset([spy])), source=spy), at=room)
+    rules.visible("spy")(lambda world, viewer, key: False)
+    view = rules.seen_by(builder.build(), room)
+    for values in ({"about": (1, frozenset())}, {"source": as_symbol("hidden")}):
+        assert len(view.all(Rumour, **values)) == len(view.all(Rumour, age=0, **values)) == 40
+    assert view.all(Rumour, source=spy) == []
