@@ -192,10 +192,9 @@ class Table(msgspec.Struct, eq=False, gc=False):
         if (keys := self.held_ids.get(holder)) is None:
             if len(self.held_ids) >= _MAX_HOLDERS:
                 self.held_ids = {}
-            keys = self.held_ids[holder] = Contents(
-                [row.id for row in sorted(self.holding(holder), key=ARRIVAL)]
-            )
+            keys = Contents([row.id for row in sorted(self.holding(holder), key=ARRIVAL)])
             keys.was = None
+            self.held_ids[holder] = keys
         return keys
 
     def holds_over(self, holder: str, limit: int) -> bool:

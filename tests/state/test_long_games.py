@@ -4,8 +4,10 @@ Games of this size split and join chunks, leave writes waiting, and use the obje
 """
 
 import random
+import sys
 from contextlib import suppress
 from dataclasses import field
+from itertools import count
 from typing import NamedTuple
 
 import pytest
@@ -285,3 +287,29 @@ def test_a_lookup_in_a_large_view_finds_values_that_have_lost_a_hidden_address(m
     for values in ({"about": (1, frozenset())}, {"source": as_symbol("hidden")}):
         assert len(view.all(Rumour, **values)) == len(view.all(Rumour, age=0, **values)) == 40
     assert view.all(Rumour, source=spy) == []
+
+
+@pytest.mark.parametrize("values", [{}, {"at": ROOMS[0]}, {"hp": 3}, {"within": "keep"}])
+def test_a_query_that_is_interrupted_at_any_line_leaves_its_world_whole(values):
+    builder = WorldBuilder()
+    hall = builder.place(ROOMS[0], "room")
+    first, second = (builder.make(Piece(), at=hall) for _ in range(2))
+    start = builder.build()
+
+    def trace(frame, event, argument):
+        if event == "line" and frame.f_code.co_name != "<genexpr>" and next(lines) == stop:
+            raise KeyboardInterrupt
+        return trace
+
+    for stop in count():
+        start.all(Piece, **values)
+        world, lines = start.apply(Retemplate(first, "piece"), Set(second, "hp", 3)), count()
+        outer = sys.gettrace()
+        with suppress(KeyboardInterrupt):
+            sys.settrace(trace)
+            world.all(Piece, **values)
+            sys.settrace(None)
+        sys.settrace(outer)
+        assert [piece.id for piece in world.all(Piece, **values)] == [first, second]
+        if next(lines) <= stop:
+            break
