@@ -176,7 +176,7 @@ class WorldBuilder:
     def copy(self, seed: int | None = None) -> "WorldBuilder":
         """Another builder with all that this one has so far, and its own dice."""
         other = WorldBuilder(seed)
-        dice, other._draft = other._draft.dice(), Draft.of(self._draft)
+        dice, other._draft = other._draft.dice(), Draft.of(self._draft.snapshot())
         other._draft.set_dice(*dice)
         other._draft.unchecked = copy(self._draft.unchecked)
         other._templates = self._templates.copy()

@@ -329,3 +329,14 @@ def test_a_builder_refuses_another_way_with_the_same_label(way):
     with pytest.raises(gs.WorldError, match="already"):
         builder.way(*way)
     assert builder.build() == before
+
+
+def test_a_builder_and_its_copy_do_not_see_each_others_writes():
+    builder = gs.WorldBuilder()
+    room = builder.place("hall", "room")
+    builder.set(room, "size", 1)
+    first, second = builder.copy(), builder.copy()
+    builder.set(room, "size", 2)
+    second.set(room, "size", 3)
+    builder.set(builder.make("lamp", at=room), "size", 4)
+    assert [each.build().setting(room, "size") for each in (first, builder, second)] == [1, 2, 3]
