@@ -74,9 +74,9 @@ from gamestate.saves.io import load, peek, save
 from gamestate.saves.json_format import from_json, to_json
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.state.builder import WorldBuilder
-from gamestate.state.collections import Friend, Instances, Places, Waiting
 from gamestate.state.patch import diff, patch
-from gamestate.state.reach import OutOfReach
+from gamestate.state.queries.collections import Friend, Instances, Places, Waiting
+from gamestate.state.queries.reach import OutOfReach
 from gamestate.state.world import World
 from symbols import Call, Num, Symbol, SymbolError, Text, parse_sym, print_sym
 

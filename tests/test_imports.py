@@ -7,6 +7,8 @@ import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 # "gamestate" is the package's own __init__, which gathers the public names of the parts before it.
 ORDER = [
@@ -16,18 +18,13 @@ ORDER = [
     *(f"gamestate.{part}" for part in ("upgrades", "tools", "dressup", "inspector", "cli", "__main__")),
     "migrations",
 ]
-STORAGE = (
-    "areas",
-    "base",
-    "chunks",
-    "ids",
-    "layer",
-    "lookups",
-    "rows",
-    "schema",
-    "sorted_keys",
-    "table",
-)
+# Within a part, each folder or file imports only from those before it. Those not named may come anywhere.
+FOLDERS = {
+    "state": "storage metadata queries editing changes reads world browse builder patch replay positions views",
+    "tools": "errors event_compat attributes display rpc loading search profiling secrets play",
+    "dressup": "legacy layout rooms version2",
+}
+STORAGE = ("gamestate.state.storage", "gamestate.state.metadata.ids", "gamestate.state.queries.areas")
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in ("symbols", "gamestate", "migrations")
@@ -62,11 +59,15 @@ def test_each_part_imports_only_from_those_above_it():
     ] == []
 
 
-def test_the_folders_of_the_first_game_import_one_way():
-    order = [f"gamestate.dressup.{name}" for name in ("legacy", "layout", "rooms", "version2")]
+@pytest.mark.parametrize("part", FOLDERS)
+def test_the_folders_of_a_part_import_one_way(part):
+    order = [f"gamestate.{part}.{name}" for name in FOLDERS[part].split()]
+    assert set(order) <= FILES.keys()
+    folders = {name for name, path in FILES.items() if path.match(f"gamestate/{part}/*/__init__.py")}
+    assert folders <= set(order)
     for index, folder in enumerate(order):
         imported = {other for module in FILES if module.startswith(folder) for other in OURS[module]}
-        assert not {other for other in imported if other.startswith(tuple(order[index + 1 :]))}
+        assert not {other for other in imported if other.startswith(tuple(order[index + 1 :]))}, folder
 
 
 def test_no_modules_import_each_other():
@@ -74,8 +75,8 @@ def test_no_modules_import_each_other():
 
 
 def test_storage_is_private_to_state_and_saves():
-    storage = {f"gamestate.state.{name}" for name in STORAGE}
-    assert storage <= FILES.keys()
+    assert set(STORAGE) <= FILES.keys()
+    storage = {module for module in FILES if module.startswith(STORAGE)}
     for module, path in FILES.items():
         if not module.startswith(("gamestate.state", "gamestate.saves")):
             assert not OURS[module] & storage, module

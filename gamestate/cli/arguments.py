@@ -10,7 +10,7 @@ from gamestate import GameStateError, Rules, UpgradeError, World, load
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.upgrade import require_current, version_of
-from gamestate.tools.loader import Game, load_game
+from gamestate.tools.loading.loader import Game, load_game
 
 DEFAULT_GAME = "gamestate.dressup"
 DEFAULT_SLOT = "default"

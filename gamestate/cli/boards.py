@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from string import ascii_letters
 
 from gamestate import Symbol, World
-from gamestate.tools.phrases import noun_of
-from gamestate.tools.tiles import Cell, Tiles, grids_of, position_of, tiles
+from gamestate.tools.display.phrases import noun_of
+from gamestate.tools.display.tiles import Cell, Tiles, grids_of, position_of, tiles
 
 _PIPED_SIZE = 100, 50
 _SHADES = ".:-=+*%#"

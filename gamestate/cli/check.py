@@ -21,8 +21,8 @@ from gamestate.cli.arguments import (
 from gamestate.cli.compare import TickOption
 from gamestate.cli.records import summary
 from gamestate.cli.terminal import counted, say, say_all, say_json
-from gamestate.tools.loader import Game
-from gamestate.tools.reachability import survey
+from gamestate.tools.loading.loader import Game
+from gamestate.tools.search.reachability import survey
 
 _MAX_LISTED = 100
 

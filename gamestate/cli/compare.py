@@ -15,9 +15,9 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.terminal import counted, say, say_all, say_json
-from gamestate.tools import comparison
-from gamestate.tools.comparison import Agreement, Difference
-from gamestate.tools.search import Outcome, template_names
+from gamestate.tools.search import comparison
+from gamestate.tools.search.comparison import Agreement, Difference
+from gamestate.tools.search.search import Outcome, template_names
 
 BudgetOption = Annotated[int, typer.Option(min=1, metavar="N", help="The most positions to search.")]
 TickOption = Annotated[

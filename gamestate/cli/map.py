@@ -17,7 +17,7 @@ from gamestate.cli.arguments import (
 from gamestate.cli.boards import board_at, board_lines, fitting_size
 from gamestate.cli.map_lines import map_lines
 from gamestate.cli.terminal import say_all
-from gamestate.tools.tiles import grids_of
+from gamestate.tools.display.tiles import grids_of
 
 
 def map(

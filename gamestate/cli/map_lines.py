@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 
 from gamestate import Symbol, Way, World
-from gamestate.tools.layout import Cell, compass_step, enclosing_square, lay_out, squares_near
-from gamestate.tools.phrases import noun_of
+from gamestate.tools.display.layout import Cell, compass_step, enclosing_square, lay_out, squares_near
+from gamestate.tools.display.phrases import noun_of
 
 Layout = dict[Cell, Symbol]
 

@@ -29,7 +29,7 @@ from gamestate.cli.terminal import complain, say
 from gamestate.cli.textgame.saves import SaveSlot
 from gamestate.cli.textgame.session import Session
 from gamestate.history import Store, is_database
-from gamestate.tools.loader import Game, Reloader, load_function
+from gamestate.tools.loading.loader import Game, Reloader, load_function
 from gamestate.tools.play.saves import Saves
 
 

@@ -18,8 +18,8 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.terminal import say, say_all, say_json
-from gamestate.tools import profiles
-from gamestate.tools.profiles import Profile
+from gamestate.tools.profiling import profiles
+from gamestate.tools.profiling.profiles import Profile
 
 
 def profile(

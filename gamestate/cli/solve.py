@@ -18,9 +18,9 @@ from gamestate.cli.arguments import (
 )
 from gamestate.cli.compare import BudgetOption, TickOption
 from gamestate.cli.terminal import complain, counted, say, say_all, say_json, working
-from gamestate.tools import solver
 from gamestate.tools.errors import Inconclusive
-from gamestate.tools.loader import load_function
+from gamestate.tools.loading.loader import load_function
+from gamestate.tools.search import solver
 
 INCONCLUSIVE = 3
 _SEARCHING = "Searching for the shortest way. In a large world, --any is much quicker."

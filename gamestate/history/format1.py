@@ -31,7 +31,7 @@ from gamestate.model.values import MAX_METADATA_DEPTH, freeze_metadata, same
 from gamestate.saves import snapshots
 from gamestate.saves.old import format1
 from gamestate.state import browse
-from gamestate.state.delta import META, WHERE, Delta, shrink
+from gamestate.state.changes.delta import META, WHERE, Delta, shrink
 from gamestate.state.replay import replayed
 from gamestate.state.world import World
 

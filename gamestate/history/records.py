@@ -5,8 +5,9 @@
     i     up to 64 idle ticks: [actor, rule, clocks], with the clock before the first and after each
 
 An event or a command is a map of `type` and its fields. A delta is a list of `[keys, {field: [olds, news]}]`, with
-the fields of state/delta.py. Extension type 2 with the byte `-` is no value. Where two collections are not both tiny,
-the old value is an array of extension type 2 with the byte `d`, and then an `ItemDiff`'s kind and entries.
+the fields of state/changes/delta.py. Extension type 2 with the byte `-` is no value. Where two collections are
+not both tiny, the old value is an array of extension type 2 with the byte `d`, and then an `ItemDiff`'s
+kind and entries.
 
 A rule's edits take the place of a command, as `[[[setting, written], ...], replaced]`. `written` is a map from each id
 to its value. Or it is the ids alone, or the number of the block of the delta that has them. Their values are then those
@@ -32,7 +33,7 @@ from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpac
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
 from gamestate.model.values import MAX_METADATA_DEPTH, all_names, all_plain
 from gamestate.rules.step import Step
-from gamestate.state.delta import Delta
+from gamestate.state.changes.delta import Delta
 from gamestate.state.replay import stored_edits
 
 MAX_IDLE_RUN = 64

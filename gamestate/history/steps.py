@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gamestate.history.records import IDLE, MAX_IDLE_RUN, damaged, delta_of, kind_of, record_of, run_of
 from gamestate.history.timeline import Backend, Point, Timeline
 from gamestate.model.errors import GameStateError, StoreError
-from gamestate.state.delta import Delta
+from gamestate.state.changes.delta import Delta
 from gamestate.state.replay import clock_delta, replayed
 from gamestate.state.world import World
 

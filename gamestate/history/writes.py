@@ -10,7 +10,7 @@ from gamestate.history.timeline import Branch, IdleRun, Timeline, Write
 from gamestate.model.errors import StoreError
 from gamestate.model.events import Tick
 from gamestate.rules.step import Step
-from gamestate.state.delta import Delta
+from gamestate.state.changes.delta import Delta
 from gamestate.state.replay import moves_only_the_clock, stored_delta
 from gamestate.state.world import World
 

@@ -5,7 +5,7 @@ from typing import Any
 from gamestate import Carried, Instance, Placed, SettingError, World
 from gamestate.inspector.maps import square_around
 from gamestate.state import browse
-from gamestate.tools.tiles import Cell, Tiles, grids_of, position_of, tiles
+from gamestate.tools.display.tiles import Cell, Tiles, grids_of, position_of, tiles
 
 MAX_THINGS = 2_000
 

@@ -8,7 +8,7 @@ from gamestate import Symbol, World
 from gamestate.inspector.addresses import branch
 from gamestate.model.squares import square_at, square_position
 from gamestate.state import browse
-from gamestate.tools.layout import enclosing_square, lay_out
+from gamestate.tools.display.layout import enclosing_square, lay_out
 from symbols.symbol import unchecked
 from symbols.syntax import heads
 

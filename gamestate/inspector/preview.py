@@ -29,7 +29,7 @@ from gamestate.model.message import fields_of
 from gamestate.rules.candidates import distinct
 from gamestate.rules.dispatch import Rule
 from gamestate.state import browse
-from gamestate.tools.profiler import Profiler
+from gamestate.tools.profiling.profiler import Profiler
 
 PAGE = 60
 TIMEOUT = 0.3  # seconds of trying events, after which a page ends early

@@ -10,11 +10,11 @@ import msgspec
 
 from gamestate import Event, GameStateError, Refused, RuleError, Rules, Step, Symbol, World
 from gamestate.tools.errors import TimedOut
-from gamestate.tools.frames import origin_of
-from gamestate.tools.loader import Reloader
+from gamestate.tools.loading.frames import origin_of
+from gamestate.tools.loading.loader import Reloader
+from gamestate.tools.loading.source import sources
+from gamestate.tools.loading.watchdog import Watchdog
 from gamestate.tools.rpc.protocol import TIMEOUT, NoAnswer, RuleProcess
-from gamestate.tools.source import sources
-from gamestate.tools.watchdog import Watchdog
 
 T = TypeVar("T")
 

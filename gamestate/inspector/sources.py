@@ -7,7 +7,7 @@ from gamestate import Conflict, MissingGame, Rules, World
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.files import StrPath
-from gamestate.tools.loader import Game
+from gamestate.tools.loading.loader import Game
 from gamestate.tools.play.saves import Saves, copy_to_new_file, free_name
 
 

@@ -14,7 +14,7 @@ from gamestate.model.records import HIDDEN
 from gamestate.model.references import fits
 from gamestate.rules.dispatch import Dispatcher, Dispatchers
 from gamestate.state import browse
-from gamestate.state.visibility import Visibility
+from gamestate.state.views.visibility import Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import unchecked

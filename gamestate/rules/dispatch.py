@@ -14,7 +14,7 @@ from gamestate.model.events import Arrive, Event, Leave, Notice, Tick
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
 from gamestate.model.references import Targets, has_references, references_in, targets_of
-from gamestate.state.reach import mentioned, named
+from gamestate.state.queries.reach import mentioned, named
 from gamestate.state.world import World
 from symbols import Symbol
 

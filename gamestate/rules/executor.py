@@ -23,10 +23,10 @@ from gamestate.model.values import MAX_INT, symbols_in
 from gamestate.rules.compatibility import unreadable, waiting_command
 from gamestate.rules.dispatch import Dispatcher, Dispatchers, Rule
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
-from gamestate.state.draft import Draft, Snapshot
-from gamestate.state.editor import Editor
-from gamestate.state.effects import as_logged, perform, waiting_list
-from gamestate.state.reach import actor_of, locations
+from gamestate.state.editing.draft import Draft, Snapshot
+from gamestate.state.editing.editor import Editor
+from gamestate.state.editing.effects import as_logged, perform, waiting_list
+from gamestate.state.queries.reach import actor_of, locations
 from gamestate.state.world import World, broken_reference
 from symbols import Symbol, SymbolError
 

@@ -15,10 +15,10 @@ from gamestate.model.values import unboxed
 from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
 from gamestate.rules.dispatch import Dispatchers, Rule
 from gamestate.rules.executor import NO_RULE, Executor
-from gamestate.state import collections
-from gamestate.state.bindings import T
-from gamestate.state.definitions import making
-from gamestate.state.editor import Editor
+from gamestate.state.editing.definitions import making
+from gamestate.state.editing.editor import Editor
+from gamestate.state.queries import collections
+from gamestate.state.queries.bindings import T
 from gamestate.state.world import World, draft_of
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, unchecked

@@ -31,9 +31,9 @@ from gamestate.rules.secrets import (
 )
 from gamestate.rules.step import Step
 from gamestate.state import browse
-from gamestate.state.reach import actor_of
-from gamestate.state.redaction import redacted
-from gamestate.state.visibility import Visibility
+from gamestate.state.queries.reach import actor_of
+from gamestate.state.views.redaction import redacted
+from gamestate.state.views.visibility import Visibility
 from gamestate.state.world import World, check_once, draft_of
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked

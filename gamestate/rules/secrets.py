@@ -15,9 +15,9 @@ from gamestate.model.references import fits, wanted
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
 from gamestate.rules.dispatch import Dispatcher, name_of
 from gamestate.state import browse
-from gamestate.state.reach import OutOfReach
-from gamestate.state.redaction import redacted
-from gamestate.state.visibility import STAND_IN, Verdict, Visibility
+from gamestate.state.queries.reach import OutOfReach
+from gamestate.state.views.redaction import redacted
+from gamestate.state.views.visibility import STAND_IN, Verdict, Visibility
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import unchecked

@@ -13,7 +13,7 @@ from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import body_of, table_to_save
 from gamestate.state.reads import note_clock_read
-from gamestate.state.table import Table
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 
 _body_decoder = decoder(Body)

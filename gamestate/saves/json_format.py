@@ -14,8 +14,9 @@ from gamestate.saves.old.format2_types import with_full_types
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import table_to_save
-from gamestate.state import collections, ids, timers
-from gamestate.state.rows import (
+from gamestate.state.metadata import ids, timers
+from gamestate.state.queries import collections
+from gamestate.state.storage.rows import (
     COUNTER,
     DRAWS,
     FIELDS,
@@ -26,7 +27,7 @@ from gamestate.state.rows import (
     WAITING,
     Row,
 )
-from gamestate.state.table import Table
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols.order import sort_key
 from symbols.series import series_of

@@ -19,13 +19,14 @@ from gamestate.saves.json_document import (
     parse,
 )
 from gamestate.saves.pages import invalid
-from gamestate.state import ids, invariants, timers
-from gamestate.state.defaults import Defaults
-from gamestate.state.definitions import put_fields
-from gamestate.state.draft import Draft
-from gamestate.state.effects import as_field_types, play_as
-from gamestate.state.references import broken_references
-from gamestate.state.rows import (
+from gamestate.state.editing import invariants
+from gamestate.state.editing.definitions import put_fields
+from gamestate.state.editing.draft import Draft
+from gamestate.state.editing.effects import as_field_types, play_as
+from gamestate.state.metadata import ids, timers
+from gamestate.state.metadata.defaults import Defaults
+from gamestate.state.queries.references import broken_references
+from gamestate.state.storage.rows import (
     ASIDE,
     BASES,
     CLOCK,

@@ -16,10 +16,10 @@ from gamestate.model.field_types import FieldType
 from gamestate.model.msgpack_codec import decode, decoder, restored
 from gamestate.model.values import MAX_INT, MIN_INT
 from gamestate.saves.pages import Count, Page, Rows, decoded, invalid, split
-from gamestate.state.chunks import Columns, any_starts_chunk, starts_chunk
-from gamestate.state.invariants import is_printed
-from gamestate.state.rows import ASIDE, GAME_KEY, Barrier, Kind, Row, Shape, dir_rank, shape_of
-from gamestate.state.schema import Spec
+from gamestate.state.editing.invariants import is_printed
+from gamestate.state.storage.chunks import Columns, any_starts_chunk, starts_chunk
+from gamestate.state.storage.rows import ASIDE, GAME_KEY, Barrier, Kind, Row, Shape, dir_rank, shape_of
+from gamestate.state.storage.schema import Spec
 from symbols.parser import PLAIN
 from symbols.syntax import MAX_LENGTH
 

@@ -14,8 +14,8 @@ import msgspec
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decode, pack
-from gamestate.state.chunks import Chunk
-from gamestate.state.rows import Barrier, Kind, Row
+from gamestate.state.storage.chunks import Chunk
+from gamestate.state.storage.rows import Barrier, Kind, Row
 
 MAX_PREFIX = 64  # limits how many times larger a page's addresses are once they are spelled out
 

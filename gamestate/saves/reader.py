@@ -13,12 +13,12 @@ from gamestate.model.msgpack_codec import restored, unpack
 from gamestate.model.values import MAX_METADATA_DEPTH
 from gamestate.saves.page_reader import PageReader, is_ascending
 from gamestate.saves.pages import Body, invalid, split
-from gamestate.state import invariants
-from gamestate.state.base import Base, BuiltBase, Members
-from gamestate.state.chunks import Chunk, Chunks, LazyChunk
-from gamestate.state.rows import ASIDE, COUNTER, GAME_KEY, METADATA, TEMPLATE, VERSION, Row
-from gamestate.state.schema import Schema, is_schema_key
-from gamestate.state.table import Table
+from gamestate.state.editing import invariants
+from gamestate.state.storage.base import Base, BuiltBase, Members
+from gamestate.state.storage.chunks import Chunk, Chunks, LazyChunk
+from gamestate.state.storage.rows import ASIDE, COUNTER, GAME_KEY, METADATA, TEMPLATE, VERSION, Row
+from gamestate.state.storage.schema import Schema, is_schema_key
+from gamestate.state.storage.table import Table
 
 
 def table_of(version: int, body: Body) -> Table:

@@ -8,9 +8,9 @@ from operator import attrgetter
 from gamestate.model.errors import SettingError, UpgradeError
 from gamestate.model.template import Person, Template, classes_for, resolved
 from gamestate.saves.steps.references import waiting_commands
-from gamestate.state.defaults import defaults_of
-from gamestate.state.schema import Schema
-from gamestate.state.table import Table
+from gamestate.state.metadata.defaults import defaults_of
+from gamestate.state.storage.schema import Schema
+from gamestate.state.storage.table import Table
 from symbols.parser import normalize
 
 

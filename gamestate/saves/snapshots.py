@@ -16,10 +16,10 @@ from gamestate.saves.envelope import seal, unseal
 from gamestate.saves.pages import packed
 from gamestate.saves.reader import refuse
 from gamestate.saves.writer import body_with_sequences
-from gamestate.state import invariants
-from gamestate.state.delta import row_of
-from gamestate.state.draft import Draft
-from gamestate.state.rows import METADATA, Row
+from gamestate.state.changes.delta import row_of
+from gamestate.state.editing import invariants
+from gamestate.state.editing.draft import Draft
+from gamestate.state.storage.rows import METADATA, Row
 from gamestate.state.world import World
 
 # A layer with fewer entries is written again with the next, so that a record in both is stored once.

@@ -17,8 +17,7 @@ from gamestate.saves.old.format2_types import old_defaults
 from gamestate.saves.renames import require_no_rename
 from gamestate.saves.steps.references import Command, rewrite_commands
 from gamestate.saves.type_changes import Misread, converted, stored_type
-from gamestate.state.defaults import Defaults, defaults_of
-from gamestate.state.definitions import (
+from gamestate.state.editing.definitions import (
     conform_defaults,
     declaration_in,
     declare,
@@ -26,13 +25,14 @@ from gamestate.state.definitions import (
     put_row,
     require_known_head,
 )
-from gamestate.state.draft import Draft
-from gamestate.state.invariants import mistyped_defaults
-from gamestate.state.references import require_references
-from gamestate.state.rows import TEMPLATE
-from gamestate.state.schema import Spec
-from gamestate.state.table import Table
-from gamestate.state.timers import checked_settings
+from gamestate.state.editing.draft import Draft
+from gamestate.state.editing.invariants import mistyped_defaults
+from gamestate.state.metadata.defaults import Defaults, defaults_of
+from gamestate.state.metadata.timers import checked_settings
+from gamestate.state.queries.references import require_references
+from gamestate.state.storage.rows import TEMPLATE
+from gamestate.state.storage.schema import Spec
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize

@@ -10,8 +10,8 @@ from gamestate.model.field_checks import checker
 from gamestate.model.field_types import TAG, UNDECLARED, FieldType, needs_class, options_of
 from gamestate.model.meanings import Meaning, Meanings, Path, meaning_of, misreading, rebuilt
 from gamestate.model.values import Invalid, loosened
-from gamestate.state.rows import FIELDS
-from gamestate.state.schema import Schema
+from gamestate.state.storage.rows import FIELDS
+from gamestate.state.storage.schema import Schema
 
 _CLASSES = ("enum", "flag", "namedtuple", "dataclass")
 

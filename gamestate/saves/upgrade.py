@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from gamestate.model.errors import UpgradeError
 from gamestate.saves.templates import Templates, declared_by, with_templates
-from gamestate.state.draft import Draft
-from gamestate.state.rows import VERSION
+from gamestate.state.editing.draft import Draft
+from gamestate.state.storage.rows import VERSION
 from gamestate.state.world import World
 
 Upgrades = Mapping[int, Callable[[World], World]]

@@ -15,11 +15,11 @@ from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import pack, unpack
 from gamestate.saves.pages import Body, Page, packed, packed_columns, packed_rows
 from gamestate.saves.reader import SavedBase
-from gamestate.state.base import Base
-from gamestate.state.chunks import Chunk
-from gamestate.state.layer import Layer
-from gamestate.state.rows import METADATA, VERSION, Row
-from gamestate.state.table import ARRIVAL, Mark, Table, changed_between
+from gamestate.state.storage.base import Base
+from gamestate.state.storage.chunks import Chunk
+from gamestate.state.storage.layer import Layer
+from gamestate.state.storage.rows import METADATA, VERSION, Row
+from gamestate.state.storage.table import ARRIVAL, Mark, Table, changed_between
 from gamestate.state.world import World
 
 _SEQUENCE = attrgetter("sequence")

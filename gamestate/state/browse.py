@@ -6,9 +6,9 @@ from typing import Any, Literal
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import UnknownAddress
 from gamestate.model.field_types import FieldType, choices_of
-from gamestate.state import reach
-from gamestate.state.collections import Waiting, waiting_lists
-from gamestate.state.rows import GAME_KEY, METADATA, TEMPLATE, Barrier, Row, order_of
+from gamestate.state.queries import reach
+from gamestate.state.queries.collections import Waiting, waiting_lists
+from gamestate.state.storage.rows import GAME_KEY, METADATA, TEMPLATE, Barrier, Row, order_of
 from gamestate.state.world import World
 from symbols import Symbol
 

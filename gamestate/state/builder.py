@@ -12,18 +12,18 @@ from gamestate.model.ref import Ref
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, settings_for_making, template_name, template_of
 from gamestate.model.values import MAX_INT
-from gamestate.state.bindings import T
-from gamestate.state.definitions import (
+from gamestate.state.editing.definitions import (
     declaring,
     put_row,
     recheck_subclasses,
     require_extends,
     require_known_head,
 )
-from gamestate.state.draft import Draft
-from gamestate.state.effects import destination, perform, play_as
-from gamestate.state.references import require_references
-from gamestate.state.rows import GAME_KEY, TEMPLATE, Barrier, checked_barrier, sorted_dirs
+from gamestate.state.editing.draft import Draft
+from gamestate.state.editing.effects import destination, perform, play_as
+from gamestate.state.queries.bindings import T
+from gamestate.state.queries.references import require_references
+from gamestate.state.storage.rows import GAME_KEY, TEMPLATE, Barrier, checked_barrier, sorted_dirs
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, unchecked

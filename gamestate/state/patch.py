@@ -11,13 +11,14 @@ from gamestate.model.errors import GameStateError, PatchError
 from gamestate.model.frozen import FrozenList
 from gamestate.model.records import Instance, PlaceState, Way, Where
 from gamestate.model.values import check_name, freeze_metadata, freeze_setting, freeze_settings, same
-from gamestate.state import ids, invariants
-from gamestate.state.delta import META, SETTING, TEMPLATE_FIELD, WAY, WHERE, write_fields
-from gamestate.state.diff import changes_between, meta_side, record_side, way_side
-from gamestate.state.draft import Draft
+from gamestate.state.changes.delta import META, SETTING, TEMPLATE_FIELD, WAY, WHERE, write_fields
+from gamestate.state.changes.diff import changes_between, meta_side, record_side, way_side
+from gamestate.state.editing import invariants
+from gamestate.state.editing.draft import Draft
+from gamestate.state.metadata import ids
+from gamestate.state.queries.references import broken_references
 from gamestate.state.reads import note_clock_read
-from gamestate.state.references import broken_references
-from gamestate.state.rows import (
+from gamestate.state.storage.rows import (
     ASIDE,
     CLOCK,
     COUNTER,
@@ -29,7 +30,7 @@ from gamestate.state.rows import (
     barrier_of,
     holding_of,
 )
-from gamestate.state.table import Table
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize

@@ -10,10 +10,10 @@ import msgspec
 from gamestate.model.events import Event
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.values import symbols_in
-from gamestate.state.fingerprint import digest
-from gamestate.state.rows import CLOCK, FRIEND, METADATA, WAITING, Row
-from gamestate.state.table import Table
-from gamestate.state.timers import due_of
+from gamestate.state.metadata.timers import due_of
+from gamestate.state.queries.fingerprint import digest
+from gamestate.state.storage.rows import CLOCK, FRIEND, METADATA, WAITING, Row
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols.syntax import heads
 

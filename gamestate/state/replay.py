@@ -8,7 +8,7 @@ from gamestate.model.commands import Set
 from gamestate.model.item_diff import ItemDiff, shrunk, side
 from gamestate.model.live import Writes
 from gamestate.model.values import COLLECTIONS
-from gamestate.state.delta import (
+from gamestate.state.changes.delta import (
     META,
     SETTING,
     TEMPLATE_FIELD,
@@ -19,9 +19,9 @@ from gamestate.state.delta import (
     is_tiny,
     shrink,
 )
-from gamestate.state.draft import Draft
-from gamestate.state.rows import CLOCK, TEMPLATE, WAITING
-from gamestate.state.table import Table
+from gamestate.state.editing.draft import Draft
+from gamestate.state.storage.rows import CLOCK, TEMPLATE, WAITING
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols.symbol import unchecked
 

@@ -19,18 +19,20 @@ from gamestate.model.ref import Ref
 from gamestate.model.squares import STEPS
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import sorted_map, symbols_in
-from gamestate.state import collections, invariants, queries
-from gamestate.state.base import BuiltBase
-from gamestate.state.bindings import T
-from gamestate.state.chunks import Chunks
-from gamestate.state.diff import changes_between
-from gamestate.state.draft import Draft
-from gamestate.state.effects import perform
-from gamestate.state.fingerprint import fingerprint
-from gamestate.state.objects import object_of, objects_of
+from gamestate.state.changes.diff import changes_between
+from gamestate.state.editing import invariants
+from gamestate.state.editing.draft import Draft
+from gamestate.state.editing.effects import perform
+from gamestate.state.queries import collections, queries
+from gamestate.state.queries.bindings import T
+from gamestate.state.queries.fingerprint import fingerprint
+from gamestate.state.queries.objects import object_of, objects_of
+from gamestate.state.queries.references import Broken, broken_references, require_references
+from gamestate.state.queries.selection import Selection
 from gamestate.state.reads import note_clock_read
-from gamestate.state.references import Broken, broken_references, require_references
-from gamestate.state.rows import (
+from gamestate.state.storage.base import BuiltBase
+from gamestate.state.storage.chunks import Chunks
+from gamestate.state.storage.rows import (
     ASIDE,
     CLOCK,
     DRAWS,
@@ -45,8 +47,7 @@ from gamestate.state.rows import (
     Row,
     barrier_of,
 )
-from gamestate.state.selection import Selection
-from gamestate.state.table import Table
+from gamestate.state.storage.table import Table
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
 

@@ -1,17 +1,17 @@
 """Tools for rule authors: loading and reloading, other languages, compare, profile, solve, survey and leaks."""
 
-from gamestate.tools.comparison import Agreement, Difference, compare
+from gamestate.tools.display.layout import enclosing_square, squares_near
+from gamestate.tools.display.phrases import noun_of, phrase
 from gamestate.tools.errors import ArgumentError, Inconclusive, LoadError, OutOfBudget, ProcessError
-from gamestate.tools.layout import enclosing_square, squares_near
-from gamestate.tools.leaks import Leak, find_leak
-from gamestate.tools.loader import Game, Reloader, load_game
-from gamestate.tools.phrases import noun_of, phrase
-from gamestate.tools.profiler import Profiler, RuleTimes, Spread
-from gamestate.tools.profiles import Profile, profile
-from gamestate.tools.reachability import Survey, survey
+from gamestate.tools.loading.loader import Game, Reloader, load_game
+from gamestate.tools.loading.source import Source, sources
+from gamestate.tools.profiling.profiler import Profiler, RuleTimes, Spread
+from gamestate.tools.profiling.profiles import Profile, profile
 from gamestate.tools.rpc.protocol import RuleProcess
-from gamestate.tools.solver import solve
-from gamestate.tools.source import Source, sources
+from gamestate.tools.search.comparison import Agreement, Difference, compare
+from gamestate.tools.search.reachability import Survey, survey
+from gamestate.tools.search.solver import solve
+from gamestate.tools.secrets.leaks import Leak, find_leak
 
 __all__ = [
     "Agreement",

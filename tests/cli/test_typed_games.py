@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gamestate import Define, Make, Rules, Store, Template, WorldBuilder, load, save
-from gamestate.tools.loader import Game
+from gamestate.tools.loading.loader import Game
 from tests.cli.running import run
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from gamestate import Pull, WorldBuilder
 from gamestate.dressup import default_world, grid_world
 from gamestate.inspector import maps
-from gamestate.tools.layout import lay_out
+from gamestate.tools.display.layout import lay_out
 from tests.house import CELLAR, DOOR, HALL, YARD
 from tests.inspector.client import DRESSUP
 

@@ -4,7 +4,7 @@ from gamestate import GAME, Leave, Pull, Set, Tick, load, peek, save
 from gamestate.dressup import default_world
 from gamestate.history import Store
 from gamestate.inspector.sources import new_source
-from gamestate.tools.loader import load_game
+from gamestate.tools.loading.loader import load_game
 from tests.house import DOOR, HALL, LAMP, YARD, house
 from tests.inspector.client import DRESSUP, RULES
 from tests.inspector.games import UPGRADES

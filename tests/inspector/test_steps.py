@@ -1,7 +1,7 @@
 from gamestate import Leave, Pull, Tick
 from gamestate.history import Store
 from gamestate.inspector import steps
-from gamestate.tools.loader import load_game
+from gamestate.tools.loading.loader import load_game
 from tests.house import BO, DOOR, HALL, LAMP, YARD, house
 from tests.inspector.client import RULES, flat
 

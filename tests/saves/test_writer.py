@@ -15,7 +15,7 @@ import gamestate as gs
 from gamestate import dumps, loads
 from gamestate.saves import writer
 from gamestate.saves.page_reader import PageReader
-from gamestate.state import chunks
+from gamestate.state.storage import chunks
 from tests.house import ADA, HALL, LAMP, YARD, house
 from tests.saves.forging import COLUMNS, RANKS, forged
 from tests.saves.sample import rebuilt, typed_sample

@@ -30,7 +30,7 @@ from gamestate import (
     Unset,
     WorldBuilder,
 )
-from gamestate.state import chunks
+from gamestate.state.storage import chunks
 from symbols.symbol import as_symbol
 
 

@@ -24,7 +24,7 @@ from gamestate import (
     diff,
     patch,
 )
-from gamestate.state.draft import Draft
+from gamestate.state.editing.draft import Draft
 from tests.house import ADA, BO, CELLAR, CHEST, DOOR, HALL, KEY, LAMP, YARD, house
 
 WORLD = house()

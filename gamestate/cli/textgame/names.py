@@ -8,7 +8,7 @@ from contextlib import suppress
 from gamestate import Symbol, SymbolError, World, parse_sym
 from gamestate.model.squares import STEPS
 from gamestate.state import browse
-from gamestate.tools.phrases import noun_of, words
+from gamestate.tools.display.phrases import noun_of, words
 from symbols.symbol import unchecked
 
 ARTICLES = frozenset({"the", "a", "an", "my"})

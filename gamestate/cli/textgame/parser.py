@@ -19,7 +19,7 @@ from gamestate.model.annotations import alternatives
 from gamestate.model.message import Field, fields_of
 from gamestate.model.records import HIDDEN
 from gamestate.model.suggest import suggestion
-from gamestate.tools.phrases import LINKS, spoken_fields, verb_of, words
+from gamestate.tools.display.phrases import LINKS, spoken_fields, verb_of, words
 
 _FILLERS = LINKS | ARTICLES | {"down", "through"}
 _INTO = frozenset({"on", "onto", "in", "into", "to"})

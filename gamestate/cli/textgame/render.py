@@ -8,8 +8,8 @@ from gamestate.cli.terminal import say, say_all
 from gamestate.cli.textgame.names import last_step
 from gamestate.cli.textgame.scene import Scene
 from gamestate.cli.values import change_line
-from gamestate.tools.phrases import noun_of
-from gamestate.tools.tiles import grids_of, position_of
+from gamestate.tools.display.phrases import noun_of
+from gamestate.tools.display.tiles import grids_of, position_of
 
 _MAX_THINGS = 24
 _ROWS_OF_TEXT = 16  # that follow a board on the screen

@@ -22,7 +22,7 @@ from gamestate import (
 from gamestate.cli.textgame.names import Names
 from gamestate.history import UnknownEvent
 from gamestate.rules.rulebook import visibility_of
-from gamestate.tools import phrases
+from gamestate.tools.display import phrases
 from gamestate.tools.play.view import PlayerView
 
 MAX_OF_A_KIND = 24

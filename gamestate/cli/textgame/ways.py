@@ -18,7 +18,7 @@ from gamestate.cli.textgame.names import (
 )
 from gamestate.cli.textgame.scene import Scene
 from gamestate.model.message import fields_of
-from gamestate.tools.phrases import verb_of, words
+from gamestate.tools.display.phrases import verb_of, words
 
 _FILLERS = ARTICLES | {"to", "in", "into", "on", "onto", "at", "down", "through"}
 _WALKING = (["go"], ["walk"], ["move"], ["step"])

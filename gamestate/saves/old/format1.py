@@ -11,9 +11,9 @@ from gamestate.model.msgpack_codec import decoder
 from gamestate.model.values import MAX_DEPTH, MAX_METADATA_DEPTH, all_plain, freeze_setting
 from gamestate.saves.old.records import Layout, Record, table_from
 from gamestate.saves.pages import Count, decoded, invalid
-from gamestate.state import ids
-from gamestate.state.rows import ASIDE, METADATA, RETIRED, Row, Shape
-from gamestate.state.table import Table
+from gamestate.state.metadata import ids
+from gamestate.state.storage.rows import ASIDE, METADATA, RETIRED, Row, Shape
+from gamestate.state.storage.table import Table
 from symbols.series import series_of
 
 _MAX_EXPANSION = 256  # how many times longer than the file its addresses may be, once they are spelled out

@@ -15,11 +15,11 @@ from gamestate.model.declarations import Declaration, lineage_of
 from gamestate.model.frozen import FrozenMap
 from gamestate.model.values import same
 from gamestate.saves.templates import Definition
-from gamestate.state.defaults import Defaults, defaults_of
-from gamestate.state.definitions import put_entries
-from gamestate.state.draft import Draft
-from gamestate.state.rows import BASES, FIELDS, SOURCES, TEMPLATE
-from gamestate.state.schema import Schema, Spec
+from gamestate.state.editing.definitions import put_entries
+from gamestate.state.editing.draft import Draft
+from gamestate.state.metadata.defaults import Defaults, defaults_of
+from gamestate.state.storage.rows import BASES, FIELDS, SOURCES, TEMPLATE
+from gamestate.state.storage.schema import Schema, Spec
 from gamestate.state.world import World
 
 DEFAULTS_KEY = TEMPLATE.encode()  # a step without these bytes wrote no defaults

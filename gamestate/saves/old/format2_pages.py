@@ -12,8 +12,8 @@ from gamestate.model.msgpack_codec import decoder, restored
 from gamestate.saves.old.records import Layout, Record, table_from
 from gamestate.saves.pages import MAX_PREFIX, Count, decoded, invalid, split
 from gamestate.saves.reader import decoded_meta
-from gamestate.state.rows import METADATA, Row
-from gamestate.state.table import Table
+from gamestate.state.storage.rows import METADATA, Row
+from gamestate.state.storage.table import Table
 
 
 class _Header(msgspec.Struct, array_like=True):

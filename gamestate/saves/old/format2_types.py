@@ -11,11 +11,11 @@ from gamestate.model.field_types import OPTIONAL, RECORDS, FieldType, all_types,
 from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.template import Template, classes_for, resolved
 from gamestate.model.values import freeze_metadata, same
-from gamestate.state import invariants
-from gamestate.state.delta import META, Delta
-from gamestate.state.draft import Draft
-from gamestate.state.rows import FIELDS
-from gamestate.state.schema import Spec
+from gamestate.state.changes.delta import META, Delta
+from gamestate.state.editing import invariants
+from gamestate.state.editing.draft import Draft
+from gamestate.state.storage.rows import FIELDS
+from gamestate.state.storage.schema import Spec
 from gamestate.state.world import World
 
 FIELDS_KEY = FIELDS.encode()  # a step without these bytes declared no fields

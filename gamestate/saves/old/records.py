@@ -9,11 +9,21 @@ from gamestate.model.errors import SettingError
 from gamestate.saves.page_reader import checked_shape, is_ascending, require_addresses
 from gamestate.saves.pages import invalid
 from gamestate.saves.reader import checked_schema, refuse
-from gamestate.state import invariants
-from gamestate.state.base import BuiltBase
-from gamestate.state.chunks import Chunks
-from gamestate.state.rows import ASIDE, GAME_KEY, METADATA, TEMPLATE, VERSION, Barrier, Kind, Row, Shape
-from gamestate.state.table import Table
+from gamestate.state.editing import invariants
+from gamestate.state.storage.base import BuiltBase
+from gamestate.state.storage.chunks import Chunks
+from gamestate.state.storage.rows import (
+    ASIDE,
+    GAME_KEY,
+    METADATA,
+    TEMPLATE,
+    VERSION,
+    Barrier,
+    Kind,
+    Row,
+    Shape,
+)
+from gamestate.state.storage.table import Table
 
 Record: TypeAlias = tuple[Row, dict[str, Any]]
 

@@ -3,10 +3,10 @@
 from gamestate.model.errors import UpgradeError
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Rename, metadata, rewrite_symbols, rows, template_names
-from gamestate.state import ids
-from gamestate.state.draft import Draft
-from gamestate.state.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_of
-from gamestate.state.table import Table
+from gamestate.state.editing.draft import Draft
+from gamestate.state.metadata import ids
+from gamestate.state.storage.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_of
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.series import series_of

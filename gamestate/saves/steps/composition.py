@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 from gamestate.model.commands import Cmd, Define
 from gamestate.model.errors import GameStateError, UpgradeError
-from gamestate.state import invariants
-from gamestate.state.definitions import define_in_code
-from gamestate.state.draft import Draft
-from gamestate.state.references import require_references
+from gamestate.state.editing import invariants
+from gamestate.state.editing.definitions import define_in_code
+from gamestate.state.editing.draft import Draft
+from gamestate.state.queries.references import require_references
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize

@@ -10,8 +10,8 @@ from gamestate.model.values import freeze_metadata, same, sorted_map
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.marks import Marks
 from gamestate.saves.steps.references import metadata
-from gamestate.state.draft import Draft
-from gamestate.state.rows import WAITING
+from gamestate.state.editing.draft import Draft
+from gamestate.state.storage.rows import WAITING
 from gamestate.state.world import World
 
 Fields = dict[str, Any]

@@ -7,10 +7,10 @@ from gamestate.model.template import Template, template_name
 from gamestate.model.values import named
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Command, rewrite_commands, rewrite_symbols, rows
-from gamestate.state import ids
-from gamestate.state.definitions import put_row
-from gamestate.state.draft import Draft
-from gamestate.state.rows import TEMPLATE, Row
+from gamestate.state.editing.definitions import put_row
+from gamestate.state.editing.draft import Draft
+from gamestate.state.metadata import ids
+from gamestate.state.storage.rows import TEMPLATE, Row
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked

@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 from gamestate.model.errors import UpgradeError
 from gamestate.model.frozen import FrozenMap
 from gamestate.model.values import Invalid, freeze_metadata, replace_symbols, sorted_map
-from gamestate.state import ids
-from gamestate.state.draft import Draft
-from gamestate.state.rows import METADATA, SOURCES, TEMPLATE, WAITING, Row
-from gamestate.state.table import Table
-from gamestate.state.timers import due_of
+from gamestate.state.editing.draft import Draft
+from gamestate.state.metadata import ids
+from gamestate.state.metadata.timers import due_of
+from gamestate.state.storage.rows import METADATA, SOURCES, TEMPLATE, WAITING, Row
+from gamestate.state.storage.table import Table
 from symbols.parser import normalize
 from symbols.symbol import unchecked
 from symbols.syntax import heads

@@ -19,11 +19,11 @@ from gamestate.saves.steps.marks import Marks
 from gamestate.saves.steps.references import Command, rewrite_commands, rows, waiting_commands
 from gamestate.saves.steps.templates import require_template
 from gamestate.saves.type_changes import meanings_under, stored_type
-from gamestate.state.defaults import defaults_of
-from gamestate.state.definitions import put_defaults, put_fields
-from gamestate.state.draft import Draft
-from gamestate.state.rows import FIELDS, GAME_KEY, TEMPLATE, Row
-from gamestate.state.table import Table
+from gamestate.state.editing.definitions import put_defaults, put_fields
+from gamestate.state.editing.draft import Draft
+from gamestate.state.metadata.defaults import defaults_of
+from gamestate.state.storage.rows import FIELDS, GAME_KEY, TEMPLATE, Row
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form

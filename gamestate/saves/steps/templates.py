@@ -17,13 +17,13 @@ from gamestate.saves.steps.references import (
     template_names,
     waiting_templates,
 )
-from gamestate.state import invariants
-from gamestate.state.defaults import Defaults, defaults_of
-from gamestate.state.definitions import put_defaults, put_entries, put_fields
-from gamestate.state.draft import Draft
-from gamestate.state.effects import as_field_types
-from gamestate.state.rows import BASES, FIELDS, GAME_KEY, TEMPLATE
-from gamestate.state.table import Table
+from gamestate.state.editing import invariants
+from gamestate.state.editing.definitions import put_defaults, put_entries, put_fields
+from gamestate.state.editing.draft import Draft
+from gamestate.state.editing.effects import as_field_types
+from gamestate.state.metadata.defaults import Defaults, defaults_of
+from gamestate.state.storage.rows import BASES, FIELDS, GAME_KEY, TEMPLATE
+from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form

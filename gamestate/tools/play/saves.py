@@ -11,7 +11,7 @@ from typing import Any, Self
 from gamestate import Conflict, GameStateError, UpgradeError, World, load, peek, save
 from gamestate.history import Line, Store
 from gamestate.saves.files import file_errors
-from gamestate.tools.loader import Game
+from gamestate.tools.loading.loader import Game
 from gamestate.tools.play.undo import has_idle_ticks
 
 

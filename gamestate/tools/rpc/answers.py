@@ -21,7 +21,7 @@ from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, stored_values
 from gamestate.model.values import freeze_setting
 from gamestate.rules.globals import Globals
-from gamestate.state.collections import Friend
+from gamestate.state.queries.collections import Friend
 from gamestate.state.world import World
 from gamestate.tools.attributes import attributes_of
 from symbols import Symbol, SymbolError

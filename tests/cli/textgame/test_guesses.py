@@ -16,7 +16,7 @@ from examples.roguelike import game as roguelike
 from examples.sokoban import game as sokoban
 from gamestate import Carried, Event, Go, Leave, Refused, Rules, Store, Symbol, WorldBuilder, dressup
 from gamestate.cli.textgame.session import Session
-from gamestate.tools.phrases import verb_of, words
+from gamestate.tools.display.phrases import verb_of, words
 from tests import noughts
 from tests.cli.running import D4, E4, ROOM
 from tests.dressup.dungeons import imported_dungeon

@@ -1,0 +1,454 @@
+"""The one write path. Commands, edits, the builder, patches, history and upgrades all write through a draft."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+from gamestate.model.absent import ABSENT
+from gamestate.model.errors import SettingError, WorldError
+from gamestate.model.frozen import NO_SETTINGS
+from gamestate.model.live import Writes
+from gamestate.model.records import Where
+from gamestate.model.values import MAX_INT, check_name, freeze_metadata, loosened, sorted_map
+from gamestate.state.editing import invariants
+from gamestate.state.metadata import ids, timers
+from gamestate.state.storage.base import BuiltBase
+from gamestate.state.storage.chunks import Chunks
+from gamestate.state.storage.rows import (
+    CLOCK,
+    DRAWS,
+    GAME_KEY,
+    METADATA,
+    RETIRED,
+    SEED,
+    TEMPLATE,
+    VERSION,
+    Barrier,
+    Kind,
+    Row,
+    holding_of,
+    shape_of,
+)
+from gamestate.state.storage.schema import is_schema_key
+from gamestate.state.storage.table import MAX_READ, MAX_TOP, Contents, Table
+from symbols import Symbol
+from symbols.series import Series, series_of
+from symbols.symbol import printed_form
+from symbols.syntax import within_limits
+
+Snapshot = Table
+
+_ID = attrgetter("id")
+_MAX_WAITING = 48  # cells and records that cost next to nothing to copy
+_MAX_COPIED = 512  # rows or cells that wait; more are put in their place at once
+
+
+class Draft(Table, eq=False, gc=False):
+    """A table that is being written. It reads as it would if committed, and after an error it is dropped.
+
+    Its methods keep each row well formed and the counters right. Whether rows agree with each other is for
+    `require` and `verify`, and whether they fit a changed template for `commit`, so that writes may come in any order.
+    """
+
+    unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
+    has_set: bool = False  # whether `put_setting` has been called
+    edits: int = 0  # how often `write` has been called
+    owned: set[str] | None = None  # the fields whose cells it shares with no snapshot and no log
+    last: tuple[int, Table] | None = None  # its latest snapshot, and its `age` then
+
+    @staticmethod
+    def of(table: Table) -> Draft:
+        if table.is_untidy:
+            table.flush()
+            table.settle()
+            table.is_untidy = False
+        cells, records = table.cells, table.records
+        return Draft(
+            table.top.copy(),
+            table.layer,
+            table.chunks,
+            table.arrivals,
+            table.schema,
+            table.selections,
+            table.held_ids,
+            [],
+            table.written,
+            table.checked_by,
+            table.hashed if table.fingerprint is None else table,
+            cells and cells.copy(),
+            records and _copied(records),
+            table.may_unset,
+            table.mark,
+        )
+
+    @staticmethod
+    def blank(seed: int, version: int) -> Draft:
+        game = Row(GAME_KEY, shape_of("game", GAME_KEY), (), "", 0)
+        base = BuiltBase({GAME_KEY: game, VERSION: version, SEED: seed, DRAWS: 0, CLOCK: 0})
+        return Draft.of(Table.on(base, {GAME_KEY: Chunks([], [], 0).with_records({GAME_KEY: {}})}, 1))
+
+    def commit(self) -> Table:
+        """The draft as a finished table. It must not be written again."""
+        if self.unchecked:
+            self.check_fields()
+        # What waits costs little to copy, for as long as steps keep on writing much of it.
+        if self.cells or self.records:
+            waiting = sum(map(len, self.cells.values())) if self.cells else 0
+            waiting += sum(map(len, self.records.values())) if self.records else 0
+            if waiting > _MAX_WAITING:
+                written = sum(map(len, chain(*self.edited.values()))) if self.edited else 0
+                self.is_untidy = waiting > _MAX_WAITING + 4 * written
+                if waiting > 8 * _MAX_COPIED:
+                    self.settle()
+        if self.edited or self.placed:
+            self.mark = object()
+        if len(self.top) > MAX_TOP:
+            self.is_untidy |= len(self.top) > MAX_TOP + 4 * len(self.written)
+            if len(self.top) > _MAX_COPIED:
+                self.flush()
+        self.last = self.sought = None
+        return self
+
+    @property
+    def age(self) -> int:
+        """It grows with each write."""
+        return len(self.written) + self.edits
+
+    def snapshot(self) -> Snapshot:
+        """The table as it is so far, which must have passed `check_fields`. The draft may go on."""
+        age = len(self.written) + self.edits
+        if self.last is None or self.last[0] != age:
+            if len(self.top) > MAX_TOP:
+                self.flush()
+            waiting = self.records and sum(map(len, self.records.values())) > MAX_TOP
+            if waiting or (
+                self.owned and max(map(len, (self.cells or {}).values()), default=0) > _MAX_COPIED
+            ):
+                self.settle()
+            table = Table(
+                self.top.copy(),
+                self.layer,
+                self.chunks,
+                self.arrivals,
+                self.schema,
+                self.selections,
+                self.held_ids,
+                [],
+                None,
+                self.checked_by,
+                self.hashed,
+                self.cells and self.cells.copy(),
+                self.records and _copied(self.records),
+                self.may_unset,
+                object(),
+                self.edited,
+            )
+            self.last, self.owned = (age, table), None
+        return self.last[1]
+
+    def roll_back(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot. Later writes stay listed, and change nothing."""
+        cells, records, self.top = snapshot.cells, snapshot.records, snapshot.top.copy()
+        self.layer, self.schema, self.held_ids = snapshot.layer, snapshot.schema, snapshot.held_ids
+        self.cells, self.records = cells and cells.copy(), records and _copied(records)
+        self.chunks, self.may_unset = snapshot.chunks, snapshot.may_unset
+        for writes in (self.edited or {}).values():
+            writes.append(())  # so that none is taken for the field's only write
+        self.unchecked = self.owned = self.sought = None
+        self.edits += 1
+
+    def check_fields(self) -> None:
+        """Store the settings of what has changed its template as their fields' types, or raise `SettingError`."""
+        keys, self.unchecked = list(self.unchecked or ()), None
+        for key in keys:
+            rows = (
+                sorted(self.of_template(key.partition(":")[2]), key=_ID)
+                if is_schema_key(key)
+                else [self.get(key)]
+            )
+            for row in filter(None, rows):
+                if (spec := self.schema[row.shape.template]).fields is not None:
+                    self.put_settings(row, spec.own_settings(row.id, loosened(self.own(row))))
+        for error in invariants.mistyped_defaults(self) if any(map(is_schema_key, keys)) else ():
+            raise SettingError(error)
+
+    def require(self, fault: str | None) -> None:
+        if fault:
+            raise WorldError(fault)
+
+    def verify(self, keys: Iterable[str]) -> None:
+        self.require(next(invariants.broken(self, keys), None))
+
+    def put(self, key: str, entry: Any, own: Mapping[str, Any] | None = None) -> None:
+        """Write a row or a metadata entry as it is, or remove it with None. `own` replaces a record's settings."""
+        if key < METADATA:
+            self._put_record(key, entry, own)
+        elif is_schema_key(key):
+            if entry is not None:
+                self.require(
+                    invariants.schema_fault({TEMPLATE + key.partition(":")[2]: NO_SETTINGS, key: entry})
+                )
+            self.schema = self.schema.with_meta(key, entry)
+        self.top[key] = entry
+        self.written.append(key)
+
+    def put_setting(self, key: str, name: str, stored: Any) -> None:
+        """Write a value as it is, or remove it with ABSENT."""
+        self._own_cells(name)[key] = stored
+        if self.sought and name in self.sought:
+            self.sought[name].add(stored)
+        self.may_unset, self.has_set = self.may_unset or stored is ABSENT, True
+        if self.edited is None:
+            self.edited = {}
+        self.edited.setdefault(name, []).append((key,))
+        self.written.append(key)
+
+    def put_settings(self, row: Row, own: Mapping[str, Any]) -> None:
+        """Replace all of a record's own settings."""
+        old = self.own(row)
+        for name in {**old, **own}:
+            if (value := own.get(name, ABSENT)) is not old.get(name, ABSENT):
+                self.put_setting(row.id, name, value)
+
+    def write(self, writes: Writes) -> None:
+        """Take the writes to the fields of objects, which have been checked."""
+        if self.cells is None:
+            self.cells, self.may_unset, self.owned = {}, False, None
+        if self.edited is None:
+            self.edited = {}
+        for name, column in writes.items():
+            self.edited.setdefault(name, []).append(column)
+            if self.sought and name in self.sought:
+                self.sought[name].update(column.values())
+            if (waiting := self.cells.get(name)) is None:
+                self.cells[name] = column
+            elif self.owned and name in self.owned:
+                waiting.update(column)
+            elif len(waiting) <= MAX_TOP:
+                self.cells[name] = waiting | column
+            else:
+                self._own_cells(name).update(column)
+        self.edits += 1
+
+    def recheck(self, key: str) -> None:
+        if self.unchecked is None:
+            self.unchecked = {}
+        self.unchecked[key] = None
+
+    def create(
+        self, key: str | None, template: str, kind: Kind, holder: str, settings: Mapping[str, object] | None
+    ) -> Row:
+        """Add a record. Without a key, it takes the next number of its kind under its holder."""
+        number = 0
+        if key is None:
+            series = ids.series_at(holder, template)
+            highest, spent = ids.counter(self, series)
+            key, number = ids.id_in(series, highest + 1), highest + 1
+        elif numbered := series_of(key):
+            series, number = numbered
+            highest, spent = ids.counter(self, series)
+        if self.get(key) is not None:
+            raise WorldError(f"{key} exists already")
+        if (not number or number <= highest) and ids.is_retired(self, key):
+            raise WorldError(f"{key} was removed, and no id is used twice")
+        own = self.schema[template].own_settings(key, settings)
+        row = self.top[key] = Row(key, shape_of(kind, template), (), holder, self.arrivals if holder else 0)
+        self._place_settings(key, template, own)
+        self.written.append(key)
+        self.arrivals += 1
+        self._update_held(key, "", holder)
+        if number:
+            self.count(series, max(highest, number), number if number == spent + 1 else spent)
+        return row
+
+    def count(self, series: Series, highest: int, spent: int) -> None:
+        """Write a series' counter. `spent` moves on over the ids that have been made, which it then covers."""
+        key = ids.counter_key(series)
+        while spent < highest:
+            if self.get(ids.id_in(series, spent + 1)) is not None:
+                spent += 1
+            elif run := ids.retired_run(self, series, spent + 1):
+                self.put(ids.run_key(series, spent := run[1]), None)
+            else:
+                break
+        entry = ids.counter_entry(self, series, highest, spent)
+        if entry is not None or self.get(key) is not None:
+            self.top[key] = entry
+            self.written.append(key)
+
+    def new_id(self, series: Series) -> str:
+        highest, spent = ids.counter(self, series)
+        key = ids.id_in(series, highest + 1)
+        self.require_open_address(key)
+        self.count(series, highest + 1, spent)
+        return key
+
+    def named_id(self, template: str, at: Symbol | str | Where, name: str) -> str:
+        """The id of a thing that is made at a holder, with a name in printed form."""
+        start, end = ids.series_at(
+            printed_form(at) if isinstance(at, Symbol | str) else holding_of(at)[1], template
+        )
+        return within_limits(start + name + end)
+
+    def require_open_address(self, key: str) -> None:
+        if head := ids.removed_head(self, key):
+            raise WorldError(
+                f"{key} lies under {head}, which was removed: nothing new is made under a removed id"
+            )
+
+    def remove(self, row: Row) -> None:
+        """Remove a record, and retire its id."""
+        numbered = series_of(row.id)
+        highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
+        self._update_held(row.id, row.holder, "")
+        self.held_ids.pop(row.id, None)
+        self.held_ids.pop(row.id, None)
+        self._place_settings(row.id, row.shape.template, None)
+        self.top[row.id] = None
+        self.written.append(row.id)
+        for meta_key in list(ids.bookkeeping_under(self, row.id)):
+            self.put(meta_key, None)
+        if not ids.removed_head(self, row.id):
+            if numbered is None or numbered[1] > spent:
+                self.retire(row.id)
+            if numbered:
+                self.count(numbered[0], highest, spent)
+
+    def retire(self, key: str) -> None:
+        """Mark an id as removed. A number joins the runs on either side of it."""
+        if (numbered := series_of(key)) is None:
+            return self.put(RETIRED + key, True)
+        series, number = numbered
+        if first := self.get(ids.run_key(series, number - 1)):
+            self.put(ids.run_key(series, number - 1), None)
+        after = ids.retired_run(self, series, number + 1)
+        return self.put(ids.run_key(series, after[1] if after else number), first or number)
+
+    def move(self, row: Row, kind: Kind, holder: str) -> Row:
+        """Make an instance the latest arrival at a holder."""
+        shape, key = row.shape, row.id
+        if kind != shape.kind:
+            shape = shape_of(kind, shape.template)
+        self._update_held(key, row.holder, holder)
+        self.top[key] = row = Row(key, shape, (), holder, self.arrivals)
+        self.written.append(key)
+        self.arrivals += 1
+        return row
+
+    def retemplate(self, row: Row, template: str) -> None:
+        shape = shape_of(row.shape.kind, template, row.shape.dirs, row.shape.barriers)
+        self.put(row.id, Row(row.id, shape, row.targets, row.holder, row.sequence))
+        if self.schema[template].fields is not None:
+            self.recheck(row.id)
+
+    def set(self, row: Row, name: str, value: object) -> None:
+        if type(name) is not str or not name.isascii():
+            name = check_name(row.id, name)
+        self.put_setting(row.id, name, self.schema[row.shape.template].stored(row.id, name, value))
+
+    def unset(self, row: Row, name: str) -> None:
+        spec = self.schema[row.shape.template]
+        if self.own_setting(row, name) is ABSENT:
+            return spec.require_field(row.id, name)
+        self.put_setting(row.id, name, ABSENT)
+        return None if spec.fields is None or name in spec.defaults else self.recheck(row.id)
+
+    def set_way(self, row: Row, direction: str, to: str | None, barrier: Barrier) -> None:
+        """Give a place its way in one direction, or take it away if `to` is None."""
+        links, direction = row.links(), check_name(row.id, direction)
+        if to is None:
+            links.pop(direction, None)
+        else:
+            links[direction] = to, barrier
+        self.top[row.id] = row.with_links(links)
+        self.written.append(row.id)
+
+    def hold(self, ms: int, held: dict[str, Any]) -> None:
+        """Keep a waiting list until the clock has moved on by `ms`. It replaces any other of its name."""
+        due = self.clock + ms
+        if not 0 <= ms <= due < MAX_INT:
+            raise WorldError(f"a wait is a number of milliseconds from 0 up, within 64 bits, not {ms}")
+        if "name" in held:
+            self.cancel(held["name"])
+        templates: dict[object, str] = {}
+        for command in held["commands"] if self.schema.declared else ():
+            if command["type"] in ("Emit", "Go", "Define"):  # each may change what a later command needs
+                break
+            timers.checked_settings(self, command, f"a waiting {command['type']}", templates)
+        if held["commands"]:
+            self.put(timers.next_key(self, due), freeze_metadata("waiting", sorted_map(held)))
+
+    def cancel(self, name: Hashable) -> None:
+        for key in list(self.members((name,))):
+            self.put(key, None)
+
+    def lists_due(self, until: int) -> list[tuple[str, int, Any]]:
+        """The key, time and value of each list of the earliest moment, if that is no later than `until`."""
+        return [(key, timers.due_of(key) or 0, self.get(key)) for key in timers.first_due(self, until)]
+
+    @property
+    def clock(self) -> int:
+        return self.get(CLOCK)  # type: ignore[no-any-return]
+
+    def set_clock(self, ms: int) -> None:
+        self.put(CLOCK, ms)
+
+    def dice(self) -> tuple[int, int]:
+        """The seed, and how many numbers have been drawn."""
+        return self.get(SEED), self.get(DRAWS)
+
+    def set_dice(self, seed: int, draws: int) -> None:
+        for key, value in ((SEED, seed), (DRAWS, draws)):
+            if self.get(key) != value:
+                self.put(key, value)
+
+    def _put_record(self, key: str, row: Row | None, own: Mapping[str, Any] | None) -> None:
+        old, self.held_ids = self.get(key), {}
+        if row is not None:
+            self.arrivals = max(self.arrivals, row.sequence + 1)
+        if old and row and old.shape.template == row.shape.template:
+            return None if own is None else self.put_settings(old, own)
+        if old:
+            own = self.own(old) if own is None and row else own
+            self._place_settings(key, old.shape.template, None)
+        return self._place_settings(key, row.shape.template, own or NO_SETTINGS) if row else None
+
+    def _place_settings(self, key: str, template: str, own: Mapping[str, Any] | None) -> None:
+        """Add a record to a template's chunks, or take it out for None."""
+        if self.records is None:
+            self.records = {}
+        if self.placed is None:
+            self.placed = {}
+        self.records.setdefault(template, {})[key], self.placed[key] = own, template
+        if own is None and self.cells:
+            for name in [name for name, column in self.cells.items() if key in column]:
+                del self._own_cells(name)[key]
+
+    def _own_cells(self, name: str) -> dict[str, Any]:
+        """The cells of a field that wait, free to change."""
+        if self.cells is None:
+            self.cells, self.may_unset, self.owned = {}, False, None
+        if self.owned is None:
+            self.owned = set()
+        if name not in self.owned:
+            self.cells[name] = dict(self.cells.get(name, ()))
+            self.owned.add(name)
+        return self.cells[name]
+
+    def _update_held(self, key: str, old: str, new: str) -> None:
+        """Follow a record from one holder to another, in the contents that are known."""
+        known = self.held_ids = self.held_ids.copy()
+        if not known:
+            return
+        for holder, change in ((old, list.remove), (new, list.append)):
+            if (was := known.pop(holder, None)) is not None and len(was) <= MAX_READ:
+                keys = known[holder] = Contents(was)
+                change(keys, key)
+                keys.was, keys.difference, was.was = was, key, None
+
+
+def _copied(records: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {template: given.copy() for template, given in records.items()}

@@ -1,0 +1,1 @@
+"""Reads of a table: by template, place, value and reference."""

@@ -1,0 +1,159 @@
+"""Finds the ids of a template's records: all of them, or by place and by value."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
+from typing import Any, TypeAlias
+
+from gamestate.model.absent import ABSENT
+from gamestate.model.errors import WorldError
+from gamestate.model.fields import Field
+from gamestate.model.template import Template, resolved, unknown_field
+from gamestate.model.values import Invalid
+from gamestate.state.queries.areas import FEW, in_area, is_inside
+from gamestate.state.queries.bindings import binding, checked_class
+from gamestate.state.queries.selection import Selection, selection_at, whole_selection
+from gamestate.state.storage.rows import Row, in_order
+from gamestate.state.storage.table import MAX_READ, Table
+from symbols import Symbol
+from symbols.symbol import printed_form
+
+_MAX_UNSETTLED = 96  # cells of one field that are quicker to scan than to put in their columns
+
+Test: TypeAlias = Callable[[Any], object]
+"""A function of a stored value, which tells whether its record is wanted."""
+
+
+def select(
+    table: Table,
+    kind: type[Template],
+    at: Symbol | str | None,
+    within: Symbol | str | None,
+    fields: dict[str, Any],
+) -> Selection | Sequence[str]:
+    """The records that `all` gives."""
+    try:
+        template, declared = table.schema.queried[kind]
+    except (KeyError, TypeError):
+        template, declared = table.schema.queried[kind] = _queried(table, kind)
+    if not fields and within is None and "at" not in declared:
+        if at is None:
+            return whole_selection(table, template)
+        if found := selection_at(table, template, at.printed if isinstance(at, Symbol) else printed_form(at)):
+            return found
+    values, tests = {}, {}
+    for name, value in fields.items():
+        try:
+            values[name] = declared[name].check(value)
+        except KeyError:
+            raise unknown_field(kind.__name__, template, name, declared) from None
+        except Invalid as error:
+            if not callable(value):
+                raise error.at(kind.__name__, name) from None
+            tests[name] = _test_of(declared[name], value)
+    if at is None and within is None and values and not tests:
+        return _by_values(table, template, values)
+    for name, address in (("at", at), ("within", within)):
+        if address is not None and name in declared:
+            raise WorldError(
+                f"`all` takes {name}= as a location, and {kind.__name__} has such a field: rename it"
+            )
+    holder = None if at is None else table.row_at(at).id
+    if holder or within is not None or values or not tests:
+        keys = find(table, template, holder, None if within is None else printed_form(within), values)
+    else:
+        keys = in_order(_passing(table, template, name := next(iter(tests)), tests.pop(name)))
+    for name, test in tests.items():
+        stored = (table.setting(row, name, ABSENT) for row in table.rows(keys))
+        keys = [key for key, value in zip(keys, stored, strict=True) if test(value)]
+    return keys
+
+
+def find(
+    table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
+) -> Sequence[str]:
+    """The ids, in order, that have this holder, lie in this area, and read as these stored values."""
+    if at is not None or within is not None:
+        rows = _located(table, template, at, within, values)
+        return in_order([row.id for row in rows if not values or _has(table, row, values)])
+    return _by_values(table, template, values) if values else whole_selection(table, template).ids
+
+
+def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Field]]:
+    if not checked_class(kind)._template:
+        raise WorldError("`all` takes a subclass of Template")
+    if table.schema.family(
+        kind._template
+    ):  # otherwise an empty result would hide that the class does not fit
+        binding(table, kind._template, kind)
+    return kind._template, resolved(kind)._fields
+
+
+def _test_of(field: Field, test: Callable[[Any], object]) -> Test:
+    """A field that a view hides passes no test."""
+    if (read := field.read) is None:
+        return lambda stored: stored is not ABSENT and test(stored)
+    return lambda stored: stored is not ABSENT and test(read(stored))
+
+
+def _has(table: Table, row: Row, values: dict[str, Any]) -> bool:
+    return all(table.setting(row, name, ABSENT) == value for name, value in values.items())
+
+
+def _located(
+    table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
+) -> list[Row]:
+    """The records in a location. It may leave out those that lack the values."""
+    rows: Iterable[Row] | None = None
+    if values and (at is None or table.holds_over(at, 8)):
+        lookup = table.schema.lookup(template, tuple(values))
+        if lookup.is_narrow(table.settle() if table.records else table.chunks, _wanted(values)):
+            keys = _by_values(table, template, values)
+            rows = table.rows(keys) if len(keys) <= FEW else None
+    if rows is None and at is not None and not table.holds_over(at, MAX_READ):
+        family = table.schema.family(template)
+        rows = [row for row in table.held(at) if row.shape.template in family]
+    elif rows is None:
+        rows, within = in_area(table, template, at or within or ""), at and within
+    return [row for row in rows if at in (None, row.holder) and (not within or is_inside(table, row, within))]
+
+
+def _wanted(values: dict[str, Any]) -> Any:
+    wanted = (*values.values(),)
+    return wanted if len(wanted) > 1 else wanted[0]
+
+
+def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[str]:
+    waiting = table.cells
+    if table.records or (waiting and table.may_unset):
+        waiting, _ = None, table.settle()
+    names = (*values,)
+    lookup = table.schema.lookups.get((template, names)) or table.schema.lookup(template, names)
+    found = lookup.having(table.chunks, values[names[0]] if len(names) == 1 else _wanted(values))
+    if not waiting:
+        return found
+    unsure: list[str] = []  # the columns do not have the latest writes to these yet
+    for name in names:
+        if cells := waiting.get(name):
+            if len(cells) > _MAX_UNSETTLED:
+                table.settle()
+                return _by_values(table, template, values)
+            if found:
+                unsure += cells.keys() & found
+            sought = table.sought = table.sought or {}
+            if (value := values[name]) in (sought.get(name) or sought.setdefault(name, {*cells.values()})):
+                unsure += [key for key, written in cells.items() if written == value]
+    if not unsure:
+        return found
+    rows = (row for row in table.rows(unsure) if table.schema.is_a(row.shape.template, template))
+    return in_order(
+        [*{*found}.difference(unsure).union([row.id for row in rows if _has(table, row, values)])]
+    )
+
+
+def _passing(table: Table, template: str, name: str, test: Test) -> list[str]:
+    found, chunks = list[str](), table.settle()
+    for member in table.schema.family(template):
+        default = table.defaults(member).get(name, ABSENT)
+        for chunk in chunks[member].items if member in chunks else ():
+            found += compress(chunk.ids, map(test, chunk.values(name, default)))
+    return found

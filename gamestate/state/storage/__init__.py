@@ -1,0 +1,1 @@
+"""The table: its rows, columns and schema."""

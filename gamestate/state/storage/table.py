@@ -1,0 +1,358 @@
+"""One version of a world: a row for each record, its settings in chunks of columns, and the metadata."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from heapq import merge
+from itertools import chain, filterfalse, islice, repeat
+from operator import attrgetter, itemgetter
+from typing import Any
+
+import msgspec
+from rpds import HashTrieMap
+
+from gamestate.model.absent import ABSENT
+from gamestate.model.errors import UnknownAddress, WorldError
+from gamestate.model.frozen import NO_SETTINGS, FrozenMap
+from gamestate.model.live import Writes
+from gamestate.model.suggest import suggestion
+from gamestate.state.storage.base import Base
+from gamestate.state.storage.batches import Batch
+from gamestate.state.storage.change_log import ChangeLog
+from gamestate.state.storage.chunks import Block, Chunks, Columns, Version
+from gamestate.state.storage.layer import Layer, look_up
+from gamestate.state.storage.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row, group_of
+from gamestate.state.storage.schema import Schema
+from symbols import Symbol
+from symbols.parser import normalize
+from symbols.syntax import extends, heads
+
+MAX_TOP = 96  # entries; so many are quicker to copy and to scan than to put in the layer
+MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
+_MAX_HOLDERS = 64
+_MANY = 96  # records whose values are quicker to read through a batch
+ARRIVAL = attrgetter("sequence", "id")
+
+
+class Contents(list[str]):
+    """The ids that a holder holds. It may know the ones before it, and the one id by which the two differ."""
+
+    __slots__ = ("difference", "was")
+    was: Contents | None
+    difference: str
+
+
+class Mark(msgspec.Struct, frozen=True):
+    """The rows and metadata of one version, in a form that its base can keep."""
+
+    top: dict[str, Any]
+    changed: HashTrieMap[str, Any]
+    change_log: ChangeLog
+
+
+class Table(msgspec.Struct, eq=False, gc=False):
+    # Rows and metadata. Each draft copies `top`, so that most steps never touch the persistent map. None is "gone".
+    top: dict[str, Any]
+    layer: Layer
+    chunks: Version
+    arrivals: int  # above every sequence number
+    schema: Schema
+    # The rest is no part of its value.
+    selections: dict[Hashable, Any]  # those of earlier queries, which all later versions share
+    held_ids: dict[str, Contents]  # what the holders that were read lately hold
+    written: list[str]  # the keys that its draft wrote, other than through the fields of objects
+    origin: object = None  # the `written` of the version that the draft began from
+    checked_by: object = None  # the rules that are known to read its waiting events
+    hashed: Table | None = None  # the last version before it that has a fingerprint
+    # Writes wait here until `settle`, so that a column is copied once however many steps write it.
+    cells: Writes | None = None
+    records: dict[str, dict[str, Any]] | None = (
+        None  # by template and id: a new one's settings, or None if gone
+    )
+    may_unset: bool = False  # whether a cell is ABSENT
+    mark: object = None  # the same in versions that have the same settings
+    edited: dict[str, list[Collection[str]]] | None = None  # for each field, the ids of its draft's writes
+    placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
+    sought: dict[str, set[Any]] | None = None  # for some fields that are looked up, every value among `cells`
+    is_untidy: bool = False  # whether the next draft should first put all that waits in its place
+    fingerprint: int | None = None
+
+    @staticmethod
+    def on(base: Base, chunks: dict[str, Chunks], arrivals: int) -> Table:
+        return Table({}, Layer.on(base), Version(chunks), arrivals, base.schema, {}, {}, [])
+
+    def get(self, key: str) -> Any:
+        """A row, a metadata value, or None."""
+        top = self.top
+        return top[key] if key in top else self.layer.entries[key]
+
+    def row(self, key: str) -> Row:
+        top = self.top
+        row: Row | None = top[key] if key in top else self.layer.entries[key]
+        if row is None:
+            raise self.unknown(key)
+        return row
+
+    def row_at(self, address: Symbol | str) -> Row:
+        """The row at an address as a caller gave it."""
+        key, top = address.printed if isinstance(address, Symbol) else normalize(address), self.top
+        return (top[key] if key in top else self.layer.entries[key]) or self.row(key)
+
+    def friend(self) -> str | None:
+        return self.get(FRIEND)  # type: ignore[no-any-return]
+
+    def rows(self, keys: Collection[str]) -> list[Row]:
+        """The rows of keys that are all there."""
+        top, entries = self.top, self.layer.entries
+        return [top[key] if key in top else entries[key] for key in keys]
+
+    def place(self, key: str) -> Row:
+        top = self.top
+        row: Row = (top[key] if key in top else self.layer.entries[key]) or self.row(key)
+        if row.shape.kind != "place":
+            raise WorldError(f"{key} is not a place")
+        return row
+
+    def unknown(self, key: str) -> UnknownAddress:
+        return UnknownAddress(f"nothing has the address {key}{suggestion(key, self._near(key))}", key)
+
+    def undefined(self, template: str) -> str:
+        near = suggestion(template, self.metadata(TEMPLATE))
+        return (
+            f"the template {template} is not defined{near or ': define it with builder.template or Define'}"
+        )
+
+    def own(self, row: Row) -> dict[str, Any]:
+        """The settings that were written to a record, in no fixed order."""
+        key, template, cells, records = row.id, row.shape.template, self.cells, self.records
+        if records and key in records.get(template, ()):
+            own = dict(records[template][key])
+        else:
+            own = self.chunks.own(template, key).copy()
+        for name, column in cells.items() if cells else ():
+            if key in column:
+                own[name] = column[key]
+                if own[name] is ABSENT:
+                    del own[name]
+        return own
+
+    def own_setting(self, row: Row, name: str) -> Any:
+        """One of those, or ABSENT."""
+        key, template, cells, records = row.id, row.shape.template, self.cells, self.records
+        if cells and key in cells.get(name, ()):
+            return cells[name][key]
+        if records and key in records.get(template, ()):
+            return records[template][key].get(name, ABSENT)
+        if (own := self.chunks.read.get(key)) is not None:
+            return own.get(name, ABSENT)
+        chunks = self.chunks[template]
+        chunk = chunks.items[bisect_right(chunks.firsts, key, 1) - 1]
+        column = chunk.columns.get(name)
+        return ABSENT if column is None else column[bisect_left(chunk.ids, key)]
+
+    def own_settings(self, keys: Sequence[str], name: str) -> Sequence[Any]:
+        """The same for several records."""
+        cells, records = self.cells, self.records
+        waiting = cells.get(name, NO_SETTINGS) if cells else NO_SETTINGS
+        try:
+            return itemgetter(*keys)(waiting) if len(keys) > 1 else (waiting[keys[0]],)
+        except KeyError:
+            rest = list(filterfalse(waiting.__contains__, keys))
+        batch = None if records or len(rest) < _MANY else Batch.of(self.chunks, rest, self.template_of)
+        found = (
+            batch.column(repeat(name)) if batch else [self.own_setting(self.get(key), name) for key in rest]
+        )
+        if len(rest) == len(keys):
+            return found
+        return list(map(waiting.get, keys, map(dict(zip(rest, found, strict=True)).get, keys)))
+
+    def setting(self, row: Row, name: str, default: Any = None) -> Any:
+        value = self.own_setting(row, name)
+        return self.schema[row.shape.template].defaults.get(name, default) if value is ABSENT else value
+
+    def defaults(self, template: str) -> FrozenMap:
+        return self.schema[template].defaults
+
+    def place_of(self, row: Row) -> Row | None:
+        """The place that a row is in, through any nesting; a place is in itself."""
+        top = self.top
+        while key := row.holder:
+            if key == ASIDE:
+                return None
+            row = (top[key] if key in top else self.layer.entries[key]) or self.row(key)
+        return row if row.shape.kind == "place" else None
+
+    def held(self, holder: str) -> list[Row]:
+        """What a holder holds, in order of arrival."""
+        return self.rows(self.contents(holder))
+
+    def contents(self, holder: str) -> Contents:
+        """The ids of the same."""
+        if (keys := self.held_ids.get(holder)) is None:
+            if len(self.held_ids) >= _MAX_HOLDERS:
+                self.held_ids = {}
+            keys = Contents([row.id for row in sorted(self.holding(holder), key=ARRIVAL)])
+            keys.was = None
+            self.held_ids[holder] = keys
+        return keys
+
+    def holds_over(self, holder: str, limit: int) -> bool:
+        """Whether a holder holds more things than this. It costs no more than `limit`."""
+        if (keys := self.held_ids.get(holder)) is not None:
+            return len(keys) > limit
+        return next(islice(self.members(holder), limit, None), None) is not None
+
+    def holding(self, holder: str) -> Iterator[Row]:
+        return map(self.get, self.members(holder))
+
+    def members(self, group: Hashable) -> Iterator[str]:
+        """The keys for which `group_of` gives this, in no fixed order. The table must not be written meanwhile."""
+        top = self._small_top()
+        if isinstance(group, str):
+            found = [key for key, row in top.items() if type(row) is Row and row.holder == group]
+        else:
+            found = [key for key, entry in top.items() if key >= METADATA and group_of(key, entry) == group]
+        return chain(found, filterfalse(top.__contains__, self.layer.members(group)))
+
+    def of_template(self, template: str) -> Iterator[Row]:
+        """The records whose template is this one or extends it, in no fixed order."""
+        return chain.from_iterable(map(self.with_template, self.schema.family(template)))
+
+    def with_template(self, template: str) -> Iterator[Row]:
+        chunks = self.settle().get(template)
+        return map(self.get, chunks.ids() if chunks else ())
+
+    def keys(
+        self, low: str = "", high: str = END, limit: int | None = None, reverse: bool = False
+    ) -> Iterator[str]:
+        """The keys from `low` up to `high`, in the order of their texts."""
+        runs: list[Iterable[str]] = []
+        if low < METADATA:
+            runs += [chunks.between(low, high, reverse) for chunks in self.settle().values()]
+        if high > METADATA:
+            top, start = self._small_top(), max(low, METADATA)
+            runs.append(filterfalse(top.__contains__, self.layer.metadata.between(start, high, reverse)))
+            if new := [key for key in top if start <= key < high and top[key] is not None]:
+                runs.append(sorted(new, reverse=reverse))
+        return islice(runs[0] if len(runs) == 1 else merge(*runs, reverse=reverse), limit)
+
+    def under(self, key: str, limit: int | None = None) -> Iterator[str]:
+        """A key, if it is there, and every key that extends it."""
+        return (found for found in self.keys(key, key + ")", limit) if extends(found, key))
+
+    def metadata(self, family: str) -> Iterator[str]:
+        """The names of the metadata entries in one family, such as TEMPLATE."""
+        return (key.removeprefix(family) for key in self.keys(family, family + END))
+
+    def whole(self) -> dict[str, Any]:
+        """Every row and metadata entry, with None for some that are gone. The caller must not change it."""
+        top = self.top
+        return self.layer.whole() | top if top else self.layer.whole()
+
+    def counts(self) -> tuple[int, int]:
+        """How many places and instances there are."""
+        top = self.top
+        return self.layer.counts(top)
+
+    def version(self) -> tuple[Base, Mark]:
+        top, layer = self.top.copy(), self.layer  # in this order, since another thread may flush
+        return layer.base, Mark(top, layer.changed, layer.change_log)
+
+    def changed_rows(self, other: Table) -> list[tuple[str, Any, Any]]:
+        """Each row or metadata entry that is not the very same in the other, with both.
+
+        Between near versions it costs what changed.
+        """
+        if other.origin is self.written or self.origin is other.written:
+            keys = dict.fromkeys((other if other.origin is self.written else self).written)
+            return [(key, old, new) for key in keys if (old := self.get(key)) is not (new := other.get(key))]
+        (base, mine), (other_base, theirs) = self.version(), other.version()
+        if base is other_base:
+            return changed_between(base, mine, theirs)
+        a, b = self.whole(), other.whole()
+        return [(key, old, new) for key in a | b if (old := a.get(key)) is not (new := b.get(key))]
+
+    def changed_settings(self, other: Table) -> Iterator[Block]:
+        """The values that are not the very same in the other, of records that have one template in both."""
+        mine, theirs = self.settle(), other.settle()
+        for template, chunks in () if mine is theirs else theirs.items():
+            if (old := mine.get(template, chunks)) is not chunks:
+                yield from old.changes(chunks)
+
+    def changed_entries(self, other: Table) -> list[tuple[str, Any, Any]]:
+        """As `changed_rows`, and also the rows of records whose settings may differ."""
+        if other.origin is self.written:
+            keys = dict.fromkeys(chain(other.written, *chain(*(other.edited or {}).values())))
+        else:
+            keys = dict.fromkeys([key for key, _, _ in self.changed_rows(other)])
+            keys |= dict.fromkeys(chain.from_iterable(ids for ids, _ in self.changed_settings(other)))
+        return [
+            (key, old, new)
+            for key in keys
+            if (old := self.get(key)) is not (new := other.get(key)) or type(new) is Row
+        ]
+
+    def flush(self) -> None:
+        """Move `top` down into the layer. What the table reads as stays the same."""
+        if top := self.top:
+            # In this order, since other threads read `top` first.
+            self.layer = self.layer.merged(top)
+            self.top = {}
+
+    def settle(self) -> Version:
+        """Move the writes that wait into the chunks, and give those. What the table reads as stays the same."""
+        cells, records = self.cells, self.records
+        if records or cells:
+            chunks = Version(self.chunks)
+            for template, given in records.items() if records else ():
+                chunks[template] = (chunks.get(template) or Chunks([], [], 0)).with_records(given)
+                if not chunks[template].size:
+                    del chunks[template]
+            for template, written in self._new_columns(chunks, cells).items() if cells else ():
+                chunks[template] = chunks[template].with_columns(written, self.may_unset)
+            self.chunks.read.clear()  # so that old versions stay small
+            self.chunks = chunks  # in this order, since other threads read them in the other
+            self.records = self.cells = self.sought = None
+        return self.chunks
+
+    def _new_columns(self, chunks: Version, cells: Writes) -> dict[str, dict[int, Columns]]:
+        found: dict[str, dict[int, Columns]] = {}
+        for name, column in cells.items():
+            rest = column.copy()
+            while rest:  # each time round takes all the cells of one chunk
+                key, rest[key] = rest.popitem()
+                number = chunks[template := self.template_of(key)].number(key)
+                values = chunks[template].items[number].with_cells(name, rest)
+                found.setdefault(template, {}).setdefault(number, {})[name] = values
+                if key in rest:
+                    raise WorldError(f"{key} has a row, and no settings")
+        return found
+
+    def template_of(self, key: str) -> str:
+        return self.get(key).shape.template  # type: ignore[no-any-return]
+
+    def _small_top(self) -> dict[str, Any]:
+        if len(self.top) > MAX_TOP:
+            self.flush()
+        return self.top
+
+    def _near(self, key: str) -> Iterator[str]:
+        """A bounded sample of addresses, from around the key, its heads and its likely spellings."""
+        for start in {"", *heads(key)[:4], *(key[:-cut] for cut in (1, 2, 3, 4) if cut < len(key))}:
+            yield from self.keys(start, METADATA, 150)
+        for head in heads(key)[1:8]:
+            start, _, name = head.rpartition("(")
+            yield from self.keys(f"{start}({name.swapcase()}", METADATA, 50)
+        start, _, name = key.rpartition("(")
+        yield from self.keys(f"{start}({name.swapcase()}", METADATA, 1)
+
+
+def changed_between(base: Base, a: Mark, b: Mark) -> list[tuple[str, Any, Any]]:
+    """As `Table.changed_rows`, for two versions on one base."""
+    written = a.change_log.keys_to(b.change_log)
+    keys = {*a.top, *b.top, *(chain(a.changed, b.changed) if written is None else written)}
+    olds, news = (
+        [m.top[key] if key in m.top else look_up(base, m.changed, key) for key in keys] for m in (a, b)
+    )
+    return [entry for entry in zip(keys, olds, news, strict=True) if entry[1] is not entry[2]]

@@ -1,0 +1,1 @@
+"""Words, maps and boards, for any interface."""

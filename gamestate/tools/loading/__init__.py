@@ -1,0 +1,1 @@
+"""Loads a game, reloads it and stops its endless loops."""

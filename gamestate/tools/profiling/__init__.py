@@ -1,0 +1,1 @@
+"""Times a game's rules."""

@@ -1,0 +1,1 @@
+"""Solve, compare and survey, and the search that they share."""

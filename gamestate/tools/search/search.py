@@ -1,0 +1,205 @@
+"""The one search behind solve, compare, survey and profile: every event, in every position that it leads to."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import chain
+
+import msgspec
+
+from gamestate.model.errors import GameStateError, Refused
+from gamestate.model.events import Event, Leave, Tick
+from gamestate.model.suggest import suggestion
+from gamestate.model.template import Template, template_name
+from gamestate.rules.rulebook import Rules
+from gamestate.rules.step import Step
+from gamestate.state import browse
+from gamestate.state.positions import Position, Positions
+from gamestate.state.reads import listening
+from gamestate.state.world import World
+from gamestate.tools.errors import ArgumentError
+from gamestate.tools.event_compat import as_known
+from gamestate.tools.search.frontier import Frontier
+from gamestate.tools.search.moves import Moves
+from symbols import Symbol
+from symbols.symbol import unchecked
+
+TICK = 1000
+_MAX_MOMENTS = 8  # the moments at which commands fall due that one Tick may pass
+
+Outcome = Step | GameStateError
+Run = Callable[[Rules, World, Event], Step]
+Templates = Collection[type[Template] | Symbol | str]
+
+
+class Trial(msgspec.Struct, frozen=True):
+    """One event, tried in one position. `found` is where it led, unless the search has been there."""
+
+    position: Position
+    event: Event
+    outcome: Outcome
+    other_outcome: Outcome | None  # under the other rules, if there are any
+    found: Position | None
+
+    def trace(self) -> list[Event]:
+        return [*self.position.trace(), self.event]
+
+
+class Search:
+    """Iterating gives each `Trial`. The search follows `rules`, and tries each event under `other` too.
+
+    It starts again whenever its positions are `outdated`. Once it has ended, it has tried everything but `untried()`.
+
+    With `skim`, an empty place first gives only its ways to new places. `run` takes each step, and each event is
+    tried once for each item of `repeats()`. `Leave` is tried in `directions` even where there is no way.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        rules: Rules,
+        other: Rules | None = None,
+        *,
+        tick: int | None = None,
+        interchangeable: Templates = (),
+        directions: Sequence[str] = (),
+        skim: bool = False,
+        run: Run = Rules.step,
+        repeats: Callable[[], Iterable[None]] = lambda: (None,),
+    ) -> None:
+        if tick is not None and not (isinstance(tick, int) and tick > 0):
+            raise ArgumentError(f"tick must be a whole number of milliseconds from 1 up, not {tick!r}")
+        self.expanded = 0  # positions in which every event has been tried, each by its weight
+        self.roaming = False
+        self.positions = Positions(world, template_names(world, interchangeable))
+        self.call = listening(self.positions).run  # for every call of the game's code
+        self._start, self._rules, self._other = world, rules, other
+        self._moves = Moves(world, rules, other, directions)
+        self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats
+        self._has_tick_rule = any(issubclass(Tick, rule.event) for rule in chain(rules, other or ()))
+        # Whether an event has begun a wait or passed time during a wait. Then it matters just when it is chosen.
+        self._overlaps_waits = False
+        self._begin()
+
+    def roam(self) -> None:
+        """From now on, favour what is new over what is near."""
+        if not self.roaming:
+            self.roaming = True
+            self._frontier.roam()
+
+    def untried(self) -> list[str]:
+        """A sentence for each kind of event of which some were left out, with what to supply."""
+        sentences = self._moves.untried()
+        cause = (
+            (self._has_tick_rule and "a rule answers Tick")
+            or (self.positions.counts_clock and "the game reads the clock")
+            or (self._overlaps_waits and "an event can pass time or begin a wait during a wait")
+        )
+        if cause and self._tick is None and not self._moves.offers_ticks:
+            sentences.append(
+                f"Not every length of Tick was tried, and {cause}: "
+                "give the game's step of time as tick= (--tick), or list its Ticks with rules.offer."
+            )
+        return sentences
+
+    def __iter__(self) -> Iterator[Trial]:
+        while True:
+            if self.positions.outdated:
+                self._begin()
+            if not self._frontier:
+                return
+            position, is_new_place = self._frontier.pop()
+            if is_new_place and self._skim and (onward := self._ways_onward(position)) is not None:
+                yield from (self._trial(position, event) for event in onward)
+                self._frontier.defer(position)
+                continue
+            for event in self._events(position):
+                for _ in self._repeats():
+                    yield self._trial(position, event)
+            self.expanded += position.weight()
+
+    def _begin(self) -> None:
+        first = self.positions.first()
+        self._reached: set[Hashable] = {first.key}
+        self._frontier = Frontier(self._start)
+        if self.roaming:
+            self._frontier.roam()
+        self._frontier.push(first)
+
+    def _trial(self, position: Position, event: Event) -> Trial:
+        outcome, other = self._outcome(self._rules, position.world, event), None
+        if self._other is not None:
+            other = self._outcome(self._other, position.world, as_known(event, self._other.events))
+        if not isinstance(outcome, Step):
+            return Trial(position, event, outcome, other, None)
+        found = self.positions.after(position, event, outcome.after)
+        if position.waiting and type(event) is not Tick:
+            kept = set(found.waiting).intersection(position.waiting)
+            self._overlaps_waits |= 0 < len(kept) < len(found.waiting) or found.clock() != position.clock()
+        if found.key in self._reached:
+            return Trial(position, event, outcome, other, None)
+        self._reached.add(found.key)
+        self._frontier.push(found)
+        return Trial(position, event, outcome, other, found)
+
+    def _outcome(self, rules: Rules, world: World, event: Event) -> Outcome:
+        try:
+            return self.call(self._run, rules, world, event)
+        except Refused as refusal:
+            return refusal.with_traceback(None)  # or its frames would be a cycle for the collector
+        except GameStateError as error:
+            # A rule need not expect an event that `available` never tries, and its failure leads nowhere.
+            is_expected = isinstance(event, Tick) or self.call(self._moves.is_candidate, world, event)
+            return error if is_expected else Refused(f"A rule fails on {event}.")
+
+    def _events(self, position: Position) -> list[Event]:
+        events = self.call(self._moves.at, position)
+        time_matters = self._has_tick_rule or self.positions.counts_clock
+        if not (time_matters or position.waiting) or any(isinstance(event, Tick) for event in events):
+            return events  # a game that offers its own Ticks gets no others
+        steps = [self._tick or TICK] if time_matters or self._tick else []
+        return [*events, *map(Tick, dict.fromkeys([*self._moments(position), *steps]))]
+
+    def _moments(self, position: Position) -> Iterator[int]:
+        """The times from now at which waiting commands run, and the last moment before any does."""
+        ahead, passed = position, 0
+        for _ in range(_MAX_MOMENTS):
+            if not ahead.waiting:
+                break
+            span = ahead.time_to(ahead.waiting[0])
+            yield (passed := passed + span)
+            step = self._outcome(self._rules, ahead.world, Tick(span))
+            if not isinstance(step, Step):
+                break
+            ahead = self.positions.after(ahead, step.event, step.after)
+        if position.waiting and (span := position.time_to(position.waiting[0])) > 1:
+            yield span - 1
+
+    def _ways_onward(self, position: Position) -> list[Event] | None:
+        """The ways to places not yet reached, if the place is empty. On a big grid they are one in eight."""
+        place, world = position.place(), position.world
+        if place is None or len(list(browse.holding(world, place))) > 1:
+            return None
+        ways = browse.links(world, place).items()
+        return [Leave(unchecked(place), way) for way, (to, _) in ways if not self._frontier.has_reached(to)]
+
+
+def failure_of(outcome: Outcome) -> GameStateError | None:
+    """The error, if a rule failed. A refusal is no failure."""
+    return None if isinstance(outcome, (Step, Refused)) else outcome
+
+
+def template_names(world: World, templates: Templates) -> set[str]:
+    """The names of the templates that were given as `interchangeable`."""
+    if isinstance(templates, str) or not isinstance(templates, Collection):
+        raise ArgumentError(
+            f"interchangeable must be a list of templates, as in [Crate], not {templates!r:.200}"
+        )
+    names = set()
+    for template in templates:
+        is_class = isinstance(template, type) and issubclass(template, Template)
+        if not (is_class or isinstance(template, Symbol | str)):
+            raise ArgumentError(f"interchangeable lists templates, and {template!r:.200} is not one")
+        names.add(name := template_name(template))
+        if not (is_class or browse.has_template(world, name) or world.find(name)):
+            hint = suggestion(name, world.templates)
+            raise ArgumentError(f"interchangeable lists {name}, which is no template of this world{hint}")
+    return names

@@ -1,0 +1,1 @@
+"""Tests whether a game keeps its secrets."""
