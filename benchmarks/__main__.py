@@ -3,11 +3,10 @@
 import argparse
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from benchmarks import report
-from benchmarks.suites import SUITES, measure
+from benchmarks.suites import PUBLISHED, SUITES, measure
 from benchmarks.timing import QUICK, Scale
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -19,13 +18,12 @@ def main() -> None:
     print(report.environment())
     tables = []
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for name in options.suites or SUITES:
+        for name in options.suites or (PUBLISHED if options.write else SUITES):
             tables.append(table := pool.submit(measure, name, scale).result())
-            print(report.markdown(table.title, table.results), flush=True)
+            print(f"### {table.title}\n\n{report.markdown(table.results)}", flush=True)
     print(report.tally(tables), end="")
     if options.write:
         report.write(DOCS / "performance.md", tables)
-        import_module("benchmarks.chart").draw(DOCS / "turn-time.png", tables)  # matplotlib is slow to import
 
 
 def _options() -> argparse.Namespace:
@@ -33,14 +31,21 @@ def _options() -> argparse.Namespace:
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, only to see that everything runs")
     parser.add_argument(
-        "--baseline", type=Path, metavar="FOLDER", help="a checkout of the last release, to time its move too"
+        "--baseline",
+        type=Path,
+        metavar="FOLDER",
+        help="a checkout of the last release, for the targets against it",
     )
-    parser.add_argument("--write", action="store_true", help="replace the figures in docs/performance.md")
+    parser.add_argument(
+        "--write", action="store_true", help="run the suites of docs/performance.md, and replace its figures"
+    )
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"there is no suite {min(unknown)}; choose from {', '.join(SUITES)}")
     if options.write and (options.quick or options.suites):
         parser.error("--write needs a full run: leave out --quick and the names of suites")
+    if options.write and not options.baseline:
+        parser.error("--write needs --baseline, since some targets are against the last release")
     if options.baseline and not (options.baseline / "gamestate" / "__init__.py").is_file():
         parser.error(f"{options.baseline} is not a checkout: it has no gamestate package")
     return options

@@ -1,30 +1,47 @@
-"""Times a move with the gamestate of a given checkout, in a new process, since two cannot share one."""
+"""Times the same work with this gamestate and the last release's, in new processes, since two cannot share one."""
 
 import subprocess
 import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
+
+from benchmarks.timing import Result, Scale
 
 ROOT = Path(__file__).parents[1]
 
 # Only the library comes from the checkout. It has benchmarks of its own, and both must run these.
 _PROGRAM = """
 import sys
-checkout, side, moves = sys.argv[1], *map(int, sys.argv[2:])
+checkout, module, function, scale = sys.argv[1:]
 sys.path.insert(0, checkout)
 import gamestate
 assert gamestate.__file__.startswith(checkout)
 del sys.path[0]
 
-from benchmarks.contenders import ours, plain
-from benchmarks.racing import race
-games = {"step": ours.Steps(side), "store": ours.Dispatches(side), "check": plain.Dicts(side)}
-times = race(games, side, moves, 3)
-print(times["step"], times["store"])
+from importlib import import_module
+from benchmarks.timing import Scale
+print(getattr(import_module(module), function)(eval(scale)))
 """
 
 
-def move_times(checkout: Path, side: int, moves: int) -> tuple[float, float]:
-    """Seconds a move through `rules.step`, and through `Store.dispatch`."""
-    command = [sys.executable, "-c", _PROGRAM, str(checkout.resolve()), str(side), str(moves)]
-    step, dispatch = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout.split()
-    return float(step), float(dispatch)
+def compare(
+    work: str, seconds: Callable[[Scale], float], scale: Scale, target: float | None
+) -> Iterator[Result]:
+    """The row for a function that times some work, if the run has a baseline."""
+    if scale.baseline:
+        checkouts = ROOT, scale.baseline
+        rounds = [[_run(each, seconds, scale) for each in checkouts] for _ in range(min(scale.rounds, 3))]
+        now, before = map(min, zip(*rounds, strict=True))
+        yield Result(work, now, "the last release", before, target)
+
+
+def _run(checkout: Path, seconds: Callable[[Scale], float], scale: Scale) -> float:
+    arguments = (
+        str(checkout.resolve()),
+        seconds.__module__,
+        seconds.__name__,
+        repr(replace(scale, baseline=None)),
+    )
+    command = [sys.executable, "-c", _PROGRAM, *arguments]
+    return float(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout)

@@ -8,12 +8,12 @@ import sqlite3
 import subprocess
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import groupby
 from pathlib import Path
 
 from benchmarks.timing import Result, Table
 
 MARKER = "<!-- `python -m benchmarks --write` replaces everything below this line. -->\n"
-FLAT = 1.5  # a cost that grows less than this with the world has no row on the page
 _PEERS = ("ZODB", "esper", "tcod-ecs", "pyrsistent")
 _UNITS = {"s": ((1, "s"), (1e-3, "ms"), (1e-6, "µs")), "B": ((1e6, "MB"), (1e3, "KB"), (1, "B"))}
 
@@ -26,9 +26,13 @@ def environment() -> str:
     )
 
 
-def markdown(title: str, results: list[Result]) -> str:
-    head = f"### {title}\n\n| Work | gamestate | Against | Ratio |\n|---|---|---|---|\n"
-    return head + "".join(map(_row, results, [None, *results]))
+def markdown(results: list[Result]) -> str:
+    """A line for each work, with all that it was compared with."""
+    lines = ["| Work | gamestate | As a multiple of |", "|---|---|---|"]
+    for work, (first, *others) in groupby(results, lambda result: result.work):
+        ratios = "; ".join(map(_ratio, (first, *others)))
+        lines.append(f"| {work} | {shown(first.ours, first.unit)} | {ratios} |")
+    return "\n".join(lines) + "\n"
 
 
 def tally(tables: Sequence[Table]) -> str:
@@ -40,12 +44,8 @@ def write(page: Path, tables: Sequence[Table]) -> None:
     text, marker, _ = page.read_text(encoding="utf-8").partition(MARKER)
     if not marker:
         raise ValueError(f"{page} needs this line where its figures start: {MARKER}")
-    parts = [markdown(table.title, table.results) for table in tables if not table.is_growth]
-    growth = [result for table in tables if table.is_growth for result in table.results]
-    grown = [result for result in growth if result.is_missed or result.ratio >= FLAT]
-    flat = f"Other calls that cost under {FLAT}× as much in a large world: {len(growth) - len(grown)}.\n"
-    parts += [markdown("What costs more in a large world", grown), flat]
-    page.write_text("\n".join([text + marker, environment(), tally(tables), *parts]), encoding="utf-8")
+    figures = markdown([result for table in tables for result in table.results])
+    page.write_text("\n".join([text + marker, figures, tally(tables) + environment()]), encoding="utf-8")
 
 
 def shown(value: float, unit: str = "s") -> str:
@@ -62,15 +62,12 @@ def _processor() -> str:
     return f"{platform.machine()}, {model[1]}" if model else platform.machine()
 
 
-def _row(result: Result, above: Result | None) -> str:
-    ours, theirs = shown(result.ours, result.unit), shown(result.theirs, result.unit)
-    ratio = f"{_digits(result.ratio)}×"
-    if result.target is not None:
-        ratio += f", **misses {result.target:g}×**" if result.is_missed else f", meets {result.target:g}×"
-    is_repeated = above and (above.work, above.ours) == (result.work, result.ours)
-    start = "| | |" if is_repeated else f"| {result.work} | {ours} |"
-    return f"{start} {result.against}: {theirs} | {ratio} |\n"
+def _ratio(result: Result) -> str:
+    ratio = f"{_digits(result.ratio)}× {result.against}"
+    if result.target is None:
+        return ratio
+    return f"**{ratio}** ({'misses' if result.is_missed else 'meets'} {result.target:g}×)"
 
 
 def _digits(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.2g}" if value < 0.1 else f"{value:.3g}"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.2g}" if value < 1 else f"{value:.3g}"

@@ -4,7 +4,6 @@ import gc
 import tracemalloc
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from time import process_time
 from typing import TypeVar
@@ -20,17 +19,13 @@ class Scale:
 
     medium: int = 64
     large: int = 512
-    huge: int = 1024
-    crowd: int = 10_000
     items: int = 100_000
     moves: int = 100_000
-    ticks: int = 60 * 60 * 60
     rounds: int = 7
-    seconds: float = 0.02  # of one round of a short call
     baseline: Path | None = field(default=None, compare=False)  # a checkout of the last release
 
 
-QUICK = Scale(medium=8, large=12, huge=16, crowd=40, items=400, moves=200, ticks=200, rounds=1, seconds=0.0)
+QUICK = Scale(medium=8, large=12, items=400, moves=200, rounds=1)
 
 
 @dataclass(frozen=True)
@@ -55,7 +50,6 @@ class Result:
 class Table:
     title: str
     results: list[Result]
-    is_growth: bool = False  # it compares a large world with a small one, and not with a peer
 
 
 def once(work: Call, clock: Clock = process_time) -> float:
@@ -74,16 +68,6 @@ def best(works: Mapping[Name, Call], rounds: int, clock: Clock = process_time) -
     """Each call's least time. The calls alternate, so that noise falls on all alike."""
     times = [{name: once(work, clock) for name, work in works.items()} for _ in range(rounds)]
     return {name: min(round[name] for round in times) for name in works}
-
-
-def per_call(works: Mapping[Name, Call], scale: Scale) -> dict[Name, float]:
-    """The seconds that each short call takes once warm: the mean in its best round."""
-    counts = {}
-    for name, work in works.items():
-        work()
-        counts[name] = max(1, int(scale.seconds / max(min(once(work), once(work)), 1e-6)))
-    times = best({name: partial(repeat, work, counts[name]) for name, work in works.items()}, scale.rounds)
-    return {name: times[name] / counts[name] for name in works}
 
 
 def repeat(work: Call, times: int) -> None:

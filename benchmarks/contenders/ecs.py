@@ -1,14 +1,12 @@
-"""esper and tcod-ecs: bare, with no undo, and with a pickled snapshot before each move."""
+"""esper and tcod-ecs, with no undo."""
 
-import pickle
-from collections import deque
 from dataclasses import dataclass
 from itertools import count
 
 import esper
 import tcod.ecs
 
-from benchmarks.board import OPPOSITE, UNDO_DEPTH, Blocked, middle, squares
+from benchmarks.board import OPPOSITE, Blocked, middle, squares
 
 
 @dataclass
@@ -47,16 +45,6 @@ class Esper:
         return esper.component_for_entity(esper.component_for_entity(self.player, At).square, Square).name
 
 
-class EsperSnapshots(Esper):
-    def __init__(self, side: int) -> None:
-        super().__init__(side)
-        self.past: deque[bytes] = deque(maxlen=UNDO_DEPTH)
-
-    def move(self, dir: str) -> None:
-        self.past.append(pickle.dumps((esper.get_component(Square), esper.get_component(At))))
-        super().move(dir)
-
-
 @dataclass
 class Exits:
     template: str
@@ -91,13 +79,3 @@ class Tcod:
 
     def at(self) -> str:
         return str(self.player.components[Standing].square.uid)
-
-
-class TcodSnapshots(Tcod):
-    def __init__(self, side: int) -> None:
-        super().__init__(side)
-        self.past: deque[bytes] = deque(maxlen=UNDO_DEPTH)
-
-    def move(self, dir: str) -> None:
-        self.past.append(pickle.dumps(self.registry))
-        super().move(dir)

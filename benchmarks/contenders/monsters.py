@@ -65,17 +65,6 @@ def _state(world: World) -> list[Fields]:
     return [(m.x, m.y, m.hp, m.speed) for m in world.all(Monster)]
 
 
-class Steps:
-    def __init__(self) -> None:
-        self.worlds = deque([_world()], maxlen=UNDO_DEPTH + 1)
-
-    def turn(self) -> None:
-        self.worlds.append(rules.step(self.worlds[-1], Turn()).after)
-
-    def state(self) -> list[Fields]:
-        return _state(self.worlds[-1])
-
-
 class Dispatches:
     def __init__(self) -> None:
         self.store = Store(_world(), rules)

@@ -3,8 +3,8 @@
 from collections import deque
 from pathlib import Path
 
-from benchmarks.board import UNDO_DEPTH, middle, squares, walk
-from gamestate import Leave, Make, Store, Symbol, World
+from benchmarks.board import UNDO_DEPTH
+from gamestate import Leave, Store, World
 from gamestate.dressup import grid_world, rules
 
 
@@ -20,31 +20,6 @@ class Steps:
 
     def at(self) -> str:
         return str(self.world.friend.at)
-
-
-class Actors:
-    """People who take turns, each on a walk of their own. The events are made ahead."""
-
-    def __init__(self, side: int, count: int, moves: int) -> None:
-        self.world = grid_world(side, side).apply(*[Make("person(friend)", middle(side))] * (count - 1))
-        self.past: deque[World] = deque(maxlen=UNDO_DEPTH)
-        self.people = self.world.find("person")
-        ways, at = dict(squares(side)), [middle(side)] * count
-        self.moves: list[tuple[Leave, Symbol]] = []
-        for dirs in zip(*(walk(side, moves // count, seed) for seed in range(count)), strict=True):
-            if len(self.moves) == moves // 2:
-                self.halfway = at.copy()
-            for n, dir in enumerate(dirs):
-                self.moves.append((Leave(at[n], dir), self.people[n]))
-                at[n] = ways[at[n]][dir]
-
-    def play(self, moves: list[tuple[Leave, Symbol]] | None = None) -> None:
-        for event, actor in moves or self.moves:
-            self.past.append(self.world)
-            self.world = rules.step(self.world, event, actor).after
-
-    def places(self) -> list[str]:
-        return [str(self.world.place_of(person)) for person in self.people]
 
 
 class Dispatches:

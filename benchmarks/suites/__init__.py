@@ -1,31 +1,26 @@
-"""Each module has `run(scale)`, which yields the rows of one table. Its docstring is the table's title."""
+"""Each module has `run(scale)`, which yields rows of figures. Its docstring is their title."""
 
 from importlib import import_module
 
 from benchmarks.timing import Scale, Table
 
-SUITES = (
+PUBLISHED = (
     "roguelike",
     "turns",
     "tactics",
-    "cards",
-    "search",
     "moves",
-    "sizes",
-    "scaling",
     "history",
     "saving",
-    "importing",
+    "cards",
+    "search",
+    "scaling",
     "footprint",
-    "calls",
-    "interfaces",
-    "browser",
-    "load",
 )
+"""The suites of docs/performance.md. The others have no peer and no target."""
 
-_GROWTH = ("sizes", "scaling", "calls", "interfaces")
+SUITES = (*PUBLISHED, "interfaces", "browser", "load")
 
 
 def measure(name: str, scale: Scale) -> Table:
     suite = import_module(f"benchmarks.suites.{name}")
-    return Table(str(suite.__doc__), list(suite.run(scale)), name in _GROWTH)
+    return Table(str(suite.__doc__), list(suite.run(scale)))

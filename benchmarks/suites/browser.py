@@ -64,5 +64,4 @@ def run(scale: Scale) -> Iterator[Result]:
             large, small = page.evaluate(_TIMES, {"saves": saves, "moves": moves, "rounds": scale.rounds})
     require_equal("the numbers of squares walked", len({*large["seen"]}), len({*small["seen"]}), 2)
     for key, work in _WORK.items():
-        target = None if key == "stored" else 2
-        yield Result(work.format(f"{side}×{side}"), large[key], f"at {SMALL}×{SMALL}", small[key], target)
+        yield Result(work.format(f"{side}×{side}"), large[key], f"at {SMALL}×{SMALL}", small[key])

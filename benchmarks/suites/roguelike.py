@@ -24,8 +24,8 @@ def run(scale: Scale) -> Iterator[Result]:
     turns, rounds = (10, 1) if scale == QUICK else (1000, 5)
     for monsters, target in ((30, 0.6), (300, 0.35)):
         ours, whole, by_floor = race(SEED, monsters, turns, rounds)
-        work = f"`Store.dispatch`, {monsters} monsters a floor"
-        yield Result(work, ours, "dataclasses, all pickled", whole, target)
+        work = f"A roguelike turn, {monsters} monsters a floor"
+        yield Result(work, ours, "dataclasses, pickled", whole, target)
         yield Result(work, ours, "one floor pickled", by_floor)
 
 

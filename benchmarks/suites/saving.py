@@ -1,9 +1,8 @@
 """Saves of the roguelike, by monsters a floor, and of a map with two things a square"""
 
-# A world remembers its last save, so each kind of save has its own row, and none saves one world twice:
+# A world keeps what it has encoded, so each kind of save has its own row, and none saves one world twice:
 #
 # - first save: of a world that was built, and never saved or loaded;
-# - first save after a load: of a world that was loaded and then played for a turn;
 # - autosave: one turn after the save before it.
 #
 # The least time counts, so a load is one that finds the same templates checked by an earlier load. Times are CPU
@@ -41,16 +40,16 @@ class Contest:
 
 
 def run(scale: Scale) -> Iterator[Result]:
-    for monsters in (12, 300):
-        contest = _roguelike(monsters, 10 if scale == QUICK else 100)
-        yield from _compare(contest, 3 * scale.rounds, autosave_target=0.5, size_target=None)
-    for side, rounds in ((scale.medium, scale.rounds), (scale.large // 2, min(scale.rounds, 3))):
-        yield from _compare(_grid(side), rounds, autosave_target=0.1, size_target=0.5)
+    turns, rounds = 10 if scale == QUICK else 100, 3 * scale.rounds
+    yield from _compare(_roguelike(12, turns), rounds, first=0.5, load=2)
+    yield from _compare(_roguelike(300, turns), rounds, first=0.3, load=0.5)
+    yield from _compare(_grid(scale.large // 2), min(scale.rounds, 3), first=0.3, load=0.1, autosave=0.1)
 
 
 def _compare(
-    contest: Contest, rounds: int, autosave_target: float, size_target: float | None
+    contest: Contest, rounds: int, first: float, load: float, autosave: float | None = None
 ) -> Iterator[Result]:
+    """The last three arguments are targets."""
     name, turn = contest.name, contest.turn
     world, pickling = contest.new_world(), partial(pickle.dumps, contest.objects, 5)
     data, pickled = dumps(world), pickling()
@@ -67,19 +66,16 @@ def _compare(
         world = turn(world)
         return world
 
-    def saves(work: str, make: Callable[[], World], target: float) -> Result:
+    def saves(work: str, make: Callable[[], World], target: float | None) -> Result:
         ours, theirs = _least(make, dumps, pickling, rounds)
         return Result(f"{name}: {work}", ours, "pickle", theirs, target)
 
     contest.check_equal(played(), unpickled())
-    yield saves("first save", contest.new_world, 0.5)
-    yield saves("first save after a load", played, 0.5)
-    yield saves("autosave", next_turn, autosave_target)
+    yield saves("first save", contest.new_world, first)
+    yield saves("autosave", next_turn, autosave)
     require_equal("autosaves and worlds", loads(dumps(world)), world)
     loading, unpickling = best({"ours": played, "pickle": unpickled}, rounds).values()
-    yield Result(f"{name}: load and play a turn", loading, "pickle", unpickling, 0.5)
-    yield Result(f"{name}: load and `check`", once(lambda: loads(data).check()), "pickle", unpickling)
-    yield Result(f"{name}: file size", len(data), "pickle", len(pickled), size_target, "B")
+    yield Result(f"{name}: load and play a turn", loading, "pickle", unpickling, load)
 
     with TemporaryDirectory() as folder:
         slot, their_slot = Path(folder, "slot.gsave"), Path(folder, "slot.pickle")
@@ -139,7 +135,7 @@ def _grid(side: int) -> Contest:
         objects.move("E")
 
     world = partial(stocked_world, side)
-    return Contest(f"{side}×{side}", world, turn, [], stocked_objects(side), their_turn, _check_equal)
+    return Contest(f"{side}×{side} places", world, turn, [], stocked_objects(side), their_turn, _check_equal)
 
 
 def _check_equal(world: World, game: Objects) -> None:

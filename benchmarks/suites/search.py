@@ -2,59 +2,50 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from inspect import signature
 
+from benchmarks import baseline
 from benchmarks.contenders import sokoban
 from benchmarks.timing import QUICK, Result, Scale, best, require_equal
 from examples.sokoban import game
 from gamestate import Rules, World
 from gamestate.tools import solve
 
-PLAIN = "tuples"
-FOUR_CRATES = """
-#######
-#  .  #
-# $$$ #
-#. @ .#
-#  $  #
-#  .  #
-#######
-"""
-HALL = """
-################
-#              #
-#              #
-#              #
-#     $  .     #
-#      @       #
-#     .  $     #
-#              #
-#              #
-#              #
-################
-"""
-LEVELS = {
-    "The example's first level": game.LEVELS[0],
-    "Its second": game.LEVELS[1],
-    "Its third": game.LEVELS[2],
-    "Four crates": FOUR_CRATES,
-    "A hall of 126 tiles": HALL,
-}
+Puzzle = tuple[World, Rules, Callable[[World], bool]]
 
 
 def run(scale: Scale) -> Iterator[Result]:
-    for name, level in islice(LEVELS.items(), 1 if scale == QUICK else None):
-        yield _row(name, level, (game.new_world(level), game.rules, game.won), scale)
-    level = game.LEVELS[0]
-    yield _row("The first level, with positions in fields", level, sokoban.in_fields(level), scale)
+    for work, seconds in (
+        ("A position of `solve`", on_places),
+        ("The same, with positions in fields", in_fields),
+    ):
+        yield Result(work, seconds(scale), "tuples", _per_position(sokoban.on_tuples, scale))
+        yield from baseline.compare(work, seconds, scale, 0.5)
 
 
-def _row(work: str, level: str, puzzle: tuple[World, Rules, Callable[[World], bool]], scale: Scale) -> Result:
-    """Both times are divided by the plain search's positions, so any more that `solve` visits count against it."""
-    length, positions = sokoban.on_tuples(level)
-    search = partial(solve, *puzzle, interchangeable=[game.Crate, sokoban.Box])
-    require_equal("the solutions' lengths", length, len(search() or ()))
-    times = best({work: search, PLAIN: partial(sokoban.on_tuples, level)}, min(scale.rounds, 3))
-    return Result(
-        f"{work}: {positions:,} positions", times[work] / positions, PLAIN, times[PLAIN] / positions, 20
-    )
+def on_places(scale: Scale) -> float:
+    return _solving(lambda level: (game.new_world(level), game.rules, game.won), scale)
+
+
+def in_fields(scale: Scale) -> float:
+    return _solving(sokoban.in_fields, scale)
+
+
+def _solving(build: Callable[[str], Puzzle], scale: Scale) -> float:
+    # Release 0.2.0 finds for itself which things are alike.
+    takes_alike = "interchangeable" in signature(solve).parameters
+    search = partial(solve, interchangeable=[game.Crate, sokoban.Box]) if takes_alike else solve
+    puzzles = {level: build(level) for level in _levels(scale)}
+    for level, puzzle in puzzles.items():
+        require_equal("the solutions' lengths", sokoban.on_tuples(level)[0], len(search(*puzzle) or ()))
+    return _per_position(lambda level: search(*puzzles[level]), scale)
+
+
+def _per_position(search: Callable[[str], object], scale: Scale) -> float:
+    """The time is divided by the plain search's positions, so any more that `solve` visits count against it."""
+    times = best({level: partial(search, level) for level in _levels(scale)}, min(scale.rounds, 2))
+    return sum(times.values()) / sum(sokoban.on_tuples(level)[1] for level in times)
+
+
+def _levels(scale: Scale) -> list[str]:
+    return list(game.LEVELS[: 1 if scale == QUICK else None])

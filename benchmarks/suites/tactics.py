@@ -18,7 +18,7 @@ def run(scale: Scale) -> Iterator[Result]:
             times.append([once(partial(_play, game, turns)) / turns for game in games])
             require_equal("the contenders' units", *(game.state() for game in games))
         ours, theirs = map(min, zip(*times, strict=True))
-        yield Result(f"`Store.dispatch`, {units} units", ours, "dataclasses, all pickled", theirs, target)
+        yield Result(f"A tactics turn, {units} units", ours, "dataclasses, pickled", theirs, target)
     for copies in (1, 2 if scale == QUICK else 30):
         with TemporaryDirectory() as folder:
             level = tactics_example.repeated_level(Path(folder), copies)
@@ -29,7 +29,7 @@ def run(scale: Scale) -> Iterator[Result]:
                 require_equal("the twins' units", *(twin.state() for twin in twins))
         ours, theirs = map(min, zip(*times, strict=True))
         yield Result(
-            f"A move of `examples/tactics`, {10 * copies} units", ours, "its twin, all pickled", theirs
+            f"A move of `examples/tactics`, {10 * copies} units", ours, "dataclasses, pickled", theirs
         )
 
 

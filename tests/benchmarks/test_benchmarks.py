@@ -1,6 +1,7 @@
 """The benchmarks use the public API, refuse contenders that disagree, and can rewrite their page."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ import pytest
 from benchmarks import baseline, report
 from benchmarks.contenders import ours, plain, sqlite
 from benchmarks.racing import race
-from benchmarks.timing import Result, Table
+from benchmarks.suites import moves
+from benchmarks.timing import QUICK, Result, Table
 
 ROOT = Path(__file__).parents[2]
 
@@ -34,7 +36,9 @@ def test_the_undo_trigger_records_where_each_move_began():
 
 
 def test_a_move_can_be_timed_in_a_checkout():
-    assert all(seconds > 0 for seconds in baseline.move_times(ROOT, 8, 2000))
+    (row,) = baseline.compare("A move", moves.step, replace(QUICK, moves=40_000, baseline=ROOT), 1)
+    assert row.ours > 0 and row.theirs > 0
+    assert list(baseline.compare("A move", moves.step, QUICK, 1)) == []
 
 
 def test_writing_replaces_the_figures_and_keeps_the_text(tmp_path, monkeypatch):
@@ -43,21 +47,12 @@ def test_writing_replaces_the_figures_and_keeps_the_text(tmp_path, monkeypatch):
     page.write_text(published, encoding="utf-8")
     results = [Result("Slow", 2e-3, "a peer", 1e-3, 1), Result("Small", 500, "the limit", 1000, 1, "B")]
     results.append(Result("Small", 500, "another", 250, None, "B"))
-    growth = [
-        Result("Flat", 1.1, "small", 1),
-        Result("Grows", 2, "small", 1),
-        Result("Over", 1.2, "small", 1, 1),
-    ]
     for _ in range(2):
-        report.write(page, [Table("Peers", results), Table("Growth", growth, is_growth=True)])
+        report.write(page, [Table("Time", results[:1]), Table("Size", results[1:])])
     text, _, figures = page.read_text(encoding="utf-8").partition(report.MARKER)
     assert published.startswith(text + report.MARKER)
     assert [line for line in figures.splitlines() if "×" in line or "targets" in line] == [
-        "This run met 1 of 3 targets.",
-        "| Slow | 2 ms | a peer: 1 ms | 2×, **misses 1×** |",
-        "| Small | 500 B | the limit: 1 KB | 0.5×, meets 1× |",
-        "| | | another: 250 B | 2× |",
-        "| Grows | 2 s | small: 1 s | 2× |",
-        "| Over | 1.2 s | small: 1 s | 1.2×, **misses 1×** |",
-        "Other calls that cost under 1.5× as much in a large world: 1.",
+        "| Slow | 2 ms | **2× a peer** (misses 1×) |",
+        "| Small | 500 B | **0.5× the limit** (meets 1×); 2× another |",
+        "This run met 1 of 2 targets.",
     ]

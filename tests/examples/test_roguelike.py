@@ -193,7 +193,7 @@ def test_the_game_is_no_longer_than_its_peer():
 
 
 def test_the_benchmark_gives_a_row_for_each_crowd_and_peer():
-    assert [result.target for result in suite.run(QUICK)] == [1, None, 0.5, None]
+    assert [result.target for result in suite.run(QUICK)] == [0.6, None, 0.35, None]
 
 
 def test_keys_walk_undo_and_redo(tmp_path):
