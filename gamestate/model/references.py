@@ -24,7 +24,7 @@ class _Choices(NamedTuple):
 
     targets: Targets  # as a symbol
     is_optional: bool
-    collections: dict[str, Any]  # the types that hold references, by their stored forms
+    collections: dict[str, Any]  # each type by its stored form, or False if it holds no references
 
 
 @lru_cache(maxsize=4096)
@@ -118,15 +118,15 @@ def _cleared(kind: FieldType, stored: Any, is_gone: Callable[[str], bool]) -> An
 def _choices(kind: FieldType) -> _Choices:
     variants = variants_of(kind)
     references = sorted(each[1:] for each in variants if family_of(each) == "ref")
-    collections = {form: each for each in variants if has_references(each) for form in stored_as(each)}
+    collections = {form: has_references(each) and each for each in variants for form in stored_as(each)}
     return _Choices({} if "Symbol" in variants else dict(references), "None" in variants, collections)
 
 
 def _collection(choices: _Choices, stored: Any) -> Any:
-    """The type of a value that is a collection and may hold references, or else None."""
+    """The type of a value that is a collection and may hold references, or else something false."""
     form = _FORMS.get(type(stored), "")
-    if form == "dict" and form not in choices.collections:
-        form = f"dict {stored.get(TAG)}"
+    if form == "dict" and type(tag := stored.get(TAG)) is str and f"dict {tag}" in choices.collections:
+        form = f"dict {tag}"
     return choices.collections.get(form)
 
 

@@ -22,6 +22,21 @@ class Tree:
     branches: "list[Tree]"
 
 
+@dataclass
+class Order:
+    giver: "Ref[Node] | None"
+
+
+@dataclass
+class Escort(Order):
+    wards: "list[Ref[Node]]"
+
+
+@dataclass
+class Rest:
+    turns: int
+
+
 class Node(Template):
     optional: "Ref[Node] | None" = None
     items: "list[Ref[Node]]" = []
@@ -32,6 +47,8 @@ class Node(Template):
     groups: "dict[str, list[Ref[Node]]]" = {}
     mark: Mark = Mark(0, None)
     tree: Tree | None = None
+    orders: list[Order] = []
+    plans: list[Escort | Rest] = []
     parent: "Cascade[Node] | None" = None
     parts: "list[Cascade[Node]]" = []
     needed: "Ref[Node] | int" = 0
@@ -51,9 +68,11 @@ SHAPES = {
     "members": lambda a, b: set(some(a, b)),
     "keys": lambda a, b: dict.fromkeys(some(a, b), 1),
     "values": lambda a, b: {key: id for key, id in (("a", a), ("b", b)) if id},
-    "groups": lambda a, b: {"a": some(a), "b": some(a, b)},
+    "groups": lambda a, b: {"type": some(a), "b": some(a, b)},
     "mark": lambda a, b: Mark(1, a),
     "tree": lambda a, b: Tree(a, [Tree(None, [Tree(b, [])])]),
+    "orders": lambda a, b: [Order(a), Escort(b, some(a, b))],
+    "plans": lambda a, b: [Rest(1), Escort(a, some(b))],
     "parent": lambda a, b: a,
     "parts": lambda a, b: [a],
     "needed": lambda a, b: a,
