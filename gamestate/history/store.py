@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from functools import partial
 from threading import RLock
-from typing import NamedTuple, Self
+from typing import Self
 
 from msgspec.structs import replace
 
-from gamestate.history import steps, tables, writes
+from gamestate.history import administration, steps, tables, writes
+from gamestate.history.arguments import checked_name, require_type
 from gamestate.history.databases import Pool, database_at, is_database, shared_watcher
 from gamestate.history.entries import (
     Entry,
@@ -29,47 +29,23 @@ from gamestate.history.sql import SqlBackend
 from gamestate.history.subscribers import Subscriber, Subscribers, is_deferred
 from gamestate.history.timeline import Backend, Line, Point, Timeline, Write
 from gamestate.history.trace import Trace, trace_of
+from gamestate.history.upgrader import Upgrader
 from gamestate.history.waits import Waits
-from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError, UpgradeError
+from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError
 from gamestate.model.events import BUILT_IN_EVENTS, Event
 from gamestate.model.suggest import suggestion
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.files import StrPath
 from gamestate.saves.templates import (
-    Definition,
     Templates,
-    declared_by,
-    defined_in,
-    reads_alike,
-    with_templates,
 )
-from gamestate.saves.upgrade import Upgrades, require_current, upgrade, version_of
+from gamestate.saves.upgrade import Upgrades, require_current
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form
 
 MEMORY = 2**25
-MAX_NAME = 200
-
-
-class _Upgrader(NamedTuple):
-    """What brings a world, such as the end of an older line, up to the game's code."""
-
-    upgrades: Upgrades | None = None
-    version: int | None = None
-    declared: Sequence[Definition] = ()
-
-    def __call__(self, world: World) -> World:
-        """The very same world if it would read no differently, since an upgrade ends undo."""
-        upgraded = with_templates(upgrade(world, self.upgrades, self.version), self.declared)
-        return world if reads_alike(world, upgraded) else upgraded
-
-    def updated(self, upgrades: Upgrades | None, version: int | None, templates: Templates | None) -> Self:
-        """New steps drop the old classes, whose fields they may rename. New classes keep the old steps."""
-        if upgrades is not None or version is not None:
-            return type(self)(upgrades, version, declared_by(templates))
-        return self if templates is None else self._replace(declared=declared_by(templates))
 
 
 class Store:
@@ -90,9 +66,9 @@ class Store:
     _origin: tuple[Store, int] | None = None  # for a copy: the original, and its revision then
 
     def __init__(self, world: World, rules: Rules, *, memory: int = MEMORY) -> None:
-        _require("a store's world", world, World)
-        _require("memory", memory, int)
-        self._start(MemoryBackend(Timeline.start(world), memory), rules, _Upgrader())
+        require_type("a store's world", world, World)
+        require_type("memory", memory, int)
+        self._start(MemoryBackend(Timeline.start(world), memory), rules, Upgrader())
         rules.check(world)
 
     @classmethod
@@ -117,17 +93,12 @@ class Store:
         A SQLite file in a read-only folder can be read. If one is deleted or replaced while it is open, the next
         write raises `MissingGame`.
         """
-        _require("a store's rules", rules, Rules)
+        require_type("a store's rules", rules, Rules)
         if start is not None:
-            _require("start", start, World)
-        version = version_of(upgrades, version, start)
-        declared = declared_by(templates)
-        if start is not None and start.version == version:
-            declared = defined_in(start := with_templates(start, declared))
-        elif start is not None and templates is None:
-            declared = defined_in(start)
-        upgrader = _Upgrader(upgrades, version, declared)
-        name = _name("a game's name", game, MissingGame if start is None else StoreError)
+            require_type("start", start, World)
+        upgrader, start = Upgrader.for_opening(upgrades, version, templates, start)
+        version = upgrader.version
+        name = checked_name("a game's name", game, MissingGame if start is None else StoreError)
         if start is not None and not is_database(path_or_url):
             require_current(start, version)  # before a file is made
         database = database_at(path_or_url, create=start is not None, synchronous=synchronous)
@@ -143,7 +114,9 @@ class Store:
             while True:
                 with suppress(Conflict):  # another process moved, or upgraded, first
                     store._start(
-                        SqlBackend(database, name, shared_watcher(path_or_url), declared), rules, upgrader
+                        SqlBackend(database, name, shared_watcher(path_or_url), upgrader.declared),
+                        rules,
+                        upgrader,
                     )
                     store._upgrade(upgrader)
                     return store
@@ -151,30 +124,9 @@ class Store:
             database.close()
             raise
 
-    @staticmethod
-    def games(path_or_url: StrPath | Pool) -> list[str]:
-        """The names of the games in a database, in order."""
-        with closing(database_at(path_or_url)) as database:
-            return tables.games(database)
-
-    @staticmethod
-    def delete(path_or_url: StrPath | Pool, game: str) -> None:
-        """Remove a game, and all its history, from a database."""
-        with closing(database_at(path_or_url)) as database:
-            tables.delete(database, _name("a game's name", game, MissingGame))
-
-    @staticmethod
-    def backup(path_or_url: StrPath | Pool, to: StrPath, *, replace: bool = False) -> int:
-        """Copy every game, as it is at one moment, to one SQLite file. Play may go on. Gives how many there are.
-
-        A file that has games already is refused, unless `replace` is true.
-        """
-        with closing(database_at(path_or_url)) as source, closing(database_at(to, create=True)) as target:
-            if "://" in target.label:
-                raise StoreError(f"a backup is a SQLite file, not {target.label}")
-            if os.path.exists(to) and os.path.exists(source.label) and os.path.samefile(to, source.label):
-                raise StoreError(f"{target.label} is the database being copied")
-            return tables.copy(source, target, replace)
+    games = staticmethod(administration.games)
+    delete = staticmethod(administration.delete)
+    backup = staticmethod(administration.backup)
 
     @property
     def world(self) -> World:
@@ -321,7 +273,7 @@ class Store:
 
         The entry's `rule` is the one that gave the command, which may have answered an emitted event.
         """
-        _require("a setting's name", setting, str)
+        require_type("a setting's name", setting, str)
         with self._lock:
             now = self._open().recorded
             earlier = self._spans(self.position, self.first)
@@ -344,14 +296,14 @@ class Store:
     def name_line(self, name: str) -> None:
         """Rename the current line."""
         with self._lock:
-            self._commit(writes.rename(self._open(), _name("a line's name", name)))
+            self._commit(writes.rename(self._open(), checked_name("a line's name", name)))
 
     def switch(self, name: str) -> World:
         """Go to the end of a line. It costs the steps that the two lines do not share."""
         with self._lock:
             timeline = self._open()
             lines = {branch.name: line for line, branch in timeline.branches.items()}
-            if (line := lines.get(_name("a line's name", name))) is None:
+            if (line := lines.get(checked_name("a line's name", name))) is None:
                 raise StoreError(f"no line is named {name!r}{suggestion(name, lines)}")
             final = timeline.head.final
             if final > timeline.head.first and timeline.shared(line, timeline.head.line) < final:
@@ -360,13 +312,7 @@ class Store:
                 )
             write = self._moving(line, timeline.branch(line).length)
             world = write.timeline.world
-            hint = f"the line {name!r} is from version {world.version} of the game: open it with upgrades="
-            try:
-                upgraded = self._upgrader(world)
-            except UpgradeError as error:
-                raise UpgradeError(f"{hint} that take it to this one ({error})") from error
-            if upgraded.version != timeline.world.version:
-                raise UpgradeError(hint)
+            upgraded = self._upgrader.of_line(name, world, timeline.world.version)
             self.rules.check(upgraded)
             self._commit(
                 write
@@ -377,7 +323,7 @@ class Store:
 
     def prune(self, keep: int) -> None:
         """Forget all but the last `keep` steps before now, and the lines that fork before those."""
-        _require("keep", keep, int)
+        require_type("keep", keep, int)
         if keep < 0:
             raise StoreError(f"keep is a number of steps from 0 up, not {keep}")
         with self._lock:
@@ -418,7 +364,7 @@ class Store:
 
         Gives False if `timeout` seconds pass first. Meanwhile it holds no lock, and no connection of a pool.
         """
-        _require("a revision", revision, int)
+        require_type("a revision", revision, int)
         with self._lock:
             if self._subscribers.is_telling:
                 raise StoreError("a subscriber cannot wait, since the store is locked while it runs")
@@ -428,7 +374,7 @@ class Store:
 
     async def wait_async(self, revision: int, timeout: float | None = None) -> bool:
         """`wait` for asyncio. It takes a thread only while it reads, so thousands of tasks can wait at once."""
-        _require("a revision", revision, int)
+        require_type("a revision", revision, int)
         return await self._waits.until_async(
             partial(self._has_passed, revision), partial(self._catch_up, revision), timeout
         )
@@ -485,7 +431,7 @@ class Store:
 
     def copy_to(self, path_or_url: StrPath | Pool, game: str = "default") -> None:
         """Add this game to a database, with every line and step. A name that is taken there is refused."""
-        name = _name("a game's name", game)
+        name = checked_name("a game's name", game)
         with self._lock, closing(database_at(path_or_url, create=True)) as database:
             self._open()
             # The write may hold the last connection of a pool that this store would read from.
@@ -511,8 +457,8 @@ class Store:
             f"<Store: step {self.position:,} of {self.length:,} on {self.line!r}, revision {self.revision:,}>"
         )
 
-    def _start(self, backend: Backend, rules: Rules, upgrader: _Upgrader) -> None:
-        _require("a store's rules", rules, Rules)
+    def _start(self, backend: Backend, rules: Rules, upgrader: Upgrader) -> None:
+        require_type("a store's rules", rules, Rules)
         self.rules, self._backend, self._upgrader, self._lock = rules, backend, upgrader, RLock()
         self._subscribers, self._waits = Subscribers(backend.timeline.world), Waits(backend.watch)
 
@@ -529,7 +475,7 @@ class Store:
             replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
         )
 
-    def _upgrade(self, upgrader: _Upgrader) -> None:
+    def _upgrade(self, upgrader: Upgrader) -> None:
         timeline = self._backend.timeline
         world = upgrader(timeline.world)
         self.rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
@@ -605,7 +551,7 @@ class Store:
         return write.timeline.world
 
     def _within(self, what: str, n: int, low: int) -> int:
-        _require(f"a {what}", n, int)
+        require_type(f"a {what}", n, int)
         if not low <= n <= self.length:
             kept = f"those kept run from {low} to {self.length}" if low <= self.length else "none is kept"
             raise StoreError(f"this line has no {what} {n}: {kept}")
@@ -618,17 +564,3 @@ class Store:
                 f"step {floor} upgraded the game, and play cannot go back past it; at(n) still reads"
             )
         return n
-
-
-def _require(what: str, value: object, kind: type) -> None:
-    if not isinstance(value, kind) or isinstance(value, bool):
-        raise StoreError(f"{what} must be of type {kind.__name__}, not {type(value).__name__}")
-
-
-def _name(what: str, name: str, error: type[StoreError] = StoreError) -> str:
-    _require(what, name, str)
-    if not 0 < len(name) <= MAX_NAME or any(
-        letter < " " or "\ud800" <= letter <= "\udfff" for letter in name
-    ):
-        raise error(f"{what} is 1 to {MAX_NAME} characters, with no control character, not {name!r:.240}")
-    return name
