@@ -1,4 +1,4 @@
-"""What a rule asks for: the only way that a world changes."""
+"""The commands that a rule returns, or runs with `g.do`."""
 
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 

@@ -46,6 +46,8 @@ class PatchError(GameStateError):
 class RuleError(GameStateError):
     """A rule failed, or gave a command that cannot apply."""
 
+    _names_its_rule = False
+
 
 class LimitError(RuleError):
     """A step went past the limit on commands, or on events within events."""
@@ -81,3 +83,10 @@ class Conflict(StoreError):
 
 class MissingGame(StoreError):
     """There is no such game, or no such database file."""
+
+
+def rule_error(rule: str | None, problem: str) -> RuleError:
+    """An error that names its rule, so that the rules which called that one pass it on as it is."""
+    error = RuleError(f"the rule {rule} {problem}")
+    error._names_its_rule = True
+    return error

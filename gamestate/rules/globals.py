@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, overload
 
 from gamestate.model.commands import Cmd, Make
-from gamestate.model.errors import RuleError, WorldError
+from gamestate.model.errors import WorldError, rule_error
 from gamestate.model.records import Where
 from gamestate.model.ref import Ref
 from gamestate.model.template import Template, settings_for_making
@@ -15,7 +15,10 @@ from gamestate.model.values import unboxed
 from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
 from gamestate.rules.dispatch import Dispatchers, Rule
 from gamestate.rules.executor import NO_RULE, Executor
+from gamestate.rules.timers import Timers
+from gamestate.state.editing import counters
 from gamestate.state.editing.definitions import making
+from gamestate.state.editing.dice import dice_of, set_dice
 from gamestate.state.editing.editor import Editor
 from gamestate.state.queries import collections
 from gamestate.state.queries.bindings import T
@@ -49,7 +52,7 @@ class Globals:
         self._world, self._rule = world, NO_RULE
         self._actor = draft.friend() if actor is None else printed_form(actor)
         # None once the rule has ended.
-        self._runner: Executor | None = Executor(Dispatchers(rules or ()), Globals, draft, [])
+        self._runner: Executor | None = Executor(Dispatchers(rules or ()), Globals, draft, [], Timers(draft))
         self._age = 0  # that of the draft when `_world` read as it
         self._dice: Dice | None = None
         if random_numbers is not None:
@@ -129,7 +132,7 @@ class Globals:
         defines, template = making(draft, record, template)
         make = Make(template, at, settings_for_making(record))
         if name is not None:
-            make = Make(template, at, make.settings, draft.named_id(template, make.at, print_part(name)))
+            make = Make(template, at, make.settings, counters.named_id(template, make.at, print_part(name)))
         return self.get(unchecked(self._run([*defines, make]).id), type(record))
 
     def do(self, *commands: Cmd) -> None:
@@ -159,11 +162,13 @@ class Globals:
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""
-        return unchecked(self._open().draft.new_id((f"{printed_form(owner)}({print_name(kind)}(", "))")))
+        return unchecked(
+            counters.new_id(self._open().draft, (f"{printed_form(owner)}({print_name(kind)}(", "))"))
+        )
 
     def _open(self) -> Executor:
         if self._runner is None:
-            raise RuleError(f"the rule {self._rule} has ended, and its `g` can only be read now")
+            raise rule_error(self._rule, "has ended, and its `g` can only be read now")
         return self._runner
 
     def _editor(self, runner: Executor) -> Editor:
@@ -172,7 +177,7 @@ class Globals:
 
     def _open_dice(self, given: Sequence[float] = ()) -> Dice:
         if self._dice is None or self._runner is None:
-            self._dice = Dice(*self._open().draft.dice(), given)
+            self._dice = Dice(*dice_of(self._open().draft), given)
         return self._dice
 
     def _flush(self, runner: Executor) -> None:
@@ -181,7 +186,7 @@ class Globals:
         if editor is not None and (editor.writes or editor.live) and (writes := editor.flush()):
             runner.log.append((self._rule, writes))
         if self._dice is not None:
-            runner.draft.set_dice(self._dice.seed, self._dice.position)
+            set_dice(runner.draft, self._dice.seed, self._dice.position)
 
     def _run(self, commands: Sequence[Cmd]) -> Any:
         runner, dice = self._runner or self._open(), self._dice
@@ -189,6 +194,6 @@ class Globals:
         result = runner.run_now(self._rule, commands, self._actor)
         if runner.editor is not None and runner.editor.seen != len(runner.draft.written):
             runner.editor.refresh()
-        if dice is not None and (now := runner.draft.dice()) != (dice.seed, dice.position):
+        if dice is not None and (now := dice_of(runner.draft)) != (dice.seed, dice.position):
             dice.follow(*now)
         return result

@@ -18,7 +18,7 @@ from gamestate.model.template import Template, template_name
 from gamestate.rules.candidates import candidates, distinct
 from gamestate.rules.compatibility import check_waiting_events
 from gamestate.rules.dispatch import Dispatchers, Rule, View, name_of
-from gamestate.rules.executor import Executor, log_dropped
+from gamestate.rules.executor import Executor
 from gamestate.rules.globals import Globals
 from gamestate.rules.secrets import (
     Secrets,
@@ -30,6 +30,7 @@ from gamestate.rules.secrets import (
     told,
 )
 from gamestate.rules.step import Step
+from gamestate.rules.timers import Timers, log_dropped
 from gamestate.state import browse
 from gamestate.state.queries.reach import actor_of
 from gamestate.state.views.redaction import redacted
@@ -189,7 +190,7 @@ class Rules:
         if draft.checked_by is not self.events:
             self.check(world)
             draft.checked_by = self.events
-        run = Executor(self._dispatchers, Globals, draft, [])
+        run = Executor(self._dispatchers, Globals, draft, [], Timers(draft))
         dispatcher, real, template = self._dispatchers[type(event)], event, None
         viewer = acting if self._has_secrets and not browse.is_partial(world) else None
         if viewer and may_name_secrets(dispatcher, event):
@@ -208,9 +209,9 @@ class Rules:
         finally:
             if run.editor is not None:
                 run.editor.close(after is not None)
-        if run.dropped:
-            log_dropped(run.dropped)
-        return Step(world, after, event, acting, rule, tuple(run.log), run.dropped)
+        if dropped := run.timers.dropped:
+            log_dropped(dropped)
+        return Step(world, after, event, acting, rule, tuple(run.log), dropped)
 
     def check(self, world: World) -> None:
         """Raise `UpgradeError` if an event waits in the world that these rules cannot read.

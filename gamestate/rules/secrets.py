@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import astuple
 
-from gamestate.model.errors import GameStateError, Refused, RuleError
+from gamestate.model.errors import GameStateError, Refused, RuleError, rule_error
 from gamestate.model.events import Event, Leave
 from gamestate.model.message_codec import as_data, from_data, to_data
 from gamestate.model.msgpack_codec import pack
@@ -206,7 +206,7 @@ def _verdict(function: Visible, world: World, viewer: Symbol, key: str) -> Verdi
 
 def _failure(function: Visible, problem: str, key: str, detail: object) -> RuleError:
     """The message may reach a player, so the record is named only in a note."""
-    error = RuleError(f"the rule {name_of(function)} {problem}")
+    error = rule_error(name_of(function), problem)
     error.add_note(f"It was judging {key}: {detail!r:.200}")
     return error
 

@@ -19,7 +19,7 @@ from gamestate.saves.json_document import (
     parse,
 )
 from gamestate.saves.pages import invalid
-from gamestate.state.editing import invariants
+from gamestate.state.editing import clock, counters, invariants
 from gamestate.state.editing.definitions import put_fields
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.effects import as_field_types, play_as
@@ -131,7 +131,7 @@ def _defaults_from_json(draft: Draft, template: str, settings: Settings) -> Sett
 def _add(draft: Draft, record: PlaceEntry | InstanceEntry) -> str:
     kind, holder = _holding(record) if isinstance(record, InstanceEntry) else ("place", "")
     key, template = normalize(record.id), normalize(record.template)
-    row = draft.create(key, template, kind, holder, _settings_from_json(record.settings))
+    row = counters.create(draft, key, template, kind, holder, _settings_from_json(record.settings))
     if isinstance(record, PlaceEntry) and record.ways:
         dirs = sorted_dirs(tuple(record.ways))
         targets, barriers = zip(*(_link(record.ways[direction]) for direction in dirs), strict=True)
@@ -166,7 +166,7 @@ def _add_counters(draft: Draft, document: Document) -> None:
                 raise WorldError('"last" is an id that ends in a number, and "spent" is no higher than that')
             highest, spent = ids.counter(draft, numbered[0])
             listed.add(ids.counter_key(numbered[0]))
-            draft.count(numbered[0], max(highest, numbered[1]), max(spent, counter.spent))
+            counters.count(draft, numbered[0], max(highest, numbered[1]), max(spent, counter.spent))
     for index, retired in enumerate(document.retired):
         with _at(f"retired[{index}]"):
             first, last = (retired, None) if isinstance(retired, str) else retired
@@ -179,7 +179,7 @@ def _add_counters(draft: Draft, document: Document) -> None:
 
 def _add_retired(draft: Draft, first: str, last: int | None) -> None:
     if (numbered := series_of(normalize(first))) is None:
-        draft.retire(normalize(first))
+        counters.retire(draft, normalize(first))
         return
     series, start = numbered
     end = start if last is None else last
@@ -189,12 +189,12 @@ def _add_retired(draft: Draft, first: str, last: int | None) -> None:
     ids.id_in(series, end)  # refuses a number that no id can have
     highest, spent = ids.counter(draft, series)
     draft.put(ids.run_key(series, end), start)
-    draft.count(series, max(highest, end), spent)
+    counters.count(draft, series, max(highest, end), spent)
 
 
 def _add_waiting(draft: Draft, held: WaitingEntry) -> None:
-    if not draft.clock <= held.due < MAX_INT:
-        raise WorldError(f"it is due at {held.due}, and the clock is at {draft.clock}")
+    if not clock.now(draft) <= held.due < MAX_INT:
+        raise WorldError(f"it is due at {held.due}, and the clock is at {clock.now(draft)}")
     name = setting_from_json(held.name)
     if is_timer_name(name) and any(draft.members((name,))):
         raise WorldError(f"another waiting list is named {name!r:.200}")

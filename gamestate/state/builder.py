@@ -12,6 +12,7 @@ from gamestate.model.ref import Ref
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Template, settings_for_making, template_name, template_of
 from gamestate.model.values import MAX_INT
+from gamestate.state.editing import counters
 from gamestate.state.editing.definitions import (
     declaring,
     put_row,
@@ -19,6 +20,7 @@ from gamestate.state.editing.definitions import (
     require_extends,
     require_known_head,
 )
+from gamestate.state.editing.dice import dice_of, set_dice
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.effects import destination, perform, play_as
 from gamestate.state.queries.bindings import T
@@ -83,7 +85,7 @@ class WorldBuilder:
                 self._draft.row(key), self._draft.schema[key].own_settings(key, settings)
             )
         else:
-            self._draft.create(key, name, "place", "", settings)
+            counters.create(self._draft, key, name, "place", "", settings)
             self._ways[key] = {}
         return unchecked(key)
 
@@ -162,8 +164,8 @@ class WorldBuilder:
         if id is not None:
             id = printed_form(id)
         elif name is not None:
-            id = self._draft.named_id(template, at, print_part(name))
-        return unchecked(self._draft.create(id, template, kind, holder, settings).id)
+            id = counters.named_id(template, at, print_part(name))
+        return unchecked(counters.create(self._draft, id, template, kind, holder, settings).id)
 
     def set(self, id: Symbol | str, name: str, value: object) -> None:
         """Set one setting of what is there already, or of `GAME`."""
@@ -176,8 +178,8 @@ class WorldBuilder:
     def copy(self, seed: int | None = None) -> "WorldBuilder":
         """Another builder with all that this one has so far, and its own dice."""
         other = WorldBuilder(seed)
-        dice, other._draft = other._draft.dice(), Draft.of(self._draft.snapshot())
-        other._draft.set_dice(*dice)
+        dice, other._draft = dice_of(other._draft), Draft.of(self._draft.snapshot())
+        set_dice(other._draft, *dice)
         other._draft.unchecked = copy(self._draft.unchecked)
         other._templates = self._templates.copy()
         other._classes, other._implied = self._classes.copy(), self._implied.copy()

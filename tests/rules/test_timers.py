@@ -182,7 +182,21 @@ def test_a_cancel_that_is_taken_back_leaves_a_running_list_alone():
 
 
 def test_a_rule_named_waiting_is_not_taken_for_a_waiting_list():
+    def waiting(world, g, e):
+        return [Set("nowhere", "n", 1)]
+
     rules = Rules()
-    rules.on(Ping, name="waiting")(lambda world, g, e: [Set("nowhere", "x", 1)])
-    with pytest.raises(RuleError, match="nowhere"):
+    rules.on(Ping)(waiting)
+    for world, event in ((WORLD, Ping()), (WORLD.apply(Wait(1), Emit(Ping())), Tick(1))):
+        with pytest.raises(RuleError, match="the rule waiting gave"):
+            rules.step(world, event)
+
+
+def test_a_rules_own_error_names_the_rule_whatever_its_words():
+    def judge(world, g, e):
+        raise RuleError("the rule of three is broken")
+
+    rules = Rules()
+    rules.on(Ping)(judge)
+    with pytest.raises(RuleError, match="the rule judge failed"):
         rules.step(WORLD, Ping())

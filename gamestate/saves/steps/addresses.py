@@ -3,6 +3,7 @@
 from gamestate.model.errors import UpgradeError
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Rename, metadata, rewrite_symbols, rows, template_names
+from gamestate.state.editing.counters import count, retire
 from gamestate.state.editing.draft import Draft
 from gamestate.state.metadata import ids
 from gamestate.state.storage.rows import COUNTER, FRIEND, GAME_KEY, RETIRED, Row, shape_of
@@ -100,15 +101,15 @@ def _update_counters(table: Table, draft: Draft, was: str, now: str) -> None:
     """The counters and retired ids of the two ids themselves, which are not under either of them."""
     counters = {}
     if table.get(was) is None:
-        draft.retire(now)
+        retire(draft, now)
     if (left := series_of(was)) and not ids.removed_head(table, was):
         series, number = left
         counters[series] = ids.counter(table, series)
         if number > counters[series][1] and table.get(was) is not None:
-            draft.retire(was)  # a name is free to use again, but a number never is
+            retire(draft, was)  # a name is free to use again, but a number never is
     if joined := series_of(now):
         series, number = joined
         highest, spent = ids.counter(table, series)
         counters[series] = max(highest, number), spent
     for series, counter in counters.items():
-        draft.count(series, *counter)
+        count(draft, series, *counter)

@@ -7,6 +7,7 @@ from gamestate.model.template import Template, template_name
 from gamestate.model.values import named
 from gamestate.saves.steps.composition import Upgrade, checked_step
 from gamestate.saves.steps.references import Command, rewrite_commands, rewrite_symbols, rows
+from gamestate.state.editing import counters
 from gamestate.state.editing.definitions import put_row
 from gamestate.state.editing.draft import Draft
 from gamestate.state.metadata import ids
@@ -52,8 +53,8 @@ def split_place(
         kind = old.shape.template if template is None else template_name(template)
         if draft.get(TEMPLATE + kind) is None:
             put_row(draft, kind, None)
-        draft.require_open_address(new_key)
-        draft.create(new_key, kind, "place", "", {**draft.own(old), **given})
+        counters.require_open_address(draft, new_key)
+        counters.create(draft, new_key, kind, "place", "", {**draft.own(old), **given})
         for row in world._table.held(key):
             if row.id in taken or any(draft.schema.is_a(row.shape.template, name) for name in taken):
                 draft.move(row, "placed", new_key)
@@ -107,7 +108,7 @@ def remove_place(place: Symbol | str, *, into: Symbol | str) -> Upgrade:
             for held in table.held(row.id):
                 draft.move(held, "placed", target)
         for row in reversed(gone.values()):
-            draft.remove(row)
+            counters.destroy(draft, row)
         for row in rows(draft):
             for direction, to in zip(row.shape.dirs, row.targets, strict=True):
                 if to in gone:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -11,10 +11,8 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError, WorldError
 from gamestate.model.frozen import NO_SETTINGS
 from gamestate.model.live import Writes
-from gamestate.model.records import Where
-from gamestate.model.values import MAX_INT, check_name, freeze_metadata, loosened, sorted_map
+from gamestate.model.values import check_name, loosened
 from gamestate.state.editing import invariants
-from gamestate.state.metadata import ids, timers
 from gamestate.state.storage.base import BuiltBase
 from gamestate.state.storage.chunks import Chunks
 from gamestate.state.storage.rows import (
@@ -22,22 +20,16 @@ from gamestate.state.storage.rows import (
     DRAWS,
     GAME_KEY,
     METADATA,
-    RETIRED,
     SEED,
     TEMPLATE,
     VERSION,
     Barrier,
     Kind,
     Row,
-    holding_of,
     shape_of,
 )
 from gamestate.state.storage.schema import is_schema_key
 from gamestate.state.storage.table import MAX_READ, MAX_TOP, Contents, Table
-from symbols import Symbol
-from symbols.series import Series, series_of
-from symbols.symbol import printed_form
-from symbols.syntax import within_limits
 
 Snapshot = Table
 
@@ -49,7 +41,7 @@ _MAX_COPIED = 512  # rows or cells that wait; more are put in their place at onc
 class Draft(Table, eq=False, gc=False):
     """A table that is being written. It reads as it would if committed, and after an error it is dropped.
 
-    Its methods keep each row well formed and the counters right. Whether rows agree with each other is for
+    Its methods keep each row well formed. Whether rows agree with each other is for
     `require` and `verify`, and whether they fit a changed template for `commit`, so that writes may come in any order.
     """
 
@@ -238,94 +230,21 @@ class Draft(Table, eq=False, gc=False):
             self.unchecked = {}
         self.unchecked[key] = None
 
-    def create(
-        self, key: str | None, template: str, kind: Kind, holder: str, settings: Mapping[str, object] | None
-    ) -> Row:
-        """Add a record. Without a key, it takes the next number of its kind under its holder."""
-        number = 0
-        if key is None:
-            series = ids.series_at(holder, template)
-            highest, spent = ids.counter(self, series)
-            key, number = ids.id_in(series, highest + 1), highest + 1
-        elif numbered := series_of(key):
-            series, number = numbered
-            highest, spent = ids.counter(self, series)
-        if self.get(key) is not None:
-            raise WorldError(f"{key} exists already")
-        if (not number or number <= highest) and ids.is_retired(self, key):
-            raise WorldError(f"{key} was removed, and no id is used twice")
-        own = self.schema[template].own_settings(key, settings)
+    def add(self, key: str, template: str, kind: Kind, holder: str, own: Mapping[str, Any]) -> Row:
+        """Add a record, as the latest arrival at its holder."""
         row = self.top[key] = Row(key, shape_of(kind, template), (), holder, self.arrivals if holder else 0)
         self._place_settings(key, template, own)
         self.written.append(key)
         self.arrivals += 1
         self._update_held(key, "", holder)
-        if number:
-            self.count(series, max(highest, number), number if number == spent + 1 else spent)
         return row
 
-    def count(self, series: Series, highest: int, spent: int) -> None:
-        """Write a series' counter. `spent` moves on over the ids that have been made, which it then covers."""
-        key = ids.counter_key(series)
-        while spent < highest:
-            if self.get(ids.id_in(series, spent + 1)) is not None:
-                spent += 1
-            elif run := ids.retired_run(self, series, spent + 1):
-                self.put(ids.run_key(series, spent := run[1]), None)
-            else:
-                break
-        entry = ids.counter_entry(self, series, highest, spent)
-        if entry is not None or self.get(key) is not None:
-            self.top[key] = entry
-            self.written.append(key)
-
-    def new_id(self, series: Series) -> str:
-        highest, spent = ids.counter(self, series)
-        key = ids.id_in(series, highest + 1)
-        self.require_open_address(key)
-        self.count(series, highest + 1, spent)
-        return key
-
-    def named_id(self, template: str, at: Symbol | str | Where, name: str) -> str:
-        """The id of a thing that is made at a holder, with a name in printed form."""
-        start, end = ids.series_at(
-            printed_form(at) if isinstance(at, Symbol | str) else holding_of(at)[1], template
-        )
-        return within_limits(start + name + end)
-
-    def require_open_address(self, key: str) -> None:
-        if head := ids.removed_head(self, key):
-            raise WorldError(
-                f"{key} lies under {head}, which was removed: nothing new is made under a removed id"
-            )
-
     def remove(self, row: Row) -> None:
-        """Remove a record, and retire its id."""
-        numbered = series_of(row.id)
-        highest, spent = ids.counter(self, numbered[0]) if numbered else (0, 0)
         self._update_held(row.id, row.holder, "")
-        self.held_ids.pop(row.id, None)
         self.held_ids.pop(row.id, None)
         self._place_settings(row.id, row.shape.template, None)
         self.top[row.id] = None
         self.written.append(row.id)
-        for meta_key in list(ids.bookkeeping_under(self, row.id)):
-            self.put(meta_key, None)
-        if not ids.removed_head(self, row.id):
-            if numbered is None or numbered[1] > spent:
-                self.retire(row.id)
-            if numbered:
-                self.count(numbered[0], highest, spent)
-
-    def retire(self, key: str) -> None:
-        """Mark an id as removed. A number joins the runs on either side of it."""
-        if (numbered := series_of(key)) is None:
-            return self.put(RETIRED + key, True)
-        series, number = numbered
-        if first := self.get(ids.run_key(series, number - 1)):
-            self.put(ids.run_key(series, number - 1), None)
-        after = ids.retired_run(self, series, number + 1)
-        return self.put(ids.run_key(series, after[1] if after else number), first or number)
 
     def move(self, row: Row, kind: Kind, holder: str) -> Row:
         """Make an instance the latest arrival at a holder."""
@@ -365,45 +284,6 @@ class Draft(Table, eq=False, gc=False):
             links[direction] = to, barrier
         self.top[row.id] = row.with_links(links)
         self.written.append(row.id)
-
-    def hold(self, ms: int, held: dict[str, Any]) -> None:
-        """Keep a waiting list until the clock has moved on by `ms`. It replaces any other of its name."""
-        due = self.clock + ms
-        if not 0 <= ms <= due < MAX_INT:
-            raise WorldError(f"a wait is a number of milliseconds from 0 up, within 64 bits, not {ms}")
-        if "name" in held:
-            self.cancel(held["name"])
-        templates: dict[object, str] = {}
-        for command in held["commands"] if self.schema.declared else ():
-            if command["type"] in ("Emit", "Go", "Define"):  # each may change what a later command needs
-                break
-            timers.checked_settings(self, command, f"a waiting {command['type']}", templates)
-        if held["commands"]:
-            self.put(timers.next_key(self, due), freeze_metadata("waiting", sorted_map(held)))
-
-    def cancel(self, name: Hashable) -> None:
-        for key in list(self.members((name,))):
-            self.put(key, None)
-
-    def lists_due(self, until: int) -> list[tuple[str, int, Any]]:
-        """The key, time and value of each list of the earliest moment, if that is no later than `until`."""
-        return [(key, timers.due_of(key) or 0, self.get(key)) for key in timers.first_due(self, until)]
-
-    @property
-    def clock(self) -> int:
-        return self.get(CLOCK)  # type: ignore[no-any-return]
-
-    def set_clock(self, ms: int) -> None:
-        self.put(CLOCK, ms)
-
-    def dice(self) -> tuple[int, int]:
-        """The seed, and how many numbers have been drawn."""
-        return self.get(SEED), self.get(DRAWS)
-
-    def set_dice(self, seed: int, draws: int) -> None:
-        for key, value in ((SEED, seed), (DRAWS, draws)):
-            if self.get(key) != value:
-                self.put(key, value)
 
     def _put_record(self, key: str, row: Row | None, own: Mapping[str, Any] | None) -> None:
         old, self.held_ids = self.get(key), {}

@@ -14,8 +14,9 @@ from gamestate.model.meanings import event_meanings
 from gamestate.model.message_codec import as_data, to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.values import freeze_metadata, has_collection, named
-from gamestate.state.editing import invariants
+from gamestate.state.editing import clock, counters, invariants
 from gamestate.state.editing.definitions import conform_defaults, declare, define, require_own_template
+from gamestate.state.editing.dice import set_dice
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.removal import remove
 from gamestate.state.storage.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of
@@ -35,7 +36,7 @@ def perform(draft: Draft, command: c.Cmd, rest: Iterator[c.Cmd], actor: str | No
         draft.move(draft.row(actor), "placed", draft.place(command.place.printed).id)
         return None
     if type(command) is c.Wait:
-        return draft.hold(command.ms, waiting_list(draft, list(rest), actor, command.name))
+        return clock.hold(draft, command.ms, waiting_list(draft, list(rest), actor, command.name))
     if effect := _EFFECTS.get(type(command)):
         return effect(draft, command)
     raise _no_command(command)
@@ -168,14 +169,14 @@ def _make(draft: Draft, command: c.Make) -> Row:
     template, key = _defined(draft, command), _optional(command.id)
     kind, holder = destination(draft, f"a new {template}", command.at)
     if key is not None:
-        draft.require_open_address(key)
-    return draft.create(key, template, kind, holder, command.settings)
+        counters.require_open_address(draft, key)
+    return counters.create(draft, key, template, kind, holder, command.settings)
 
 
 def _make_place(draft: Draft, command: c.MakePlace) -> None:
     template = _defined(draft, command)
-    draft.require_open_address(command.id.printed)
-    draft.create(command.id.printed, template, "place", "", command.settings)
+    counters.require_open_address(draft, command.id.printed)
+    counters.create(draft, command.id.printed, template, "place", "", command.settings)
 
 
 def _set_way(draft: Draft, command: c.SetWay) -> None:
@@ -211,6 +212,6 @@ _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Retemplate: _retemplate,
     c.PlayAs: lambda draft, play: play_as(draft, play.person.printed),
     c.Emit: _emit,
-    c.Reseed: lambda draft, reseed: draft.set_dice(reseed.seed, 0),
-    c.Cancel: lambda draft, cancel: draft.cancel(cancel.name),
+    c.Reseed: lambda draft, reseed: set_dice(draft, reseed.seed, 0),
+    c.Cancel: lambda draft, cancel: clock.cancel(draft, cancel.name),
 }

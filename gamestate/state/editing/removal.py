@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from gamestate.model.errors import WorldError
 from gamestate.model.references import cleared, references_in
+from gamestate.state.editing import counters
 from gamestate.state.editing.definitions import define
 from gamestate.state.editing.draft import Draft
 from gamestate.state.queries.areas import places_under
@@ -19,7 +20,7 @@ def remove(draft: Draft, row: Row, with_contents: bool) -> None:
     if row.id == draft.friend():
         raise WorldError(f"{row.id} cannot be removed while it is the friend")
     if not (with_contents or draft.schema.references):
-        return draft.remove(row)
+        return counters.destroy(draft, row)
     gone, cells = _all_that_goes(draft, row)
     for key, role in ((draft.friend(), "is the friend"), (GAME_KEY, "holds the game's own settings")):
         if key in gone:
@@ -29,7 +30,7 @@ def remove(draft: Draft, row: Row, with_contents: bool) -> None:
         if key not in gone:
             _clear(draft, row, draft.row(key), name, gone)
     for key in sorted(gone, reverse=True):  # an id comes before those that it lies under
-        draft.remove(gone[key])
+        counters.destroy(draft, gone[key])
 
 
 def _inside(draft: Draft, row: Row) -> Iterator[Row]:
