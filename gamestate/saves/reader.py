@@ -1,7 +1,7 @@
 """The body of a save as a table. Each page is decoded, and checked, when it is first used."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
 from itertools import chain, groupby
 from typing import Any
@@ -12,7 +12,7 @@ from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import restored, unpack
 from gamestate.model.values import MAX_METADATA_DEPTH
 from gamestate.saves.page_reader import PageReader, is_ascending
-from gamestate.saves.pages import Body, invalid, split
+from gamestate.saves.pages import Body, Page, invalid, split
 from gamestate.state.editing import invariants
 from gamestate.state.storage.base import Base, BuiltBase, Members
 from gamestate.state.storage.chunks import Chunk, Chunks, LazyChunk
@@ -96,6 +96,20 @@ class SavedBase(Base):
             for page in pages:
                 page.release_rows()
         return self.entries
+
+    def twins(self, other: Base) -> dict[Chunk, Chunk]:
+        if other is self or not isinstance(other, SavedBase) or other.schema is not self.schema:
+            return {}
+        theirs = {page.header.first: (chunk, page) for chunk, page in other.chunks_with_pages()}
+        found = ((chunk, page, theirs.get(page.header.first)) for chunk, page in self.chunks_with_pages())
+        return {chunk: twin[0] for chunk, page, twin in found if twin and twin[1] == page}
+
+    def keys_outside(self, chunks: Container[Chunk]) -> Iterable[str]:
+        return chain(self.metadata, *(each.ids for each, _ in self.chunks_with_pages() if each not in chunks))
+
+    def chunks_with_pages(self) -> Iterator[tuple[Chunk, Page]]:
+        chunks = (chunk for each in self.chunks.values() for chunk in each.items)
+        return zip(chunks, self.body.pages, strict=True)
 
     def held_by(self, holder: str) -> Members:
         pages = dict.fromkeys([*self._pages_under(holder), *self._pages_by_outer.get(holder, ())])

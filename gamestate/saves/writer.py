@@ -104,10 +104,8 @@ def _loaded_save(base: Base) -> _Save | None:
     """None if another program has written or edited the file, which is then checked and packed again."""
     if not isinstance(base, SavedBase) or base.body.digest is None:
         return None
-    chunks, layer = (chunk for each in base.chunks.values() for chunk in each.items), Layer.on(base)
-    pages = {
-        page.header.first: _kept(chunk, page) for chunk, page in zip(chunks, base.body.pages, strict=True)
-    }
+    layer = Layer.on(base)
+    pages = {page.header.first: _kept(chunk, page) for chunk, page in base.chunks_with_pages()}
     is_ours = base.body.digest == _digest(base.body, pages.values())
     return _Save(Mark({}, layer.changed, layer.change_log), pages, base.body.metadata) if is_ours else None
 

@@ -3,12 +3,12 @@
 import gc
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from functools import cached_property
 from operator import attrgetter
 from typing import Any, TypeAlias
 
-from gamestate.state.storage.chunks import between
+from gamestate.state.storage.chunks import Chunk, between
 from gamestate.state.storage.rows import END, METADATA, WAITING, group_of
 from gamestate.state.storage.schema import Schema, is_schema_key
 
@@ -55,6 +55,14 @@ class Base(ABC):
 
     @abstractmethod
     def held_by(self, holder: str) -> Members: ...
+
+    def twins(self, other: "Base") -> dict[Chunk, Chunk]:
+        """Its chunks that are known, unread, to have the same rows and settings as one of the other's."""
+        return {}
+
+    def keys_outside(self, chunks: Container[Chunk]) -> Iterable[str]:
+        """Every key, except perhaps those of these chunks."""
+        return self.whole()
 
     def get(self, key: str) -> Any:
         entry = self.entries.get(key)

@@ -153,9 +153,13 @@ class Chunks:
             chunk for chunk in theirs if chunk not in both
         ]
 
-    def changes(self, other: Chunks) -> Iterator[Block]:
-        """The values that are not the very same in the other, of the records that both have."""
+    def changes(self, other: Chunks, twins: Mapping[Chunk, Chunk]) -> Iterator[Block]:
+        """The values that are not the very same in the other, of the records that both have. Twins are not read."""
         olds, news = self.differing(other)
+        if twins:
+            alike = set(map(twins.get, olds)).intersection(news)
+            olds = [chunk for chunk in olds if twins.get(chunk) not in alike]
+            news = [chunk for chunk in news if chunk not in alike]
         if len(olds) == len(news) and all(old.ids == new.ids for old, new in zip(olds, news, strict=True)):
             pairs: Iterable[tuple[Chunk, Chunk]] = zip(olds, news, strict=True)
         else:

@@ -270,15 +270,20 @@ class Table(msgspec.Struct, eq=False, gc=False):
         (base, mine), (other_base, theirs) = self.version(), other.version()
         if base is other_base:
             return changed_between(base, mine, theirs)
+        if twins := base.twins(other_base):
+            read = chain(base.keys_outside(twins), other_base.keys_outside(set(twins.values())))
+            keys = dict.fromkeys(chain(read, mine.top, mine.changed, theirs.top, theirs.changed))
+            return [(key, old, new) for key in keys if (old := self.get(key)) is not (new := other.get(key))]
         a, b = self.whole(), other.whole()
         return [(key, old, new) for key in a | b if (old := a.get(key)) is not (new := b.get(key))]
 
     def changed_settings(self, other: Table) -> Iterator[Block]:
         """The values that are not the very same in the other, of records that have one template in both."""
         mine, theirs = self.settle(), other.settle()
+        twins = self.layer.base.twins(other.layer.base)
         for template, chunks in () if mine is theirs else theirs.items():
             if (old := mine.get(template, chunks)) is not chunks:
-                yield from old.changes(chunks)
+                yield from old.changes(chunks, twins)
 
     def changed_entries(self, other: Table) -> list[tuple[str, Any, Any]]:
         """As `changed_rows`, and also the rows of records whose settings may differ."""
