@@ -19,7 +19,7 @@ from gamestate.cli.arguments import (
     world_for,
 )
 from gamestate.cli.compare import TickOption
-from gamestate.cli.records import summary
+from gamestate.cli.record_text import summary
 from gamestate.cli.terminal import counted, say, say_all, say_json
 from gamestate.tools.loading.loader import Game
 from gamestate.tools.search.reachability import survey

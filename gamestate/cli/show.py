@@ -17,7 +17,7 @@ from gamestate.cli.arguments import (
     game_for,
     world_for,
 )
-from gamestate.cli.records import record_lines, summary, tree_lines
+from gamestate.cli.record_text import record_lines, summary, tree_lines
 from gamestate.cli.terminal import say, say_all, say_json
 from gamestate.model.changes import record_to_json
 from gamestate.state import browse

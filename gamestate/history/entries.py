@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from gamestate.history.records import IDLE, body_of, damaged, delta_of, kind_of, logged, record_of, run_of
+from gamestate.history.step_rows import IDLE, body_of, damaged, delta_of, kind_of, logged, record_of, run_of
 from gamestate.history.steps import Span, reading
 from gamestate.model import commands as c
 from gamestate.model.absent import ABSENT

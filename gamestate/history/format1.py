@@ -20,7 +20,7 @@ from pyrsistent import pmap
 
 from gamestate.history.game_rows import GameRows
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.records import CONVERTED, compressed, damaged
+from gamestate.history.step_rows import CONVERTED, compressed, damaged
 from gamestate.history.steps import world_at
 from gamestate.history.timeline import Branch, Count, Head, Timeline
 from gamestate.model.absent import ABSENT

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gamestate.history.entries import Upgraded
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.records import IDLE, body_of, delta_of, kind_of, logged, record_of
+from gamestate.history.step_rows import IDLE, body_of, delta_of, kind_of, logged, record_of
 from gamestate.history.steps import all_rows, world_at
 from gamestate.history.timeline import Timeline
 from gamestate.model.msgpack_codec import pack

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from gamestate.history.connection import Database
-from gamestate.history.records import compressed, damaged
+from gamestate.history.step_rows import compressed, damaged
 
 _LAST = 2**62
 _PAGES = "FROM gamestate_pages WHERE game = ? AND kind = ? AND number BETWEEN ? AND ?"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from struct import Struct
 
 from gamestate.history.game_rows import GameRows
-from gamestate.history.records import damaged
+from gamestate.history.step_rows import damaged
 from gamestate.history.timeline import Point
 from gamestate.model.errors import SaveError
 from gamestate.saves import snapshots

@@ -20,7 +20,7 @@ from gamestate.history import format1, format2, snapshot, tables
 from gamestate.history.connection import Database, StateId
 from gamestate.history.game_rows import GameRows, checksummed, verified
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.records import damaged
+from gamestate.history.step_rows import damaged
 from gamestate.history.steps import all_rows, reading, world_at
 from gamestate.history.tables import FORMAT
 from gamestate.history.timeline import Backend, Branch, Branches, Count, Head, Point, Timeline, Write

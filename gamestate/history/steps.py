@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
-from gamestate.history.records import IDLE, MAX_IDLE_RUN, damaged, delta_of, kind_of, record_of, run_of
+from gamestate.history.step_rows import IDLE, MAX_IDLE_RUN, damaged, delta_of, kind_of, record_of, run_of
 from gamestate.history.timeline import Backend, Point, Timeline
 from gamestate.model.errors import GameStateError, StoreError
 from gamestate.state.changes.delta import Delta

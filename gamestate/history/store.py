@@ -24,8 +24,8 @@ from gamestate.history.entries import (
     last_change,
 )
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.records import is_chosen
 from gamestate.history.sql import SqlBackend
+from gamestate.history.step_rows import is_chosen
 from gamestate.history.subscribers import Subscriber, Subscribers, is_deferred
 from gamestate.history.timeline import Backend, Line, Point, Timeline, Write
 from gamestate.history.trace import Trace, trace_of

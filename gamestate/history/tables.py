@@ -3,7 +3,7 @@
 Every `head` and `data` value is the CRC-32 of the rest, in four big-endian bytes, and then msgpack. Readers ignore
 extra members at the end of a head or a line.
 
-`gamestate_steps` has the rows of records.py. A line holds only the steps after its fork, and a run of idle ticks is
+`gamestate_steps` has the rows of step_rows.py. A line holds only the steps after its fork, and a run of idle ticks is
 under its last position.
 
 In `gamestate_games`, `writer` is the random id of whoever made the revision, and `epoch` is unused. `head` is:

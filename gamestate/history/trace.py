@@ -21,7 +21,7 @@ from gamestate.history.entries import (
     said_in,
     summary_of,
 )
-from gamestate.history.records import logged
+from gamestate.history.step_rows import logged
 from gamestate.history.steps import Span, reading, world_after
 from gamestate.model.changes import Change
 from gamestate.model.errors import GameStateError, MessageError, Refused, SaveError, StoreError

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from gamestate.history.entries import Upgraded, idle_step
-from gamestate.history.records import MAX_IDLE_RUN, idle_row, step_row
+from gamestate.history.step_rows import MAX_IDLE_RUN, idle_row, step_row
 from gamestate.history.timeline import Branch, IdleRun, Timeline, Write
 from gamestate.model.errors import StoreError
 from gamestate.model.events import Tick

@@ -9,7 +9,7 @@ import msgspec
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.msgpack_codec import decoder
 from gamestate.model.values import MAX_DEPTH, MAX_METADATA_DEPTH, all_plain, freeze_setting
-from gamestate.saves.old.records import Layout, Record, table_from
+from gamestate.saves.old.conversion import Layout, Record, table_from
 from gamestate.saves.pages import Count, decoded, invalid
 from gamestate.state.metadata import ids
 from gamestate.state.storage.rows import ASIDE, METADATA, RETIRED, Row, Shape

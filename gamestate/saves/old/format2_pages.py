@@ -9,7 +9,7 @@ import msgspec
 
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decoder, restored
-from gamestate.saves.old.records import Layout, Record, table_from
+from gamestate.saves.old.conversion import Layout, Record, table_from
 from gamestate.saves.pages import MAX_PREFIX, Count, decoded, invalid, split
 from gamestate.saves.reader import decoded_meta
 from gamestate.state.storage.rows import METADATA, Row
