@@ -49,10 +49,14 @@ class Field(msgspec.Struct, frozen=True, eq=False):
                 return old
             if len(items) > _LONG:
                 return self._long_list(value, old)
-        elif type(value) is dict and type(old) is FrozenMap and self.has_plain_items and len(old) > _LONG:
-            changed = {*_changed(value, value, old), *_changed(value, value.values(), old.values())}
-            if len(value) <= MAX_ITEMS and self._fit({key: value[key] for key in changed}):
-                return FrozenMap(value) if changed or len(value) < len(old) else old
+        elif type(value) is dict and type(old) is FrozenMap and self.has_plain_items:
+            has_same_keys = len(value) == len(old) <= _LONG and all(map(is_, value, old))
+            if has_same_keys and all(map(is_, value.values(), old.values())):
+                return old
+            if len(old) > _LONG:
+                changed = {*_changed(value, value, old), *_changed(value, value.values(), old.values())}
+                if len(value) <= MAX_ITEMS and self._fit({key: value[key] for key in changed}):
+                    return FrozenMap(value) if changed or len(value) < len(old) else old
         return self.check(value)
 
     def _long_list(self, value: list[Any], old: FrozenList) -> Any:
