@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from gamestate.model import commands as c
-from gamestate.model.errors import WorldError
+from gamestate.model.errors import UnknownAddress, WorldError
 from gamestate.model.events import Event
 from gamestate.model.frozen import FrozenList
 from gamestate.model.live import Writes
@@ -87,6 +87,13 @@ def _record(draft: Draft, address: Symbol) -> Row:
     if row.shape.kind == "game":
         raise WorldError(f"{address} holds the game's own settings, and is no place or instance")
     return row
+
+
+def _remove(draft: Draft, command: c.Remove) -> None:
+    key = command.id.printed
+    if draft.get(key) is None and key in (draft.placed or ()):
+        raise UnknownAddress(f"{key} has been removed already, perhaps with its holder or by a Cascade", key)
+    remove(draft, _record(draft, command.id), command.contents)
 
 
 def _defined(draft: Draft, command: c.Make | c.MakePlace | c.Retemplate) -> str:
@@ -205,7 +212,7 @@ _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Unset: lambda draft, unset: draft.unset(draft.row_at(unset.id), unset.name),
     c.Move: _move,
     c.Make: _make,
-    c.Remove: lambda draft, command: remove(draft, _record(draft, command.id), command.contents),
+    c.Remove: _remove,
     c.MakePlace: _make_place,
     c.SetWay: _set_way,
     c.Define: _define,

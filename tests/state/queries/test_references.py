@@ -177,6 +177,15 @@ def test_contents_go_with_inner_places_but_never_the_friend_or_the_game():
             each.build().apply(Remove(CAMP, contents=True))
 
 
+@pytest.mark.parametrize("second", ["bob", "duty", "hat"])
+def test_removing_what_went_with_another_says_so(second):
+    b = builder()
+    b.make(Duty(soldier=BOB), at=CAMP, id="duty")
+    b.make("hat", at=BOB, id="hat")
+    with pytest.raises(gs.UnknownAddress, match=f"{second} has been removed already"):
+        b.build().apply(Remove(BOB, contents=True), Remove(second))
+
+
 def test_a_long_chain_of_cascades_is_removed():
     class Link(Template):
         after: Cascade["Link"]
