@@ -13,7 +13,7 @@ def things_in(world: World, place: Symbol, *kinds: str, having: str | None = Non
 
     No record is built for the others.
     """
-    held = browse.held(world, place.printed, having)
+    held = browse.held(world, place.printed, having, kinds)
     return tuple(
         [world.instances[unchecked(key)] for key, template in held if template.partition("(")[0] in kinds]
     )

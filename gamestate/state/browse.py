@@ -8,7 +8,9 @@ from gamestate.model.errors import UnknownAddress
 from gamestate.model.field_types import FieldType, choices_of
 from gamestate.state.queries import reach
 from gamestate.state.queries.collections import Waiting, waiting_lists
+from gamestate.state.queries.queries import find
 from gamestate.state.storage.rows import GAME_KEY, METADATA, TEMPLATE, Barrier, Row, order_of
+from gamestate.state.storage.table import ARRIVAL, MAX_READ
 from gamestate.state.world import World
 from symbols import Symbol
 
@@ -78,13 +80,23 @@ def holding(world: World, key: str) -> Iterator[tuple[str, str]]:
     return ((row.id, row.shape.template) for row in world._table.holding(key))
 
 
-def held(world: World, key: str, having: str | None = None) -> list[tuple[str, str]]:
-    """The same in order of arrival, and only those with a setting `having` of their own."""
-    rows = world._table.held(key)
+def held(
+    world: World, key: str, having: str | None = None, templates: Collection[str] | None = None
+) -> list[tuple[str, str]]:
+    """The same in order of arrival, and only those with a setting `having` of their own.
+
+    With `templates`, it may leave out things of other templates, and then costs no more in a crowded place.
+    """
+    table = world._table
+    if templates is None or not table.holds_over(key, MAX_READ):
+        rows = table.held(key)
+    else:
+        found = {id for template in templates for id in find(table, template, key, None, {})}
+        rows = sorted(table.rows(found), key=ARRIVAL)
     return [
         (row.id, row.shape.template)
         for row in rows
-        if having is None or world._table.own_setting(row, having) is not ABSENT
+        if having is None or table.own_setting(row, having) is not ABSENT
     ]
 
 
