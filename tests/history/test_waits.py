@@ -175,9 +175,9 @@ def test_a_revision_or_a_timeout_of_the_wrong_kind_is_refused(opened, arguments)
 def test_many_tasks_wait_on_few_threads_and_only_those_whose_game_moved_read_again(
     opened, database, pooled, no_checks, monkeypatch
 ):
-    pool, looks, look = pooled(database, 2), [], Store._catch_up
+    pool, looks, look = pooled(database, 2), [], Store.refresh
     stores = [opened(pool, game=f"game {n % 3}") for n in range(120)]
-    monkeypatch.setattr(Store, "_catch_up", lambda *call: (look(*call), looks.append(call))[0])
+    monkeypatch.setattr(Store, "refresh", lambda *call: (look(*call), looks.append(call))[0])
 
     async def main():
         threads, tasks = threading.active_count(), [asyncio.create_task(s.wait_async(0)) for s in stores]
@@ -188,16 +188,16 @@ def test_many_tasks_wait_on_few_threads_and_only_those_whose_game_moved_read_aga
         opened(database, game="game 1").dispatch(Count())
         assert all(await asyncio.wait_for(asyncio.gather(*tasks[1::3]), TIMEOUT))
         assert not any(task.done() for task in tasks[2::3])
-        assert max(looks.count((store, 0)) for store in stores[2::3]) <= 1
+        assert max(looks.count((store,)) for store in stores[2::3]) <= 1
 
     asyncio.run(main())  # which cancels the rest
     assert pool._watcher._games() == []
 
 
 def test_tasks_that_wait_on_one_store_share_a_read(opened, database, monkeypatch):
-    store, looks, look = opened(database), [], Store._catch_up
+    store, looks, look = opened(database), [], Store.refresh
     opened(database).dispatch(Count())
-    monkeypatch.setattr(Store, "_catch_up", lambda *call: (looks.append(call), time.sleep(0.01), look(*call)))
+    monkeypatch.setattr(Store, "refresh", lambda *call: (looks.append(call), time.sleep(0.01), look(*call)))
 
     async def main():
         return await asyncio.gather(*(store.wait_async(0, TIMEOUT) for _ in range(5)))
@@ -208,12 +208,12 @@ def test_tasks_that_wait_on_one_store_share_a_read(opened, database, monkeypatch
 def test_a_store_that_waits_again_reads_only_if_there_is_news_that_it_has_missed(
     opened, postgres, no_checks, checks, monkeypatch
 ):
-    store, other, looks, look = opened(postgres), opened(postgres), [], Store._catch_up
+    store, other, looks, look = opened(postgres), opened(postgres), [], Store.refresh
     wait = waiting(store)
     wait_until(lambda: checks)
     other.dispatch(Count())
     assert wait.result(TIMEOUT)
-    monkeypatch.setattr(Store, "_catch_up", lambda *call: (looks.append(call), look(*call)))
+    monkeypatch.setattr(Store, "refresh", lambda *call: (looks.append(call), look(*call)))
     wait = waiting(store)
     assert looks == []
     other.dispatch(Count())

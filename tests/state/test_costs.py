@@ -1,6 +1,7 @@
-"""Costs that must not grow with the world. They are counted in lines run, which no other load can disturb."""
+"""Costs that must not grow with the world. They are counted in lines run and bytes allocated, not timed."""
 
 import sys
+import tracemalloc
 from itertools import count
 
 import pytest
@@ -41,6 +42,16 @@ def lines(work):
     finally:
         sys.settrace(before)
     return total
+
+
+def peak_bytes(work):
+    """Unlike `lines`, it sees what is copied in C."""
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def mine(size):
@@ -177,6 +188,28 @@ def test_work_in_a_large_world_costs_what_it_does_in_a_small_one(work):
         play()  # the first use of an index reads the world
         costs.append(min(lines(play) for _ in range(3)))
     assert costs[1] < 2 * costs[0]
+
+
+@pytest.mark.parametrize("cost", [lines, peak_bytes])
+@pytest.mark.parametrize("is_loaded", [False, True])
+@pytest.mark.parametrize(
+    "command",
+    [
+        gs.Set(MINE.child("ore", 7), "grade", -1),
+        gs.Move(MINE.child("ore", 7), gs.Placed(SHED)),
+        gs.Make(Ore, MINE),
+        gs.Remove(MINE.child("ore", 7)),
+    ],
+    ids=lambda command: type(command).__name__,
+)
+def test_the_first_write_to_a_large_world_costs_what_it_does_in_a_smaller_one(command, is_loaded, cost):
+    def first_write(world):
+        world = gs.loads(gs.dumps(world)) if is_loaded else world
+        return cost(lambda: gs.diff(world, world.apply(command)))
+
+    first_write(mine(10))  # so that what Python itself caches is counted in neither
+    small, large = (first_write(mine(size)) for size in (1000, 10_000))
+    assert large < 3 * small
 
 
 def test_worlds_that_differ_only_in_their_clock_or_dice_have_other_hashes():

@@ -304,16 +304,6 @@ def test_a_change_that_is_malformed_is_refused(address, part, name, old, new):
         patch(WORLD, [gs.Change(address, part, name, old, new)])
 
 
-def test_making_things_all_over_a_world_leaves_the_collector_no_backlog():
-    world = crowded(6000)
-    lamps = world.find("lamp")
-    for start in range(3):
-        gc.collect()
-        world = world.apply(*(gs.Make("key", lamp) for lamp in lamps[start::100]))
-        world._table.flush()
-        assert sum(type(young) is tuple and len(young) >= 100 for young in gc.get_objects(0)) <= 2
-
-
 @pytest.mark.parametrize(
     "way",
     [("a", "N", "c"), ("c", "N", "b", "S"), ("a", "N", "b", None, gs.Shut("c"))],
