@@ -79,7 +79,6 @@ class Dispatcher:
         rules = [rule for rule in rules if issubclass(event, rule.event)]
         self.rules = [rule for rule in rules if not rule.is_listener]
         self.listeners = [_listener(rule) for rule in rules if rule.is_listener]
-        self.is_plain = not (self.guards or self.listeners)
         self.templates = {rule.template for rule in self.rules}
         self.addresses = tuple(field.name for field in fields_of(event) if Symbol in alternatives(field.type))
         self.collections = tuple(

@@ -122,13 +122,10 @@ class Executor(msgspec.Struct, gc=False):
                 g._runner = None
                 if g._dice is not None:
                     g._dice.is_open = False
-            if commands is not None:
-                if dispatcher.is_plain:
-                    return rule.name, commands
-                if rule not in dispatcher.guards:
-                    if dispatcher.listeners:
-                        commands = _with_listeners(commands, dispatcher, event, lineage)
-                    return rule.name, commands
+            if commands is not None and rule not in dispatcher.guards:
+                if dispatcher.listeners:
+                    commands = _with_listeners(commands, dispatcher, event, lineage)
+                return rule.name, commands
             if commands is not None or len(self.log) > logged:
                 problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise rule_error(rule.name, problem)

@@ -16,7 +16,6 @@ from gamestate.model.absent import ABSENT
 
 MEAN_SIZE = 256
 _MAX_READ = 256
-_FEW = 12  # cells that are quicker to place one at a time
 
 Columns: TypeAlias = dict[str, tuple[Any, ...]]
 Block: TypeAlias = tuple[Sequence[str], dict[str, tuple[Sequence[Any], Sequence[Any]]]]
@@ -54,14 +53,7 @@ class Chunk:
 
     def with_cells(self, name: str, cells: dict[str, Any]) -> tuple[Any, ...]:
         """A column with new values. It takes those that are for its ids out of `cells`."""
-        ids, old = self.ids, self.columns.get(name) or (ABSENT,) * len(self.ids)
-        if len(cells) > _FEW:
-            return tuple(map(cells.pop, ids, old))
-        column = list(old)
-        for key in list(cells):
-            if ids[at := bisect_right(ids, key) - 1] == key:
-                column[at] = cells.pop(key)
-        return tuple(column)
+        return tuple(map(cells.pop, self.ids, self.columns.get(name) or repeat(ABSENT)))
 
     def with_columns(self, written: Mapping[str, Sequence[Any]], may_unset: bool) -> Chunk:
         columns = self.columns.copy()
