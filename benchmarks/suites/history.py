@@ -36,18 +36,17 @@ def run(scale: Scale) -> Iterator[Result]:
 
 
 def durable_move(scale: Scale) -> float:
-    return _durable(scale)["ours"]
+    return _durable(scale, has_peers=False)["ours"]
 
 
-def _durable(scale: Scale) -> dict[str, float]:
+def _durable(scale: Scale, has_peers: bool = True) -> dict[str, float]:
     side = scale.medium
     # Beside the project rather than in the system's temporary folder, which may be held in memory.
     with TemporaryDirectory(prefix=".benchmark-", dir=".", ignore_cleanup_errors=True) as folder:
-        games: dict[str, Game] = {
-            "ours": ours.Dispatches(side, Path(folder, "ours.db")),
-            "ZODB": zodb.Zodb(side, Path(folder, "zodb.fs")),
-            "a bare SQLite commit": sqlite.Commits(side, Path(folder, "bare.db")),
-        }
+        games: dict[str, Game] = {"ours": ours.Dispatches(side, Path(folder, "ours.db"))}
+        if has_peers:
+            games["ZODB"] = zodb.Zodb(side, Path(folder, "zodb.fs"))
+            games["a bare SQLite commit"] = sqlite.Commits(side, Path(folder, "bare.db"))
         return race(games, side, scale.moves // 100, scale.rounds, perf_counter)
 
 

@@ -192,12 +192,12 @@ def _undos(size: int) -> Iterator[Call]:
 
 @contextmanager
 def _removals(size: int) -> Iterator[Call]:
-    """Each hunter hunts the one before. Play starts again when half of the small world has been removed."""
+    """Each hunter hunts the one before. Play starts again when half have been removed."""
     builder, ids = _hall(), list[Ref[Hunter]]()
     for _ in range(size):
         ids.append(builder.make(Hunter(prey=ids[-1] if ids else None), at=HALL))
     world = start = builder.build()
-    chosen = Random(1).sample(range(0, size, 2), FEW // 2)
+    chosen = Random(1).sample(range(0, size, 2), size // 2)
     turns = cycle(chosen)
 
     def call() -> None:
