@@ -1,8 +1,7 @@
 """Finds the records that refer to some others, through an index for each field of each template."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress, count, repeat
-from operator import is_not
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -11,12 +10,11 @@ from sortedcontainers import SortedList
 from gamestate.model.absent import ABSENT
 from gamestate.model.field_types import FieldType
 from gamestate.model.references import references_in, templates_in
-from gamestate.state.storage.chunks import Chunk, Chunks
+from gamestate.state.storage.cells import differing_cells
+from gamestate.state.storage.chunks import Chunks
 from gamestate.state.storage.rows import END, Row
 from gamestate.state.storage.schema import Schema
 from gamestate.state.storage.table import Table
-
-_NO_CHUNK = Chunk((), {})
 
 
 class Column(msgspec.Struct, frozen=True, cache_hash=True):
@@ -72,40 +70,11 @@ def _owners(chunks: Chunks, column: Column, targets: list[str]) -> list[str]:
     # It is taken out while it changes, so that no other thread and no interrupt leaves it half done.
     index = chunks.indexes.pop(column, None) or _Index(Chunks([], [], 0), SortedList())
     if index.version.items is not chunks.items:
-        _move_on(index, column, *index.version.differing(chunks))
+        lost, added = map(column.pairs, differing_cells(index.version, chunks, [column.name]))
+        for pair in lost - added:
+            index.pairs.remove(pair)
+        index.pairs.update(added - lost)
         index.version = Chunks(chunks.firsts, chunks.items, chunks.size)  # which makes no cycle
     found = [key for target in targets for _, key in index.pairs.irange((target, ""), (target, END))]
     chunks.indexes[column] = index
     return found
-
-
-def _move_on(index: _Index, column: Column, olds: list[Chunk], news: list[Chunk]) -> None:
-    was, now = ({chunk.ids[0]: chunk for chunk in side} for side in (olds, news))
-    sides = [
-        _differing(was.get(first, _NO_CHUNK), now.get(first, _NO_CHUNK), column.name) for first in was | now
-    ]
-    lost, added = (column.pairs(chain.from_iterable(each[side] for each in sides)) for side in (0, 1))
-    for pair in lost - added:
-        index.pairs.remove(pair)
-    index.pairs.update(added - lost)
-
-
-def _differing(old: Chunk, new: Chunk, name: str) -> list[Iterable[tuple[str, Any]]]:
-    """The ids and values in each of two chunks, without most of those that both have."""
-    olds, news = (chunk.columns.get(name) or (ABSENT,) * len(chunk.ids) for chunk in (old, new))
-    if old.ids is new.ids:
-        changed = [] if olds is news else list(_differences(olds, news))
-        return [[(new.ids[at], values[at]) for at in changed] for values in (olds, news)]
-    # Records were added or removed. The others line up from the start as far as the first, and then from the end.
-    size = min(len(olds), len(news))
-    start = next(_differences(old.ids, new.ids), size)
-    end = next(_differences(old.ids[start:][::-1], new.ids[start:][::-1]), size - start)
-    changed = [*_differences(olds[:start], news), *(~at for at in _differences(olds[::-1][:end], news[::-1]))]
-    return [
-        [(ids[at], values[at]) for at in chain(changed, range(start, len(ids) - end))]
-        for ids, values in ((old.ids, olds), (new.ids, news))
-    ]
-
-
-def _differences(a: Iterable[Any], b: Iterable[Any]) -> Iterator[int]:
-    return compress(count(), map(is_not, a, b))

@@ -53,7 +53,14 @@ class Chunk:
 
     def with_cells(self, name: str, cells: dict[str, Any]) -> tuple[Any, ...]:
         """A column with new values. It takes those that are for its ids out of `cells`."""
-        return tuple(map(cells.pop, self.ids, self.columns.get(name) or repeat(ABSENT)))
+        ids, old = self.ids, self.columns.get(name) or (ABSENT,) * len(self.ids)
+        if 4 * len(cells) > len(ids):
+            return tuple(map(cells.pop, ids, old))
+        column, first, last = list(old), ids[0], ids[-1]
+        for key in [key for key in cells if first <= key <= last]:
+            if ids[at := bisect_left(ids, key)] == key:
+                column[at] = cells.pop(key)
+        return tuple(column)
 
     def with_columns(self, written: Mapping[str, Sequence[Any]], may_unset: bool) -> Chunk:
         columns = self.columns.copy()

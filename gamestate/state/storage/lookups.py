@@ -1,15 +1,17 @@
 """Finds the records that have certain values. What speeds that up hangs on the chunks."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from itertools import compress, repeat
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import compress, islice, repeat
 from operator import eq
 from typing import Any
 
 import msgspec
 
+from gamestate.model.absent import ABSENT
 from gamestate.model.records import HIDDEN
 from gamestate.model.values import has_collection, symbols_in
-from gamestate.state.storage.chunks import Chunk, Chunks, Version
+from gamestate.state.storage.cells import Cells, differing_cells
+from gamestate.state.storage.chunks import MEAN_SIZE, Chunk, Chunks, Version
 from gamestate.state.storage.rows import in_order
 
 _MAX_SCANNED = 24  # chunks; more are found through an index
@@ -33,10 +35,10 @@ class _Values(msgspec.Struct, gc=False):
 
 
 class _Index(msgspec.Struct):
-    """The first id of each chunk that has a value, in one version. A lookup in another moves it on to that one."""
+    """The ids that have each value, in one version. A lookup in another moves it on to that one."""
 
     version: Chunks
-    firsts: dict[Any, list[str]]
+    ids: dict[Any, tuple[str] | set[str]]  # a set for each unique value would take four times the memory
 
 
 class _Memory(msgspec.Struct):
@@ -63,7 +65,12 @@ class Lookup:
         if (found := last.found.get(value)) is None:
             found, near = [], last.scanned
             for template, key in last.indexed:
-                near = near + [_values(chunk, key) for chunk in _candidates(version[template], key, value)]
+                chunks = version[template]
+                if (indexed := _indexed(chunks, key, value)) is chunks:
+                    found += _listed(chunks, key, value)
+                else:
+                    holding = set(map(chunks.chunk_of, _listed(indexed, key, value)))
+                    near = near + [_values(chunk, key) for chunk in holding]
             for values in near:
                 if value in values.distinct:
                     found += values.found.get(value) or _having(values, value)
@@ -74,9 +81,13 @@ class Lookup:
         return found
 
     def is_narrow(self, version: Version, value: Hashable) -> bool:
-        """Whether few chunks can have a value."""
+        """Whether it is quick to find all that have a value."""
         found = ((version[template], key) for template, key in self._keys if template in version)
-        return all(len(_candidates(chunks, key, value)) <= _MAX_SCANNED for chunks, key in found)
+        return all(
+            len(chunks.items) <= _MAX_SCANNED
+            or len(_listed(_indexed(chunks, key, value), key, value, MEAN_SIZE)) < MEAN_SIZE
+            for chunks, key in found
+        )
 
     def _memory(self, version: Version) -> _Memory:
         memory = _Memory(version.mark, [], [], {})
@@ -88,18 +99,15 @@ class Lookup:
         return memory
 
 
-def _candidates(chunks: Chunks, key: Key, value: Hashable) -> Collection[Chunk]:
-    """The chunks that may have a value. The first call reads all, and later ones those that have changed."""
-    if len(chunks.items) <= _MAX_SCANNED:
-        return chunks.items
-    indexed = chunks.source if chunks.source and _reads_as_in_source(key, value) else chunks
+def _listed(chunks: Chunks, key: Key, value: Hashable, limit: int | None = None) -> list[str]:
+    """The ids that have a value. The first call reads all chunks, and later ones those that have changed."""
     # It is taken out while it changes, so that no other thread and no interrupt leaves it half done.
-    index = indexed.indexes.pop(key, None) or _Index(Chunks([], [], 0), {})
-    if index.version is not indexed:
-        _move_on(index, key, *index.version.differing(indexed))
-        index.version = Chunks(indexed.firsts, indexed.items, indexed.size)  # which makes no cycle
-    found = [chunks.items[chunks.number(first)] for first in index.firsts.get(value, ())]
-    indexed.indexes[key] = index
+    index = chunks.indexes.pop(key, None) or _Index(Chunks([], [], 0), {})
+    if index.version.items is not chunks.items:
+        _move_on(index.ids, key, *differing_cells(index.version, chunks, key.names))
+        index.version = Chunks(chunks.firsts, chunks.items, chunks.size)  # which makes no cycle
+    found = list(islice(index.ids.get(value, ()), limit))
+    chunks.indexes[key] = index
     return found
 
 
@@ -118,19 +126,32 @@ def _having(values: _Values, value: Hashable) -> list[str]:
     return found
 
 
-def _move_on(index: _Index, key: Key, olds: Iterable[Chunk], news: Iterable[Chunk]) -> None:
-    was, now = ({chunk.ids[0]: _values(chunk, key).distinct for chunk in side} for side in (olds, news))
-    for first in was | now:
-        old, new = was.get(first, frozenset()), now.get(first, frozenset())
-        for value in () if old is new else old - new:
-            index.firsts[value].remove(first)
-            if not index.firsts[value]:
-                del index.firsts[value]
-        for value in () if old is new else new - old:
-            index.firsts.setdefault(value, []).append(first)
+def _move_on(ids: dict[Any, tuple[str] | set[str]], key: Key, lost: Cells, added: Cells) -> None:
+    for id, value in _read(lost, key):
+        if isinstance(having := ids[value], set) and len(having) > 1:
+            having.remove(id)
+        else:
+            del ids[value]
+    for id, value in _read(added, key):
+        if isinstance(others := ids.get(value), set):
+            others.add(id)
+        else:
+            ids[value] = {*others, id} if others else (id,)
 
 
-def _reads_as_in_source(key: Key, value: Any) -> bool:
-    """A view changes only references: to `hidden`, or by leaving them out of a collection."""
-    symbols = symbols_in((value, key.defaults))
-    return not (has_collection(value) or any(symbol.printed == HIDDEN for symbol in symbols))
+def _read(cells: Cells, key: Key) -> Iterable[tuple[str, Any]]:
+    """Each id, with what its record reads for a key."""
+    columns = [
+        [default if cell[at] is ABSENT else cell[at] for cell in cells]
+        for at, default in enumerate(key.defaults, 1)
+    ]
+    values = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
+    return zip([cell[0] for cell in cells], values, strict=True)
+
+
+def _indexed(chunks: Chunks, key: Key, value: Any) -> Chunks:
+    """A view can use its source's index, since it changes only references: to `hidden`, or by leaving them out."""
+    if chunks.source is None or has_collection(value):
+        return chunks
+    is_hidden = any(symbol.printed == HIDDEN for symbol in symbols_in((value, key.defaults)))
+    return chunks if is_hidden else chunks.source
