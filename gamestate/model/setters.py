@@ -24,25 +24,42 @@ _TESTS = {
     "str": "type({0}) is str and {0}.isascii()",
     "Symbol": "type({0}) is Call",
 }
+# A read-only object raises KeyError, and a tuple of the wrong length ValueError. `assign` then gives the reason.
 _SOURCE = """
 def __setattr__(record, name, value):
-    if {}:
-        try:
-            record._writes[name][record._key] = value
-        except KeyError:
-            record._source.refuse(record, name)
-        return force_setattr(record, name, value)
+    try:{}
+    except (KeyError, ValueError):
+        pass
     return assign(record, name, value)
 """
+_CASE = """
+        if name == {name!r}{guard}:
+            {unpacking}
+            if {test}:
+                record._writes[name][record._key] = value
+                return force_setattr(record, name, value)"""
+# Python finds a global sooner than a builtin.
+_SCOPE = {each.__name__: each for each in (type, bool, int, float, str, tuple, force_setattr, isfinite, Call)}
 
 
 def setter(fields: Iterable[Field], assign: Setter) -> Setter:
     """`assign` takes every other write, and checks it in full."""
-    tests = {field.name: _test(field.kind, "value") for field in fields if not (field.read or field.is_lazy)}
-    cases = [f"(name == {name!r} and {test})" for name, test in tests.items() if test]
-    scope = {"assign": assign, "force_setattr": force_setattr, "isfinite": isfinite, "Call": Call}
-    exec(_SOURCE.format(" or ".join(cases) or "False"), scope)
-    return scope["__setattr__"]  # type: ignore[return-value]
+    cases = [_case(field.name, field.kind) for field in fields if not (field.read or field.is_lazy)]
+    scope: dict[str, Any] = {**_SCOPE, "assign": assign}
+    exec(_SOURCE.format("".join(cases) or " pass"), scope)
+    return scope["__setattr__"]  # type: ignore[no-any-return]
+
+
+def _case(name: str, kind: FieldType) -> str:
+    match kind:
+        case ("tuple", *parts) if parts:
+            items = {f"item_{number}": part for number, part in enumerate(parts)}
+            guard, unpacking = " and type(value) is tuple", f"{', '.join(items)}, = value"
+        case _:
+            items, guard, unpacking = {"value": kind}, "", ""
+    tests = [_test(part, item) or "" for item, part in items.items()]
+    test = " and ".join(tests)
+    return _CASE.format(name=name, guard=guard, unpacking=unpacking, test=test) if all(tests) else ""
 
 
 def _test(kind: FieldType, value: str, first: str = "") -> str | None:

@@ -165,7 +165,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         )
         if len(rest) == len(keys):
             return found
-        return list(map(waiting.get, keys, map(dict(zip(rest, found, strict=True)).get, keys)))
+        return itemgetter(*keys)(waiting | dict(zip(rest, found, strict=True)))  # type: ignore[no-any-return]
 
     def setting(self, row: Row, name: str, default: Any = None) -> Any:
         value = self.own_setting(row, name)
