@@ -16,7 +16,6 @@ from gamestate.model.frozen import refuse_change
 MAX_CELLS = 2**24
 _CHUNK = 1024  # bytes; a write copies one chunk and the tuple of them all
 _FORMATS = {"bool": "?", "int": "q", "float": "d"}
-_AS_BOOL = b"\0" + b"\1" * 255
 _DTYPES = {"bool": "?", "int": "<i8", "float": "<f8"}
 
 
@@ -246,8 +245,8 @@ def _from_array(cells: Any) -> tuple[str, tuple[int, int], bytes]:
     shape = _checked_shape(cells.shape)
     if cells.dtype.kind == "u" and cells.size and int(cells.max()) >= 2**63:
         raise SettingError("a grid's whole numbers must fit 64 bits")
-    if kind == "bool":  # numpy allows any byte for True
-        return kind, shape, cells.tobytes().translate(_AS_BOOL)
+    if kind == "bool":  # numpy allows any byte for True, and the cast makes that 1
+        return kind, shape, cells.astype("u1").tobytes()
     _check_cells(kind, data := cells.astype(_DTYPES[kind], copy=False).tobytes())
     return kind, shape, data
 

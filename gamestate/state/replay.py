@@ -34,7 +34,7 @@ def stored_delta(before: World, after: World) -> Delta:
     if not table.edited or table.origin is not before._table.written:
         return shrink(delta)
     # Only a command can write to a record that has no class.
-    typed = {name for name, writes in table.edited.items() if len(writes) == 1 and type(writes[0]) is dict}
+    typed = {name for name, writes in table.edited.items() if tuple not in map(type, writes)}
     return shrink(delta, typed - table.schema.compound_fields())
 
 

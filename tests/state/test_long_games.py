@@ -289,6 +289,26 @@ def test_a_lookup_in_a_large_view_finds_values_that_have_lost_a_hidden_address(m
     assert view.all(Rumour, source=spy) == []
 
 
+def test_a_large_view_and_its_world_each_find_their_own_records_by_value(monkeypatch):
+    class Clue(Template):
+        source: gamestate.Symbol
+        age: int = 0
+
+    monkeypatch.setattr(chunks, "MEAN_SIZE", 1)
+    builder, rules = WorldBuilder(), Rules()
+    room = builder.place("inn", "room")
+    spy = builder.make("spy", at=room)
+    clues = [builder.make(Clue(source=(spy, room)[n % 2], age=n % 5), at=room) for n in range(40)]
+    rules.visible("spy")(lambda world, viewer, key: False)
+    world = builder.build()
+    for changed in clues[:5]:
+        world = world.apply(Set(changed, "age", 3))
+        view, expected = rules.seen_by(world, room), [clue.id for clue in world.all(Clue) if clue.age == 3]
+        assert [clue.id for clue in view.all(Clue, age=3)] == expected
+        assert [len(each.all(Clue, source=spy)) for each in (world, view)] == [20, 0]
+        assert len(view.all(Clue, source=room)) == 20
+
+
 @pytest.mark.parametrize("values", [{}, {"at": ROOMS[0]}, {"hp": 3}, {"within": "keep"}])
 def test_a_query_that_is_interrupted_at_any_line_leaves_its_world_whole(values):
     builder = WorldBuilder()
