@@ -65,8 +65,10 @@ class Field(msgspec.Struct, frozen=True, eq=False):
         is_comparable = (
             self.kind[1] in ("str", "int", "bool", "Symbol") and len(old) <= len(value) <= MAX_ITEMS
         )
+        if is_comparable and value == old._items:
+            return old
         if is_comparable and self._fit(added) and (new := old.with_added(value, added)) is not None:
-            return new if added else old
+            return new
         changed = list(_changed(value, value, old._items))
         if len(value) <= MAX_ITEMS and self._fit(changed):
             return FrozenList(value) if changed or len(value) < len(old) else old
