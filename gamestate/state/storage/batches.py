@@ -7,7 +7,6 @@ from itertools import count, filterfalse
 from operator import itemgetter
 from typing import Any
 
-from gamestate.model.absent import ABSENT
 from gamestate.state.storage.chunks import Chunk, Version
 
 FEW = 6  # records that are quicker to read one at a time
@@ -36,7 +35,7 @@ class Batch:
         """Each record's own value for the name that goes with its chunk."""
         column: list[Any] = []
         for chunk, name in zip(self.chunks, names, strict=False):
-            column += chunk.columns.get(name) or (ABSENT,) * len(chunk.ids)  # type: ignore[arg-type]
+            column += chunk.column(name)  # type: ignore[arg-type]
         return self.pick(column)  # type: ignore[no-any-return]
 
     def repeated(self, by_chunk: list[Any]) -> Sequence[Any]:

@@ -44,6 +44,10 @@ class Chunk:
         at = bisect_left(self.ids, key)
         return {name: value for name, column in self.columns.items() if (value := column[at]) is not ABSENT}
 
+    def column(self, name: str) -> tuple[Any, ...]:
+        """Each record's own value of a setting, or ABSENT."""
+        return self.columns.get(name) or (ABSENT,) * len(self.ids)
+
     def values(self, name: str, default: Any) -> Sequence[Any]:
         """What each record reads for a setting."""
         column = self.columns.get(name)
@@ -53,7 +57,7 @@ class Chunk:
 
     def with_cells(self, name: str, cells: dict[str, Any]) -> tuple[Any, ...]:
         """A column with new values. It takes those that are for its ids out of `cells`."""
-        ids, old = self.ids, self.columns.get(name) or (ABSENT,) * len(self.ids)
+        ids, old = self.ids, self.column(name)
         if 4 * len(cells) > len(ids):
             return tuple(map(cells.pop, ids, old))
         column, first, last = list(old), ids[0], ids[-1]
@@ -142,10 +146,10 @@ class Chunks:
         """The chunks of each that the other lacks."""
         mine, theirs = self.items, other.items
         if self.firsts is other.firsts:
-            changed = list(compress(count(), map(is_not, mine, theirs)))
+            changed = list(differences(mine, theirs))
             return [mine[at] for at in changed], [theirs[at] for at in changed]
         for _ in range(2):  # the shared start, and then the shared end
-            shared = next(compress(count(), map(is_not, mine, theirs)), min(len(mine), len(theirs)))
+            shared = next(differences(mine, theirs), min(len(mine), len(theirs)))
             mine, theirs = mine[shared:][::-1], theirs[shared:][::-1]
         both = set(mine).intersection(theirs)
         return [chunk for chunk in mine if chunk not in both], [
@@ -192,11 +196,16 @@ def between(keys: Sequence[str], low: str, high: str, reverse: bool = False) -> 
     return map(keys.__getitem__, reversed(span) if reverse else span)
 
 
+def differences(a: Iterable[Any], b: Iterable[Any]) -> Iterator[int]:
+    """The positions at which two sequences do not have the very same item."""
+    return compress(count(), map(is_not, a, b))
+
+
 def joined(chunks: Sequence[Chunk]) -> Chunk:
     if len(chunks) == 1:
         return chunks[0]
     names = dict.fromkeys(name for chunk in chunks for name in chunk.columns)
-    columns = {name: tuple(chain.from_iterable(c.values(name, ABSENT) for c in chunks)) for name in names}
+    columns = {name: tuple(chain.from_iterable(c.column(name) for c in chunks)) for name in names}
     return Chunk(tuple(chain.from_iterable(chunk.ids for chunk in chunks)), columns)
 
 
@@ -247,12 +256,12 @@ def _changes(old: Chunk, new: Chunk) -> Iterator[Block]:
     blocks: dict[Sequence[str] | None, Any] = {}  # None is all the ids
     was, now, ids = old.columns, new.columns, new.ids
     for name in was | now:
-        if (olds := was.get(name)) is (news := now.get(name)):
+        if was.get(name) is now.get(name):
             continue
-        olds, news = olds or (ABSENT,) * len(ids), news or (ABSENT,) * len(ids)
+        olds, news = old.column(name), new.column(name)
         if not any(map(is_, olds, news)):
             blocks.setdefault(None, {})[name] = olds, news
-        elif changed := list(compress(count(), map(is_not, olds, news))):
+        elif changed := list(differences(olds, news)):
             sides = [olds[at] for at in changed], [news[at] for at in changed]
             blocks.setdefault(tuple([ids[at] for at in changed]), {})[name] = sides
     return ((keys or ids, fields) for keys, fields in blocks.items() if ids)

@@ -228,7 +228,7 @@ class RedactedBase(Base):
             columns[name] = tuple([self._cleared(template, name, value) for value in columns[name]])
         columns = {name: self._without_references(column) for name, column in columns.items()}
         for name, default in withheld.items():
-            pairs = zip(chunk.ids, columns.get(name) or chunk.values(name, ABSENT), strict=True)
+            pairs = zip(chunk.ids, columns.get(name) or chunk.column(name), strict=True)
             column = tuple(
                 default if v is ABSENT and key not in self._shown_settings else v for key, v in pairs
             )
