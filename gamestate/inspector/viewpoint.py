@@ -31,7 +31,7 @@ class Viewpoint(PlayerView):
         return self.rule_set.run("seen_by", partial(super().seen, world)) if self.player else world
 
     def entry(self, store: Store, step: int) -> Entry:
-        """The last one is kept: the page asks at each redraw, and with secrets it compares two whole views."""
+        """The last one is kept: the page asks at each redraw, and with secrets it has to make two views."""
         if not (self._entry and (self._entry[0], self._entry[1].step) == (store.line, step)):
             self._entry = store.line, super().entry(store, step)
         return self._entry[1]

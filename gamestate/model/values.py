@@ -204,9 +204,7 @@ def replace_symbols(value: Any, replace: Callable[[Symbol], Symbol], drops_keys:
     if not (is_map or kind is FrozenList or kind is FrozenSet or kind is tuple):
         return value
     olds = list(value.items() if is_map else value)
-    news = [
-        item if type(item) in _NO_SYMBOLS else replace_symbols(item, replace, drops_keys) for item in olds
-    ]
+    news = [item if type(item) in NO_SYMBOLS else replace_symbols(item, replace, drops_keys) for item in olds]
     if all(map(is_, news, olds)):
         return value
     if drops_keys and (is_map or kind is FrozenSet):
@@ -219,7 +217,7 @@ def replace_symbols(value: Any, replace: Callable[[Symbol], Symbol], drops_keys:
     return replaced
 
 
-_NO_SYMBOLS = frozenset({bool, int, float, str, type(None)})
+NO_SYMBOLS = frozenset({bool, int, float, str, type(None)})
 
 
 def freeze(value: Any, depth: int, room: list[int], is_key: bool = False) -> Any:

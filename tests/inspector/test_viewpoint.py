@@ -1,5 +1,6 @@
 from gamestate import Leave, Reseed, Set, diff
 from gamestate.dressup import default_world, rules
+from gamestate.state.views.redaction import changes_seen
 from gamestate.tools.play import view
 from tests.inspector.client import DRESSUP
 from tests.inspector.games import CARDS
@@ -67,7 +68,7 @@ def test_a_view_that_cannot_be_made_shows_nothing_and_says_why(api_on, game):
 
 def test_a_players_move_compares_their_views_once_however_often_it_is_drawn(api_on, game, monkeypatch):
     api, compared = api_on(*game(CARDS)), []
-    monkeypatch.setattr(view, "diff", lambda *views: compared.append(views) or diff(*views))
+    monkeypatch.setattr(view, "changes_seen", lambda *views: compared.append(views) or changes_seen(*views))
     changes = api.post("dispatch", player="ann", event={"type": "Draw"})["changes"]
     assert [api.get("steps/1", player="ann")["changes"] for _ in range(2)] == [changes, changes]
     assert len(compared) == 1
@@ -77,7 +78,7 @@ def test_a_players_move_compares_their_views_once_however_often_it_is_drawn(api_
 def test_in_a_game_with_no_secrets_a_players_changes_need_no_diff_of_whole_views(api_on, monkeypatch):
     world = default_world()
     api, me = api_on(world, DRESSUP), str(world.friend.id)
-    monkeypatch.delattr(view, "diff")
+    monkeypatch.delattr(view, "changes_seen")
     played = api.post("dispatch", player=me, event=Leave(world.friend.at, "E"))
     views = (rules.seen_by(side, me) for side in (world, api.session.world))
     assert played["changes"] == [change.to_json() for change in diff(*views)] != []

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gamestate as gs
@@ -24,6 +24,7 @@ from gamestate import (
     Symbol,
     Template,
 )
+from gamestate.state.views.redaction import RedactedBase, changes_seen
 
 
 class Card(Template):
@@ -186,6 +187,49 @@ def test_a_view_is_a_sound_world_that_reads_as_its_save_does(public, secret):
     assert seen.check() == []
     assert seen == whole == gs.from_json(gs.to_json(seen))
     assert cellar_rules.seen_by(seen, ANN) == seen
+
+
+def random_command(world, random):
+    ids, cards = [*world, TABLE], world.find(Card) or [TABLE]
+    one, card, unmade = random.choice(ids), random.choice(cards), Symbol("table(gem(1))")
+    return random.choice(
+        [
+            [Set(card, "face_up", random.random() < 0.5)],
+            [Move(one, random.choice([Carried(ANN), Placed(card), Placed(Symbol("vault"))]))],
+            [gs.Remove(one, contents=True)],
+            [gs.Make("gem", TABLE)],
+            [gs.Make("gem", TABLE, id=unmade), gs.Remove(unmade)],
+            [Set(random.choice([TABLE, DECK]), "names", [card, one, unmade])],
+            [gs.SetWay(TABLE, random.choice("NS"), random.choice([TABLE, unmade]), gs.Shut(card))],
+            [gs.Define(random.choice(["card", "deck"]), {"rank": random.randint(1, 3)})],
+            [gs.Define("room", {"favourite": card})],
+            [gs.Retemplate("vault", random.choice(["room", "cellar"]))],
+            [Set(BOB, random.choice(["role", "score"]), random.choice(["cook", 3]))],
+        ]
+    )
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 10**6))
+def test_the_changes_of_two_views_are_their_diff_without_the_counters(seed):
+    random, world = Random(seed), random_game(seed, seed)
+    for _ in range(10):
+        try:
+            before, world = world, world.apply(*random_command(world, random))
+        except gs.GameStateError:
+            continue
+        views = [cellar_rules.seen_by(side, ANN) for side in (before, world)]
+        assert changes_seen(*views) == [change for change in gs.diff(*views) if change.part != "counter"]
+
+
+def test_the_changes_of_two_views_read_no_record_that_the_step_left_alone(monkeypatch):
+    world = dealt().apply(*[gs.Make("deck", DECK)] * 50)
+    views = [rules.seen_by(side, ANN) for side in (world, world.apply(Set("card(ace)", "face_up", True)))]
+    read, fetch = [], RedactedBase.fetch
+    monkeypatch.setattr(RedactedBase, "fetch", lambda base, key: read.append(key) or fetch(base, key))
+    monkeypatch.delattr(RedactedBase, "_whole")
+    assert "card(ace)" in str(changes_seen(*views))
+    assert "deck(deck(7))" not in read and "deck(deck(7))" in views[0]
 
 
 def test_a_stand_in_keeps_its_place_in_line_and_has_no_face():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
-from gamestate import Conflict, Event, Refused, RuleError, Symbol, Tick, World, diff
+from gamestate import Conflict, Event, Refused, RuleError, Symbol, Tick, World
 from gamestate.cli.entries import entry_lines
 from gamestate.cli.map_lines import map_lines
 from gamestate.cli.record_text import record_lines
@@ -239,7 +239,7 @@ class Session:
         self._tell_changes_since(before)
 
     def _tell_changes_since(self, before: Scene) -> None:
-        render.tell_changes(self.scene, diff(self.scene.seen(before.whole), self.scene.world))
+        render.tell_changes(self.scene, self.scene.changes(before.whole, self.scene.whole))
 
     def _why(self, rest: str) -> None:
         if not rest:

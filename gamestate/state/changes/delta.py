@@ -4,7 +4,7 @@ A field is WHERE, TEMPLATE_FIELD, SETTING + a name or WAY + a direction of a rec
 that changed the same fields share a block, so that a turn of many monsters is the columns that it wrote.
 """
 
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Final, TypeAlias
 
@@ -53,6 +53,19 @@ def delta_between(before: Table, after: Table) -> Delta:
         if fields:
             delta.append(((key,), fields))
     return delta + _edited_blocks(before, after, after.edited, placed) if after.edited else delta
+
+
+def delta_at(before: Table, after: Table, keys: Iterable[str]) -> Delta:
+    """The part of a delta that is about these keys."""
+    delta: Delta = []
+    for key in keys:
+        old, new = before.get(key), after.get(key)
+        if key >= METADATA:
+            fields = _fields(before, after, key, old, new)
+        else:
+            fields = _differing("", _values(before, old), _values(after, new))
+        delta += [((key,), fields)] if fields else []
+    return delta
 
 
 def _edited_blocks(

@@ -8,18 +8,26 @@ from gamestate.model.changes import Change
 from gamestate.model.frozen import FrozenList
 from gamestate.model.records import GAME
 from gamestate.model.values import same
-from gamestate.state.changes.delta import SETTING, TEMPLATE_FIELD, WAY, WHERE, delta_between, fields_by_key
+from gamestate.state.changes.delta import (
+    SETTING,
+    TEMPLATE_FIELD,
+    WAY,
+    WHERE,
+    Delta,
+    delta_between,
+    fields_by_key,
+)
 from gamestate.state.queries.collections import detached
 from gamestate.state.storage.rows import ASIDE, FRIEND, METADATA, Row, dir_rank, order_of
 from gamestate.state.storage.table import Table
 from symbols.symbol import unchecked
 
 
-def changes_between(a: Table, b: Table) -> Iterator[Change]:
+def changes_between(a: Table, b: Table, delta: Delta | None = None) -> Iterator[Change]:
     """Metadata and changes in place by address, then arrivals in the order that they came, then reorderings."""
     arrivals: dict[str, list[tuple[int, Change]]] = {}
     unsure: set[str] = set()  # holders whose order may not follow from the arrivals alone
-    changed = fields_by_key(delta_between(a, b))
+    changed = fields_by_key(delta_between(a, b) if delta is None else delta)
     for key in sorted(changed, key=_rank):
         old, new, fields = a.get(key), b.get(key), changed[key]
         if key >= METADATA:

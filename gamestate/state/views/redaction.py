@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 from msgspec.structs import replace
 
 from gamestate.model.absent import ABSENT
+from gamestate.model.changes import Change
 from gamestate.model.field_types import has_any
-from gamestate.model.frozen import NO_SETTINGS, FrozenList
+from gamestate.model.frozen import NO_SETTINGS, FrozenList, FrozenMap
 from gamestate.model.records import HIDDEN
 from gamestate.model.references import cleared
-from gamestate.model.values import replace_symbols, same
+from gamestate.model.values import NO_SYMBOLS, replace_symbols, same, symbols_in
+from gamestate.state.changes.delta import delta_at
+from gamestate.state.changes.diff import changes_between
 from gamestate.state.metadata import ids
 from gamestate.state.metadata.defaults import defaults_of
 from gamestate.state.storage.base import Base, Members
@@ -27,6 +30,7 @@ from gamestate.state.storage.rows import (
     FRIEND,
     GAME_KEY,
     METADATA,
+    RETIRED,
     SEED,
     TEMPLATE,
     VERSION,
@@ -44,6 +48,14 @@ from symbols.symbol import unchecked
 def redacted(visibility: Visibility) -> World:
     base = RedactedBase(visibility)
     return World(Table.on(base, base.chunks(), visibility.table.arrivals))
+
+
+def changes_seen(before: World, after: World) -> list[Change]:
+    """As `diff` of two views, without their counters. It redacts only the records that may differ."""
+    a, b = before._table, after._table
+    old, new = a.layer.base, b.layer.base
+    assert isinstance(old, RedactedBase) and isinstance(new, RedactedBase)
+    return list(changes_between(a, b, delta_at(a, b, old.may_differ(new))))
 
 
 class RedactedBase(Base):
@@ -90,6 +102,42 @@ class RedactedBase(Base):
         return {
             template: self._redacted_chunks(template, each) for template, each in found.items() if each.size
         }
+
+    def may_differ(self, other: "RedactedBase") -> set[str]:
+        """The keys, apart from counters, that may read otherwise in another view."""
+        written = self._source.changed_entries(other._source)
+        keys = {key for key, _, _ in written if key < METADATA}
+        keys.update(self.metadata, other.metadata, self._stand_ins, other._stand_ins)
+        keys.update(key for key, _ in self._shown_settings.items() ^ other._shown_settings.items())
+        for template, chunks in self._source.settle().items():
+            if not same(*(FrozenMap(view._withheld_defaults(template)) for view in (self, other))):
+                keys.update(key for chunk in chunks.items for key in chunk.ids)
+        keys |= (turned := self._hidden.keys() ^ other._hidden.keys())
+        if (
+            turned
+            or any(
+                old is None or new is None or key.startswith((COUNTER, RETIRED)) for key, old, new in written
+            )
+            or any(self._is_secret_door(key) != other._is_secret_door(key) for key in self._hidden)
+        ):
+            keys.update(self._naming_any_but(self._shown_keys() & other._shown_keys()))
+        return keys
+
+    def _shown_keys(self) -> set[str]:
+        return {key for key, entry in self._source.whole().items() if entry} - self._hidden.keys()
+
+    def _naming_any_but(self, keys: set[str]) -> Iterator[str]:
+        """The records whose ways or own settings have any other address."""
+        for row in self._source.whole().values():
+            if type(row) is Row and row.targets:
+                doors = [barrier[1] for barrier in row.shape.barriers if barrier]
+                if not (keys.issuperset(row.targets) and keys.issuperset(doors)):
+                    yield row.id
+        for chunk in (chunk for chunks in self._source.settle().values() for chunk in chunks.items):
+            for column in chunk.columns.values():
+                if not NO_SYMBOLS.issuperset(map(type, column)):
+                    named = ({symbol.printed for symbol in symbols_in(value)} for value in column)
+                    yield from compress(chunk.ids, (not each <= keys for each in named))
 
     def fetch(self, key: str) -> Any:
         if key.startswith(COUNTER):

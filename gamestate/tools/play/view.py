@@ -11,6 +11,7 @@ from gamestate.history import Entry, Heading, Store, Upgraded
 from gamestate.model.message_codec import as_data
 from gamestate.model.records import HIDDEN
 from gamestate.model.values import symbols_in
+from gamestate.state.views.redaction import changes_seen
 
 
 class HiddenMove(Event):
@@ -33,6 +34,10 @@ class PlayerView:
 
     def seen(self, world: World) -> World:
         return self.rules.seen_by(world, self.player) if self.player else world
+
+    def changes(self, before: World, after: World) -> list[Change]:
+        """How the player's view differs between two worlds."""
+        return changes_seen(self.seen(before), self.seen(after)) if self.has_secrets else diff(before, after)
 
     def heading(self, store: Store, step: int) -> Heading:
         """Another player's event may hold a secret, and a rule's name may tell what a hidden thing is."""
@@ -57,7 +62,7 @@ class PlayerView:
         """The words for the player and how their view changed, and no commands."""
         changes, said = [], step.said_to(self.player) if self.player else []
         with suppress(GameStateError):  # the step still counts if one of the views cannot be made
-            changes = diff(self.seen(before), self.seen(after)) if self.has_secrets else step.changes
+            changes = self.changes(before, after) if self.has_secrets else step.changes
         changes = list(filter(_is_for_players, changes))
         return Entry(heading.step, heading.event, heading.actor, None, [], changes, said, ())
 
