@@ -64,9 +64,7 @@ class RuleSet:
             if isinstance(error.__cause__, NoAnswer) and self._hung is None:
                 self._hung = error.__cause__.process
                 self._note_stop(error)
-            raise type(error)(
-                _located(str(error), origin_of(error) or self._definition(str(error)))
-            ) from error
+            raise type(error)(_located(str(error), origin_of(error) or self._definition(error))) from error
         except (Exception, SystemExit) as error:
             origin = origin_of(error)
             if isinstance(error, GameStateError) and origin is None:  # the request is at fault, not the game
@@ -131,10 +129,10 @@ class RuleSet:
     def _note_stop(self, error: RuleError) -> None:
         self._stops = [*dict.fromkeys([*self._stops, str(error)])][-MAX_STOPS:]
 
-    def _definition(self, message: str) -> str | None:
-        """Where the rule that a message names is written. A command that cannot apply fails after it has returned."""
-        named = (source for name, source in self._sources.items() if message.startswith(f"the rule {name} "))
-        return next((f"{source.file}, line {source.line}" for source in named if source.line), None)
+    def _definition(self, error: RuleError) -> str | None:
+        """Where the rule at fault is written. A command that cannot apply fails after its rule has returned."""
+        source = self._sources.get(error._rule or "")
+        return f"{source.file}, line {source.line}" if source and source.line else None
 
 
 class _PlayedRules(Rules):

@@ -46,7 +46,7 @@ class PatchError(GameStateError):
 class RuleError(GameStateError):
     """A rule failed, or gave a command that cannot apply."""
 
-    _names_its_rule = False
+    _rule: str | None = None  # the one that the message names
 
 
 class LimitError(RuleError):
@@ -85,8 +85,8 @@ class MissingGame(StoreError):
     """There is no such game, or no such database file."""
 
 
-def rule_error(rule: str | None, problem: str) -> RuleError:
+def rule_error(rule: str | None, problem: str, kind: type[RuleError] = RuleError) -> RuleError:
     """An error that names its rule, so that the rules which called that one pass it on as it is."""
-    error = RuleError(f"the rule {rule} {problem}")
-    error._names_its_rule = True
+    error = kind(f"the rule {rule} {problem}")
+    error._rule = str(rule)
     return error

@@ -115,7 +115,7 @@ class Executor(msgspec.Struct, gc=False):
             except (Refused, LimitError):
                 raise
             except Exception as error:
-                if type(error) is RuleError and error._names_its_rule:
+                if type(error) is RuleError and error._rule:
                     raise  # from `g.do`
                 raise self._failure(rule, event, actor, error) from error
             finally:
@@ -212,7 +212,7 @@ class Executor(msgspec.Struct, gc=False):
         if fault := broken_reference(self.draft, before):
             if have_waited and fault.is_removed:
                 raise Refused(f"{fault.target} is gone.")
-            raise BrokenReference(f"the rule {rule or WAITED} left a broken reference: {fault.sentence}")
+            raise rule_error(rule or WAITED, f"left a broken reference: {fault.sentence}", BrokenReference)
 
     def _next_part(self, rule: Any, answer: _Answer, actor: str | None, outer: Any) -> tuple[Any, Any, Any]:
         """The rule's own commands or else the next listener's, with its name and what goes on after them."""
@@ -246,9 +246,8 @@ class Executor(msgspec.Struct, gc=False):
         logged, dropped, cancelled = len(self.log), self.timers.dropped, self.timers.cancelled
         checkpoint = self.editor.checkpoint() if self.editor and before else None
         if self.nesting >= MAX_NESTING:
-            raise LimitError(
-                f"the rule {rule} runs inside {MAX_NESTING:,} others: is it a loop? If not, return its Emit"
-            )
+            problem = f"runs inside {MAX_NESTING:,} others: is it a loop? If not, return its Emit"
+            raise rule_error(rule, problem, LimitError)
         self.nesting += 1
         try:
             if self.nesting == DEEP:
@@ -278,7 +277,7 @@ class Executor(msgspec.Struct, gc=False):
         if not isinstance(commands, list | tuple):
             raise rule_error(rule, f"gave {commands!r:.200}, not a list of commands or None")
         if len(self.log) + len(commands) > self.allowance:
-            raise LimitError(f"the rule {rule} took the step past {MAX_COMMANDS:,} commands: is it a loop?")
+            raise rule_error(rule, f"took the step past {MAX_COMMANDS:,} commands: is it a loop?", LimitError)
 
     def _failure(self, rule: Rule, event: Event, actor: str | None, error: Exception) -> GameStateError:
         if isinstance(error, UnknownAddress) and self.timers.is_gone(error, actor):

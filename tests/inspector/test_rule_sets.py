@@ -24,6 +24,7 @@ def line_of(path, text):
         ('Say("Click.")', "__import__('sys').exit()", "exit"),
         ("Lamp(e.thing,", "Lamp(e.nothing,", "nothing"),
         ("Flip(lamp.id)", "Flip('nothing')", "@rules.on(Pull"),
+        ("[Flip(lamp.id), ", "[Say('x')] * 100_001 + [", "@rules.on(Pull"),
     ],
 )
 def test_a_fault_is_named_at_the_games_own_line(api_on, rules_file, old, new, line):
