@@ -107,10 +107,12 @@ def _widened(data: bytes) -> bytes:
 
 def _encode_other(value: Any) -> Any:
     kind = type(value)
+    if kind is FrozenList:
+        return [_LIST, *value._items]
     if isinstance(value, Symbol):
         return Ext(SYMBOL_EXT, value.printed.encode())
-    if kind is FrozenList or kind is FrozenSet:
-        return _LIST if kind is FrozenList else _SET, *value
+    if kind is FrozenSet:
+        return _SET, *value
     if kind is ItemDiff:
         return _ITEM_DIFF, value.kind, value.entries
     if value is ABSENT:

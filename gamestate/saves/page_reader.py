@@ -1,19 +1,19 @@
 """Decodes one page of a save, and checks all that can be checked without the other pages."""
 
 import re
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, compress, groupby, pairwise
+from itertools import accumulate, chain, compress, pairwise, repeat
 from operator import lt
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SaveError, SettingError
 from gamestate.model.field_types import FieldType
-from gamestate.model.msgpack_codec import decode, decoder, restored
+from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
 from gamestate.model.values import MAX_INT, MIN_INT
 from gamestate.saves.pages import Count, Page, Rows, decoded, invalid, split
 from gamestate.state.editing.invariants import is_printed
@@ -24,12 +24,19 @@ from symbols.parser import PLAIN
 from symbols.syntax import MAX_LENGTH
 
 _rows_decoder, _ranks_decoder = decoder(Rows), decoder(tuple[Count, ...])
-_columns_decoder, _values_decoder = decoder(dict[str, tuple[bytes | None, msgspec.Raw]]), decoder(list[Any])
+_columns_decoder = decoder(dict[str, tuple[bytes | None, msgspec.Raw]])
+_encoded_decoder = decoder(list[msgspec.Raw])
 _all_plain_addresses = re.compile(rf"(?:{PLAIN}\n)*+").fullmatch
 
-# The holder that a kind implies. The other kinds are held by a record.
-_HOLDER_OF_KIND = {"game": "", "place": "", "aside": ASIDE}
-_IMPLIED_HOLDERS = {holder: holder for holder in _HOLDER_OF_KIND.values()}
+
+class _Checked(NamedTuple):
+    """The parts of a page that its rows are made from."""
+
+    shapes: list[Shape]
+    shape: tuple[int, ...]
+    holder: tuple[int, ...]
+    outer: list[str]
+    ranks: tuple[int, ...]
 
 
 class PageReader:
@@ -54,70 +61,47 @@ class PageReader:
     @cached_property
     def columns(self) -> Columns:
         columns: Columns = {}
-        for name, (present, data) in decoded(self.page.columns, _columns_decoder).items():
+        stored = decoded(self.page.columns, _columns_decoder)
+        for name, (present, data) in stored.items():
             ids = self.ids if present is None else list(compress(self.ids, present))
             if not ids or (present is not None and len(present) != len(self.ids)):
                 raise self._invalid("has a column that is empty, or has the wrong length")
-            values = iter(self._values(name, ids, data))
-            columns[name] = tuple(
-                values if present is None else [next(values) if p else ABSENT for p in present]
-            )
+            columns[name] = self._values(name, ids, data)
+            if present is not None:
+                values = iter(columns[name])
+                columns[name] = tuple([next(values) if has_one else ABSENT for has_one in present])
         for name in self._spec.required:
-            if name not in columns or ABSENT in columns[name]:
+            if name not in columns or 0 in (stored[name][0] or b""):
                 key = self.ids[columns[name].index(ABSENT) if name in columns else 0]
                 raise invalid(f"{key}: {self._spec.template} needs the field {name!r}, which has no default")
         return columns
 
-    @cached_property
-    def holders(self) -> list[str]:
-        header, rows, ids = self.page.header, self._rows, self.ids
-        outer = self._split(header.outer)
-        require_addresses([holder for holder in outer if holder != ASIDE])
-        if {len(rows.shape), len(rows.holder), len(self._ranks)} != {len(ids)}:
-            raise self._invalid("has a column with the wrong length")
-        strays = Counter(filter((0).__gt__, rows.holder))
-        if list(strays.items()) != list(zip(range(-1, -1 - len(outer), -1), header.held, strict=False)):
-            raise self._invalid("does not match its header")
-        holders: list[str] = []
-        holder, start, last = "", "", 0
-        for key, n in zip(ids, rows.holder, strict=True):
-            if n != last or not key.startswith(start):  # most records have the holder of the one before
-                holder = outer[~n] if n < 0 else key[:n] if not n or key[n : n + 1] == "(" else "~"
-                start, last = key[: n + 1] if n > 0 else "", n
-            holders.append(holder)
-        self._check_kinds(holders)
-        return holders
+    def held_by(self, holder: str) -> list[int]:
+        """The positions of what a holder holds."""
+        ids, strays = self.ids, self._strays.get(holder, []) if self.page.header.outer else []
+        span = range(bisect_left(ids, holder + "("), bisect_left(ids, holder + ")"))
+        codes, length = self._checked.holder if span else (), len(holder)
+        return [at for at in span if codes[at] == length] + strays
 
-    @cached_property
-    def by_holder(self) -> dict[str, list[int]]:
-        """The positions of what each holds."""
-        groups: dict[str, list[int]] = {}
-        for holder, run in groupby(range(len(self.ids)), self.holders.__getitem__):
-            groups.setdefault(holder, []).extend(run)
-        return groups
-
-    def instances(self, positions: Iterable[int]) -> list[Row]:
-        """As `row`, for records that have no ways."""
-        ids, shapes, shape, holders, ranks = (
-            self.ids,
-            self._shapes,
-            self._rows.shape,
-            self.holders,
-            self._ranks,
-        )
-        return [Row(ids[at], shapes[shape[at]], (), holders[at], ranks[at]) for at in positions]
-
-    def row(self, at: int) -> Row:
-        holder, shape = self.holders[at], self._shapes[self._rows.shape[at]]
-        targets: tuple[str, ...] = ()
-        if shape.dirs or self._rows.targets:
-            ends, starts = self._ways
-            targets = tuple(map(ends.__getitem__, self._rows.targets[starts[at] : starts[at + 1]]))
-        return Row(self.ids[at], shape, targets, holder, self._ranks[at])
+    def rows(self, positions: Iterable[int]) -> list[Row]:
+        ids, (shapes, shape, codes, outer, ranks), found = self.ids, self._checked, []
+        ends, starts = self._ways
+        holder = ""
+        for at in positions:
+            key, code = ids[at], codes[at]
+            if code > 0 and key[code : code + 1] != "(":
+                raise _unsuited(key, shapes[shape[at]].kind)
+            if (
+                code < 0 or code != len(holder) or not key.startswith(holder)
+            ):  # most have that of the one before
+                holder = outer[~code] if code < 0 else key[:code]
+            targets = ends[starts[at] : starts[at + 1]] if ends else ()
+            found.append(Row(key, shapes[shape[at]], targets, holder, ranks[at]))
+        return found
 
     def release_rows(self) -> None:
-        """Free what only `row` needs, once every row has been made."""
-        for part in ("holders", "_rows", "_ranks", "_ways"):
+        """Free what only `rows` needs, once every row has been made."""
+        for part in ("_rows", "_checked", "_ways"):
             vars(self).pop(part, None)
 
     @cached_property
@@ -125,51 +109,81 @@ class PageReader:
         return decoded(self.page.rows, _rows_decoder)  # type: ignore[no-any-return]
 
     @cached_property
-    def _ranks(self) -> tuple[int, ...]:
-        return decoded(self.page.ranks, _ranks_decoder)  # type: ignore[no-any-return]
+    def _checked(self) -> _Checked:
+        header, rows, ids = self.page.header, self._rows, self.ids
+        ranks, outer = decoded(self.page.ranks, _ranks_decoder), self._split(header.outer)
+        require_addresses([holder for holder in outer if holder != ASIDE])
+        if not len(rows.shape) == len(rows.holder) == len(ranks) == len(ids):
+            raise self._invalid("has a column with the wrong length")
+        shapes = [checked_shape(ids[0], kind, header.template, *ways) for kind, *ways in rows.shapes]
+        # Few of these differ, so checking each once costs little.
+        cases = list(zip(rows.shape, rows.holder, map(bool, ranks), strict=True))
+        for case in sorted(set(cases)):
+            number, code, has_rank = case
+            if number >= len(shapes):
+                raise self._invalid("lacks a shape that it refers to")
+            if code < -len(outer):
+                raise self._invalid("does not match its header")
+            kind = shapes[number].kind
+            if (code == 0, code < 0 and outer[~code] == ASIDE) != (
+                kind in ("game", "place"),
+                kind == "aside",
+            ):
+                raise _unsuited(ids[cases.index(case)], kind)
+            if has_rank != bool(code):
+                raise self._invalid("has a rank that is missing, or on a place")
+        if max(ranks) >= self._arrivals:
+            raise self._invalid("has a rank that is too high")
+        self._check_kinds(shapes)
+        return _Checked(shapes, rows.shape, rows.holder, outer, ranks)
 
     @cached_property
-    def _shapes(self) -> list[Shape]:
-        rows = self._rows
-        if max(rows.shape) >= len(rows.shapes):
-            raise self._invalid("lacks a shape that it refers to")
-        return [checked_shape(self.ids[0], kind, self._spec.template, *ways) for kind, *ways in rows.shapes]
+    def _strays(self) -> dict[str, list[int]]:
+        """The positions of what each outer holder holds."""
+        found: dict[str, list[int]] = {}
+        outer = self._checked.outer
+        for at, code in enumerate(self._checked.holder):
+            if code < 0:
+                found.setdefault(outer[~code], []).append(at)
+        return found
 
     @cached_property
-    def _ways(self) -> tuple[list[str], list[int]]:
-        """The addresses that ways lead to, and where each record's ways start among the targets."""
-        rows, sizes = self._rows, [len(shape.dirs) for shape in self._shapes]
+    def _ways(self) -> tuple[tuple[str, ...], list[int]]:
+        """Where all the ways lead, and where each record's start among those."""
+        rows, sizes = self._rows, [len(shape.dirs) for shape in self._checked.shapes]
+        if not (any(sizes) or rows.targets):
+            return (), []
         ends, starts = self._split(rows.ends), list(accumulate(map(sizes.__getitem__, rows.shape), initial=0))
-        if len(rows.targets) != starts[-1] or max(rows.targets) >= len(ends):
+        if len(rows.targets) != starts[-1] or max(rows.targets, default=-1) >= len(ends):
             raise self._invalid("has the wrong number of ways, or lacks an address that it refers to")
         require_addresses(ends)
-        return ends, starts
+        return tuple(map(ends.__getitem__, rows.targets)), starts
 
-    def _check_kinds(self, holders: list[str]) -> None:
-        ids, kinds = self.ids, list(map([shape.kind for shape in self._shapes].__getitem__, self._rows.shape))
-        implied, found = list(map(_HOLDER_OF_KIND.get, kinds)), list(map(_IMPLIED_HOLDERS.get, holders))
-        if implied != found or "~" in holders:
-            at = next(at for at, holder in enumerate(found) if holder != implied[at] or holders[at] == "~")
-            raise invalid(f"{ids[at]:.200} has a holder that does not suit its kind, {kinds[at]}")
-        if kinds.count("game") != (GAME_KEY in ids) or (
-            GAME_KEY in ids and kinds[ids.index(GAME_KEY)] != "game"
-        ):
-            raise invalid(f"{GAME_KEY} is the address of the game's own settings, and of nothing else")
-        if kinds.count("place") != self.page.header.places:
+    def _check_kinds(self, shapes: list[Shape]) -> None:
+        ids, shape = self.ids, self._rows.shape
+        kinds = [each.kind for each in shapes]
+        if "game" in kinds or GAME_KEY in ids:
+            games = [key for key, number in zip(ids, shape, strict=True) if kinds[number] == "game"]
+            if games != [GAME_KEY]:
+                raise invalid(f"{GAME_KEY} is the address of the game's own settings, and of nothing else")
+        places = list(map(kinds.__getitem__, shape)).count("place") if "place" in kinds else 0
+        if places != self.page.header.places:
             raise self._invalid("does not match its header")
-        if list(map(bool, self._ranks)) != list(map(bool, holders)) or max(self._ranks) >= self._arrivals:
-            raise self._invalid("has a rank that is missing, too high, or on a place")
 
-    def _values(self, name: str, ids: Sequence[str], data: msgspec.Raw) -> Sequence[Any]:
+    def _values(self, name: str, ids: Sequence[str], data: msgspec.Raw) -> tuple[Any, ...]:
         spec, key = self._spec, ids[0]
         try:
             spec.require_field(key, name)
             values = _simple_values(data, "Any" if spec.fields is None else spec.fields[name])
             if values is None:
-                values, plain = [], decode(data, _values_decoder)
-                for key, value in zip((*ids, ""), plain, strict=False):
+                # Many records have the same value, which is checked once and then shared.
+                encoded, checked = list(map(bytes, decode(data, _encoded_decoder))), {}
+                users = dict(zip(encoded, chain(ids, repeat("")), strict=False))
+                plain = unpack(pack(list(map(msgspec.Raw, users))))
+                for (item, key), value in zip(users.items(), plain, strict=True):
                     value = restored(value)
-                    values.append(value if spec.fields is None else spec.stored(key, name, value))
+                    checked[item] = value if spec.fields is None else spec.stored(key, name, value)
+                values = tuple(map(checked.__getitem__, encoded))
         except SaveError as error:
             raise invalid(f"{key}: {error}") from None
         except SettingError as error:
@@ -185,6 +199,10 @@ class PageReader:
 
     def _invalid(self, fault: str) -> SaveError:
         return invalid(f"the page of {self.page.header.first!r:.200} {fault}")
+
+
+def _unsuited(key: str, kind: Kind) -> SaveError:
+    return invalid(f"{key:.200} has a holder that does not suit its kind, {kind}")
 
 
 def is_ascending(items: Sequence[Any]) -> bool:
@@ -225,7 +243,7 @@ _SIMPLE_TYPES = {
 }
 
 
-def _simple_values(data: msgspec.Raw, kind: FieldType) -> list[Any] | None:
+def _simple_values(data: msgspec.Raw, kind: FieldType) -> tuple[Any, ...] | None:
     """A column, if msgspec can check all of it as it decodes it. None leaves that to the `Spec`."""
     try:
         simple = _simple_decoder(kind)
@@ -237,7 +255,7 @@ def _simple_values(data: msgspec.Raw, kind: FieldType) -> list[Any] | None:
 @lru_cache(maxsize=256)
 def _simple_decoder(kind: FieldType) -> msgspec.msgpack.Decoder[Any] | None:
     annotation = _simple_type(kind)
-    return None if annotation is None else decoder(list[annotation])  # type: ignore[valid-type]
+    return None if annotation is None else decoder(tuple[annotation, ...])  # type: ignore[valid-type]
 
 
 def _simple_type(kind: FieldType) -> Any:
@@ -246,6 +264,8 @@ def _simple_type(kind: FieldType) -> Any:
             return _SIMPLE_TYPES.get(kind)
         case ("literal", *values) if values and all(type(value) is str for value in values):
             return Literal[tuple(values)]
+        case ("union", inner, "None") | ("union", "None", inner) if part := _simple_type(inner):
+            return part | None
         case ("tuple", *kinds) if None not in (parts := tuple(map(_simple_type, kinds))):
             return tuple[parts]  # type: ignore[valid-type]
     return None

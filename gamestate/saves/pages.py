@@ -3,11 +3,11 @@
 A page refers to others only by address. So a later save can copy each page whose chunk and rows are unchanged.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, compress, count, repeat
-from operator import is_not, not_
-from typing import Annotated, Any, TypeAlias
+from itertools import compress, count, repeat
+from operator import is_not
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
@@ -19,6 +19,7 @@ from gamestate.state.storage.rows import Barrier, Kind, Row
 
 MAX_PREFIX = 64  # limits how many times larger a page's addresses are once they are spelled out
 
+T = TypeVar("T")
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 
 
@@ -31,7 +32,6 @@ class Header(msgspec.Struct, frozen=True, gc=False, array_like=True):
     size: Count
     places: Count
     outer: str  # the holders whose addresses do not start the ids of what they hold
-    held: tuple[Count, ...]  # how many such records each of those holds
 
 
 class Rows(msgspec.Struct, frozen=True, gc=False, array_like=True):
@@ -47,9 +47,8 @@ class Page(msgspec.Struct, frozen=True, gc=False, array_like=True):
     header: Header
     rows: msgspec.Raw
     ranks: msgspec.Raw  # apart from the rows, since removing one record changes the ranks of others
-    columns: (
-        msgspec.Raw
-    )  # by name: a byte for each record that is 1 if it has a value, or nil if all do; the values
+    # By name: a byte for each record that is 1 if it has a value, or nil if all do; and the values.
+    columns: msgspec.Raw
 
 
 class Body(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -75,24 +74,29 @@ def invalid(reason: object) -> SaveError:
 
 
 def packed_rows(ids: Sequence[str], rows: Sequence[Row]) -> tuple[Header, msgspec.Raw]:
-    prefix, holders = prefix_of(ids), [row.holder for row in rows]
-    shapes, ends, outer = (
-        defaultdict[Any, int](numbers.__next__) for numbers in (count(), count(), count(-1, -1))
-    )
-    shape = list(map(shapes.__getitem__, [row.shape for row in rows]))
-    all_targets = [row.targets for row in rows] if any(each.dirs for each in shapes) else ()
-    targets = list(map(ends.__getitem__, chain.from_iterable(all_targets)))
-    holder, held = list(map(len, holders)), Counter[str]()
-    starts = {each: each and each + "(" for each in set(holders)}
-    for at in compress(count(), map(not_, map(str.startswith, ids, map(starts.__getitem__, holders)))):
-        holder[at] = outer[holders[at]]
-        held[holders[at]] += 1
-    places = sum(shape.count(number) for each, number in shapes.items() if each.kind == "place")
-    header = Header(
-        rows[0].shape.template, ids[0], prefix, len(ids), places, joined(outer, prefix), (*held.values(),)
-    )
+    prefix, outer = prefix_of(ids), dict[str, int]()
+    shapes, shape = _numbered([row.shape for row in rows])
+    has_ways = any(each.dirs for each in shapes)
+    ends, targets = _numbered([to for row in rows for to in row.targets] if has_ways else [])
+    holder = [
+        len(at)
+        if not (at := row.holder) or row.id.startswith(at + "(")
+        else outer.setdefault(at, ~len(outer))
+        for row in rows
+    ]
+    places = sum([shape.count(number) for number, each in enumerate(shapes) if each.kind == "place"])
+    header = Header(shapes[0].template, ids[0], prefix, len(ids), places, joined(outer, prefix))
     listed = [(each.kind, each.dirs, each.barriers) for each in shapes]
     return header, packed((joined(ids, prefix), listed, shape, holder, joined(ends, prefix), targets))
+
+
+def _numbered(items: list[T]) -> tuple[list[T], list[int]]:
+    """The distinct items in order of first use, and the position of each item among those."""
+    if items[:1] * len(items) == items:
+        return items[:1], [0] * len(items)
+    numbers: dict[T, int] = defaultdict(count().__next__)
+    positions = list(map(numbers.__getitem__, items))
+    return list(numbers), positions
 
 
 def packed_columns(chunk: Chunk) -> msgspec.Raw:

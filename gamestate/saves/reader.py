@@ -82,7 +82,7 @@ class SavedBase(Base):
     def whole(self) -> dict[str, Any]:
         if not self._is_whole:
             pages = list(chain(*self._pages.values()))
-            rows = {row.id: row for page in pages for row in map(page.row, range(len(page.ids)))}
+            rows = {row.id: row for page in pages for row in page.rows(range(len(page.ids)))}
             if len(rows) != self.places + self.instances + 1:
                 raise invalid("an id is there twice")
             for row in rows.values():
@@ -118,10 +118,10 @@ class SavedBase(Base):
 
     def _held_on(self, page: PageReader, holder: str) -> list[str]:
         """Whoever asks for these reads their rows next, so those are made at once."""
-        positions = page.by_holder.get(holder, ())
+        positions = page.held_by(holder)
         keys = list(map(page.ids.__getitem__, positions))
         if not all(map(self.entries.__contains__, keys)):
-            rows = page.instances(positions)
+            rows = page.rows(positions)
             for row in {row.shape.kind: row for row in rows}.values():
                 self._check_holder(row)
             for row in rows:
@@ -172,7 +172,7 @@ class SavedBase(Base):
                 pages.append(self._pages[template][number - 1])
         for page in pages:
             if page.ids[(at := bisect_right(page.ids, key) - 1)] == key:
-                rows.append(page.row(at))
+                rows += page.rows([at])
         if len(rows) > 1:
             raise invalid(f"the id {key!r:.200} is there twice")
         return rows[0] if rows else None

@@ -1,10 +1,7 @@
 """A table as the body of a save. Pages that have not changed are copied from the save before."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import partial
-from itertools import chain, count, repeat
-from operator import attrgetter
+from collections.abc import Callable, Iterable
+from itertools import compress, count, repeat
 from typing import Any
 from zlib import crc32
 
@@ -19,10 +16,8 @@ from gamestate.state.storage.base import Base
 from gamestate.state.storage.chunks import Chunk
 from gamestate.state.storage.layer import Layer
 from gamestate.state.storage.rows import METADATA, VERSION, Row
-from gamestate.state.storage.table import ARRIVAL, Mark, Table, changed_between
+from gamestate.state.storage.table import Mark, Table, changed_between
 from gamestate.state.world import World
-
-_SEQUENCE = attrgetter("sequence")
 
 
 class _Kept(msgspec.Struct, frozen=True):
@@ -49,11 +44,8 @@ def body_of(table: Table) -> Body:
     """Equal tables give equal bodies, whatever was saved before."""
     (base, now), chunks = table.version(), _chunks(table)
     if (last := base.kept.get(_Save) or _loaded_save(base)) is None:
-        entries = table.whole()
-        runs = {first: list(map(entries.__getitem__, chunk.ids)) for first, chunk in chunks.items()}
-        ranks = _ranks(chain(*runs.values()))
-        pages = {first: _kept(chunk, _page(chunk, runs[first], ranks)) for first, chunk in chunks.items()}
-        metadata = _with_metadata({}, [(key, entries[key]) for key in table.keys(METADATA)])
+        whole, metadata = _all_parts(table, chunks.values(), _ranks)
+        pages = dict(zip(chunks, map(_kept, chunks.values(), whole), strict=True))
     else:
         changes = changed_between(base, last.version, now)
         rows = [row for key, *sides in changes if key < METADATA for row in sides if row]
@@ -68,12 +60,22 @@ def body_of(table: Table) -> Body:
 
 def body_with_sequences(table: Table) -> Body:
     """A body that has the rows' own sequence numbers as its ranks."""
-    entries, chunks = table.whole(), _chunks(table).values()
-    ranks = {key: entries[key].sequence for chunk in chunks for key in chunk.ids}
-    pages = [_page(chunk, list(map(entries.__getitem__, chunk.ids)), ranks) for chunk in chunks]
-    return Body(
-        _with_metadata({}, [(key, entries[key]) for key in table.keys(METADATA)]), table.arrivals, pages
-    )
+    pages, metadata = _all_parts(table, _chunks(table).values(), _sequences)
+    return Body(metadata, table.arrivals, pages)
+
+
+def _all_parts(
+    table: Table, chunks: Iterable[Chunk], ranks_of: Callable[[list[Row]], list[int]]
+) -> tuple[list[Page], dict[str, msgspec.Raw]]:
+    """Every page and all the metadata, packed afresh."""
+    entries, rows, parts = table.whole(), list[Row](), []
+    for chunk in chunks:
+        run, start = list(map(entries.__getitem__, chunk.ids)), len(rows)
+        rows += run
+        parts.append((*packed_rows(chunk.ids, run), slice(start, len(rows)), packed_columns(chunk)))
+    ranks = ranks_of(rows)
+    pages = [Page(header, data, packed(ranks[span]), columns) for header, data, span, columns in parts]
+    return pages, _with_metadata({}, [(key, entries[key]) for key in table.keys(METADATA)])
 
 
 def _chunks(table: Table) -> dict[str, Chunk]:
@@ -82,14 +84,6 @@ def _chunks(table: Table) -> dict[str, Chunk]:
     return {
         first: chunk for _, each in by_template for first, chunk in zip(each.firsts, each.items, strict=True)
     }
-
-
-def _page(chunk: Chunk, rows: list[Row], ranks: dict[str, int]) -> Page:
-    return Page(*packed_rows(chunk.ids, rows), _packed_ranks(chunk, ranks), packed_columns(chunk))
-
-
-def _packed_ranks(chunk: Chunk, ranks: dict[str, int]) -> msgspec.Raw:
-    return packed(list(map(ranks.get, chunk.ids, repeat(0))))
 
 
 def _kept(chunk: Chunk, page: Page) -> _Kept:
@@ -123,16 +117,18 @@ def _next_pages(
     reranked, ranks = _firsts(table, neighbours), dict[str, int]()
     for first in (stale | reranked | (kept.keys() - chunks.keys())) & kept.keys():
         ranks.update(zip(kept[first].chunk.ids, unpack(kept[first].page.ranks), strict=True))
-    ranks |= {row.id: 0 for row in changed} | _ranks(neighbours)
+    ranks |= {row.id: 0 for row in changed}
+    ranks.update(zip([row.id for row in neighbours], _ranks(neighbours), strict=True))
 
     def page(first: str, chunk: Chunk) -> _Kept:
+        parts: dict[str, Any] = {}
+        if first in stale or first in reranked:
+            parts["ranks"] = packed(list(map(ranks.get, chunk.ids, repeat(0))))
+        if first in stale or kept[first].chunk is not chunk:
+            parts["columns"] = packed_columns(chunk)
         if first in stale:
-            return _kept(chunk, _page(chunk, table.rows(chunk.ids), ranks))
-        old = kept[first]
-        parts = {} if old.chunk is chunk else {"columns": packed_columns(chunk)}
-        if first in reranked:
-            parts["ranks"] = _packed_ranks(chunk, ranks)
-        return _kept(chunk, replace(old.page, **parts)) if parts else old
+            return _kept(chunk, Page(*packed_rows(chunk.ids, table.rows(chunk.ids)), **parts))
+        return _kept(chunk, replace(kept[first].page, **parts)) if parts else kept[first]
 
     return {first: page(first, chunk) for first, chunk in chunks.items()}
 
@@ -144,11 +140,22 @@ def _firsts(table: Table, rows: list[Row]) -> set[str]:
     }
 
 
-def _ranks(rows: Iterable[Row]) -> dict[str, int]:
+def _ranks(rows: list[Row]) -> list[int]:
     """Each instance's number in order of arrival at its holder. Unlike sequences, equal worlds have the same."""
-    in_order, counters = sorted(filter(_SEQUENCE, rows), key=ARRIVAL), defaultdict(partial(count, 1))  # type: ignore[var-annotated]
-    numbers = map(next, map(counters.__getitem__, [row.holder for row in in_order]))
-    return dict(zip([row.id for row in in_order], numbers, strict=True))
+    sequences, holders = _sequences(rows), [row.holder for row in rows]
+    in_order = list(compress(count(), sequences))
+    if len({0, *sequences}) <= len(in_order):  # some are equal, and their ids decide
+        in_order.sort(key=[row.id for row in rows].__getitem__)
+    in_order.sort(key=sequences.__getitem__)
+    ranks, counts = [0] * len(rows), dict[str, int]()
+    for at in in_order:
+        holder = holders[at]
+        ranks[at] = counts[holder] = counts.get(holder, 0) + 1
+    return ranks
+
+
+def _sequences(rows: list[Row]) -> list[int]:
+    return [row.sequence for row in rows]
 
 
 def _with_metadata(

@@ -27,7 +27,7 @@ SAMPLES = {
 HOUSES = {1: SAMPLES[1], 2: (FROZEN / "format-2-house.gsave").read_bytes(), 3: dumps(house())}
 WAITING = f"waiting:{5:019}:{0:09}"
 
-TEMPLATE, FIRST, PREFIX, SIZE, PLACES, OUTER, HELD = ((HEADER, at) for at in range(7))
+TEMPLATE, FIRST, PREFIX, SIZE, PLACES, OUTER = ((HEADER, at) for at in range(6))
 IDS, SHAPES, SHAPE, HOLDER, ENDS, TARGETS = ((ROWS, at) for at in range(6))
 
 
@@ -46,9 +46,7 @@ def on_page(template, part, *path):
 
 def held_by(template, holder):
     """Its one record gets a holder that is named in the header."""
-    return both(
-        on_page(template, HOLDER, [-1]), on_page(template, OUTER, f"\n{holder}"), on_page(template, HELD, [1])
-    )
+    return both(on_page(template, HOLDER, [-1]), on_page(template, OUTER, f"\n{holder}"))
 
 
 def in_order(body):
@@ -77,6 +75,10 @@ FORMAT_3 = [
     (held_by("room(dark)", YARD), "does not suit"),
     (on_page("key", HOLDER, 0, 999), "does not suit"),
     (on_page("key", HOLDER, 0, 3), "does not suit"),
+    (on_page("key", HOLDER, 0, 0), "does not suit"),
+    (held_by("chest", "~aside"), "does not suit"),
+    (on_page("key", SHAPES, 0, 0, "aside"), "does not suit"),
+    (on_page("game", SHAPES, 0, 0, "place"), "game's own settings"),
     (on_page("key", HOLDER, 0, -1), "does not match its header"),
     (on_page("key", SHAPES, 0, 0, "carried"), "not a person"),
     (on_page("room", TARGETS, []), "wrong number of ways"),
@@ -232,7 +234,8 @@ def test_a_forged_record_that_play_never_read_is_found_and_is_not_saved_again(tm
     ("kind", "value"),
     [
         (kind, value)
-        for kind in ("bool", "int", "float", "str", "Any", ["tuple", "int", "str"], ["literal", "a", "b"])
+        for simple in ("bool", "int", "float", "str", "Any", ("tuple", "int", "str"), ("literal", "a", "b"))
+        for kind in (simple, ("union", simple, "None"))
         for value in (
             None,
             True,
@@ -262,12 +265,18 @@ def test_a_stored_value_is_read_as_a_write_of_it_would_be(kind, value):
     data = forged(change, dumps(start))
     written = tuple(value) if type(value) is list else value
     try:
-        expected = checker(tuple(kind) if type(kind) is list else kind, "data")(written)
+        expected = checker(kind, "data")(written)
     except Invalid:
         with pytest.raises(SaveError):
             loads(data)[gs.GAME]
     else:
         assert gs.same(loads(data).setting(gs.GAME, "x"), expected)
+
+
+def test_values_that_are_equal_but_of_other_types_stay_apart_in_one_column():
+    values = [[1], [1.0], [True], (1,), {1}, [0.0], [-0.0], {"a": 1, "b": 2}, {"b": 2, "a": 1}] * 2
+    world = loads(dumps(house().apply(*(gs.Make("key", YARD, {"n": value}) for value in values))))
+    assert gs.same([gs.thaw(world.setting(id, "n")) for id in world.contents(YARD)[-18:]], values)
 
 
 junk = st.one_of(

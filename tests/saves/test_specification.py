@@ -19,11 +19,10 @@ def addresses(text, prefix):
 
 
 def read_page(page):
-    (template, first, prefix, size, places, outer, held), rows, ranks, columns = page
+    (template, first, prefix, size, places, outer), rows, ranks, columns = page
     ids, shapes, shape, holders, ends, targets = rows
     ids, outer, ends = (addresses(text, prefix) for text in (ids, outer, ends))
     assert (first, size, places) == (ids[0], len(ids), sum(shapes[n][0] == "place" for n in shape))
-    assert held == tuple(holders.count(-1 - at) for at in range(len(outer)))
     targets, values = iter(targets), {name: iter(column[1]) for name, column in columns.items()}
     for at, (id, number, holder, rank) in enumerate(zip(ids, shape, holders, ranks, strict=True)):
         kind, directions, barriers = shapes[number]

@@ -180,9 +180,9 @@ def test_many_saves_take_no_more_memory_than_one():
 
 def test_ids_that_start_no_page_share_one_that_is_not_scanned_for_each_holder(monkeypatch):
     monkeypatch.setattr(chunks, "MEAN_SIZE", 2**32)
-    world = house().apply(*(gs.Make("lamp", YARD, {f"n{n}": [n]}) for n in range(300)))
-    scans, grouping = [], PageReader.by_holder.func
-    monkeypatch.setattr(PageReader.by_holder, "func", lambda page: scans.append(page) or grouping(page))
+    world = house().apply(*(gs.Make("lamp", YARD, {f"n{n}": [n]}, id=f"lamp({n})") for n in range(300)))
+    scans, grouping = [], PageReader._strays.func
+    monkeypatch.setattr(PageReader._strays, "func", lambda page: scans.append(page) or grouping(page))
     loaded = loads(data := dumps(world))
     assert [loaded.contents(id) for id in world] == [world.contents(id) for id in world]
     assert dumps(loaded) == data and len(scans) == len(set(scans)) > 0
