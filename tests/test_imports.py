@@ -23,6 +23,7 @@ FOLDERS = {
     "state": "storage metadata queries editing changes reads world browse builder patch replay positions views",
     "tools": "errors event_compat attributes display rpc loading search profiling secrets play",
     "dressup": "legacy layout rooms version2",
+    "cli": "terminal arguments keyboard rescue main_thread display textgame commands app",
 }
 STORAGE = ("gamestate.state.storage", "gamestate.state.metadata.ids", "gamestate.state.queries.areas")
 FILES = {

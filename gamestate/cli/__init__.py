@@ -1,4 +1,4 @@
-"""The `gamestate` command. Each of its commands is one function, in the file of that name."""
+"""The `gamestate` command."""
 
 from gamestate.cli.app import main
 

@@ -5,20 +5,28 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
 
 from gamestate import GameStateError, SymbolError
 from gamestate.cli.terminal import complain, prepare_streams, say
+from gamestate.tools.errors import Inconclusive
 
-OWN_COMMANDS = (
-    *("play", "show", "map", "check", "diff"),
-    *("log", "trace", "replay", "games", "backup", "prune", "delete"),
-    *("compare", "profile", "solve", "inspect"),
-)
-INTERRUPTED = 130
+# Each command's file in `commands`, and its function. Only the one that is run is imported.
+OWN_COMMANDS = {
+    "play": "play:play",
+    "show": "saves:show",
+    "map": "saves:draw_map",
+    **{name: f"saves:{name}" for name in ("check", "diff")},
+    **{
+        name: f"databases:{name}" for name in ("log", "trace", "replay", "games", "backup", "prune", "delete")
+    },
+    **{name: f"searches:{name}" for name in ("compare", "profile", "solve")},
+    "inspect": "inspect:inspect",
+}
+INCONCLUSIVE, INTERRUPTED = 3, 130
 
 
 def main(args: Sequence[str] | None = None) -> int:
@@ -36,7 +44,7 @@ def main(args: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except (GameStateError, SymbolError) as error:
         complain(f"gamestate: {error}")
-        return 1
+        return INCONCLUSIVE if isinstance(error, Inconclusive) else 1
     except OSError as error:
         complain(f"gamestate: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
         return 1
@@ -50,7 +58,7 @@ def _app(wanted: str) -> typer.Typer:
     )
     app.callback()(_options)
     commands = _commands(wanted)
-    for name in [wanted] if wanted in commands else commands:  # only help and typos pay to import them all
+    for name in [wanted] if wanted in commands else commands:
         command = commands[name]()
         settings = {"ignore_unknown_options": command.__name__ == "unavailable"}
         summary = re.split(r"(?<=\.)\s", command.__doc__ or "")[0]
@@ -60,7 +68,7 @@ def _app(wanted: str) -> typer.Typer:
 
 def _commands(wanted: str) -> dict[str, Callable[[], Any]]:
     """What imports each command. Other packages add theirs as entry points, which are slow to look up."""
-    own = {name: partial(_own_command, name) for name in OWN_COMMANDS}
+    own = {name: partial(resolve_name, f"gamestate.cli.commands.{at}") for name, at in OWN_COMMANDS.items()}
     if wanted in own:
         return {**own}
     from importlib.metadata import entry_points
@@ -87,10 +95,6 @@ def _added_command(name: str, load: Callable[[], Any]) -> Any:
         raise GameStateError(reason)
 
     return unavailable
-
-
-def _own_command(name: str) -> Any:
-    return getattr(import_module(f"gamestate.cli.{name}"), name)
 
 
 def _show_version(wanted: bool) -> None:

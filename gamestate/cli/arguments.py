@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import astuple
 
-from gamestate import GameStateError, Rules, UpgradeError, World, load
+from gamestate import GameStateError, Rules, World, load
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.upgrade import require_current, version_of
@@ -32,6 +32,10 @@ RulesOption = Annotated[
     ),
 ]
 SlotOption = Annotated[str, typer.Option("--game", metavar="NAME", help="Which game in a database.")]
+TickOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=2**40, metavar="MS", help="The game's step of time, where time matters."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")]
 ForceOption = Annotated[bool, typer.Option("--force", "-f", help="Replace a file that is already there.")]
@@ -42,10 +46,15 @@ class CommandError(GameStateError):
 
 
 class _DefaultGame(Game, frozen=True):
-    """The dress-up game, where nobody has named it."""
+    """The dress-up game, where nobody has named it. It plays a save of any version, and any other game's."""
+
+    def version(self) -> None:
+        return None
 
     def for_world(self, world: World) -> Game:
-        return self if _is_dressup(world) else Game(self.rules)
+        from gamestate.dressup.vocabulary import is_dressup  # slow to import, and other games never need it
+
+        return self if is_dressup(world) else Game(self.rules)
 
 
 def game_for(spec: str | None) -> Game:
@@ -53,25 +62,9 @@ def game_for(spec: str | None) -> Game:
     return load_game(spec) if spec else _DefaultGame(*astuple(load_game(DEFAULT_GAME)))
 
 
-def lacks_its_rules(world: World, spec: str | None) -> bool:
+def lacks_its_rules(world: World, game: Game) -> bool:
     """Whether another game's world has got the dress-up rules, for want of `--rules`."""
-    return spec is None and not _is_dressup(world)
-
-
-def _is_dressup(world: World) -> bool:
-    from gamestate.dressup.vocabulary import is_dressup  # slow to import, and other games never need it
-
-    return is_dressup(world)
-
-
-def require_its_rules(world: World, spec: str | None) -> None:
-    if lacks_its_rules(world, spec):
-        raise CommandError("this is not a dress-up world: name its game with --rules")
-
-
-def version_for(game: Game, spec: str | None) -> int | None:
-    """The version that a save must have before these rules write to it. Without `--rules`, any will do."""
-    return None if spec is None else game.version()
+    return game.for_world(world) is not game
 
 
 def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version: int | None = None) -> World:
@@ -83,10 +76,7 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
             world = store.world
     else:
         world = load(source)
-    try:
-        return game.upgrade(world, version)
-    except UpgradeError as error:
-        raise UpgradeError(f"{name_of(source)}: {error}") from error
+    return game.upgrade(world, version, name_of(source))
 
 
 def store_for(database: str, game: Game, slot: str = DEFAULT_SLOT) -> Store:
@@ -114,6 +104,12 @@ def require_file(name: str) -> None:
         raise CommandError(f"nothing was written: {name_of(name)} names a database, and a file is needed")
 
 
+def require_vacant(name: str, force: bool) -> None:
+    require_file(name)
+    if os.path.exists(name) and not force:
+        raise CommandError(f"{name} exists already: choose another with -o, or replace it with --force")
+
+
 def names_database(name: str) -> bool:
     """Whether this is a database, or the name for a new one."""
     is_vacant = not (os.path.exists(name) and os.path.getsize(name))
@@ -128,10 +124,7 @@ def name_of(source: str) -> str:
 def new_world(game: Game) -> World:
     if game.start is None:
         raise CommandError("these rules come with no new_world(): name a save to start from")
-    try:
-        world = game.start()
-    except Exception as error:
-        raise CommandError(f"the game's new_world() failed: {type(error).__name__}: {error}") from error
+    world = game.start()
     if not isinstance(world, World):
         raise CommandError(f"the game's new_world() gave a {type(world).__name__}, not a World")
     require_current(world, version_of(game.upgrades, None, world))

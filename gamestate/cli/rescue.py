@@ -46,14 +46,12 @@ def rescuing(rescue: Callable[[], None]) -> Iterator[None]:
 def rescue(played: str | None, ending: str, write: Callable[[str], None], command: Sequence[str]) -> None:
     """Write a new file beside the one that was played, or else in the current or the temporary folder.
 
-    `command` is the subcommand and the options that go on from that file.
+    If such a file was being played, it is tried first. `command` is the subcommand and the options that go on.
     """
-    folder, name = os.path.split(played or "")
-    stem = re.sub(r"(^|-)unsaved-\d+$", "", os.path.splitext(name)[0])
-    stem, failures = f"{stem}-unsaved" if stem else "unsaved", []
-    for place in dict.fromkeys(map(os.path.abspath, _folders(folder))):
+    failures = []
+    for path in _paths(played or "", ending):
         try:
-            write(path := free_name(os.path.join(place, stem), ending, is_numbered=True))
+            write(path)
         except GameStateError as error:
             failures.append(str(error))
         else:
@@ -65,7 +63,15 @@ def rescue(played: str | None, ending: str, write: Callable[[str], None], comman
     raise CommandError(f"unsaved play could not be written anywhere: {'; '.join(failures)}")
 
 
-def _folders(first: str) -> list[str]:
+def _paths(played: str, ending: str) -> Iterator[str]:
+    folder, name = os.path.split(played)
+    stem, was_rescued = re.subn(r"(^|-)unsaved-\d+$", "", os.path.splitext(name)[0])
+    if was_rescued and name.endswith(ending):
+        yield os.path.abspath(played)
+    folders = [folder, ""]
     with suppress(FileNotFoundError):  # where no temporary folder can be written to
-        return [first, "", gettempdir()]
-    return [first, ""]
+        folders.append(gettempdir())
+    for place in dict.fromkeys(map(os.path.abspath, folders)):
+        yield free_name(
+            os.path.join(place, f"{stem}-unsaved" if stem else "unsaved"), ending, is_numbered=True
+        )

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from gamestate import Carried, Instance, Placed, SettingError, World
+from gamestate import World
 from gamestate.inspector.maps import square_around
 from gamestate.state import browse
-from gamestate.tools.display.tiles import Cell, Tiles, grids_of, position_of, tiles
+from gamestate.tools.display.tiles import Cell, Tiles, board_of, grids_of, tiles
 
 MAX_THINGS = 2_000
 
@@ -14,13 +14,12 @@ def board(
     world: World, address: str | None, size: Cell, around: Cell | None, grid: str | None
 ) -> dict[str, Any] | None:
     """The board that a record has, or stands on. By default the window is centred on that record."""
-    holder = address and _holder(world, address)
-    if not address or not holder:
+    if not address:
         return None
+    holder, focus = board_of(world, address, world.friend.id if world.has_friend else None)
     grids = grids_of(world, holder)
-    if grid is not None and grid not in grids:
-        raise SettingError(f"{holder} has no grid named {grid!r:.200}")
-    focus = _cell_of(world, address, holder, has_grid=bool(grids))
+    if not grids and square_around(world, holder.printed):  # squares have a map of their own
+        return None
     found = tiles(world, holder, size, around or focus, grid)
     if found is None:
         return None
@@ -28,7 +27,7 @@ def board(
     tint = next((name for name, other in grids.items() if name != found.grid and _tints(other, shape)), None)
     things = [(cell, thing.printed) for cell, held in found.things.items() for thing in held]
     return {
-        "of": holder if grids else None,
+        "of": holder.printed if grids else None,
         "grid": found.grid,
         "grids": list(grids),
         "size": shape,
@@ -44,36 +43,6 @@ def board(
             {"name": name, "col": x, "row": y} for (x, y), names in found.marks.items() for name in names
         ],
     }
-
-
-def _holder(world: World, address: str) -> str | None:
-    """The nearest record around an address that has a grid, or else its place. Squares have a map of their own."""
-    holders = _holders(world, address)
-    with_grid = next((key for key in holders if grids_of(world, key)), None)
-    is_tile = browse.kind(world, holders[-1]) == "place" and not square_around(world, holders[-1])
-    return with_grid or (holders[-1] if is_tile else None)
-
-
-def _holders(world: World, address: str) -> list[str]:
-    """A record, what holds it, and so on up to a place."""
-    chain = [world[address].id.printed]
-    while True:
-        match world[chain[-1]]:
-            case Instance(where=Placed(holder) | Carried(holder)):
-                chain.append(holder.printed)
-            case _:
-                return chain
-
-
-def _cell_of(world: World, address: str, holder: str, has_grid: bool) -> Cell | None:
-    """Where a record is on its board. For the record that has the grid, it is where the friend is."""
-    if not has_grid:
-        return position_of(world, holder)
-    for start in (address, world.has_friend and world.friend.id.printed):
-        chain = _holders(world, start) if start else []
-        if holder in chain[1:] and (cell := position_of(world, chain[chain.index(holder) - 1])):
-            return cell
-    return None
 
 
 def _tints(grid: Any, shape: Cell | None) -> bool:

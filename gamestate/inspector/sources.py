@@ -53,16 +53,17 @@ class Source(Saves):
             self.database.close()
 
 
-def open_source(path_or_url: StrPath, game: Game, slot: str, version: int | None = None) -> Source:
+def open_source(path_or_url: StrPath, game: Game, slot: str) -> Source:
     if not is_database(path_or_url):
-        source = Source.open(os.fspath(path_or_url), game, version)
+        source = Source.open(os.fspath(path_or_url), game)
         source.name, source.target = os.path.basename(path_or_url), os.path.abspath(path_or_url)
         return source
     database = Store.open(path_or_url, Rules(), game=slot)  # it may be of an older version
     stored, game, label = database.world, game.for_world(database.world), database_at(path_or_url).label
     database.rules = game.rules
     source = Source(
-        database.copy(upgrades=game.upgrades, version=version, templates=game.templates(stored)), stored
+        database.copy(upgrades=game.upgrades, version=game.version(), templates=game.templates(stored)),
+        stored,
     )
     source.database, source.path = database, os.path.abspath(label) if os.path.isfile(label) else None
     source.name, source.target = f"{slot} in {os.path.basename(label)}", f"the game {slot!r} in {label}"

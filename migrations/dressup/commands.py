@@ -19,6 +19,7 @@ from gamestate.cli.arguments import (
     game_for,
     name_of,
     require_file,
+    require_vacant,
     world_for,
 )
 from gamestate.cli.terminal import say
@@ -115,12 +116,10 @@ def _target(source: Path, output: Path | None, suffix: str) -> Path:
 
 
 def _make_room(source: Path, target: Path, force: bool) -> None:
-    require_file(str(target))
     try:
         if target.exists() and source.exists() and target.samefile(source):
             raise CommandError(f"{target} is the file being read: choose another with -o")
-        if target.exists() and not force:
-            raise CommandError(f"{target} exists already: choose another with -o, or replace it with --force")
+        require_vacant(str(target), force)
         target.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise CommandError(f"cannot write {target}: {error.strerror}") from None

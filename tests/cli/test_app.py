@@ -48,7 +48,7 @@ def test_a_wrong_command_line_gets_one_sentence(args, cause):
 @pytest.mark.parametrize("start", ["", "new_world = lambda: 1 / 0", "new_world = lambda: None"])
 def test_a_game_that_cannot_start_gets_one_sentence(start):
     Path("broken.py").write_text(f"from gamestate.dressup import rules\n{start}\n")
-    assert run("play", "--rules", "broken.py").fails_with("new_world()")
+    assert run("play", "--rules", "broken.py").fails_with("new_world")
 
 
 @pytest.mark.parametrize("command", READERS, ids=lambda command: command[0])
@@ -133,8 +133,8 @@ def test_output_to_a_full_disk_gets_one_sentence():
 def test_a_command_imports_no_other_commands_libraries():
     script = "import sys, gamestate.cli as c; c.main(['show', 'start.gsave', 'game']); print(*sys.modules)"
     modules = set(subprocess.check_output([sys.executable, "-c", script], env=ENVIRONMENT, text=True).split())
-    assert "gamestate.cli.show" in modules
-    assert not modules & {"rich", "flask", "psycopg", "migrations", "gamestate.cli.play"}
+    assert "gamestate.cli.commands.saves" in modules
+    assert not modules & {"rich", "flask", "psycopg", "migrations", "gamestate.cli.commands.play"}
 
 
 @pytest.mark.parametrize("args", [["solve", "--reach", "house(yard)"], ["profile", "--fps", "60"]])

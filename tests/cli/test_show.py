@@ -46,7 +46,7 @@ def test_a_wrong_address_says_where_or_what_was_near(options):
 
 
 def test_long_lists_and_values_are_cut_unless_all_is_asked_for(monkeypatch):
-    monkeypatch.setattr("gamestate.cli.show._MAX_IN_A_PIPE", 100)
+    monkeypatch.setattr("gamestate.cli.commands.saves._MAX_IN_A_PIPE", 100)
     world = grid_world(1, 1)
     here = world.friend.at
     save(world.apply(Set(here, "note", "x" * 5000), *[Make("rock", at=here)] * 200), "crowd.gsave")

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from werkzeug.serving import BaseWSGIServer
 
-from gamestate import Rules, Store, save
+from gamestate import Rules, Store, Tick, save
 from gamestate.cli import main
+from gamestate.cli.main_thread import MainThread
 from gamestate.inspector.server import listen
 from tests.house import LAMP, house
 from tests.inspector.client import DRESSUP, ask, running
@@ -98,6 +99,28 @@ def test_a_file_that_is_no_save_is_named_and_left_alone(capsys, tmp_path, conten
     assert main(["inspect", str(path), "--port", "0"]) == 1
     assert "slot.gsave" in capsys.readouterr().err
     assert (path.read_bytes() if path.exists() else None) == contents
+
+
+@pytest.mark.parametrize("others_play", [False, True])
+def test_play_that_goes_on_from_a_rescue_goes_back_to_it_unless_that_would_lose_moves(
+    tmp_path, rules_file, monkeypatch, others_play
+):
+    Store.open(path := tmp_path / "slot-unsaved-1.db", Rules(), start=house()).close()
+
+    def play_and_stop(server):
+        server.server_close()
+        server.app.test_client().post("/api/dispatch", json={"event": {"type": "Tick", "ms": 1}})
+        with Store.open(path, Rules()) as theirs:
+            others_play and theirs.dispatch(Tick(2))
+
+    monkeypatch.setattr(BaseWSGIServer, "serve_forever", play_and_stop)
+    monkeypatch.setattr(MainThread, "call", lambda self, work: work())
+    assert main(["inspect", str(path), "--port", "0", "--rules", str(rules_file)]) == 0
+    clocks = []
+    for file in sorted(tmp_path.glob("*.db")):
+        with Store.open(file, Rules()) as store:
+            clocks.append(store.world.clock)
+    assert clocks == ([2, 1] if others_play else [1])
 
 
 def test_an_only_game_needs_no_name_and_missing_rules_are_pointed_out(capsys, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gamestate import ABSENT, Symbol, World, same
-from gamestate.cli.entries import entry_lines
+from gamestate.cli.display.entries import entry_lines
 from gamestate.cli.textgame.scene import Scene
 from gamestate.history import Store
 from gamestate.tools.play.view import HiddenMove

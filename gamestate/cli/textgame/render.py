@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from gamestate import Carried, Change, Event, Leave, Placed, Symbol, Way, World
-from gamestate.cli.boards import board_at, board_lines, fitting_size
+from gamestate.cli.display.boards import board_at, board_lines, fitting_size
+from gamestate.cli.display.values import change_line
 from gamestate.cli.terminal import say, say_all
 from gamestate.cli.textgame.names import last_step
 from gamestate.cli.textgame.scene import Scene
-from gamestate.cli.values import change_line
 from gamestate.tools.display.phrases import noun_of
 from gamestate.tools.display.tiles import grids_of, position_of
 

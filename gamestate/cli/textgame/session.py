@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from gamestate import Conflict, Event, Refused, RuleError, Symbol, Tick, World
-from gamestate.cli.entries import entry_lines
-from gamestate.cli.map_lines import map_lines
-from gamestate.cli.record_text import record_lines
+from gamestate.cli.display.entries import entry_lines
+from gamestate.cli.display.maps import map_lines
+from gamestate.cli.display.records import record_lines
 from gamestate.cli.terminal import counted, say, say_all
 from gamestate.cli.textgame import lines, parser, past, render, ways
 from gamestate.cli.textgame.choices import Ambiguous

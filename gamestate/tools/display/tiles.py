@@ -13,7 +13,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
+from gamestate.model.errors import SettingError
 from gamestate.model.grid import Grid
+from gamestate.model.records import Carried, Instance, Placed
 from gamestate.state.world import World
 from symbols import Symbol
 
@@ -79,6 +81,21 @@ def position_of(world: World, address: Symbol | str) -> Cell | None:
     return named or (next(iter(pairs.values())) if len(pairs) == 1 and not is_off_the_board else None)
 
 
+def board_of(world: World, address: Symbol | str, you: Symbol | None) -> tuple[Symbol, Cell | None]:
+    """The nearest record around an address that has a grid, or else its place, and the address's cell there.
+
+    For the record that has the grid, the cell is that of `you`.
+    """
+    holders = _holders(world, address)
+    holder = next((id for id in holders if grids_of(world, id)), None)
+    if holder is None:
+        return holders[-1], position_of(world, holders[-1])
+    for chain in (holders, _holders(world, you) if you else []):
+        if holder in chain[1:] and (cell := position_of(world, chain[chain.index(holder) - 1])):
+            return holder, cell
+    return holder, None
+
+
 def tiles(
     world: World, address: Symbol | str, size: Cell, around: Cell | None = None, grid: str | None = None
 ) -> Tiles | None:
@@ -97,11 +114,25 @@ def tiles(
     (Window(left=5, top=4, width=3, height=3), {(6, 5): [Symbol('cave(bat(1))')]}, {(7, 5): ['exit']})
     """
     record = world[address].id
-    if grids := grids_of(world, record):
+    grids = grids_of(world, record)
+    if grid is not None and grid not in grids:
+        raise SettingError(f"there is no grid {grid!r:.200} at {record}: it has {', '.join(grids) or 'none'}")
+    if grids:
         name = next(iter(grids)) if grid is None else grid
         return _on_grid(world, record, name, grids[name], size, around or (0, 0))
     cell = position_of(world, record) if record in world.places else None
     return cell and _on_places(world, record, cell, size, around or cell)
+
+
+def _holders(world: World, address: Symbol | str) -> list[Symbol]:
+    """A record, what holds it, and so on up to a place."""
+    chain = [world[address].id]
+    while True:
+        match world[chain[-1]]:
+            case Instance(where=Placed(holder) | Carried(holder)):
+                chain.append(holder)
+            case _:
+                return chain
 
 
 def _on_grid(world: World, record: Symbol, name: str, grid: Grid, size: Cell, around: Cell) -> Tiles:

@@ -3,7 +3,6 @@
 import operator
 import os
 import re
-import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, wraps
@@ -18,7 +17,7 @@ from msgspec.structs import replace
 from gamestate.model.annotations import is_subclass
 from gamestate.model.commands import Define
 from gamestate.model.declarations import Declaration, declarations
-from gamestate.model.errors import GameStateError, RuleError, SaveError, SettingError
+from gamestate.model.errors import GameStateError, RuleError, SaveError, SettingError, UpgradeError
 from gamestate.model.message import fields_of
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Person, Template, classes_for
@@ -29,6 +28,7 @@ from gamestate.saves.upgrade import upgrade, version_of
 from gamestate.state.world import World
 from gamestate.tools.errors import LoadError, TimedOut
 from gamestate.tools.event_compat import LoadedRules
+from gamestate.tools.loading.frames import origin_of
 from gamestate.tools.loading.modules import Runner, Sources, imported
 from gamestate.tools.loading.watchdog import Watchdog
 from gamestate.tools.rpc.protocol import RuleProcess, line_in
@@ -58,10 +58,13 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         """The game whose upgrades and classes apply to a stored world."""
         return self
 
-    def upgrade(self, stored: World, version: int | None = None) -> World:
-        """A stored world, brought up to this game's steps and classes."""
+    def upgrade(self, stored: World, version: int | None = None, file: str | None = None) -> World:
+        """A stored world, brought up to this game's steps and classes. An error names the `file` that it is from."""
         game = self.for_world(stored)
-        return upgrade(stored, game.upgrades, version, game.templates(stored))
+        try:
+            return upgrade(stored, game.upgrades, version, game.templates(stored))
+        except UpgradeError as error:
+            raise UpgradeError(f"{file}: {error}" if file else str(error)) from error
 
     def templates(self, stored: World | None = None) -> list[type[Template] | Define]:
         """The classes that its saves are brought up to: its module's, and those that its new world declares.
@@ -74,8 +77,7 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         if classes and stored and self._new_world and stored.version == self._new_world.version:
             known = {declared.template for declared in declared_in(stored)}
             classes = [kind for kind in classes if kind._template in known or stored.find(kind._template)]
-        has_classes = Template.__subclasses__() != [Person] or Person.__subclasses__()
-        if has_classes and (world := self._new_world):
+        if world := self._new_world:
             listed = {
                 base._template for kind in classes for base in kind.__mro__ if issubclass(base, Template)
             }
@@ -93,10 +95,8 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         try:
             world = self.start() if self.start else None
         except RuleError as error:
-            if isinstance(
-                error.__cause__, GameStateError
-            ):  # such as a bad row, which a save would go without
-                raise
+            if isinstance(error.__cause__, GameStateError):
+                raise  # such as a bad row, which a save would go without
             return None  # its new_world() may need arguments
         return world if isinstance(world, World) else None
 
@@ -123,9 +123,7 @@ def load_function(spec: str, game: Game) -> Callable[..., Any]:
     """A function of the game's by its name, or any at `module:name` or `file.py:name`. It fails as a `RuleError`."""
     target, name = _split(spec)
     names = game.names if name is None else _from_module(target, {}, operator.call, dict)
-    return _guarded(
-        _named(names, name or spec, "the game" if name is None else target, callable, "a function")
-    )
+    return _function(names, name or spec, "the game" if name is None else target)
 
 
 class Reloader:
@@ -179,13 +177,14 @@ def _named(names: Mapping[str, Any], name: str, where: object, fits: Callable[[A
     return names[name]
 
 
-def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
+def _function(names: Mapping[str, Any], name: str, where: object) -> Callable[..., Any]:
+    function = _named(names, name, where, callable, "a function")
+
     @wraps(function)
     def guarded(*args: Any, **named: Any) -> Any:
         try:
             return function(*args, **named)
         except Exception as error:
-            name = getattr(function, "__name__", function)
             raise RuleError(f"the function {name} failed: {type(error).__name__}: {error}") from error
 
     return guarded
@@ -193,10 +192,9 @@ def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _load(spec: str, sources: Sources, run: Runner) -> Game:
     target, name = _split(spec)
-    is_python = isinstance(target, str) or target.suffix.lower() == ".py"
-    if is_python:
+    if isinstance(target, str) or target.suffix.lower() == ".py":
         return _python_game(target, name, sources, run)
-    return _foreign_game(Path(target), name, sources, run)
+    return _foreign_game(target, name, sources, run)
 
 
 def _python_game(target: Path | str, name: str | None, sources: Sources, run: Runner) -> Game:
@@ -204,15 +202,10 @@ def _python_game(target: Path | str, name: str | None, sources: Sources, run: Ru
         rules = _named(names, name or "rules", target, lambda value: isinstance(value, Rules), "Rules")
         for event in rules.events:
             fields_of(event)  # resolved now, while the names that it uses are this load's
-        start = "new_world" in names and _guarded(_named(names, "new_world", target, callable, "a function"))
+        start = _function(names, "new_world", target) if "new_world" in names else None
         upgrades = names.get("upgrades")  # it may also be a module, which holds them under the same name
         upgrades = getattr(upgrades, "upgrades", upgrades)
-        return Game(
-            LoadedRules(rules, rules.hooks),
-            start or None,
-            upgrades if isinstance(upgrades, Mapping) else None,
-            names,
-        )
+        return Game(LoadedRules(rules), start, upgrades if isinstance(upgrades, Mapping) else None, names)
 
     return _from_module(target, sources, run, game_in)  # type: ignore[no-any-return]
 
@@ -237,7 +230,7 @@ def _foreign_game(file: Path, name: str | None, sources: Sources, run: Runner) -
         rules = process.over(game.rules, *filter(None, [name]))
     except RuleError as error:
         raise LoadError(_located_in_output(str(error), file)) from None
-    return replace(game, rules=LoadedRules(rules, rules.hooks))
+    return replace(game, rules=LoadedRules(rules))
 
 
 def _split(spec: str) -> tuple[Path | str, str | None]:
@@ -265,18 +258,10 @@ def _from_module(
     except TimedOut as error:
         raise LoadError(f"cannot load {target}: {error}") from None
     except (Exception, SystemExit) as error:
-        raise LoadError(_located(error, target, sources)) from error
-
-
-def _located(error: BaseException, target: Path | str, sources: Sources) -> str:
-    """The error, after the last line of the game's own that led to it."""
-    lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    message = str(error)
-    if isinstance(error, SyntaxError):
-        lines.append((error.filename or "", error.lineno))
-        message = error.msg
-    own = [f"{file}, line {line}" for file, line in lines if line and Path(file) in sources]
-    return f"cannot load {own[-1] if own else target}: {type(error).__name__}: {message.rstrip('.')}"
+        where, message = origin_of(error) or target, str(error)
+        if isinstance(error, SyntaxError) and Path(error.filename or "") in sources and error.lineno:
+            where, message = f"{error.filename}, line {error.lineno}", error.msg
+        raise LoadError(f"cannot load {where}: {type(error).__name__}: {message.rstrip('.')}") from error
 
 
 def _located_in_output(output: str, file: Path) -> str:

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from gamestate import Conflict, GameStateError, UpgradeError, World, load, peek, save
+from gamestate import Conflict, GameStateError, World, load, peek, save
 from gamestate.history import Line, Store
 from gamestate.saves.files import file_errors
 from gamestate.tools.loading.loader import Game
@@ -33,13 +33,10 @@ class Saves:
             self.upgraded = stored.version, store.world.version
 
     @classmethod
-    def open(cls, path: str, game: Game, version: int | None) -> Self:
+    def open(cls, path: str, game: Game) -> Self:
         seen = _stamp(path)  # before reading, so that a write in between is noticed
         summary, stored = peek(path).summary, load(path)
-        try:
-            saves = cls(Store(game.upgrade(stored, version), game.rules, memory=sys.maxsize), stored)
-        except UpgradeError as error:
-            raise UpgradeError(f"{path}: {error}") from error
+        saves = cls(Store(game.upgrade(stored, game.version(), path), game.rules, memory=sys.maxsize), stored)
         saves.path, saves._summary, saves._ours = path, summary, {("save", seen)}
         return saves
 

@@ -92,12 +92,19 @@ def test_at_a_terminal_only_a_plain_no_throws_moves_away(lines, files):
     assert {str(path): at(path) for path in Path().glob("*.gsave")} == files
 
 
-def test_a_rescue_gives_the_command_that_goes_on_and_its_names_do_not_grow():
+def test_a_rescue_gives_the_command_that_goes_on_and_later_ones_use_the_same_file():
     options = ["--rules", "gamestate.dressup", "--as", str(default_world().friend.id)]
     command = ["play", "start.gsave", *options]
-    for number, line in enumerate("ew", 1):
+    for line, square in (("e", E4), ("w", D4), ("e", E4)):
         command = shlex.split(play([line], *command[1:], terminal=True).out.splitlines()[-1])[1:]
-        assert command == ["play", os.path.abspath(f"start-unsaved-{number}.gsave"), *options]
+        assert command == ["play", os.path.abspath("start-unsaved-1.gsave"), *options]
+        assert at("start-unsaved-1.gsave") == square
+
+
+def test_a_rescue_leaves_an_earlier_one_alone_unless_it_went_on_from_it():
+    for line in "es":
+        play([line], "start.gsave", terminal=True)
+    assert at("start-unsaved-1.gsave") == E4 != at("start-unsaved-2.gsave")
 
 
 def test_a_failed_save_on_the_way_out_returns_to_the_game():

@@ -4,7 +4,6 @@ import sys
 import webbrowser
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from importlib.util import find_spec
 from threading import Thread
 from typing import TYPE_CHECKING, Annotated
@@ -22,7 +21,6 @@ from gamestate.cli.arguments import (
     lacks_its_rules,
     new_world,
     slot_in,
-    version_for,
 )
 from gamestate.cli.main_thread import MainThread
 from gamestate.cli.rescue import keeping_signal_handlers, rescue, rescuing
@@ -75,11 +73,8 @@ def inspect(
     first = rule_sets[0].game if rules else game_for(None)
     if source is not None and is_database(source):
         game = slot_in(source, game)
-    if source is None:
-        opened = new_source(new_world(first), first)
-    else:
-        opened = open_source(source, first, game, version_for(first, rules[0] if rules else None))
-    warning = WITHOUT_RULES if lacks_its_rules(opened.store.world, rules[0] if rules else None) else None
+    opened = new_source(new_world(first), first) if source is None else open_source(source, first, game)
+    warning = WITHOUT_RULES if lacks_its_rules(opened.store.world, first) else None
     session = Session(opened, rule_sets, warning, main_thread.call)
     command = ["inspect", *(word for spec in rules or [] for word in ("--rules", spec))]
     command += ["--time-limit", f"{time_limit:g}"] if time_limit != TIME_LIMIT else []
@@ -90,9 +85,12 @@ def inspect(
         except OSError as error:
             raise CommandError(f"cannot listen on port {port} ({error.strerror}): try --port 0") from None
 
+    def write(path: str) -> None:
+        opened.save() if (path, game) == (opened.path, DEFAULT_SLOT) else copy_to_new_file(opened.store, path)
+
     def keep_unsaved_play() -> None:
         if opened.has_unsaved_steps():
-            rescue(opened.path or "inspected", ".db", partial(copy_to_new_file, opened.store), command)
+            rescue(opened.path or "inspected", ".db", write, command)
 
     with closing(opened):
         server = bind(port)

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from heapq import nsmallest
 
 from gamestate import GAME, Instance, Placed, PlaceState, Symbol, World
+from gamestate.cli.display.values import brief
 from gamestate.cli.terminal import counted
-from gamestate.cli.values import brief
 from gamestate.model.changes import describe
 from gamestate.model.field_types import name_of
 from gamestate.state import browse

@@ -20,7 +20,6 @@ from gamestate.cli.arguments import (
     names_database,
     new_world,
     store_for,
-    version_for,
     world_for,
 )
 from gamestate.cli.keyboard import Keyboard
@@ -68,17 +67,16 @@ def play(
     in_database = source is not None and names_database(source)
     if start and not in_database:
         raise CommandError("--from needs a database to play in: a URL, or a name that ends in .db")
-    version = version_for(game, rules) if source else None
     if source and in_database:
-        opened = Saves(_open(source, game, slot, start, version))
+        opened = Saves(_open(source, game, slot, start))
     else:
-        opened = Saves.open(source, game, version) if source else Saves(Store(new_world(game), game.rules))
+        opened = Saves.open(source, game) if source else Saves(Store(new_world(game), game.rules))
     with opened.store as store:
         command = ["play", *(["--rules", rules] if rules else []), *(["--as", actor] if actor else [])]
         saves = SaveSlot(opened, keyboard, command, durable=in_database)
         session = Session(store, saves, store.world.instances[Symbol(actor)].id if actor else None)
         _use(session, game)
-        if lacks_its_rules(store.world, rules):
+        if lacks_its_rules(store.world, game):
             say(WITHOUT_RULES, "warning")
         with rescuing(saves.rescue) if keyboard.is_terminal else nullcontext():
             failed = _run(session, keyboard, reloader)
@@ -86,9 +84,9 @@ def play(
         raise typer.Exit(1)
 
 
-def _open(database: str, game: Game, slot: str, start: str | None, version: int | None) -> Store:
+def _open(database: str, game: Game, slot: str, start: str | None) -> Store:
     games = Store.games(database) if is_database(database) else []
-    is_new = slot not in games
+    is_new, version = slot not in games, game.version()
     if start and not is_new:
         raise CommandError(
             f"{name_of(database)} has a game named {slot!r} already: choose another with --game"

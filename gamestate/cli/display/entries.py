@@ -17,10 +17,6 @@ def entry_lines(entry: Entry) -> Iterator[str]:
     yield from (f"  {change}" for change in entry.changes if not change.is_bookkeeping)
 
 
-def trace_start(first: int) -> str:
-    return f"It starts after step {first}: a trace leaves out what was pruned or came before an upgrade."
-
-
 def entry_data(entry: Entry) -> dict[str, Any]:
     if isinstance(entry.event, UnknownEvent):  # the rules that declare it were not given
         event = {"type": entry.event.name} | msgspec.to_builtins(entry.event.fields, enc_hook=str)

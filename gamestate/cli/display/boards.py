@@ -8,7 +8,7 @@ from string import ascii_letters
 
 from gamestate import Symbol, World
 from gamestate.tools.display.phrases import noun_of
-from gamestate.tools.display.tiles import Cell, Tiles, grids_of, position_of, tiles
+from gamestate.tools.display.tiles import Cell, Tiles, board_of, tiles
 
 _PIPED_SIZE = 100, 50
 _SHADES = ".:-=+*%#"
@@ -27,13 +27,8 @@ def board_at(
     world: World, address: Symbol, you: Symbol | None, size: Cell, grid: str | None = None
 ) -> Tiles | None:
     """The board that a record has, is a tile of or stands on, around that record or else `you`."""
-    is_board = address in world.places or bool(grids_of(world, address))
-    record = address if is_board else world.place_of(address)
-    if record is None:
-        return None
-    centre = you if is_board else address
-    is_on_it = centre and grids_of(world, record) and world.place_of(centre) == world.place_of(record)
-    board = tiles(world, record, size, position_of(world, centre) if centre and is_on_it else None, grid)
+    holder, cell = board_of(world, address, you)
+    board = tiles(world, holder, size, cell, grid)
     return board if board and _has_no_thin_walls(world, board) else None
 
 

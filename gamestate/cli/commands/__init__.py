@@ -1,0 +1,1 @@
+"""The commands, each of which is one function."""

@@ -1,0 +1,1 @@
+"""Records, steps, boards and maps as lines of text."""
