@@ -97,7 +97,7 @@ def distinct(events: Iterable[Event]) -> Iterator[Event]:
 def _usual_listing(event: type[Event]) -> Listing | None:
     """None if a required field's values cannot be listed."""
     fields = tuple(
-        Field(field.name, _choices(field.type), Symbol in alternatives(field.type))
+        Field(field.name, choices(field.type), Symbol in alternatives(field.type))
         for field in fields_of(event)
         if field.required
     )
@@ -111,10 +111,10 @@ def _full_listing(event: type[Event]) -> Listing:
     fields, unlisted = [], None
     for field in fields_of(event):
         kinds = alternatives(field.type)
-        choices = [(None,) if kind is NoneType else _choices(kind) for kind in kinds if kind is not Symbol]
-        constants = list(chain(*choices))
+        listed = [(None,) if kind is NoneType else choices(kind) for kind in kinds if kind is not Symbol]
+        constants = list(chain(*listed))
         has_flags = any(is_subclass(kind, Flag) for kind in kinds)
-        if not all(choices) or has_flags or (Symbol in kinds and not event.reach):
+        if not all(listed) or has_flags or (Symbol in kinds and not event.reach):
             unlisted = unlisted or field.name
             if not field.required:
                 continue
@@ -158,7 +158,7 @@ def _addresses(
     return list(map(unchecked, keys))
 
 
-def _choices(annotation: Any) -> Sequence[Any]:
+def choices(annotation: Any) -> Sequence[Any]:
     if get_origin(annotation) is Literal:
         return get_args(annotation)
     if is_subclass(annotation, Enum):

@@ -143,10 +143,9 @@ def _is_hidden(world: World, here: Symbol, way: Way) -> bool:
 
 
 def refitted_ways(world: World, actor: Symbol) -> Iterator[Leave]:
-    """The moves that a changed setting has added, and that are no ways yet."""
-    here = world.place_of(actor)
-    if here is not None and (fitted := refitted(world, here)) is not world:
-        yield from (Leave(here, way.dir) for way in fitted.places[here].ways)
+    """All the moves, those that a changed setting has added too. A search then asks the rules about no other word."""
+    if (here := world.place_of(actor)) is not None:
+        yield from (Leave(here, way.dir) for way in refitted(world, here).places[here].ways)
 
 
 def refitted(world: World, here: Symbol) -> World:

@@ -1,6 +1,7 @@
 """The one search behind solve, compare, survey and profile: every event, in every position that it leads to."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from functools import cached_property, partial
 from itertools import chain
 
 import msgspec
@@ -18,7 +19,8 @@ from gamestate.state.world import World
 from gamestate.tools.errors import ArgumentError
 from gamestate.tools.event_compat import as_known
 from gamestate.tools.search.frontier import Frontier
-from gamestate.tools.search.moves import Moves
+from gamestate.tools.search.moves import Moves, advice
+from gamestate.tools.search.unlisted import accepted, doubt, unlisted_classes
 from symbols import Symbol
 from symbols.symbol import unchecked
 
@@ -49,7 +51,7 @@ class Search:
     It starts again whenever its positions are `outdated`. Once it has ended, it has tried everything but `untried()`.
 
     With `skim`, an empty place first gives only its ways to new places. `run` takes each step, and each event is
-    tried once for each item of `repeats()`. `Leave` is tried in `directions` even where there is no way.
+    tried once for each item of `repeats()`.
     """
 
     def __init__(
@@ -60,7 +62,6 @@ class Search:
         *,
         tick: int | None = None,
         interchangeable: Templates = (),
-        directions: Sequence[str] = (),
         skim: bool = False,
         run: Run = Rules.step,
         repeats: Callable[[], Iterable[None]] = lambda: (None,),
@@ -68,13 +69,17 @@ class Search:
         if tick is not None and not (isinstance(tick, int) and tick > 0):
             raise ArgumentError(f"tick must be a whole number of milliseconds from 1 up, not {tick!r}")
         self.expanded = 0  # positions in which every event has been tried, each by its weight
-        self.roaming = False
+        self.roaming = self._has_ended = False
         self.positions = Positions(world, template_names(world, interchangeable))
         self.call = listening(self.positions).run  # for every call of the game's code
         self._start, self._rules, self._other = world, rules, other
-        self._moves = Moves(world, rules, other, directions)
+        # For the events that nothing lists. Nobody is told of their refusals, so those need keep no secrets.
+        self._rulebooks = [
+            Rules(each, each.hooks._replace(visible=())) for each in filter(None, (rules, other))
+        ]
+        self._moves = Moves(world, rules, other)
         self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats
-        self._has_tick_rule = any(issubclass(Tick, rule.event) for rule in chain(rules, other or ()))
+        self._has_tick_rule = any(issubclass(Tick, rule.event) for rule in chain(*self._rulebooks))
         # Whether an event has begun a wait or passed time during a wait. Then it matters just when it is chosen.
         self._overlaps_waits = False
         self._begin()
@@ -98,13 +103,14 @@ class Search:
                 f"Not every length of Tick was tried, and {cause}: "
                 "give the game's step of time as tick= (--tick), or list its Ticks with rules.offer."
             )
-        return sentences
+        return sentences or (self._unlisted if self._has_ended else [])
 
     def __iter__(self) -> Iterator[Trial]:
         while True:
             if self.positions.outdated:
                 self._begin()
             if not self._frontier:
+                self._has_ended = True
                 return
             position, is_new_place = self._frontier.pop()
             if is_new_place and self._skim and (onward := self._ways_onward(position)) is not None:
@@ -123,6 +129,35 @@ class Search:
         if self.roaming:
             self._frontier.roam()
         self._frontier.push(first)
+
+    @cached_property
+    def _unlisted(self) -> list[str]:
+        """A sentence for the first event that nothing lists, and that may matter. It visits each position again."""
+        if not (kinds := unlisted_classes(self._rulebooks, self._moves.offered)):
+            return []
+        reached, expanded = self._reached, self.expanded
+        self._begin()
+        try:
+            for position in chain([self.positions.first()], (trial.found for trial in self if trial.found)):
+                for kind in kinds:
+                    if cause := self.call(
+                        doubt, position.world, kind, partial(self._is_new, position, reached)
+                    ):
+                        return [advice(cause, kind.__name__)]
+            return []
+        finally:
+            self.expanded = expanded
+
+    def _is_new(self, position: Position, reached: set[Hashable], event: Event) -> bool:
+        """Whether it leads to a position that was not reached, or the two sets of rules differ on it."""
+        for _ in self._repeats():
+            steps = [accepted(rules, position.world, event) for rules in self._rulebooks]
+            ends = {
+                step and (self.positions.after(position, event, step.after).key, *step.said) for step in steps
+            }
+            if len(ends) > 1 or any(end and end[0] not in reached for end in ends) or self.positions.outdated:
+                return True
+        return False
 
     def _trial(self, position: Position, event: Event) -> Trial:
         outcome, other = self._outcome(self._rules, position.world, event), None

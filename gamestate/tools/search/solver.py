@@ -9,7 +9,6 @@ from gamestate.rules.rulebook import Rules
 from gamestate.state.world import World
 from gamestate.tools.errors import Inconclusive, OutOfBudget, require
 from gamestate.tools.search.dice import ChosenDice
-from gamestate.tools.search.moves import other_directions
 from gamestate.tools.search.search import Search, Templates, failure_of
 
 BUDGET = 200_000
@@ -53,16 +52,6 @@ def solve(
     require(Callable, goal=goal)
     require(int, budget=budget)
     new_search = partial(Search, world, tick=tick, interchangeable=interchangeable)
-    found = _solution(new_search, world, rules, goal, budget, shortest)
-    if found is None and (directions := other_directions(world, rules)):
-        # Few rules accept these, and they would slow every search.
-        return _solution(partial(new_search, directions=directions), world, rules, goal, budget, shortest)
-    return found
-
-
-def _solution(
-    new_search: Callable[..., Search], world: World, rules: Rules, goal: Goal, budget: int, shortest: bool
-) -> list[Event] | None:
     search = new_search(rules)
     if not shortest:
         search.roam()
@@ -118,4 +107,5 @@ def _fails_with_any_rolls(search: Search, dice: ChosenDice, start: World, goal: 
             return False
         if trial.found and search.call(goal, trial.found.world):
             return False
+    search.untried()  # which may roll for other events
     return not is_inexact()

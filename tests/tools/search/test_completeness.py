@@ -2,10 +2,9 @@
 
 import enum
 import pickle
-import sys
+import re
 from collections import deque
 from random import Random
-from types import ModuleType
 from typing import Literal
 
 import pytest
@@ -140,31 +139,131 @@ def test_an_event_that_only_its_bases_rule_answers_must_be_offered():
 
 
 @pytest.mark.parametrize("base", [Pull, gs.Fall, gs.Leave])
-@pytest.mark.parametrize("naming", ["Sneak", "events.Sneak"])
-def test_so_must_a_games_own_subclass_of_a_built_in_event(monkeypatch, base, naming):
-    monkeypatch.setitem(sys.modules, "sneaking", events := ModuleType("sneaking"))
-    events.Sneak = type("Sneak", (base,), {"__module__": "sneaking"})
-    scope = {"events": events} if "." in naming else {"Sneak": events.Sneak}
+@pytest.mark.parametrize(
+    ("fields", "wins"),
+    [
+        ({}, lambda e: type(e).__name__ == "Sneak"),
+        ({"softly": bool}, lambda e: getattr(e, "softly", None) is True),
+        ({"steps": int}, lambda e: getattr(e, "steps", 0) == 7),
+        ({"steps": int}, lambda e: getattr(e, "steps", 0) > 7),
+        ({"route": list[str]}, lambda e: "up" in getattr(e, "route", ())),
+    ],
+)
+def test_so_must_a_subclass_of_a_built_in_event_that_a_rule_can_tell_from_it(base, fields, wins):
+    sneak = type(base)("Sneak", (base,), {"__annotations__": fields})
     rules, other_game = Rules(), Rules()
-    rules.on(base)(eval(f"lambda world, g, e: [] if isinstance(e, {naming}) else None", scope))
+    rules.on(base)(lambda world, g, e: [Swing(DOOR, True)] if type(e) is sneak and wins(e) else None)
     assert_inconclusive(BARRED, rules, "list each Sneak that matters with rules.offer")
-    other_game.on(base)(lambda world, g, e: None)
+    other_game.on(base)(lambda world, g, e: None if base is gs.Leave else [gs.Flip(LEVER)])
     assert solve(BARRED, other_game, is_in(2)) is None
 
 
-@pytest.mark.parametrize("direction", ["NW", "down", "through the wall"])
-def test_a_rule_may_accept_a_direction_that_is_no_way(direction):
-    world, rules = BARRED.apply(gs.SetWay(room(2), "through the wall", room(1))), Rules()
+SPELLS = {"plugh": 1, "xyzzy": 2}
+Word = enum.Enum("Word", {"XYZZY": "xyzzy"})
+
+
+def by_pattern(world, e):
+    match e:
+        case gs.Leave(dir=str("xyzzy")):
+            return True
+
+
+def by_address(world, e):
+    if (place := f"{e.dir}(1)") not in world:
+        raise Refused(f"There is no {place}.")
+    return True
+
+
+@pytest.mark.parametrize(
+    "is_secret",
+    [
+        lambda world, e: e.dir == "xyzzy",
+        lambda world, e: e.dir == world.setting(GAME, "word"),
+        lambda world, e: e.dir in ("plugh", "xyzzy"),
+        lambda world, e: e.dir in {"plugh", "xyzzy"},
+        lambda world, e: SPELLS.get(e.dir) == 2,
+        lambda world, e: e.dir not in BACK and SPELLS[e.dir] == 2,
+        lambda world, e: (e.place, e.dir) in {(room(1), "xyzzy")},
+        lambda world, e: e in {gs.Leave(room(1), "xyzzy")},
+        lambda world, e: e.dir not in BACK and Word(e.dir),
+        lambda world, e: world.setting(GAME, e.dir, None),
+        lambda world, e: e.dir.upper() == "XYZZY",
+        lambda world, e: e.dir[::-1] == "yzzyx",
+        lambda world, e: f"{e.dir}!" == "xyzzy!",
+        lambda world, e: len(e.dir) == 5,
+        lambda world, e: re.match("x.z", e.dir),
+        lambda world, e: "xyzzy".startswith(e.dir),
+        lambda world, e: not world.has_way(e.place, e.dir),
+        eval("lambda world, e: e.dir in {'plugh', 'xyzzy'}"),  # which has no source
+        by_pattern,
+        by_address,
+    ],
+)
+@pytest.mark.parametrize("has_secrets", [False, True])
+def test_a_word_of_leave_that_is_no_way_must_be_offered(is_secret, has_secrets):
+    world = BARRED.apply(
+        Set(GAME, "word", "xyzzy"), Set(GAME, "xyzzy", True), gs.MakePlace("xyzzy(1)", "room")
+    )
+    rules, winner = flipping(), gs.Leave(room(1), "xyzzy")
+    if has_secrets:
+        rules.visible("door")(lambda world, viewer, id: False)
 
     @rules.on(gs.Leave)
-    def dig(world, g, e):
-        if e.dir == direction and world.setting(LEVER, "on"):
-            return [gs.Go(room(2))]
-        assert world.has_way(e.place, e.dir)  # a rule need not expect the others
+    def speak(world, g, e):
+        return [gs.Go(room(2))] if world.setting(LEVER, "on") and is_secret(world, e) else None
 
-    rules.on(Pull, "lever")(lambda world, g, e: [gs.Flip(LEVER)])
-    assert solve(world, rules, is_in(2)) == [Pull(LEVER), gs.Leave(room(1), direction)]
+    assert_inconclusive(world, rules, "list each Leave that matters with rules.offer")
+    rules.offer(lambda world, actor: [winner])
+    assert solve(world, rules, is_in(2)) == [Pull(LEVER), winner]
     assert solve(world, rules, lambda world: False) is None
+
+
+def test_leaving_a_thing_must_be_offered():
+    rules = Rules()
+    rules.on(gs.Leave, "lever")(lambda world, g, e: [gs.Go(room(2))] if e.dir == "E" else None)
+    assert_inconclusive(BARRED, rules, "list each Leave that matters")
+
+
+def test_rules_that_differ_only_on_a_word_do_not_agree_completely():
+    rules = Rules()
+    rules.on(gs.Leave)(lambda world, g, e: [gs.Say("Hollow.")] if e.dir == "xyzzy" else None)
+    assert compare(rules, rules, BARRED).complete
+    assert "'xyzzy'" in compare(Rules(), rules, BARRED).untried[0]
+
+
+BACK = {"E": "W", "W": "E"}
+
+
+def with_words(world, g, e):
+    if not world.has_way(e.place, e.dir):
+        raise Refused(
+            f"You cannot go {e.dir}, {e.dir!r} or {e.dir.lower()}.",
+        )
+
+
+def with_a_table(world, g, e):
+    back, to = BACK[e.dir], world.leads(e.place, e.dir)
+    return [gs.Go(to), gs.Say(f"You came {e.dir} from {back}.")] if to else None
+
+
+@pytest.mark.parametrize(
+    "walk",
+    [
+        with_words,
+        with_a_table,
+        lambda world, g, e: refuse() if e.dir in BACK and e.dir == "W" else None,
+        lambda world, g, e: None if world.leads(e.place, e.dir) else [gs.Say("Bump.")],
+        lambda world, g, e: [gs.Go(world.way(e.place, e.dir).to)] if e.dir != "E" else None,
+    ],
+)
+@pytest.mark.parametrize("has_secrets", [False, True])
+def test_an_ordinary_rule_for_leave_leaves_no_doubt(walk, has_secrets):
+    world, rules = corridor(3, things("lever", 1), door=1), Rules()
+    rules.on(gs.Leave)(walk)
+    if has_secrets:
+        rules.visible("lever")(lambda world, viewer, id: False)
+    assert solve(world, rules, is_in(3)) is None
+    assert compare(rules, rules, world).complete and survey(world, rules).complete
 
 
 @pytest.mark.parametrize("read", ["Globals", "a step ahead", "equality"])
