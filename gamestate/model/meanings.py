@@ -149,16 +149,19 @@ def _in_order_of(data: Iterable[Any], items: Iterable[Any]) -> list[Any]:
     return [next(left_over, ABSENT) if item is ABSENT else item for item in found]
 
 
-def event_parts(data: Any, command: Cmd) -> Iterable[tuple[Path, Any, Any]]:
+def event_parts(data: Any, command: Emit) -> Iterable[tuple[Path, Any, Any]]:
     """As `paired`, for the event of an `Emit`. Its paths start with the name of its class."""
-    if type(command) is not Emit or all_plain(astuple(command.event)):
-        return ()
     return paired(data["event"], command.event, (data["event"]["type"],))
 
 
 def event_meanings(stored: Iterable[Any], commands: Iterable[Cmd]) -> tuple[Meaning, ...]:
     """Those of the events in a waiting list. A command's own values have the types of their fields."""
-    parts = (part for pair in zip(stored, commands, strict=True) for part in event_parts(*pair))
+    parts = (
+        part
+        for data, command in zip(stored, commands, strict=True)
+        if type(command) is Emit and not all_plain(astuple(command.event))
+        for part in event_parts(data, command)
+    )
     return in_order(meaning_of(at, kind, part) for at, part, value in parts if (kind := kind_of(value)))
 
 

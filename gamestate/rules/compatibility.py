@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.commands import Cmd
+from gamestate.model.commands import Cmd, Emit
 from gamestate.model.errors import MessageError, UnknownType, UpgradeError
 from gamestate.model.events import Event
 from gamestate.model.field_types import has_any
@@ -14,6 +14,7 @@ from gamestate.model.message_codec import from_data
 from gamestate.model.values import loosened
 from gamestate.state import browse
 from gamestate.state.world import World
+from symbols import Symbol
 
 
 def check_waiting_events(world: World, events: Sequence[type[Event]]) -> None:
@@ -29,10 +30,12 @@ def check_waiting_events(world: World, events: Sequence[type[Event]]) -> None:
 
 
 def _require_same_meaning(data: Any, command: Cmd, meanings: Meanings) -> None:
-    for path, part, value in event_parts(data, command):
+    for path, part, value in event_parts(data, command) if type(command) is Emit else ():
         field = ".".join(step for step in path if isinstance(step, str))
         if value is ABSENT:
             raise MessageError(f"{field}, which is {part!r:.80}, would be lost")
+        if isinstance(part, Symbol) != isinstance(value, Symbol):
+            raise MessageError(f"in {field}, {part!r:.80} would be read as {value!r:.80}")
         for meaning in meanings.of(path, part):
             if (kind := kind_of(value)) and (reason := misreading(meaning, kind)):
                 raise MessageError(f"in {field}, {reason}")

@@ -294,6 +294,8 @@ def test_a_named_tuple_is_not_misread_as_a_key_or_in_a_set(read, fields):
 def test_a_member_does_not_become_a_bare_number_in_a_field_of_any_type(read, new):
     with pytest.raises(UpgradeError, match="Element would be read as plain data"):
         read(list[FIRE_ICE], [FIRE_ICE.ICE], list[new])
+    with pytest.raises(UpgradeError, match="Element would be read as plain data"):
+        read(FIRE_ICE, FIRE_ICE.ICE, new)
 
 
 @pytest.mark.parametrize("read", [in_a_record, in_a_waiting_event])
@@ -320,6 +322,30 @@ def test_a_member_of_any_value_keeps_its_meaning_through_steps(value):
 def test_a_list_does_not_lose_items_by_becoming_a_set(read):
     with pytest.raises(UpgradeError, match=r"change_setting|reshape_event"):
         read(list[int], [1, 1], set[int])
+
+
+@pytest.mark.parametrize("read", [in_a_record, in_a_waiting_command, in_a_waiting_event])
+@pytest.mark.parametrize("container", ["bare", *CONTAINERS])
+@pytest.mark.parametrize("kinds", [(str, gs.Symbol), (gs.Symbol, str)])
+def test_text_and_an_address_are_not_taken_for_each_other(read, container, kinds):
+    old, new = map(CONTAINERS.get(container, lambda kind: kind), kinds)
+    it = kinds[0]("tower")
+    values = {
+        "list": [it],
+        "dict": {"a": it},
+        "pair": (1, it),
+        "sequence": (it,),
+        "set": {it},
+        "keys": {it: 1},
+    }
+    with pytest.raises(UpgradeError, match=r"change_setting|reshape_event"):
+        read(old, values.get(container, it), new)
+
+
+def test_a_step_makes_an_address_of_a_waiting_events_text():
+    step = reshape_event("Cast", lambda fields: {"x": gs.Symbol(fields["x"])})
+    world = world_of(mage(int)).apply(Wait(1), Emit(casting(str)[0]("tower")))
+    assert read_event(world, gs.Symbol, upgrades={1: step}) == gs.Symbol("tower")
 
 
 def test_an_event_keeps_a_field_of_its_dataclass_and_its_class():
