@@ -19,11 +19,6 @@ def things_in(world: World, place: Symbol, *kinds: str, having: str | None = Non
     )
 
 
-def find_all(world: World, template: str) -> list[Symbol]:
-    """A world need not have a template that nothing in it has."""
-    return world.find(template) if browse.has_template(world, template) else []
-
-
 def require_version(world: World) -> None:
     """Worlds of version 1 lack the data for the later rules."""
     if world.version < VERSION:

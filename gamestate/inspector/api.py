@@ -23,7 +23,18 @@ from flask import Blueprint
 
 from gamestate import Step, StoreError, World
 from gamestate.history import Entry
-from gamestate.inspector import addresses, boards, fields, lines, maps, records, requests, search, steps
+from gamestate.inspector import (
+    addresses,
+    boards,
+    fields,
+    lines,
+    maps,
+    records,
+    requests,
+    search,
+    steps,
+    values,
+)
 from gamestate.inspector.preview import Trials
 from gamestate.inspector.session import Session
 from gamestate.tools.play.undo import has_idle_ticks
@@ -109,12 +120,13 @@ def record(session: Session, asked: requests.OfRecord) -> Json:
 
 def value(session: Session, asked: requests.Value) -> Json:
     """A setting's `items` (key, value), `count`, `size`, `next`."""
-    return records.value(_world(session, asked), asked.id, asked.name, asked.positions(), asked.start)
+    whole = fields.setting(_world(session, asked), asked.id, asked.name)
+    return values.page(values.item_at(whole, asked.positions()), asked.start)
 
 
 def form(session: Session, asked: requests.OfSetting) -> Json:
     """The `text` to start editing a setting from, and its `choices` (label, text) if there are only a few."""
-    return records.form(_world(session, asked), asked.id, asked.name, asked.positions())
+    return fields.form(_world(session, asked), asked.id, asked.name, asked.positions())
 
 
 def contents(session: Session, asked: requests.OfRecord) -> Json:

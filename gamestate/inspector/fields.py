@@ -22,7 +22,7 @@ def types_of(world: World, address: str) -> dict[str, FieldType]:
     return {name: kind for name, kind in types.items() if kind != UNDECLARED}
 
 
-def type_at(world: World, address: str, name: str, path: Sequence[int]) -> FieldType | None:
+def _type_at(world: World, address: str, name: str, path: Sequence[int]) -> FieldType | None:
     """A field's declared type. An item within it has none, and is edited by its value."""
     return None if path else types_of(world, address).get(name)
 
@@ -40,17 +40,18 @@ def member_name(value: Any, kind: FieldType) -> str | None:
     return next((f"{enum[1]}.{name}" for enum in enums for name, own in enum[2:] if same(own, value)), None)
 
 
-def form(value: Any, kind: FieldType | None) -> dict[str, Any]:
+def form(world: World, address: str, name: str, path: Sequence[int]) -> dict[str, Any]:
     """The `text` to start editing a value from, and the `choices` (label, text) where there are only a few."""
+    value = item_at(setting(world, address, name), path)
     if isinstance(value, Grid | Column) or len(text := _text(value)) > MAX_TYPED:
         raise SettingError("This is too large to edit as a whole. Open it, and edit one item.")
-    return {"text": text, "choices": _choices(kind or _kind_of(value))}
+    return {"text": text, "choices": _choices(_type_at(world, address, name, path) or _kind_of(value))}
 
 
 def edited(world: World, address: str, name: str, path: Sequence[int], text: str) -> Any:
     """A setting, with the item at `path` as it was typed."""
     value = setting(world, address, name)
-    return _replaced(value, path, _parsed(text, type_at(world, address, name, path), item_at(value, path)))
+    return _replaced(value, path, _parsed(text, _type_at(world, address, name, path), item_at(value, path)))
 
 
 def _text(value: Any) -> str:

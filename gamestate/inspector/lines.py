@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import asdict
+
 from gamestate.history import Line, Store
 
 PAGE = 100
@@ -13,16 +15,7 @@ def listing(store: Store) -> dict[str, Any]:
     every = store.lines()
     by_name = {line.name: line for line in every}
     older = [line for line in every[:-PAGE] if line.name == store.line]
-    listed = [
-        {
-            "name": line.name,
-            "length": line.length,
-            "forks_at": line.forks_at,
-            "parent": line.parent,
-            "forks_from": _forks_from(line, by_name),
-        }
-        for line in (*older, *every[-PAGE:])
-    ]
+    listed = [asdict(line) | {"forks_from": _forks_from(line, by_name)} for line in (*older, *every[-PAGE:])]
     return {"lines": listed, "count": len(every)}
 
 

@@ -1,6 +1,5 @@
 """One record, what it holds, its values a page at a time, and the step that last changed each."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -42,16 +41,6 @@ def record(world: World, address: str, is_brief: bool) -> dict[str, Any]:
         "place": place and place.printed,
         "lineage": lineage(world, key),
     }
-
-
-def value(world: World, address: str, name: str, path: Sequence[int], start: int) -> dict[str, Any]:
-    """A page of a setting's items, or of those of the item at `path`."""
-    return values.page(values.item_at(fields.setting(world, address, name), path), start)
-
-
-def form(world: World, address: str, name: str, path: Sequence[int]) -> dict[str, Any]:
-    item = values.item_at(fields.setting(world, address, name), path)
-    return fields.form(item, fields.type_at(world, address, name, path))
 
 
 def contents(world: World, address: str, start: int) -> dict[str, Any]:

@@ -6,7 +6,6 @@ It goes through the world twice: for records that are named by a word, and then 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 from gamestate import SymbolError, World
@@ -17,7 +16,6 @@ from symbols.parser import normalize
 
 SCAN = 20_000
 SCAN_NAMES = 400_000  # this pass reads only ids, which is much quicker
-_BATCH = 128
 _BY_NAME = "="  # starts the `from` of a page in the first pass, and no address
 
 
@@ -53,7 +51,7 @@ def search(world: World, query: str, start: str) -> dict[str, Any]:
     found = [spelled] if spelled and not start and spelled in world else []
     following: str | None = None
     if not start or start.startswith(_BY_NAME):
-        named, rest = _scan(world, start[1:], SCAN_NAMES, PAGE, is_exact, words)
+        named, rest = _scan(world, start[1:], SCAN_NAMES, PAGE, is_exact)
         found += sorted(named, key=sort_key)
         following, start = rest and _BY_NAME + rest, ""
     if following is None:
@@ -64,25 +62,13 @@ def search(world: World, query: str, start: str) -> dict[str, Any]:
 
 
 def _scan(
-    world: World,
-    start: str,
-    limit: int,
-    room: int,
-    fits: Callable[[str], bool],
-    words: list[str] | None = None,
+    world: World, start: str, limit: int, room: int, fits: Callable[[str], bool]
 ) -> tuple[list[str], str | None]:
-    """The ids that fit, and the one to go on from. With `words`, only an id that has one of them can fit."""
+    """The ids that fit, and the one to go on from."""
     found: list[str] = []
-    keys = browse.keys(world, start, limit=limit + 1)
-    for done in range(0, limit, _BATCH):
-        if not (batch := list(islice(keys, min(_BATCH, limit - done)))):
-            break
-        lacks_words = words is not None and not any(map("".join(batch).casefold().__contains__, words))
-        if lacks_words and len(found) < room:
-            continue
-        for key in batch:
-            if len(found) == room:
-                return found, key
-            if fits(key):
-                found.append(key)
-    return found, next(keys, None)
+    for done, key in enumerate(browse.keys(world, start, limit=limit + 1)):
+        if done == limit or len(found) == room:
+            return found, key
+        if fits(key):
+            found.append(key)
+    return found, None

@@ -1,6 +1,5 @@
 """A legacy save becomes a world."""
 
-import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -69,13 +68,7 @@ def import_save(
     >>> print(import_save({"background": {"kind": "castleroom", "castleRoom": 3}}).world.friend.at)
     world(start)(square(E4))(castle(N))(room(3))
     """
-    collecting = gc.isenabled()
-    gc.disable()  # all that is made lives until the end, so collections would take a fifth of the time for nothing
-    try:
-        return _Import(documents.read(source), seed, insides or {}).run()
-    finally:
-        if collecting:
-            gc.enable()
+    return _Import(documents.read(source), seed, insides or {}).run()
 
 
 class _Import:

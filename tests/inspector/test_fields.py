@@ -18,7 +18,7 @@ def test_the_text_that_editing_starts_from_gives_the_same_value(value):
     world = WorldBuilder(seed=1).build().apply(Set(GAME, "it", value))
     stored = world.setting(GAME, "it")
     if not isinstance(stored, Grid):
-        typed = fields.edited(world, "game", "it", [], fields.form(stored, None)["text"])
+        typed = fields.edited(world, "game", "it", [], fields.form(world, "game", "it", [])["text"])
         assert same(world.apply(Set(GAME, "it", typed)).setting(GAME, "it"), stored)
 
 

@@ -60,14 +60,12 @@ class Land:
         self._saved = SavedSettings(settings)
         keys = row_by_row(self.cells)
         self._by_kind = squares_by_kind({key: self.cells[key] for key in keys})
-        self._addresses: dict[tuple[int, int], Symbol] = {}
         self._elsewhere: dict[str, Part] = {}
         start = data.get("start", "3,3")
         self.start = start if start in self.cells else next(iter(keys), None)
-        usual: dict[str, Plan] = {}
         # A castle room that is itself a square has doors into a castle, which must be planned first.
         for key in sorted(keys, key=lambda key: self.cells[key]["kind"] == "castleroom"):
-            self._plan_square(key, usual)
+            self._plan_square(key)
         for key, square in self.squares.items():
             if square.role.part in _TREE_ROOMS:
                 self._join_tree(square, key)
@@ -82,8 +80,7 @@ class Land:
         return self._hosts.get(place.id.printed)
 
     def square_at(self, col: int, row: int) -> Symbol:
-        address = self._addresses.get((col, row))
-        return address or self._addresses.setdefault((col, row), square_at(self.address, col, row))
+        return square_at(self.address, col, row)
 
     def is_on_map(self, col: int, row: int) -> bool:
         return col < self.cols and row < self.rows
@@ -173,8 +170,7 @@ class Land:
     def _plan(self, square: str | None = None) -> Plan:
         return Plan(self.choices(square), self.insides, self._existing)
 
-    def _plan_square(self, key: str, usual: dict[str, Plan]) -> None:
-        """`usual` has the plan of each kind so far, for the squares that have no settings of their own."""
+    def _plan_square(self, key: str) -> None:
         cell, plan = self.cells[key], self._plan(key)
         id, kind = self.square_at(*position(key)), cell["kind"]
         number = number_of(kind, cell)
@@ -186,13 +182,8 @@ class Land:
             if number is not None:
                 number = int(role_of(kind, number, plan.choices).number)
             square = self._add_standalone(plan, id, kind, number)
-        elif plan.choices is self._saved and kind in usual:
-            plan = usual[kind].copied_to(id)
-            square = plan.parts[0]
         else:
             square = add_square(plan, id, kind)
-            if plan.choices is self._saved and not self._existing:
-                usual[kind] = plan
         self.squares[key] = square
         self._add(plan, key)
 

@@ -5,14 +5,11 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from gamestate import Door, Symbol, Via, WorldBuilder
+from gamestate import Symbol, Via, WorldBuilder
 from gamestate.dressup.layout.insides import Insides
 from gamestate.dressup.layout.settings import LAID_OUT, readable, unusual, usual_layout
 from gamestate.dressup.roles import Role
 from gamestate.model.records import OPEN
-from symbols.symbol import unchecked
-
-_ADDRESSES = ("castle", "outside")  # the planned settings that name another part
 
 RoleSettings: TypeAlias = Callable[[Role], Mapping[str, Any]]
 """The settings that a player chose for each role. What they leave out has the game's default."""
@@ -75,24 +72,6 @@ class Plan:
     def _unusual(self, id: Symbol, role: Role) -> dict[str, Any]:
         existing = self._existing(id) if self._existing else None
         return unusual(role, self.choices(role) if existing is None else existing)
-
-    def copied_to(self, square: Symbol) -> "Plan":
-        """The same parts under another square, which is quicker than planning them again."""
-        cut, copy = len(self.parts[0].id.printed), Plan(self.choices, self.insides)
-        new = {part.id.printed: unchecked(square.printed + part.id.printed[cut:]) for part in self.parts}
-        for part in self.parts:
-            settings = part.settings.copy()
-            for name in _ADDRESSES:
-                if name in settings:
-                    settings[name] = new[settings[name].printed]
-            ways = {
-                dir: (new[to.printed], Door(new[via.id.printed]) if isinstance(via, Door) else via)
-                for dir, (to, via) in part.ways.items()
-            }
-            at = part.at and new[part.at.printed]
-            id = new[part.id.printed]
-            copy.parts.append(Part(id, part.template, part.role, settings, at, ways, part.layout))
-        return copy
 
     def build(self, builder: WorldBuilder) -> None:
         """Make the places and fixtures. Ways come later, once every door that they name is made."""

@@ -13,7 +13,6 @@ from gamestate.dressup.legacy.things import thing_settings
 from gamestate.dressup.roles import place_kind
 from gamestate.dressup.rooms.plate import weigh_plates
 from gamestate.dressup.templates import PLAIN_LOOKS, Item
-from gamestate.dressup.things import find_all
 from gamestate.dressup.vocabulary import VISITED
 
 _STOCK: dict[str, list[tuple[str, int, int, Json]]] = {  # each thing's kind, x, z and looks
@@ -74,7 +73,7 @@ def first_visit_state(world: World, e: Visit) -> FirstVisitState | None:
     has_them = any(
         id.owner and id.is_within(root) and _old_key(id.owner, root) == name
         for thing in _things(kind)
-        for id in find_all(world, thing["kind"])
+        for id in world.find(thing["kind"])
         if world.setting(id, "seed", None) == thing["seed"]
     )
     return FirstVisitState(here, kind, name, root, visited, has_them)

@@ -23,7 +23,7 @@ from gamestate.dressup.legacy.things import by_uid, is_stood_on, thing_settings,
 from gamestate.dressup.passages import way_through
 from gamestate.dressup.roles import place_kind
 from gamestate.dressup.templates import CARRIABLE, DECLARED, Item
-from gamestate.dressup.things import find_all, things_in
+from gamestate.dressup.things import things_in
 from gamestate.dressup.vocabulary import FROM_SQUARE, ON_PLATE
 from gamestate.model.squares import square_at, square_of
 
@@ -32,7 +32,7 @@ def upgrade_kept(world: World) -> World:
     """Make the old game's own upgrades that version 1 left to it."""
     kept = kept_by(world, GAME)
     commands: list[Cmd] = [Set(GAME, KEPT, kept)] if list(upgrade_settings(kept.get("state", {}))) else []
-    for id in find_all(world, "cauldron"):
+    for id in world.find("cauldron"):
         if has_old_fumes(_as_old(world, id, "cauldron")):
             commands.append(Set(id, "fumes", "simple"))
     return world.apply(*commands)
@@ -42,7 +42,7 @@ def type_things(world: World) -> World:
     """Plates and items get their fields, and a plate's wires become addresses."""
     defined = world.templates
     commands: list[Cmd] = [Define(kind) for kind in CARRIABLE if kind not in (*defined, *DECLARED)]
-    things = {id: _as_old(world, id, kind) for kind in DECLARED for id in find_all(world, kind)}
+    things = {id: _as_old(world, id, kind) for kind in DECLARED for id in world.find(kind)}
     anywhere = by_uid((thing.settings, id) for id, thing in world.instances.items()) if things else {}
     for id, thing in things.items():
         settings = thing_settings(thing)
@@ -57,7 +57,7 @@ def type_things(world: World) -> World:
 
 def hide_passages(world: World) -> World:
     commands = []
-    for id in find_all(world, "passage"):
+    for id in world.find("passage"):
         place = world.place_of(id)
         if place and world.setting(id, "hidden", False) and (way := way_through(world, place, id)):
             commands.append(SetWay(place, way.dir, way.to, Shut(id)))

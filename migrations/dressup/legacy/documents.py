@@ -5,8 +5,7 @@ import os
 from typing import Literal, NamedTuple
 
 from gamestate.dressup.legacy import Json
-from gamestate.model.errors import FileError, MissingFile
-from gamestate.saves.files import refuse_database
+from gamestate.saves.files import file_errors, refuse_database
 from migrations.dressup.errors import Path, fault_at
 from migrations.dressup.legacy.escapes import MAX_DEPTH, escaped
 
@@ -56,15 +55,10 @@ def wrapped(container: Container, wrapper: Json, state: Json) -> Json:
 
 
 def _parsed(path: str | os.PathLike[str]) -> object:
-    try:
+    with file_errors("read", path):
         refuse_database(path)
         with open(path, "rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size or MAX_BYTES, MAX_BYTES) + 1)
-    except (OSError, ValueError) as error:
-        kind = MissingFile if isinstance(error, FileNotFoundError) else FileError
-        raise kind(
-            f"cannot read {os.fspath(path):.300}: {getattr(error, 'strerror', None) or error}"
-        ) from None
+            data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise fault_at((), f"is over {MAX_BYTES // 2**20} MB, far more than the old game can write")
     try:

@@ -94,11 +94,9 @@ def _lists_of_things(holder: Json, path: Path) -> None:
 def check_things(things: Any, path: Path) -> None:
     _expect(things, (list,), path)
     for index, thing in enumerate(things):
-        if type(thing) is not dict or not is_name(kind := thing.get("kind")):
-            _expect(thing, (dict,), (*path, index))
-            _name(thing.get("kind"), (*path, index, "kind"))
-        elif kind in _THINGS:
-            _members(thing, _THINGS[kind], (*path, index))
+        _expect(thing, (dict,), (*path, index))
+        _name(thing.get("kind"), (*path, index, "kind"))
+        _members(thing, _THINGS.get(thing["kind"], {}), (*path, index))
 
 
 def _members(holder: Any, members: _Members, path: Path) -> None:

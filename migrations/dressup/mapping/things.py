@@ -8,7 +8,6 @@ from gamestate.dressup.layout.plan import Part
 from gamestate.dressup.legacy import Json, kept_by
 from gamestate.dressup.legacy.things import DEFAULTS, RENAMED, by_uid, digest, thing_settings, thing_template
 from gamestate.dressup.templates import DECLARED, STYLES
-from gamestate.dressup.things import find_all
 from gamestate.model.squares import direction_to, square_of
 from gamestate.model.values import symbols_in
 from migrations.dressup.legacy.shape import mistyped_members
@@ -38,7 +37,7 @@ class ThingWriter:
         self._world, self._parts, self._faults = world, parts, faults
         named = [world.setting(id, "twin") for id in world.find("passage")]
         for kind, names in _WIRES.items():
-            for id in find_all(world, kind):
+            for id in world.find(kind):
                 named += symbols_in([thaw(world.setting(id, name, None)) for name in names])
         self._named = {id for id in named if isinstance(id, Symbol)}
 

@@ -1,5 +1,4 @@
 import copy
-import gc
 import json
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from hypothesis import given, settings
 from gamestate import Door, Leave, Open, Placed, Pull, Remove, SetAside, Symbol, dumps
 from gamestate.dressup import default_world, rules
 from gamestate.dressup.legacy.maps import old_default_world
-from migrations.dressup import LegacyError, import_save, importer
+from migrations.dressup import LegacyError, export_save, import_save, importer
 from tests.dressup.walking import places_reached
 from tests.legacy.loading import load
 from tests.legacy.older import early_state, older_forms, older_state, unequal_copies
@@ -154,15 +153,14 @@ def test_a_second_square_of_a_kind_is_built_as_a_first_one_is(kind):
     assert all(first[id] == second[id] for id in first.under(square("B1")))
 
 
-@pytest.mark.parametrize("collecting", [True, False])
-def test_the_garbage_collector_is_left_as_it_was_even_by_an_error(collecting):
-    (gc.enable if collecting else gc.disable)()
-    try:
-        with pytest.raises(LegacyError):
-            import_save([])
-        assert gc.isenabled() is collecting
-    finally:
-        gc.enable()
+@pytest.mark.parametrize(("is_own", "up"), [(False, [True, True]), (True, [True, False])])
+def test_a_lever_pulled_in_the_old_game_comes_back_pulled_wherever_that_game_shows_it_so(is_own, up):
+    old = export_save(default_world())
+    state = old["state"]
+    holder = state["world"]["cells"]["4,3"].setdefault("own", {}) if is_own else state["background"]
+    holder["castleLeverL_3N"] = False
+    world = import_save(old).world
+    assert [world.setting(f"{square(at)}(castle(N))(room(3))(lever(L))", "on") for at in ("E4", "E6")] == up
 
 
 def test_a_world_is_named_by_its_name_or_else_its_id():
