@@ -44,6 +44,12 @@ def remember_scope(cls: type) -> None:
     setattr(cls, _SCOPE, (frame.f_globals, local))
 
 
+def file_of(cls: type) -> str | None:
+    """That of the module in which a class with a remembered scope was declared."""
+    names = getattr(cls, _SCOPE)[0]
+    return names.get("__file__") if names.get("__name__") == cls.__module__ else None
+
+
 def field_types(cls: type, names: Collection[str]) -> dict[str, Any]:
     """Raises `NameError` for a type that cannot be found."""
     types: dict[str, Any] = {}

@@ -1,12 +1,13 @@
 """What a class says of its template, as data that a world can hold."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from msgspec.structs import astuple
 
 from gamestate.model.absent import ABSENT
+from gamestate.model.annotations import file_of
 from gamestate.model.errors import WorldError
 from gamestate.model.frozen import FrozenMap
 from gamestate.model.template import Person, Template, resolved
@@ -16,7 +17,7 @@ from symbols.syntax import cached_heads, extends
 _CACHE = "_declarations"
 
 
-class Declaration(msgspec.Struct, frozen=True):
+class Declaration(msgspec.Struct, frozen=True, dict=True):
     """What a class adds to the templates that it extends. `fields` is None if any setting is allowed.
 
     `bases` is empty where the template's name says all that it extends.
@@ -26,6 +27,8 @@ class Declaration(msgspec.Struct, frozen=True):
     fields: FrozenMap | None
     defaults: FrozenMap
     bases: tuple[str, ...] = ()
+
+    _class: ClassVar[type[Template] | None] = None  # where that is known
 
 
 def lineage_of(template: str, bases: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
@@ -55,6 +58,7 @@ def declarations(kind: type[Template]) -> Mapping[type[Template], Declaration]:
         bases = list(_bases(kind))
         found = {other: declared for base in bases for other, declared in declarations(base).items()}
         own = _declaration(kind, bases, {declared.template: declared for declared in found.values()})
+        vars(own)["_class"] = kind
         setattr(kind, _CACHE, found | {kind: own})
     return getattr(kind, _CACHE)  # type: ignore[no-any-return]
 
@@ -63,21 +67,27 @@ def add_class(known: dict[str, type[Template]], kind: type[Template]) -> None:
     """Note the class of each template that `kind` declares. Raises `WorldError` if another class has that name."""
     for new, declared in declarations(kind).items():
         old = known.setdefault(declared.template, new)
-        # Reloading a module declares its classes again.
         if old is not new and not (
-            full_name(old) == full_name(new) and same(astuple(declarations(old)[old]), astuple(declared))
+            is_one_definition(old, new) and same(astuple(declarations(old)[old]), astuple(declared))
         ):
             raise name_clash(old, new)
 
 
+def is_one_definition(one: type[Template], other: type[Template]) -> bool:
+    """Whether one `class` statement made both: in a reload, or in a file that is both run and imported."""
+    if one.__module__ == other.__module__:
+        return one.__qualname__ == other.__qualname__
+    return one.__qualname__ == other.__qualname__ and file_of(one) == file_of(other) is not None
+
+
 def name_clash(one: type[Template], other: type[Template]) -> WorldError:
     return WorldError(
-        f"two classes, {full_name(one)} and {full_name(other)}, are both the template {one._template}: "
+        f"two classes, {_full_name(one)} and {_full_name(other)}, are both the template {one._template}: "
         "rename one, or give it template="
     )
 
 
-def full_name(kind: type) -> str:
+def _full_name(kind: type) -> str:
     return f"{kind.__module__}.{kind.__qualname__}"
 
 

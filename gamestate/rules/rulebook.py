@@ -35,7 +35,7 @@ from gamestate.state import browse
 from gamestate.state.queries.reach import actor_of
 from gamestate.state.views.redaction import redacted
 from gamestate.state.views.visibility import Visibility
-from gamestate.state.world import World, check_once, draft_of
+from gamestate.state.world import World, check_once, draft_of, require_no_renamed
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
 
@@ -156,6 +156,7 @@ class Rules:
         >>> print(*rules.seen_by(builder.build(), ann).contents(bob))
         bob(hidden(1))
         """
+        require_no_renamed(world, dict(self.hooks.visible))
         return redacted(visibility_of(self, world, viewer))
 
     def replace(self, name: str, on_event: OnEvent, *, view: View | None = None) -> Rules:
@@ -214,11 +215,16 @@ class Rules:
         return Step(world, after, event, acting, rule, tuple(run.log), dropped)
 
     def check(self, world: World) -> None:
-        """Raise `UpgradeError` if an event waits in the world that these rules cannot read.
+        """Raise `UpgradeError` if these rules cannot read an event that waits in the world, or name a renamed class.
 
         A store does this as it opens, and `step` when it first meets a world.
         """
-        check_once(world, self.events, lambda: check_waiting_events(world, self.events))
+        check_once(world, self.events, lambda: self._check(world))
+
+    def _check(self, world: World) -> None:
+        named = (name for rule in self for name in (rule.template, rule.at))
+        require_no_renamed(world, chain(named, dict(self.hooks.visible)))
+        check_waiting_events(world, self.events)
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
         """The events that `available` tries, each once."""

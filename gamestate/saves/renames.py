@@ -1,17 +1,14 @@
 """Notices a class that was renamed or given another first base, which would find none of its records."""
 
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from operator import attrgetter
 
 from gamestate.model.errors import SettingError, UpgradeError
 from gamestate.model.template import Person, Template, classes_for, resolved
-from gamestate.saves.steps.references import waiting_commands
 from gamestate.state.metadata.defaults import defaults_of
+from gamestate.state.queries.bindings import in_its_module, is_used
 from gamestate.state.storage.schema import Schema
 from gamestate.state.storage.table import Table
-from symbols.parser import normalize
 
 
 def require_no_rename(old: Table, new: Table, listed: Collection[str]) -> None:
@@ -40,12 +37,12 @@ def _new_names(was: Schema, now: Schema, template: str) -> dict[str, set[str]]:
 
 def _is_needed(old: Table, now: Schema, template: str) -> bool:
     """Whether it is the nearest class of a record or of one to come, or play has changed its defaults."""
-    to_come = {normalize(command["template"]) for command in waiting_commands(old) if "template" in command}
-    return any(
-        defaults_of(old.schema.metadata, member).played or member in to_come or any(old.with_template(member))
+    members = [
+        member
         for member in old.schema.family(template)
         if next(name for name in now[member].lineage if name in now.declared) == template
-    )
+    ]
+    return is_used(old, members) or any(defaults_of(old.schema.metadata, member).played for member in members)
 
 
 def _last(template: str) -> str:
@@ -64,6 +61,4 @@ def _undeclared(schema: Schema, base: type[Template]) -> Iterator[tuple[str, set
 
 def _is_in_a_module(kind: type[Template]) -> bool:
     """A class that was replaced may stay in memory for a while."""
-    with suppress(KeyError, AttributeError):
-        return attrgetter(kind.__qualname__)(sys.modules[kind.__module__]) is kind
-    return False
+    return in_its_module(kind) is kind

@@ -67,7 +67,10 @@ def declared_by(templates: Templates | None) -> list[Definition]:
 def declared_in(world: World) -> list[Declaration]:
     schema = world._table.schema
     names = sorted(schema.declared, key=lambda name: len(schema[name].lineage))
-    return [declaration_in(schema, name) for name in names]
+    found = [declaration_in(schema, name) for name in names]
+    for declared in found:
+        vars(declared)["_class"] = world._table.classes().get(declared.template, (None,))[0]
+    return found
 
 
 def rows_in(world: World) -> list[Define]:
@@ -101,8 +104,18 @@ def with_templates(world: World, wanted: Iterable[Definition]) -> World:
 
     It replaces only what it is given, and never what a `Define` gave in play.
     """
-    old, wanted = world._table, list(wanted)
-    draft = Draft.of(old)
+    wanted = list(wanted)
+    world = _brought_up(world, wanted)
+    known = world._table.classes()
+    for declared in (each for each in wanted if isinstance(each, Declaration)):
+        # The world may be shared with a program that has another class, and then either will do.
+        if (kind := declared._class) and known.setdefault(declared.template, (kind, None))[0] is not kind:
+            del known[declared.template]
+    return world
+
+
+def _brought_up(world: World, wanted: list[Definition]) -> World:
+    draft = Draft.of(old := world._table)
     for declared in wanted:
         if isinstance(declared, Declaration) and declared.fields is None:  # it allows any setting
             put_row(draft, declared.template, None, keeps_others=True)

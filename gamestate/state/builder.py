@@ -215,6 +215,7 @@ class WorldBuilder:
         require_references(draft)
         draft.settle()
         draft.flush()
+        draft.classes().update({name: (kind, None) for name, kind in self._classes.items()})
         draft.written, draft.edited, draft.placed, draft.last = [], None, None, None
         return World(draft.snapshot())
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, overload
 
 import msgspec
@@ -24,7 +24,7 @@ from gamestate.state.editing import invariants
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.effects import perform
 from gamestate.state.queries import collections, queries
-from gamestate.state.queries.bindings import T
+from gamestate.state.queries.bindings import T, require_not_renamed
 from gamestate.state.queries.fingerprint import fingerprint
 from gamestate.state.queries.objects import object_of, objects_of
 from gamestate.state.queries.references import Broken, broken_references, require_references
@@ -242,6 +242,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     ) -> list[Symbol]:
         """The ids of a template, in order. With `within`, only those that are now at or inside that address."""
         table, name = self._table, template_name(template)
+        if isinstance(template, type):
+            require_not_renamed(table, name)
         area = None if within is None else printed_form(within)
         return [unchecked(key) for key in queries.find(table, name, None, area, {}) if key != GAME_KEY]
 
@@ -252,7 +254,10 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
 
     def is_a(self, address: Symbol | str, template: type[Template] | Symbol | str) -> bool:
         """Whether a record's template is this one, or extends it."""
-        return self._table.schema.is_a(self._table.row_at(address).shape.template, template_name(template))
+        table, name = self._table, template_name(template)
+        if isinstance(template, type):
+            require_not_renamed(table, name)
+        return table.schema.is_a(table.row_at(address).shape.template, name)
 
     def key(self) -> Hashable:
         """Equal for equal positions: it ignores dice, counters, the clock, waiting commands and arrival order.
@@ -336,7 +341,14 @@ def check_once(world: World, rules: object, check: Callable[[], object]) -> None
     """Call `check`, unless it has passed for these rules on this world or on one that it follows from."""
     if world._table.checked_by is not rules:
         check()
+        if world._table.checked_by is not None:  # these may be another version, with classes of its own
+            world._table.classes().clear()
         world._table.checked_by = rules
+
+
+def require_no_renamed(world: World, templates: Iterable[str | None]) -> None:
+    for template in filter(None, templates):
+        require_not_renamed(world._table, template)
 
 
 def broken_reference(draft: Draft, before: World) -> Broken | None:

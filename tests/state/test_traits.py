@@ -1,9 +1,12 @@
 """Every `Template` base counts, and two classes never share a template."""
 
+import copy
+
 import pytest
 
 import gamestate as gs
 from gamestate import Person, Template, WorldBuilder, dumps, from_json, loads, to_json
+from gamestate.tools import compare
 
 
 class Parcel(Template):
@@ -130,3 +133,77 @@ def test_a_command_cannot_name_a_template_by_another_class_of_that_name(command,
     b.build().apply(*waits, command(Rats.Quota))
     with pytest.raises(gs.WorldError, match="both the template quota"):
         b.build().apply(*waits, command(Herbs.Quota))
+
+
+def tally_in(module, file=None):
+    scope = {"__name__": module, "__file__": file or f"{module}.py", "Template": Template}
+    exec("class Tally(Template):\n    needed: int = 3", scope)
+    return scope["Tally"]
+
+
+def making(kind, how=lambda g, kind: g.make(kind(), at="office")):
+    rules = gs.Rules()
+    rules.on(Inspect)(lambda w, g, e: (how(g, kind) and []) or [])
+    return rules
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        lambda g, kind: g.make(kind(), at="office"),
+        lambda g, kind: g.make(type("Big", (kind,), {})(), at="office"),
+        lambda g, kind: g.do(gs.Make(kind(), "office")),
+        lambda g, kind: g.do(gs.Wait(1), gs.MakePlace("shed", kind)),
+    ],
+)
+@pytest.mark.parametrize("path", ["built", "loaded", "stored", "made"])
+def test_two_classes_with_one_name_and_one_body_are_refused_unless_one_is_the_other_run_again(
+    how, path, tmp_path
+):
+    def played(second):
+        first = tally_in("rats")
+        rules, world = making(second, how), world_with(Sealed)
+        rules.on(gs.Pull)(lambda w, g, e: g.make(first(), at="office") and [])
+        if path == "made":
+            return rules.step(rules.step(world, gs.Pull("it")).after, Inspect("it"))
+        b = WorldBuilder()
+        b.make(first(), at=b.place("office", "room"), id="it")
+        if path == "stored":
+            with gs.Store.open(tmp_path / "game.db", rules, start=b.build(), synchronous=False) as store:
+                return store.dispatch(Inspect("it"))
+        return rules.step(
+            loads(dumps(b.build()), templates=[first]) if path == "loaded" else b.build(), Inspect("it")
+        )
+
+    with pytest.raises(gs.RuleError, match=r"rats\.Tally and herbs\.Tally, are both the template tally"):
+        played(tally_in("herbs"))
+    for again in (tally_in("rats"), tally_in("__main__", "rats.py")):
+        assert played(again).after.check() == []
+
+
+def test_a_world_may_pass_to_another_version_of_its_rules():
+    old, new, b = tally_in("old"), tally_in("new"), WorldBuilder()
+    b.play_as(b.make(Person(), at=b.place("office", "room")))
+    b.make(old(), at="office", id="it")
+    assert compare(making(new), making(old), b.build(), budget=5).equal
+    (b := WorldBuilder()).make(old(), at=b.place("office", "room"), id="it")
+    assert making(new).step(gs.upgrade(b.build(), templates=[new]), Inspect("it"))
+
+
+@pytest.mark.parametrize("first", ["all", "get", "any"])
+def test_a_record_whose_class_is_not_imported_is_one_object_of_all_its_bases(first):
+    world = world_with(Sealed).apply(
+        gs.Define("parcel", {"kg": 1}, {"kg": "int"}),
+        gs.Define("parcel(lost)", {"day": 1}, {"day": "int"}, ("parcel", "sealed")),
+        gs.Make("parcel(lost)", "office", id="lost"),
+    )
+
+    def weigh(g, kind):
+        parcel = g.all(Parcel)[0] if first == "all" else g.get("lost", Parcel if first == "get" else Template)
+        parcel.kg = 5
+        assert g.all(Sealed)[1] is g.get("lost", Sealed) is parcel and isinstance(parcel, Sealed)
+        parcel.code = 6
+        g.make(copy.copy(parcel), at="office")
+
+    after = making(None, weigh).step(world, Inspect("it")).after
+    assert [after[id].settings for id in after.find("parcel(lost)")] == [{"code": 6, "day": 1, "kg": 5}] * 2

@@ -410,6 +410,48 @@ def test_a_renamed_class_is_noticed_though_only_rules_make_it(tmp_path):
         assert len(store.world.all(Summoned)) == 1
 
 
+def by_a_rule(world):
+    rules = Rules()
+    rules.on(gs.Pull, Summoned)(lambda world, g, e: [])
+    rules.check(world)
+
+
+def by_visible(world):
+    rules = Rules()
+    rules.visible(Summoned)(lambda world, viewer, id: False)
+    rules.seen_by(world, "it")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda world: world.all(Summoned),
+        lambda world: world.find(Summoned),
+        lambda world: world.is_a("it", Summoned),
+        lambda world: gs.Globals(world).all(Summoned),
+        lambda world: gs.Globals(world).make(Summoned(), "tower"),
+        by_a_rule,
+        by_visible,
+    ],
+)
+@pytest.mark.parametrize("waits", [[], [Wait(1)]])
+def test_without_templates_a_renamed_class_is_noticed_at_its_first_use(use, waits):
+    unused = world_of(Bystander).apply(Define("conjured", {"by": "ann"}, {"by": "str"}))
+    use(through_files(unused))
+    world = unused.apply(*waits, gs.Make("conjured", "tower"))
+    with pytest.raises(UpgradeError, match=r"rename_template\('conjured', 'summoned'\)"):
+        use(through_files(world))
+    use(through_files(world, templates=[Summoned, Define("conjured")]))
+    use(through_files(world, upgrades={1: rename_template("conjured", "summoned")}, templates=[Summoned]))
+
+
+def test_without_templates_a_class_that_was_declared_again_with_another_base_is_noticed(monkeypatch):
+    world = world_of(mage(int), x=5)
+    monkeypatch.setitem(globals(), "Mage", new := mage(int, base=Creature))
+    with pytest.raises(UpgradeError, match=r"rename_template\('mage', 'creature\(mage\)'\)"):
+        through_files(world).all(new)
+
+
 def test_a_new_class_needs_no_step_beside_an_unlisted_one_that_is_unlike_it_or_unused():
     assert len(through_files(world_of(Bystander), templates=[mage(int)]).all(Bystander)) == 1
     assert (

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.commands import Define
-from gamestate.model.declarations import Declaration, declarations, full_name, name_clash
+from gamestate.model.declarations import Declaration, declarations, is_one_definition, name_clash
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.frozen import NO_SETTINGS
 from gamestate.model.suggest import suggestion
@@ -16,6 +16,7 @@ from gamestate.model.template import Template, classes_for, template_name, templ
 from gamestate.model.values import freeze_metadata, same, sorted_map
 from gamestate.state.editing.draft import Draft
 from gamestate.state.metadata.defaults import Defaults, Settings, defaults_of
+from gamestate.state.queries.bindings import require_not_renamed
 from gamestate.state.storage.rows import BASES, FIELDS, TEMPLATE
 from gamestate.state.storage.schema import Schema
 from symbols import Symbol
@@ -123,8 +124,9 @@ def declaring(draft: Draft, kind: type[Template]) -> list[Define]:
             defines.append(
                 Define(declared.template, declared.defaults, declared.fields, declared.bases or None)
             )
+            draft.classes()[declared.template] = declarer, draft.checked_by
         else:
-            require_own_template(draft.schema, declarer)
+            require_own_template(draft, declarer)
     return defines
 
 
@@ -138,6 +140,7 @@ def making(
     draft: Draft, record: Template, template: type[Template] | Symbol | str | None
 ) -> tuple[list[Define], str]:
     """The commands that must come before a record is made from an object, and the record's template."""
+    require_not_renamed(draft, record._template)
     if template is None:
         return declaring(draft, type(record)), template_of(record)
     name = template_name(template)
@@ -154,13 +157,22 @@ def require_extends(schema: Schema, template: str, base: str) -> None:
         raise WorldError(f"the template {template} does not extend {base}, which is what is being made")
 
 
-def require_own_template(schema: Schema, kind: type[Template]) -> None:
-    """A world may have older defaults than its class. It is refused if they are those of another class of that name."""
+def require_own_template(draft: Draft, kind: type[Template]) -> None:
+    """Refuse a class whose template has been made from another class, other than under other rules.
+
+    A save names no classes. Its defaults may be older than its class's, but not those of another class.
+    """
+    schema, classes, rules = draft.schema, draft.classes(), draft.checked_by
+    known, by = classes.setdefault(kind._template, (kind, rules))
+    if by is not None and by is not rules:
+        classes[kind._template] = kind, rules
+    elif known is not kind and not is_one_definition(known, kind):
+        raise name_clash(known, kind)
     declared = declarations(kind)[kind]
     if declared.fields is None or same(schema.metadata.get(TEMPLATE + kind._template), declared.defaults):
         return
     stored = declaration_in(schema, kind._template)
     for other in () if stored == declared else classes_for(Template, (kind._template,)):
         with suppress(SettingError):  # a class from a load that failed
-            if full_name(other) != full_name(kind) and declarations(other)[other] == stored:
+            if not is_one_definition(other, kind) and declarations(other)[other] == stored:
                 raise name_clash(other, kind)

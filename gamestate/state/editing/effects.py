@@ -47,7 +47,7 @@ def waiting_list(draft: Draft, commands: list[c.Cmd], actor: str | None, name: o
         if not isinstance(command, c.Cmd):
             raise _no_command(command)
         if command._class:
-            require_own_template(draft.schema, command._class)
+            require_own_template(draft, command._class)
     held: dict[str, Any] = {"actor": actor and unchecked(actor), "commands": list(map(to_data, commands))}
     if meanings := event_meanings(held["commands"], commands):
         held["meanings"] = meanings
@@ -101,7 +101,7 @@ def _defined(draft: Draft, command: c.Make | c.MakePlace | c.Retemplate) -> str:
     if draft.get(TEMPLATE + template) is None:
         raise WorldError(draft.undefined(template))
     if command._class:
-        require_own_template(draft.schema, command._class)
+        require_own_template(draft, command._class)
     return template
 
 

@@ -1,7 +1,9 @@
 """Finds the class that a template's records are read as."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from operator import attrgetter
 from traceback import walk_stack
 from typing import Any, TypeVar
 
@@ -12,8 +14,10 @@ from gamestate.model.field_types import name_of
 from gamestate.model.fields import SLOTS
 from gamestate.model.template import Template, classes_declared, classes_for, constructor, resolved
 from gamestate.model.values import same
-from gamestate.state.storage.schema import Spec
+from gamestate.state.storage.rows import WAITING
+from gamestate.state.storage.schema import Schema, Spec
 from gamestate.state.storage.table import Table
+from symbols.parser import normalize
 
 T = TypeVar("T", bound=Template)
 
@@ -44,14 +48,75 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
     # With no class given, one that the world does not declare would be another game's.
     declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
-    found = spec.bindings[kind] = Binding(_fitting_class(spec, classes_for(kind, declared)), spec)
+    best = _with_other_bases(table.schema, spec, _fitting_class(spec, classes_for(kind, declared)))
+    found = spec.bindings[kind] = Binding(best, spec)
     return found
+
+
+def require_not_renamed(table: Table, template: str) -> None:
+    """Refuse a class that the world lacks, if the world has records of one that the program lacks."""
+    for name in old_names(table.schema, template):
+        if is_used(table, table.schema.family(name)) and not _has_class(name, without=__name__):
+            raise UpgradeError(
+                f"this world uses the template {name}, which has no class, and lacks {template}. If the class "
+                f"was renamed or given another base, add the step rename_template({name!r}, {template!r}). "
+                "Otherwise load the world with all your classes in templates="
+            )
+
+
+def old_names(schema: Schema, template: str) -> list[str]:
+    """If the world lacks the template of one of the game's classes, its own that have no class."""
+    if (found := schema.old_names.get(template)) is None:
+        is_new = not schema.family(template) and _has_class(template, without="gamestate.")
+        found = [name for name in schema.declared if is_new and not _has_class(name, without=__name__)]
+        schema.old_names[template] = found
+    return found
+
+
+def is_used(table: Table, templates: Collection[str]) -> bool:
+    """Whether a record has one of them, or will get it from a waiting command."""
+    commands = (
+        command for key in table.metadata(WAITING) for command in table.get(WAITING + key)["commands"]
+    )
+    to_come = {normalize(command["template"]) for command in commands if "template" in command}
+    return any(template in to_come or any(table.with_template(template)) for template in templates)
+
+
+def _has_class(template: str, without: str) -> bool:
+    """Outside the modules whose names start as `without`. One that has been declared again may still be in memory."""
+    return any(
+        getattr(in_its_module(kind), "_template", template) == template
+        for kind in classes_for(Template, (template,))
+        if not kind.__module__.startswith(without)
+    )
+
+
+def in_its_module(kind: type[Template]) -> object:
+    """What has the class's name now, if anything has."""
+    with suppress(KeyError, AttributeError):
+        return attrgetter(kind.__qualname__)(sys.modules[kind.__module__])
+    return None
 
 
 def checked_class(kind: Any) -> type[Template]:
     if not is_subclass(kind, Template):
         raise WorldError(f"a typed read takes a subclass of Template, not {kind!r:.200}")
     return kind  # type: ignore[no-any-return]
+
+
+def _with_other_bases(schema: Schema, spec: Spec, kind: type[Template]) -> type[Template]:
+    """One id gives one object. So where the program has a record's bases but not its class, that extends them all."""
+    declared = [name for name in spec.lineage if name in (*schema.declared, "person")]
+    bases = [kind]
+    for name in declared:
+        if not any(schema.is_a(name, base._template) or schema.is_a(base._template, name) for base in bases):
+            with suppress(WorldError, UpgradeError):
+                bases.append(_fitting_class(spec, classes_for(Template, (name,))))
+    if len(bases) == 1:
+        return kind
+    bases.sort(key=lambda base: spec.lineage.index(base._template))
+    name = "And".join(base.__name__ for base in bases)
+    return resolved(type(name, tuple(bases), {}, template=declared[0]))
 
 
 def _fitting_class(spec: Spec, candidates: list[type[Template]]) -> type[Template]:

@@ -10,7 +10,7 @@ from gamestate.model.fields import Field
 from gamestate.model.template import Template, resolved, unknown_field
 from gamestate.model.values import Invalid
 from gamestate.state.queries.areas import FEW, in_area, is_inside
-from gamestate.state.queries.bindings import binding, checked_class
+from gamestate.state.queries.bindings import binding, checked_class, old_names, require_not_renamed
 from gamestate.state.queries.selection import Selection, selection_at, whole_selection
 from gamestate.state.storage.rows import Row, in_order
 from gamestate.state.storage.table import MAX_READ, Table
@@ -34,7 +34,7 @@ def select(
     try:
         template, declared = table.schema.queried[kind]
     except (KeyError, TypeError):
-        template, declared = table.schema.queried[kind] = _queried(table, kind)
+        template, declared = _queried(table, kind)
     if not fields and within is None and "at" not in declared:
         if at is None:
             return whole_selection(table, template)
@@ -81,11 +81,15 @@ def find(
 def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Field]]:
     if not checked_class(kind)._template:
         raise WorldError("`all` takes a subclass of Template")
+    require_not_renamed(table, kind._template)
     if table.schema.family(
         kind._template
     ):  # otherwise an empty result would hide that the class does not fit
         binding(table, kind._template, kind)
-    return kind._template, resolved(kind)._fields
+    found = kind._template, resolved(kind)._fields
+    if not old_names(table.schema, kind._template):  # another world with this schema may have their records
+        table.schema.queried[kind] = found
+    return found
 
 
 def _test_of(field: Field, test: Callable[[Any], object]) -> Test:

@@ -117,6 +117,7 @@ class Schema(dict[str, Spec]):
         "is_partial",
         "lookups",
         "metadata",
+        "old_names",
         "queried",
         "references",
         "referring",
@@ -142,6 +143,7 @@ class Schema(dict[str, Spec]):
             if same_classes is None
             else same_classes.references
         )
+        self.old_names: dict[str, list[str]] = {}  # what `bindings.old_names` has found
         self.referring: dict[str, list[Any]] = {}  # what `referrers.columns_naming` has found
         self.is_partial = TEMPLATE + PARTIAL in metadata
         self._compound: set[str] | None = None

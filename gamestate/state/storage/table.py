@@ -298,6 +298,10 @@ class Table(msgspec.Struct, eq=False, gc=False):
             if (old := self.get(key)) is not (new := other.get(key)) or type(new) is Row
         ]
 
+    def classes(self) -> dict[str, tuple[Any, object]]:
+        """The class that each template is known to be made from, with the `checked_by` of the step that did so."""
+        return self.layer.base.kept.setdefault("classes", {})  # type: ignore[no-any-return]
+
     def flush(self) -> None:
         """Move `top` down into the layer. What the table reads as stays the same."""
         if top := self.top:

@@ -86,6 +86,8 @@ def compare(
     require(int, budget=budget)
     called: set[str] = set()
     a, b = (Rules((_noting(rule, called) for rule in rules), rules.hooks) for rules in (rules_a, rules_b))
+    for rules in (a, b):
+        rules.check(world)
     new_search = partial(Search, world, a, b, tick=tick, interchangeable=interchangeable)
     found = _first_difference(new_search(), budget, near=(budget + 1) // 2)
     if isinstance(found, Agreement):
