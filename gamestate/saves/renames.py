@@ -14,7 +14,7 @@ from gamestate.state.storage.table import Table
 def require_no_rename(old: Table, new: Table, listed: Collection[str]) -> None:
     """Refuse a world that uses a declared template which is not listed, if a new class may be its new name."""
     was, now = old.schema, new.schema
-    for name in was.declared if listed else ():
+    for name in [name for name in was.declared if name in now.declared] if listed else ():
         if name not in listed and (names := _new_names(was, now, name)) and _is_needed(old, now, name):
             fields = set(was[name].fields or ())
             best = max(names, key=lambda other: (_last(other) == _last(name), -len(fields ^ names[other])))

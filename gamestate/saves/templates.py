@@ -12,7 +12,7 @@ from gamestate.model.declarations import Declaration, add_class, declarations
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import UNDECLARED
 from gamestate.model.template import Template
-from gamestate.model.values import loosened, same
+from gamestate.model.values import loosened, same, sorted_map
 from gamestate.saves.old.format2_types import old_defaults
 from gamestate.saves.renames import require_no_rename
 from gamestate.saves.steps.references import Command, rewrite_commands
@@ -29,8 +29,8 @@ from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.invariants import mistyped_defaults
 from gamestate.state.metadata.defaults import Defaults, defaults_of
 from gamestate.state.metadata.timers import checked_settings
-from gamestate.state.queries.references import require_references
-from gamestate.state.storage.rows import TEMPLATE
+from gamestate.state.queries.references import broken_references
+from gamestate.state.storage.rows import FIELDS, TEMPLATE
 from gamestate.state.storage.schema import Spec
 from gamestate.state.storage.table import Table
 from gamestate.state.world import World
@@ -121,6 +121,7 @@ def _brought_up(world: World, wanted: list[Definition]) -> World:
             put_row(draft, declared.template, None, keeps_others=True)
         elif isinstance(declared, Declaration) and not _is_declared(draft, declared):
             declare(draft, declared.template, declared.fields or {}, declared.defaults, declared.bases)
+    _inherit_types(draft, {each.template for each in wanted if isinstance(each, Declaration)})
     try:
         require_no_rename(old, draft, {each.template for each in wanted})
         if draft.written:
@@ -141,17 +142,36 @@ def _brought_up(world: World, wanted: list[Definition]) -> World:
         for fault in mistyped_defaults(draft):
             raise SettingError(fault)
         _check_waiting(old, draft)
-        require_references(table := draft.commit(), old)
+        rows = {f"the row {row.template}" for row in wanted if isinstance(row, Define) and row.settings}
+        for broken in broken_references(table := draft.commit(), old):
+            if broken.holder in rows:
+                raise UpgradeError(broken.sentence)  # the fault is in the game's data, and not in the save
+            raise SettingError(broken.sentence)
         return World(table)
     except SettingError as error:
         raise UpgradeError(
-            f"the save does not fit the game's classes: {error}. Add an upgrade step, such as change_setting, "
-            "rename_setting or add_default"
+            f"the save does not fit the game's classes: {error}. Add an upgrade step, such as "
+            "change_setting, rename_setting or add_default"
         ) from None
 
 
 def _is_declared(draft: Draft, declared: Declaration) -> bool:
     return same(astuple(declaration_in(draft.schema, declared.template)), astuple(declared))
+
+
+def _inherit_types(draft: Draft, classes: set[str]) -> None:
+    """A step may have let a row hold any value in a field. The row's class now gives that field its type again."""
+    for name in [name for name in draft.schema.declared if name not in classes]:
+        bases = [draft.schema[base] for base in draft.schema[name].lineage if base in classes]
+        own, defaults = draft.get(FIELDS + name), defaults_of(draft.schema.metadata, name)
+        kept = {
+            field: kind
+            for field, kind in own.items()
+            if UNDECLARED not in (kind, kind[0]) or not any(field in (base.fields or ()) for base in bases)
+        }
+        if len(kept) < len(own):
+            draft.put(FIELDS + name, sorted_map(kept) or None)
+            put_defaults(draft, name, defaults)
 
 
 def _put_rows(draft: Draft, rows: list[Define]) -> None:

@@ -1,6 +1,7 @@
 """A default comes from the class, the table's row or a `Define` in play, and the later wins."""
 
 import copy
+import enum
 import pickle
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 import gamestate as gs
 from gamestate import Define, Template, WorldBuilder, dumps, from_json, loads, to_json
-from gamestate.upgrades import compose
+from gamestate.upgrades import add_default, change_setting, compose
 
 
 class Fighter(Template):
@@ -237,3 +238,59 @@ def test_a_default_from_play_outlasts_the_first_use_of_its_class():
     for defaults in ({"hp": "many"}, {"hpp": 5}):
         with pytest.raises(gs.RuleError, match="hp"):
             made(defaults)
+
+
+@pytest.mark.parametrize("template", ["fighter", SLIME])
+@pytest.mark.parametrize("verdict", [False, ["team"], ["pin"], True])
+def test_a_view_has_a_default_from_a_step_only_where_its_field_is_shown(template, verdict):
+    b, rules = builder(), gs.Rules()
+    b.make(gs.Person(), at="cave", id="me")
+    rules.visible(Fighter)(lambda world, viewer, id: verdict)
+    worlds = [gs.upgrade(b.build(), {1: add_default(template, "pin", pin)}) for pin in (4711, 1234)]
+    views = [rules.seen_by(world, "me") for world in worlds]
+    if verdict in (["pin"], True):
+        assert [loads(dumps(view)).setting("slime", "pin") for view in views] == [4711, 1234]
+    else:
+        assert dumps(views[0]) == dumps(views[1])
+
+
+def test_a_view_does_not_tell_which_members_a_field_held_when_a_step_changed_it():
+    role, rules = enum.Enum("Role", "LOYAL SPY"), gs.Rules()
+    agent = type("Agent", (Template,), {"__annotations__": {"role": role}})
+    rules.visible(agent)(lambda world, viewer, id: [])
+
+    def view(member):
+        b = WorldBuilder(seed=1)
+        b.make(agent(role=member), at=b.place("cave", "room"))
+        b.make(gs.Person(), at="cave", id="me")
+        return rules.seen_by(gs.upgrade(b.build(), {1: change_setting(agent, "role", lambda old: old)}), "me")
+
+    assert dumps(view(role.LOYAL)) == dumps(view(role.SPY))
+
+
+def test_steps_on_a_row_leave_it_a_row_of_its_class():
+    fields = {"hp": int, "team": str, "home": tuple[int, int], "mp": int, "xp": int}
+    new = type(
+        "Fighter",
+        (Template,),
+        {"__annotations__": fields, **vars(Fighter)["_own_defaults"], "mp": 0, "xp": 0},
+    )
+    steps = compose(
+        change_setting(SLIME, "hp", lambda hp: hp * 2),
+        add_default(SLIME, "mp", 3),
+        add_default(SLIME, "xp", 4),
+    )
+    world = loads(dumps(builder().build()), upgrades={1: steps}, templates=[new, Barrel])
+    assert world.all(new) == [new(hp=16, team="enemy", mp=3, xp=4)] and world.check() == []
+    assert loads(dumps(world), templates=[Define(SLIME)]).all(new) == [new(team="wild")]
+
+
+@pytest.mark.parametrize("target", ["nowhere", "cave"])
+@pytest.mark.parametrize("template", ["squire", "squire(page)"])
+def test_a_row_whose_reference_is_wrong_is_named_and_no_step_is_advised(target, template):
+    squire = type("Squire", (Template,), {"__annotations__": {"lord": gs.Ref[Fighter] | None}, "lord": None})
+    b = builder()
+    b.make(squire(), at="cave")
+    with pytest.raises(gs.UpgradeError, match=r"^the row squire.*'lord' must name a fighter") as raised:
+        loads(dumps(b.build()), templates=[squire, Define(template, {"lord": target})])
+    assert "step" not in str(raised.value)

@@ -65,16 +65,25 @@ def add_default(template: type[Template] | Symbol | str, name: str, value: objec
                 f"it has one already, {describe(defaults[name]):.200}; Define replaces defaults"
             )
         if name not in defaults:
-            _add_default(draft, key, name, frozen)
+            _add_default(draft, key, name, frozen, _is_class(world._table, key))
         rewrite_commands(draft, in_command)
 
     return checked_step(f"give {key} a default for {name!r}", write)
 
 
-def _add_default(draft: Draft, template: str, name: str, value: object) -> None:
+def _is_class(table: Table, template: str) -> bool:
+    """A row has fields of its own only where a step has let it hold any value."""
+    fields, bases = table.get(FIELDS + template), table.schema[template].lineage[1:]
+    if not fields or defaults_of(table.schema.metadata, template).of_class:
+        return fields is not None
+    is_opened = all(UNDECLARED in (kind, kind[0]) for kind in fields.values())
+    return not (is_opened and any(base in table.schema.declared for base in bases))
+
+
+def _add_default(draft: Draft, template: str, name: str, value: object, is_class: bool) -> None:
     """It counts as the class's or the row's, so that a load may replace it."""
     old = defaults_of(draft.schema.metadata, template)
-    source = "of_class" if FIELDS + template in draft.schema.metadata else "row"
+    source = "of_class" if is_class else "row"
     given = {**getattr(old, source), name: draft.schema[template].stored(template, name, value)}
     played = {other: held for other, held in old.played.items() if other != name}
     put_defaults(draft, template, replace(old, played=played, **{source: given}))

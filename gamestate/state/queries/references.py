@@ -19,6 +19,7 @@ from gamestate.state.storage.table import Table
 
 
 class Broken(NamedTuple):
+    holder: str  # a record's id, or "the row TEMPLATE"
     target: str
     is_removed: bool
     sentence: str
@@ -120,6 +121,7 @@ def _in_value(table: Table, label: str, name: str, kind: FieldType, stored: Any)
         if key != HIDDEN or TEMPLATE + HIDDEN not in table.schema.metadata:  # as in a player's view
             found = f"{key} is a {row.shape.template}" if row else table.unknown(key)
             yield Broken(
+                label,
                 key,
                 row is None and ids.is_spent(table, key),
                 f"{label}: the setting {name!r} must name a {wanted(targets)}, but {found}",

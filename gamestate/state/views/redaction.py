@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
-from gamestate.model.field_types import has_any
+from gamestate.model.field_types import UNDECLARED, has_any
 from gamestate.model.frozen import NO_SETTINGS, FrozenList, FrozenMap
 from gamestate.model.records import HIDDEN
 from gamestate.model.references import cleared
@@ -17,7 +17,7 @@ from gamestate.model.values import NO_SYMBOLS, replace_symbols, same, symbols_in
 from gamestate.state.changes.delta import delta_at
 from gamestate.state.changes.diff import changes_between
 from gamestate.state.metadata import ids
-from gamestate.state.metadata.defaults import defaults_of
+from gamestate.state.metadata.defaults import Defaults, defaults_of
 from gamestate.state.storage.base import Base, Members
 from gamestate.state.storage.chunks import Chunk, Chunks, LazyChunk, between
 from gamestate.state.storage.rows import (
@@ -189,11 +189,14 @@ class RedactedBase(Base):
         }
         for name in kept:
             if (fields := schema.metadata.get(FIELDS + name)) is not None:
-                metadata[FIELDS + name] = fields
+                # A field that a step has changed lists the members of enums that any record holds.
+                metadata[FIELDS + name] = FrozenMap(
+                    {n: UNDECLARED if kind[0] == UNDECLARED else kind for n, kind in fields.items()}
+                )
             if name in schema.bases:
                 metadata[BASES + name] = schema.bases[name]
             if TEMPLATE + name in schema.metadata:
-                defaults = defaults_of(schema.metadata, name).showing(allowed.get(name))
+                defaults = _sources(schema, name).showing(allowed.get(name))
                 if schema.references:  # as `Remove` would leave them
                     given = defaults.merged().items()
                     lost = {n: new for n, old in given if (new := self._cleared(name, n, old)) is not old}
@@ -229,7 +232,7 @@ class RedactedBase(Base):
     def _readers(self, template: str) -> Iterator[Row]:
         """Enough of a template's shown records to tell which defaults from rows and play are read."""
         source = self._source
-        sources = [defaults_of(source.schema.metadata, name) for name in source.schema[template].lineage]
+        sources = [_sources(source.schema, name) for name in source.schema[template].lineage]
         unread = {name for each in sources for name in (*each.row, *each.played)}
         for row in source.with_template(template):
             if row.id not in self._hidden:
@@ -333,3 +336,11 @@ def _counter(numbers: Collection[int]) -> Any:
     """The counter of a series in which only these numbers have ever been made."""
     highest, spent = max(numbers, default=0), next(n for n in count() if n + 1 not in numbers)
     return None if spent == highest <= ids.SHORT_RUN else FrozenList((highest, spent))
+
+
+def _sources(schema: Schema, template: str) -> Defaults:
+    """What an upgrade step has given is kept as secret as a row, until the class gives the field its own default."""
+    found, fields = defaults_of(schema.metadata, template), schema[template].fields or {}
+    given = {name: value for name, value in found.of_class.items() if fields.get(name) == UNDECLARED}
+    of_class = {name: value for name, value in found.of_class.items() if name not in given}
+    return Defaults(of_class, {**given, **found.row}, found.played)

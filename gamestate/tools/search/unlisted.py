@@ -30,7 +30,11 @@ def unlisted_classes(rulebooks: Collection[Rules], offered: Collection[str]) -> 
     answered = dict.fromkeys(rule.event for rules in rulebooks for rule in rules if not rule.is_listener)
     listed = {event.__name__ for event in answered if event is not Leave}.union(offered)
     found = dict.fromkeys([*answered, *event_subclasses([*answered, Leave])])  # `Leave` has a built-in rule
-    unlisted = (event for event in found if event.chosen and event.__name__ not in listed)
+    # A rule for `Event` also answers the entries of a history, which nobody plays.
+    played = (
+        event for event in found if event.chosen and not event.__module__.startswith("gamestate.history")
+    )
+    unlisted = (event for event in played if event.__name__ not in listed)
     return [event for event in unlisted if not (issubclass(event, Leave) and "Leave" in offered)]
 
 

@@ -11,7 +11,9 @@ import pytest
 
 import gamestate as gs
 from gamestate import GAME, Emit, Event, Pull, Refused, Rules, Set, Swing, Symbol, Tick, Wait
+from gamestate.history import SettingEdited
 from gamestate.tools import Inconclusive, compare, solve, survey
+from gamestate.tools.search.unlisted import unlisted_classes
 from tests.tools.games import corridor, flipping, is_in, on_pull, played, room, things
 
 LEVER, DOOR = room(1).child("lever", 1), room(1).child("door", 1)
@@ -216,6 +218,13 @@ def test_a_word_of_leave_that_is_no_way_must_be_offered(is_secret, has_secrets):
     rules.offer(lambda world, actor: [winner])
     assert solve(world, rules, is_in(2)) == [Pull(LEVER), winner]
     assert solve(world, rules, lambda world: False) is None
+
+
+def test_the_entries_of_a_history_are_no_events_to_try():
+    rules = Rules()
+    rules.on(Event)(lambda world, g, e: None)
+    found = unlisted_classes([rules], ())
+    assert Pull in found and SettingEdited not in found
 
 
 def test_leaving_a_thing_must_be_offered():
