@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import astuple
 
-from gamestate import GameStateError, Rules, World, load
+from gamestate import GameStateError, Rules, World
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.upgrade import require_current, version_of
@@ -75,7 +75,7 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
         with store_for(source, game, slot) as store:
             world = store.world
     else:
-        world = load(source)
+        world = game.stored_in(source)
     return game.upgrade(world, version, name_of(source))
 
 

@@ -54,7 +54,13 @@ def candidates(
         if (listing := _full_listing(event) if is_full else _usual_listing(event))
     ]
     # With no actor, nothing is out of reach, and there is nobody to leave.
-    near = browse.in_reach(world, actor, _templates(listable)) if actor else browse.templates_by_id(world)
+    templates = _templates(listable)
+    if not actor:
+        near = browse.templates_by_id(world)
+    elif templates is None or templates or visibility:
+        near = browse.in_reach(world, actor, templates)
+    else:  # no event names anything
+        near = {here.printed: ""} if (here := world.place_of(actor)) else {}
     place = next(iter(near), None) if actor else None
     if actor and visibility:
         near = visibility.seen_in_reach(near, actor)

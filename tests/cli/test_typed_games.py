@@ -110,3 +110,17 @@ def test_a_renamed_class_that_no_new_world_has_is_noticed():
         builder.build().apply(Define("frog", {"warts": 0}, {"warts": "int"}), Make("frog", "pond")), "a.gsave"
     )
     assert "rename_template('frog', 'toad')" in run("play", "a.gsave", "--rules", "pond.py").err
+
+
+@pytest.mark.parametrize("name", ["format-1.gsave", "format-1.json", "format-2.gsave", "format-2.json"])
+def test_an_old_files_row_that_play_may_have_changed_outlasts_the_new_worlds(name):
+    path = str(Path(__file__).parents[1] / "saves/frozen" / name)
+    stored = load(path)
+    template = next(
+        name for name, row in stored.templates.items() if row and name not in stored._table.schema.declared
+    )
+    builder = WorldBuilder(version=stored.version)
+    builder.template(template, dict.fromkeys(stored.templates[template], "before play"))
+    game = Game(Rules(), builder.build)
+    save(game.upgrade(game.stored_in(path)), "again.gsave")
+    assert game.upgrade(game.stored_in("again.gsave")).templates[template] == stored.templates[template]

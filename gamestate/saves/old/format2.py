@@ -61,6 +61,16 @@ def completed(
     return World(draft.commit()) if draft.written else world
 
 
+def with_play_kept(world: World, new_world: World) -> World:
+    """A file's world, in which a row that differs from a new game's of the same version counts as changed in play."""
+    draft, rows = Draft.of(world._table), new_world._table.schema.metadata
+    for name in new_world.templates if world.version == new_world.version else ():
+        stored, row = draft.get(TEMPLATE + name), rows[TEMPLATE + name]
+        if not (stored is None or FIELDS + name in rows | draft.schema.metadata or same(stored, row)):
+            put_entries(draft, {SOURCES + name: Defaults(row=row).sources()})
+    return World(draft.commit()) if draft.written else world
+
+
 def _add_bases(draft: Draft, declared: Declaration, classes: dict[str, Declaration]) -> None:
     """An old template has the fields of its bases as its own. If any differs now, an upgrade adds the bases."""
     lineage = lineage_of(declared.template, {name: each.bases for name, each in classes.items()})

@@ -22,7 +22,10 @@ from gamestate.model.message import fields_of
 from gamestate.model.suggest import suggestion
 from gamestate.model.template import Person, Template, classes_for
 from gamestate.rules.rulebook import Rules
+from gamestate.saves.envelope import FORMAT
 from gamestate.saves.files import read_file
+from gamestate.saves.io import load, peek
+from gamestate.saves.old.format2 import with_play_kept
 from gamestate.saves.templates import declared_in, rows_in
 from gamestate.saves.upgrade import upgrade, version_of
 from gamestate.state.world import World
@@ -57,6 +60,12 @@ class Game(msgspec.Struct, frozen=True, dict=True):
     def for_world(self, world: World) -> "Game":
         """The game whose upgrades and classes apply to a stored world."""
         return self
+
+    def stored_in(self, path: str) -> World:
+        """The world in a save file, as `upgrade` takes it."""
+        world = load(path)
+        start = self.for_world(world)._new_world if peek(path).format < FORMAT else None
+        return with_play_kept(world, start) if start is not None else world
 
     def upgrade(self, stored: World, version: int | None = None, file: str | None = None) -> World:
         """A stored world, brought up to this game's steps and classes. An error names the `file` that it is from."""

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from gamestate import Conflict, GameStateError, World, load, peek, save
+from gamestate import Conflict, GameStateError, World, peek, save
 from gamestate.history import Line, Store
 from gamestate.saves.files import file_errors
 from gamestate.tools.loading.loader import Game
@@ -35,7 +35,7 @@ class Saves:
     @classmethod
     def open(cls, path: str, game: Game) -> Self:
         seen = _stamp(path)  # before reading, so that a write in between is noticed
-        summary, stored = peek(path).summary, load(path)
+        summary, stored = peek(path).summary, game.stored_in(path)
         saves = cls(Store(game.upgrade(stored, game.version(), path), game.rules, memory=sys.maxsize), stored)
         saves.path, saves._summary, saves._ours = path, summary, {("save", seen)}
         return saves
