@@ -222,8 +222,7 @@ class Rules:
         check_once(world, self.events, lambda: self._check(world))
 
     def _check(self, world: World) -> None:
-        named = (name for rule in self for name in (rule.template, rule.at))
-        require_no_renamed(world, chain(named, dict(self.hooks.visible)))
+        require_no_renamed(world, chain(self._templates, dict(self.hooks.visible)))
         check_waiting_events(world, self.events)
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
@@ -277,6 +276,7 @@ class Rules:
 
     def _fill(self, rules: Iterable[Rule], hooks: Hooks) -> None:
         self._rules: list[Rule] = []
+        self._templates: dict[str, None] = {}  # those that they name
         self._dispatchers = Dispatchers()
         self._use(hooks)
         self.events: tuple[type[Event], ...] = ()  # the classes that have rules or listeners
@@ -291,6 +291,7 @@ class Rules:
     def _add(self, rule: Rule) -> None:
         self._dispatchers.add(rule)
         self._rules.append(rule)
+        self._templates |= dict.fromkeys(filter(None, (rule.template, rule.at)))
         self.events = self._dispatchers.events
 
 

@@ -346,8 +346,8 @@ def check_once(world: World, rules: object, check: Callable[[], object]) -> None
         world._table.checked_by = rules
 
 
-def require_no_renamed(world: World, templates: Iterable[str | None]) -> None:
-    for template in filter(None, templates):
+def require_no_renamed(world: World, templates: Iterable[str]) -> None:
+    for template in templates if world._table.schema.declared else ():
         require_not_renamed(world._table, template)
 
 

@@ -75,7 +75,8 @@ class Search:
         self._start, self._rules, self._other = world, rules, other
         # For the events that nothing lists. Nobody is told of their refusals, so those need keep no secrets.
         self._rulebooks = [
-            Rules(each, each.hooks._replace(visible=())) for each in filter(None, (rules, other))
+            Rules(each, each.hooks._replace(visible=())) if each.hooks.visible else each
+            for each in filter(None, (rules, other))
         ]
         self._moves = Moves(world, rules, other)
         self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats

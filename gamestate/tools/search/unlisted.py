@@ -42,6 +42,8 @@ def doubt(world: World, kind: type[Event], is_new: Callable[[Event], bool]) -> s
     """Why an event of this class may lead somewhere new, if one may."""
     actor = browse.actor(world, None)
     ids = browse.in_reach(world, actor) if actor and kind.reach else browse.templates_by_id(world)
+    here = world.place_of(actor) if actor else None
+    ways = list(browse.links(world, here.printed)) if here else []
     fields = {field.name: list(_options(field.type, ids)) for field in fields_of(kind)}
     cases = [dict(zip(fields, values, strict=True)) for values in product(*fields.values())]
     for case in cases:
@@ -56,7 +58,9 @@ def doubt(world: World, kind: type[Event], is_new: Callable[[Event], bool]) -> s
         if read:
             return f"Not every value of {kind.__name__}.{read[0]} was tried, and a rule reads it"
         for name, value in unknown.items():
-            cases += [new for other in value.others if (new := case | {name: other}) not in cases]
+            tried = ways if kind is Leave and case["place"] == here else []
+            others = (case | {name: other} for other in value.others if other not in tried)
+            cases += [new for new in others if new not in cases]
     return None
 
 
