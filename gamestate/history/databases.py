@@ -69,10 +69,6 @@ def database_at(path_or_url: StrPath | Pool, *, create: bool = False, synchronou
     return database
 
 
-def shared_watcher(path_or_url: StrPath | Pool) -> Watcher | None:
-    return path_or_url._watcher if isinstance(path_or_url, Pool) else None
-
-
 def _named(path_or_url: StrPath) -> Database:
     scheme = _scheme(path_or_url)
     if scheme is None:

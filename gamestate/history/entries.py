@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from gamestate.history.step_rows import IDLE, body_of, damaged, delta_of, kind_of, logged, record_of, run_of
-from gamestate.history.steps import Span, reading
+from gamestate.history.steps import Span, later, reading
 from gamestate.model import commands as c
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
@@ -18,7 +18,7 @@ from gamestate.model.values import same, thaw
 from gamestate.rules.step import Step, lines_for, notices_in
 from gamestate.state import browse
 from gamestate.state.patch import diff
-from gamestate.state.replay import clock_delta, edit_commands, replayed, sources_of
+from gamestate.state.replay import edit_commands, sources_of
 from gamestate.state.world import World
 from symbols import Symbol, parse_sym
 
@@ -86,8 +86,7 @@ class Entry(Heading, frozen=True):
 
 
 def idle_step(before: World, ms: int) -> Step:
-    after = replayed(before, [(clock_delta(before.clock + ms), True)])
-    return Step(before, after, Idle(ms), None, None, (), ())
+    return Step(before, later(before, ms), Idle(ms), None, None, (), ())
 
 
 def edit_step(before: World, id: Symbol | str, name: str, value: object) -> Step:

@@ -7,7 +7,6 @@ values in an "anchor" set over it. A step's delta mapped each changed part to it
 
 import json
 import re
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -20,8 +19,8 @@ from pyrsistent import pmap
 
 from gamestate.history.game_rows import GameRows
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.step_rows import CONVERTED, compressed, damaged
-from gamestate.history.steps import world_at
+from gamestate.history.step_rows import CONVERTED, compressed, damaged, unrecorded
+from gamestate.history.steps import timeline_at
 from gamestate.history.timeline import Branch, Count, Head, Timeline
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
@@ -166,12 +165,8 @@ def _converted(old: _OldHistory, revision: int) -> MemoryBackend:
     world = snapshots.world_of(old.page("save", 0), ())
     world = replayed(world, [(_delta({part: (value, value) for part, value in values.items()}), True)])
     new = Head(head.line, head.position, head.length, head.floor, head.first, lines=head.lines)
-    timeline = Timeline(new, pmap(branches), world, world, revision)
-    if not timeline.is_valid():
-        raise damaged("its lines do not fit together")
-    backend = MemoryBackend(timeline, sys.maxsize, rows)
-    world = world_at(backend, timeline, timeline.point, (head.line, position), world)
-    backend.timeline = msgspec.structs.replace(timeline, recorded=world, world=world)
+    backend = MemoryBackend(Timeline(new, pmap(branches), world, world, revision), rows=rows)
+    backend.timeline = timeline_at(backend, backend.timeline, (head.line, position))
     return backend
 
 
@@ -186,8 +181,7 @@ def message_of(raw: msgspec.Raw) -> Any:
     try:
         return freeze_metadata("message", unpack(raw))
     except GameStateError as error:
-        name = decode(raw, decoder(dict[str, msgspec.Raw]))["type"]
-        return {"type": unpack(name), "$unrecorded": str(error)}
+        return unrecorded(raw, error)
 
 
 def _delta(parts: dict[str, tuple[Any, Any]]) -> Delta:

@@ -1,6 +1,5 @@
 """Converts the history of a database of format 2, or of one that was converted from format 1."""
 
-import sys
 from collections.abc import Sequence
 
 import msgspec
@@ -9,13 +8,10 @@ from msgspec.structs import replace
 from gamestate.history.entries import Upgraded
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.step_rows import IDLE, body_of, delta_of, kind_of, logged, record_of
-from gamestate.history.steps import all_rows, world_at
-from gamestate.history.timeline import Timeline
+from gamestate.history.steps import all_rows, with_world, world_at
 from gamestate.model.msgpack_codec import pack
 from gamestate.saves.old import format2, format2_types
 from gamestate.saves.templates import Definition
-from gamestate.state.replay import clock_delta, replayed
-from gamestate.state.world import World
 
 
 def converted(history: MemoryBackend, code: Sequence[Definition]) -> MemoryBackend:
@@ -33,13 +29,8 @@ def converted(history: MemoryBackend, code: Sequence[Definition]) -> MemoryBacke
     unknown = set(world.templates) if head.first else played_earlier
     before_play = world_at(history, timeline, (head.line, start), timeline.point, world) if played else world
     world = format2.completed(world, before_play, played, unknown, code)
-    history.timeline = _with_world(timeline, world)
+    history.timeline = with_world(timeline, world)
     return history
-
-
-def _with_world(timeline: Timeline, world: World) -> Timeline:
-    now = replayed(world, [(clock_delta(timeline.world.clock), True)]) if timeline.head.idle else world
-    return replace(timeline, recorded=world, world=now)
 
 
 def _with_full_types(history: MemoryBackend) -> MemoryBackend:
@@ -49,7 +40,7 @@ def _with_full_types(history: MemoryBackend) -> MemoryBackend:
     rows = [(line, position, _retyped_row(row)) for line, position, row in old_rows]
     if world is timeline.recorded and rows == old_rows:
         return history
-    typed = MemoryBackend(_with_world(timeline, world), sys.maxsize, rows)
+    typed = MemoryBackend(with_world(timeline, world), rows=rows)
     point, earlier = timeline.point, timeline.recorded
     for target in [point, (point[0], timeline.head.first), *(row[:2] for row in rows)]:
         world, point = world_at(typed, timeline, target, point, world), target

@@ -1,5 +1,6 @@
 """A history in memory, which forgets its oldest steps once it is over its limit."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from gamestate.history import writes
 from gamestate.history.steps import all_rows, spans
-from gamestate.history.timeline import Timeline, Write
+from gamestate.history.timeline import Backend, Timeline, Write
 
 _ROW_OVERHEAD = 150  # bytes: its object's header, its position, and its slot in a dict that has just grown
 _LINE_OVERHEAD = 700
@@ -16,12 +17,18 @@ _LINE_OVERHEAD = 700
 class MemoryBackend:
     """A row that the timeline does not reach is never read. So rows are added before it changes, and removed after."""
 
-    def __init__(self, timeline: Timeline, limit: int, rows: Iterable[tuple[int, int, bytes]] = ()) -> None:
+    def __init__(
+        self, timeline: Timeline, limit: int = sys.maxsize, rows: Iterable[tuple[int, int, bytes]] = ()
+    ) -> None:
         self.timeline, self._limit = timeline, limit
         self._lines: dict[int, dict[int, bytes]] = {}
         self.size = 0  # in bytes
         self._is_sweeping = False
         self._put(rows)
+
+    @staticmethod
+    def copy_of(source: Backend, timeline: Timeline, limit: int = sys.maxsize) -> "MemoryBackend":
+        return MemoryBackend(replace(timeline, run=None), limit, all_rows(source, timeline))
 
     def rows(self, line: int, low: int, high: int, limit: int) -> Sequence[tuple[int, bytes]]:
         rows, found = self._lines.get(line, {}), []
@@ -34,7 +41,7 @@ class MemoryBackend:
 
     def commit(self, write: Write) -> None:
         if write.source is not None:
-            other = MemoryBackend(write.timeline, self._limit, all_rows(write.source, write.timeline))
+            other = MemoryBackend.copy_of(write.source, write.timeline, self._limit)
             vars(self).update(vars(other))  # one call, which no interrupt can divide
         else:
             self._store(write)

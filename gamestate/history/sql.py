@@ -13,7 +13,6 @@ from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 from pyrsistent import pmap
 
 from gamestate.history import format1, format2, snapshot, tables
@@ -21,7 +20,7 @@ from gamestate.history.connection import Database, StateId
 from gamestate.history.game_rows import GameRows, checksummed, verified
 from gamestate.history.memory import MemoryBackend
 from gamestate.history.step_rows import damaged
-from gamestate.history.steps import all_rows, reading, world_at
+from gamestate.history.steps import all_rows, reading, timeline_at, world_at
 from gamestate.history.tables import FORMAT
 from gamestate.history.timeline import Backend, Branch, Branches, Count, Head, Point, Timeline, Write
 from gamestate.history.watcher import Watcher
@@ -29,8 +28,6 @@ from gamestate.model.errors import Conflict, MissingGame, StoreError, UpgradeErr
 from gamestate.model.msgpack_codec import decode, decoder, pack
 from gamestate.model.values import same
 from gamestate.saves.templates import Definition, declared_in
-from gamestate.state.builder import WorldBuilder
-from gamestate.state.replay import clock_delta, replayed
 from gamestate.state.world import World
 
 _MAX_WRITERS = 8
@@ -89,6 +86,32 @@ class _State(NamedTuple):
 _stored_decoder, _branch_decoder = decoder(_Stored), decoder(Branch)
 
 
+def create_game(database: Database, name: str, source: Backend, revision: int) -> bool:
+    """Add a game that has another's whole history, unless there is one of that name. Gives whether it has."""
+    game, writer, timeline = GameRows(database, _random_id()), _random_id(), source.timeline
+    head = checksummed(pack(_Stored(timeline.head, {writer: revision}, revision, timeline.point, 0)))
+
+    def work() -> bool:
+        tables.create_tables(database)
+        sql = f"INSERT INTO gamestate_games VALUES (?, ?, {FORMAT}, ?, 0, ?, ?) ON CONFLICT DO NOTHING"
+        if is_new := bool(database.run(sql, (game.id, name, revision, writer, head))):
+            _put_history(game, source, timeline)
+        return is_new
+
+    is_new = database.transaction(work, writes=True)
+    # SQLite checkpoints as a write begins. A large save's checkpoint would otherwise delay the first move.
+    database.transaction(lambda: None, writes=True)
+    return is_new
+
+
+def _put_history(game: GameRows, source: Backend, timeline: Timeline) -> None:
+    """The steps of `source`, and the world and the lines of `timeline`."""
+    game.put_steps(all_rows(source, source.timeline))
+    snapshot.write(game, timeline.point, timeline.recorded)
+    for line, branch in timeline.branches.items():
+        game.put_page("line", line, pack(branch))
+
+
 class SqlBackend:
     def __init__(
         self, database: Database, name: str, shared_watcher: Watcher | None, code: Sequence[Definition] = ()
@@ -102,37 +125,6 @@ class SqlBackend:
         self._has_written = self._has_pruned = False
         self._unconfirmed: _State | None = None  # a write whose COMMIT may or may not have taken effect
         self._state: _State = database.transaction(self._load)
-
-    @staticmethod
-    def create(database: Database, name: str, world: World) -> bool:
-        """Add a game, unless there is one of that name. Gives whether it has."""
-        game, writer = GameRows(database, _random_id()), _random_id()
-        head = checksummed(pack(_Stored(Head(), {writer: 0}, 0, (1, 0), 0)))
-
-        def work() -> bool:
-            tables.create_tables(database)
-            sql = f"INSERT INTO gamestate_games VALUES (?, ?, {FORMAT}, 0, 0, ?, ?) ON CONFLICT DO NOTHING"
-            if is_new := bool(database.run(sql, (game.id, name, writer, head))):
-                snapshot.write(game, (1, 0), world)
-                game.put_page("line", 1, pack(Branch()))
-            return is_new
-
-        is_new = database.transaction(work, writes=True)
-        # SQLite checkpoints as a write begins. A large save's checkpoint would otherwise delay the first move.
-        database.transaction(lambda: None, writes=True)
-        return is_new
-
-    @staticmethod
-    def create_from(database: Database, name: str, source: Backend) -> None:
-        """Add a game that has another's whole history, in one transaction."""
-
-        def work() -> None:
-            if not SqlBackend.create(database, name, WorldBuilder(seed=0).build()):
-                raise StoreError(f"{database.label} has a game named {name!r} already")
-            write = Write(replace(source.timeline, revision=1, run=None), source=source)
-            SqlBackend(database, name, None)._write(write)
-
-        database.transaction(work, writes=True)
 
     @property
     def timeline(self) -> Timeline:
@@ -241,7 +233,7 @@ class SqlBackend:
                 timeline = self._timeline_at(row, self._branches(), stored.snapshot, world)
                 if row.format == FORMAT:
                     return _State(timeline, stored, row.writer, world)
-                old = MemoryBackend(timeline, sys.maxsize, all_rows(self, timeline))
+                old = MemoryBackend.copy_of(self, timeline)
             old = format2.converted(old, self._code)
             stored = _Stored(old.timeline.head, {}, 0, old.timeline.point, 0)
             return _State(old.timeline, stored, row.writer, None, old)
@@ -268,15 +260,7 @@ class SqlBackend:
 
     def _timeline_at(self, row: _Row, branches: Branches, start: Point, world: World) -> Timeline:
         """The timeline that a row tells of, from the world at another point."""
-        head = row.stored().head
-        timeline = Timeline(head, branches, world, world, row.revision)
-        if not (timeline.is_valid() and start[0] in branches):
-            raise damaged("its lines do not fit together")
-        now = world = world_at(self, timeline, timeline.point, start, world)
-        if head.idle:
-            with reading():
-                now = replayed(world, [(clock_delta(world.clock + head.idle), True)])
-        return replace(timeline, recorded=world, world=now)
+        return timeline_at(self, Timeline(row.stored().head, branches, world, world, row.revision), start)
 
     def _write(self, write: Write) -> _State:
         state, new, game = self._state, write.timeline, self._game
@@ -299,15 +283,14 @@ class SqlBackend:
         if source is not None:
             tables.create_tables(self.database)
             game.clear()
-            game.put_steps(all_rows(source, source.timeline))
-            snapshot.write(game, point, new.recorded)
+            _put_history(game, source, new)
         elif is_due:  # before any step goes, since the old snapshot's world may have to be rebuilt
             with reading():
                 snapshot.advance(game, point, self._snapshot(), new.recorded, may_pause=is_pruned)
         game.put_steps(write.steps)
         if write.replaces:
             game.delete_steps(*write.replaces, write.replaces[1])
-        for line in {*new.branches, *write.lines} if source else write.lines:
+        for line in write.lines:
             if line in new.branches:
                 game.put_page("line", line, pack(new.branches[line]))
             else:

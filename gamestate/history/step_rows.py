@@ -129,9 +129,14 @@ def logged(raw: msgspec.Raw) -> Any:
     try:
         data = unpack(raw)
         return values_of(data) if type(data) is list else restored(data, MAX_METADATA_DEPTH)
-    except GameStateError as error:  # earlier releases took events that they could not read back
-        name = decode(raw, decoder(dict[str, msgspec.Raw])).get("type")
-        return {"type": str(name and unpack(name)), "$unrecorded": str(error)}
+    except GameStateError as error:
+        return unrecorded(raw, error)
+
+
+def unrecorded(raw: msgspec.Raw, error: GameStateError) -> dict[str, str]:
+    """Earlier releases took events that they could not read back."""
+    name = decode(raw, decoder(dict[str, msgspec.Raw])).get("type")
+    return {"type": str(name and unpack(name)), "$unrecorded": str(error)}
 
 
 def damaged(reason: str) -> StoreError:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gamestate.history.step_rows import IDLE, MAX_IDLE_RUN, damaged, delta_of, kind_of, record_of, run_of
 from gamestate.history.timeline import Backend, Point, Timeline
 from gamestate.model.errors import GameStateError, StoreError
@@ -53,6 +55,25 @@ def world_at(backend: Backend, timeline: Timeline, target: Point, start: Point, 
     forth = ((_delta(span, span.high), True) for span in spans(backend, timeline, target[0], fork, target[1]))
     with reading():
         return replayed(world, chain(back, forth))
+
+
+def timeline_at(backend: Backend, stored: Timeline, start: Point) -> Timeline:
+    """A stored timeline with the worlds of its head, in place of the world at `start`."""
+    if not (stored.is_valid() and start[0] in stored.branches):
+        raise damaged("its lines do not fit together")
+    world = world_at(backend, stored, stored.point, start, stored.recorded)
+    with reading():
+        return with_world(stored, world)
+
+
+def with_world(timeline: Timeline, recorded: World) -> Timeline:
+    idle = timeline.head.idle
+    return replace(timeline, recorded=recorded, world=later(recorded, idle) if idle else recorded)
+
+
+def later(world: World, ms: int) -> World:
+    """The world with only its clock moved on."""
+    return replayed(world, [(clock_delta(world.clock + ms), True)])
 
 
 def world_after(span: Span, position: int, before: World) -> World:

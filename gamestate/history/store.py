@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from functools import partial
 from threading import RLock
 from typing import Self
 
 from msgspec.structs import replace
 
-from gamestate.history import administration, steps, tables, writes
+from gamestate.history import administration, steps, writes
 from gamestate.history.arguments import checked_name, require_type
-from gamestate.history.databases import Pool, database_at, is_database, shared_watcher
+from gamestate.history.databases import Pool
 from gamestate.history.entries import (
     Entry,
     Heading,
@@ -24,23 +22,20 @@ from gamestate.history.entries import (
     last_change,
 )
 from gamestate.history.memory import MemoryBackend
-from gamestate.history.sql import SqlBackend
 from gamestate.history.step_rows import is_chosen
-from gamestate.history.subscribers import Subscriber, Subscribers, is_deferred
+from gamestate.history.subscribers import Subscriber, Subscribers
 from gamestate.history.timeline import Backend, Line, Point, Timeline, Write
 from gamestate.history.trace import Trace, trace_of
 from gamestate.history.upgrader import Upgrader
 from gamestate.history.waits import Waits
-from gamestate.model.errors import Conflict, MissingGame, Refused, StoreError
+from gamestate.model.errors import Conflict, Refused, StoreError
 from gamestate.model.events import BUILT_IN_EVENTS, Event
 from gamestate.model.suggest import suggestion
 from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.saves.files import StrPath
-from gamestate.saves.templates import (
-    Templates,
-)
-from gamestate.saves.upgrade import Upgrades, require_current
+from gamestate.saves.templates import Templates
+from gamestate.saves.upgrade import Upgrades
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import printed_form
@@ -97,32 +92,11 @@ class Store:
         if start is not None:
             require_type("start", start, World)
         upgrader, start = Upgrader.for_opening(upgrades, version, templates, start)
-        version = upgrader.version
-        name = checked_name("a game's name", game, MissingGame if start is None else StoreError)
-        if start is not None and not is_database(path_or_url):
-            require_current(start, version)  # before a file is made
-        database = database_at(path_or_url, create=start is not None, synchronous=synchronous)
-        try:
-            if name not in tables.games(database, only=name):
-                if start is None:
-                    raise tables.missing(database, name)
-                require_current(start, version)
-                rules.check(start)
-                SqlBackend.create(database, name, start)
-
-            store = cls.__new__(cls)
-            while True:
-                with suppress(Conflict):  # another process moved, or upgraded, first
-                    store._start(
-                        SqlBackend(database, name, shared_watcher(path_or_url), upgrader.declared),
-                        rules,
-                        upgrader,
-                    )
-                    store._upgrade(upgrader)
-                    return store
-        except BaseException:
-            database.close()
-            raise
+        store = cls.__new__(cls)
+        store._start(
+            administration.open_game(path_or_url, game, start, rules, upgrader, synchronous), rules, upgrader
+        )
+        return store
 
     games = staticmethod(administration.games)
     delete = staticmethod(administration.delete)
@@ -335,13 +309,6 @@ class Store:
         Gives a function that unsubscribes. An error in `fn` is logged, and harms nothing else. It may dispatch up to
         10,000 times in answer to one move. If Ctrl-C keeps it from being called, it hears of that move at the next.
         """
-        if not callable(fn):
-            raise StoreError(f"a subscriber is a function, not a {type(fn).__name__}")
-        if is_deferred(fn):
-            raise StoreError(
-                f"the subscriber {fn!r} is async or a generator, so calling it would run nothing: "
-                "subscribe a plain function, which may start a task"
-            )
         return self._subscribers.add("" if prefix in (None, "") else printed_form(prefix), fn)
 
     def refresh(self) -> World:
@@ -364,20 +331,14 @@ class Store:
 
         Gives False if `timeout` seconds pass first. Meanwhile it holds no lock, and no connection of a pool.
         """
-        require_type("a revision", revision, int)
         with self._lock:
             if self._subscribers.is_telling:
                 raise StoreError("a subscriber cannot wait, since the store is locked while it runs")
-        return self._waits.until(
-            partial(self._has_passed, revision), partial(self._catch_up, revision), timeout
-        )
+        return self._waits.until(revision, timeout, self._catch_up)
 
     async def wait_async(self, revision: int, timeout: float | None = None) -> bool:
         """`wait` for asyncio. It takes a thread only while it reads, so thousands of tasks can wait at once."""
-        require_type("a revision", revision, int)
-        return await self._waits.until_async(
-            partial(self._has_passed, revision), partial(self._catch_up, revision), timeout
-        )
+        return await self._waits.until_async(revision, timeout, self._catch_up)
 
     def upgrade(
         self, upgrades: Upgrades | None = None, version: int | None = None, templates: Templates | None = None
@@ -404,7 +365,7 @@ class Store:
         """
         upgrader = self._upgrader.updated(upgrades, version, templates)
         with self._lock:
-            backend, twin = self._in_memory(), Store.__new__(Store)
+            backend, twin = MemoryBackend.copy_of(self._backend, self._open()), Store.__new__(Store)
             self._backend.disconnect()  # the file may be replaced while the copy is played
             twin._start(backend, self.rules, upgrader)
             twin._origin = self, self.revision
@@ -421,22 +382,16 @@ class Store:
                 if origin._open().revision != revision:
                     raise Conflict(f"the game has moved past revision {revision}, at which it was copied")
                 origin._rebuilt = None
-                origin._commit(
-                    Write(
-                        replace(self._backend.timeline, revision=revision + 1, run=None), source=self._backend
-                    )
-                )
+                timeline = replace(self._backend.timeline, revision=revision + 1, run=None)
+                origin._commit(Write(timeline, source=self._backend))
                 self._origin, origin._upgrader = (origin, revision + 1), self._upgrader
                 origin._backend.disconnect()
 
     def copy_to(self, path_or_url: StrPath | Pool, game: str = "default") -> None:
         """Add this game to a database, with every line and step. A name that is taken there is refused."""
-        name = checked_name("a game's name", game)
-        with self._lock, closing(database_at(path_or_url, create=True)) as database:
+        with self._lock:
             self._open()
-            # The write may hold the last connection of a pool that this store would read from.
-            source = self._in_memory() if isinstance(path_or_url, Pool) else self._backend
-            SqlBackend.create_from(database, name, source)
+            administration.copy_game(self._backend, path_or_url, game)
 
     def close(self) -> None:
         """End play. Every move is stored already; this may write a fresh save, to speed the next opening."""
@@ -444,7 +399,7 @@ class Store:
             if not self._is_closed:
                 self._backend.close()
                 self._is_closed = True
-            self._waits.wake()
+            self._waits.close()
 
     def __enter__(self) -> Self:
         return self
@@ -460,7 +415,7 @@ class Store:
     def _start(self, backend: Backend, rules: Rules, upgrader: Upgrader) -> None:
         require_type("a store's rules", rules, Rules)
         self.rules, self._backend, self._upgrader, self._lock = rules, backend, upgrader, RLock()
-        self._subscribers, self._waits = Subscribers(backend.timeline.world), Waits(backend.watch)
+        self._subscribers, self._waits = Subscribers(backend.timeline.world), Waits(backend)
 
     def _open(self) -> Timeline:
         if self._is_closed:
@@ -468,19 +423,9 @@ class Store:
         self._backend.recover()
         return self._backend.timeline
 
-    def _in_memory(self) -> MemoryBackend:
-        """The whole history. It forgets nothing, so that it can be written back."""
-        timeline = self._open()
-        return MemoryBackend(
-            replace(timeline, run=None), sys.maxsize, steps.all_rows(self._backend, timeline)
-        )
-
     def _upgrade(self, upgrader: Upgrader) -> None:
-        timeline = self._backend.timeline
-        world = upgrader(timeline.world)
-        self.rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
-        if world is not timeline.world:
-            self._commit(writes.add_upgrade(timeline, world))
+        if write := upgrader.write(self._backend.timeline, self.rules):
+            self._commit(write)
         self._upgrader = upgrader
 
     def _commit(self, write: Write) -> None:
@@ -489,11 +434,6 @@ class Store:
         finally:  # an interrupted write may have been stored
             self._waits.wake()
         self._subscribers.tell(self._backend.timeline.world)
-
-    def _has_passed(self, revision: int) -> bool:
-        if self._is_closed:
-            raise StoreError("this store is closed")
-        return self.revision > revision
 
     def _catch_up(self, revision: int) -> None:
         with self._lock:

@@ -8,12 +8,14 @@ from threading import RLock
 from typing import Any
 
 from gamestate.model.changes import Change
+from gamestate.model.errors import StoreError
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols.syntax import heads
 
 Subscriber = Callable[[list[Change]], object]
 MAX_MOVES = 10_000  # that one subscriber may make in answer to one move
+_DEFERRED = inspect.iscoroutinefunction, inspect.isasyncgenfunction, inspect.isgeneratorfunction
 
 
 class Subscribers:
@@ -29,6 +31,13 @@ class Subscribers:
 
     def add(self, prefix: str, subscriber: Subscriber) -> Callable[[], None]:
         """Gives the function that removes it."""
+        if not callable(subscriber):
+            raise StoreError(f"a subscriber is a function, not a {type(subscriber).__name__}")
+        if any(test(subscriber) or test(type(subscriber).__call__) for test in _DEFERRED):
+            raise StoreError(
+                f"the subscriber {subscriber!r} is async or a generator, so calling it would run nothing: "
+                "subscribe a plain function, which may start a task"
+            )
         with self._lock:
             self._by_prefix.setdefault(prefix, {})[number := next(self._numbers)] = subscriber
 
@@ -90,12 +99,6 @@ class Subscribers:
             moves[number] += len(self._queue) - waiting
             if moves[number] >= MAX_MOVES:
                 _report(f"the subscriber {subscriber!r} answered one move with {MAX_MOVES:,}: is it a loop?")
-
-
-def is_deferred(function: Subscriber) -> bool:
-    """Whether calling it only makes a coroutine or a generator."""
-    tests = inspect.iscoroutinefunction, inspect.isasyncgenfunction, inspect.isgeneratorfunction
-    return any(test(function) or test(type(function).__call__) for test in tests)
 
 
 def _report(message: str, error: Exception | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The tables of a database, and the calls that concern whole games. The same SQL runs on SQLite and on PostgreSQL.
+"""The tables of a database. The same SQL runs on SQLite and on PostgreSQL.
 
 Every `head` and `data` value is the CRC-32 of the rest, in four big-endian bytes, and then msgpack. Readers ignore
 extra members at the end of a head or a line.
@@ -22,14 +22,9 @@ In `gamestate_pages`, a save and a layer start with their world's line and posit
            settings, ways]}], with nil for what is gone
 """
 
-from collections.abc import Iterator
-
 from gamestate.history.connection import Database, StateId
-from gamestate.model.errors import MissingGame, StoreError
-from gamestate.model.suggest import suggestion
 
 FORMAT = 3
-_MAX_SUGGESTED = 200  # names that a missing game is compared with, so that asking for one stays cheap
 _TABLES = {
     "gamestate_games": """(
         id BIGINT PRIMARY KEY, name TEXT NOT NULL UNIQUE, format INTEGER NOT NULL,
@@ -41,7 +36,7 @@ _TABLES = {
         game BIGINT NOT NULL, line BIGINT NOT NULL, position BIGINT NOT NULL, data {blob} NOT NULL,
         PRIMARY KEY (game, line, position)){clustered}""",
 }
-_KEYS = {  # the first column of each is the game's id
+KEYS = {  # the first column of each is the game's id
     "gamestate_games": ("id",),
     "gamestate_pages": ("game", "kind", "number"),
     "gamestate_steps": ("game", "line", "position"),
@@ -60,10 +55,6 @@ def create_tables(database: Database) -> None:
             database.run(f"CREATE TABLE IF NOT EXISTS {table} {columns}")
 
 
-def games(database: Database, only: str | None = None) -> list[str]:
-    return _names(database, "") if only is None else _names(database, " WHERE name = ?", only)
-
-
 def state_ids(database: Database, ids: list[int]) -> dict[int, StateId]:
     """The state of each of these games that is still there."""
     listed = ", ".join(f"{id:d}" for id in ids)  # not parameters, whose number is limited
@@ -72,65 +63,12 @@ def state_ids(database: Database, ids: list[int]) -> dict[int, StateId]:
     return {id: (revision, writer) for id, revision, writer in rows}
 
 
-def missing(database: Database, name: str) -> MissingGame:
-    known = _names(database, f" ORDER BY name LIMIT {_MAX_SUGGESTED}")
-    hint = suggestion(name, known) or (f"; it has {known[:20]}" if known else "")
-    return MissingGame(f"{database.label} has no game named {name!r}{hint}")
+def names(database: Database, clauses: str = "", *values: str) -> list[str]:
+    """Those of the games, in order."""
 
-
-def delete(database: Database, name: str) -> None:
-    def work() -> None:
-        sql = "SELECT id FROM gamestate_games WHERE name = ?" + database.for_update
-        for (game,) in database.run(sql, (name,)):
-            for table in tables_in(database):
-                database.run(f"DELETE FROM {table} WHERE {_KEYS[table][0]} = ?", (game,))
-            database.announce(game, None)
-
-    if name not in games(database, only=name):
-        raise missing(database, name)
-    database.transaction(work, writes=True)
-
-
-def copy(source: Database, target: Database, replace: bool) -> int:
-    """Copy every game as it is at one moment. Gives how many there are."""
-
-    def write() -> int:
-        if not replace and games(target):
-            raise StoreError(f"{target.label} has games already, which a backup would replace")
-        create_tables(target)
-        for table in _TABLES:
-            target.run(f"DELETE FROM {table}")
-        for table in tables_in(source):
-            for row in _all_rows(source, table):
-                target.run(f"INSERT INTO {table} VALUES ({_placeholders(len(row))})", row)
-        return len(games(source))
-
-    def read() -> int:
-        if not games(source):
-            raise MissingGame(f"{source.label} has no games to copy")
-        return target.transaction(write, writes=True)
-
-    return source.transaction(read)
-
-
-def _names(database: Database, clauses: str, *values: str) -> list[str]:
     def read() -> list[str]:
         has_table = database.run(database.has_table, ("gamestate_games",))
         found = database.run("SELECT name FROM gamestate_games" + clauses, values) if has_table else ()
         return sorted(str(name) for (name,) in found)
 
     return database.transaction(read)
-
-
-def _all_rows(database: Database, table: str) -> Iterator[tuple[object, ...]]:
-    """A few at a time, since a driver holds all that a statement gives in memory."""
-    key, size = ", ".join(_KEYS[table]), len(_KEYS[table])
-    rows = database.run(f"SELECT * FROM {table} ORDER BY {key} LIMIT 256")
-    while rows:
-        yield from rows
-        sql = f"SELECT * FROM {table} WHERE ({key}) > ({_placeholders(size)}) ORDER BY {key} LIMIT 256"
-        rows = database.run(sql, rows[-1][:size])
-
-
-def _placeholders(count: int) -> str:
-    return ", ".join("?" * count)

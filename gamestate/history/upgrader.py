@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+from gamestate.history import writes
+from gamestate.history.timeline import Timeline, Write
 from gamestate.model.errors import UpgradeError
+from gamestate.rules.rulebook import Rules
 from gamestate.saves.templates import (
     Definition,
     Templates,
@@ -40,6 +43,12 @@ class Upgrader(NamedTuple):
         """The very same world if it would read no differently, since an upgrade ends undo."""
         upgraded = with_templates(upgrade(world, self.upgrades, self.version), self.declared)
         return world if reads_alike(world, upgraded) else upgraded
+
+    def write(self, timeline: Timeline, rules: Rules) -> Write | None:
+        """The step that upgrades a game, if it needs one."""
+        world = self(timeline.world)
+        rules.check(world)  # before the upgrade is stored, so that a forgotten step can still be added
+        return None if world is timeline.world else writes.add_upgrade(timeline, world)
 
     def of_line(self, name: str, world: World, version: int) -> World:
         """The end of a line, which must come out at the version in play."""

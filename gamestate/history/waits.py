@@ -3,47 +3,50 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from threading import TIMEOUT_MAX, Event
 from typing import Any
 from weakref import WeakValueDictionary
 
+from gamestate.history.arguments import require_type
+from gamestate.history.timeline import Backend
 from gamestate.model.errors import StoreError
 
 Wake = Callable[[], None]
+CatchUp = Callable[[int], None]
 
 
 class Waits:
     """A wait is registered before it first checks, so no move falls between the two.
 
-    `has_passed` looks only at memory. `catch_up` reads the database, when woken and when time is up.
+    `catch_up` reads the database. It is called when a wait is woken, and when its time is up.
     """
 
-    def __init__(self, watch: Callable[[Wake], AbstractContextManager[object]]) -> None:
-        self._watch = watch  # asks to be woken for other writers' moves
+    def __init__(self, backend: Backend) -> None:
+        self._backend, self._is_closed = backend, False
         self._wakes: set[Wake] = set()
         self._reading: WeakValueDictionary[object, Any] = WeakValueDictionary()  # a lock for each event loop
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.wake()
 
     def wake(self) -> None:
         for wake in self._wakes.copy():
             wake()
 
-    def until(
-        self, has_passed: Callable[[], bool], catch_up: Callable[[], None], timeout: float | None
-    ) -> bool:
+    def until(self, revision: int, timeout: float | None, catch_up: CatchUp) -> bool:
         deadline, woken = _deadline(timeout), Event()
-        with self._registered(woken.set, has_passed, deadline):
-            while not has_passed():
+        with self._registered(woken.set, revision, deadline):
+            while not self._has_passed(revision):
                 woken.wait(_left(deadline))
                 woken.clear()
-                catch_up()
+                catch_up(revision)
                 if not _left(deadline):
                     break
-        return has_passed()
+        return self._has_passed(revision)
 
-    async def until_async(
-        self, has_passed: Callable[[], bool], catch_up: Callable[[], None], timeout: float | None
-    ) -> bool:
+    async def until_async(self, revision: int, timeout: float | None, catch_up: CatchUp) -> bool:
         import asyncio  # slow to import
 
         deadline, woken, loop = _deadline(timeout), asyncio.Event(), asyncio.get_running_loop()
@@ -53,25 +56,32 @@ class Waits:
             with suppress(RuntimeError):  # the loop has been closed
                 loop.call_soon_threadsafe(woken.set)
 
-        with self._registered(wake, has_passed, deadline):
-            while not has_passed():
+        with self._registered(wake, revision, deadline):
+            while not self._has_passed(revision):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_left(deadline)):
                         await woken.wait()
                 woken.clear()
                 async with reading:  # one task's read usually serves the others
-                    if not has_passed():
-                        await asyncio.to_thread(catch_up)
+                    if not self._has_passed(revision):
+                        await asyncio.to_thread(catch_up, revision)
                 if not _left(deadline):
                     break
-        return has_passed()
+        return self._has_passed(revision)
+
+    def _has_passed(self, revision: int) -> bool:
+        if self._is_closed:
+            raise StoreError("this store is closed")
+        return self._backend.timeline.revision > revision
 
     @contextmanager
-    def _registered(self, wake: Wake, has_passed: Callable[[], bool], deadline: float) -> Iterator[None]:
+    def _registered(self, wake: Wake, revision: int, deadline: float) -> Iterator[None]:
         """Watching takes a thread and a connection, so it is left out for a wait that will not block."""
+        require_type("a revision", revision, int)
         try:
             self._wakes.add(wake)
-            with self._watch(wake) if _left(deadline) and not has_passed() else nullcontext():
+            will_block = _left(deadline) and not self._has_passed(revision)
+            with self._backend.watch(wake) if will_block else nullcontext():
                 yield
         finally:
             self._wakes.discard(wake)

@@ -38,7 +38,6 @@ from gamestate.state.storage.rows import (
     TEMPLATE,
     Barrier,
     Kind,
-    sorted_dirs,
 )
 from gamestate.state.world import World
 from symbols import SymbolError, parse_sym
@@ -133,9 +132,7 @@ def _add(draft: Draft, record: PlaceEntry | InstanceEntry) -> str:
     key, template = normalize(record.id), normalize(record.template)
     row = counters.create(draft, key, template, kind, holder, _settings_from_json(record.settings))
     if isinstance(record, PlaceEntry) and record.ways:
-        dirs = sorted_dirs(tuple(record.ways))
-        targets, barriers = zip(*(_link(record.ways[direction]) for direction in dirs), strict=True)
-        draft.put(key, row.with_ways(dirs, targets, barriers))
+        draft.put(key, row.with_links({direction: _link(way) for direction, way in record.ways.items()}))
     return key
 
 

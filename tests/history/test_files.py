@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from gamestate import Conflict, MissingGame, Store, StoreError
-from gamestate.history import databases, tables
+from gamestate.history import administration, databases
 from gamestate.history.sqlite import _MAX_WAL, Sqlite
 from gamestate.saves.sqlite_files import sqlite_uri
 from tests.history.game import Count, play, score, sql
@@ -100,7 +100,7 @@ def test_a_database_in_a_read_only_folder_can_be_read(opened, is_open):
 def test_a_backup_is_one_file_with_every_game_as_it_was_at_one_moment(
     opened, database, tmp_path, monkeypatch
 ):
-    store, all_rows = opened(database), tables._all_rows
+    store, all_rows = opened(database), administration._all_rows
     opened(database, game="other")
     worlds = play(store, 300)
     store.undo()
@@ -111,7 +111,7 @@ def test_a_backup_is_one_file_with_every_game_as_it_was_at_one_moment(
         store.prune(keep=0)
         return all_rows(*table)
 
-    monkeypatch.setattr(tables, "_all_rows", while_playing)
+    monkeypatch.setattr(administration, "_all_rows", while_playing)
     (folder := tmp_path / "backups").mkdir()
     assert Store.backup(database, folder / "copy.db") == 2
     assert os.listdir(folder) == ["copy.db"] and store.first > 299

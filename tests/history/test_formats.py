@@ -34,7 +34,7 @@ from gamestate import (
     loads,
     replay,
 )
-from gamestate.history import Line, tables
+from gamestate.history import Line, administration
 from gamestate.history.databases import database_at
 from tests.history.game import Count, new_world, rules, running, score
 from tests.house import ADA, HALL, LAMP, YARD
@@ -145,7 +145,7 @@ def test_every_world_of_every_line_is_as_it_was_written(tmp_path, format_, game)
 def test_format_1_is_converted_on_postgresql_too(tmp_path, postgres):
     path = shutil.copy(SAMPLES / "format-1-lines.sqlite", tmp_path)
     with closing(database_at(path)) as source, closing(database_at(postgres)) as target:
-        tables.copy(source, target, replace=False)
+        administration.copy_tables(source, target, replace=False)
         target.transaction(lambda: target.run("DROP TABLE gamestate_steps"), writes=True)
     with opened_game(postgres, "upgraded") as store, opened_game(postgres, "upgraded") as other:
         store.name_line(store.line)
