@@ -5,8 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import islice
+from threading import Condition, RLock
 from typing import Any, Protocol, TypeVar
 
+from gamestate.history import forks
 from gamestate.model.errors import StoreError
 
 TIMEOUT = 30  # seconds to wait for another writer, for a server, or for a pool's connection
@@ -16,15 +19,87 @@ StateId = tuple[int, int]  # a revision and its writer, which no two states of a
 Updates = list[tuple[int, StateId | None]]  # by the game's id; None where it has been deleted
 
 
-class ConnectionPool(Protocol):
-    """A bounded set of connections. It records who has each, so that an interrupted borrower can still release it."""
+class ConnectionPool(forks.Handler):
+    """A bounded set of connections, lent in the order that they were asked for.
 
-    def acquire(self, borrower: Database) -> Any: ...
+    It records who has each, so that an interrupted borrower can still release it. It has none open during a fork,
+    since the child would share a socket, or believe that it held a file's locks.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size, self._is_closed = size, False
+        self._idle: list[Any] = []
+        self._reset()
+        forks.register(self)
+
+    def acquire(self, borrower: Database) -> Any:
+        def may_go() -> bool:
+            return self._is_closed or (not self._is_forking and borrower in islice(self._queue, self._size))
+
+        try:
+            with self._lock:
+                turn = self._queue[borrower] = Condition(self._lock)
+                if not (may_go() or turn.wait_for(may_go, (seconds := borrower._timeout()) or None)):
+                    busy = f"its pool, of size {self._size}, had no connection free in {seconds} seconds"
+                    raise StoreError(f"{borrower.label}: {busy}")
+                if self._is_closed:
+                    raise StoreError(f"{borrower.label}: its pool is closed")
+                self._lent[borrower] = self._idle.pop() if self._idle else None
+            self._lent[borrower] = (
+                self._lent[borrower] or borrower._connect()
+            )  # others need not wait for this
+            return self._lent[borrower]
+        except BaseException:
+            self.release(borrower, is_open=False)
+            raise
 
     def release(self, borrower: Database, is_open: bool) -> None:
-        """Take back the borrower's connection, if it has one."""
+        """Take back the borrower's connection, or its place in the queue, if it has either."""
+        if borrower not in self._queue:
+            return
+        with self._lock:
+            for turn in (self._returned, *islice(self._queue.values(), self._size, self._size + 1)):
+                turn.notify()
+            if is_open and not self._is_closed:
+                self._idle.append(self._lent.pop(borrower))
+            elif connection := self._lent.pop(borrower, None):
+                connection.close()
+            del self._queue[borrower]
 
-    def close(self) -> None: ...
+    def close_idle(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._wake_all()
+        self.close_idle()
+
+    def before_fork(self) -> None:
+        with self._lock:
+            self._is_forking = True
+            self._returned.wait_for(lambda: not self._lent, TIMEOUT)
+            self.close_idle()
+
+    def after_fork_in_parent(self) -> None:
+        self._is_forking = False
+        self._wake_all()
+
+    def after_fork_in_child(self) -> None:
+        self._reset()
+
+    def _reset(self) -> None:
+        self._lock, self._is_forking = RLock(), False
+        self._returned = Condition(self._lock)
+        # The first `size` may have a connection, and the rest wait.
+        self._queue: dict[Database, Condition] = {}
+        self._lent: dict[Database, Any] = {}
+
+    def _wake_all(self) -> None:
+        with self._lock:
+            for turn in self._queue.values():
+                turn.notify()
 
 
 class Listener(Protocol):
@@ -115,9 +190,6 @@ class Database(ABC):
         """Tell listeners of a game's new state, or of its deletion, if this transaction commits."""
 
     @abstractmethod
-    def new_pool(self, size: int) -> ConnectionPool: ...
-
-    @abstractmethod
     def new_listener(self) -> Listener: ...
 
     def _release_if_idle(self) -> None:
@@ -133,6 +205,10 @@ class Database(ABC):
     def _commit(self) -> None:
         self.run("COMMIT")
 
+    def _timeout(self) -> float:
+        """The seconds to wait for a connection or an answer, or 0 for no limit."""
+        return TIMEOUT
+
     @abstractmethod
     def _connect(self) -> Any: ...
 
@@ -144,11 +220,3 @@ class Database(ABC):
 
     def _reason(self, error: Exception) -> str:
         return " ".join(str(error).split())
-
-
-def pool_closed(label: str) -> StoreError:
-    return StoreError(f"{label}: its pool is closed")
-
-
-def pool_busy(label: str, size: int, seconds: float) -> StoreError:
-    return StoreError(f"{label}: its pool, of size {size}, had no connection free in {seconds} seconds")

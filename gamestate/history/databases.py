@@ -8,7 +8,7 @@ from contextlib import suppress
 from copy import copy
 from typing import Self
 
-from gamestate.history.connection import Database
+from gamestate.history.connection import ConnectionPool, Database
 from gamestate.history.postgres import Postgres
 from gamestate.history.sqlite import Sqlite
 from gamestate.history.watcher import Watcher
@@ -26,8 +26,8 @@ class Pool:
     """Connections for any number of stores to share. Pass it to `Store.open` in place of the path or URL.
 
     A store borrows one of at most `size` for each transaction, and one more serves all the stores that wait.
-    A call waits up to 30 seconds for a free one. One that the server dropped while it was idle is replaced.
-    It connects when first used, and again in a child process. On PostgreSQL it is psycopg's own pool.
+    Calls wait in turn, up to 30 seconds, for a free one. One that the server dropped while it was idle is replaced.
+    It connects when first used, and again in a child process.
     """
 
     def __init__(self, path_or_url: StrPath, size: int = 10) -> None:
@@ -35,7 +35,7 @@ class Pool:
             raise StoreError(f"a pool's size is a number of connections from 1 up, not {size!r}")
         self._location = path_or_url
         self._database = _named(path_or_url)  # never connected: each store has a copy
-        self._pool = self._database.pool = self._database.new_pool(size)
+        self._pool = self._database.pool = ConnectionPool(size)
         self._watcher = Watcher(self._database.new_listener)
 
     def close(self) -> None:

@@ -2,35 +2,20 @@
 
 from __future__ import annotations
 
-import atexit
 import re
 import time
 from collections.abc import Sequence
 from functools import cache
-from importlib import import_module
-from threading import Lock
 from typing import Any
 from urllib.parse import unquote
-from weakref import WeakSet
 
-from gamestate.history import forks
-from gamestate.history.connection import (
-    TIMEOUT,
-    ConnectionPool,
-    Database,
-    Listener,
-    StateId,
-    Updates,
-    pool_busy,
-    pool_closed,
-)
+from gamestate.history.connection import TIMEOUT, Database, Listener, StateId, Updates
 from gamestate.model.errors import StoreError
 
 _PASSWORD_OPTION = re.compile(r"(?i)password=([^&]*)")
 _CHANNEL = "gamestate"
 _NOTICE = re.compile(r"([0-9]{1,19})(?: ([0-9]{1,19}) ([0-9]{1,19}))?")
 _POLL = 0.05  # seconds
-_inherited: list[object] = []  # a parent's pools, whose finalizers could wait for locks that its threads held
 
 
 class Postgres(Database):
@@ -44,7 +29,11 @@ class Postgres(Database):
     _was_dropped = False  # whether the last statement found its connection closed
 
     def __init__(self, url: str) -> None:
-        self._url, self._errors = url, (_driver("psycopg").Error, UnicodeError)
+        try:
+            import psycopg
+        except ImportError:
+            raise StoreError("PostgreSQL needs psycopg: pip install 'gamestate-store[postgres]'") from None
+        self._url, self._errors = url, (psycopg.Error, UnicodeError)
         login, _, place = _PASSWORD_OPTION.sub("", url).removeprefix("postgresql://").rpartition("@")
         self.label = f"postgresql://{place.partition('?')[0]}"
         # A password with a stray @ or / in it is split by the driver, which then quotes the pieces.
@@ -55,14 +44,10 @@ class Postgres(Database):
     def announce(self, game: int, state_id: StateId | None) -> None:
         self._notice = " ".join(map(str, (game, *(state_id or ()))))
 
-    def new_pool(self, size: int) -> ConnectionPool:
-        return _Pool(self, size)
-
     def new_listener(self) -> Listener:
         return _Listener(self._url)
 
     def _timeout(self) -> int:
-        """The seconds to wait for a connection or an answer, or 0 for no limit."""
         from psycopg.conninfo import conninfo_to_dict
 
         given = conninfo_to_dict(self._url).get("connect_timeout", TIMEOUT)
@@ -119,8 +104,8 @@ class Postgres(Database):
             return self._cursor.execute(sql.replace("?", "%s"), values or None, binary=bool(values))
         except self._errors:
             self._was_dropped = self._connection.broken
-            if self._was_dropped and isinstance(self.pool, _Pool):
-                self.pool.drain()  # the others have probably been dropped too
+            if self._was_dropped and self.pool:
+                self.pool.close_idle()  # the others have probably been dropped too
             raise
 
     def _reason(self, error: Exception) -> str:
@@ -128,84 +113,6 @@ class Postgres(Database):
         for secret in self._secrets:
             text = text.replace(secret, "…")
         return text
-
-
-class _Pool(forks.Handler):
-    """psycopg's pool. It starts at the first use in each process, since neither threads nor sockets survive a fork."""
-
-    def __init__(self, database: Postgres, size: int) -> None:
-        self._database, self._size, self._is_closed = database, size, False
-        self._module = _driver("psycopg_pool")
-        self._failure: tuple[float, str] | None = None  # when and why a connection was last not made
-        self._lock = Lock()
-        self._pool: Any = None
-        self._lent: dict[Database, Any] = {}
-        forks.register(self)
-        _pools.add(self)
-
-    def acquire(self, borrower: Database) -> Any:
-        """The pool connects in the background. This waits a second at a time, to report why it cannot."""
-        pool, started, label = self._started(), time.monotonic(), self._database.label
-        while True:
-            try:
-                self._lent[borrower] = pool.getconn(timeout=1)
-                self._failure = None
-                return self._lent[borrower]
-            except self._module.PoolClosed:
-                raise pool_closed(label) from None
-            except self._module.PoolTimeout:
-                if (failure := self._failure) and failure[0] >= started:
-                    raise StoreError(f"{label}: {failure[1]}") from None
-                if 0 < (timeout := self._database._timeout()) <= time.monotonic() - started:
-                    raise pool_busy(label, self._size, timeout) from None
-
-    def release(self, borrower: Database, is_open: bool) -> None:
-        if borrower in self._lent:
-            self._pool.putconn(self._lent.pop(borrower))
-
-    def drain(self) -> None:
-        self._pool.drain()
-
-    def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-        if self._pool:
-            self._pool.close()
-
-    def after_fork_in_child(self) -> None:
-        _inherited.append(self._pool)
-        self._lock, self._pool, self._lent = Lock(), None, {}
-
-    def connect(self, conninfo: str) -> Any:
-        """The pool calls this, and logs what it raises, which must therefore quote no password."""
-        try:
-            return self._database._connect()
-        except self._database._errors as error:
-            reason = self._database._reason(error)
-        self._failure = time.monotonic(), reason
-        raise StoreError(reason)
-
-    def _started(self) -> Any:
-        with self._lock:
-            if self._is_closed:
-                raise pool_closed(self._database.label)
-            if self._pool is None:
-                self._database._timeout()  # which refuses a malformed URL at once
-                # It does not retry by itself, since its pauses grow to minutes. Each `acquire` makes it try again.
-                self._pool = self._module.ConnectionPool(
-                    connection_class=self, min_size=1, max_size=self._size, reconnect_timeout=0, open=True
-                )
-            return self._pool
-
-
-_pools: WeakSet[_Pool] = WeakSet()
-
-
-@atexit.register
-def _close_pools() -> None:
-    """The finalizer of an open pool joins its threads, which is an error once Python has begun to shut down."""
-    for pool in list(_pools):
-        pool.close()
 
 
 class _Listener(Postgres):
@@ -241,13 +148,6 @@ class _Listener(Postgres):
 
     def _begin(self, writes: bool) -> None:
         self.run("BEGIN")  # only `poll` connects, so that no connection is without its LISTEN
-
-
-def _driver(name: str) -> Any:
-    try:
-        return import_module(name)
-    except ImportError:
-        raise StoreError(f"PostgreSQL needs {name}: pip install 'gamestate-store[postgres]'") from None
 
 
 @cache

@@ -6,19 +6,9 @@ import os
 import time
 from functools import cache
 from pathlib import Path
-from threading import Condition
 from typing import Any
 
-from gamestate.history import forks
-from gamestate.history.connection import (
-    TIMEOUT,
-    ConnectionPool,
-    Database,
-    Listener,
-    Updates,
-    pool_busy,
-    pool_closed,
-)
+from gamestate.history.connection import TIMEOUT, ConnectionPool, Database, Listener, Updates
 from gamestate.model.errors import MissingGame, StoreError
 from gamestate.saves.files import StrPath
 from gamestate.saves.sqlite_files import sqlite_uri
@@ -45,9 +35,6 @@ class Sqlite(Database):
         self._errors = sqlite3.Error, OSError, UnicodeError  # a message may quote bytes of a damaged file
         if self.label in ("", ":memory:") or "\0" in self.label:
             raise StoreError(f"{self.label!r} is not the path of a file; Store(world, rules) plays in memory")
-
-    def new_pool(self, size: int) -> ConnectionPool:
-        return _Pool(self.label, size)
 
     def new_listener(self) -> Listener:
         return _Listener(Sqlite(self._path))
@@ -159,75 +146,12 @@ def _connection_class() -> Any:
     return Connection
 
 
-class _Pool(forks.Handler):
-    """It has no connection open during a fork. The child would believe that it held that connection's file locks."""
-
-    def __init__(self, label: str, size: int) -> None:
-        self._label, self._size, self._is_closed = label, size, False
-        self._idle: list[Any] = []
-        self._lent: dict[Database, Any] = {}
-        self._changed, self._is_forking = Condition(), False
-        forks.register(self)
-
-    def acquire(self, borrower: Database) -> Any:
-        with self._changed:
-            if not self._changed.wait_for(self._can_answer, TIMEOUT):
-                raise pool_busy(self._label, self._size, TIMEOUT)
-            try:
-                if self._is_closed:
-                    raise pool_closed(self._label)
-                self._lent[borrower] = self._idle.pop() if self._idle else borrower._connect()
-            except BaseException:
-                self._changed.notify()  # the connection that this call did not take is free for another
-                raise
-            return self._lent[borrower]
-
-    def release(self, borrower: Database, is_open: bool) -> None:
-        if borrower in self._lent:
-            with self._changed:
-                if self._is_forking:
-                    self._changed.notify_all()  # the thread that forks may not be the first in line
-                else:
-                    self._changed.notify()
-                if is_open and not self._is_closed:
-                    self._idle.append(self._lent.pop(borrower))
-                else:
-                    self._lent.pop(borrower).close()
-
-    def close(self) -> None:
-        with self._changed:
-            self._is_closed = True
-            self._changed.notify_all()
-            self._close_idle()
-
-    def before_fork(self) -> None:
-        with self._changed:
-            self._is_forking = True
-            self._changed.wait_for(lambda: not self._lent, TIMEOUT)
-            self._close_idle()
-
-    def after_fork_in_parent(self) -> None:
-        with self._changed:
-            self._is_forking = False
-            self._changed.notify_all()
-
-    def after_fork_in_child(self) -> None:
-        self._changed, self._is_forking = Condition(), False
-
-    def _can_answer(self) -> bool:
-        return self._is_closed or (len(self._lent) < self._size and not self._is_forking)
-
-    def _close_idle(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
-
-
 class _Listener:
     """SQLite sends no notifications, but `data_version` tells whether anyone has written, and reads no table."""
 
     def __init__(self, database: Sqlite) -> None:
         self.database, self._version = database, None
-        self._pool = database.pool = database.new_pool(1)  # which closes the connection for a fork
+        self._pool = database.pool = ConnectionPool(1)  # which closes the connection for a fork
 
     def poll(self) -> Updates | None:
         time.sleep(_POLL)

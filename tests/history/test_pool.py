@@ -24,16 +24,6 @@ def run_script(script, *arguments):
     return ran.stdout
 
 
-def test_a_pool_that_is_left_open_is_closed_at_exit_in_silence(postgres):
-    script = """
-import atexit, sys, threading
-atexit.register(lambda: print(threading.active_count()))
-from gamestate import Pool, Store
-Store.games(pool := Pool(sys.argv[1]))
-"""
-    assert run_script(script, postgres) == "1\n"
-
-
 def test_a_pool_goes_wherever_a_path_or_a_url_does(database, pooled, opened, tmp_path):
     pool = pooled(database, 1)
     with pytest.raises(MissingGame):
@@ -97,10 +87,28 @@ def test_a_pool_with_no_connection_free_says_so_and_plays_on(database, pooled, o
         monkeypatch.context() as patched,
         pytest.raises(StoreError, match="of size 1, had no connection free"),
     ):
-        patched.setattr("gamestate.history.sqlite.TIMEOUT", 0.01)
+        patched.setattr("gamestate.history.connection.TIMEOUT", 0.01)
         patched.setattr("gamestate.history.postgres.TIMEOUT", 1)
         holder._backend.database.transaction(store.refresh)
     assert score(store.dispatch(Count()).after) == 1
+
+
+def test_calls_get_a_connection_in_turn_even_if_its_last_user_asks_again_at_once(database, pooled, opened):
+    pool, served = pooled(database, 1), []
+    first, *others = (opened(pool)._backend.database for _ in range(4))
+
+    def borrow(link):
+        link.transaction(lambda: served.append(link))
+
+    def let_the_others_queue():
+        for count, link in enumerate(others, 2):
+            threads.submit(borrow, link)
+            wait_until(lambda count=count: len(first.pool._queue) == count)
+
+    with ThreadPoolExecutor(3) as threads:
+        first.transaction(let_the_others_queue)
+        borrow(first)
+    assert served == [*others, first]
 
 
 def test_errors_and_interrupts_use_up_no_connection(database, pooled, opened):
@@ -148,7 +156,7 @@ def test_a_pool_says_why_it_cannot_connect_and_connects_once_it_can(server, name
 
 @pytest.mark.parametrize("password", ["hunter2", "hunter2%zz"])
 def test_neither_a_pools_errors_nor_its_log_show_a_password(server, pooled, caplog, password):
-    caplog.set_level("DEBUG", "psycopg.pool")
+    caplog.set_level("DEBUG", "psycopg")
     pool = pooled(
         server.url("hunter2").replace("gamestate@", f"gamestate:{password}@").replace("/hunter2", "/no")
     )
