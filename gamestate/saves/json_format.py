@@ -13,7 +13,7 @@ from gamestate.saves.json_reader import read_json
 from gamestate.saves.old.format2_types import with_full_types
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
-from gamestate.saves.writer import table_to_save
+from gamestate.saves.writer import check_loaded_references, table_to_save
 from gamestate.state.metadata import ids, timers
 from gamestate.state.queries import collections
 from gamestate.state.storage.rows import (
@@ -43,6 +43,7 @@ def to_json(world: World, *, summary: Mapping[str, object] | None = None) -> str
     """
     table = table_to_save(world)
     rows = [entry for entry in table.whole().values() if type(entry) is Row and entry.id != GAME_KEY]
+    check_loaded_references(table)
     rows.sort(key=lambda row: (sort_key(row.holder or row.id), row.sequence, row.id))
     schema = table.schema
     optional = {

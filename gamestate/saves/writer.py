@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import pack, unpack
 from gamestate.saves.pages import Body, Page, packed, packed_columns, packed_rows
-from gamestate.saves.reader import SavedBase
+from gamestate.saves.reader import SavedBase, refuse
+from gamestate.state.queries.references import broken_references
 from gamestate.state.storage.base import Base
 from gamestate.state.storage.chunks import Chunk
 from gamestate.state.storage.layer import Layer
@@ -40,11 +41,18 @@ def table_to_save(world: World) -> Table:
     return world._table
 
 
+def check_loaded_references(table: Table) -> None:
+    """A binary load leaves these unchecked, since each may lead to another page."""
+    if isinstance(table.layer.base, SavedBase):
+        refuse(fault.sentence for fault in broken_references(table))
+
+
 def body_of(table: Table) -> Body:
     """Equal tables give equal bodies, whatever was saved before."""
     (base, now), chunks = table.version(), _chunks(table)
     if (last := base.kept.get(_Save) or _loaded_save(base)) is None:
         whole, metadata = _all_parts(table, chunks.values(), _ranks)
+        check_loaded_references(table)
         pages = dict(zip(chunks, map(_kept, chunks.values(), whole), strict=True))
     else:
         changes = changed_between(base, last.version, now)

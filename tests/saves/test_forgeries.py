@@ -164,6 +164,17 @@ LATER_METADATA = [
     (setting("facts", "fields:key", {"teeth": "int"}), "needs the field 'teeth'"),
     (setting("facts", "fields:chest", {}), "open"),
 ]
+REFERENCES = [
+    (
+        both(
+            setting("facts", "fields:chest", {"open": ["ref", "lamp", False]}),
+            setting("facts", "defaults:chest", {}),
+            as_value(msgpack.ExtType(1, str(target).encode())),
+        ),
+        "must name a lamp",
+    )
+    for target in ("nowhere", KEY)
+]
 VALUES = [
     (float("nan"), "finite"),
     (2**63, "64 bits"),
@@ -176,7 +187,7 @@ VALUES = [
 FORGERIES = {
     1: [*FORMAT_1, *METADATA],
     2: [*FORMAT_2, *METADATA, *LATER_METADATA, *((as_value_of_format_2(v), words) for v, words in VALUES)],
-    3: [*FORMAT_3, *METADATA, *LATER_METADATA, *((as_value(v), words) for v, words in VALUES)],
+    3: [*FORMAT_3, *REFERENCES, *METADATA, *LATER_METADATA, *((as_value(v), words) for v, words in VALUES)],
 }
 
 
