@@ -32,7 +32,7 @@ def _new_names(was: Schema, now: Schema, template: str) -> dict[str, set[str]]:
     # A class that only rules make is not among those of a game's first world.
     new = added if classes else dict(_undeclared(now, Template)) | added
     alike = {name: own for name, own in new.items() if (fields <= own if fields else not own)}
-    return alike or ({} if any(map(_is_in_a_module, classes)) else added)
+    return alike or ({} if any(in_its_module(kind) is kind for kind in classes) else added)
 
 
 def _is_needed(old: Table, now: Schema, template: str) -> bool:
@@ -53,12 +53,7 @@ def _last(template: str) -> str:
 def _undeclared(schema: Schema, base: type[Template]) -> Iterator[tuple[str, set[str]]]:
     """The template and the fields of each class of the program that a world lacks."""
     for kind in base.__subclasses__():
-        if kind is not Person and kind._template not in schema.declared and _is_in_a_module(kind):
+        if kind is not Person and kind._template not in schema.declared and in_its_module(kind) is kind:
             with suppress(SettingError):
                 yield kind._template, set(resolved(kind)._fields)
         yield from _undeclared(schema, kind)
-
-
-def _is_in_a_module(kind: type[Template]) -> bool:
-    """A class that was replaced may stay in memory for a while."""
-    return in_its_module(kind) is kind

@@ -83,7 +83,7 @@ def is_used(table: Table, templates: Collection[str]) -> bool:
 
 
 def _has_class(template: str, without: str) -> bool:
-    """Outside the modules whose names start as `without`. One that has been declared again may still be in memory."""
+    """Outside the modules whose names start as `without`."""
     return any(
         getattr(in_its_module(kind), "_template", template) == template
         for kind in classes_for(Template, (template,))
@@ -92,7 +92,7 @@ def _has_class(template: str, without: str) -> bool:
 
 
 def in_its_module(kind: type[Template]) -> object:
-    """What has the class's name now, if anything has."""
+    """What has the class's name now, if anything has. A class that was replaced may stay in memory for a while."""
     with suppress(KeyError, AttributeError):
         return attrgetter(kind.__qualname__)(sys.modules[kind.__module__])
     return None

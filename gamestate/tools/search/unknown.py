@@ -60,6 +60,12 @@ class Unknown:
     def __format__(self, spec: str) -> str:
         return format(self._read(), spec)
 
+    def __add__(self, other: Any) -> Any:
+        return self._read() + other
+
+    def __radd__(self, other: Any) -> Any:
+        return other + self._read()
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)

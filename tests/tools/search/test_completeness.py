@@ -192,6 +192,7 @@ def by_address(world, e):
         lambda world, e: e.dir.upper() == "XYZZY",
         lambda world, e: e.dir[::-1] == "yzzyx",
         lambda world, e: f"{e.dir}!" == "xyzzy!",
+        lambda world, e: "say " + e.dir == "say xyzzy",
         lambda world, e: len(e.dir) == 5,
         lambda world, e: re.match("x.z", e.dir),
         lambda world, e: "xyzzy".startswith(e.dir),
@@ -246,7 +247,7 @@ BACK = {"E": "W", "W": "E"}
 def with_words(world, g, e):
     if not world.has_way(e.place, e.dir):
         raise Refused(
-            f"You cannot go {e.dir}, {e.dir!r} or {e.dir.lower()}.",
+            f"You cannot go {e.dir}, {e.dir!r} or {e.dir.lower()}. " + e.dir + (e.dir + "?"),
         )
 
 
