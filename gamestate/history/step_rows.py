@@ -6,7 +6,7 @@
 
 An event or a command is a map of `type` and its fields. A delta is a list of `[keys, {field: [olds, news]}]`, with
 the fields of state/changes/delta.py. Extension type 2 with the byte `-` is no value. Where two collections are
-not both tiny, the old value is an array of extension type 2 with the byte `d`, and then an `ItemDiff`'s
+not small, the old value is an array of extension type 2 with the byte `d`, and then an `ItemDiff`'s
 kind and entries.
 
 A rule's edits take the place of a command, as `[[[setting, written], ...], replaced]`. `written` is a map from each id
@@ -24,6 +24,7 @@ from typing import Any
 import msgspec
 
 from gamestate.history.timeline import IdleRun
+from gamestate.model.commands import Emit
 from gamestate.model.errors import GameStateError, StoreError
 from gamestate.model.events import Event
 from gamestate.model.field_types import all_types, family_of, has_any, options_of
@@ -149,7 +150,7 @@ def _largest(compressed: bytes) -> int:
 
 
 def _as_data(message: Any) -> Any:
-    kind: Any = type(message)
+    kind: Any = type(message.event if type(message) is Emit else message)
     return message if not _unsure_fields(kind) or _is_simple(message) else to_data(message)
 
 

@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -120,7 +121,13 @@ def _applied(annotation: Any, variables: tuple[Any, ...], arguments: tuple[Any, 
 
 def values_of(record: Any) -> dict[str, Any]:
     """A dataclass's fields. One that was never set is ABSENT."""
-    return {field.name: getattr(record, field.name, ABSENT) for field in dataclasses.fields(record)}
+    kind: Any = type(record)
+    return {name: getattr(record, name, ABSENT) for name in _field_names(kind)}
+
+
+@lru_cache(maxsize=1024)
+def _field_names(kind: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
 
 
 def default_of(field: "dataclasses.Field[Any]") -> Any:

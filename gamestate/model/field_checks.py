@@ -5,10 +5,9 @@ from __future__ import annotations
 import dataclasses
 import json
 import reprlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from enum import Enum
 from functools import cached_property, lru_cache
-from math import isfinite
 from typing import Any, Literal, TypeAlias
 
 from pyrsistent import PVector
@@ -16,6 +15,7 @@ from pyrsistent import PVector
 from gamestate.model.absent import ABSENT
 from gamestate.model.field_types import (
     LIMITS,
+    MAX_NESTING,
     OPTIONAL,
     RECORDS,
     SCALARS,
@@ -29,14 +29,12 @@ from gamestate.model.field_types import (
     unfolded,
 )
 from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
-from gamestate.model.grid import Grid
 from gamestate.model.json_codec import setting_from_json
+from gamestate.model.quick_tests import compiled, quick_test
 from gamestate.model.suggest import suggestion
 from gamestate.model.values import (
     MAX_DEPTH,
-    MAX_INT,
     MAX_ITEMS,
-    MIN_INT,
     Invalid,
     JsonArray,
     each,
@@ -47,7 +45,7 @@ from gamestate.model.values import (
     too_long,
     unboxed,
 )
-from symbols import Call, Num, SymbolError, Text
+from symbols import SymbolError
 from symbols.symbol import as_symbol
 
 Check: TypeAlias = Callable[[Any], Any]
@@ -64,19 +62,13 @@ _ACCEPTED: dict[str, Any] = {
     "dict": (dict, Mapping),
 }
 _ARRAYS = (list, tuple, FrozenList, Set, PVector)
-_SYMBOLS = frozenset({Call, Num, Text})
-
-# For some scalars, whether all of a collection's items are stored as they are. These run at C speed.
-_ALL_FIT: dict[FieldType, Callable[[Collection[Any]], bool]] = {
-    "bool": lambda items: {bool}.issuperset(map(type, items)),
-    "int": lambda items: (
-        {int}.issuperset(map(type, items)) and MIN_INT <= min(items) <= max(items) <= MAX_INT
-    ),
-    "float": lambda items: {float}.issuperset(map(type, items)) and all(map(isfinite, items)),
-    "str": lambda items: {str}.issuperset(map(type, items)) and all(map(str.isascii, items)),
-    "Symbol": lambda items: _SYMBOLS.issuperset(map(type, items)),
-}
-_ALL_FIT["ref"] = _ALL_FIT["Symbol"]
+_ALL_USUAL = """
+def all_usual(items):
+    for item in items:
+        if not ({}):
+            return False
+    return True
+"""
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 80
@@ -89,6 +81,13 @@ def checker(kind: FieldType, accepts: Accepts, depth: int = MAX_DEPTH) -> Check:
 
 @lru_cache(maxsize=4096)
 def _cached_checker(text: str, kind: FieldType, accepts: Accepts, depth: int) -> Check:
+    check = _full_checker(kind, accepts, depth)
+    if depth > MAX_NESTING and (test := quick_test(kind, "value")):
+        return compiled(f"def check(value): return value if {test} else full(value)", "check", full=check)
+    return check
+
+
+def _full_checker(kind: FieldType, accepts: Accepts, depth: int) -> Check:
     family = family_of(kind)
     if family in ("Any", UNDECLARED):
         return lambda value: freeze(value, depth, [MAX_ITEMS])
@@ -100,8 +99,10 @@ def _cached_checker(text: str, kind: FieldType, accepts: Accepts, depth: int) ->
     )
 
 
-def _none_fit(items: Collection[Any]) -> bool:
-    return False
+def _all_usual(kind: FieldType, depth: int) -> Callable[[Iterable[Any]], bool]:
+    """It tells that some items are all stored as they are, without a call for each."""
+    test = (depth > MAX_NESTING and quick_test(kind, "item")) or False
+    return compiled(_ALL_USUAL.format(test), "all_usual")
 
 
 def _too_deep(value: Any) -> Any:
@@ -130,17 +131,7 @@ def _scalar_checker(kind: str, accepts: Accepts, depth: int) -> Check:
             )
         return freeze(plain, depth, [MAX_ITEMS])
 
-    # The usual value takes no further call.
-    quick: dict[str, Check] = {
-        "None": lambda value: value if value is None else check(value),
-        "bool": lambda value: value if type(value) is bool else check(value),
-        "int": lambda value: value if type(value) is int and MIN_INT <= value <= MAX_INT else check(value),
-        "float": lambda value: value if type(value) is float and isfinite(value) else check(value),
-        "str": lambda value: value if type(value) is str and value.isascii() else check(value),
-        "Grid": lambda value: value._stored() if type(value) is Grid and depth > 0 else check(value),
-        "Symbol": lambda value: value if type(value) in _SYMBOLS else check(value),
-    }
-    return quick.get(kind, check)
+    return check
 
 
 def _key_checker(kind: FieldType, accepts: Accepts, depth: int) -> Check:
@@ -155,11 +146,13 @@ def _collection_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> 
     accepted: Any = _ARRAYS if accepts == "json" and family != "dict" else _ACCEPTED[family]
     check_key = _key_checker(kind[1], accepts, depth - 1)
     check_item = check_key if family == "set" else checker(kind[-1], accepts, depth - 1)
-    keys_fit, items_fit = (_ALL_FIT.get(family_of(inner), _none_fit) for inner in (kind[1], kind[-1]))
+    keys_fit, items_fit = (_all_usual(inner, depth) for inner in (kind[1], kind[-1]))
     make: Any = {"list": FrozenList, "set": FrozenSet, "sequence": tuple, "dict": FrozenMap}[family]
     empty = make()
 
     def check(value: Any) -> Any:
+        if type(value) is list and make is FrozenList and 0 < len(value) <= MAX_ITEMS and items_fit(value):
+            return FrozenList(value)
         if not isinstance(value, accepted):
             raise _wrong(kind, value)
         if not value:
@@ -195,14 +188,7 @@ def _tuple_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check
             raise _wrong(kind, value)
         return tuple(each(lambda pair: pair[0](pair[1]), zip(checks, value, strict=True)))
 
-    def check_position(value: Any) -> Any:
-        if type(value) is tuple and len(value) == 2:
-            x, y = value
-            if type(x) is int is type(y) and -999_999 < x < 999_999 and -999_999 < y < 999_999:
-                return value
-        return check(value)
-
-    return check_position if inner == ("int", "int") else check
+    return check
 
 
 def _union_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
@@ -295,6 +281,7 @@ def _choice_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
     texts = {
         value for value in values if type(value) is str and (family == "literal" or accepts != "objects")
     }
+    taken: dict[int, tuple[Any, Enum]] = {}  # by the id of each member met: its stored form, and itself
     members = {} if family == "literal" else dict(kind[2:])
     bits = sum({bit for known in values for bit in _bits(known)}) if family == "flag" else 0
 
@@ -306,6 +293,8 @@ def _choice_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
         )
 
     def check(value: Any) -> Any:
+        if id(value) in taken:
+            return taken[id(value)][0]
         if type(value) is str and value in texts:
             return value
         is_enum = isinstance(value, Enum) and family != "literal"
@@ -315,7 +304,7 @@ def _choice_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
                 if type(plain) is int and plain >= 0 and not plain & ~bits:
                     return plain
             elif is_enum:
-                return members[value._name_]
+                return taken.setdefault(id(value), (members[value._name_], value))[0]
             elif found := [known for known in values if same(known, plain)]:
                 return found[0]
         options = list(map(repr, values))

@@ -2,10 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, compress, repeat
-from operator import is_, is_not
 from typing import Any
 
 import msgspec
@@ -16,12 +13,11 @@ from gamestate.model.errors import SettingError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
 from gamestate.model.field_types import FieldType, has_any
-from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.readers import Reader, is_flat, is_mutable, reader
-from gamestate.model.values import MAX_ITEMS, Invalid, freeze_metadata
+from gamestate.model.updates import Update, updater
+from gamestate.model.values import Invalid, freeze_metadata
 
 SLOTS = 32  # an object keeps any further fields in its __dict__
-_LONG = 64  # items
 _CLASS_VARIABLE = re.compile(r"(\w+\.)?ClassVar\b")
 
 
@@ -30,63 +26,18 @@ class Field(msgspec.Struct, frozen=True, eq=False):
 
     name: str
     kind: FieldType
+    typed: FieldType  # the same, with its classes
     slot: str
     check: Check
+    update: Update
     read: Reader | None  # gives a read-only value
     edit: Reader | None  # gives one that a rule can change in place; None if the type allows no such change
     is_lazy: bool  # converted at its first read, and not as the object is made
     is_flat: bool
-    has_plain_items: bool  # it is a list or a dict, whose items read as they are stored
+    has_flat_items: bool  # it is a list of dataclasses, none of which has a part that can change in place
 
     def in_slot(self, stored: Any) -> Any:
         return stored if self.is_lazy or self.read is None or stored is ABSENT else self.read(stored)
-
-    def stored(self, value: Any, old: Any) -> Any:
-        """As `check`, for a field that held `old`. A flat list or dict costs little more than a copy of it."""
-        if type(value) is list and type(old) is FrozenList and self.has_plain_items:
-            items = old._items
-            if len(value) == len(items) <= _LONG and all(map(is_, value, items)):
-                return old
-            if len(items) > _LONG:
-                return self._long_list(value, old)
-        elif type(value) is dict and type(old) is FrozenMap and self.has_plain_items:
-            has_same_keys = len(value) == len(old) <= _LONG and all(map(is_, value, old))
-            if has_same_keys and all(map(is_, value.values(), old.values())):
-                return old
-            if len(old) > _LONG:
-                changed = {*_changed(value, value, old), *_changed(value, value.values(), old.values())}
-                if len(value) <= MAX_ITEMS and self._fit({key: value[key] for key in changed}):
-                    return FrozenMap(value) if changed or len(value) < len(old) else old
-        return self.check(value)
-
-    def _long_list(self, value: list[Any], old: FrozenList) -> Any:
-        added = value[len(old) :]
-        # A comparison is quickest. It would take -0.0 for 0.0, though, and 1.0 for the 1 of a union.
-        is_comparable = (
-            self.kind[1] in ("str", "int", "bool", "Symbol") and len(old) <= len(value) <= MAX_ITEMS
-        )
-        if is_comparable and value == old._items:
-            return old
-        if is_comparable and self._fit(added) and (new := old.with_added(value, added)) is not None:
-            return new
-        changed = list(_changed(value, value, old._items))
-        if len(value) <= MAX_ITEMS and self._fit(changed):
-            return FrozenList(value) if changed or len(value) < len(old) else old
-        return self.check(value)
-
-    def _fit(self, items: list[Any] | dict[Any, Any]) -> bool:
-        """Whether some items are stored as they are. If not, checking all tells which one is at fault."""
-        try:
-            stored = self.check(items)
-        except Invalid:
-            return False
-        has_same_values = not isinstance(items, dict) or all(map(is_, stored.values(), items.values()))
-        return has_same_values and all(map(is_, stored, items))
-
-
-def _changed(wanted: Iterable[Any], new: Iterable[Any], old: Iterable[Any]) -> Iterator[Any]:
-    """Those of `wanted` at whose positions `new` does not have the very same item as `old`."""
-    return compress(wanted, map(is_not, new, chain(old, repeat(ABSENT))))
 
 
 def given_defaults(kind: type) -> dict[str, Any]:
@@ -125,18 +76,20 @@ def fields_and_defaults(kind: type) -> tuple[dict[str, Field], dict[str, Any]]:
 def _field(name: str, number: int, typed: FieldType) -> Field:
     kind, edit = freeze_metadata(name, typed), reader(typed, True) if is_mutable(typed) else None
     is_lazy = edit is not None or has_any(kind, "set", "dataclass")
-    has_plain_items = kind[0] in ("list", "dict") and not any(reader(inner, True) for inner in typed[1:])
+    has_flat_items = kind[0] == "list" and kind[1][0] == "dataclass" and is_flat(typed[1])
     slot = f"_{number}" if is_lazy or number < SLOTS else name
     return Field(
         name,
         kind,
+        typed,
         slot,
         checker(kind, "objects"),
+        updater(typed),
         reader(typed, False),
         edit,
         is_lazy,
         is_flat(typed),
-        has_plain_items,
+        has_flat_items,
     )
 
 

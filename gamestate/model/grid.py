@@ -17,6 +17,7 @@ MAX_CELLS = 2**24
 _CHUNK = 1024  # bytes; a write copies one chunk and the tuple of them all
 _FORMATS = {"bool": "?", "int": "q", "float": "d"}
 _DTYPES = {"bool": "?", "int": "<i8", "float": "<f8"}
+_KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float"}  # by numpy's letter
 
 
 class Grid:
@@ -124,7 +125,9 @@ class Grid:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Grid):
             return NotImplemented
-        return (self._kind, self.shape) == (other._kind, other.shape) and not any(self._differences(other))
+        if (self._kind, self._width, self._height) != (other._kind, other._width, other._height):
+            return False
+        return self._data == other._data if self._data and other._data else not any(self._differences(other))
 
     def __hash__(self) -> int:
         if not self._is_stored:
@@ -221,10 +224,11 @@ def _xor(a: bytes, b: bytes) -> bytes:
 
 def _checked_shape(shape: Any) -> tuple[int, int]:
     try:
-        width, height = map(index, shape)
+        width, height = shape
+        width, height = index(width), index(height)
     except (TypeError, ValueError):
         raise SettingError(f"a grid's shape is two whole numbers, not {shape!r:.80}") from None
-    if min(width, height) < 0 or max(width, 1) * max(height, 1) > MAX_CELLS:
+    if width < 0 or height < 0 or (width or 1) * (height or 1) > MAX_CELLS:
         raise SettingError(f"a grid has from 0 to {MAX_CELLS:,} cells, not {width}×{height}")
     return width, height
 
@@ -237,7 +241,7 @@ def _check_cells(kind: str, data: bytes) -> None:
 
 
 def _from_array(cells: Any) -> tuple[str, tuple[int, int], bytes]:
-    kind = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(cells.dtype.kind)
+    kind = _KINDS.get(cells.dtype.kind)
     if kind is None:
         raise SettingError(f"a grid holds bools, ints or floats, not {cells.dtype}")
     if hasattr(cells, "mask") and cells.mask.any():

@@ -139,7 +139,8 @@ def _replacements(start: int, at: int, olds: list[Any], news: list[Any], changed
             entries.append((start + i, at + i, was, None))
             continue
         if i != end:
-            gone, added = list[Any](), list[Any]()
+            gone: list[Any] = []
+            added: list[Any] = []
             entries.append((start + i, at + i, gone, added))
         gone.append(was)
         added.append(now)

@@ -4,7 +4,6 @@ They are ordinary Python objects, which tell nobody of a change. So each is comp
 world is read. One that the rule has no name for any more is then let go, so that later reads need not look at it.
 """
 
-import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from sys import getrefcount
@@ -32,8 +31,8 @@ Backup: TypeAlias = list[tuple["_Live", list[tuple[Any, Any]]]]
 
 NO_WRITES: Writes = {}  # an object with this is read-only, since a write finds no entry for its field
 _SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
-_COLLECTION = list, dict, set, Grid
-# By `id`, what holds each collection that is now the field of an object, so that another field copies it.
+_COLLECTION, _ITERABLE = (list, dict, set, Grid), (list, dict, tuple)
+# By `id`, what holds each value that is now the field of an object, so that another field copies a collection.
 _holders: dict[int, "ref[LiveValues]"] = {}
 
 
@@ -42,13 +41,10 @@ def label(record: Any) -> str:
 
 
 class ReadOnly(msgspec.Struct, frozen=True, eq=False):
-    """The source of an object that cannot be changed. `settings` gives the own settings of an id."""
+    """The source of an object that cannot be changed. `own` gives such an object's own settings."""
 
     reason: str
-    settings: Callable[[str], dict[str, Any]]
-
-    def own(self, record: Any) -> dict[str, Any]:
-        return self.settings(record._key)
+    own: Callable[[Any], dict[str, Any]]
 
     def read(self, record: Any, field: Field, stored: Any) -> Any:
         return field.read(stored) if field.read else stored
@@ -57,9 +53,9 @@ class ReadOnly(msgspec.Struct, frozen=True, eq=False):
         raise SettingError(f"{label(record)}: {name!r} cannot be changed, because {self.reason}")
 
 
-def make_read_only(record: Any, reason: str, own: dict[str, Any]) -> None:
+def make_read_only(record: Any, reason: str, own: Callable[[Any], dict[str, Any]]) -> None:
     force_setattr(record, "_writes", NO_WRITES)
-    force_setattr(record, "_source", ReadOnly(reason, lambda key: own))
+    force_setattr(record, "_source", ReadOnly(reason, own))
 
 
 class _Live(msgspec.Struct, eq=False):
@@ -85,15 +81,15 @@ class LiveValues:
     def read(self, record: Any, field: Field, stored: Any) -> Any:
         if field.edit is None or self.writes.default_factory is None:
             return field.read(stored) if field.read else stored
-        if (live := self.live.get((record._key, field.name))) is not None:  # a plain set that was assigned
-            if _is_shared(live, 0):
-                return SortedView(live.value)
-            value = SortedSet(live.value)
-            self.release(record, field.name)
-        else:
+        if (key := (record._key, field.name)) not in self.live:
             value = field.edit(stored)
+        elif _is_shared(live := self.live[key], 0):  # a plain set that was assigned
+            return SortedView(live.value)
+        else:
+            value = SortedSet(live.value)
+            self._release(key)
         if type(value) not in _SCALARS:
-            self._keep(record, field, value)
+            self.live[key], _holders[id(value)] = _Live(record, field, value), self._ref
         return value
 
     def refuse(self, record: Any, name: str) -> NoReturn:
@@ -105,32 +101,32 @@ class LiveValues:
         """The field now is this very value, as on a dataclass, unless that is read-only or is another field's."""
         if type(value) is SortedView:
             value = value.items
-        live = self.live.get((record._key, field.name))
-        if live is not None and live.value is value:
+        if (key := (record._key, field.name)) in self.live:
+            if self.live[key].value is value:
+                return
+            self._release(key)
+        else:
+            record.__dict__.pop(field.name, None)
+        if type(value) in _SCALARS or field.edit is None or is_read_only(value):
             return
-        self.release(record, field.name)
-        if (
-            type(value) in _SCALARS
-            or field.edit is None
-            or (id(value) in _holders and _holders[id(value)]() is not None)
-            or is_read_only(value)
-        ):
+        if isinstance(value, _COLLECTION):
+            if id(value) in _holders and _holders[id(value)]() is not None:
+                return
+        elif not (_can_change(value) or any(map(_can_change, _parts(value, field)))):
             return
-        if isinstance(value, _COLLECTION) or any(map(_can_change, _parts(value))):
-            self._keep(record, field, value)
-            if type(value) is not set:
-                vars(record)[field.name] = value
+        self.live[key], _holders[id(value)] = _Live(record, field, value), self._ref
+        if type(value) is not set:
+            record.__dict__[field.name] = value
 
     def release(self, record: Any, name: str) -> None:
         """Part a field from the value that it gave out, so that its next read makes another."""
-        vars(record).pop(name, None)
-        if (live := self.live.pop((record._key, name), None)) is not None:
-            _holders.pop(id(live.value), None)
+        record.__dict__.pop(name, None)
+        self.replaced(record._key, name)
 
     def replaced(self, key: str, name: str) -> None:
         """Follow a command that has written a field, even if with an equal value."""
-        if (live := self.live.get((key, name))) is not None:
-            self.release(live.record, name)
+        if (key, name) in self.live:
+            self._release((key, name))
 
     def release_changed(self, record: Any, fields: Mapping[str, Field], stored: Mapping[str, Any]) -> None:
         """Call this before an object takes these fields and values. It keeps what it gave out of those that stay."""
@@ -144,27 +140,28 @@ class LiveValues:
 
     def store(self) -> None:
         """Check each value that has been changed in place, and add it to `writes`."""
-        for live in list(self.live.values()):
+        for key, live in [*self.live.items()]:
             record, field = live.record, live.field
             old = getattr(record, field.slot)
             try:
-                new = field.stored(live.value, old)
+                new = field.update(live.value, old)
             except Invalid as error:
                 raise error.at(label(record), field.name) from None
             if new is not old and not same(new, old):
                 self.writes[field.name][record._key] = new
                 force_setattr(record, field.slot, new)
-            if not _is_shared(live, field.name in vars(record)):
-                self.release(record, field.name)
+            if not _is_shared(live, field.name in record.__dict__):
+                self._release(key)
 
     def release_all(self) -> None:
-        for live in list(self.live.values()):
-            self.release(live.record, live.field.name)
+        for key in [*self.live]:
+            self._release(key)
 
     def backup(self) -> Backup:
         """What `restore` needs to undo later changes in place."""
         return [
-            (live, [(part, _contents(part)) for part in _parts(live.value)]) for live in self.live.values()
+            (live, [(part, _contents(part)) for part in (live.value, *_parts(live.value, live.field))])
+            for live in self.live.values()
         ]
 
     def restore(self, backup: Backup) -> None:
@@ -173,59 +170,62 @@ class LiveValues:
                 _refill(part, contents)
             self.assigned(live.record, live.record._fields[live.field.name], live.value)
 
-    def _keep(self, record: Any, field: Field, value: Any) -> None:
-        self.live[record._key, field.name] = _Live(record, field, value)
-        if isinstance(value, _COLLECTION):
-            _holders[id(value)] = self._ref
+    def _release(self, key: tuple[str, str]) -> None:
+        live = self.live.pop(key)
+        live.record.__dict__.pop(key[1], None)
+        _holders.pop(id(live.value), None)
 
 
-def _parts(value: Any) -> list[Any]:
-    """A value, and each part of it that can be changed in place or leads to one that can."""
+def _parts(value: Any, field: Field) -> list[Any]:
+    """Each part of a field's value that can be changed in place, or leads to one that can."""
+    if field.is_flat:
+        return []
+    return [*value] if field.has_flat_items else _parts_in(value)
+
+
+def _parts_in(value: Any) -> list[Any]:
     parts, seen = [value], {id(value)}
     for part in parts:
         if type(part) is SortedView:
             items: Any = (part.items,)
-        elif isinstance(part, dict | list | tuple):
+        elif isinstance(part, _ITERABLE):
             items = part.values() if isinstance(part, dict) else part
         else:
-            items = values_of(part).values() if dataclasses.is_dataclass(part) else ()
+            items = values_of(part).values() if _is_dataclass(part) else ()
         for item in () if _SCALARS.issuperset(map(type, items)) else items:
+            if type(item) in _SCALARS or id(item) in seen or is_read_only(item):
+                continue
             is_tuple = isinstance(item, tuple) and not _SCALARS.issuperset(map(type, item))
-            is_part = is_tuple or isinstance(item, _COLLECTION) or dataclasses.is_dataclass(item)
-            if is_part and id(item) not in seen and not is_read_only(item):
+            if is_tuple or isinstance(item, _COLLECTION) or _is_dataclass(item):
                 parts.append(item)
                 seen.add(id(item))
-    return parts
+    return parts[1:]
+
+
+def _is_dataclass(value: Any) -> bool:
+    return hasattr(value, "__dataclass_fields__")
 
 
 def _can_change(part: Any) -> bool:
-    return isinstance(part, _COLLECTION) or (
-        dataclasses.is_dataclass(part) and not is_value_class(type(part))
-    )
+    return isinstance(part, _COLLECTION) or (_is_dataclass(part) and not is_value_class(type(part)))
 
 
-def _references(live: _Live) -> int:
-    """How many there are to a value or to any one part of it, with those that counting adds."""
-    return getrefcount(live.value)
-
-
-def _references_to_parts(value: Any) -> int:
-    return max(map(getrefcount, _parts(value)[1:]), default=0)
-
-
-_UNSHARED = _references(_Live(None, None, []))  # type: ignore[arg-type]
-_UNSHARED_PART = _references_to_parts([[]])
+# How many references there are to what nothing else has, with those that counting adds.
+_sample = _Live(None, None, [[]])  # type: ignore[arg-type]
+_UNSHARED, _UNSHARED_PART = getrefcount(_sample.value), max(map(getrefcount, _parts_in(_sample.value)))
 
 
 def _is_shared(live: _Live, known: int) -> bool:
     """Whether anything refers to a value or to a part of it, apart from `known` references to the whole."""
-    if _references(live) > _UNSHARED + known:
+    if getrefcount(live.value) > _UNSHARED + known:
         return True
-    return not live.field.is_flat and _references_to_parts(live.value) > _UNSHARED_PART
+    if live.field.is_flat or not (parts := _parts(live.value, live.field)):
+        return False
+    return max(map(getrefcount, parts)) > _UNSHARED_PART
 
 
 def _contents(part: Any) -> Any:
-    if isinstance(part, tuple | SortedView):
+    if isinstance(part, tuple) or type(part) is SortedView:
         return None
     return part.copy() if isinstance(part, _COLLECTION) else values_of(part)
 

@@ -14,6 +14,7 @@ from gamestate.model.errors import MessageError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
 from gamestate.model.field_types import FieldType, options_of
+from gamestate.model.quick_tests import compiled, quick_test
 from gamestate.model.readers import Reader, reader
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import Invalid
@@ -40,9 +41,6 @@ else:
 _brief = reprlib.Repr()
 _brief.maxlevel, _brief.maxstring, _brief.maxother = 3, 200, 200
 
-# A field's name, the classes that pass as they are (None for plain text), and what checks any other value.
-_Check = tuple[str, Any, Callable[[Any], Any]]
-
 
 @dataclass_transform(frozen_default=True)
 class Message(
@@ -54,7 +52,6 @@ class Message(
 ):
     """The tags make msgspec encode a message in the form that `message_codec.to_data` gives, for the log."""
 
-    _checks: ClassVar[tuple[_Check, ...] | None] = None
     _checks_any: ClassVar[bool] = True  # False where a field of any type is checked later, by what it is for
     _optional: ClassVar[
         tuple[str, ...]
@@ -62,7 +59,7 @@ class Message(
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls._checks = None  # learned at first use, when forward references can be resolved
+        cls._check = Message._learn_check
         remember_scope(cls)
         # A class's own __post_init__ would otherwise switch the checks off.
         hooks = [vars(cls).get("_prepare"), Message.__post_init__, vars(cls).get("__post_init__")]
@@ -75,15 +72,14 @@ class Message(
             cls.__post_init__ = run_hooks  # type: ignore[method-assign]
 
     def __post_init__(self) -> None:
-        for name, passing, convert in self._checks or _learn_checks(type(self)):
-            value = getattr(self, name)
-            if not (
-                isinstance(value, passing) if passing is not None else type(value) is str and value.isascii()
-            ):
-                try:
-                    force_setattr(self, name, convert(value))
-                except Invalid as error:
-                    raise MessageError(f"{type(self).__name__}.{name}{error.place()} {error}") from None
+        self._check()
+
+    def _learn_check(self) -> None:
+        """A class's `_check` is this until its first use, when forward references can be resolved."""
+        type(self)._check = check = _checker(type(self))  # type: ignore[assignment]
+        check(self)
+
+    _check = _learn_check
 
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
@@ -141,22 +137,32 @@ def _field(message: type[Message], name: str, annotation: Any, default: Any) -> 
     return Field(name, annotation, default is msgspec.NODEFAULT, default, kind, checker(kind, "json"))
 
 
-def _learn_checks(message: type[Message]) -> tuple[_Check, ...]:
-    checks: list[_Check] = []
-    for field in fields_of(message):
+def _checker(message: type[Message]) -> Callable[[Message], None]:
+    """The usual values are tested in line, and any other is converted."""
+    lines, names = ["def check(message):", "pass"], dict[str, Any]()
+    for number, field in enumerate(fields_of(message)):
         options = options_of(field.kind)
         if "Any" in options and not message._checks_any:
             continue
-        passing = [_PASSING.get(option) if isinstance(option, str) else option[1] for option in options
-                   if option in _PASSING or option[0] == "message"]  # fmt: skip
         read, is_textual = reader(field.kind, False), "Symbol" in options or field.kind == "str"
         convert = partial(_convert, options, field.check, read) if read or is_textual else field.check
-        checks.append((field.name, None if field.kind == "str" else tuple(passing), convert))
-    message._checks = tuple(checks)
-    return message._checks
+        names[f"replace_{number}"] = partial(_replace, field.name, convert)
+        names[f"messages_{number}"] = tuple(option[1] for option in options if option[0] == "message")
+        # Text may stand for an address, or for a member of an enum.
+        usual = ("union", *(each for each in options if each in ("Symbol", "None")))
+        test = quick_test(usual if "Symbol" in options or read else field.kind, "value") or "False"
+        lines.append(f"value = message.{field.name}")
+        lines.append(
+            f"if not ({test} or isinstance(value, messages_{number})): replace_{number}(message, value)"
+        )
+    return compiled("\n    ".join(lines), "check", **names)
 
 
-_PASSING: dict[Any, type] = {"Symbol": Symbol, "bool": bool, "None": type(None)}
+def _replace(name: str, convert: Check, message: Message, value: object) -> None:
+    try:
+        force_setattr(message, name, convert(value))
+    except Invalid as error:
+        raise MessageError(f"{type(message).__name__}.{name}{error.place()} {error}") from None
 
 
 def _convert(options: list[Any], check: Check, read: Reader | None, value: object) -> Any:

@@ -1,6 +1,7 @@
 """Settings as msgpack. Values that are `same` give the same bytes, and no others do."""
 
 from enum import Enum
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -27,6 +28,15 @@ class _Tag(Enum):
 def pack(data: object) -> bytes:
     """Plain data, frozen settings included. A symbol is extension type 1, holding its printed text."""
     return _encoder.encode(data)
+
+
+def packed_within(data: object, limit: int) -> msgspec.Raw | None:
+    """What `pack` can take in place of some data, if that has no grid and takes at most so many bytes."""
+    try:
+        packed = _gridless_encoder.encode(data)
+    except SettingError:
+        return None
+    return msgspec.Raw(packed) if len(packed) <= limit else None
 
 
 def unpack(data: bytes | memoryview | msgspec.Raw) -> Any:
@@ -105,7 +115,7 @@ def _widened(data: bytes) -> bytes:
     return bytes(wide)
 
 
-def _encode_other(value: Any) -> Any:
+def _encode_other(takes_grids: bool, value: Any) -> Any:
     kind = type(value)
     if kind is FrozenList:
         return [_LIST, *value._items]
@@ -117,7 +127,7 @@ def _encode_other(value: Any) -> Any:
         return _ITEM_DIFF, value.kind, value.entries
     if value is ABSENT:
         return _ABSENT
-    if kind is Grid:
+    if kind is Grid and takes_grids:
         return _packed_grid(value)
     if type(plain := unboxed(value)) is not kind:
         return plain
@@ -132,6 +142,7 @@ def _decode_extension(code: int, data: memoryview) -> Any:
     return ABSENT if data == _ABSENT.data else _Tag(bytes(data))
 
 
-_encoder = msgspec.msgpack.Encoder(enc_hook=_encode_other)
+_encoder = msgspec.msgpack.Encoder(enc_hook=partial(_encode_other, True))
+_gridless_encoder = msgspec.msgpack.Encoder(enc_hook=partial(_encode_other, False))
 _raw_decoder = msgspec.msgpack.Decoder(msgspec.Raw)
 _any_decoder = decoder(Any)

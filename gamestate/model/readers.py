@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
+from inspect import isdatadescriptor
 from typing import Any, TypeAlias
 
 from gamestate.model.field_hints import stored_as
@@ -21,7 +22,7 @@ _EDITABLE: dict[str, Any] = {"list": list, "dict": dict, "set": SortedSet}
 _READ_ONLY: dict[str, Any] = {"list": ReadOnlyList, "dict": ReadOnlyDict, "set": ReadOnlySet}
 _STORED_AS = {FrozenList: "list", FrozenMap: "dict", FrozenSet: "set", type(None): "None"}
 _COMPOUND = COLLECTIONS | {tuple}
-_set = object.__setattr__
+_new, _set = object.__new__, object.__setattr__
 
 
 def reader(kind: Any, is_editable: bool) -> Reader | None:
@@ -104,10 +105,10 @@ def _collection_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
             return make
         read_key, read_item = read_key or _as_stored, read or _as_stored
         return lambda stored: make(zip(map(read_key, stored), map(read_item, stored.values()), strict=True))
-    if read is not None:
-        return lambda stored: make(map(read, stored))
     if family == "set":
-        return lambda stored: make(stored.members)
+        return lambda stored: make(stored.members if read is None else map(read, stored.members))
+    if read is not None:
+        return lambda stored: make(map(read, stored._items))
     return FrozenList.tolist if is_editable else lambda stored: make(stored._items)
 
 
@@ -130,13 +131,18 @@ def _record_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
     parts = [(field.name, readers[field.name]) for field in dataclasses.fields(cls)]
     initial = {field.name for field in dataclasses.fields(cls) if field.init}
     is_sealed = not (is_editable or cls.__dataclass_params__.frozen)
+    has_descriptors = any(isdatadescriptor(getattr(cls, name, None)) for name in readers)
+    is_copied = len(parts) == len(readers) > 0 and not has_descriptors  # all at once, into its __dict__
+    converted = [(name, read) for name, read in parts if read is not _as_stored or not is_copied]
 
     def read(stored: Any) -> Any:
         if len(stored) < len(readers):  # data may leave a field with init=False to the class
             value = cls(**{name: read(stored[name]) for name, read in parts if name in initial})
         else:
-            value = object.__new__(cls)
-        for name, read in parts:
+            value = _new(cls)
+        if is_copied:
+            value.__dict__.update(stored)
+        for name, read in converted:
             if name in stored:
                 _set(value, name, read(stored[name]))
         if is_sealed:

@@ -294,7 +294,7 @@ def settings_for_making(record: Template) -> dict[str, Any]:
     own: dict[str, Any] = source.own(record)
     if type(source) is LiveValues:
         source.release_all()
-        make_read_only(record, _MADE, own)
+        make_read_only(record, _MADE, lambda made: own)
     return own.copy()
 
 
@@ -313,16 +313,18 @@ def _assign(record: Any, name: str, value: Any) -> None:
             return force_setattr(record, name, value)
         raise unknown_field(label(record), record._template, name, record._fields)
     try:
-        stored = field.stored(value, getattr(record, field.slot, None))
+        stored = (
+            field.update(value, getattr(record, field.slot, None)) if field.is_lazy else field.check(value)
+        )
         record._writes[name][record._key] = stored
     except Invalid as error:
         raise error.at(label(record), name) from None
     except KeyError:
         record._source.refuse(record, name)
-    force_setattr(record, field.slot, field.in_slot(stored))
-    if field.is_lazy:
-        record._source.assigned(record, field, value)
-    return None
+    if not field.is_lazy:
+        return force_setattr(record, field.slot, field.in_slot(stored))
+    force_setattr(record, field.slot, stored)
+    return record._source.assigned(record, field, value)  # type: ignore[no-any-return]
 
 
 def _values(record: Template) -> dict[str, Any]:

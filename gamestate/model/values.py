@@ -161,12 +161,12 @@ def same(a: Any, b: Any) -> bool:
         return bool(a == b) and (kind is not float or copysign(1, a) == copysign(1, b))
     if kind is FrozenList:
         a, b = a._items, b._items
-    if len(a) != len(b):
-        return False
-    if kind in _PLAIN:
+    elif kind in _PLAIN:
         return same(_plain(a), _plain(b))
+    if a.members != b.members if kind is FrozenSet else a != b:  # which is quick
+        return False
     if kind is dict:
-        return a.keys() == b.keys() and all(same(item, b[key]) for key, item in a.items())
+        return all(same(item, b[key]) for key, item in a.items())
     return _same_items(a, b) and (kind is not FrozenMap or _same_items(a.values(), b.values()))
 
 

@@ -131,7 +131,7 @@ def _full_listing(event: type[Event]) -> Listing:
 
 def _templates(listable: list[tuple[type[Event], Dispatcher, Listing]]) -> set[str] | None:
     """The templates of all that these events may name, or None if one may name anything."""
-    templates = set[Any]()
+    templates: set[Any] = set()
     for _, dispatcher, listing in listable:
         for name, _, takes_addresses in listing.fields:
             if (targets := dispatcher.targets.get(name)) and "" not in targets:

@@ -11,6 +11,7 @@ from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.commands import Cmd, Go
 from gamestate.model.errors import MessageError, Refused, RuleError
 from gamestate.model.events import Arrive, Event, Leave, Notice, Tick
+from gamestate.model.field_types import options_of
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
 from gamestate.model.references import Targets, has_references, references_in, targets_of
@@ -88,7 +89,9 @@ class Dispatcher:
         )
         self._referring = [field for field in fields_of(event) if has_references(field.kind)]
         self.targets = {field.name: targets_of(field.kind) for field in self._referring}
-        self.has_more_checks = bool(self.collections or self._referring)
+        self.targeted = [(name, self.targets.get(name)) for name in self.addresses]
+        has_inner_references = any({*options_of(each.kind)} - {"Symbol", "None"} for each in self._referring)
+        self.has_more_checks = bool(self.collections or has_inner_references)
         self.has_inner_addresses = any(
             _may_hold_symbols(field.type) for field in fields_of(event) if field.name not in self.addresses
         )

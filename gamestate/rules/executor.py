@@ -22,11 +22,11 @@ from gamestate.model.values import symbols_in
 from gamestate.rules.dispatch import Dispatcher, Dispatchers, Rule
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
 from gamestate.rules.timers import Timers
-from gamestate.state.editing.draft import Draft, Snapshot
+from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.editor import Editor
 from gamestate.state.editing.effects import as_logged, perform
 from gamestate.state.queries.reach import actor_of, locations
-from gamestate.state.world import World, broken_reference
+from gamestate.state.world import World, broken_reference, world_of
 from symbols import Symbol, SymbolError
 
 MAX_COMMANDS = 100_000
@@ -73,9 +73,11 @@ class Executor(msgspec.Struct, gc=False):
         """
         draft, subject, find = self.draft, None, dispatcher.find
         needs_reach = not is_emitted and event.reach
-        for name in dispatcher.addresses:
+        for name, targets in dispatcher.targeted:
             if isinstance(address := getattr(event, name), Symbol):
                 found = find(draft, address, actor, needs_reach)
+                if targets and found and not fits(targets, draft.schema[found].lineage):
+                    raise Refused(f"{address} is not a {wanted(targets)}.")
                 if subject is None:
                     subject, template = address.printed, template or found
         if dispatcher.has_more_checks:
@@ -105,7 +107,7 @@ class Executor(msgspec.Struct, gc=False):
         for rule in rules:
             g = _new(self.globals)
             g._world, g._actor, g._rule, g._runner, g._dice = world, actor, rule.name, self, None
-            g._age, logged = len(draft.written) + draft.edits, len(self.log)
+            logged = len(self.log)
             if self.editor is not None and self.editor.seen != len(draft.written):
                 self.editor.refresh()
             try:
@@ -129,8 +131,7 @@ class Executor(msgspec.Struct, gc=False):
             if commands is not None or len(self.log) > logged:
                 problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise rule_error(rule.name, problem)
-            if g._age != draft.age or g._world is not world:
-                world = World(draft.snapshot())
+            world = world_of(draft, world)
         if dispatcher.is_tick or dispatcher.is_notice or (is_emitted and isinstance(event, Arrive)):
             return None, _with_listeners([], dispatcher, event, lineage)
         raise Refused(f"Nothing happens: no rule answers {event}.")
@@ -186,19 +187,16 @@ class Executor(msgspec.Struct, gc=False):
                     raise rule_error(rule, f"gave {command!s:.600}, which cannot apply: {error}") from error
                 if draft.unchecked:
                     self.check_fields(rule)
-                outer, rest = (rule, None, rest, actor, outer), None
-                dispatcher, actor = self.dispatchers[type(event)], doer
-                rule, commands = self.answer(dispatcher, World(draft.snapshot()), event, actor, True)
-                break
+                dispatcher = self.dispatchers[type(event)]
+                name, commands = self.answer(dispatcher, World(draft.snapshot()), event, doer, True)
+                if commands or type(commands) is not list:
+                    outer, rest = (rule, None, rest, actor, outer), None
+                    rule, actor = name, doer
+                    break
             else:
                 if outer is None:
                     return result
                 rule, commands, rest, actor, outer = outer
-
-    def run_now(self, rule: str, commands: Sequence[Cmd], actor: str | None) -> Any:
-        if len(commands) == 1 and type(commands[0]) is Make:  # it checks all before it writes
-            return self._nested(rule, commands, actor, None)
-        return self._nested(rule, commands, actor, self.draft.snapshot())
 
     def check_fields(self, rule: str | None) -> None:
         try:
@@ -230,19 +228,17 @@ class Executor(msgspec.Struct, gc=False):
         logged, allowance = len(self.log), self.allowance
         self.allowance = logged + MAX_COMMANDS
         try:
-            self._nested(WAITED, commands, actor, self.draft.snapshot(), have_waited=True)
+            self.run_now(WAITED, commands, actor, have_waited=True)
         finally:
             self.allowance = allowance + len(self.log) - logged
 
-    def _nested(
-        self,
-        rule: str,
-        commands: Sequence[Cmd],
-        actor: str | None,
-        before: Snapshot | None,
-        have_waited: bool = False,
+    def run_now(
+        self, rule: str, commands: Sequence[Cmd], actor: str | None, have_waited: bool = False
     ) -> Any:
-        """Run commands within others. If they fail, go back to `before`."""
+        """Run commands within others. If they fail, none has happened."""
+        # A `Make` checks all before it writes.
+        is_safe = len(commands) == 1 and type(commands[0]) is Make and not have_waited
+        before = None if is_safe else self.draft.snapshot()
         logged, dropped, cancelled = len(self.log), self.timers.dropped, self.timers.cancelled
         checkpoint = self.editor.checkpoint() if self.editor and before else None
         if self.nesting >= MAX_NESTING:

@@ -22,7 +22,7 @@ from gamestate.state.editing.dice import dice_of, set_dice
 from gamestate.state.editing.editor import Editor
 from gamestate.state.queries import collections
 from gamestate.state.queries.bindings import T
-from gamestate.state.world import World, draft_of
+from gamestate.state.world import World, draft_of, world_of
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, unchecked
 from symbols.syntax import print_name
@@ -39,7 +39,7 @@ class Globals:
     (1, 6)
     """
 
-    __slots__ = ("_actor", "_age", "_dice", "_rule", "_runner", "_world")
+    __slots__ = ("_actor", "_dice", "_rule", "_runner", "_world")
 
     def __init__(
         self,
@@ -53,7 +53,6 @@ class Globals:
         self._actor = draft.friend() if actor is None else printed_form(actor)
         # None once the rule has ended.
         self._runner: Executor | None = Executor(Dispatchers(rules or ()), Globals, draft, [], Timers(draft))
-        self._age = 0  # that of the draft when `_world` read as it
         self._dice: Dice | None = None
         if random_numbers is not None:
             self._open_dice(random_numbers)
@@ -64,8 +63,7 @@ class Globals:
         if (runner := self._runner) is not None:
             if runner.editor is not None or self._dice is not None:
                 self._flush(runner)
-            if self._age != len(runner.draft.written) + runner.draft.edits:
-                self._world, self._age = type(self._world)(runner.draft.snapshot()), runner.draft.age
+            self._world = world_of(runner.draft, self._world)
         return self._world
 
     @property
@@ -110,8 +108,11 @@ class Globals:
         """As `world.all`, on the world as it is so far. The records can be edited."""
         runner = self._runner or self._open()
         editor = runner.editor or self._editor(runner)
-        if fields and (editor.writes or editor.live):
-            self._flush(runner)
+        for name in fields:
+            if name in editor.writes or (editor.live and name not in runner.draft.schema.plain_fields):
+                self._flush(runner)
+        if len(fields) == 1 and at is None and within is None:
+            return editor.having(kind, fields)
         return editor.all(kind, at, within, fields)
 
     def make(
@@ -182,8 +183,7 @@ class Globals:
 
     def _flush(self, runner: Executor) -> None:
         """Give the draft this rule's edits, and tell it how far the dice have moved on."""
-        editor = runner.editor
-        if editor is not None and (editor.writes or editor.live) and (writes := editor.flush()):
+        if runner.editor is not None and (writes := runner.editor.flush()):
             runner.log.append((self._rule, writes))
         if self._dice is not None:
             set_dice(runner.draft, self._dice.seed, self._dice.position)

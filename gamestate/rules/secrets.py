@@ -39,7 +39,8 @@ class Secrets:
     def visibility(self, world: World, viewer: str) -> Visibility:
         if known := self._in_use.get((id(world), viewer)):
             return known
-        player, deciding = unchecked(viewer), dict[str, list[Visible]]()
+        deciding: dict[str, list[Visible]] = {}
+        player = unchecked(viewer)
 
         def judge(key: str, template: str) -> Verdict:
             verdict: Verdict = True

@@ -110,7 +110,8 @@ class Positions:
     def after(self, position: Position, event: Event, world: World) -> Position:
         """The position that a step leads to. It costs what changed, and the contents of the holders concerned."""
         before, table = position.world._table, world._table
-        total, waiting, grown, holders = position.total, position.waiting, 0, set[str | None]()
+        holders: set[str | None] = set()
+        total, waiting, grown = position.total, position.waiting, 0
         for id, old, new in before.changed_entries(table):
             if id < METADATA:
                 for sign, side, row in ((-1, before, old), (1, table, new)):

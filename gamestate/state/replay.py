@@ -16,7 +16,7 @@ from gamestate.state.changes.delta import (
     Delta,
     apply_delta,
     delta_between,
-    is_tiny,
+    packed_if_small,
     shrink,
 )
 from gamestate.state.editing.draft import Draft
@@ -25,17 +25,15 @@ from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols.symbol import unchecked
 
-_FEW = 4
+_FEW = 8
 
 
 def stored_delta(before: World, after: World) -> Delta:
     table = after._table
     delta = delta_between(before._table, table)
-    if not table.edited or table.origin is not before._table.written:
-        return shrink(delta)
     # Only a command can write to a record that has no class.
-    typed = {name for name, writes in table.edited.items() if tuple not in map(type, writes)}
-    return shrink(delta, typed - table.schema.compound_fields())
+    is_typed = table.origin is before._table.written and not getattr(table, "has_set", True)
+    return shrink(delta, table.schema.plain_fields if is_typed else ())
 
 
 def moves_only_the_clock(delta: Delta) -> bool:
@@ -49,7 +47,8 @@ def clock_delta(clock: int) -> Delta:
 
 def replayed(world: World, deltas: Iterable[tuple[Delta, bool]]) -> World:
     """The world after each delta in turn, forwards for True and backwards for False."""
-    draft, unverified = Draft.of(world._table), set[str]()
+    unverified: set[str] = set()
+    draft = Draft.of(world._table)
     for delta, forward in deltas:
         unverified.update(apply_delta(draft, delta, forward))
     if not draft.written:
@@ -77,27 +76,39 @@ def stored_edits(writes: Writes, before: World, after: World, delta: Delta) -> t
 
     A few small values are kept with their ids. The delta has the others, and mostly the ids too, as a block.
     """
-    columns: list[Any] = []
-    replaced = []
+    collections = []
+    for column in writes.values():
+        if len(column) > _FEW:
+            break
+        for value in column.values():
+            if type(value) in COLLECTIONS:
+                collections.append(value)
+    else:
+        whole = [*writes.items()]
+        if not collections or (whole := packed_if_small(collections, whole)):
+            return whole, ()
+    written: list[Any] = []
+    table, replaced = after._table, []
+    edited, placed = table.edited or {}, table.placed
     for name, column in writes.items():
-        if len(column) <= _FEW:
-            for value in column.values():
-                if type(value) in COLLECTIONS and not is_tiny(value):
-                    break
-            else:
-                columns.append((name, column))
-                continue
-        table, field, number = after._table, SETTING + name, None
-        if table.edited and len(all_writes := table.edited[name]) == 1 and all_writes[0] is column:
-            for at, (keys, fields) in enumerate(delta):
-                if field in fields and len(keys) == len(column) and keys[0] not in (table.placed or ()):
-                    number = at
-        columns.append((name, tuple(column) if number is None else number))
-        for key, value in column.items() if number is None else ():
+        if len(edited[name]) == 1 and (not placed or column.keys().isdisjoint(placed)):
+            field, number = SETTING + name, len(delta) - 1
+            while field not in delta[number][1]:
+                number -= 1
+            written.append((name, number))
+            continue
+        written.append((name, [*column]))
+        for key, value in column.items():
             if _own(table, key, name) is not value:
-                old, new = shrunk(_own(before._table, key, name), value)
-                replaced.append((key, name, old if type(old) is ItemDiff else None, new))
-    return columns, replaced
+                replaced.append((key, name, *_replacement(before._table, key, name, value)))
+    return written, replaced
+
+
+def _replacement(before: Table, key: str, name: str, value: Any) -> tuple[Any, Any]:
+    if type(value) not in COLLECTIONS or packed_if_small([value], value):
+        return None, value
+    old, new = shrunk(_own(before, key, name), value)
+    return old if type(old) is ItemDiff else None, new
 
 
 def edit_commands(stored: Any, before: World, after: World, delta: Delta) -> Iterator[Set]:

@@ -317,7 +317,7 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
                 ranks[row.holder] += 1
                 entries[row.id] = replace(row, sequence=ranks[row.holder])
         settings = {
-            template: {key: dict(sorted(self._own(key).items())) for key in chunks.ids()}
+            template: {key: dict(self.own_settings(key)) for key in chunks.ids()}
             for template, chunks in sorted(self._table.settle().items())
         }
         return _unpickled, (entries, settings, max(ranks.values(), default=0) + 1)
@@ -325,8 +325,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
     def __deepcopy__(self, memo: object) -> World:
         return self
 
-    def _own(self, key: str) -> dict[str, Any]:
-        return self._table.own(self._table.row(key))
+    def _own(self, record: Template) -> dict[str, Any]:
+        return self._table.own(self._table.row(record._key))
 
     def _rows(self) -> Iterator[Row]:
         return (row for key, row in self._table.whole().items() if key < METADATA and row is not None)
@@ -359,6 +359,12 @@ def broken_reference(draft: Draft, before: World) -> Broken | None:
 def draft_of(world: World) -> Draft:
     """A draft that starts as this world is. `World(draft.commit())` ends it."""
     return Draft.of(world._table)
+
+
+def world_of(draft: Draft, known: World) -> World:
+    """One that reads as a draft does so far: `known`, if that still does."""
+    table = draft.snapshot()
+    return known if known._table is table else World(table)
 
 
 def _passable(table: Table, to: str, barrier: Barrier) -> bool:

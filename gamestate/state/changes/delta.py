@@ -5,13 +5,15 @@ that changed the same fields share a block, so that a turn of many monsters is t
 """
 
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from operator import length_hint
 from typing import Any, Final, TypeAlias
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import WorldError
-from gamestate.model.frozen import FrozenList, FrozenMap
+from gamestate.model.frozen import FrozenList
+from gamestate.model.grid import Grid
 from gamestate.model.item_diff import ItemDiff, shrunk, side
+from gamestate.model.msgpack_codec import packed_within
 from gamestate.model.values import COLLECTIONS, same
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.invariants import is_printed
@@ -25,7 +27,7 @@ SETTING: Final = "="  # a record's own value
 WAY: Final = ">"  # (to, barrier)
 META: Final = "~"
 
-_FEW, _SHORT = 4, frozenset({bool, int, float})
+_FEW, _SMALL = 16, 256  # the items and the bytes of a small collection
 
 Column: TypeAlias = tuple[Sequence[Any], Sequence[Any]]
 Delta: TypeAlias = list[Block]
@@ -69,22 +71,30 @@ def delta_at(before: Table, after: Table, keys: Iterable[str]) -> Delta:
 
 
 def _edited_blocks(
-    before: Table, after: Table, edited: dict[str, list[Collection[str]]], placed: Collection[str]
+    before: Table, after: Table, edited: dict[str, list[dict[str, Any]]], placed: Collection[str]
 ) -> Delta:
     """The settings that a draft wrote, in the order that it first wrote them."""
     blocks: Delta = []
+    last = None
     for name, writes in edited.items():
-        first = writes[0]
-        if len(writes) == 1 and isinstance(first, dict) and first.keys().isdisjoint(placed):
-            ids, news = tuple(first), tuple(first.values())
-        elif ids := tuple([key for key in dict.fromkeys(chain(*writes)) if key not in placed]):
-            news = after.own_settings(ids, name)  # type: ignore[assignment]
-        else:
-            continue
-        if not blocks or blocks[-1][0] != ids:  # a loop often writes several fields of the same records
-            blocks.append((ids, {}))
-        blocks[-1][1][SETTING + name] = before.own_settings(ids, name), news
+        column = writes[0]
+        if len(writes) > 1 or (placed and not column.keys().isdisjoint(placed)):
+            column = _last_values(after, name, writes, placed)
+        if column:
+            if (ids := (*column,)) != last:  # a loop often writes several fields of the same records
+                blocks.append((last := ids, fields := {}))
+            fields[SETTING + name] = before.own_settings(ids, name), [*column.values()]
     return blocks
+
+
+def _last_values(table: Table, name: str, writes: list[dict[str, Any]], placed: Collection[str]) -> Any:
+    column: dict[str, Any] = {}
+    for each in writes:
+        column |= each
+    for key in placed:
+        column.pop(key, None)
+    is_current = all(writes) or not column  # an empty one tells that some were taken back
+    return column if is_current else dict(zip(column, table.own_settings([*column], name), strict=True))
 
 
 def fields_by_key(delta: Delta) -> dict[str, dict[str, tuple[Any, Any]]]:
@@ -97,31 +107,28 @@ def fields_by_key(delta: Delta) -> dict[str, dict[str, tuple[Any, Any]]]:
 
 
 def shrink(delta: Delta, plain: Container[str] = ()) -> Delta:
-    """Put the items that differ in place of each pair of collections. The settings named in `plain` hold none."""
+    """Put the items that differ in place of large collections, for packing. The settings in `plain` hold none."""
     for _, fields in delta:
         for field, (olds, news) in fields.items():
-            if (field[0] != SETTING or field[1:] not in plain) and not COLLECTIONS.isdisjoint(
-                map(type, olds)
-            ):
-                fields[field] = tuple(zip(*map(_shrunk, olds, news), strict=True))  # type: ignore[assignment]
+            may_be_mixed = len(olds) > 1 and not (field[1:] in plain and field[0] == SETTING)
+            if COLLECTIONS.intersection(map(type, olds)) if may_be_mixed else type(olds[0]) in COLLECTIONS:
+                was = packed_if_small(olds, olds)
+                now = was and packed_if_small(news, news)
+                fields[field] = (was, now) if now else _shrunk(olds, news)
     return delta
 
 
-def is_tiny(value: Any) -> bool:
-    """A few numbers or short texts are stored sooner than their differences are found, and in as few bytes."""
-    if type(value) is FrozenList and len(items := value._items) <= _FEW:
-        return all(map(_is_short, items))
-    if type(value) is FrozenMap and len(value) <= _FEW:
-        return all(map(_is_short, value)) and all(map(_is_short, value.values()))
-    return type(value) not in COLLECTIONS
+def _shrunk(olds: Sequence[Any], news: Sequence[Any]) -> Column:
+    pairs = [*map(shrunk, olds, news)]
+    return [old for old, _ in pairs], [new for _, new in pairs]
 
 
-def _is_short(item: Any) -> bool:
-    return type(item) in _SHORT or (type(item) is str and len(item) < 16)
-
-
-def _shrunk(old: Any, new: Any) -> tuple[Any, Any]:
-    return (old, new) if type(old) is not type(new) or (is_tiny(old) and is_tiny(new)) else shrunk(old, new)
+def packed_if_small(values: Sequence[Any], data: object) -> Any:
+    """Data that holds these values, packed. None unless they are so small that finding differences would not pay."""
+    for value in values:
+        if type(value) is Grid or length_hint(value._items if type(value) is FrozenList else value) > _FEW:
+            return None
+    return packed_within(data, _SMALL * len(values))
 
 
 def apply_delta(draft: Draft, delta: Delta, forward: bool) -> Iterator[str]:
@@ -217,5 +224,6 @@ def _differing(prefix: str, was: dict[str, Any], now: dict[str, Any]) -> dict[st
     return {
         prefix + name: ((old,), (new,))
         for name in was | now
-        if (old := was.get(name, ABSENT)) is not (new := now.get(name, ABSENT)) and not same(old, new)
+        if (old := was.get(name, ABSENT)) is not (new := now.get(name, ABSENT))
+        and (old is ABSENT or new is ABSENT or not same(old, new))
     }

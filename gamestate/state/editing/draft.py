@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from operator import attrgetter
+from sys import getrefcount
 from typing import Any
 
 from gamestate.model.absent import ABSENT
@@ -36,6 +38,8 @@ Snapshot = Table
 _ID = attrgetter("id")
 _MAX_WAITING = 48  # cells and records that cost next to nothing to copy
 _MAX_COPIED = 512  # rows or cells that wait; more are put in their place at once
+_SAMPLE: Writes = {"": {}}
+_UNSHARED = getrefcount(_SAMPLE[""])
 
 
 class Draft(Table, eq=False, gc=False):
@@ -47,9 +51,8 @@ class Draft(Table, eq=False, gc=False):
 
     unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
     has_set: bool = False  # whether `put_setting` has been called
-    edits: int = 0  # how often `write` has been called
-    owned: set[str] | None = None  # the fields whose cells it shares with no snapshot and no log
-    last: tuple[int, Table] | None = None  # its latest snapshot, and its `age` then
+    last: Table | None = None  # its latest snapshot, unless `write` has been called since
+    written_at_last: int = 0  # how long `written` was then
 
     @staticmethod
     def of(table: Table) -> Draft:
@@ -58,7 +61,7 @@ class Draft(Table, eq=False, gc=False):
             table.settle()
             table.is_untidy = False
         cells, records = table.cells, table.records
-        return Draft(
+        draft = Draft(
             table.top.copy(),
             table.layer,
             table.chunks,
@@ -75,6 +78,8 @@ class Draft(Table, eq=False, gc=False):
             table.may_unset,
             table.mark,
         )
+        draft.last = table
+        return draft
 
     @staticmethod
     def blank(seed: int, version: int) -> Draft:
@@ -104,23 +109,14 @@ class Draft(Table, eq=False, gc=False):
         self.last = self.sought = None
         return self
 
-    @property
-    def age(self) -> int:
-        """It grows with each write."""
-        return len(self.written) + self.edits
-
     def snapshot(self) -> Snapshot:
         """The table as it is so far, which must have passed `check_fields`. The draft may go on."""
-        age = len(self.written) + self.edits
-        if self.last is None or self.last[0] != age:
+        if self.last is None or self.written_at_last != len(self.written):
             if len(self.top) > MAX_TOP:
                 self.flush()
-            waiting = self.records and sum(map(len, self.records.values())) > MAX_TOP
-            if waiting or (
-                self.owned and max(map(len, (self.cells or {}).values()), default=0) > _MAX_COPIED
-            ):
+            if self.records and sum(map(len, self.records.values())) > MAX_TOP:
                 self.settle()
-            table = Table(
+            self.last = Table(
                 self.top.copy(),
                 self.layer,
                 self.chunks,
@@ -136,10 +132,9 @@ class Draft(Table, eq=False, gc=False):
                 self.records and _copied(self.records),
                 self.may_unset,
                 object(),
-                self.edited,
             )
-            self.last, self.owned = (age, table), None
-        return self.last[1]
+            self.written_at_last = len(self.written)
+        return self.last
 
     def roll_back(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. Later writes stay listed, and change nothing."""
@@ -148,9 +143,8 @@ class Draft(Table, eq=False, gc=False):
         self.cells, self.records = cells and cells.copy(), records and _copied(records)
         self.chunks, self.may_unset = snapshot.chunks, snapshot.may_unset
         for writes in (self.edited or {}).values():
-            writes.append(())  # so that none is taken for the field's only write
-        self.unchecked = self.owned = self.sought = None
-        self.edits += 1
+            writes.append({})  # so that none is taken for the field's only write
+        self.unchecked = self.last = self.sought = None
 
     def check_fields(self) -> None:
         """Store the settings of what has changed its template as their fields' types, or raise `SettingError`."""
@@ -189,13 +183,8 @@ class Draft(Table, eq=False, gc=False):
 
     def put_setting(self, key: str, name: str, stored: Any) -> None:
         """Write a value as it is, or remove it with ABSENT."""
-        self._own_cells(name)[key] = stored
-        if self.sought and name in self.sought:
-            self.sought[name].add(stored)
+        self.write({name: {key: stored}})
         self.may_unset, self.has_set = self.may_unset or stored is ABSENT, True
-        if self.edited is None:
-            self.edited = {}
-        self.edited.setdefault(name, []).append((key,))
         self.written.append(key)
 
     def put_settings(self, row: Row, own: Mapping[str, Any]) -> None:
@@ -206,24 +195,27 @@ class Draft(Table, eq=False, gc=False):
                 self.put_setting(row.id, name, value)
 
     def write(self, writes: Writes) -> None:
-        """Take the writes to the fields of objects, which have been checked."""
-        if self.cells is None:
-            self.cells, self.may_unset, self.owned = {}, False, None
-        if self.edited is None:
-            self.edited = {}
+        """Take some stored values. The cells of a field are copied only if another table or a log has them too."""
+        self.last = None
+        if (cells := self.cells) is None:
+            cells, self.may_unset = {}, False
+            self.cells = cells
+        if (edited := self.edited) is None:
+            edited = self.edited = defaultdict(list)
         for name, column in writes.items():
-            self.edited.setdefault(name, []).append(column)
+            if name not in cells:
+                cells[name] = column
+            elif getrefcount(cells[name]) == _UNSHARED:
+                cells[name] |= column
+            elif len(cells[name]) <= _MAX_COPIED + len(column):
+                cells[name] = cells[name] | column
+            else:
+                self.settle()
+                return self.write(writes)
+            edited[name].append(column)
             if self.sought and name in self.sought:
                 self.sought[name].update(column.values())
-            if (waiting := self.cells.get(name)) is None:
-                self.cells[name] = column
-            elif self.owned and name in self.owned:
-                waiting.update(column)
-            elif len(waiting) <= MAX_TOP:
-                self.cells[name] = waiting | column
-            else:
-                self._own_cells(name).update(column)
-        self.edits += 1
+        return None
 
     def recheck(self, key: str) -> None:
         if self.unchecked is None:
@@ -305,18 +297,9 @@ class Draft(Table, eq=False, gc=False):
         self.records.setdefault(template, {})[key], self.placed[key] = own, template
         if own is None and self.cells:
             for name in [name for name, column in self.cells.items() if key in column]:
-                del self._own_cells(name)[key]
-
-    def _own_cells(self, name: str) -> dict[str, Any]:
-        """The cells of a field that wait, free to change."""
-        if self.cells is None:
-            self.cells, self.may_unset, self.owned = {}, False, None
-        if self.owned is None:
-            self.owned = set()
-        if name not in self.owned:
-            self.cells[name] = dict(self.cells.get(name, ()))
-            self.owned.add(name)
-        return self.cells[name]
+                if getrefcount(self.cells[name]) > _UNSHARED:
+                    self.cells[name] = self.cells[name].copy()
+                del self.cells[name][key]
 
     def _update_held(self, key: str, old: str, new: str) -> None:
         """Follow a record from one holder to another, in the contents that are known."""

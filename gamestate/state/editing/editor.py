@@ -6,9 +6,13 @@ kept for a step that goes on from there.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from enum import Enum
 from itertools import filterfalse
+from operator import itemgetter
 from sys import getrefcount
+from types import NoneType
 from typing import Any, TypeAlias
 
 from msgspec.structs import force_setattr
@@ -21,18 +25,28 @@ from gamestate.state.queries.bindings import binding
 from gamestate.state.queries.objects import object_of, objects_of
 from gamestate.state.queries.queries import select
 from gamestate.state.queries.selection import Selection
+from gamestate.state.storage.rows import METADATA
 from gamestate.state.storage.schema import Schema
 from symbols import Symbol
+from symbols.parser import normalize
 
 Checkpoint: TypeAlias = tuple[Backup, int, int]
 
 _REMOVED = "it has been removed, or is of another class now"
+_KEPT_FOR = (
+    str,
+    int,
+    Symbol,
+    Enum,
+    NoneType,
+)  # values that are quick to hash, and cannot hold one of another type
 _SPARE = "~editor"  # its key among a table's selections, which no template can be
 _UNSHARED = sum(map(getrefcount, {"": object()}.values()))
 
 
 class Editor(LiveValues):
     __slots__ = (
+        "_answers",
         "_asked",
         "_draft",
         "_kept_for",
@@ -53,6 +67,7 @@ class Editor(LiveValues):
         super().__init__()
         self._records: dict[str, Any] = {}
         self._lists: dict[object, tuple[Selection, list[Any]]] = {}  # the last result of some queries
+        self._answers: defaultdict[str, dict[object, list[Any]]] = defaultdict(dict)  # by field and query
         self._removed: list[Any] = []
         self._kept_for: tuple[object, ...] = ()
 
@@ -74,12 +89,12 @@ class Editor(LiveValues):
         return editor
 
     def get(self, address: Symbol | str, kind: type[Template]) -> Any:
-        row = self._draft.row_at(address)
-        record = self._records.get(row.id)
-        if record is None:
+        key = address.printed if isinstance(address, Symbol) else normalize(address)
+        if (record := self._records.get(key)) is None:
+            row = self._draft.row(key)
             record = self._records[row.id] = object_of(self._draft, row, kind, self.writes, self)
-        elif type(record) is not kind:
-            binding(self._draft, row.shape.template, kind, row.id)  # which refuses the wrong class
+        elif type(record) is not kind and kind is not Template:
+            binding(self._draft, record._made_as, kind, key)  # which refuses the wrong class
         return record
 
     def all(
@@ -99,6 +114,16 @@ class Editor(LiveValues):
             last = self._lists[found.query] = found, self._objects(found.ids, kind)
         return last[1].copy()
 
+    def having(self, kind: type[Template], fields: dict[str, Any]) -> list[Any]:
+        """As `all`, by one field. A loop often asks the same again, so the answer is kept until that is written."""
+        ((name, value),) = fields.items()
+        if not (isinstance(value, _KEPT_FOR) and isinstance(kind, type)):
+            return self.all(kind, None, None, fields)
+        answers = self._answers[name]
+        if (found := answers.get(query := (kind, type(value), value))) is None:
+            found = answers[query] = self.all(kind, None, None, fields)
+        return found.copy()
+
     def own(self, record: Any) -> dict[str, Any]:
         self.store()
         key, row = record._key, self._draft.get(record._key)
@@ -114,9 +139,11 @@ class Editor(LiveValues):
             self.store()
         if not self.writes:
             return None
-        writes = dict(self.writes)
+        writes = {**self.writes}
         self.writes.clear()
         self._draft.write(writes)
+        for name in writes if self._answers else ():
+            self._answers.pop(name, None)
         return writes
 
     def refresh(self) -> None:
@@ -144,12 +171,14 @@ class Editor(LiveValues):
             force_setattr(record, "_source", self)
             keys.add(record._key)
         self._lists.clear()
+        self._answers.clear()
         self._reload(keys)
         self.restore(backup)
 
     def close(self, is_committed: bool) -> None:
         """Its objects are read-only from now on, for whoever has kept one."""
         draft, records = self._draft, self._records
+        self._answers.clear()
         if self.live:
             self.release_all()
         # A look at each object must not cost more than building those that the next step is likely to need.
@@ -172,13 +201,15 @@ class Editor(LiveValues):
     def _objects(self, ids: Sequence[str], kind: type[Template]) -> list[Any]:
         known = self._records
         try:
-            return list(map(known.__getitem__, ids))
+            return [*itemgetter(*ids)(known)] if len(ids) > 1 else [known[key] for key in ids]
         except KeyError:
             new = list(filterfalse(known.__contains__, ids))
         known.update(zip(new, objects_of(self._draft, new, kind, self.writes, self), strict=True))
         return list(map(known.__getitem__, ids))
 
-    def _reload(self, keys: Iterable[str]) -> None:
+    def _reload(self, keys: Collection[str]) -> None:
+        if self._draft.schema is not self._schema or (keys and min(keys) < METADATA):
+            self._answers.clear()
         for key in keys if self._draft.schema is self._schema else list(self._records):
             if key in self._records:
                 self._reload_record(self._records[key])
@@ -205,7 +236,7 @@ class Editor(LiveValues):
                 self.release(record, name)
         self._lists.clear()
         self._removed.append(self._records.pop(record._key))
-        return make_read_only(record, _REMOVED, stored_values(record))
+        return make_read_only(record, _REMOVED, stored_values)
 
 
 def _version(draft: Draft) -> tuple[object, ...]:

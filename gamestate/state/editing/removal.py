@@ -1,6 +1,6 @@
 """Removes a record, with what lies in it and what cascades from it, and clears the references to them all."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from gamestate.model.errors import WorldError
 from gamestate.model.references import cleared, references_in
@@ -13,9 +13,10 @@ from gamestate.state.storage.rows import GAME_KEY, TEMPLATE, Row
 
 
 def remove(draft: Draft, row: Row, with_contents: bool) -> None:
-    if not with_contents and (inside := min((each.id for each in _inside(draft, row)), default=None)):
+    if not with_contents and (inside := _inside(draft, row)):
+        first = min(each.id for each in inside)
         raise WorldError(
-            f"{row.id} cannot be removed, because it is not empty: it has {inside}. contents=True removes that too"
+            f"{row.id} cannot be removed, because it is not empty: it has {first}. contents=True removes that too"
         )
     if row.id == draft.friend():
         raise WorldError(f"{row.id} cannot be removed while it is the friend")
@@ -33,15 +34,16 @@ def remove(draft: Draft, row: Row, with_contents: bool) -> None:
         counters.destroy(draft, gone[key])
 
 
-def _inside(draft: Draft, row: Row) -> Iterator[Row]:
-    yield from draft.holding(row.id)
-    if not row.holder:
-        yield from (place for place in places_under(draft, row.id) if place.id != row.id)
+def _inside(draft: Draft, row: Row) -> list[Row]:
+    places = () if row.holder else [place for place in places_under(draft, row.id) if place.id != row.id]
+    return [*draft.holding(row.id), *places]
 
 
 def _all_that_goes(draft: Draft, first: Row) -> tuple[dict[str, Row], set[tuple[str, str]]]:
     """The records by id, and the id and field of each that refers to one."""
-    gone, cells, pending = dict[str, Row](), set[tuple[str, str]](), [first]
+    gone: dict[str, Row] = {}
+    cells: set[tuple[str, str]] = set()
+    pending = [first]
     while pending:
         new = []
         for row in pending:

@@ -17,7 +17,7 @@ from gamestate.model.frozen import FrozenList
 from gamestate.state.storage.rows import ASIDE, COUNTER, END, GAME_KEY, RETIRED
 from gamestate.state.storage.table import Table
 from symbols.series import MAX_DIGITS, Series, series_of
-from symbols.syntax import cached_heads, extends, heads, within_limits
+from symbols.syntax import cached_heads, extends, heads, split_call, within_limits
 
 SHORT_RUN = 4
 _RUN_END = re.compile(r"(.*\()(\)+):([0-9]{19})", re.DOTALL)
@@ -81,11 +81,9 @@ def is_retired(table: Table, key: str) -> bool:
 
 def removed_head(table: Table, key: str) -> str | None:
     """The removed id that this one lies under, with no record between them."""
-    for head in heads(key)[1:]:
-        if table.get(head) is not None:
-            break
-        if is_retired(table, head):
-            return head
+    while key[-1] == ")" and table.get(key := split_call(key)[0]) is None:
+        if is_retired(table, key):
+            return key
     return None
 
 
@@ -97,7 +95,7 @@ def is_spent(table: Table, key: str) -> bool:
 def bookkeeping_under(table: Table, key: str) -> Iterator[str]:
     """The counters and retired ids under an id that has just been removed, apart from those of records still there."""
     for family in (COUNTER, RETIRED):
-        for meta_key in table.keys(f"{family}{key}(", f"{family}{key})"):
+        for meta_key in table.starting_with(f"{family}{key}("):
             name = meta_key.removeprefix(family)
             run = run_of(meta_key) if family == RETIRED else None
             series = series_counted(meta_key) if family == COUNTER else run and run[0]

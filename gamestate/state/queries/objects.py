@@ -26,7 +26,7 @@ def object_of(table: Table, row: Row, kind: type[Template], writes: Writes, sour
 def objects_of(
     table: Table, ids: Sequence[str], kind: type[Template], writes: Writes, source: object
 ) -> list[Any]:
-    batch = Batch.of(table.settle(), ids, table.template_of) if len(ids) > FEW else None
+    batch = Batch.of(table.settle(), ids, table.template_of, 64) if len(ids) > FEW else None
     bindings = [binding(table, template, kind) for template in batch.templates] if batch else []
     if batch is None or not all(each.fits_slots for each in bindings):
         return [object_of(table, row, kind, writes, source) for row in table.rows(ids)]

@@ -30,7 +30,7 @@ def select(
     within: Symbol | str | None,
     fields: dict[str, Any],
 ) -> Selection | Sequence[str]:
-    """The records that `all` gives."""
+    """The records that `all` gives. It puts stored values in place of those in `fields`."""
     try:
         template, declared = table.schema.queried[kind]
     except (KeyError, TypeError):
@@ -40,18 +40,19 @@ def select(
             return whole_selection(table, template)
         if found := selection_at(table, template, at.printed if isinstance(at, Symbol) else printed_form(at)):
             return found
-    values, tests = {}, {}
+    tests = {}
     for name, value in fields.items():
         try:
-            values[name] = declared[name].check(value)
+            fields[name] = declared[name].check(value)
         except KeyError:
             raise unknown_field(kind.__name__, template, name, declared) from None
         except Invalid as error:
             if not callable(value):
                 raise error.at(kind.__name__, name) from None
-            tests[name] = _test_of(declared[name], value)
-    if at is None and within is None and values and not tests:
-        return _by_values(table, template, values)
+            tests[name] = _test_of(table, declared[name], value)
+    if at is None and within is None and fields and not tests:
+        return _by_values(table, template, fields)
+    values = {name: value for name, value in fields.items() if name not in tests} if tests else fields
     for name, address in (("at", at), ("within", within)):
         if address is not None and name in declared:
             raise WorldError(
@@ -92,11 +93,12 @@ def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Fiel
     return found
 
 
-def _test_of(field: Field, test: Callable[[Any], object]) -> Test:
+def _test_of(table: Table, field: Field, test: Test) -> Test:
     """A field that a view hides passes no test."""
-    if (read := field.read) is None:
-        return lambda stored: stored is not ABSENT and test(stored)
-    return lambda stored: stored is not ABSENT and test(read(stored))
+    read = field.read
+    on_stored = test if read is None else lambda stored: test(read(stored))
+    is_whole = not table.schema.is_partial
+    return on_stored if is_whole else lambda stored: stored is not ABSENT and on_stored(stored)
 
 
 def _has(table: Table, row: Row, values: dict[str, Any]) -> bool:
@@ -109,7 +111,7 @@ def _located(
     """The records in a location. It may leave out those that lack the values."""
     rows: Iterable[Row] | None = None
     if values and (at is None or table.holds_over(at, 8)):
-        lookup = table.schema.lookup(template, tuple(values))
+        lookup = table.schema.lookup((template, *values))
         if lookup.is_narrow(table.settle() if table.records else table.chunks, _wanted(values)):
             keys = _by_values(table, template, values)
             rows = table.rows(keys) if len(keys) <= FEW else None
@@ -130,14 +132,12 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
     waiting = table.cells
     if table.records or (waiting and table.may_unset):
         waiting, _ = None, table.settle()
-    names = (*values,)
-    lookup = table.schema.lookups.get((template, names)) or table.schema.lookup(template, names)
-    found = lookup.having(table.chunks, values[names[0]] if len(names) == 1 else _wanted(values))
-    if not waiting:
-        return found
+    query = (template, *values)
+    lookup = table.schema.lookups.get(query) or table.schema.lookup(query)
+    found = lookup.having(table.chunks, values[query[1]] if len(query) == 2 else _wanted(values))
     unsure: list[str] = []  # the columns do not have the latest writes to these yet
-    for name in names:
-        if cells := waiting.get(name):
+    for name in values if waiting else ():
+        if cells := waiting and waiting.get(name):
             if len(cells) > _MAX_UNSETTLED:
                 table.settle()
                 return _by_values(table, template, values)
@@ -155,9 +155,13 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
 
 
 def _passing(table: Table, template: str, name: str, test: Test) -> list[str]:
-    found, chunks = list[str](), table.settle()
+    found: list[str] = []
+    chunks = table.settle()
     for member in table.schema.family(template):
         default = table.defaults(member).get(name, ABSENT)
         for chunk in chunks[member].items if member in chunks else ():
-            found += compress(chunk.ids, map(test, chunk.values(name, default)))
+            if name in chunk.columns:
+                found += compress(chunk.ids, map(test, chunk.values(name, default)))
+            elif test(default):
+                found += chunk.ids
     return found

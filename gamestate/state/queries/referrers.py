@@ -43,7 +43,8 @@ class _Index(msgspec.Struct):
 
 def referrers(table: Table, rows: Sequence[Row]) -> set[tuple[str, str]]:
     """The id and field of each record that refers to one of these. It costs what it gives, after its first use."""
-    targets, found = dict[Column, list[str]](), set[tuple[str, str]]()
+    targets: dict[Column, list[str]] = {}
+    found: set[tuple[str, str]] = set()
     for row in rows:
         for column in columns_naming(table.schema, row.shape.template):
             targets.setdefault(column, []).append(row.id)

@@ -10,7 +10,6 @@ from typing import Any
 from gamestate.state.storage.chunks import Chunk, Version
 
 FEW = 6  # records that are quicker to read one at a time
-_MAX_WASTE = 64  # how many times more records the chunks may have than are wanted
 
 
 class Batch:
@@ -20,14 +19,17 @@ class Batch:
         self.templates, self.chunks, self.pick = templates, chunks, itemgetter(*positions)
 
     @staticmethod
-    def of(version: Version, keys: Sequence[str], template_of: Callable[[str], str]) -> Batch | None:
-        """None if the records are too few, or lie too far apart, to be worth one."""
-        templates, chunks, positions = list[str](), list[Chunk](), dict[str, int]()
+    def of(
+        version: Version, keys: Sequence[str], template_of: Callable[[str], str], spread: int
+    ) -> Batch | None:
+        """None if the records are too few to be worth one, or their chunks have over `spread` times as many."""
+        positions: dict[str, int] = {}
+        templates, chunks = [], []
         for key in filterfalse(positions.__contains__, keys) if len(keys) > FEW else ():
             templates.append(template_of(key))
             chunks.append(version[templates[-1]].chunk_of(key))
             positions.update(zip(chunks[-1].ids, count(len(positions))))
-            if len(positions) > _MAX_WASTE * len(keys):
+            if len(positions) > spread * len(keys):
                 return None
         return Batch(templates, chunks, itemgetter(*keys)(positions)) if chunks else None
 

@@ -15,7 +15,6 @@ from gamestate.state.storage.chunks import MEAN_SIZE, Chunk, Chunks, Version
 from gamestate.state.storage.rows import in_order
 
 _MAX_SCANNED = 24  # chunks; more are found through an index
-_MAX_REMEMBERED = 64  # results
 
 
 class Key(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
@@ -47,7 +46,6 @@ class _Memory(msgspec.Struct):
     mark: object
     scanned: list[_Values]  # of the templates with few chunks
     indexed: list[tuple[str, Key]]  # the other templates
-    found: dict[Any, list[str]]
 
 
 class Lookup:
@@ -55,30 +53,25 @@ class Lookup:
 
     def __init__(self, keys: list[tuple[str, Key]]) -> None:
         self._keys = keys
-        self._last = _Memory(None, [], [], {})
+        self._last = _Memory(None, [], [])
 
     def having(self, version: Version, value: Hashable) -> list[str]:
-        """The ids that have a value, in order. The caller must not change the list."""
+        """The ids that have a value, in order."""
         last = self._last
         if last.mark is not version.mark:
             last = self._last = self._memory(version)
-        if (found := last.found.get(value)) is None:
-            found, near = [], last.scanned
-            for template, key in last.indexed:
-                chunks = version[template]
-                if (indexed := _indexed(chunks, key, value)) is chunks:
-                    found += _listed(chunks, key, value)
-                else:
-                    holding = set(map(chunks.chunk_of, _listed(indexed, key, value)))
-                    near = near + [_values(chunk, key) for chunk in holding]
-            for values in near:
-                if value in values.distinct:
-                    found += values.found.get(value) or _having(values, value)
-            if found:
-                if len(last.found) >= _MAX_REMEMBERED:
-                    last.found.clear()
-                found = last.found[value] = in_order(found)
-        return found
+        found, near = [], last.scanned
+        for template, key in last.indexed:
+            chunks = version[template]
+            if (indexed := _indexed(chunks, key, value)) is chunks:
+                found += _listed(chunks, key, value)
+            else:
+                holding = set(map(chunks.chunk_of, _listed(indexed, key, value)))
+                near = near + [_values(chunk, key) for chunk in holding]
+        for values in near:
+            if value in values.distinct:
+                found += values.found.get(value) or _having(values, value)
+        return found and in_order(found)
 
     def is_narrow(self, version: Version, value: Hashable) -> bool:
         """Whether it is quick to find all that have a value."""
@@ -90,7 +83,7 @@ class Lookup:
         )
 
     def _memory(self, version: Version) -> _Memory:
-        memory = _Memory(version.mark, [], [], {})
+        memory = _Memory(version.mark, [], [])
         for template, key in self._keys:
             if template in version and len(items := version[template].items) <= _MAX_SCANNED:
                 memory.scanned += [_values(chunk, key) for chunk in items]

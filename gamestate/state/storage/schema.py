@@ -26,7 +26,7 @@ from gamestate.state.storage.lookups import Key, Lookup
 from gamestate.state.storage.rows import BASES, FIELDS, SOURCES, TEMPLATE
 from symbols.syntax import extends
 
-_COMPOUND = ("list", "set", "dict", "dataclass", "Grid", "Any", UNDECLARED)
+_COMPOUND = ("list", "set", "dict", "dataclass", "recursive", "Grid", "Any", UNDECLARED)
 PARTIAL = "hidden(settings)"
 """A view that leaves some settings out defines this template. No field is then required, and a step judges nothing."""
 
@@ -109,20 +109,6 @@ class Spec:
 class Schema(dict[str, Spec]):
     """A `Spec` for each template, made when first needed. Versions share it until a template changes."""
 
-    __slots__ = (
-        "_compound",
-        "_families",
-        "bases",
-        "declared",
-        "is_partial",
-        "lookups",
-        "metadata",
-        "old_names",
-        "queried",
-        "references",
-        "referring",
-    )
-
     def __init__(self, metadata: dict[str, Any], same_classes: Schema | None = None) -> None:
         self.metadata = metadata  # a copy of the table's entries for which `is_schema_key` holds
         # The templates that have fields of their own, and the bases of those that have a BASES entry.
@@ -146,10 +132,9 @@ class Schema(dict[str, Spec]):
         self.old_names: dict[str, list[str]] = {}  # what `bindings.old_names` has found
         self.referring: dict[str, list[Any]] = {}  # what `referrers.columns_naming` has found
         self.is_partial = TEMPLATE + PARTIAL in metadata
-        self._compound: set[str] | None = None
         self.queried: dict[type, Any] = {}  # the classes that `all` has found to fit
         self._families: dict[str, list[str]] = {}
-        self.lookups: dict[tuple[str, tuple[str, ...]], Lookup] = {}
+        self.lookups: dict[tuple[str, ...], Lookup] = {}
 
     def with_meta(self, key: str, value: object) -> Schema:
         metadata = self.metadata | {key: value}
@@ -171,21 +156,21 @@ class Schema(dict[str, Spec]):
             self._families[template] = [name for name in self.names() if self.is_a(name, template)]
         return self._families[template]
 
-    def compound_fields(self) -> set[str]:
-        """The names of the fields that may hold a collection, in any template."""
-        if self._compound is None:
-            fields = (pair for name in self.declared for pair in self.metadata[FIELDS + name].items())
-            self._compound = {name for name, kind in fields if has_any(kind, *_COMPOUND)}
-        return self._compound
+    @cached_property
+    def plain_fields(self) -> set[str]:
+        """The names of the fields that hold no collection, in any template that declares them."""
+        fields = [pair for name in self.declared for pair in self.metadata[FIELDS + name].items()]
+        return {name for name, _ in fields} - {name for name, kind in fields if has_any(kind, *_COMPOUND)}
 
-    def lookup(self, template: str, names: tuple[str, ...]) -> Lookup:
-        """That by some settings, in a template's family."""
-        if (lookup := self.lookups.get((template, names))) is None:
+    def lookup(self, query: tuple[str, ...]) -> Lookup:
+        """`query` is a template, in whose family it looks, and then the names of some settings."""
+        if (lookup := self.lookups.get(query)) is None:
+            template, names = query[0], query[1:]
             defaults = [(member, self[member].defaults) for member in self.family(template)]
             keys = [
                 (member, Key(names, tuple([each.get(n, ABSENT) for n in names]))) for member, each in defaults
             ]
-            lookup = self.lookups[template, names] = Lookup(keys)
+            lookup = self.lookups[query] = Lookup(keys)
         return lookup
 
     def __missing__(self, template: str) -> Spec:

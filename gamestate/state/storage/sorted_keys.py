@@ -26,6 +26,12 @@ class SortedKeys(msgspec.Struct, frozen=True, eq=False, gc=False):
         pages = map(self._page, reversed(numbers) if reverse else numbers)
         return chain.from_iterable(between(page, low, high, reverse) for page in pages)
 
+    def has_any(self, low: str, high: str) -> bool:
+        page = self._page(number := self._number(low))
+        if (at := bisect_left(page, low)) < len(page):
+            return page[at] < high
+        return number + 1 < len(self.firsts) and next(self.between(low, high), None) is not None
+
     def toggled(self, keys: Iterable[str]) -> SortedKeys:
         """With each of these keys added if it is not there, and removed if it is."""
         by_page: dict[int, list[str]] = {}

@@ -31,7 +31,7 @@ from symbols.syntax import extends, heads
 MAX_TOP = 96  # entries; so many are quicker to copy and to scan than to put in the layer
 MAX_READ = 512  # contents up to this long are quicker to read or copy than to index
 _MAX_HOLDERS = 64
-_MANY = 96  # records whose values are quicker to read through a batch
+_MANY = 32  # records whose values are quicker to read through a batch
 ARRIVAL = attrgetter("sequence", "id")
 
 
@@ -72,7 +72,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     )
     may_unset: bool = False  # whether a cell is ABSENT
     mark: object = None  # the same in versions that have the same settings
-    edited: dict[str, list[Collection[str]]] | None = None  # for each field, the ids of its draft's writes
+    edited: dict[str, list[dict[str, Any]]] | None = None  # for each field, its draft's writes
     placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
     sought: dict[str, set[Any]] | None = None  # for some fields that are looked up, every value among `cells`
     is_untidy: bool = False  # whether the next draft should first put all that waits in its place
@@ -159,7 +159,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
             return itemgetter(*keys)(waiting) if len(keys) > 1 else (waiting[keys[0]],)
         except KeyError:
             rest = list(filterfalse(waiting.__contains__, keys))
-        batch = None if records or len(rest) < _MANY else Batch.of(self.chunks, rest, self.template_of)
+        batch = None if records or len(rest) < _MANY else Batch.of(self.chunks, rest, self.template_of, 12)
         found = (
             batch.column(repeat(name)) if batch else [self.own_setting(self.get(key), name) for key in rest]
         )
@@ -210,7 +210,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """The keys for which `group_of` gives this, in no fixed order. The table must not be written meanwhile."""
         top = self._small_top()
         if isinstance(group, str):
-            found = [key for key, row in top.items() if type(row) is Row and row.holder == group]
+            found = [row.id for row in top.values() if type(row) is Row and row.holder == group]
         else:
             found = [key for key, entry in top.items() if key >= METADATA and group_of(key, entry) == group]
         return chain(found, filterfalse(top.__contains__, self.layer.members(group)))
@@ -241,9 +241,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """A key, if it is there, and every key that extends it."""
         return (found for found in self.keys(key, key + ")", limit) if extends(found, key))
 
+    def starting_with(self, start: str) -> Iterable[str]:
+        """The metadata keys that start with some text. It is quick if there are none."""
+        may_have = start in "".join(self._small_top()) or self.layer.metadata.has_any(start, start + END)
+        return self.keys(start, start + END) if may_have else ()
+
     def metadata(self, family: str) -> Iterator[str]:
         """The names of the metadata entries in one family, such as TEMPLATE."""
-        return (key.removeprefix(family) for key in self.keys(family, family + END))
+        return (key.removeprefix(family) for key in self.starting_with(family))
 
     def whole(self) -> dict[str, Any]:
         """Every row and metadata entry, with None for some that are gone. The caller must not change it."""

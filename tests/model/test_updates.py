@@ -1,0 +1,174 @@
+"""The quick ways to store a value give what the checker gives, errors included, whatever the field held before."""
+
+import enum
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, Literal, NamedTuple
+
+import pytest
+
+from gamestate import Event, Globals, Grid, MessageError, SettingError, Symbol, Template, WorldBuilder
+from gamestate.model.field_checks import checker
+from gamestate.model.field_hints import type_of
+from gamestate.model.readers import reader
+from gamestate.model.updates import updater
+from gamestate.model.values import MAX_DEPTH, Invalid, same
+
+
+class Side(enum.Enum):
+    LEFT = "left"
+    RIGHT = 2
+
+
+class Point(NamedTuple):
+    x: int
+    y: float
+
+
+@dataclass
+class Effect:
+    turns: int
+    side: Side = Side.LEFT
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Shield:
+    turns: int
+    size: float = 1.0
+
+
+class Loose(Shield):
+    """It has a `__dict__` besides its slots."""
+
+
+@dataclass
+class Curse:
+    turns: int
+    size: float = 1.0
+
+
+def with_extra(value):
+    value.extra = 1
+    return value
+
+
+SCALARS = [0, 1, 2**40, 2**63, True, 1.0, -0.0, 0.0, float("nan"), "left", "é", "\ud800", None, b"x"]
+ITEMS = [
+    *SCALARS,
+    *(Symbol("a"), Symbol("a(1)"), Symbol("7"), Side.LEFT, Side.RIGHT),
+    *((1, 2), (1, True), (1, 2, 3), (1, 2.0), Point(1, 2.0), Point(1, 2), Point("1", 2.0)),
+]
+MAKERS = [
+    *(
+        lambda: Effect(1),
+        lambda: Effect(2, Side.RIGHT, ["a"]),
+        lambda: Effect(1.0),
+        lambda: Effect(1, "left"),
+    ),
+    *(
+        lambda: with_extra(Effect(1)),
+        lambda: Shield(1),
+        lambda: Shield(1, 2),
+        lambda: Loose(1),
+        lambda: Curse(1),
+    ),
+    *(lambda: [1], lambda: ["a"], lambda: {1: 1}, lambda: {"a"}, lambda: Grid.full((1, 1), 0)),
+]
+PLAIN = [
+    *(int, float, str, bool, Symbol, Side, Point, tuple[int, int], Literal["left", "up"]),
+    *(int | float, str | None, Side | None, Symbol | str),
+]
+COMPOUND = [Effect, Shield, Shield | Curse | None, list[int], list[int] | None, dict[int, int], Grid, Any]
+HINTS = [
+    *COMPOUND,
+    *(list[item] for item in PLAIN + COMPOUND),
+    *(dict[key, item] for key in (int, Side) for item in PLAIN[:2] + COMPOUND),
+    *(set[item] for item in PLAIN),
+]
+
+
+def outcome(convert, *arguments):
+    try:
+        return convert(*arguments)
+    except Invalid as error:
+        return ("invalid", str(error), error.place())
+
+
+def fitting(check, value):
+    try:
+        check(value)
+    except Invalid:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("hint", HINTS, ids=str)
+def test_an_edited_value_is_stored_as_the_checker_would_store_it(hint):
+    kind, random = type_of(hint), Random(str(hint))
+    check, update, read = checker(kind, "objects"), updater(kind), reader(kind, True)
+    makers = [*MAKERS, *[lambda item=item: item for item in ITEMS]]
+    keys = [Side.LEFT, Side.RIGHT] if "Side," in str(hint) else range(80)
+    wrap = {"list": list, "dict": lambda items: dict(zip(keys, items, strict=False)), "set": set}
+    wrap = wrap.get(kind[0], lambda items: items[0])
+    if kind[0] == "set":
+        makers = makers[len(MAKERS) :]
+    good = [make for make in makers if fitting(check, wrap([make()]))]
+    for _ in range(25):
+        old = check(wrap([random.choice(good)() for _ in range(random.choice([1, 2, 3, 70]))]))
+        value = read(old)
+        assert same(update(value, old), old)
+        new = random.choice(random.choice([good, makers]))()
+        if kind[0] == "list":
+            at = random.choice([0, len(value) // 2, len(value)])
+            if len(value) > 64 and value[at : at + 1] == [new]:
+                continue  # a long list keeps its 1 where a rule puts True
+            value[at : at + random.randrange(2)] = [new] * random.randrange(2)
+        elif kind[0] == "dict":
+            value.pop(random.choice(keys), None)
+            value[random.choice([*keys, 99, "left"])] = new
+        elif kind[0] == "set":
+            value.pop()
+            value.add(new)
+        else:
+            value = new
+        assert same(outcome(update, value, old), outcome(check, value)), value
+
+
+@pytest.mark.parametrize("hint", PLAIN, ids=str)
+def test_a_field_and_an_event_take_what_the_full_check_takes(hint):
+    kind = type_of(hint)
+    record_class = type("Holder", (Template,), {"__annotations__": {"it": hint}})
+    event_class = type(Event)("Given", (Event,), {"__annotations__": {"it": hint}})
+    full, read = (
+        checker(kind, "objects", depth=MAX_DEPTH // 8),
+        reader(kind, False) or (lambda stored: stored),
+    )
+    builder = WorldBuilder()
+    first = next(item for item in ITEMS if fitting(full, item))
+    id = builder.make(record_class(it=first), at=builder.place("room", "room"))
+    g = Globals(builder.build())
+    record = g.get(id, record_class)
+    for item in ITEMS:
+        if not fitting(full, item):
+            with pytest.raises(SettingError):
+                record.it = item
+            continue
+        record.it = item
+        assert same(g.world.setting(id, "it"), full(item)) and repr(record.it) == repr(read(full(item)))
+        if not (isinstance(item, str) and "Symbol" in str(hint)):  # an event takes text for an address
+            assert repr(event_class(item).it) == repr(record.it)
+    for item in (2**63, float("nan"), b"x"):
+        with pytest.raises(MessageError):
+            event_class(item)
+
+
+def test_what_a_rule_left_alone_is_shared_with_the_old_stored_value():
+    kind = type_of(dict[str, list[Effect]])
+    old = checker(kind, "objects")({"kept": [Effect(1)], "edited": [Effect(2), Effect(3, notes=["a"])]})
+    value = reader(kind, True)(old)
+    assert updater(kind)(value, old) is old
+    value["edited"][1].turns += 1
+    new = updater(kind)(value, old)
+    assert new["kept"] is old["kept"] and new["edited"][0] is old["edited"][0]
+    assert new["edited"][1]["turns"] == 4 and new["edited"][1]["notes"] is old["edited"][1]["notes"]

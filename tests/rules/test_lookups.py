@@ -1,0 +1,77 @@
+"""A lookup by value gives what a scan would, whatever has happened since the same lookup was last made."""
+
+from contextlib import suppress
+from random import Random
+
+import pytest
+
+import gamestate as gs
+from gamestate import Emit, Event, Refused, Rules, Store, Template
+
+
+class Unit(Template):
+    team: int = 0
+    hp: int = 0
+    tags: list[int] | None = None
+
+
+class Scout(Unit):
+    team: int = 1
+
+
+class Act(Event):
+    seed: int
+    depth: int
+
+
+rules = Rules()
+
+
+@rules.on(Act)
+def act(world, g, e):
+    random = Random(e.seed)
+    for _ in range(12):
+        unit, number = random.choice(g.all(Unit)), random.randrange(3)
+        match random.randrange(10):
+            case 0:
+                unit.team = number
+            case 1:
+                unit.hp, unit.tags = number, [] if number else None
+            case 2:
+                g.do(gs.Set(unit.id, "team", number))
+            case 3:
+                g.do(gs.Unset(unit.id, "team"))
+            case 4:
+                g.do(gs.Remove(unit.id))
+                g.make(Unit(team=number), at="room")
+            case 5:
+                g.do(gs.Define("unit", {"team": number}))
+            case 6:
+                g.do(gs.Retemplate(unit.id, random.choice([Unit, Scout])))
+            case 7 | 8 if e.depth:
+                with suppress(Refused):
+                    g.do(Emit(Act(random.randrange(10**6), e.depth - 1)))
+        for kind, name, value in (
+            (Unit, "team", 1),
+            (Scout, "team", 0),
+            (Unit, "hp", 1),
+            (Unit, "tags", None),
+        ):
+            scanned = [each.id for each in g.all(kind) if getattr(each, name) == value]
+            assert [each.id for each in g.all(kind, **{name: value})] == scanned
+    if e.depth < 2 and random.randrange(2):
+        raise Refused("No.")
+    return [Emit(Act(random.randrange(10**6), 2))] if e.depth > 2 else []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_repeated_lookup_follows_every_kind_of_write(seed):
+    builder = gs.WorldBuilder(seed)
+    room = builder.place("room", "room")
+    for number in range(8):
+        builder.make(Scout() if number % 2 else Unit(), at=room)
+    store = Store(builder.build(), rules)
+    for turn in range(5):
+        before = store.world
+        after = store.dispatch(Act(10 * seed + turn, 3)).after
+        assert store.undo() == before and store.redo() == after
