@@ -26,7 +26,7 @@ from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.editor import Editor
 from gamestate.state.editing.effects import as_logged, perform
 from gamestate.state.queries.reach import actor_of, locations
-from gamestate.state.world import World, broken_reference, world_of
+from gamestate.state.world import World, broken_reference
 from symbols import Symbol, SymbolError
 
 MAX_COMMANDS = 100_000
@@ -131,7 +131,8 @@ class Executor(msgspec.Struct, gc=False):
             if commands is not None or len(self.log) > logged:
                 problem = _GUARD_ANSWERED if rule in dispatcher.guards else _WROTE_AND_PASSED
                 raise rule_error(rule.name, problem)
-            world = world_of(draft, world)
+            if draft.written or draft.edited:
+                world = World(draft.snapshot())
         if dispatcher.is_tick or dispatcher.is_notice or (is_emitted and isinstance(event, Arrive)):
             return None, _with_listeners([], dispatcher, event, lineage)
         raise Refused(f"Nothing happens: no rule answers {event}.")

@@ -63,7 +63,8 @@ class Globals:
         if (runner := self._runner) is not None:
             if runner.editor is not None or self._dice is not None:
                 self._flush(runner)
-            self._world = world_of(runner.draft, self._world)
+            if runner.draft.written or runner.draft.edited:
+                self._world = world_of(runner.draft, self._world)
         return self._world
 
     @property

@@ -20,6 +20,7 @@ from gamestate.state.changes.delta import row_of
 from gamestate.state.editing import invariants
 from gamestate.state.editing.draft import Draft
 from gamestate.state.storage.rows import METADATA, Row
+from gamestate.state.storage.versions import changed_entries
 from gamestate.state.world import World
 
 # A layer with fewer entries is written again with the next, so that a record in both is stored once.
@@ -49,7 +50,7 @@ def next_layer(old: World, new: World, last: bytes | None) -> tuple[bytes, bool]
     is_merged = previous is not None and len(previous.metadata) + len(previous.rows) < _MAX_MERGED
     if previous is not None and is_merged:
         layer.metadata, layer.rows = previous.metadata, previous.rows
-    for key, _, entry in old._table.changed_entries(new._table):
+    for key, _, entry in changed_entries(old._table, new._table):
         if type(entry) is Row:
             shape = entry.shape
             entry = (

@@ -17,7 +17,8 @@ from gamestate.state.storage.base import Base
 from gamestate.state.storage.chunks import Chunk
 from gamestate.state.storage.layer import Layer
 from gamestate.state.storage.rows import METADATA, VERSION, Row
-from gamestate.state.storage.table import Mark, Table, changed_between
+from gamestate.state.storage.table import Table
+from gamestate.state.storage.versions import Mark, changed_between, mark_of
 from gamestate.state.world import World
 
 
@@ -49,7 +50,7 @@ def check_loaded_references(table: Table) -> None:
 
 def body_of(table: Table) -> Body:
     """Equal tables give equal bodies, whatever was saved before."""
-    (base, now), chunks = table.version(), _chunks(table)
+    (base, now), chunks = mark_of(table), _chunks(table)
     if (last := base.kept.get(_Save) or _loaded_save(base)) is None:
         whole, metadata = _all_parts(table, chunks.values(), _ranks)
         check_loaded_references(table)

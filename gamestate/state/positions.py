@@ -14,6 +14,7 @@ from gamestate.state.metadata.timers import due_of
 from gamestate.state.queries.fingerprint import digest
 from gamestate.state.storage.rows import CLOCK, FRIEND, METADATA, WAITING, Row
 from gamestate.state.storage.table import Table
+from gamestate.state.storage.versions import changed_entries
 from gamestate.state.world import World
 from symbols.syntax import heads
 
@@ -56,7 +57,7 @@ class Position(msgspec.Struct, frozen=True, eq=False):
         """The template, id and state of each record that is not as it was at the start. The friend may move."""
         before, table = start._table, self.world._table
         friend = table.friend()
-        for key, old, new in before.changed_entries(table):
+        for key, old, new in changed_entries(before, table):
             if key < METADATA and new is None:
                 yield old.shape.template, key, None
             elif key < METADATA and (
@@ -112,7 +113,7 @@ class Positions:
         before, table = position.world._table, world._table
         holders: set[str | None] = set()
         total, waiting, grown = position.total, position.waiting, 0
-        for id, old, new in before.changed_entries(table):
+        for id, old, new in changed_entries(before, table):
             if id < METADATA:
                 for sign, side, row in ((-1, before, old), (1, table, new)):
                     if row:

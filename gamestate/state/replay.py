@@ -32,7 +32,7 @@ def stored_delta(before: World, after: World) -> Delta:
     table = after._table
     delta = delta_between(before._table, table)
     # Only a command can write to a record that has no class.
-    is_typed = table.origin is before._table.written and not getattr(table, "has_set", True)
+    is_typed = table.edited and table.origin is before._table.written and not table.has_set
     return shrink(delta, table.schema.plain_fields if is_typed else ())
 
 

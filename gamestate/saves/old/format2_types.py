@@ -16,6 +16,7 @@ from gamestate.state.editing import invariants
 from gamestate.state.editing.draft import Draft
 from gamestate.state.storage.rows import FIELDS
 from gamestate.state.storage.schema import Spec
+from gamestate.state.storage.versions import changed_entries
 from gamestate.state.world import World
 
 FIELDS_KEY = FIELDS.encode()  # a step without these bytes declared no fields
@@ -48,7 +49,7 @@ def retyped_delta(delta: Delta) -> Delta:
 
 def fits(world: World, earlier: World) -> bool:
     """Whether all that differs from an earlier world fits its type."""
-    keys = [key for key, _, _ in earlier._table.changed_entries(world._table)]
+    keys = [key for key, _, _ in changed_entries(earlier._table, world._table)]
     return not any(invariants.mistyped(world._table, keys))
 
 

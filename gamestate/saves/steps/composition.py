@@ -9,6 +9,7 @@ from gamestate.state.editing import invariants
 from gamestate.state.editing.definitions import define_in_code
 from gamestate.state.editing.draft import Draft
 from gamestate.state.queries.references import require_references
+from gamestate.state.storage.versions import changed_entries
 from gamestate.state.world import World
 from symbols import SymbolError
 from symbols.parser import normalize
@@ -62,7 +63,7 @@ def checked_step(action: str, write: Callable[[World, Draft], None]) -> Upgrade:
         draft = Draft.of(world._table)
         try:
             write(world, draft)
-            written = sorted(key for key, _, _ in world._table.changed_entries(draft))
+            written = sorted(key for key, _, _ in changed_entries(world._table, draft))
             draft.verify(written)
             table = draft.commit()
             draft.require(next(invariants.mistyped(table, written), None))

@@ -20,6 +20,7 @@ from gamestate.state.editing.invariants import is_printed
 from gamestate.state.storage.chunks import Block
 from gamestate.state.storage.rows import ASIDE, METADATA, Row, shape_of
 from gamestate.state.storage.table import Table
+from gamestate.state.storage.versions import changed_rows, changed_settings
 
 WHERE: Final = "@"  # (kind, holder, sequence)
 TEMPLATE_FIELD: Final = ":"
@@ -37,11 +38,11 @@ Delta: TypeAlias = list[Block]
 def delta_between(before: Table, after: Table) -> Delta:
     """Between near versions it costs what changed."""
     if after.origin is not before.written:
-        rows = before.changed_rows(after)
+        rows = changed_rows(before, after)
         delta: Delta = [
             ((key,), fields) for key, *sides in rows if (fields := _fields(before, after, key, *sides))
         ]
-        changed = before.changed_settings(after)
+        changed = changed_settings(before, after)
         return delta + [
             (keys, {SETTING + name: sides for name, sides in each.items()}) for keys, each in changed
         ]

@@ -50,7 +50,6 @@ class Draft(Table, eq=False, gc=False):
     """
 
     unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
-    has_set: bool = False  # whether `put_setting` has been called
     last: Table | None = None  # its latest snapshot, unless `write` has been called since
     written_at_last: int = 0  # how long `written` was then
 

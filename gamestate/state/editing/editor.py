@@ -182,10 +182,10 @@ class Editor(LiveValues):
         if self.live:
             self.release_all()
         # A look at each object must not cost more than building those that the next step is likely to need.
-        if is_committed and 0 < len(records) <= 8 * self._asked:
+        if is_committed and len(records) <= 8 * (self._asked + 2):
             self.refresh()
             self._removed.clear()
-            listed = sum([len(objects) for _, objects in self._lists.values()])
+            listed = sum([len(objects) for _, objects in self._lists.values()]) if self._lists else 0
             if sum(map(getrefcount, records.values())) == _UNSHARED * len(records) + listed:
                 del self._draft
                 self._kept_for, draft.selections[_SPARE] = _version(draft), self

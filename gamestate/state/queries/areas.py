@@ -7,7 +7,8 @@ import msgspec
 from sortedcontainers import SortedList
 
 from gamestate.state.storage.rows import ASIDE, METADATA, Row
-from gamestate.state.storage.table import Mark, Table, changed_between
+from gamestate.state.storage.table import Table
+from gamestate.state.storage.versions import Mark, changed_between, mark_of
 from symbols.syntax import extends
 
 FEW = 128  # records that are quicker to read than to index
@@ -71,7 +72,7 @@ def _with_contents(table: Table, start: Row) -> Iterator[Row]:
 
 def _in_places(table: Table, template: str, place: str, area: str) -> list[str]:
     """The ids in one place, and in the places whose addresses extend `area`."""
-    (base, now), family = table.version(), frozenset(table.schema.family(template))
+    (base, now), family = mark_of(table), frozenset(table.schema.family(template))
     # It is taken out while it changes, so that no other thread and no interrupt leaves it half done.
     index = base.kept.pop(family, None)
     if index is None:

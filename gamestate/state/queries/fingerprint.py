@@ -7,6 +7,7 @@ from gamestate.model.msgpack_codec import pack
 from gamestate.model.values import same
 from gamestate.state.storage.rows import BASES, FIELDS, FRIEND, TEMPLATE, VERSION, Row
 from gamestate.state.storage.table import Table
+from gamestate.state.storage.versions import changed_entries
 
 
 def fingerprint(table: Table) -> int:
@@ -18,7 +19,7 @@ def fingerprint(table: Table) -> int:
         ):  # a record's hash depends on its template's defaults
             total = sum(_entry_hash(table, key, entry) for key, entry in table.whole().items())
         else:
-            changes = known.changed_entries(table)
+            changes = changed_entries(known, table)
             total = sum(
                 _entry_hash(table, key, new) - _entry_hash(known, key, old) for key, old, new in changes
             )

@@ -16,6 +16,7 @@ from gamestate.state.queries.referrers import referrers
 from gamestate.state.storage.rows import METADATA, TEMPLATE
 from gamestate.state.storage.schema import Schema
 from gamestate.state.storage.table import Table
+from gamestate.state.storage.versions import changed_entries, changed_rows
 
 
 class Broken(NamedTuple):
@@ -70,7 +71,7 @@ def _written_cells(before: Table, table: Table, is_patched: bool) -> Iterator[tu
     """The id and field of each reference that was written, or whose target has another template now."""
     schema, is_next = table.schema, table.origin is before.written
     # A draft lists its own writes by field, which spares a look at the records whose other fields changed.
-    rows = before.changed_rows(table) if is_next else before.changed_entries(table)
+    rows = changed_rows(before, table) if is_next else changed_entries(before, table)
     lost = []
     for key, old, new in (entry for entry in rows if entry[0] < METADATA):
         is_same = old and new and old.shape.template == new.shape.template

@@ -1,8 +1,9 @@
 """Finds the records that refer to some others, through an index for each field of each template."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import repeat
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 from sortedcontainers import SortedList
@@ -10,11 +11,13 @@ from sortedcontainers import SortedList
 from gamestate.model.absent import ABSENT
 from gamestate.model.field_types import FieldType
 from gamestate.model.references import references_in, templates_in
-from gamestate.state.storage.cells import differing_cells
-from gamestate.state.storage.chunks import Chunks
+from gamestate.state.storage.indexes import Cells, read_index
 from gamestate.state.storage.rows import END, Row
 from gamestate.state.storage.schema import Schema
 from gamestate.state.storage.table import Table
+
+_Index: TypeAlias = "SortedList[tuple[str, str]]"
+"""Each target, with the id of a record that names it."""
 
 
 class Column(msgspec.Struct, frozen=True, cache_hash=True):
@@ -25,20 +28,25 @@ class Column(msgspec.Struct, frozen=True, cache_hash=True):
     kind: FieldType
     default: Any
 
-    def pairs(self, cells: Iterable[tuple[str, Any]]) -> set[tuple[str, str]]:
-        """Each target in some records' values, with that record's id."""
+    @property
+    def names(self) -> tuple[str]:
+        return (self.name,)
+
+    def new_index(self) -> _Index:
+        return SortedList()
+
+    def move_on(self, index: _Index, lost: Cells, added: Cells) -> None:
+        olds, news = self._pairs(lost), self._pairs(added)
+        for pair in olds - news:
+            index.remove(pair)
+        index.update(news - olds)
+
+    def _pairs(self, cells: Cells) -> set[tuple[str, str]]:
         return {
             (target.printed, key)
             for key, value in cells
             for target, _ in references_in(self.kind, self.default if value is ABSENT else value)
         }
-
-
-class _Index(msgspec.Struct):
-    """The pairs of a column in one version. A lookup in another moves it on to that one."""
-
-    version: Chunks
-    pairs: "SortedList[tuple[str, str]]"
 
 
 def referrers(table: Table, rows: Sequence[Row]) -> set[tuple[str, str]]:
@@ -50,7 +58,7 @@ def referrers(table: Table, rows: Sequence[Row]) -> set[tuple[str, str]]:
             targets.setdefault(column, []).append(row.id)
     for column, keys in targets.items():
         if (chunks := table.settle().get(column.template)) is not None:
-            found.update(zip(_owners(chunks, column, keys), repeat(column.name)))
+            found.update(zip(read_index(chunks, column, partial(_owners, keys)), repeat(column.name)))
     return found
 
 
@@ -67,15 +75,5 @@ def columns_naming(schema: Schema, template: str) -> list[Column]:
     return schema.referring[template]
 
 
-def _owners(chunks: Chunks, column: Column, targets: list[str]) -> list[str]:
-    # It is taken out while it changes, so that no other thread and no interrupt leaves it half done.
-    index = chunks.indexes.pop(column, None) or _Index(Chunks([], [], 0), SortedList())
-    if index.version.items is not chunks.items:
-        lost, added = map(column.pairs, differing_cells(index.version, chunks, [column.name]))
-        for pair in lost - added:
-            index.pairs.remove(pair)
-        index.pairs.update(added - lost)
-        index.version = Chunks(chunks.firsts, chunks.items, chunks.size)  # which makes no cycle
-    found = [key for target in targets for _, key in index.pairs.irange((target, ""), (target, END))]
-    chunks.indexes[column] = index
-    return found
+def _owners(targets: list[str], index: _Index) -> list[str]:
+    return [key for target in targets for _, key in index.irange((target, ""), (target, END))]

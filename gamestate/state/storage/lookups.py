@@ -3,18 +3,21 @@
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress, islice, repeat
 from operator import eq
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.records import HIDDEN
 from gamestate.model.values import has_collection, symbols_in
-from gamestate.state.storage.cells import Cells, differing_cells
 from gamestate.state.storage.chunks import MEAN_SIZE, Chunk, Chunks, Version
+from gamestate.state.storage.indexes import Cells, read_index
 from gamestate.state.storage.rows import in_order
 
 _MAX_SCANNED = 24  # chunks; more are found through an index
+
+_Index: TypeAlias = dict[Any, tuple[str] | set[str]]
+"""The ids that have each value. A set for each unique value would take four times the memory."""
 
 
 class Key(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
@@ -22,6 +25,30 @@ class Key(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
 
     names: tuple[str, ...]
     defaults: tuple[Any, ...]
+
+    def new_index(self) -> _Index:
+        return {}
+
+    def move_on(self, index: _Index, lost: Cells, added: Cells) -> None:
+        for id, value in self._read(lost):
+            if isinstance(having := index[value], set) and len(having) > 1:
+                having.remove(id)
+            else:
+                del index[value]
+        for id, value in self._read(added):
+            if isinstance(others := index.get(value), set):
+                others.add(id)
+            else:
+                index[value] = {*others, id} if others else (id,)
+
+    def _read(self, cells: Cells) -> Iterable[tuple[str, Any]]:
+        """Each id, with what its record reads."""
+        columns = [
+            [default if cell[at] is ABSENT else cell[at] for cell in cells]
+            for at, default in enumerate(self.defaults, 1)
+        ]
+        values = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
+        return zip([cell[0] for cell in cells], values, strict=True)
 
 
 class _Values(msgspec.Struct, gc=False):
@@ -31,13 +58,6 @@ class _Values(msgspec.Struct, gc=False):
     column: Sequence[Any]
     distinct: frozenset[Any]
     found: dict[Any, list[str]]  # the ids that have each value that has been asked for
-
-
-class _Index(msgspec.Struct):
-    """The ids that have each value, in one version. A lookup in another moves it on to that one."""
-
-    version: Chunks
-    ids: dict[Any, tuple[str] | set[str]]  # a set for each unique value would take four times the memory
 
 
 class _Memory(msgspec.Struct):
@@ -93,15 +113,7 @@ class Lookup:
 
 
 def _listed(chunks: Chunks, key: Key, value: Hashable, limit: int | None = None) -> list[str]:
-    """The ids that have a value. The first call reads all chunks, and later ones those that have changed."""
-    # It is taken out while it changes, so that no other thread and no interrupt leaves it half done.
-    index = chunks.indexes.pop(key, None) or _Index(Chunks([], [], 0), {})
-    if index.version.items is not chunks.items:
-        _move_on(index.ids, key, *differing_cells(index.version, chunks, key.names))
-        index.version = Chunks(chunks.firsts, chunks.items, chunks.size)  # which makes no cycle
-    found = list(islice(index.ids.get(value, ()), limit))
-    chunks.indexes[key] = index
-    return found
+    return read_index(chunks, key, lambda ids: list(islice(ids.get(value, ()), limit)))
 
 
 def _values(chunk: Chunk, key: Key) -> _Values:
@@ -117,29 +129,6 @@ def _having(values: _Values, value: Hashable) -> list[str]:
         return [values.ids[values.column.index(value)]]
     found = values.found[value] = list(compress(values.ids, map(eq, values.column, repeat(value))))
     return found
-
-
-def _move_on(ids: dict[Any, tuple[str] | set[str]], key: Key, lost: Cells, added: Cells) -> None:
-    for id, value in _read(lost, key):
-        if isinstance(having := ids[value], set) and len(having) > 1:
-            having.remove(id)
-        else:
-            del ids[value]
-    for id, value in _read(added, key):
-        if isinstance(others := ids.get(value), set):
-            others.add(id)
-        else:
-            ids[value] = {*others, id} if others else (id,)
-
-
-def _read(cells: Cells, key: Key) -> Iterable[tuple[str, Any]]:
-    """Each id, with what its record reads for a key."""
-    columns = [
-        [default if cell[at] is ABSENT else cell[at] for cell in cells]
-        for at, default in enumerate(key.defaults, 1)
-    ]
-    values = columns[0] if len(columns) == 1 else zip(*columns, strict=True)
-    return zip([cell[0] for cell in cells], values, strict=True)
 
 
 def _indexed(chunks: Chunks, key: Key, value: Any) -> Chunks:

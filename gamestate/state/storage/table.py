@@ -10,7 +10,6 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 import msgspec
-from rpds import HashTrieMap
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import UnknownAddress, WorldError
@@ -19,9 +18,8 @@ from gamestate.model.live import Writes
 from gamestate.model.suggest import suggestion
 from gamestate.state.storage.base import Base
 from gamestate.state.storage.batches import Batch
-from gamestate.state.storage.change_log import ChangeLog
-from gamestate.state.storage.chunks import Block, Chunks, Columns, Version
-from gamestate.state.storage.layer import Layer, look_up
+from gamestate.state.storage.chunks import Chunks, Columns, Version
+from gamestate.state.storage.layer import Layer
 from gamestate.state.storage.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row, group_of
 from gamestate.state.storage.schema import Schema
 from symbols import Symbol
@@ -41,14 +39,6 @@ class Contents(list[str]):
     __slots__ = ("difference", "was")
     was: Contents | None
     difference: str
-
-
-class Mark(msgspec.Struct, frozen=True):
-    """The rows and metadata of one version, in a form that its base can keep."""
-
-    top: dict[str, Any]
-    changed: HashTrieMap[str, Any]
-    change_log: ChangeLog
 
 
 class Table(msgspec.Struct, eq=False, gc=False):
@@ -74,6 +64,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     mark: object = None  # the same in versions that have the same settings
     edited: dict[str, list[dict[str, Any]]] | None = None  # for each field, its draft's writes
     placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
+    has_set: bool = False  # whether its draft wrote a setting other than through an object
     sought: dict[str, set[Any]] | None = None  # for some fields that are looked up, every value among `cells`
     is_untidy: bool = False  # whether the next draft should first put all that waits in its place
     fingerprint: int | None = None
@@ -100,7 +91,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
         return (top[key] if key in top else self.layer.entries[key]) or self.row(key)
 
     def friend(self) -> str | None:
-        return self.get(FRIEND)  # type: ignore[no-any-return]
+        top = self.top
+        return top[FRIEND] if FRIEND in top else self.layer.entries[FRIEND]  # type: ignore[no-any-return]
 
     def rows(self, keys: Collection[str]) -> list[Row]:
         """The rows of keys that are all there."""
@@ -260,49 +252,6 @@ class Table(msgspec.Struct, eq=False, gc=False):
         top = self.top
         return self.layer.counts(top)
 
-    def version(self) -> tuple[Base, Mark]:
-        top, layer = self.top.copy(), self.layer  # in this order, since another thread may flush
-        return layer.base, Mark(top, layer.changed, layer.change_log)
-
-    def changed_rows(self, other: Table) -> list[tuple[str, Any, Any]]:
-        """Each row or metadata entry that is not the very same in the other, with both.
-
-        Between near versions it costs what changed.
-        """
-        if other.origin is self.written or self.origin is other.written:
-            keys = dict.fromkeys((other if other.origin is self.written else self).written)
-            return [(key, old, new) for key in keys if (old := self.get(key)) is not (new := other.get(key))]
-        (base, mine), (other_base, theirs) = self.version(), other.version()
-        if base is other_base:
-            return changed_between(base, mine, theirs)
-        if twins := base.twins(other_base):
-            read = chain(base.keys_outside(twins), other_base.keys_outside(set(twins.values())))
-            keys = dict.fromkeys(chain(read, mine.top, mine.changed, theirs.top, theirs.changed))
-            return [(key, old, new) for key in keys if (old := self.get(key)) is not (new := other.get(key))]
-        a, b = self.whole(), other.whole()
-        return [(key, old, new) for key in a | b if (old := a.get(key)) is not (new := b.get(key))]
-
-    def changed_settings(self, other: Table) -> Iterator[Block]:
-        """The values that are not the very same in the other, of records that have one template in both."""
-        mine, theirs = self.settle(), other.settle()
-        twins = self.layer.base.twins(other.layer.base)
-        for template, chunks in () if mine is theirs else theirs.items():
-            if (old := mine.get(template, chunks)) is not chunks:
-                yield from old.changes(chunks, twins)
-
-    def changed_entries(self, other: Table) -> list[tuple[str, Any, Any]]:
-        """As `changed_rows`, and also the rows of records whose settings may differ."""
-        if other.origin is self.written:
-            keys = dict.fromkeys(chain(other.written, *chain(*(other.edited or {}).values())))
-        else:
-            keys = dict.fromkeys([key for key, _, _ in self.changed_rows(other)])
-            keys |= dict.fromkeys(chain.from_iterable(ids for ids, _ in self.changed_settings(other)))
-        return [
-            (key, old, new)
-            for key in keys
-            if (old := self.get(key)) is not (new := other.get(key)) or type(new) is Row
-        ]
-
     def classes(self) -> dict[str, tuple[Any, object]]:
         """The class that each template is known to be made from, with the `checked_by` of the step that did so."""
         return self.layer.base.kept.setdefault("classes", {})  # type: ignore[no-any-return]
@@ -360,13 +309,3 @@ class Table(msgspec.Struct, eq=False, gc=False):
             yield from self.keys(f"{start}({name.swapcase()}", METADATA, 50)
         start, _, name = key.rpartition("(")
         yield from self.keys(f"{start}({name.swapcase()}", METADATA, 1)
-
-
-def changed_between(base: Base, a: Mark, b: Mark) -> list[tuple[str, Any, Any]]:
-    """As `Table.changed_rows`, for two versions on one base."""
-    written = a.change_log.keys_to(b.change_log)
-    keys = {*a.top, *b.top, *(chain(a.changed, b.changed) if written is None else written)}
-    olds, news = (
-        [m.top[key] if key in m.top else look_up(base, m.changed, key) for key in keys] for m in (a, b)
-    )
-    return [entry for entry in zip(keys, olds, news, strict=True) if entry[1] is not entry[2]]

@@ -39,6 +39,7 @@ from gamestate.state.storage.rows import (
 )
 from gamestate.state.storage.schema import PARTIAL, Schema, is_schema_key
 from gamestate.state.storage.table import Table
+from gamestate.state.storage.versions import changed_entries
 from gamestate.state.views.visibility import Visibility
 from gamestate.state.world import World
 from symbols.series import Series, series_of
@@ -105,7 +106,7 @@ class RedactedBase(Base):
 
     def may_differ(self, other: "RedactedBase") -> set[str]:
         """The keys, apart from counters, that may read otherwise in another view."""
-        written = self._source.changed_entries(other._source)
+        written = changed_entries(self._source, other._source)
         keys = {key for key, _, _ in written if key < METADATA}
         keys.update(self.metadata, other.metadata, self._stand_ins, other._stand_ins)
         keys.update(key for key, _ in self._shown_settings.items() ^ other._shown_settings.items())

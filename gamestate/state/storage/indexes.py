@@ -1,8 +1,8 @@
-"""Finds the cells by which two versions of a template's chunks differ, so that an index can follow them."""
+"""Indexes of a template's settings. No write updates one: a read moves it on, by the cells that differ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from gamestate.state.storage.chunks import Chunk, Chunks, differences
 
@@ -12,7 +12,30 @@ Cells: TypeAlias = list[tuple[Any, ...]]
 _NO_CHUNK = Chunk((), {})
 
 
-def differing_cells(old: Chunks, new: Chunks, names: Sequence[str]) -> tuple[Cells, Cells]:
+class Indexed(Protocol):
+    """What an index is of. It has a hash."""
+
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    def new_index(self) -> Any: ...
+
+    def move_on(self, index: Any, lost: Cells, added: Cells) -> None: ...
+
+
+def read_index(chunks: Chunks, key: Indexed, read: Callable[[Any], list[str]]) -> list[str]:
+    """The first call reads all chunks, and later ones those that have changed."""
+    # It is taken out while it changes, so that no other thread and no interrupt leaves it half done.
+    version, index = chunks.indexes.pop(key, None) or (Chunks([], [], 0), key.new_index())
+    if version.items is not chunks.items:
+        key.move_on(index, *_differing_cells(version, chunks, key.names))
+        version = Chunks(chunks.firsts, chunks.items, chunks.size)  # which makes no cycle
+    found = read(index)
+    chunks.indexes[key] = version, index
+    return found
+
+
+def _differing_cells(old: Chunks, new: Chunks, names: Sequence[str]) -> tuple[Cells, Cells]:
     """Those of each version, without most of those that both have."""
     was, now = ({chunk.ids[0]: chunk for chunk in side} for side in old.differing(new))
     sides: tuple[Cells, Cells] = [], []
