@@ -1,5 +1,7 @@
 """Finds the rows and settings by which two versions of a table differ. Between near versions it costs what changed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any, TypeAlias
