@@ -9,9 +9,10 @@ the fields of state/changes/delta.py. Extension type 2 with the byte `-` is no v
 not small, the old value is an array of extension type 2 with the byte `d`, and then an `ItemDiff`'s
 kind and entries.
 
-A rule's edits take the place of a command, as `[[[setting, written], ...], replaced]`. `written` is a map from each id
-to its value. Or it is the ids alone, or the number of the block of the delta that has them. Their values are then those
-after the step, except for each `[id, setting, old, new]` in `replaced`, which the step overwrote.
+A rule's edits take the place of a command, as `[{setting: written}, replaced]`; the map may also be a list of pairs.
+`written` is a map from each id to its value. Or it is the ids alone, or the number of the block of the delta that has
+them. Their values are then those after the step, except for each `[id, setting, old, new]` in `replaced`, which the
+step overwrote.
 
 Readers ignore extra members at the end of a step.
 """

@@ -13,7 +13,7 @@ from gamestate.model.errors import SettingError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
 from gamestate.model.field_types import FieldType, has_any
-from gamestate.model.readers import Reader, is_flat, is_mutable, reader
+from gamestate.model.readers import Reader, is_mutable, reader
 from gamestate.model.updates import Update, updater
 from gamestate.model.values import Invalid, freeze_metadata
 
@@ -33,8 +33,6 @@ class Field(msgspec.Struct, frozen=True, eq=False):
     read: Reader | None  # gives a read-only value
     edit: Reader | None  # gives one that a rule can change in place; None if the type allows no such change
     is_lazy: bool  # converted at its first read, and not as the object is made
-    is_flat: bool
-    has_flat_items: bool  # it is a list of dataclasses, none of which has a part that can change in place
 
     def in_slot(self, stored: Any) -> Any:
         return stored if self.is_lazy or self.read is None or stored is ABSENT else self.read(stored)
@@ -76,21 +74,9 @@ def fields_and_defaults(kind: type) -> tuple[dict[str, Field], dict[str, Any]]:
 def _field(name: str, number: int, typed: FieldType) -> Field:
     kind, edit = freeze_metadata(name, typed), reader(typed, True) if is_mutable(typed) else None
     is_lazy = edit is not None or has_any(kind, "set", "dataclass")
-    has_flat_items = kind[0] == "list" and kind[1][0] == "dataclass" and is_flat(typed[1])
     slot = f"_{number}" if is_lazy or number < SLOTS else name
-    return Field(
-        name,
-        kind,
-        typed,
-        slot,
-        checker(kind, "objects"),
-        updater(typed),
-        reader(typed, False),
-        edit,
-        is_lazy,
-        is_flat(typed),
-        has_flat_items,
-    )
+    check, read = checker(kind, "objects"), reader(typed, False)
+    return Field(name, kind, typed, slot, check, updater(typed), read, edit, is_lazy)
 
 
 def _names(kind: type) -> list[str]:

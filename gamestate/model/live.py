@@ -14,24 +14,19 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from gamestate.model.absent import ABSENT
-from gamestate.model.annotations import values_of
 from gamestate.model.errors import SettingError
 from gamestate.model.fields import Field
-from gamestate.model.grid import Grid
+from gamestate.model.parts import COLLECTION, SCALARS, can_change, contents_of, refill
 from gamestate.model.read_only import is_read_only
-from gamestate.model.readers import is_value_class
 from gamestate.model.sets import SortedSet, SortedView
 from gamestate.model.values import Invalid, same
-from symbols import Call, Num, Text
 
 Writes: TypeAlias = dict[str, dict[str, Any]]
 """For each field's name, the stored value that was written to each id."""
 
-Backup: TypeAlias = list[tuple["_Live", list[tuple[Any, Any]]]]
+Backup: TypeAlias = list[tuple["_Live", list[Any], list[Any]]]
 
 NO_WRITES: Writes = {}  # an object with this is read-only, since a write finds no entry for its field
-_SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
-_COLLECTION, _ITERABLE = (list, dict, set, Grid), (list, dict, tuple)
 # By `id`, what holds each value that is now the field of an object, so that another field copies a collection.
 _holders: dict[int, "ref[LiveValues]"] = {}
 
@@ -62,6 +57,7 @@ class _Live(msgspec.Struct, eq=False):
     record: Any
     field: Field
     value: Any
+    parts: list[Any]  # as of its last check
 
 
 class LiveValues:
@@ -83,13 +79,15 @@ class LiveValues:
             return field.read(stored) if field.read else stored
         if (key := (record._key, field.name)) not in self.live:
             value = field.edit(stored)
-        elif _is_shared(live := self.live[key], 0):  # a plain set that was assigned
+        elif _is_shared(
+            (live := self.live[key]).parts or [live.value], False
+        ):  # a plain set that was assigned
             return SortedView(live.value)
         else:
             value = SortedSet(live.value)
             self._release(key)
-        if type(value) not in _SCALARS:
-            self.live[key], _holders[id(value)] = _Live(record, field, value), self._ref
+        if type(value) not in SCALARS:
+            self.live[key], _holders[id(value)] = _Live(record, field, value, []), self._ref
         return value
 
     def refuse(self, record: Any, name: str) -> NoReturn:
@@ -97,26 +95,21 @@ class LiveValues:
             f"{label(record)}: {name!r} cannot be changed, because the rule that got it has ended"
         )
 
-    def assigned(self, record: Any, field: Field, value: Any) -> None:
+    def assigned(self, record: Any, field: Field, value: Any, parts: list[Any]) -> None:
         """The field now is this very value, as on a dataclass, unless that is read-only or is another field's."""
-        if type(value) is SortedView:
-            value = value.items
         if (key := (record._key, field.name)) in self.live:
             if self.live[key].value is value:
                 return
             self._release(key)
         else:
             record.__dict__.pop(field.name, None)
-        if type(value) in _SCALARS or field.edit is None or is_read_only(value):
-            return
-        if isinstance(value, _COLLECTION):
-            if id(value) in _holders and _holders[id(value)]() is not None:
-                return
-        elif not (_can_change(value) or any(map(_can_change, _parts(value, field)))):
-            return
-        self.live[key], _holders[id(value)] = _Live(record, field, value), self._ref
-        if type(value) is not set:
-            record.__dict__[field.name] = value
+        is_held = (
+            id(value) in _holders and isinstance(value, COLLECTION) and _holders[id(value)]() is not None
+        )
+        if parts and not is_held and (type(value) is list or any(map(can_change, parts))):
+            self.live[key], _holders[id(value)] = _Live(record, field, value, parts), self._ref
+            if type(value) is not set:
+                record.__dict__[field.name] = value
 
     def release(self, record: Any, name: str) -> None:
         """Part a field from the value that it gave out, so that its next read makes another."""
@@ -141,16 +134,17 @@ class LiveValues:
     def store(self) -> None:
         """Check each value that has been changed in place, and add it to `writes`."""
         for key, live in [*self.live.items()]:
-            record, field = live.record, live.field
+            record, field, parts = live.record, live.field, live.parts
             old = getattr(record, field.slot)
+            parts.clear()
             try:
-                new = field.update(live.value, old)
+                new = field.update(live.value, old, parts)
             except Invalid as error:
                 raise error.at(label(record), field.name) from None
             if new is not old and not same(new, old):
                 self.writes[field.name][record._key] = new
                 force_setattr(record, field.slot, new)
-            if not _is_shared(live, field.name in record.__dict__):
+            if not (parts and _is_shared(parts, field.name in record.__dict__)):
                 self._release(key)
 
     def release_all(self) -> None:
@@ -158,17 +152,14 @@ class LiveValues:
             self._release(key)
 
     def backup(self) -> Backup:
-        """What `restore` needs to undo later changes in place."""
-        return [
-            (live, [(part, _contents(part)) for part in (live.value, *_parts(live.value, live.field))])
-            for live in self.live.values()
-        ]
+        """What `restore` needs to undo later changes in place. Call it after `store`."""
+        return [(live, [*live.parts], [*map(contents_of, live.parts)]) for live in self.live.values()]
 
     def restore(self, backup: Backup) -> None:
-        for live, parts in backup:
-            for part, contents in parts:
-                _refill(part, contents)
-            self.assigned(live.record, live.record._fields[live.field.name], live.value)
+        for live, parts, contents in backup:
+            for part, held in zip(parts, contents, strict=True):
+                refill(part, held)
+            self.assigned(live.record, live.record._fields[live.field.name], live.value, parts)
 
     def _release(self, key: tuple[str, str]) -> None:
         live = self.live.pop(key)
@@ -176,71 +167,18 @@ class LiveValues:
         _holders.pop(id(live.value), None)
 
 
-def _parts(value: Any, field: Field) -> list[Any]:
-    """Each part of a field's value that can be changed in place, or leads to one that can."""
-    if field.is_flat:
-        return []
-    return [*value] if field.has_flat_items else _parts_in(value)
+_sample = [[]]  # type: ignore[var-annotated]
+_UNSHARED = max(
+    map(getrefcount, [*_sample])
+)  # the references to a part that has only its holder, and is in a list
 
 
-def _parts_in(value: Any) -> list[Any]:
-    parts, seen = [value], {id(value)}
-    for part in parts:
-        if type(part) is SortedView:
-            items: Any = (part.items,)
-        elif isinstance(part, _ITERABLE):
-            items = part.values() if isinstance(part, dict) else part
-        else:
-            items = values_of(part).values() if _is_dataclass(part) else ()
-        for item in () if _SCALARS.issuperset(map(type, items)) else items:
-            if type(item) in _SCALARS or id(item) in seen or is_read_only(item):
-                continue
-            is_tuple = isinstance(item, tuple) and not _SCALARS.issuperset(map(type, item))
-            if is_tuple or isinstance(item, _COLLECTION) or _is_dataclass(item):
-                parts.append(item)
-                seen.add(id(item))
-    return parts[1:]
-
-
-def _is_dataclass(value: Any) -> bool:
-    return hasattr(value, "__dataclass_fields__")
-
-
-def _can_change(part: Any) -> bool:
-    return isinstance(part, _COLLECTION) or (_is_dataclass(part) and not is_value_class(type(part)))
-
-
-# How many references there are to what nothing else has, with those that counting adds.
-_sample = _Live(None, None, [[]])  # type: ignore[arg-type]
-_UNSHARED, _UNSHARED_PART = getrefcount(_sample.value), max(map(getrefcount, _parts_in(_sample.value)))
-
-
-def _is_shared(live: _Live, known: int) -> bool:
-    """Whether anything refers to a value or to a part of it, apart from `known` references to the whole."""
-    if getrefcount(live.value) > _UNSHARED + known:
-        return True
-    if live.field.is_flat or not (parts := _parts(live.value, live.field)):
+def _is_shared(parts: list[Any], is_attribute: bool) -> bool:
+    """Whether the rule may have a name for one of a value's parts. The first is the value, which `_Live` holds."""
+    if len(parts) == 1:
+        return getrefcount(parts[0]) - is_attribute > _UNSHARED
+    counts = [*map(getrefcount, parts)]
+    counts[0] -= is_attribute
+    if max(counts) <= _UNSHARED:
         return False
-    return max(map(getrefcount, parts)) > _UNSHARED_PART
-
-
-def _contents(part: Any) -> Any:
-    if isinstance(part, tuple) or type(part) is SortedView:
-        return None
-    return part.copy() if isinstance(part, _COLLECTION) else values_of(part)
-
-
-def _refill(part: Any, contents: Any) -> None:
-    if contents is None:
-        return
-    if isinstance(part, list):
-        part[:] = contents
-    elif isinstance(part, dict | set):
-        part.clear()
-        part.update(contents)
-    elif isinstance(part, Grid):
-        part._become(contents._stored())
-    else:
-        for name, value in contents.items():
-            if value is not ABSENT:
-                object.__setattr__(part, name, value)
+    return any(count > _UNSHARED and not is_read_only(parts[at]) for at, count in enumerate(counts))

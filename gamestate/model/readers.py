@@ -108,7 +108,7 @@ def _collection_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
     if family == "set":
         return lambda stored: make(stored.members if read is None else map(read, stored.members))
     if read is not None:
-        return lambda stored: make(map(read, stored._items))
+        return lambda stored: make(map(read, stored._items)) if stored._items else make()
     return FrozenList.tolist if is_editable else lambda stored: make(stored._items)
 
 
@@ -130,27 +130,37 @@ def _record_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
         return lambda stored: ReadOnlyDict({name: readers[name](item) for name, item in stored.items()})
     parts = [(field.name, readers[field.name]) for field in dataclasses.fields(cls)]
     initial = {field.name for field in dataclasses.fields(cls) if field.init}
-    is_sealed = not (is_editable or cls.__dataclass_params__.frozen)
-    has_descriptors = any(isdatadescriptor(getattr(cls, name, None)) for name in readers)
-    is_copied = len(parts) == len(readers) > 0 and not has_descriptors  # all at once, into its __dict__
-    converted = [(name, read) for name, read in parts if read is not _as_stored or not is_copied]
+    converted = [(name, read) for name, read in parts if read is not _as_stored]
 
     def read(stored: Any) -> Any:
         if len(stored) < len(readers):  # data may leave a field with init=False to the class
             value = cls(**{name: read(stored[name]) for name, read in parts if name in initial})
         else:
             value = _new(cls)
-        if is_copied:
-            value.__dict__.update(stored)
-        for name, read in converted:
+        for name, read in parts:
             if name in stored:
                 _set(value, name, read(stored[name]))
-        if is_sealed:
-            guard(cls)
-            seal(value)
         return value
 
-    return read
+    def read_at_once(stored: Any) -> Any:
+        attributes = (value := _new(cls)).__dict__
+        attributes |= stored
+        for name, read in converted:
+            attributes[name] = read(stored[name])
+        return value
+
+    has_descriptors = any(isdatadescriptor(getattr(cls, name, None)) for name in readers)
+    is_simple = readers and initial == readers.keys() and not has_descriptors
+    make = read_at_once if is_simple else read
+    if is_editable or cls.__dataclass_params__.frozen:
+        return make
+
+    def read_sealed(stored: Any) -> Any:
+        guard(cls)
+        seal(value := make(stored))
+        return value
+
+    return read_sealed
 
 
 def _any_reader(is_editable: bool) -> Reader:

@@ -312,10 +312,11 @@ def _assign(record: Any, name: str, value: Any) -> None:
         if getattr(getattr(type(record), name, None), "fset", None):  # a property of the game's own
             return force_setattr(record, name, value)
         raise unknown_field(label(record), record._template, name, record._fields)
+    parts: list[Any] = []
+    if type(value) is SortedView:
+        value = value.items
     try:
-        stored = (
-            field.update(value, getattr(record, field.slot, None)) if field.is_lazy else field.check(value)
-        )
+        stored = field.update(value, getattr(record, field.slot, None), parts)
         record._writes[name][record._key] = stored
     except Invalid as error:
         raise error.at(label(record), name) from None
@@ -324,7 +325,7 @@ def _assign(record: Any, name: str, value: Any) -> None:
     if not field.is_lazy:
         return force_setattr(record, field.slot, field.in_slot(stored))
     force_setattr(record, field.slot, stored)
-    return record._source.assigned(record, field, value)  # type: ignore[no-any-return]
+    return record._source.assigned(record, field, value, parts)  # type: ignore[no-any-return]
 
 
 def _values(record: Template) -> dict[str, Any]:

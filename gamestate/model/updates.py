@@ -11,37 +11,60 @@ from typing import Any, TypeAlias
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.field_checks import Check, checker
-from gamestate.model.field_types import OPTIONAL, TAG, FieldType, all_types, family_of, has_any
+from gamestate.model.field_types import (
+    MAX_NESTING,
+    OPTIONAL,
+    TAG,
+    FieldType,
+    all_types,
+    family_of,
+    has_any,
+    unfolded,
+)
 from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
+from gamestate.model.parts import parts_of
 from gamestate.model.quick_tests import compiled, quick_test
-from gamestate.model.readers import reader
+from gamestate.model.readers import is_flat, is_mutable, reader
+from gamestate.model.sets import SortedSet
 from gamestate.model.values import MAX_DEPTH, MAX_ITEMS, Invalid
 
-Update: TypeAlias = Callable[[Any, Any], Any]
-"""Takes a value and what its field held, or None. It mostly gives the old one back if the two are the same."""
+Update: TypeAlias = Callable[[Any, Any, list[Any]], Any]
+"""Takes a value, what its field held or None, and a list that gains at least the parts that `parts_of` gives.
+
+It mostly gives the old stored value back if the two are the same.
+"""
 
 _LONG = 64  # items
+_SETS = set, SortedSet
 _COMPARABLE = ("str", "int", "bool", "Symbol", "ref", "tuple")  # `==` would take -0.0 for 0.0
 _DATACLASS_SOURCE = """
-def update(value, old):
+def update(value, old, parts):
     if type(value) is not cls or {has_other_attributes}:
-        return check(value)
+        return in_full(value, old, parts)
     if type(old) is not FrozenMap or old.keys() != keys or {has_other_tag}:
         old = blank
+    {noting}
     try:
         {reading}
         return old if {is_unchanged} else FrozenMap({{{entries}}})
     except (Invalid, AttributeError):
-        return check(value)
+        return in_full(value, old, parts)
 """
 
 
 def updater(kind: Any, depth: int = MAX_DEPTH) -> Update:
     """`kind` is what `type_of` gave, which knows its classes."""
-    check = checker(kind, "objects", depth)
-    make = _UPDATERS.get(family_of(kind))
-    return (make and make(kind, check, depth)) or (lambda value, old: check(value))
+    check, has_parts, flat = checker(kind, "objects", depth), is_mutable(kind), is_flat(kind)
+
+    def in_full(value: Any, old: Any, parts: list[Any]) -> Any:
+        stored = check(value)
+        if has_parts:
+            parts += parts_of(value, flat)
+        return stored
+
+    make = _UPDATERS.get(family_of(kind)) if depth > MAX_NESTING else None
+    return (make and make(kind, in_full, depth)) or in_full
 
 
 def _is_plain(kind: FieldType) -> bool:
@@ -53,27 +76,30 @@ def _is_comparable(kind: FieldType) -> bool:
     return all(family_of(inner) in _COMPARABLE for inner in all_types(kind))
 
 
-def _list_updater(kind: Any, check: Check, depth: int) -> Update:
-    update_item, is_comparable = updater(kind[1], depth - 1), _is_comparable(kind[1])
+def _list_updater(kind: Any, in_full: Update, depth: int) -> Update:
+    check, update_item = checker(kind, "objects", depth), updater(kind[1], depth - 1)
+    is_comparable = _is_comparable(kind[1])
 
-    def update(value: Any, old: Any) -> Any:
+    def update(value: Any, old: Any, parts: list[Any]) -> Any:
         if type(value) is not list or len(value) > MAX_ITEMS:
-            return check(value)
+            return in_full(value, old, parts)
+        parts.append(value)
         olds = old._items if type(old) is FrozenList else ()
         items: list[Any] = []
-        is_same = type(old) is FrozenList and len(value) == len(olds)
+        is_same = len(value) == len(olds) and type(old) is FrozenList
         try:
             for item in value:  # most such lists are short, and then a loop is quickest
                 was = olds[len(items)] if len(items) < len(olds) else None
-                items.append(new := update_item(item, was))
+                items.append(new := update_item(item, was, parts))
                 is_same = is_same and new is was
         except Invalid:
             return check(value)
         return old if is_same else FrozenList(items)
 
-    def update_plain(value: Any, old: Any) -> Any:
+    def update_plain(value: Any, old: Any, parts: list[Any]) -> Any:
         if type(value) is not list or type(old) is not FrozenList:
-            return check(value)
+            return in_full(value, old, parts)
+        parts.append(value)
         olds = old._items
         if len(olds) <= _LONG or len(value) > MAX_ITEMS:
             is_same = len(value) == len(olds) and (not olds or all(map(is_, value, olds)))
@@ -90,22 +116,26 @@ def _list_updater(kind: Any, check: Check, depth: int) -> Update:
     return update_plain if _is_plain(kind[1]) else update
 
 
-def _dict_updater(kind: Any, check: Check, depth: int) -> Update | None:
-    check_key, update_item = checker(kind[1], "objects", depth - 1), updater(kind[2], depth - 1)
+def _dict_updater(kind: Any, in_full: Update, depth: int) -> Update | None:
+    check, check_key = checker(kind, "objects", depth), checker(kind[1], "objects", depth - 1)
+    update_item = updater(kind[2], depth - 1)
 
-    def update(value: Any, old: Any) -> Any:
+    def update(value: Any, old: Any, parts: list[Any]) -> Any:
         if type(value) is not dict or type(old) is not FrozenMap or len(value) > MAX_ITEMS:
-            return check(value)
+            return in_full(value, old, parts)
+        parts.append(value)
         try:
             keys = [*map(check_key, value)]
-            new = FrozenMap(zip(keys, map(update_item, value.values(), map(old.get, keys)), strict=True))
+            items = map(update_item, value.values(), map(old.get, keys), repeat(parts))
+            new = FrozenMap(zip(keys, items, strict=True))
         except Invalid:
             return check(value)
         return old if _has_same_entries(new, old) else new
 
-    def update_plain(value: Any, old: Any) -> Any:
+    def update_plain(value: Any, old: Any, parts: list[Any]) -> Any:
         if type(value) is not dict or type(old) is not FrozenMap:
-            return check(value)
+            return in_full(value, old, parts)
+        parts.append(value)
         if len(old) <= _LONG or len(value) > MAX_ITEMS:
             return old if _has_same_entries(value, old) else check(value)
         changed = {*_changed(value, value, old), *_changed(value, value.values(), old.values())}
@@ -118,12 +148,14 @@ def _dict_updater(kind: Any, check: Check, depth: int) -> Update | None:
     return update_plain if _is_plain(kind[1]) and _is_plain(kind[2]) else update
 
 
-def _set_updater(kind: Any, check: Check, depth: int) -> Update | None:
+def _set_updater(kind: Any, in_full: Update, depth: int) -> Update | None:
+    check = checker(kind, "objects", depth)
     shortest = _LONG if has_any(kind[1], "int", "bool") else 0  # `==` would take True for 1
 
-    def update(value: Any, old: Any) -> Any:
-        if not (isinstance(value, set) and type(old) is FrozenSet and shortest <= len(value) <= MAX_ITEMS):
-            return check(value)
+    def update(value: Any, old: Any, parts: list[Any]) -> Any:
+        if type(value) not in _SETS or type(old) is not FrozenSet or not shortest <= len(value) <= MAX_ITEMS:
+            return in_full(value, old, parts)
+        parts.append(value)
         if (items := frozenset(value)) == old.members:
             return old
         try:
@@ -131,29 +163,32 @@ def _set_updater(kind: Any, check: Check, depth: int) -> Update | None:
         except Invalid:
             return check(value)
 
-    return update if _is_comparable(kind[1]) else None
+    return update if _is_comparable(kind[1]) and is_mutable(kind) else None
 
 
-def _dataclass_updater(kind: Any, check: Check, depth: int) -> Update | None:
+def _dataclass_updater(kind: Any, in_full: Update, depth: int) -> Update | None:
     """It is written out for each class, since a loop over the fields takes three times as long."""
-    _, title, *parts = kind
-    if not parts or OPTIONAL in [default for _, _, default in parts]:
+    _, title, *fields = kind
+    if not fields or OPTIONAL in [default for _, _, default in fields]:
         return None
-    blank: dict[str, Any] = {name: ABSENT for name, _, _ in parts}
-    scope = {"cls": kind.cls, "check": check, "blank": blank, "keys": frozenset(blank), "title": title}
+    blank: dict[str, Any] = {name: ABSENT for name, _, _ in fields}
+    scope = {"cls": kind.cls, "in_full": in_full, "blank": blank, "keys": frozenset(blank), "title": title}
     reading, is_unchanged, entries = [], [], []
-    is_tagged = parts[0][:2] == (TAG, ("literal", title))
-    for number, (name, part, _) in enumerate(parts):
+    is_tagged = fields[0][:2] == (TAG, ("literal", title))
+    for number, (name, inner, _) in enumerate(fields):
         new, was, update = f"new_{number}", f"old[{name!r}]", f"update_{number}"
-        scope[update] = updater(part, depth - 1)
+        scope[update] = updater(inner, depth - 1)
         given = "title" if is_tagged and not number else f"value.{name}"
-        test = quick_test(part, new) or "False"
-        reading.append(f"{new} = {given}" if _is_plain(part) else f"{new} = {update}({given}, {was})")
+        test = quick_test(inner, new) or "False"
+        reading.append(f"{new} = {given}" if _is_plain(inner) else f"{new} = {update}({given}, {was}, parts)")
         is_unchanged.append(f"{new} {'==' if given == 'title' else 'is'} {was}")
-        entries.append(f"{name!r}: {new}" + f" if {test} else {update}({new}, None)" * _is_plain(part))
+        entries.append(
+            f"{name!r}: {new}" + f" if {test} else {update}({new}, None, parts)" * _is_plain(inner)
+        )
     source = _DATACLASS_SOURCE.format(
         has_other_attributes="not keys.issuperset(value.__dict__)" if kind.cls.__dictoffset__ else False,
         has_other_tag=f"old[{TAG!r}] != title" if is_tagged else False,
+        noting="parts.append(value)" if is_mutable(kind) else "",
         reading="; ".join(reading),
         is_unchanged=" and ".join(is_unchanged),
         entries=", ".join(entries),
@@ -161,20 +196,37 @@ def _dataclass_updater(kind: Any, check: Check, depth: int) -> Update | None:
     return compiled(source, "update", FrozenMap=FrozenMap, Invalid=Invalid, **scope)
 
 
-def _union_updater(kind: Any, check: Check, depth: int) -> Update | None:
+def _union_updater(kind: Any, in_full: Update, depth: int) -> Update | None:
     members = [member for member in kind[1:] if member != "None"]
     by_class = {each.cls: updater(each, depth) for each in members if each[0] == "dataclass"}
     if len(members) == 1 and members[0][0] in ("list", "dict"):
         by_class[members[0].cls] = updater(members[0], depth)
+    return (
+        (lambda value, old, parts: by_class.get(type(value), in_full)(value, old, parts))
+        if by_class
+        else None
+    )
 
-    def update(value: Any, old: Any) -> Any:
-        return by_class[type(value)](value, old) if type(value) in by_class else check(value)
 
-    return update if by_class else None
+def _recursive_updater(kind: Any, in_full: Update, depth: int) -> Update:
+    made: list[Update] = []  # when a value first reaches this depth
+
+    def update(value: Any, old: Any, parts: list[Any]) -> Any:
+        if not made:
+            made.append(updater(unfolded(kind), depth))
+        return made[0](value, old, parts)
+
+    return update
 
 
-def _grid_updater(kind: Any, check: Check, depth: int) -> Update:
-    return lambda value, old: value._stored() if type(value) is Grid else check(value)
+def _grid_updater(kind: Any, in_full: Update, depth: int) -> Update:
+    def update(value: Any, old: Any, parts: list[Any]) -> Any:
+        if type(value) is not Grid or value._is_stored:
+            return in_full(value, old, parts)
+        parts.append(value)
+        return value._stored()
+
+    return update
 
 
 def _has_same_entries(new: dict[Any, Any], old: FrozenMap) -> bool:
@@ -198,11 +250,12 @@ def _changed(wanted: Iterable[Any], new: Iterable[Any], old: Iterable[Any]) -> I
 
 
 _NOTHING = repeat(ABSENT)
-_UPDATERS: dict[str, Callable[[Any, Check, int], Update | None]] = {
+_UPDATERS: dict[str, Callable[[Any, Update, int], Update | None]] = {
     "list": _list_updater,
     "dict": _dict_updater,
     "set": _set_updater,
     "dataclass": _dataclass_updater,
     "union": _union_updater,
+    "recursive": _recursive_updater,
     "Grid": _grid_updater,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any, NoReturn, overload
 
@@ -18,18 +19,17 @@ _MASK = 2**64 - 1
 class Dice:
     """`given` are the first numbers, for a test that chooses them."""
 
-    __slots__ = ("_given", "_mixed", "_start", "drawn", "is_open", "random", "seed")
+    __slots__ = ("_given", "_start", "drawn", "is_open", "random", "seed")
 
     def __init__(self, seed: int, start: int, given: Sequence[float]) -> None:
         note_dice_read()
-        self._given, self.drawn, self.is_open = given, 0, True
+        self.seed, self._start, self._given, self.drawn, self.is_open = seed, start, given, 0, True
         self.random: random.Random | None = None  # on these dice, once it has been asked for
-        self.follow(seed, start)
 
     def follow(self, seed: int, start: int) -> None:
         """Go on from where the world's stream now is."""
         self._given = self._given[self.drawn :]
-        self.seed, self._mixed, self._start, self.drawn = seed, _mix(seed), start, 0
+        self.seed, self._start, self.drawn = seed, start, 0
 
     @property
     def position(self) -> int:
@@ -45,7 +45,7 @@ class Dice:
         if index < len(self._given):
             return self._given[index]
         # SplitMix64: any draw is a function of the seed and its position, on every platform and version.
-        state = _mix((self._mixed + (self._start + index + 1) * 0x9E3779B97F4A7C15) & _MASK)
+        state = _mix((_mixed(self.seed) + (self._start + index + 1) * 0x9E3779B97F4A7C15) & _MASK)
         return (state >> 11) / 2**53
 
     def draw(self) -> float:
@@ -102,3 +102,6 @@ def _mix(state: int) -> int:
     state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 & _MASK
     state = (state ^ state >> 27) * 0x94D049BB133111EB & _MASK
     return state ^ state >> 31
+
+
+_mixed = lru_cache(maxsize=64)(_mix)  # for seeds

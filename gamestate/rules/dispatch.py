@@ -89,7 +89,10 @@ class Dispatcher:
         )
         self._referring = [field for field in fields_of(event) if has_references(field.kind)]
         self.targets = {field.name: targets_of(field.kind) for field in self._referring}
-        self.targeted = [(name, self.targets.get(name)) for name in self.addresses]
+        limited = {name: frozenset(each) for name, each in self.targets.items() if "" not in each}
+        self.targeted = [
+            (name, limited.get(name)) for name in self.addresses
+        ]  # with the templates that each takes
         has_inner_references = any({*options_of(each.kind)} - {"Symbol", "None"} for each in self._referring)
         self.has_more_checks = bool(self.collections or has_inner_references)
         self.has_inner_addresses = any(

@@ -73,11 +73,11 @@ class Executor(msgspec.Struct, gc=False):
         """
         draft, subject, find = self.draft, None, dispatcher.find
         needs_reach = not is_emitted and event.reach
-        for name, targets in dispatcher.targeted:
+        for name, taken in dispatcher.targeted:
             if isinstance(address := getattr(event, name), Symbol):
                 found = find(draft, address, actor, needs_reach)
-                if targets and found and not fits(targets, draft.schema[found].lineage):
-                    raise Refused(f"{address} is not a {wanted(targets)}.")
+                if taken and found and taken.isdisjoint(draft.schema[found].lineage):
+                    raise Refused(f"{address} is not a {wanted(dispatcher.targets[name])}.")
                 if subject is None:
                     subject, template = address.printed, template or found
         if dispatcher.has_more_checks:

@@ -18,7 +18,7 @@ from gamestate.rules.executor import NO_RULE, Executor
 from gamestate.rules.timers import Timers
 from gamestate.state.editing import counters
 from gamestate.state.editing.definitions import making
-from gamestate.state.editing.dice import dice_of, set_dice
+from gamestate.state.editing.dice import dice_of, set_draws
 from gamestate.state.editing.editor import Editor
 from gamestate.state.queries import collections
 from gamestate.state.queries.bindings import T
@@ -186,8 +186,8 @@ class Globals:
         """Give the draft this rule's edits, and tell it how far the dice have moved on."""
         if runner.editor is not None and (writes := runner.editor.flush()):
             runner.log.append((self._rule, writes))
-        if self._dice is not None:
-            set_dice(runner.draft, self._dice.seed, self._dice.position)
+        if self._dice is not None and self._dice.drawn:
+            set_draws(runner.draft, self._dice.position)
 
     def _run(self, commands: Sequence[Cmd]) -> Any:
         runner, dice = self._runner or self._open(), self._dice

@@ -25,7 +25,7 @@ from gamestate.state.storage.table import Table
 from gamestate.state.world import World
 from symbols.symbol import unchecked
 
-_FEW = 8
+_FEW = 4
 
 
 def stored_delta(before: World, after: World) -> Delta:
@@ -74,38 +74,36 @@ def sources_of(world: World, key: str, setting: str | None) -> list[tuple[str, s
 def stored_edits(writes: Writes, before: World, after: World, delta: Delta) -> tuple[Any, Any]:
     """Which settings were written, and those of the values that the step went on to replace.
 
-    A few small values are kept with their ids. The delta has the others, and mostly the ids too, as a block.
+    A few scalars are kept with their ids. The delta has the others, and mostly the ids too, as a block.
     """
-    collections = []
-    for column in writes.values():
-        if len(column) > _FEW:
-            break
-        for value in column.values():
-            if type(value) in COLLECTIONS:
-                collections.append(value)
-    else:
-        whole = [*writes.items()]
-        if not collections or (whole := packed_if_small(collections, whole)):
-            return whole, ()
-    written: list[Any] = []
-    table, replaced = after._table, []
-    edited, placed = table.edited or {}, table.placed
+    written: dict[str, Any] = writes
+    replaced: tuple[Any, ...] = ()
     for name, column in writes.items():
-        if len(edited[name]) == 1 and (not placed or column.keys().isdisjoint(placed)):
+        if len(column) <= _FEW:
+            for value in column.values():
+                if type(value) in COLLECTIONS:
+                    break
+            else:
+                continue
+        table = after._table
+        written = writes.copy() if written is writes else written
+        if table.edited and len(table.edited[name]) == 1 and column.keys().isdisjoint(table.placed or ()):
             field, number = SETTING + name, len(delta) - 1
             while field not in delta[number][1]:
                 number -= 1
-            written.append((name, number))
-            continue
-        written.append((name, [*column]))
-        for key, value in column.items():
-            if _own(table, key, name) is not value:
-                replaced.append((key, name, *_replacement(before._table, key, name, value)))
+            written[name] = number
+        else:
+            written[name] = [*column]
+            lost = [key for key, value in column.items() if _own(table, key, name) is not value]
+            if lost:
+                replaced += (
+                    *[(key, name, *_replacement(before._table, key, name, column[key])) for key in lost],
+                )
     return written, replaced
 
 
 def _replacement(before: Table, key: str, name: str, value: Any) -> tuple[Any, Any]:
-    if type(value) not in COLLECTIONS or packed_if_small([value], value):
+    if type(value) not in COLLECTIONS or packed_if_small([value]):
         return None, value
     old, new = shrunk(_own(before, key, name), value)
     return old if type(old) is ItemDiff else None, new
@@ -115,7 +113,7 @@ def edit_commands(stored: Any, before: World, after: World, delta: Delta) -> Ite
     """The commands for what `stored_edits` gave."""
     columns, replaced = stored
     values = {(key, name): (old, new) for key, name, old, new in replaced}
-    for name, keys in columns:
+    for name, keys in dict(columns).items():
         for key in delta[keys][0] if type(keys) is int else keys:
             if isinstance(keys, dict):
                 value = keys[key]

@@ -10,6 +10,8 @@ import pytest
 from gamestate import Event, Globals, Grid, MessageError, SettingError, Symbol, Template, WorldBuilder
 from gamestate.model.field_checks import checker
 from gamestate.model.field_hints import type_of
+from gamestate.model.field_types import unfolded
+from gamestate.model.parts import parts_of
 from gamestate.model.readers import reader
 from gamestate.model.updates import updater
 from gamestate.model.values import MAX_DEPTH, Invalid, same
@@ -48,6 +50,17 @@ class Curse:
     size: float = 1.0
 
 
+@dataclass
+class Bag:
+    size: int
+    bags: "list[Bag]"
+
+
+@dataclass(frozen=True)
+class Label:
+    words: list[str]
+
+
 def with_extra(value):
     value.extra = 1
     return value
@@ -60,6 +73,12 @@ ITEMS = [
     *((1, 2), (1, True), (1, 2, 3), (1, 2.0), Point(1, 2.0), Point(1, 2), Point("1", 2.0)),
 ]
 MAKERS = [
+    *(
+        lambda: Bag(1, []),
+        lambda: Bag(1, [Bag(2, [Bag(3, [])])]),
+        lambda: Bag(1, [Bag(None, [])]),
+        lambda: Label(["a"]),
+    ),
     *(
         lambda: Effect(1),
         lambda: Effect(2, Side.RIGHT, ["a"]),
@@ -79,7 +98,18 @@ PLAIN = [
     *(int, float, str, bool, Symbol, Side, Point, tuple[int, int], Literal["left", "up"]),
     *(int | float, str | None, Side | None, Symbol | str),
 ]
-COMPOUND = [Effect, Shield, Shield | Curse | None, list[int], list[int] | None, dict[int, int], Grid, Any]
+COMPOUND = [
+    Bag,
+    Label,
+    Effect,
+    Shield,
+    Shield | Curse | None,
+    list[int],
+    list[int] | None,
+    dict[int, int],
+    Grid,
+    Any,
+]
 HINTS = [
     *COMPOUND,
     *(list[item] for item in PLAIN + COMPOUND),
@@ -107,32 +137,35 @@ def fitting(check, value):
 def test_an_edited_value_is_stored_as_the_checker_would_store_it(hint):
     kind, random = type_of(hint), Random(str(hint))
     check, update, read = checker(kind, "objects"), updater(kind), reader(kind, True)
+    family = (unfolded(kind) if kind[0] == "recursive" else kind)[0]
     makers = [*MAKERS, *[lambda item=item: item for item in ITEMS]]
     keys = [Side.LEFT, Side.RIGHT] if "Side," in str(hint) else range(80)
     wrap = {"list": list, "dict": lambda items: dict(zip(keys, items, strict=False)), "set": set}
-    wrap = wrap.get(kind[0], lambda items: items[0])
-    if kind[0] == "set":
+    wrap = wrap.get(family, lambda items: items[0])
+    if family == "set":
         makers = makers[len(MAKERS) :]
     good = [make for make in makers if fitting(check, wrap([make()]))]
     for _ in range(25):
         old = check(wrap([random.choice(good)() for _ in range(random.choice([1, 2, 3, 70]))]))
         value = read(old)
-        assert same(update(value, old), old)
+        assert same(update(value, old, []), old)
         new = random.choice(random.choice([good, makers]))()
-        if kind[0] == "list":
+        if family == "list":
             at = random.choice([0, len(value) // 2, len(value)])
             if len(value) > 64 and value[at : at + 1] == [new]:
                 continue  # a long list keeps its 1 where a rule puts True
             value[at : at + random.randrange(2)] = [new] * random.randrange(2)
-        elif kind[0] == "dict":
+        elif family == "dict":
             value.pop(random.choice(keys), None)
             value[random.choice([*keys, 99, "left"])] = new
-        elif kind[0] == "set":
+        elif family == "set":
             value.pop()
             value.add(new)
         else:
             value = new
-        assert same(outcome(update, value, old), outcome(check, value)), value
+        parts = []
+        assert same(outcome(update, value, old, parts), outcome(check, value)), value
+        assert not fitting(check, value) or list(map(id, parts)) == list(map(id, parts_of(value)))
 
 
 @pytest.mark.parametrize("hint", PLAIN, ids=str)
@@ -167,8 +200,8 @@ def test_what_a_rule_left_alone_is_shared_with_the_old_stored_value():
     kind = type_of(dict[str, list[Effect]])
     old = checker(kind, "objects")({"kept": [Effect(1)], "edited": [Effect(2), Effect(3, notes=["a"])]})
     value = reader(kind, True)(old)
-    assert updater(kind)(value, old) is old
+    assert updater(kind)(value, old, []) is old
     value["edited"][1].turns += 1
-    new = updater(kind)(value, old)
+    new = updater(kind)(value, old, [])
     assert new["kept"] is old["kept"] and new["edited"][0] is old["edited"][0]
     assert new["edited"][1]["turns"] == 4 and new["edited"][1]["notes"] is old["edited"][1]["notes"]

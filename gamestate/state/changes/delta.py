@@ -113,8 +113,8 @@ def shrink(delta: Delta, plain: Container[str] = ()) -> Delta:
         for field, (olds, news) in fields.items():
             may_be_mixed = len(olds) > 1 and not (field[1:] in plain and field[0] == SETTING)
             if COLLECTIONS.intersection(map(type, olds)) if may_be_mixed else type(olds[0]) in COLLECTIONS:
-                was = packed_if_small(olds, olds)
-                now = was and packed_if_small(news, news)
+                was = packed_if_small(olds)
+                now = was and packed_if_small(news)
                 fields[field] = (was, now) if now else _shrunk(olds, news)
     return delta
 
@@ -124,12 +124,12 @@ def _shrunk(olds: Sequence[Any], news: Sequence[Any]) -> Column:
     return [old for old, _ in pairs], [new for _, new in pairs]
 
 
-def packed_if_small(values: Sequence[Any], data: object) -> Any:
-    """Data that holds these values, packed. None unless they are so small that finding differences would not pay."""
+def packed_if_small(values: Sequence[Any]) -> Any:
+    """The values, packed. None unless they are so small that finding differences would not pay."""
     for value in values:
         if type(value) is Grid or length_hint(value._items if type(value) is FrozenList else value) > _FEW:
             return None
-    return packed_within(data, _SMALL * len(values))
+    return packed_within(values, _SMALL * len(values))
 
 
 def apply_delta(draft: Draft, delta: Delta, forward: bool) -> Iterator[str]:

@@ -9,7 +9,11 @@ def dice_of(draft: Draft) -> tuple[int, int]:
     return draft.get(SEED), draft.get(DRAWS)
 
 
+def set_draws(draft: Draft, draws: int) -> None:
+    if draft.get(DRAWS) != draws:
+        draft.put(DRAWS, draws)
+
+
 def set_dice(draft: Draft, seed: int, draws: int) -> None:
-    for key, value in ((SEED, seed), (DRAWS, draws)):
-        if draft.get(key) != value:
-            draft.put(key, value)
+    draft.put(SEED, seed)
+    set_draws(draft, draws)

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import WorldError
+from gamestate.model.field_types import family_of, options_of
 from gamestate.model.fields import Field
 from gamestate.model.template import Template, resolved, unknown_field
 from gamestate.model.values import Invalid
@@ -43,13 +44,14 @@ def select(
     tests = {}
     for name, value in fields.items():
         try:
-            fields[name] = declared[name].check(value)
+            if callable(value) and not _is_a_value(declared[name], value):
+                tests[name] = _test_of(table, declared[name], value)
+            else:
+                fields[name] = declared[name].check(value)
         except KeyError:
             raise unknown_field(kind.__name__, template, name, declared) from None
         except Invalid as error:
-            if not callable(value):
-                raise error.at(kind.__name__, name) from None
-            tests[name] = _test_of(table, declared[name], value)
+            raise error.at(kind.__name__, name) from None
     if at is None and within is None and fields and not tests:
         return _by_values(table, template, fields)
     values = {name: value for name, value in fields.items() if name not in tests} if tests else fields
@@ -93,12 +95,24 @@ def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Fiel
     return found
 
 
+def _is_a_value(field: Field, value: object) -> bool:
+    """A class whose objects a field holds may also have a `__call__`."""
+    return any(type(value) is getattr(option, "cls", None) for option in options_of(field.typed))
+
+
 def _test_of(table: Table, field: Field, test: Test) -> Test:
     """A field that a view hides passes no test."""
-    read = field.read
+    read = None if test is bool and all(map(_is_true_as_stored, options_of(field.typed))) else field.read
     on_stored = test if read is None else lambda stored: test(read(stored))
     is_whole = not table.schema.is_partial
     return on_stored if is_whole else lambda stored: stored is not ABSENT and on_stored(stored)
+
+
+def _is_true_as_stored(kind: Any) -> bool:
+    """Whether a value of this type is true just when its stored form is."""
+    if kind[0] == "dataclass":
+        return len(kind) > 2 and not (hasattr(kind.cls, "__bool__") or hasattr(kind.cls, "__len__"))
+    return family_of(kind) in ("None", "list", "dict", "set")
 
 
 def _has(table: Table, row: Row, values: dict[str, Any]) -> bool:
@@ -156,12 +170,17 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
 
 def _passing(table: Table, template: str, name: str, test: Test) -> list[str]:
     found: list[str] = []
-    chunks = table.settle()
+    if table.records or (table.cells and table.may_unset):
+        table.settle()
+    waiting, chunks = (table.cells or {}).get(name), table.chunks
     for member in table.schema.family(template):
         default = table.defaults(member).get(name, ABSENT)
         for chunk in chunks[member].items if member in chunks else ():
-            if name in chunk.columns:
-                found += compress(chunk.ids, map(test, chunk.values(name, default)))
+            if waiting or name in chunk.columns:
+                values = chunk.values(name, default)
+                found += compress(
+                    chunk.ids, map(test, map(waiting.get, chunk.ids, values) if waiting else values)
+                )
             elif test(default):
                 found += chunk.ids
     return found

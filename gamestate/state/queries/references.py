@@ -1,6 +1,6 @@
 """Finds the references that name nothing or the wrong kind."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, compress, repeat
 from operator import not_
 from typing import Any, NamedTuple
@@ -80,10 +80,20 @@ def _written_cells(before: Table, table: Table, is_patched: bool) -> Iterator[tu
         if old and not is_same and (new or is_patched):
             lost.append(old)
     for name, writes in table.edited.items() if is_next and table.edited else ():
-        for key in dict.fromkeys(chain(*writes)) if name in schema.references else ():
-            if (row := table.get(key)) and name in schema[row.shape.template].references:
-                yield key, name
+        if name in schema.references:
+            yield from zip(_with_distinct_values(table, name, dict.fromkeys(chain(*writes))), repeat(name))
     yield from sorted(referrers(table, lost))
+
+
+def _with_distinct_values(table: Table, name: str, keys: Collection[str]) -> Iterable[str]:
+    """Of the records in which a field has one type and the very same value, one is enough to check."""
+    found: dict[object, str] = {}
+    rows, schema = [*filter(None, table.rows(keys))], table.schema
+    values = table.own_settings([row.id for row in rows], name) if rows else ()
+    for row, value in zip(rows, values, strict=True):
+        if value is not None and (kind := schema[row.shape.template].references.get(name)):
+            found.setdefault(row.id if value is ABSENT else (id(kind), id(value)), row.id)
+    return found.values()
 
 
 def _templates_to_check(schema: Schema, was: Schema | None) -> Iterator[str]:
