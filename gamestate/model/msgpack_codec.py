@@ -1,7 +1,7 @@
 """Settings as msgpack. Values that are `same` give the same bytes, and no others do."""
 
 from enum import Enum
-from functools import partial
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -115,23 +115,30 @@ def _widened(data: bytes) -> bytes:
     return bytes(wide)
 
 
-def _encode_other(takes_grids: bool, value: Any) -> Any:
-    kind = type(value)
-    if kind is FrozenList:
-        return [_LIST, *value._items]
-    if isinstance(value, Symbol):
-        return Ext(SYMBOL_EXT, value.printed.encode())
-    if kind is FrozenSet:
-        return _SET, *value
-    if kind is ItemDiff:
-        return _ITEM_DIFF, value.kind, value.entries
-    if value is ABSENT:
-        return _ABSENT
-    if kind is Grid and takes_grids:
-        return _packed_grid(value)
-    if type(plain := unboxed(value)) is not kind:
-        return plain
-    raise SettingError(f"a {kind.__name__} cannot be saved")
+@lru_cache(maxsize=2048)
+def _packed_symbol(printed: str) -> Ext:
+    return Ext(SYMBOL_EXT, printed.encode())
+
+
+def _new_encoder(takes_grids: bool) -> msgspec.msgpack.Encoder:
+    def encode_other(value: Any) -> Any:
+        if (kind := type(value)) is FrozenList:
+            return [_LIST, *value._items]
+        if isinstance(value, Symbol):
+            return _packed_symbol(value.printed)
+        if kind is FrozenSet:
+            return _SET, *value
+        if kind is ItemDiff:
+            return _ITEM_DIFF, value.kind, value.entries
+        if value is ABSENT:
+            return _ABSENT
+        if kind is Grid and takes_grids:
+            return _packed_grid(value)
+        if type(plain := unboxed(value)) is not kind:
+            return plain
+        raise SettingError(f"a {kind.__name__} cannot be saved")
+
+    return msgspec.msgpack.Encoder(enc_hook=encode_other)
 
 
 def _decode_extension(code: int, data: memoryview) -> Any:
@@ -142,7 +149,6 @@ def _decode_extension(code: int, data: memoryview) -> Any:
     return ABSENT if data == _ABSENT.data else _Tag(bytes(data))
 
 
-_encoder = msgspec.msgpack.Encoder(enc_hook=partial(_encode_other, True))
-_gridless_encoder = msgspec.msgpack.Encoder(enc_hook=partial(_encode_other, False))
+_encoder, _gridless_encoder = _new_encoder(True), _new_encoder(False)
 _raw_decoder = msgspec.msgpack.Decoder(msgspec.Raw)
 _any_decoder = decoder(Any)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import struct
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
@@ -13,7 +14,13 @@ import msgspec
 from gamestate.model.errors import RuleError, WorldError
 from gamestate.state.reads import note_dice_read
 
-_MASK = 2**64 - 1
+_MASK, _STEP = 2**64 - 1, 0x9E3779B97F4A7C15
+# Python multiplies one long integer sooner than many short ones. So a block of numbers lies in one, 128 bits apart.
+_BLOCK = 32
+_EACH = sum(1 << 128 * number for number in range(_BLOCK))
+_STEPS = sum((number + 1) * _STEP << 128 * number for number in range(_BLOCK))
+_MASKS = _MASK * _EACH
+_unpack = struct.Struct("<" + "Q8x" * _BLOCK).unpack
 
 
 class Dice:
@@ -44,9 +51,8 @@ class Dice:
             self.drawn = index + 1
         if index < len(self._given):
             return self._given[index]
-        # SplitMix64: any draw is a function of the seed and its position, on every platform and version.
-        state = _mix((_mixed(self.seed) + (self._start + index + 1) * 0x9E3779B97F4A7C15) & _MASK)
-        return (state >> 11) / 2**53
+        position = self._start + index
+        return _block(self.seed, position // _BLOCK)[position % _BLOCK] * 2.0**-53
 
     def draw(self) -> float:
         return self.number(self.drawn)
@@ -98,10 +104,15 @@ class WorldRandom(random.Random):
     seed = getstate = setstate = _refuse
 
 
-def _mix(state: int) -> int:
-    state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 & _MASK
-    state = (state ^ state >> 27) * 0x94D049BB133111EB & _MASK
-    return state ^ state >> 31
+@lru_cache(maxsize=64)
+def _block(seed: int, number: int) -> tuple[int, ...]:
+    """Numbers of 53 bits from SplitMix64. Each is a function of the seed and its position, on every platform."""
+    start = _mix(seed) + number * _BLOCK * _STEP & _MASK
+    numbers = _mix(start * _EACH + _STEPS & _MASKS) >> 11 & _MASKS
+    return _unpack(numbers.to_bytes(16 * _BLOCK, "little"))
 
 
-_mixed = lru_cache(maxsize=64)(_mix)  # for seeds
+def _mix(states: int) -> int:
+    states = ((states ^ states >> 30) & _MASKS) * 0xBF58476D1CE4E5B9 & _MASKS
+    states = ((states ^ states >> 27) & _MASKS) * 0x94D049BB133111EB & _MASKS
+    return (states ^ states >> 31) & _MASKS

@@ -139,7 +139,7 @@ class Globals:
 
     def do(self, *commands: Cmd) -> None:
         """Run commands now, `Emit` included. If one fails or is refused, it raises and none has happened."""
-        self._run(list(commands))
+        self._run([*commands])
 
     @property
     def random(self) -> random.Random:
@@ -160,7 +160,7 @@ class Globals:
         if not isinstance(sides, int) or sides < 1:
             raise WorldError(f"a die has a whole number of sides from 1 up, not {sides!r}")
         dice = self._dice if self._runner and self._dice else self._open_dice()
-        return 1 + (int(dice.number(dice.drawn) * 2**53) * sides >> 53)
+        return 1 + (int(dice.number(dice.drawn) * 2.0**53) * sides >> 53)
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""
@@ -179,7 +179,8 @@ class Globals:
 
     def _open_dice(self, given: Sequence[float] = ()) -> Dice:
         if self._dice is None or self._runner is None:
-            self._dice = Dice(*dice_of(self._open().draft), given)
+            seed, start = dice_of((self._runner or self._open()).draft)
+            self._dice = Dice(seed, start, given)
         return self._dice
 
     def _flush(self, runner: Executor) -> None:

@@ -142,14 +142,17 @@ class Editor(LiveValues):
         writes = {**self.writes}
         self.writes.clear()
         self._draft.write(writes)
-        for name in writes if self._answers else ():
-            self._answers.pop(name, None)
+        for name in self._answers:
+            if name in writes:
+                self._answers[name].clear()
         return writes
 
     def refresh(self) -> None:
         """Bring the objects up to what commands have written. Call it before a rule starts or goes on."""
         draft = self._draft
-        self._reload(draft.written[self.seen :] if draft.placed or draft.has_set else ())
+        if draft.placed or draft.has_set or draft.schema is not self._schema:
+            self._reload(draft.written[self.seen :])
+        self.seen = len(draft.written)
 
     def checkpoint(self) -> Checkpoint:
         """What `roll_back` needs. There must be no writes since the last flush."""
