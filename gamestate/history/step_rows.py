@@ -36,7 +36,7 @@ from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
 from gamestate.model.values import MAX_METADATA_DEPTH, all_names, all_plain
 from gamestate.rules.step import Step
 from gamestate.state.changes.delta import Delta
-from gamestate.state.replay import stored_edits
+from gamestate.state.replay import logged_as_written, stored_edits
 
 MAX_IDLE_RUN = 64
 CHOSEN, UNCHOSEN, IDLE = b"c", b"u", b"i"  # a row's first byte, in upper case if the rest is compressed
@@ -62,10 +62,14 @@ _delta_decoder = decoder(list[tuple[tuple[str, ...], dict[str, tuple[list[Any], 
 
 
 def step_row(step: Step, delta: Delta) -> bytes:
-    log = [
-        (rule, stored_edits(ran, step.before, step.after, delta) if type(ran) is dict else _as_data(ran))
-        for rule, ran in step.log
-    ]
+    log, in_full = [], logged_as_written(step.after)
+    for rule, ran in step.log:
+        if type(ran) is not dict:
+            log.append((rule, _as_data(ran)))
+        elif in_full.issuperset(ran):
+            log.append((rule, (ran, ())))
+        else:
+            log.append((rule, stored_edits(ran, in_full, step.before, step.after, delta)))
     body = pack((_as_data(step.event), step.acted, step.rule, log, delta, step.dropped))
     return (CHOSEN if step.event.chosen else UNCHOSEN) + body
 

@@ -12,6 +12,8 @@ from typing import Any, NoReturn, overload
 import msgspec
 
 from gamestate.model.errors import RuleError, WorldError
+from gamestate.state.editing.dice import dice_of, set_draws
+from gamestate.state.editing.draft import Draft
 from gamestate.state.reads import note_dice_read
 
 _MASK, _STEP = 2**64 - 1, 0x9E3779B97F4A7C15
@@ -26,21 +28,24 @@ _unpack = struct.Struct("<" + "Q8x" * _BLOCK).unpack
 class Dice:
     """`given` are the first numbers, for a test that chooses them."""
 
-    __slots__ = ("_given", "_start", "drawn", "is_open", "random", "seed")
+    __slots__ = ("_draft", "_given", "_seed", "_start", "drawn", "is_open", "random")
 
-    def __init__(self, seed: int, start: int, given: Sequence[float]) -> None:
+    def __init__(self, draft: Draft, given: Sequence[float]) -> None:
         note_dice_read()
-        self.seed, self._start, self._given, self.drawn, self.is_open = seed, start, given, 0, True
+        self._draft, self._given, self.drawn, self.is_open = draft, given, 0, True
+        self._seed, self._start = dice_of(draft)
         self.random: random.Random | None = None  # on these dice, once it has been asked for
 
-    def follow(self, seed: int, start: int) -> None:
-        """Go on from where the world's stream now is."""
-        self._given = self._given[self.drawn :]
-        self.seed, self._start, self.drawn = seed, start, 0
+    def store(self) -> None:
+        """Move the world's stream past what has been drawn."""
+        if self.drawn:
+            set_draws(self._draft, self._start + self.drawn)
 
-    @property
-    def position(self) -> int:
-        return self._start + self.drawn
+    def follow(self) -> None:
+        """Go on from where the world's stream now is, if commands have moved it."""
+        if (now := dice_of(self._draft)) != (self._seed, self._start + self.drawn):
+            self._given = self._given[self.drawn :]
+            (self._seed, self._start), self.drawn = now, 0
 
     def number(self, index: int) -> float:
         if not 0 <= index < 2**32:
@@ -52,7 +57,7 @@ class Dice:
         if index < len(self._given):
             return self._given[index]
         position = self._start + index
-        return _block(self.seed, position // _BLOCK)[position % _BLOCK] * 2.0**-53
+        return _block(self._seed, position // _BLOCK)[position % _BLOCK] * 2.0**-53
 
     def draw(self) -> float:
         return self.number(self.drawn)
@@ -104,7 +109,7 @@ class WorldRandom(random.Random):
     seed = getstate = setstate = _refuse
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=8)
 def _block(seed: int, number: int) -> tuple[int, ...]:
     """Numbers of 53 bits from SplitMix64. Each is a function of the seed and its position, on every platform."""
     start = _mix(seed) + number * _BLOCK * _STEP & _MASK

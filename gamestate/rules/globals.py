@@ -18,7 +18,6 @@ from gamestate.rules.executor import NO_RULE, Executor
 from gamestate.rules.timers import Timers
 from gamestate.state.editing import counters
 from gamestate.state.editing.definitions import making
-from gamestate.state.editing.dice import dice_of, set_draws
 from gamestate.state.editing.editor import Editor
 from gamestate.state.queries import collections
 from gamestate.state.queries.bindings import T
@@ -179,23 +178,22 @@ class Globals:
 
     def _open_dice(self, given: Sequence[float] = ()) -> Dice:
         if self._dice is None or self._runner is None:
-            seed, start = dice_of((self._runner or self._open()).draft)
-            self._dice = Dice(seed, start, given)
+            self._dice = Dice((self._runner or self._open()).draft, given)
         return self._dice
 
     def _flush(self, runner: Executor) -> None:
         """Give the draft this rule's edits, and tell it how far the dice have moved on."""
         if runner.editor is not None and (writes := runner.editor.flush()):
             runner.log.append((self._rule, writes))
-        if self._dice is not None and self._dice.drawn:
-            set_draws(runner.draft, self._dice.position)
+        if self._dice is not None:
+            self._dice.store()
 
     def _run(self, commands: Sequence[Cmd]) -> Any:
-        runner, dice = self._runner or self._open(), self._dice
+        runner = self._runner or self._open()
         self._flush(runner)
         result = runner.run_now(self._rule, commands, self._actor)
         if runner.editor is not None and runner.editor.seen != len(runner.draft.written):
             runner.editor.refresh()
-        if dice is not None and (now := dice_of(runner.draft)) != (dice.seed, dice.position):
-            dice.follow(*now)
+        if self._dice is not None:
+            self._dice.follow()
         return result

@@ -81,7 +81,7 @@ def read_json(text: str | bytes) -> tuple[World, int]:
         raise invalid(fault.sentence)
     draft.settle()
     draft.flush()
-    draft.written, draft.edited, draft.placed, draft.last = [], None, None, None
+    draft.forget_writes()
     return World(draft.commit()), document.gamestate
 
 

@@ -216,7 +216,7 @@ class WorldBuilder:
         draft.settle()
         draft.flush()
         draft.classes().update({name: (kind, None) for name, kind in self._classes.items()})
-        draft.written, draft.edited, draft.placed, draft.last = [], None, None, None
+        draft.forget_writes()
         return World(draft.snapshot())
 
     def _parts(

@@ -30,10 +30,9 @@ _FEW = 4
 
 def stored_delta(before: World, after: World) -> Delta:
     table = after._table
-    delta = delta_between(before._table, table)
-    # Only a command can write to a record that has no class.
     is_typed = table.edited and table.origin is before._table.written and not table.has_set
-    return shrink(delta, table.schema.plain_fields if is_typed else ())
+    # Only a command can write to a record that has no class.
+    return shrink(delta_between(before._table, table), table.schema.plain_fields if is_typed else ())
 
 
 def moves_only_the_clock(delta: Delta) -> bool:
@@ -71,34 +70,41 @@ def sources_of(world: World, key: str, setting: str | None) -> list[tuple[str, s
     return [(key, SETTING + setting), (key, TEMPLATE_FIELD), *defaults]
 
 
-def stored_edits(writes: Writes, before: World, after: World, delta: Delta) -> tuple[Any, Any]:
-    """Which settings were written, and those of the values that the step went on to replace.
-
-    A few scalars are kept with their ids. The delta has the others, and mostly the ids too, as a block.
-    """
-    written: dict[str, Any] = writes
-    replaced: tuple[Any, ...] = ()
-    for name, column in writes.items():
-        if len(column) <= _FEW:
+def logged_as_written(after: World) -> set[str]:
+    """The settings whose edits a step's row has in full: a few scalars, or those that it wrote several times."""
+    table, names = after._table, set()
+    for name, column in table.edited.items() if table.edited else ():
+        if len(column) <= _FEW or name in table.merged:
             for value in column.values():
                 if type(value) in COLLECTIONS:
                     break
             else:
-                continue
-        table = after._table
-        written = writes.copy() if written is writes else written
-        if table.edited and len(table.edited[name]) == 1 and column.keys().isdisjoint(table.placed or ()):
+                names.add(name)
+    return names
+
+
+def stored_edits(
+    writes: Writes, in_full: set[str], before: World, after: World, delta: Delta
+) -> tuple[Any, Any]:
+    """Which settings were written, and those of the values that the step went on to replace.
+
+    Unless a setting is `in_full`, the delta has its values, and mostly the ids too, as a block.
+    """
+    table, replaced = after._table, []
+    written: dict[str, Any] = writes.copy()
+    for name, column in writes.items():
+        if name in in_full:
+            continue
+        if name not in table.merged:
             field, number = SETTING + name, len(delta) - 1
             while field not in delta[number][1]:
                 number -= 1
             written[name] = number
-        else:
-            written[name] = [*column]
-            lost = [key for key, value in column.items() if _own(table, key, name) is not value]
-            if lost:
-                replaced += (
-                    *[(key, name, *_replacement(before._table, key, name, column[key])) for key in lost],
-                )
+            continue
+        written[name], last = [*column], (table.edited or {}).get(name, {})
+        for key, value in column.items():
+            if last.get(key, ABSENT) is not value:
+                replaced.append((key, name, *_replacement(before._table, key, name, value)))
     return written, replaced
 
 

@@ -7,6 +7,7 @@ import tracemalloc
 import pytest
 
 from gamestate import GAME, Event, Grid, Rules, Set, Store, Tick
+from gamestate.model.msgpack_codec import _packed_symbol
 from symbols.symbol import unchecked
 from tests.history.game import Count, Stir, new_world, play, rules, sql
 from tests.history.test_interrupts import interrupted
@@ -118,7 +119,8 @@ def test_nothing_else_grows_as_a_game_goes_on():
         for _ in range(3):
             for event in (Count(), Tick(1), Tick(1), Stir(0), Stir(14)) * 100:
                 store.dispatch(event)
-            unchecked.cache_clear()  # it has a bound of its own, which these few steps do not reach
+            for cache in (unchecked, _packed_symbol):  # each has a bound, which these few steps do not reach
+                cache.cache_clear()
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:

@@ -4,7 +4,7 @@ A field is WHERE, TEMPLATE_FIELD, SETTING + a name or WAY + a direction of a rec
 that changed the same fields share a block, so that a turn of many monsters is the columns that it wrote.
 """
 
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from operator import length_hint
 from typing import Any, Final, TypeAlias
 
@@ -13,6 +13,7 @@ from gamestate.model.errors import WorldError
 from gamestate.model.frozen import FrozenList
 from gamestate.model.grid import Grid
 from gamestate.model.item_diff import ItemDiff, shrunk, side
+from gamestate.model.live import Writes
 from gamestate.model.msgpack_codec import packed_within
 from gamestate.model.values import COLLECTIONS, same
 from gamestate.state.editing.draft import Draft
@@ -55,7 +56,7 @@ def delta_between(before: Table, after: Table) -> Delta:
             fields = {} if old is new else _fields(before, after, key, old, new)
         if fields:
             delta.append(((key,), fields))
-    return delta + _edited_blocks(before, after, after.edited, placed) if after.edited else delta
+    return delta + _edited_blocks(before, after.edited) if after.edited else delta
 
 
 def delta_at(before: Table, after: Table, keys: Iterable[str]) -> Delta:
@@ -71,31 +72,15 @@ def delta_at(before: Table, after: Table, keys: Iterable[str]) -> Delta:
     return delta
 
 
-def _edited_blocks(
-    before: Table, after: Table, edited: dict[str, list[dict[str, Any]]], placed: Collection[str]
-) -> Delta:
+def _edited_blocks(before: Table, edited: Writes) -> Delta:
     """The settings that a draft wrote, in the order that it first wrote them."""
     blocks: Delta = []
     last = None
-    for name, writes in edited.items():
-        column = writes[0]
-        if len(writes) > 1 or (placed and not column.keys().isdisjoint(placed)):
-            column = _last_values(after, name, writes, placed)
-        if column:
-            if (ids := (*column,)) != last:  # a loop often writes several fields of the same records
-                blocks.append((last := ids, fields := {}))
-            fields[SETTING + name] = before.own_settings(ids, name), [*column.values()]
+    for name, column in edited.items():
+        if (ids := (*column,)) != last:  # a loop often writes several fields of the same records
+            blocks.append((last := ids, fields := {}))
+        fields[SETTING + name] = before.own_settings(ids, name), [*column.values()]
     return blocks
-
-
-def _last_values(table: Table, name: str, writes: list[dict[str, Any]], placed: Collection[str]) -> Any:
-    column: dict[str, Any] = {}
-    for each in writes:
-        column |= each
-    for key in placed:
-        column.pop(key, None)
-    is_current = all(writes) or not column  # an empty one tells that some were taken back
-    return column if is_current else dict(zip(column, table.own_settings([*column], name), strict=True))
 
 
 def fields_by_key(delta: Delta) -> dict[str, dict[str, tuple[Any, Any]]]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from itertools import filterfalse
 from operator import attrgetter
 from sys import getrefcount
 from typing import Any
@@ -50,6 +49,7 @@ class Draft(Table, eq=False, gc=False):
     """
 
     unchecked: dict[str, None] | None = None  # records and templates whose settings may not fit their fields
+    has_rolled_back: bool = False
     last: Table | None = None  # its latest snapshot, unless `write` has been called since
     written_at_last: int = 0  # how long `written` was then
 
@@ -95,12 +95,14 @@ class Draft(Table, eq=False, gc=False):
             waiting = sum(map(len, self.cells.values())) if self.cells else 0
             waiting += sum(map(len, self.records.values())) if self.records else 0
             if waiting > _MAX_WAITING:
-                written = sum(map(len, chain(*self.edited.values()))) if self.edited else 0
+                written = sum(map(len, self.edited.values())) if self.edited else 0
                 self.is_untidy = waiting > _MAX_WAITING + 4 * written
                 if waiting > 8 * _MAX_COPIED:
                     self.settle()
         if self.edited or self.placed:
             self.mark = object()
+            if self.edited and (self.placed or self.has_rolled_back):
+                self._correct_edits(self.edited, self.placed or {})
         if len(self.top) > MAX_TOP:
             self.is_untidy |= len(self.top) > MAX_TOP + 4 * len(self.written)
             if len(self.top) > _MAX_COPIED:
@@ -141,9 +143,12 @@ class Draft(Table, eq=False, gc=False):
         self.layer, self.schema, self.held_ids = snapshot.layer, snapshot.schema, snapshot.held_ids
         self.cells, self.records = cells and cells.copy(), records and _copied(records)
         self.chunks, self.may_unset = snapshot.chunks, snapshot.may_unset
-        for writes in (self.edited or {}).values():
-            writes.append({})  # so that none is taken for the field's only write
+        self.has_rolled_back = True
         self.unchecked = self.last = self.sought = None
+
+    def forget_writes(self) -> None:
+        """For a table that follows from no other."""
+        self.written, self.edited, self.merged, self.placed, self.last = [], None, frozenset(), None, None
 
     def check_fields(self) -> None:
         """Store the settings of what has changed its template as their fields' types, or raise `SettingError`."""
@@ -200,7 +205,7 @@ class Draft(Table, eq=False, gc=False):
             cells, self.may_unset = {}, False
             self.cells = cells
         if (edited := self.edited) is None:
-            edited = self.edited = defaultdict(list)
+            edited = self.edited = {}
         for name, column in writes.items():
             if name not in cells:
                 cells[name] = column
@@ -211,7 +216,12 @@ class Draft(Table, eq=False, gc=False):
             else:
                 self.settle()
                 return self.write(writes)
-            edited[name].append(column)
+            if name not in edited:
+                edited[name] = column
+            elif name in self.merged:
+                edited[name] |= column
+            else:
+                edited[name], self.merged = edited[name] | column, self.merged | {name}
             if self.sought and name in self.sought:
                 self.sought[name].update(column.values())
         return None
@@ -275,6 +285,16 @@ class Draft(Table, eq=False, gc=False):
             links[direction] = to, barrier
         self.top[row.id] = row.with_links(links)
         self.written.append(row.id)
+
+    def _correct_edits(self, edited: Writes, placed: dict[str, str]) -> None:
+        """Leave out the records that were placed, and give the others the values that they have now."""
+        for name, column in [*edited.items()]:
+            if self.has_rolled_back or not column.keys().isdisjoint(placed):
+                self.merged |= {name}
+                if keys := [*filterfalse(placed.__contains__, column)]:
+                    edited[name] = dict(zip(keys, self.own_settings(keys, name), strict=True))
+                else:
+                    del edited[name]
 
     def _put_record(self, key: str, row: Row | None, own: Mapping[str, Any] | None) -> None:
         old, self.held_ids = self.get(key), {}

@@ -1,7 +1,7 @@
 """Finds the references that name nothing or the wrong kind."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 from operator import not_
 from typing import Any, NamedTuple
 
@@ -75,13 +75,13 @@ def _written_cells(before: Table, table: Table, is_patched: bool) -> Iterator[tu
     lost = []
     for key, old, new in (entry for entry in rows if entry[0] < METADATA):
         is_same = old and new and old.shape.template == new.shape.template
-        if new and not (is_same and is_next):
+        if new and not (is_same and is_next and key not in (table.placed or ())):
             yield from zip(repeat(key), schema[new.shape.template].references)
         if old and not is_same and (new or is_patched):
             lost.append(old)
-    for name, writes in table.edited.items() if is_next and table.edited else ():
+    for name, column in table.edited.items() if is_next and table.edited else ():
         if name in schema.references:
-            yield from zip(_with_distinct_values(table, name, dict.fromkeys(chain(*writes))), repeat(name))
+            yield from zip(_with_distinct_values(table, name, column), repeat(name))
     yield from sorted(referrers(table, lost))
 
 

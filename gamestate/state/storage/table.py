@@ -62,7 +62,10 @@ class Table(msgspec.Struct, eq=False, gc=False):
     )
     may_unset: bool = False  # whether a cell is ABSENT
     mark: object = None  # the same in versions that have the same settings
-    edited: dict[str, list[dict[str, Any]]] | None = None  # for each field, its draft's writes
+    edited: Writes | None = (
+        None  # the last of its draft's writes to each setting of the records that it did not place
+    )
+    merged: frozenset[str] = frozenset()  # the names under which `edited` has more than one write
     placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
     has_set: bool = False  # whether its draft wrote a setting other than through an object
     sought: dict[str, set[Any]] | None = None  # for some fields that are looked up, every value among `cells`

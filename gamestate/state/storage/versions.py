@@ -73,7 +73,7 @@ def changed_settings(a: Table, b: Table) -> Iterator[Block]:
 def changed_entries(a: Table, b: Table) -> Changed:
     """As `changed_rows`, and also the rows of records whose settings may differ."""
     if b.origin is a.written:
-        keys = dict.fromkeys(chain(b.written, *chain(*b.edited.values())) if b.edited else b.written)
+        keys = dict.fromkeys(chain(b.written, *b.edited.values()) if b.edited else b.written)
     else:
         keys = dict.fromkeys([key for key, _, _ in changed_rows(a, b)])
         keys |= dict.fromkeys(chain.from_iterable(ids for ids, _ in changed_settings(a, b)))
