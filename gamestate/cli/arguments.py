@@ -1,12 +1,14 @@
 """The arguments that commands share, and the functions that turn them into games, worlds and stores."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 from msgspec.structs import astuple
 
-from gamestate import GameStateError, Rules, World
+from gamestate import GameStateError, MessageError, Rules, UpgradeError, World
 from gamestate.history import Store, is_database
 from gamestate.history.databases import database_at
 from gamestate.saves.upgrade import require_current, version_of
@@ -15,6 +17,7 @@ from gamestate.tools.loading.loader import Game, load_game
 DEFAULT_GAME = "gamestate.dressup"
 DEFAULT_SLOT = "default"
 WITHOUT_RULES = "This is not a dress-up world: name its game with --rules, or you can only walk."
+NEEDS_RULES = "this is not a dress-up world: name its game with --rules"
 _DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3")
 
 _SOURCE = "A save, its JSON form, or a database."
@@ -34,7 +37,7 @@ RulesOption = Annotated[
 SlotOption = Annotated[str, typer.Option("--game", metavar="NAME", help="Which game in a database.")]
 TickOption = Annotated[
     int | None,
-    typer.Option(min=1, max=2**40, metavar="MS", help="The game's step of time, where time matters."),
+    typer.Option(min=0, max=2**40, metavar="MS", help="The game's step of time; 0 if it counts turns."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")]
@@ -67,7 +70,18 @@ def lacks_its_rules(world: World, game: Game) -> bool:
     return game.for_world(world) is not game
 
 
-def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version: int | None = None) -> World:
+@contextmanager
+def advising_rules(game: Game, world: Callable[[], World]) -> Iterator[None]:
+    """Where the dress-up rules cannot read another game's events, the cure is `--rules`, and no upgrade."""
+    try:
+        yield
+    except (UpgradeError, MessageError):
+        if isinstance(game, _DefaultGame) and lacks_its_rules(world(), game):
+            raise CommandError(NEEDS_RULES) from None
+        raise
+
+
+def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT) -> World:
     """The world in a save of either form or in a database, or else the game's new world. Nothing is written."""
     if source is None:
         return new_world(game)
@@ -76,7 +90,7 @@ def world_for(source: str | None, game: Game, slot: str = DEFAULT_SLOT, version:
             world = store.world
     else:
         world = game.stored_in(source)
-    return game.upgrade(world, version, name_of(source))
+    return game.upgrade(world, game.version(), name_of(source))
 
 
 def store_for(database: str, game: Game, slot: str = DEFAULT_SLOT) -> Store:

@@ -129,4 +129,5 @@ def read(shape: type[R]) -> R:
             return msgspec.json.decode(request.get_data() or b"{}", type=shape)
         return msgspec.convert(request.args.to_dict(), shape, strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise BadRequest(f"The request is malformed: {error}") from None
+        fields = ", ".join(shape.__struct_encode_fields__)
+        raise BadRequest(f"The request is malformed: {error}. Its fields are {fields}.") from None

@@ -2,12 +2,21 @@
 
 from typing import Any, ClassVar, Self, TypeVar
 
+from msgspec import StructMeta
 from msgspec.structs import replace
 
+from gamestate.model.errors import MessageError
 from gamestate.model.message import Address, Message
 
 
-class Event(Message, dict=True):
+class _EventType(StructMeta):
+    def __setattr__(cls, name: str, value: object) -> None:
+        if name == "__dataclass_params__":
+            raise MessageError(f"{cls.__name__} is an event, which needs no @dataclass: take that away")
+        super().__setattr__(name, value)
+
+
+class Event(Message, dict=True, metaclass=_EventType):
     """Subclass this to declare an event. Its subject is its first `Symbol` field, if it has one.
 
     >>> from gamestate import Symbol

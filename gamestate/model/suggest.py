@@ -1,6 +1,7 @@
-"""Finds what a mistyped address may have meant."""
+"""Finds what a mistyped address or template may have meant."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from heapq import nlargest
 from itertools import takewhile
 from operator import eq
@@ -28,3 +29,19 @@ def suggestion(wrong: str, candidates: Iterable[str], cutoff: float = 0.6) -> st
     )
     near = [candidate for score, candidate in scored if score >= cutoff]
     return f"; did you mean {' or '.join(near)}?" if near else ""
+
+
+@lru_cache(maxsize=256)
+def ending_like(template: str, others: tuple[str, ...], or_misspelt: bool) -> list[str]:
+    """Those whose last parts are the template's parts, in any letter case or, `or_misspelt`, nearly so."""
+
+    def parts(name: str) -> list[str]:
+        return name.casefold().replace(")", "").split("(")
+
+    def is_like(a: str, b: str) -> bool:
+        cutoff = 0.75 if sorted(a) == sorted(b) else 0.8  # so that crad is like card, but cart is not
+        return a == b or (or_misspelt and bool(suggestion(a, [b], cutoff)))
+
+    own = parts(template)
+    ends = ((other, parts(other)[-len(own) :]) for other in others)
+    return [other for other, end in ends if len(end) == len(own) and all(map(is_like, own, end))]

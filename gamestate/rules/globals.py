@@ -69,7 +69,9 @@ class Globals:
     @property
     def actor(self) -> Symbol:
         """Who acts: the friend, unless the step names someone else."""
-        return self._world.friend.id if self._actor is None else unchecked(self._actor)
+        if self._actor is None:
+            raise WorldError("nobody acts: name a player with actor=, or choose a friend with play_as")
+        return unchecked(self._actor)
 
     @property
     def friend(self) -> collections.Friend:

@@ -35,7 +35,7 @@ from gamestate.state import browse
 from gamestate.state.queries.reach import actor_of
 from gamestate.state.views.redaction import redacted
 from gamestate.state.views.visibility import Visibility
-from gamestate.state.world import World, check_once, draft_of, require_no_renamed
+from gamestate.state.world import World, check_once, draft_of, require_no_misnamed, require_no_renamed
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
 
@@ -44,7 +44,7 @@ Guard = Callable[[World, Globals, Event], None]
 F = TypeVar("F", bound=OnEvent)
 G = TypeVar("G", bound=Guard)
 V = TypeVar("V", bound=Visible)
-Offer = Callable[[World, Symbol], Iterable[Event]]
+Offer = Callable[[World, Any], Iterable[Event]]  # its actor is a Symbol, or None in a world with no person
 
 
 class Hooks(NamedTuple):
@@ -156,8 +156,8 @@ class Rules:
         >>> print(*rules.seen_by(builder.build(), ann).contents(bob))
         bob(hidden(1))
         """
-        require_no_renamed(world, dict(self.hooks.visible))
-        return redacted(visibility_of(self, world, viewer))
+        browse.require_player(world, printed_form(viewer))
+        return view_of(self, world, viewer)
 
     def replace(self, name: str, on_event: OnEvent, *, view: View | None = None) -> Rules:
         """New rules, with another function under this name. Its events stay, and so does its view unless given."""
@@ -223,6 +223,8 @@ class Rules:
 
     def _check(self, world: World) -> None:
         require_no_renamed(world, chain(self._templates, dict(self.hooks.visible)))
+        require_no_misnamed(world, dict(self.hooks.visible), or_misspelt=True)
+        require_no_misnamed(world, {rule.template: None for rule in self if rule.template})
         check_waiting_events(world, self.events)
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
@@ -236,9 +238,11 @@ class Rules:
         viewer = self._viewer(world, actor)
         visibility = self._secrets.shared_visibility(world, viewer) if viewer else None
         events = candidates(world, acting, self.events, self._dispatchers, visibility, unlisted)
-        if not (self.hooks.offers and acting):
+        if not (self.hooks.offers and (acting or not world.find("person"))):
             return events
-        offered: Iterable[Event] = chain(*(offer(world, unchecked(acting)) for offer in self.hooks.offers))
+        offered: Iterable[Event] = chain(
+            *(offer(world, acting and unchecked(acting)) for offer in self.hooks.offers)
+        )
         return distinct(chain(events, as_seen(visibility, offered) if visibility else offered))
 
     def steps(self, world: World, actor: Symbol | str | None = None) -> Iterator[Step]:
@@ -315,6 +319,13 @@ def unregister(rules: Rules, is_dropped: Callable[[object], bool]) -> None:
 def every_candidate(rules: Rules, world: World, unlisted: dict[str, str]) -> Iterator[Event]:
     """All of the friend's events that can be listed. `unlisted` gains the name and a field of each that cannot."""
     return rules._candidates(world, None, unlisted)
+
+
+def view_of(rules: Rules, world: World, viewer: Symbol | str) -> World:
+    """As `rules.seen_by`, also for a player who joins at a later step."""
+    require_no_renamed(world, judged := dict(rules.hooks.visible))
+    require_no_misnamed(world, judged, or_misspelt=True)
+    return redacted(visibility_of(rules, world, viewer))
 
 
 def visibility_of(rules: Rules, world: World, viewer: Symbol | str) -> Visibility:

@@ -17,11 +17,13 @@ def require_no_rename(old: Table, new: Table, listed: Collection[str]) -> None:
     for name in [name for name in was.declared if name in now.declared] if listed else ():
         if name not in listed and (names := _new_names(was, now, name)) and _is_needed(old, now, name):
             fields = set(was[name].fields or ())
-            best = max(names, key=lambda other: (_last(other) == _last(name), -len(fields ^ names[other])))
+            fits = {other: (_last(other) == _last(name), -len(fields ^ own)) for other, own in names.items()}
+            best = [other for other in names if fits[other] == max(fits.values())]
+            to = repr(best[0]) if len(best) == 1 else "NEW_NAME"
             raise UpgradeError(
-                f"the save uses the template {name}, whose class is not in templates=, and {best} is new. "
+                f"the save uses the template {name}, whose class is not in templates=, and {' or '.join(best)} is new. "
                 f"If the class was renamed or given another base, add the step rename_template({name!r}, "
-                f"{best!r}). Otherwise add the class to templates=, or Define({name!r}) if it is gone"
+                f"{to}). Otherwise add the class to templates=, or Define({name!r}) if it is gone"
             )
 
 

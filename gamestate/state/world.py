@@ -24,7 +24,7 @@ from gamestate.state.editing import invariants
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.effects import perform
 from gamestate.state.queries import collections, queries
-from gamestate.state.queries.bindings import T, require_not_renamed
+from gamestate.state.queries.bindings import T, require_not_misnamed, require_not_renamed
 from gamestate.state.queries.fingerprint import fingerprint
 from gamestate.state.queries.objects import object_of, objects_of
 from gamestate.state.queries.references import Broken, broken_references, require_references
@@ -244,6 +244,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         table, name = self._table, template_name(template)
         if isinstance(template, type):
             require_not_renamed(table, name)
+        else:
+            require_not_misnamed(table.schema, name)
         area = None if within is None else printed_form(within)
         return [unchecked(key) for key in queries.find(table, name, None, area, {}) if key != GAME_KEY]
 
@@ -257,6 +259,8 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         table, name = self._table, template_name(template)
         if isinstance(template, type):
             require_not_renamed(table, name)
+        else:
+            require_not_misnamed(table.schema, name)
         return table.schema.is_a(table.row_at(address).shape.template, name)
 
     def key(self) -> Hashable:
@@ -349,6 +353,11 @@ def check_once(world: World, rules: object, check: Callable[[], object]) -> None
 def require_no_renamed(world: World, templates: Iterable[str]) -> None:
     for template in templates if world._table.schema.declared else ():
         require_not_renamed(world._table, template)
+
+
+def require_no_misnamed(world: World, templates: Iterable[str], or_misspelt: bool = False) -> None:
+    for template in templates:
+        require_not_misnamed(world._table.schema, template, or_misspelt)
 
 
 def broken_reference(draft: Draft, before: World) -> Broken | None:

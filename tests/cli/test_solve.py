@@ -77,7 +77,8 @@ def test_the_games_list_of_interchangeable_templates_shortens_each_search(folder
     assert run("solve", "--rules", "lamps.py", "--budget", 20).code == 3
     assert run("solve", "--rules", "alike.py", "--budget", 20).code == 1
     assert cases("alike.py") < cases("lamps.py")
-    for command in (["solve", "--rules"], ["check", "start.gsave", "--rules"], ["compare", "alike.py"]):
+    save(load_game("lamps.py").start(), "lamps.gsave")
+    for command in (["solve", "--rules"], ["check", "lamps.gsave", "--rules"], ["compare", "alike.py"]):
         assert "interchangeable must be a list" in run(*command, "wrong.py").err
 
 

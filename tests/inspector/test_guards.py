@@ -78,6 +78,11 @@ def test_a_malformed_body_is_a_400(api, body):
     assert (response.status_code, set(response.json["error"])) == (400, {"type", "message"})
 
 
+def test_an_unknown_field_is_answered_with_the_valid_ones(api):
+    assert "step, player, brief" in api.post("goto", 400, stpe=1)["message"]
+    assert "count, player, brief, from" in api.http.get("/api/steps?start=1").json["error"]["message"]
+
+
 ODD = st.sampled_from(
     [str(HALL), str(LAMP), "game", "~seed", "", "(", "\0", "a(" * 300, "main", "Tick", "N", "é"]
 )

@@ -1,6 +1,7 @@
 import enum
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 
 import pytest
 from hypothesis import given
@@ -102,3 +103,13 @@ def test_a_damaged_command_raises_only_our_error(command, index, value):
     data[list(data)[index % len(data)]] = value
     with suppress(MessageError):
         assert isinstance(command_from_json(data, [Give]), gs.Cmd)
+
+
+@pytest.mark.parametrize("base", [gs.Event, gs.Notice, gs.Pull])
+@pytest.mark.parametrize("options", [{}, {"frozen": True}, {"slots": True}])
+def test_an_event_needs_no_dataclass(base, options):
+    class Borrow(base):
+        amount: int = 1
+
+    with pytest.raises(gs.MessageError, match="Borrow is an event, which needs no @dataclass"):
+        dataclass(**options)(Borrow)

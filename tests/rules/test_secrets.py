@@ -636,3 +636,12 @@ def test_words_for_one_player_reach_that_player_alone_and_can_wait():
     assert (later.said_to(ANN), later.said_to(BOB)) == ([], ["Bob."])
     assert gs.message_to_json(lines[0]) == {"type": "Say", "text": "All."}
     assert gs.command_from_json(gs.message_to_json(lines[1])) == lines[1]
+
+
+def test_a_hidden_field_with_no_default_has_no_value():
+    builder = gs.WorldBuilder()
+    table = builder.place(TABLE, "room")
+    ann, bob = (builder.make(Seat(role="spy"), at=table, id=id) for id in (ANN, BOB))
+    view = new_rules().seen_by(builder.build(), ann)
+    assert "role=ABSENT" in repr(view.get(bob)) and not hasattr(view.get(bob), "role")
+    assert view.setting(bob, "role") is None

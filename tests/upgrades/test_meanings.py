@@ -445,6 +445,16 @@ def test_without_templates_a_renamed_class_is_noticed_at_its_first_use(use, wait
     use(through_files(world, upgrades={1: rename_template("conjured", "summoned")}, templates=[Summoned]))
 
 
+def test_a_rename_that_may_be_either_of_two_is_not_paired():
+    world = world_of(Bystander)
+    for name in ("banished", "conjured"):
+        world = world.apply(Define(name, {"x": 1}, {"x": "int"}), gs.Make(name, "tower"))
+    with pytest.raises(UpgradeError, match=r"banished or conjured.*\(OLD_NAME, 'summoned'\)"):
+        through_files(world).all(Summoned)
+    with pytest.raises(UpgradeError, match=r"witch or wizard is new.*\('banished', NEW_NAME\)"):
+        through_files(world, templates=[Bystander, mage(int, "Witch"), mage(int, "Wizard")])
+
+
 def test_without_templates_a_class_that_was_declared_again_with_another_base_is_noticed(monkeypatch):
     world = world_of(mage(int), x=5)
     monkeypatch.setitem(globals(), "Mage", new := mage(int, base=Creature))

@@ -7,6 +7,7 @@ import typer
 from gamestate import Rules, history
 from gamestate.cli.arguments import (
     DEFAULT_SLOT,
+    NEEDS_RULES,
     CommandError,
     Database,
     ForceOption,
@@ -14,6 +15,7 @@ from gamestate.cli.arguments import (
     RulesOption,
     SlotOption,
     YesOption,
+    advising_rules,
     game_for,
     lacks_its_rules,
     name_of,
@@ -99,12 +101,15 @@ def replay(
             trace = store.trace()
     else:
         trace = history.Trace.load(source)
-    if difference := history.replay(trace, game.rules, game.templates()):
-        hint = (
-            "; this is not a dress-up world, so name its game with --rules"
-            if lacks_its_rules(trace.start, game)
-            else ""
+    if game.version() not in (None, played := trace.start.version):
+        raise CommandError(
+            f"{name_of(source)} was played in version {played} of the game, and these rules are version "
+            f"{game.version()}. Its steps cannot be upgraded: replay it with the rules of version {played}"
         )
+    with advising_rules(game, lambda: trace.start):
+        difference = history.replay(trace, game.rules, game.templates())
+    if difference:
+        hint = f"; {NEEDS_RULES}" if lacks_its_rules(trace.start, game) else ""
         raise CommandError(f"{difference}{hint}")
     say(f"Replayed {counted(len(trace), 'step')}, with no difference.")
     if trace.first:

@@ -17,10 +17,12 @@ from gamestate.cli.arguments import (
     CommandError,
     OptionalSource,
     SlotOption,
+    advising_rules,
     game_for,
     lacks_its_rules,
     new_world,
     slot_in,
+    world_for,
 )
 from gamestate.cli.main_thread import MainThread
 from gamestate.cli.rescue import keeping_signal_handlers, rescue, rescuing
@@ -73,7 +75,8 @@ def inspect(
     first = rule_sets[0].game if rules else game_for(None)
     if source is not None and is_database(source):
         game = slot_in(source, game)
-    opened = new_source(new_world(first), first) if source is None else open_source(source, first, game)
+    with advising_rules(first, lambda: world_for(source, first, game)):
+        opened = new_source(new_world(first), first) if source is None else open_source(source, first, game)
     warning = WITHOUT_RULES if lacks_its_rules(opened.store.world, first) else None
     session = Session(opened, rule_sets, warning, main_thread.call)
     command = ["inspect", *(word for spec in rules or [] for word in ("--rules", spec))]

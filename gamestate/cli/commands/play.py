@@ -14,6 +14,7 @@ from gamestate.cli.arguments import (
     OptionalSource,
     RulesOption,
     SlotOption,
+    advising_rules,
     game_for,
     lacks_its_rules,
     name_of,
@@ -67,10 +68,11 @@ def play(
     in_database = source is not None and names_database(source)
     if start and not in_database:
         raise CommandError("--from needs a database to play in: a URL, or a name that ends in .db")
-    if source and in_database:
-        opened = Saves(_open(source, game, slot, start))
-    else:
-        opened = Saves.open(source, game) if source else Saves(Store(new_world(game), game.rules))
+    with advising_rules(game, lambda: world_for(start or source, game, slot)):
+        if source and in_database:
+            opened = Saves(_open(source, game, slot, start))
+        else:
+            opened = Saves.open(source, game) if source else Saves(Store(new_world(game), game.rules))
     with opened.store as store:
         command = ["play", *(["--rules", rules] if rules else []), *(["--as", actor] if actor else [])]
         saves = SaveSlot(opened, keyboard, command, durable=in_database)
@@ -92,7 +94,7 @@ def _open(database: str, game: Game, slot: str, start: str | None) -> Store:
             f"{name_of(database)} has a game named {slot!r} already: choose another with --game"
         )
     if is_new:
-        world = world_for(start, game, version=version) if start else new_world(game)
+        world = world_for(start, game) if start else new_world(game)
     else:
         with store_for(database, game, slot) as stored:
             world = stored.world

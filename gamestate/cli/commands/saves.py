@@ -138,7 +138,8 @@ def check(
     if not as_json:
         say(f"{name_of(source)} is sound: {summary(world)}.")
     unruled = lacks_its_rules(world, game)
-    notes = {} if quick else _notes(world, Game(Rules()) if unruled else game, tick)
+    is_played = not unruled and (world.has_friend or not world.find("person"))
+    notes = {} if quick else _notes(world, game if is_played else Game(Rules()), tick)
     if as_json:
         say_json({"sound": True, "faults": [], **notes})
     elif notes:
@@ -161,7 +162,7 @@ def _notes(world: World, game: Game, tick: int | None) -> dict[str, Any]:
 
 def _tell(notes: dict[str, Any], world: World, unruled: bool) -> None:
     if not world.has_friend:
-        say("Nobody is being played, so no walk was made.")
+        say("Nobody is being played, so no place was visited.")
     elif not notes["unreached"]:
         say(f"A walk reaches every place that can be stood in ({notes['reached']:,}).")
     else:
@@ -176,7 +177,7 @@ def _tell(notes: dict[str, Any], world: World, unruled: bool) -> None:
         say_all(notes["untried"])
     _list("Ways that lead nowhere", ["{place}: {dir} → {to}".format_map(way) for way in notes["nowhere"]])
     _list("Other references to nothing", notes["dangling"])
-    _list("Rules that failed on the walk", notes["rule_errors"])
+    _list("Rules that failed", notes["rule_errors"])
 
 
 def _list(heading: str, lines: Sequence[str]) -> None:

@@ -9,6 +9,7 @@ import typer
 from gamestate import Event, Refused, Step, World, message_to_json
 from gamestate.cli.arguments import (
     DEFAULT_SLOT,
+    NEEDS_RULES,
     CommandError,
     JsonOption,
     OptionalSource,
@@ -195,7 +196,7 @@ def _table(times: Profile) -> Iterator[str]:
 def _game_and_world(rules: str | None, source: str | None, slot: str) -> tuple[Game, World]:
     world = world_for(source, game := game_for(rules), slot)
     if lacks_its_rules(world, game):
-        raise CommandError("this is not a dress-up world: name its game with --rules")
+        raise CommandError(NEEDS_RULES)
     return game, world
 
 

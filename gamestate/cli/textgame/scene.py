@@ -1,9 +1,9 @@
 """One moment of play: where the actor is, and what they could do there."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import cached_property
-from itertools import dropwhile, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 
 import msgspec
 
@@ -21,12 +21,13 @@ from gamestate import (
 )
 from gamestate.cli.textgame.names import Names
 from gamestate.history import UnknownEvent
-from gamestate.rules.rulebook import visibility_of
+from gamestate.rules.rulebook import Offer, visibility_of
 from gamestate.tools.display import phrases
 from gamestate.tools.play.view import PlayerView
 
 MAX_OF_A_KIND = 24
 _MAX_FAULTS = 3
+_MAX_PLAYERS = 8
 _EFFORT = 50_000  # tries, times the things in reach: a rule may read them all each time
 
 
@@ -93,6 +94,16 @@ class Scene(PlayerView):
                 found.faults.append(str(error))
         return found
 
+    def counts_turns(self) -> bool:
+        """Whether a move that is open to the actor, or to one of the first few persons, passes time."""
+        others = (Scene(self.whole, self.rules, id) for id in self.whole.find("person")[:_MAX_PLAYERS])
+        return any(
+            self.rules.step(self.whole, event, scene.actor).after.clock != self.whole.clock
+            for scene in chain([self], others)
+            for event in scene.actions.events
+            if event.chosen
+        )
+
     def phrase(self, event: Event) -> str:
         """An event as a player would type it."""
         if type(event) is Leave:
@@ -118,7 +129,7 @@ class Scene(PlayerView):
         if self.place:
             yield from ([Leave(self.place, way.dir)] for way in self.world.places[self.place].ways)
         yield from (self._candidates(kind) for kind in self.rules.events if kind.chosen and kind is not Leave)
-        if self.actor:
+        if self.actor or not self.whole.find("person"):
             yield from (self._offered(offer, self.actor) for offer in self.rules.hooks.offers)
 
     def _candidates(self, kind: type[Event]) -> Iterator[Event]:
@@ -130,7 +141,7 @@ class Scene(PlayerView):
         events = dropwhile(lambda event: type(event) is Leave, cut_down.candidates(self.whole, self.actor))
         yield from takewhile(lambda event: type(event) is kind, events)
 
-    def _offered(self, offer: Callable[[World, Symbol], Iterable[Event]], actor: Symbol) -> Iterator[Event]:
+    def _offered(self, offer: Offer, actor: Symbol | None) -> Iterator[Event]:
         try:
             if self.has_secrets:  # `candidates` puts stand-ins in an offer's events
                 yield from Rules((), self.rules.hooks._replace(offers=(offer,))).candidates(self.whole, actor)

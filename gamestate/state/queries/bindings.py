@@ -12,9 +12,11 @@ from gamestate.model.annotations import is_subclass
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import name_of
 from gamestate.model.fields import SLOTS
+from gamestate.model.records import HIDDEN
+from gamestate.model.suggest import ending_like
 from gamestate.model.template import Template, classes_declared, classes_for, constructor, resolved
 from gamestate.model.values import same
-from gamestate.state.storage.rows import WAITING
+from gamestate.state.storage.rows import GAME_KEY, WAITING
 from gamestate.state.storage.schema import Schema, Spec
 from gamestate.state.storage.table import Table
 from symbols.parser import normalize
@@ -55,13 +57,35 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
 
 def require_not_renamed(table: Table, template: str) -> None:
     """Refuse a class that the world lacks, if the world has records of one that the program lacks."""
-    for name in old_names(table.schema, template):
-        if is_used(table, table.schema.family(name)) and not _has_class(name, without=__name__):
-            raise UpgradeError(
-                f"this world uses the template {name}, which has no class, and lacks {template}. If the class "
-                f"was renamed or given another base, add the step rename_template({name!r}, {template!r}). "
-                "Otherwise load the world with all your classes in templates="
-            )
+    names = old_names(table.schema, template)
+    if names := names and [
+        name
+        for name in names
+        if is_used(table, table.schema.family(name)) and not _has_class(name, without=__name__)
+    ]:
+        old = repr(names[0]) if len(names) == 1 else "OLD_NAME"
+        raise UpgradeError(
+            f"this world lacks the template {template}, and has no class for {' or '.join(names)}. If the class "
+            f"was renamed or given another base, add the step rename_template({old}, {template!r}). "
+            "Otherwise load the world with all your classes in templates="
+        )
+
+
+def require_not_misnamed(schema: Schema, template: str, or_misspelt: bool = False) -> None:
+    """Refuse a text that names no template, but is the end of a class's or, `or_misspelt`, nearly that of any."""
+    if (
+        schema.family(template)
+        or template in (GAME_KEY, HIDDEN)
+        or schema.is_partial
+        or schema.family(HIDDEN)
+    ):
+        return  # a view lacks the templates of what it hides
+    meant = ending_like(template, tuple(schema.names() if or_misspelt else schema.declared), or_misspelt)
+    if meant and not _has_class(template, without=__name__):
+        raise WorldError(
+            f"this world has no template {template}; did you mean {' or '.join(meant[:3])}? "
+            f"If {template} is yet to come, define it from the start, as with builder.template"
+        )
 
 
 def old_names(schema: Schema, template: str) -> list[str]:

@@ -27,8 +27,7 @@ class Moves:
         ]
         self._unlisted: dict[str, str] = {}  # for an event's name, a field with values that were left out
         self.offered: set[str] = set()  # the names of events
-        has_offers = any(each.hooks.offers for each in self._rulebooks)
-        self._lacks_friend = not start.has_friend and (has_offers or bool(start.find("person")))
+        self._lacks_friend = not start.has_friend and bool(start.find("person"))
         self._depend_on_place = all(map(_lists_events_by_place, self._rulebooks))
         self._by_place: dict[Hashable, list[Event]] = {}
 

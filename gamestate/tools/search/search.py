@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, islice
 
 import msgspec
 
@@ -26,6 +26,7 @@ from symbols.symbol import unchecked
 
 TICK = 1000
 _MAX_MOMENTS = 8  # the moments at which commands fall due that one Tick may pass
+_LOOK_AHEAD = 2_000  # trials past a solution with Ticks, in which to look for an event that passes time
 
 Outcome = Step | GameStateError
 Run = Callable[[Rules, World, Event], Step]
@@ -66,8 +67,8 @@ class Search:
         run: Run = Rules.step,
         repeats: Callable[[], Iterable[None]] = lambda: (None,),
     ) -> None:
-        if tick is not None and not (isinstance(tick, int) and tick > 0):
-            raise ArgumentError(f"tick must be a whole number of milliseconds from 1 up, not {tick!r}")
+        if tick is not None and not (isinstance(tick, int) and tick >= 0):
+            raise ArgumentError(f"tick must be a whole number of milliseconds from 0 up, not {tick!r}")
         self.expanded = 0  # positions in which every event has been tried, each by its weight
         self.roaming = self._has_ended = False
         self.positions = Positions(world, template_names(world, interchangeable))
@@ -81,8 +82,9 @@ class Search:
         self._moves = Moves(world, rules, other)
         self._tick, self._skim, self._run, self._repeats = tick, skim, run, repeats
         self._has_tick_rule = any(issubclass(Tick, rule.event) for rule in chain(*self._rulebooks))
-        # Whether an event has begun a wait or passed time during a wait. Then it matters just when it is chosen.
-        self._overlaps_waits = False
+        # Whether an event has begun a wait during a wait. Then it matters just when it is chosen.
+        self._overlaps_waits = self._passes_time = False
+        self._adds_ticks = tick != 0
         self._begin()
 
     def roam(self) -> None:
@@ -95,16 +97,23 @@ class Search:
         """A sentence for each kind of event of which some were left out, with what to supply."""
         sentences = self._moves.untried()
         cause = (
-            (self._has_tick_rule and "a rule answers Tick")
+            (self._passes_time and "an event passes time")
+            or (self._has_tick_rule and "a rule answers Tick")
             or (self.positions.counts_clock and "the game reads the clock")
-            or (self._overlaps_waits and "an event can pass time or begin a wait during a wait")
+            or (self._overlaps_waits and "an event can begin a wait during a wait")
         )
         if cause and self._tick is None and not self._moves.offers_ticks:
             sentences.append(
                 f"Not every length of Tick was tried, and {cause}: "
-                "give the game's step of time as tick= (--tick), or list its Ticks with rules.offer."
+                "give the game's step of time as tick= (--tick), or 0 if only its own events pass time."
             )
         return sentences or (self._unlisted if self._has_ended else [])
+
+    def is_playable(self, events: list[Event]) -> bool:
+        """False if they have the search's own Ticks, and a little more searching shows that the game counts turns."""
+        if not (self._adds_ticks and self._tick is None and Tick in map(type, events)):
+            return True
+        return all(self._adds_ticks for _ in islice(self, _LOOK_AHEAD))
 
     def __iter__(self) -> Iterator[Trial]:
         while True:
@@ -167,14 +176,22 @@ class Search:
         if not isinstance(outcome, Step):
             return Trial(position, event, outcome, other, None)
         found = self.positions.after(position, event, outcome.after)
-        if position.waiting and type(event) is not Tick:
-            kept = set(found.waiting).intersection(position.waiting)
-            self._overlaps_waits |= 0 < len(kept) < len(found.waiting) or found.clock() != position.clock()
+        if self._adds_ticks and self._tick is None and type(event) is not Tick:
+            if found.clock() != position.clock():
+                self._passes_time = True
+                self._stop_adding_ticks()
+            elif position.waiting:
+                kept = set(found.waiting).intersection(position.waiting)
+                self._overlaps_waits |= 0 < len(kept) < len(found.waiting)
         if found.key in self._reached:
             return Trial(position, event, outcome, other, None)
         self._reached.add(found.key)
         self._frontier.push(found)
         return Trial(position, event, outcome, other, found)
+
+    def _stop_adding_ticks(self) -> None:
+        """The game moves its own clock, so no player may be able to reach the positions so far."""
+        self._adds_ticks, self.positions.outdated = False, True
 
     def _outcome(self, rules: Rules, world: World, event: Event) -> Outcome:
         try:
@@ -188,9 +205,11 @@ class Search:
 
     def _events(self, position: Position) -> list[Event]:
         events = self.call(self._moves.at, position)
+        if self._adds_ticks and self._moves.offers_ticks:
+            self._stop_adding_ticks()
         time_matters = self._has_tick_rule or self.positions.counts_clock
-        if not (time_matters or position.waiting) or any(isinstance(event, Tick) for event in events):
-            return events  # a game that offers its own Ticks gets no others
+        if not (self._adds_ticks and (time_matters or position.waiting)):
+            return events
         steps = [self._tick or TICK] if time_matters or self._tick else []
         return [*events, *map(Tick, dict.fromkeys([*self._moments(position), *steps]))]
 

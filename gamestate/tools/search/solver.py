@@ -33,8 +33,9 @@ def solve(
     If it finds none and could not try everything, it raises `Inconclusive`, which says what to supply. Past `budget`
     positions that is an `OutOfBudget`. A rule that fails raises its error, since it might have led to the goal.
 
-    `tick` is the game's step of time, in milliseconds. `interchangeable` lists the templates of things whose ids,
-    and whose order among themselves, matter to no rule and not to the goal.
+    `tick` is the game's step of time, in milliseconds, or 0 if only its own events pass time.
+    `interchangeable` lists the templates of things whose ids, and whose order among themselves, matter to no rule
+    and not to the goal.
     With `shortest=False` it favours what is new over what is near, which finds a long way in a large world.
 
     Rolls can make positions endless, so it also tries every face of each `g.roll`, and gives None if none helps.
@@ -69,7 +70,7 @@ def solve(
         if search.expanded >= budget:
             raise _out_of_budget(search, budget, len(trial.position.trace()))
         if trial.found:
-            if call(goal, trial.found.world) and not positions.outdated:
+            if call(goal, trial.found.world) and not positions.outdated and search.is_playable(trial.trace()):
                 return trial.trace()
         elif (error := failure_of(trial.outcome)) and not positions.outdated:
             error.add_note(f"The events that lead to it: {', '.join(map(str, trial.trace()))}")

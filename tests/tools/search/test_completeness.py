@@ -328,6 +328,50 @@ def test_an_event_that_passes_time_during_a_wait_needs_the_games_step_of_time():
     assert_inconclusive(world, on_pull(lambda world, g, e: [Emit(Tick(25))]), "tick=")
 
 
+class EndTurn(Event): ...
+
+
+class Prepare(Event): ...
+
+
+def voyage(turns, preparations=0):
+    """A world with no person, whose goal holds after three turns, and rules that allow only so many."""
+
+    def count(name, limit):
+        return lambda world, g, e: (
+            [Set(GAME, name, n + 1)] if (n := world.setting(GAME, name, 0)) < limit else refuse()
+        )
+
+    rules = Rules()
+    rules.on(Prepare)(count("prepared", preparations))
+    rules.on(EndTurn)(count("turn", turns))
+    rules.after(EndTurn)(
+        lambda world, g, e: (
+            [Emit(Tick(1))] if world.setting(GAME, "prepared", 0) == preparations else refuse()
+        )
+    )
+    world = gs.WorldBuilder().build().apply(Wait(3), Set(GAME, "arrived", True))
+    return world, rules, lambda world: world.setting(GAME, "arrived")
+
+
+@pytest.mark.parametrize("preparations", [0, 4])
+def test_a_game_that_counts_turns_is_solved_only_with_its_own_events(preparations):
+    assert solve(*voyage(3, preparations)) == [Prepare()] * preparations + [EndTurn()] * 3
+    with pytest.raises(Inconclusive, match=r"an event passes time.*tick="):
+        solve(*voyage(2, preparations))
+    assert solve(*voyage(2, preparations), tick=0) is None
+    assert solve(*voyage(2, preparations), tick=1) == [Tick(3)]
+
+
+@pytest.mark.parametrize("from_step", [0, 1])
+def test_a_game_with_no_person_offers_its_ticks_too(from_step):
+    world, rules, goal = voyage(0, 1)
+    rules.offer(
+        lambda world, actor: [Tick(0)] * (actor is None and world.setting(GAME, "prepared", 0) >= from_step)
+    )
+    assert solve(world, rules, goal) is None
+
+
 LATER = played(BARRED, Rules(), [Tick(2000)])
 
 

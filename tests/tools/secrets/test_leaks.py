@@ -136,7 +136,7 @@ def test_a_test_of_nothing_is_an_error():
     with pytest.raises(ArgumentError, match=r"rules\.offer"):
         find_leak(new_world(), Rules())
     misspelt = new_rules()
-    misspelt.visible("crad")(lambda world, viewer, card: False)
+    misspelt.visible("cart")(lambda world, viewer, card: False)
     with pytest.raises(ArgumentError, match="did you mean card"):
         find_leak(new_world(), misspelt, games=1, moves=1)
 

@@ -1,0 +1,89 @@
+"""A template or a player that is named wrongly is an error, and never passes for one that is absent."""
+
+import pytest
+
+import gamestate as gs
+from gamestate import GAME, Event, Make, Remove, Rules, Say, Symbol, Template, WorldError
+
+
+class Sealed(Template): ...
+
+
+class Covenant(Sealed):
+    reward: int = 9
+
+
+class Whisper(Event):
+    to: str
+
+
+def new_world(*templates):
+    builder = gs.WorldBuilder()
+    sea = builder.place("sea", "room")
+    for template in templates:
+        builder.template(template)
+    for id, what in {"ann": "person", "bob": "person", "a": Covenant(), "b": "card(red)"}.items():
+        builder.make(what, at=sea, id=id)
+    return builder.build()
+
+
+def hiding(*templates):
+    rules = Rules()
+    rules.on(Whisper)(lambda world, g, e: [Say("Psst.", to=e.to)])
+    for template in templates:
+        rules.visible(template)(lambda world, viewer, id: False)
+    return rules
+
+
+@pytest.mark.parametrize(
+    "name", ["covenant", "Covenant", "covenent", "seeled(covenant)", "sealed(covnant)", "red", "crad(red)"]
+)
+def test_visible_refuses_a_name_that_plainly_means_another(name):
+    for use in (hiding(name).check, lambda world: hiding(name).seen_by(world, "ann")):
+        with pytest.raises(WorldError, match=r"did you mean (sealed\(covenant\)|card\(red\))"):
+            use(new_world())
+    assert "a" in hiding(name).seen_by(new_world(name), "ann")
+
+
+@pytest.mark.parametrize("name", ["letter", "cart", "card(blue)", "lamp(red)"])
+def test_visible_takes_a_template_that_comes_later(name):
+    rules, world = hiding(name), new_world()
+    assert "a" in rules.seen_by(world, "ann")
+    assert "new" not in rules.seen_by(world.apply(gs.Define(name), Make(name, "sea", id="new")), "ann")
+
+
+def test_rules_run_on_a_view_that_lacks_a_hidden_template():
+    rules = hiding("rooms")
+    view = rules.seen_by(new_world("rooms").apply(Make("rooms", "sea")), "ann")
+    assert rules.step(view, Whisper("ann")).said == ["Psst."]
+
+
+def test_rules_and_queries_refuse_the_end_of_a_classs_name():
+    world, rules = new_world(), Rules()
+    rules.on(gs.Pull, "covenant")(lambda world, g, e: [])
+    for use in (rules.check, lambda world: world.find("covenant"), lambda world: world.is_a("a", "covenant")):
+        with pytest.raises(WorldError, match=r"did you mean sealed\(covenant\)"):
+            use(world)
+    assert world.find("red") == world.find("covenants") == []
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda world, player: hiding(Covenant).seen_by(world, player),
+        lambda world, player: hiding().step(world, Whisper(player)),
+        lambda world, player: hiding().step(world, Whisper("ann")).said_to(player),
+    ],
+)
+def test_a_player_is_an_address_that_the_world_has_or_had(use):
+    world = new_world().apply(Remove("bob"))
+    for player in ("ann", "bob", str(GAME)):
+        use(world, player)
+    with pytest.raises(gs.GameStateError, match="anne, so it is no player"):
+        use(world, "anne")
+
+
+def test_a_step_with_no_actor_says_how_to_name_one():
+    with pytest.raises(WorldError, match=r"actor=.*play_as"):
+        _ = gs.Globals(new_world()).actor
+    assert gs.Globals(new_world(), actor="ann").actor == Symbol("ann")
