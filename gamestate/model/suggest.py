@@ -32,15 +32,15 @@ def suggestion(wrong: str, candidates: Iterable[str], cutoff: float = 0.6) -> st
 
 
 @lru_cache(maxsize=256)
-def ending_like(template: str, others: tuple[str, ...], or_misspelt: bool) -> list[str]:
-    """Those whose last parts are the template's parts, in any letter case or, `or_misspelt`, nearly so."""
+def ending_like(template: str, others: tuple[str, ...]) -> list[str]:
+    """Those whose last parts are the template's parts, or nearly so."""
 
     def parts(name: str) -> list[str]:
         return name.casefold().replace(")", "").split("(")
 
     def is_like(a: str, b: str) -> bool:
         cutoff = 0.75 if sorted(a) == sorted(b) else 0.8  # so that crad is like card, but cart is not
-        return a == b or (or_misspelt and bool(suggestion(a, [b], cutoff)))
+        return a == b or bool(suggestion(a, [b], cutoff))
 
     own = parts(template)
     ends = ((other, parts(other)[-len(own) :]) for other in others)

@@ -156,8 +156,9 @@ class Rules:
         >>> print(*rules.seen_by(builder.build(), ann).contents(bob))
         bob(hidden(1))
         """
-        browse.require_player(world, printed_form(viewer))
-        return view_of(self, world, viewer)
+        require_no_renamed(world, judged := dict(self.hooks.visible))
+        require_no_misnamed(world, judged)
+        return redacted(visibility_of(self, world, viewer))
 
     def replace(self, name: str, on_event: OnEvent, *, view: View | None = None) -> Rules:
         """New rules, with another function under this name. Its events stay, and so does its view unless given."""
@@ -223,8 +224,7 @@ class Rules:
 
     def _check(self, world: World) -> None:
         require_no_renamed(world, chain(self._templates, dict(self.hooks.visible)))
-        require_no_misnamed(world, dict(self.hooks.visible), or_misspelt=True)
-        require_no_misnamed(world, {rule.template: None for rule in self if rule.template})
+        require_no_misnamed(world, dict(self.hooks.visible))
         check_waiting_events(world, self.events)
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
@@ -319,13 +319,6 @@ def unregister(rules: Rules, is_dropped: Callable[[object], bool]) -> None:
 def every_candidate(rules: Rules, world: World, unlisted: dict[str, str]) -> Iterator[Event]:
     """All of the friend's events that can be listed. `unlisted` gains the name and a field of each that cannot."""
     return rules._candidates(world, None, unlisted)
-
-
-def view_of(rules: Rules, world: World, viewer: Symbol | str) -> World:
-    """As `rules.seen_by`, also for a player who joins at a later step."""
-    require_no_renamed(world, judged := dict(rules.hooks.visible))
-    require_no_misnamed(world, judged, or_misspelt=True)
-    return redacted(visibility_of(rules, world, viewer))
 
 
 def visibility_of(rules: Rules, world: World, viewer: Symbol | str) -> Visibility:

@@ -8,11 +8,10 @@ from gamestate.model.changes import Change
 from gamestate.model.commands import Cmd, Emit, Say, Set
 from gamestate.model.events import Event, Notice
 from gamestate.model.live import Writes
-from gamestate.state import browse
 from gamestate.state.patch import diff
 from gamestate.state.world import World
 from symbols import Symbol
-from symbols.symbol import as_symbol, printed_form, unchecked
+from symbols.symbol import as_symbol, unchecked
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -56,7 +55,6 @@ class Step(msgspec.Struct, frozen=True):
 
     def said_to(self, player: Symbol | str) -> list[str]:
         """The lines for everyone, and those for this player."""
-        browse.require_player(self.after, printed_form(player))
         return lines_for(player, (command for _, command in self.log))
 
 

@@ -105,10 +105,6 @@ def actor(world: World, named: Symbol | str | None) -> str | None:
     return reach.actor_of(world._table, named)
 
 
-def require_player(world: World, key: str) -> None:
-    reach.require_player(world._table, key)
-
-
 def in_reach(world: World, key: str, templates: Collection[str] | None = None) -> dict[str, str]:
     """The template of all that an actor can name, by id, from their place on. Only `templates` are sure to be there."""
     table = world._table

@@ -244,8 +244,6 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         table, name = self._table, template_name(template)
         if isinstance(template, type):
             require_not_renamed(table, name)
-        else:
-            require_not_misnamed(table.schema, name)
         area = None if within is None else printed_form(within)
         return [unchecked(key) for key in queries.find(table, name, None, area, {}) if key != GAME_KEY]
 
@@ -259,8 +257,6 @@ class World(msgspec.Struct, frozen=True, eq=False, weakref=True):
         table, name = self._table, template_name(template)
         if isinstance(template, type):
             require_not_renamed(table, name)
-        else:
-            require_not_misnamed(table.schema, name)
         return table.schema.is_a(table.row_at(address).shape.template, name)
 
     def key(self) -> Hashable:
@@ -355,9 +351,9 @@ def require_no_renamed(world: World, templates: Iterable[str]) -> None:
         require_not_renamed(world._table, template)
 
 
-def require_no_misnamed(world: World, templates: Iterable[str], or_misspelt: bool = False) -> None:
+def require_no_misnamed(world: World, templates: Iterable[str]) -> None:
     for template in templates:
-        require_not_misnamed(world._table.schema, template, or_misspelt)
+        require_not_misnamed(world._table.schema, template)
 
 
 def broken_reference(draft: Draft, before: World) -> Broken | None:

@@ -44,15 +44,6 @@ def played(rules):
     assert play(lines, "a.db", "--rules", rules, "--as", "ann").err == ""
 
 
-@pytest.mark.parametrize(("player", "before"), [("ann", []), ("bob", []), ("ann", ["end turn"])])
-def test_wait_is_refused_where_moves_pass_the_time(player, before):
-    assert "moves pass the time" in play([*before, "wait 6"], "--rules", "one.py", "--as", player).last_turn
-
-
-def test_wait_can_be_forced():
-    assert "Docked." in play(["end turn", "wait! 6"], "--rules", "one.py", "--as", "ann").last_turn
-
-
 @pytest.mark.parametrize(("old", "new", "version"), [("one.py", "two.py", 1), ("two.py", "one.py", 2)])
 def test_a_replay_needs_the_version_that_was_played(old, new, version):
     played(old)

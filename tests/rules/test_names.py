@@ -1,9 +1,9 @@
-"""A template or a player that is named wrongly is an error, and never passes for one that is absent."""
+"""A template that `visible` names wrongly is an error, since its records would be shown."""
 
 import pytest
 
 import gamestate as gs
-from gamestate import GAME, Event, Make, Remove, Rules, Say, Symbol, Template, WorldError
+from gamestate import Event, Make, Rules, Say, Symbol, Template, WorldError
 
 
 class Sealed(Template): ...
@@ -56,31 +56,6 @@ def test_rules_run_on_a_view_that_lacks_a_hidden_template():
     rules = hiding("rooms")
     view = rules.seen_by(new_world("rooms").apply(Make("rooms", "sea")), "ann")
     assert rules.step(view, Whisper("ann")).said == ["Psst."]
-
-
-def test_rules_and_queries_refuse_the_end_of_a_classs_name():
-    world, rules = new_world(), Rules()
-    rules.on(gs.Pull, "covenant")(lambda world, g, e: [])
-    for use in (rules.check, lambda world: world.find("covenant"), lambda world: world.is_a("a", "covenant")):
-        with pytest.raises(WorldError, match=r"did you mean sealed\(covenant\)"):
-            use(world)
-    assert world.find("red") == world.find("covenants") == []
-
-
-@pytest.mark.parametrize(
-    "use",
-    [
-        lambda world, player: hiding(Covenant).seen_by(world, player),
-        lambda world, player: hiding().step(world, Whisper(player)),
-        lambda world, player: hiding().step(world, Whisper("ann")).said_to(player),
-    ],
-)
-def test_a_player_is_an_address_that_the_world_has_or_had(use):
-    world = new_world().apply(Remove("bob"))
-    for player in ("ann", "bob", str(GAME)):
-        use(world, player)
-    with pytest.raises(gs.GameStateError, match="anne, so it is no player"):
-        use(world, "anne")
 
 
 def test_a_step_with_no_actor_says_how_to_name_one():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import cached_property
-from itertools import chain, dropwhile, islice, takewhile
+from itertools import dropwhile, islice, takewhile
 
 import msgspec
 
@@ -27,7 +27,6 @@ from gamestate.tools.play.view import PlayerView
 
 MAX_OF_A_KIND = 24
 _MAX_FAULTS = 3
-_MAX_PLAYERS = 8
 _EFFORT = 50_000  # tries, times the things in reach: a rule may read them all each time
 
 
@@ -93,16 +92,6 @@ class Scene(PlayerView):
             except GameStateError as error:
                 found.faults.append(str(error))
         return found
-
-    def counts_turns(self) -> bool:
-        """Whether a move that is open to the actor, or to one of the first few persons, passes time."""
-        others = (Scene(self.whole, self.rules, id) for id in self.whole.find("person")[:_MAX_PLAYERS])
-        return any(
-            self.rules.step(self.whole, event, scene.actor).after.clock != self.whole.clock
-            for scene in chain([self], others)
-            for event in scene.actions.events
-            if event.chosen
-        )
 
     def phrase(self, event: Event) -> str:
         """An event as a player would type it."""

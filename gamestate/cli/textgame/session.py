@@ -60,7 +60,7 @@ class Session:
         self.store, self._saves, self._actor = store, saves, actor
         self._scene = Scene(store.world, store.rules, actor)
         self._listed: Sequence[Event] = ()  # what the numbers on the screen stand for
-        self.is_over = self._counts_turns = False
+        self.is_over = False
         self.won: Callable[[World], object] | None = None
         self._verbs: dict[str, Callable[[str], None]] = {
             "go": lambda rest: self._do(ways.read_way(self.scene, rest)),
@@ -70,7 +70,6 @@ class Session:
             "inventory": lambda rest: render.tell_carried(self.scene),
             "map": self._map,
             "wait": self._wait,
-            "wait!": lambda rest: self._wait(rest, force=True),
             "undo": lambda rest: self._travel("undo", rest),
             "redo": lambda rest: self._travel("redo", rest),
             "why": self._why,
@@ -179,7 +178,6 @@ class Session:
     def _do(self, event: Event) -> None:
         before = self.scene
         step = self.store.dispatch(before.as_typed(event), actor=self._actor)
-        self._counts_turns |= event.chosen and step.after.clock != step.before.clock
         say_all(said := step.said_to(before.viewer) if before.viewer else step.said)
         say_all((shown := before.played(step)).dropped, "warning")
         render.tell_changes(self.scene, changes := shown.changes)
@@ -214,12 +212,10 @@ class Session:
         scene = self.scene
         say_all(render.board(scene, spare_rows=5) or map_lines(scene.world, self.scene.place, scene.place))
 
-    def _wait(self, rest: str, force: bool = False) -> None:
+    def _wait(self, rest: str) -> None:
         found = _DURATION.fullmatch(_THOUSANDS.sub("", rest.lower()) or "1000")
         if not found:
             raise Refused("Wait how long? Try `wait 500`, in milliseconds, or `wait 2s`.")
-        if not force and (self._counts_turns or self.scene.counts_turns()):
-            raise Refused("In this game, moves pass the time. `wait!` moves the clock all the same.")
         self._do(Tick(round(Decimal(found[1]) * (1000 if (found[2] or "ms")[0] == "s" else 1))))
 
     def _travel(self, verb: str, rest: str) -> None:

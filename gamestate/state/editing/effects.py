@@ -19,7 +19,6 @@ from gamestate.state.editing.definitions import conform_defaults, declare, defin
 from gamestate.state.editing.dice import set_dice
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.removal import remove
-from gamestate.state.queries.reach import require_player
 from gamestate.state.storage.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of
 from symbols import Symbol
 from symbols.parser import normalize
@@ -206,7 +205,7 @@ def _emit(draft: Draft, command: c.Emit) -> None:
 
 
 _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
-    c.Say: lambda draft, say: require_player(draft, say.to.printed) if say.to else None,
+    c.Say: lambda draft, say: None,
     c.Flip: _flip,
     c.Swing: lambda draft, swing: draft.set(draft.row_at(swing.id), "open", swing.open),
     c.Set: _set,

@@ -71,8 +71,8 @@ def require_not_renamed(table: Table, template: str) -> None:
         )
 
 
-def require_not_misnamed(schema: Schema, template: str, or_misspelt: bool = False) -> None:
-    """Refuse a text that names no template, but is the end of a class's or, `or_misspelt`, nearly that of any."""
+def require_not_misnamed(schema: Schema, template: str) -> None:
+    """Refuse a text that names no template, but is like one or like its end."""
     if (
         schema.family(template)
         or template in (GAME_KEY, HIDDEN)
@@ -80,7 +80,7 @@ def require_not_misnamed(schema: Schema, template: str, or_misspelt: bool = Fals
         or schema.family(HIDDEN)
     ):
         return  # a view lacks the templates of what it hides
-    meant = ending_like(template, tuple(schema.names() if or_misspelt else schema.declared), or_misspelt)
+    meant = ending_like(template, tuple(schema.names()))
     if meant and not _has_class(template, without=__name__):
         raise WorldError(
             f"this world has no template {template}; did you mean {' or '.join(meant[:3])}? "

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 
 from gamestate.model.errors import Refused, UnknownAddress
-from gamestate.model.records import HIDDEN
 from gamestate.model.suggest import suggestion
-from gamestate.state.metadata.ids import is_spent
 from gamestate.state.queries.areas import in_area
 from gamestate.state.storage.rows import ASIDE, Row
 from gamestate.state.storage.table import ARRIVAL, Table
@@ -31,12 +29,6 @@ def actor_of(table: Table, actor: Symbol | str | None) -> str | None:
     if not row.holder:
         raise Refused(f"{key} cannot act: it is not an instance.")
     return key
-
-
-def require_player(table: Table, key: str) -> None:
-    """Refuse an address that the world never had. One who was removed may still watch, and a view has `hidden`."""
-    if key != HIDDEN and not is_spent(table, key):
-        raise UnknownAddress(f"nothing has the address {key}, so it is no player", key)
 
 
 def locations(table: Table, key: str | None) -> tuple[str, ...] | None:

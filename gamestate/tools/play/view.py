@@ -11,7 +11,6 @@ from gamestate.history import Entry, Heading, Store, Upgraded
 from gamestate.model.message_codec import as_data
 from gamestate.model.records import HIDDEN
 from gamestate.model.values import symbols_in
-from gamestate.rules.rulebook import view_of
 from gamestate.state.views.redaction import changes_seen
 
 
@@ -34,7 +33,7 @@ class PlayerView:
         return self.seen(self.whole)
 
     def seen(self, world: World) -> World:
-        return view_of(self.rules, world, self.player) if self.player else world
+        return self.rules.seen_by(world, self.player) if self.player else world
 
     def changes(self, before: World, after: World) -> list[Change]:
         """How the player's view differs between two worlds."""
