@@ -20,7 +20,7 @@ ORDER = [
 ]
 # Within a part, each folder or file imports only from those before it. Those not named may come anywhere.
 FOLDERS = {
-    "state": "storage metadata queries editing changes reads world browse builder patch replay positions views",
+    "state": "reads storage metadata queries editing changes world browse builder patch replay positions views",
     "tools": "errors event_compat attributes display rpc loading search profiling secrets play",
     "dressup": "legacy layout rooms version2",
     "cli": "terminal arguments keyboard rescue main_thread display textgame commands app",

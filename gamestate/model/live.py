@@ -79,11 +79,10 @@ class LiveValues:
             return field.read(stored) if field.read else stored
         if (key := (record._key, field.name)) not in self.live:
             value = field.edit(stored)
-        elif _is_shared(
-            (live := self.live[key]).parts or [live.value], False
-        ):  # a plain set that was assigned
-            return SortedView(live.value)
-        else:
+        else:  # a plain set was assigned
+            live = self.live[key]
+            if _is_shared(live.parts or [live.value], False):
+                return SortedView(live.value)
             value = SortedSet(live.value)
             self._release(key)
         if type(value) not in SCALARS:
@@ -167,10 +166,9 @@ class LiveValues:
         _holders.pop(id(live.value), None)
 
 
-_sample = [[]]  # type: ignore[var-annotated]
-_UNSHARED = max(
-    map(getrefcount, [*_sample])
-)  # the references to a part that has only its holder, and is in a list
+# How many references are counted to a part that only its holder and a list of parts have.
+_sample: list[list[Any]] = [[]]
+_UNSHARED = max(map(getrefcount, [*_sample]))
 
 
 def _is_shared(parts: list[Any], is_attribute: bool) -> bool:

@@ -84,14 +84,15 @@ def _list_updater(kind: Any, in_full: Update, depth: int) -> Update:
         if type(value) is not list or len(value) > MAX_ITEMS:
             return in_full(value, old, parts)
         parts.append(value)
-        olds = old._items if type(old) is FrozenList else ()
-        items: list[Any] = []
-        is_same = len(value) == len(olds) and type(old) is FrozenList
+        is_same = type(old) is FrozenList and len(value) == len(old._items)
+        if is_same and not value:
+            return old
+        olds, items = iter(old._items if type(old) is FrozenList else ()), []
         try:
             for item in value:  # most such lists are short, and then a loop is quickest
-                was = olds[len(items)] if len(items) < len(olds) else None
-                items.append(new := update_item(item, was, parts))
-                is_same = is_same and new is was
+                items.append(new := update_item(item, was := next(olds, None), parts))
+                if new is not was:
+                    is_same = False
         except Invalid:
             return check(value)
         return old if is_same else FrozenList(items)

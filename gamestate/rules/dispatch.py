@@ -14,7 +14,9 @@ from gamestate.model.events import Arrive, Event, Leave, Notice, Tick
 from gamestate.model.field_types import options_of
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
-from gamestate.model.references import Targets, has_references, references_in, targets_of
+from gamestate.model.references import Targets, fits, has_references, references_in, targets_of, wanted
+from gamestate.model.values import symbols_in
+from gamestate.state.editing.draft import Draft
 from gamestate.state.queries.reach import mentioned, named
 from gamestate.state.world import World
 from symbols import Symbol
@@ -94,7 +96,7 @@ class Dispatcher:
             (name, limited.get(name)) for name in self.addresses
         ]  # with the templates that each takes
         has_inner_references = any({*options_of(each.kind)} - {"Symbol", "None"} for each in self._referring)
-        self.has_more_checks = bool(self.collections or has_inner_references)
+        self.has_inner_checks = bool(self.collections or has_inner_references)
         self.has_inner_addresses = any(
             _may_hold_symbols(field.type) for field in fields_of(event) if field.name not in self.addresses
         )
@@ -106,6 +108,16 @@ class Dispatcher:
         for field in self._referring:
             value = getattr(event, field.name)
             yield from references_in(field.kind, value if isinstance(value, Symbol) else field.check(value))
+
+    def check_inner_addresses(self, draft: Draft, event: Event, actor: str | None, needs_reach: bool) -> None:
+        """Those inside collections must also be there, in reach, and of the kinds that their `Ref`s name."""
+        for name in self.collections:
+            for address in symbols_in(getattr(event, name)):
+                self.find(draft, address, actor, needs_reach)
+        for address, targets in self.references(event):
+            found = self.find(draft, address, None, False)
+            if found and not fits(targets, draft.schema[found].lineage):
+                raise Refused(f"{address} is not a {wanted(targets)}.")
 
     def learn(self, lineage: tuple[str, ...]) -> RuleList:
         templates = [*lineage, None]

@@ -17,8 +17,7 @@ from gamestate.model.errors import (
     rule_error,
 )
 from gamestate.model.events import Arrive, Event, Tick
-from gamestate.model.references import fits, wanted
-from gamestate.model.values import symbols_in
+from gamestate.model.references import wanted
 from gamestate.rules.dispatch import Dispatcher, Dispatchers, Rule
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
 from gamestate.rules.timers import Timers
@@ -71,24 +70,18 @@ class Executor(msgspec.Struct, gc=False):
 
         `template` chooses the rules, in place of the subject's own.
         """
-        draft, subject, find = self.draft, None, dispatcher.find
+        draft, subject = self.draft, None
         needs_reach = not is_emitted and event.reach
         for name, taken in dispatcher.targeted:
             if isinstance(address := getattr(event, name), Symbol):
-                found = find(draft, address, actor, needs_reach)
+                row = None if needs_reach else draft.get(address.printed)
+                found = row.shape.template if row else dispatcher.find(draft, address, actor, needs_reach)
                 if taken and found and taken.isdisjoint(draft.schema[found].lineage):
                     raise Refused(f"{address} is not a {wanted(dispatcher.targets[name])}.")
                 if subject is None:
                     subject, template = address.printed, template or found
-        if dispatcher.has_more_checks:
-            for name in dispatcher.collections:
-                for address in symbols_in(getattr(event, name)):
-                    find(draft, address, actor, needs_reach)
-            for address, targets in dispatcher.references(event):
-                if (found := find(draft, address, None, False)) and not fits(
-                    targets, draft.schema[found].lineage
-                ):
-                    raise Refused(f"{address} is not a {wanted(targets)}.")
+        if dispatcher.has_inner_checks:
+            dispatcher.check_inner_addresses(draft, event, actor, needs_reach)
         if dispatcher.is_tick:
             self.timers.pass_time(
                 cast(Tick, event).ms, self.dispatchers.events, self._run_waited, self.log, MAX_COMMANDS

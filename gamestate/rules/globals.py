@@ -12,12 +12,13 @@ from gamestate.model.records import Where
 from gamestate.model.ref import Ref
 from gamestate.model.template import Template, settings_for_making
 from gamestate.model.values import unboxed
-from gamestate.rules.dice import Dice, RandomNumbers, WorldRandom
+from gamestate.rules.dice import RandomNumbers, WorldRandom
 from gamestate.rules.dispatch import Dispatchers, Rule
 from gamestate.rules.executor import NO_RULE, Executor
 from gamestate.rules.timers import Timers
 from gamestate.state.editing import counters
 from gamestate.state.editing.definitions import making
+from gamestate.state.editing.dice import Dice
 from gamestate.state.editing.editor import Editor
 from gamestate.state.queries import collections
 from gamestate.state.queries.bindings import T

@@ -20,12 +20,19 @@ from gamestate.state.editing.definitions import (
     require_extends,
     require_known_head,
 )
-from gamestate.state.editing.dice import dice_of, set_dice
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.effects import destination, perform, play_as
 from gamestate.state.queries.bindings import T
 from gamestate.state.queries.references import require_references
-from gamestate.state.storage.rows import GAME_KEY, TEMPLATE, Barrier, checked_barrier, sorted_dirs
+from gamestate.state.storage.rows import (
+    DRAWS,
+    GAME_KEY,
+    SEED,
+    TEMPLATE,
+    Barrier,
+    checked_barrier,
+    sorted_dirs,
+)
 from gamestate.state.world import World
 from symbols import Symbol
 from symbols.symbol import print_part, printed_form, unchecked
@@ -178,8 +185,9 @@ class WorldBuilder:
     def copy(self, seed: int | None = None) -> "WorldBuilder":
         """Another builder with all that this one has so far, and its own dice."""
         other = WorldBuilder(seed)
-        dice, other._draft = dice_of(other._draft), Draft.of(self._draft.snapshot())
-        set_dice(other._draft, *dice)
+        own_seed, other._draft = other._draft.get(SEED), Draft.of(self._draft.snapshot())
+        other._draft.put(SEED, own_seed)
+        other._draft.put(DRAWS, 0)
         other._draft.unchecked = copy(self._draft.unchecked)
         other._templates = self._templates.copy()
         other._classes, other._implied = self._classes.copy(), self._implied.copy()

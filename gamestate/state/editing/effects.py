@@ -16,10 +16,20 @@ from gamestate.model.records import Carried, Placed, SetAside, Where
 from gamestate.model.values import freeze_metadata, has_collection, named
 from gamestate.state.editing import clock, counters, invariants
 from gamestate.state.editing.definitions import conform_defaults, declare, define, require_own_template
-from gamestate.state.editing.dice import set_dice
 from gamestate.state.editing.draft import Draft
 from gamestate.state.editing.removal import remove
-from gamestate.state.storage.rows import ASIDE, FIELDS, FRIEND, TEMPLATE, Kind, Row, barrier_of, holding_of
+from gamestate.state.storage.rows import (
+    ASIDE,
+    DRAWS,
+    FIELDS,
+    FRIEND,
+    SEED,
+    TEMPLATE,
+    Kind,
+    Row,
+    barrier_of,
+    holding_of,
+)
 from symbols import Symbol
 from symbols.parser import normalize
 from symbols.symbol import printed_form, unchecked
@@ -200,6 +210,11 @@ def _retemplate(draft: Draft, command: c.Retemplate) -> None:
         draft.require(invariants.held_fault(draft, row.id) or invariants.friend_fault(draft))
 
 
+def _reseed(draft: Draft, command: c.Reseed) -> None:
+    draft.put(SEED, command.seed)
+    draft.put(DRAWS, 0)
+
+
 def _emit(draft: Draft, command: c.Emit) -> None:
     raise WorldError(f"{command} needs rules to answer it: return it from a rule, or call rules.step")
 
@@ -219,6 +234,6 @@ _EFFECTS: dict[type[c.Cmd], Callable[[Draft, Any], object]] = {
     c.Retemplate: _retemplate,
     c.PlayAs: lambda draft, play: play_as(draft, play.person.printed),
     c.Emit: _emit,
-    c.Reseed: lambda draft, reseed: set_dice(draft, reseed.seed, 0),
+    c.Reseed: _reseed,
     c.Cancel: lambda draft, cancel: clock.cancel(draft, cancel.name),
 }
