@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
+from queue import Empty, SimpleQueue
 from threading import Condition, RLock
 from typing import Any, Protocol, TypeVar
 
@@ -28,26 +29,19 @@ class ConnectionPool(forks.Handler):
 
     def __init__(self, size: int) -> None:
         self._size, self._is_closed = size, False
-        self._idle: list[Any] = []
         self._reset()
         forks.register(self)
 
     def acquire(self, borrower: Database) -> Any:
-        def may_go() -> bool:
-            return self._is_closed or (not self._is_forking and borrower in islice(self._queue, self._size))
-
         try:
-            with self._lock:
-                turn = self._queue[borrower] = Condition(self._lock)
-                if not (may_go() or turn.wait_for(may_go, (seconds := borrower._timeout()) or None)):
+            while not self._lend(borrower):
+                try:  # not on a Condition, whose lock Ctrl-C can leave released
+                    self._queue[borrower].get(timeout=(seconds := borrower._timeout()) or None)
+                except Empty:
                     busy = f"its pool, of size {self._size}, had no connection free in {seconds} seconds"
-                    raise StoreError(f"{borrower.label}: {busy}")
-                if self._is_closed:
-                    raise StoreError(f"{borrower.label}: its pool is closed")
-                self._lent[borrower] = self._idle.pop() if self._idle else None
-            self._lent[borrower] = (
-                self._lent[borrower] or borrower._connect()
-            )  # others need not wait for this
+                    raise StoreError(f"{borrower.label}: {busy}") from None
+            if not self._lent[borrower]:  # others need not wait for this
+                self._lent[borrower] = borrower._connect()
             return self._lent[borrower]
         except BaseException:
             self.release(borrower, is_open=False)
@@ -58,8 +52,8 @@ class ConnectionPool(forks.Handler):
         if borrower not in self._queue:
             return
         with self._lock:
-            for turn in (self._returned, *islice(self._queue.values(), self._size, self._size + 1)):
-                turn.notify()
+            self._returned.notify()
+            self._wake(self._size, self._size + 1)
             if is_open and not self._is_closed:
                 self._idle.append(self._lent.pop(borrower))
             elif connection := self._lent.pop(borrower, None):
@@ -73,7 +67,7 @@ class ConnectionPool(forks.Handler):
 
     def close(self) -> None:
         self._is_closed = True
-        self._wake_all()
+        self._wake()
         self.close_idle()
 
     def before_fork(self) -> None:
@@ -84,7 +78,7 @@ class ConnectionPool(forks.Handler):
 
     def after_fork_in_parent(self) -> None:
         self._is_forking = False
-        self._wake_all()
+        self._wake()
 
     def after_fork_in_child(self) -> None:
         self._reset()
@@ -93,13 +87,24 @@ class ConnectionPool(forks.Handler):
         self._lock, self._is_forking = RLock(), False
         self._returned = Condition(self._lock)
         # The first `size` may have a connection, and the rest wait.
-        self._queue: dict[Database, Condition] = {}
+        self._queue: dict[Database, SimpleQueue[None]] = {}
+        self._idle: list[Any] = []
         self._lent: dict[Database, Any] = {}
 
-    def _wake_all(self) -> None:
+    def _lend(self, borrower: Database) -> bool:
+        """Queue the borrower. If it is its turn, give it an idle connection, or None to make its own."""
         with self._lock:
-            for turn in self._queue.values():
-                turn.notify()
+            if self._is_closed:
+                raise StoreError(f"{borrower.label}: its pool is closed")
+            self._queue.setdefault(borrower, SimpleQueue())
+            if may_go := not self._is_forking and borrower in islice(self._queue, self._size):
+                self._lent[borrower] = self._idle.pop() if self._idle else None
+            return may_go
+
+    def _wake(self, start: int = 0, stop: int | None = None) -> None:
+        with self._lock:
+            for turn in islice(self._queue.values(), start, stop):
+                turn.put(None)
 
 
 class Listener(Protocol):

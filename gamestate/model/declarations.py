@@ -75,15 +75,14 @@ def add_class(known: dict[str, type[Template]], kind: type[Template]) -> None:
 
 def is_one_definition(one: type[Template], other: type[Template]) -> bool:
     """Whether one `class` statement made both: in a reload, or in a file that is both run and imported."""
-    if one.__module__ == other.__module__:
-        return one.__qualname__ == other.__qualname__
-    return one.__qualname__ == other.__qualname__ and file_of(one) == file_of(other) is not None
+    is_one_module = one.__module__ == other.__module__ or file_of(one) == file_of(other) is not None
+    return is_one_module and one.__qualname__ == other.__qualname__
 
 
 def name_clash(one: type[Template], other: type[Template]) -> WorldError:
     return WorldError(
         f"two classes, {_full_name(one)} and {_full_name(other)}, are both the template {one._template}: "
-        "rename one, or give it template="
+        "rename one, or give it template=. If one is a later version of the other, pass it in templates="
     )
 
 

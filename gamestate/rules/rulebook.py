@@ -35,7 +35,7 @@ from gamestate.state import browse
 from gamestate.state.queries.reach import actor_of
 from gamestate.state.views.redaction import redacted
 from gamestate.state.views.visibility import Visibility
-from gamestate.state.world import World, check_once, draft_of, require_no_misnamed, require_no_renamed
+from gamestate.state.world import World, check_names, check_once, draft_of
 from symbols import Symbol
 from symbols.symbol import printed_form, unchecked
 
@@ -156,8 +156,7 @@ class Rules:
         >>> print(*rules.seen_by(builder.build(), ann).contents(bob))
         bob(hidden(1))
         """
-        require_no_renamed(world, judged := dict(self.hooks.visible))
-        require_no_misnamed(world, judged)
+        check_names(world, dict(self.hooks.visible))
         return redacted(visibility_of(self, world, viewer))
 
     def replace(self, name: str, on_event: OnEvent, *, view: View | None = None) -> Rules:
@@ -223,8 +222,7 @@ class Rules:
         check_once(world, self.events, lambda: self._check(world))
 
     def _check(self, world: World) -> None:
-        require_no_renamed(world, chain(self._templates, dict(self.hooks.visible)))
-        require_no_misnamed(world, dict(self.hooks.visible))
+        check_names(world, dict(self.hooks.visible), self._templates)
         check_waiting_events(world, self.events)
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:

@@ -110,7 +110,7 @@ def with_templates(world: World, wanted: Iterable[Definition]) -> World:
     for declared in (each for each in wanted if isinstance(each, Declaration)):
         # The world may be shared with a program that has another class, and then either will do.
         if (kind := declared._class) and known.setdefault(declared.template, (kind, None))[0] is not kind:
-            del known[declared.template]
+            known[declared.template] = kind, object()
     return world
 
 

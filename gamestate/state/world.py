@@ -346,13 +346,11 @@ def check_once(world: World, rules: object, check: Callable[[], object]) -> None
         world._table.checked_by = rules
 
 
-def require_no_renamed(world: World, templates: Iterable[str]) -> None:
-    for template in templates if world._table.schema.declared else ():
+def check_names(world: World, judged: Mapping[str, object], others: Iterable[str] = ()) -> None:
+    """Refuse a template that was renamed, and a misnamed one among those that `visible` judges."""
+    for template in (*others, *judged) if world._table.schema.declared else ():
         require_not_renamed(world._table, template)
-
-
-def require_no_misnamed(world: World, templates: Iterable[str]) -> None:
-    for template in templates:
+    for template in judged:
         require_not_misnamed(world._table.schema, template)
 
 

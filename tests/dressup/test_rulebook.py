@@ -18,6 +18,11 @@ from .dungeons import small_dungeon
 from .walking import TRAP, standing_in
 
 
+def test_a_world_with_no_person_is_offered_no_move():
+    (builder := gamestate.WorldBuilder()).place("board", "board")
+    assert rules.available(builder.build()) == []
+
+
 def test_five_rules_each_have_their_own_state():
     assert {state.__name__: state.__struct_fields__ for state in get_args(RuleState)} == {
         "TrapRoomState": ("here", "levers", "wiring", "pits"),

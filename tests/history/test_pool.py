@@ -5,6 +5,7 @@ import subprocess
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -120,6 +121,27 @@ def test_errors_and_interrupts_use_up_no_connection(database, pooled, opened):
         interrupted(store.refresh, point)
         store.dispatch(Count())
     assert store.world == opened(database).world
+
+
+def test_an_interrupt_on_any_line_of_the_wait_for_a_connection_is_raised_as_it_is(
+    sqlite, pooled, opened, monkeypatch
+):
+    pool = pooled(sqlite, 1)
+    holder, waiter = (opened(pool)._backend.database for _ in range(2))
+    monkeypatch.setattr("gamestate.history.connection.TIMEOUT", 0.001)
+    monkeypatch.setattr("tests.history.test_interrupts.FOLDER", "")  # also the standard library's lines
+
+    def wait():
+        with suppress(StoreError):
+            waiter.pool.acquire(waiter)
+
+    def interrupt_each_line():
+        for point in range(interrupted(wait, None)[0]):
+            assert interrupted(wait, point)[1]
+            waiter.close()
+            assert list(holder.pool._queue) == [holder]
+
+    holder.transaction(interrupt_each_line)
 
 
 def test_connections_that_were_dropped_while_idle_cost_no_move(server, name, pooled, opened):

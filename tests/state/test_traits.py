@@ -190,6 +190,13 @@ def test_a_world_may_pass_to_another_version_of_its_rules():
     assert making(new).step(gs.upgrade(b.build(), templates=[new]), Inspect("it"))
 
 
+@pytest.mark.parametrize("games", [2, 3, 4])
+def test_games_that_share_a_first_world_may_each_have_a_class_of_one_name(games):
+    shared, kinds = world_with(Sealed), [tally_in(f"game{n}") for n in range(games)]
+    for kind, world in [(kind, gs.upgrade(shared, templates=[kind])) for kind in kinds]:
+        assert len(making(kind).step(world, Inspect("it")).after.all(kind)) == 1
+
+
 @pytest.mark.parametrize("first", ["all", "get", "any"])
 def test_a_record_whose_class_is_not_imported_is_one_object_of_all_its_bases(first):
     world = world_with(Sealed).apply(

@@ -142,9 +142,9 @@ def _is_hidden(world: World, here: Symbol, way: Way) -> bool:
     return way.dir in ("out", "back") and here.kind == "square" and _has_way_south_instead(world, here)
 
 
-def refitted_ways(world: World, actor: Symbol) -> Iterator[Leave]:
+def refitted_ways(world: World, actor: Symbol | None) -> Iterator[Leave]:
     """All the moves, those that a changed setting has added too. A search then asks the rules about no other word."""
-    if (here := world.place_of(actor)) is not None:
+    if actor and (here := world.place_of(actor)):
         yield from (Leave(here, way.dir) for way in refitted(world, here).places[here].ways)
 
 

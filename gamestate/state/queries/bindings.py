@@ -57,12 +57,10 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
 
 def require_not_renamed(table: Table, template: str) -> None:
     """Refuse a class that the world lacks, if the world has records of one that the program lacks."""
-    names = old_names(table.schema, template)
-    if names := names and [
-        name
-        for name in names
-        if is_used(table, table.schema.family(name)) and not _has_class(name, without=__name__)
-    ]:
+    if not (names := old_names(table.schema, template)):
+        return
+    used = [name for name in names if is_used(table, table.schema.family(name))]
+    if names := [name for name in used if not _has_class(name, without=__name__)]:
         old = repr(names[0]) if len(names) == 1 else "OLD_NAME"
         raise UpgradeError(
             f"this world lacks the template {template}, and has no class for {' or '.join(names)}. If the class "
@@ -73,13 +71,9 @@ def require_not_renamed(table: Table, template: str) -> None:
 
 def require_not_misnamed(schema: Schema, template: str) -> None:
     """Refuse a text that names no template, but is like one or like its end."""
-    if (
-        schema.family(template)
-        or template in (GAME_KEY, HIDDEN)
-        or schema.is_partial
-        or schema.family(HIDDEN)
-    ):
-        return  # a view lacks the templates of what it hides
+    is_view = schema.is_partial or schema.family(HIDDEN)  # which lacks the templates of what it hides
+    if is_view or schema.family(template) or template in (GAME_KEY, HIDDEN):
+        return
     meant = ending_like(template, tuple(schema.names()))
     if meant and not _has_class(template, without=__name__):
         raise WorldError(

@@ -3,19 +3,21 @@
 import ast
 import linecache
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Set
 from dis import opmap
 from enum import Enum
 from functools import lru_cache
+from inspect import getattr_static
 from itertools import islice
 from types import CodeType, FrameType, SimpleNamespace
 from typing import Any
 
+from gamestate.model.template import Template
 from gamestate.state.world import World
 from symbols import Symbol
 
 
-class Unknown:
+class UnknownValue:
     """It equals nothing. Unless it `was_read`, a rule treats every value outside `others` as it treated this one."""
 
     def __init__(self, kind: type) -> None:
@@ -32,7 +34,7 @@ class Unknown:
         return self._kind
 
     def __eq__(self, other: object) -> bool:
-        if type(other) is Unknown:
+        if type(other) is UnknownValue:
             self._read()
         else:
             self.others.append(other)
@@ -41,8 +43,7 @@ class Unknown:
     def __hash__(self) -> int:
         if (frame := sys._getframe(1)).f_code is not World.leads.__code__:  # which finds only ways
             try:
-                table = eval(_table_at(frame.f_code, frame.f_lasti), frame.f_globals, frame.f_locals)
-                self.others += _parts(table)
+                self.others += _parts(_value(_table_at(frame.f_code, frame.f_lasti), frame), Mapping | Set)
             except Exception:
                 self._read()
         return id(self)
@@ -54,17 +55,13 @@ class Unknown:
     def __repr__(self) -> str:
         return "..."
 
-    def __str__(self) -> str:
-        return str(self._read())
+    def _operate(self, *other: object) -> Any:
+        self._read()
+        return ""
 
-    def __format__(self, spec: str) -> str:
-        return format(self._read(), spec)
-
-    def __add__(self, other: Any) -> Any:
-        return self._read() + other
-
-    def __radd__(self, other: Any) -> Any:
-        return other + self._read()
+    __str__ = __format__ = __add__ = __radd__ = _operate
+    # These would fail anyway, but a rule may catch that.
+    __int__ = __float__ = __len__ = __getitem__ = __iter__ = __lt__ = __gt__ = __le__ = __ge__ = _operate
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -77,23 +74,33 @@ class Unknown:
         return self._kind()
 
 
-def _parts(keys: Iterable[Any]) -> Iterator[Any]:
+def _parts(keys: Any, kind: Any) -> Iterator[Any]:
+    if not isinstance(keys, kind):
+        raise TypeError("it may have any values inside it")
     for key in keys:
-        if isinstance(key, tuple):
-            yield from _parts(key)
-        elif isinstance(key, str | int | float | Enum | Symbol | None):
-            yield key
-        else:
-            raise TypeError("a key may have other values inside it")
+        yield from [key] if isinstance(key, str | int | float | Enum | Symbol | None) else _parts(key, tuple)
+
+
+def _value(node: Any, frame: FrameType) -> Any:
+    """That of a name, a stored attribute or a literal, or the keys of a display. None of the game's code is run."""
+    match node:
+        case ast.Name(name):
+            return (frame.f_locals if name in frame.f_locals else frame.f_globals)[name]
+        case ast.Attribute(value, name):
+            is_field = isinstance(owner := _value(value, frame), Template) and name in owner._fields
+            return getattr(owner, name) if is_field else getattr_static(owner, name)
+        case ast.Set(keys) | ast.Dict(keys):
+            return {_value(key, frame) for key in keys}
+    return ast.literal_eval(node)
 
 
 @lru_cache(maxsize=256)
-def _table_at(code: CodeType, offset: int) -> CodeType:
+def _table_at(code: CodeType, offset: int) -> ast.expr:
     """The expression for the dict or set in which an instruction looks a key up."""
     source = "".join(linecache.getlines(code.co_filename))
     match ast.parse(f"({ast.get_source_segment(source, _span(code, offset))})", mode="eval").body:
         case ast.Subscript(table) | ast.Compare(_, _, [table]) | ast.Call(ast.Attribute(table, "get")):
-            return compile(ast.Expression(table), code.co_filename, "eval")
+            return table
     raise TypeError("it is no lookup")
 
 

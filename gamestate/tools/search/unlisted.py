@@ -21,7 +21,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state import browse
 from gamestate.state.world import World
-from gamestate.tools.search.unknown import Unknown
+from gamestate.tools.search.unknown import UnknownValue
 from symbols.symbol import Symbol, unchecked
 
 
@@ -47,7 +47,7 @@ def doubt(world: World, kind: type[Event], is_new: Callable[[Event], bool]) -> s
     fields = {field.name: list(_options(field.type, ids)) for field in fields_of(kind)}
     cases = [dict(zip(fields, values, strict=True)) for values in product(*fields.values())]
     for case in cases:
-        unknown = {name: Unknown(value) for name, value in case.items() if isinstance(value, type)}
+        unknown = {name: UnknownValue(value) for name, value in case.items() if isinstance(value, type)}
         try:
             event = _event(kind, case, unknown)
             if event and is_new(event):
@@ -65,12 +65,12 @@ def doubt(world: World, kind: type[Event], is_new: Callable[[Event], bool]) -> s
 
 
 def accepted(rules: Rules, world: World, event: Event) -> Step | None:
-    """A rule need not expect these events, so its failure leads nowhere, unless an `Unknown` may have caused it."""
+    """A rule need not expect these events, so its failure leads nowhere, unless an `UnknownValue` may be why."""
     try:
         return rules.step(world, event)
     except GameStateError as error:
-        has_unknown = Unknown in map(type, astuple(event))
-        if has_unknown and (isinstance(error.__cause__, TypeError) or Unknown.__name__ in str(error)):
+        has_unknown = UnknownValue in map(type, astuple(event))
+        if has_unknown and (isinstance(error.__cause__, TypeError) or UnknownValue.__name__ in str(error)):
             raise
         return None
 
@@ -84,7 +84,7 @@ def _options(annotation: Any, ids: Collection[str]) -> Iterator[Any]:
             yield from (not is_subclass(kind, Flag) and choices(kind)) or [get_origin(kind) or kind]
 
 
-def _event(kind: type[Event], case: dict[str, Any], unknown: dict[str, Unknown]) -> Event | None:
+def _event(kind: type[Event], case: dict[str, Any], unknown: dict[str, UnknownValue]) -> Event | None:
     """None if the class rejects these values."""
     try:
         event = kind(**case | {name: case[name]() for name in unknown})

@@ -4,6 +4,7 @@ import enum
 import pickle
 import re
 from collections import deque
+from contextlib import suppress
 from random import Random
 from typing import Literal
 
@@ -221,6 +222,45 @@ def test_a_word_of_leave_that_is_no_way_must_be_offered(is_secret, has_secrets):
     assert solve(world, rules, lambda world: False) is None
 
 
+@pytest.mark.parametrize("use", [int, float, len, list, lambda word: word[0], lambda word: word > "1"])
+def test_a_word_counts_as_read_though_the_rule_catches_the_error(use):
+    def ride(world, g, e):
+        with suppress(Exception):
+            return [gs.Go(room(2))] if use(e.dir) and not world.has_way(e.place, e.dir) else None
+
+    (rules := Rules()).on(gs.Leave)(ride)
+    assert rules.step(BARRED, gs.Leave(room(1), "2")).after.friend.at == room(2)
+    assert_inconclusive(BARRED, rules, "list each Leave that matters")
+
+
+class Counted:
+    calls = 0
+
+    def __call__(self, *key):
+        self.calls += 1
+        return BACK
+
+    __getitem__ = __or__ = __call__
+    table = property(__call__)
+
+
+@pytest.mark.parametrize(
+    "look_up",
+    [
+        lambda it, word: it().get(word),
+        lambda it, word: word in it.table,
+        lambda it, word: word in it[0],
+        lambda it, word: word in it | it,
+        lambda it, word: word in {it()["E"]},
+    ],
+)
+def test_finding_a_rules_table_runs_none_of_the_games_code(look_up):
+    it, runs, rules = Counted(), [], Rules()
+    rules.on(gs.Leave)(lambda world, g, e: runs.append(look_up(it, e.dir)))
+    assert_inconclusive(BARRED, rules, "list each Leave that matters")
+    assert it.calls == len(runs)
+
+
 def test_the_entries_of_a_history_are_no_events_to_try():
     rules = Rules()
     rules.on(Event)(lambda world, g, e: None)
@@ -256,9 +296,26 @@ def with_a_table(world, g, e):
     return [gs.Go(to), gs.Say(f"You came {e.dir} from {back}.")] if to else None
 
 
+class Gatehouse(gs.Template):
+    barred: set[str] = {"W"}
+
+
+def with_a_field(world, g, e):
+    gatehouse, west = g.get("gatehouse", Gatehouse), "W"
+    if e.dir in gatehouse.barred or e.dir in {west, "up"}:
+        raise Refused("It is barred.")
+
+
+def with_the_word_unknown(world, g, e):
+    if all(way.dir != e.dir for way in world.places[e.place].ways):
+        raise Refused("Unknown direction.")
+
+
 @pytest.mark.parametrize(
     "walk",
     [
+        with_a_field,
+        with_the_word_unknown,
         with_words,
         with_a_table,
         lambda world, g, e: refuse() if e.dir in BACK and e.dir == "W" else None,
@@ -268,7 +325,11 @@ def with_a_table(world, g, e):
 )
 @pytest.mark.parametrize("has_secrets", [False, True])
 def test_an_ordinary_rule_for_leave_leaves_no_doubt(walk, has_secrets):
-    world, rules = corridor(3, things("lever", 1), door=1), Rules()
+    def furnish(builder):
+        builder.make("lever", at=room(1))
+        builder.place("gatehouse", Gatehouse())
+
+    world, rules = corridor(3, furnish, door=1), Rules()
     rules.on(gs.Leave)(walk)
     if has_secrets:
         rules.visible("lever")(lambda world, viewer, id: False)
