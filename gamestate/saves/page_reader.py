@@ -91,9 +91,7 @@ class PageReader:
             key, code = ids[at], codes[at]
             if code > 0 and key[code : code + 1] != "(":
                 raise _unsuited(key, shapes[shape[at]].kind)
-            if (
-                code < 0 or code != len(holder) or not key.startswith(holder)
-            ):  # most have that of the one before
+            if code != len(holder) or not key.startswith(holder):  # most have that of the one before
                 holder = outer[~code] if code < 0 else key[:code]
             targets = ends[starts[at] : starts[at + 1]] if ends else ()
             found.append(Row(key, shapes[shape[at]], targets, holder, ranks[at]))
@@ -124,11 +122,8 @@ class PageReader:
                 raise self._invalid("lacks a shape that it refers to")
             if code < -len(outer):
                 raise self._invalid("does not match its header")
-            kind = shapes[number].kind
-            if (code == 0, code < 0 and outer[~code] == ASIDE) != (
-                kind in ("game", "place"),
-                kind == "aside",
-            ):
+            kind, is_aside = shapes[number].kind, code < 0 and outer[~code] == ASIDE
+            if (code == 0, is_aside) != (kind in ("game", "place"), kind == "aside"):
                 raise _unsuited(ids[cases.index(case)], kind)
             if has_rank != bool(code):
                 raise self._invalid("has a rank that is missing, or on a place")

@@ -214,3 +214,19 @@ def test_a_record_whose_class_is_not_imported_is_one_object_of_all_its_bases(fir
 
     after = making(None, weigh).step(world, Inspect("it")).after
     assert [after[id].settings for id in after.find("parcel(lost)")] == [{"code": 6, "day": 1, "kg": 5}] * 2
+
+
+def test_a_class_may_be_imported_after_its_records_were_read_and_copied_as_their_bases():
+    world = world_with(Sealed).apply(
+        gs.Define("parcel", {"kg": 1}, {"kg": "int"}),
+        gs.Define("parcel(late)", {}, {}, ("parcel", "sealed")),
+        gs.Make("parcel(late)", "office", id="late"),
+    )
+    g = gs.Globals(world)
+    g.make(copy.copy(g.get("late")), at="office")
+
+    class Late(Parcel, Sealed): ...
+
+    g = gs.Globals(g.world)
+    g.make(Late(), at="office")
+    assert len(g.all(Late)) == 3

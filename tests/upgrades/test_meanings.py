@@ -445,6 +445,13 @@ def test_without_templates_a_renamed_class_is_noticed_at_its_first_use(use, wait
     use(through_files(world, upgrades={1: rename_template("conjured", "summoned")}, templates=[Summoned]))
 
 
+@pytest.mark.parametrize("changed", ["bystander", "bystander(tall)"])
+def test_a_row_is_no_lost_class_even_if_a_step_has_changed_its_field(changed):
+    world = world_of(Bystander).apply(Define("bystander(tall)"), gs.Make("bystander(tall)", "tower"))
+    step = change_setting(changed, *Bystander._fields, lambda value: value)
+    assert through_files(world, upgrades={1: step}).all(Summoned) == []
+
+
 def test_a_rename_that_may_be_either_of_two_is_not_paired():
     world = world_of(Bystander)
     for name in ("banished", "conjured"):

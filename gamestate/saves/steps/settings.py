@@ -22,6 +22,7 @@ from gamestate.saves.type_changes import meanings_under, stored_type
 from gamestate.state.editing.definitions import put_defaults, put_fields
 from gamestate.state.editing.draft import Draft
 from gamestate.state.metadata.defaults import defaults_of
+from gamestate.state.queries.bindings import is_from_class
 from gamestate.state.storage.rows import FIELDS, GAME_KEY, TEMPLATE, Row
 from gamestate.state.storage.table import Table
 from gamestate.state.world import World
@@ -65,19 +66,10 @@ def add_default(template: type[Template] | Symbol | str, name: str, value: objec
                 f"it has one already, {describe(defaults[name]):.200}; Define replaces defaults"
             )
         if name not in defaults:
-            _add_default(draft, key, name, frozen, _is_class(world._table, key))
+            _add_default(draft, key, name, frozen, is_from_class(world._table.schema, key))
         rewrite_commands(draft, in_command)
 
     return checked_step(f"give {key} a default for {name!r}", write)
-
-
-def _is_class(table: Table, template: str) -> bool:
-    """A row has fields of its own only where a step has let it hold any value."""
-    fields, bases = table.get(FIELDS + template), table.schema[template].lineage[1:]
-    if not fields or defaults_of(table.schema.metadata, template).of_class:
-        return fields is not None
-    is_opened = all(UNDECLARED in (kind, kind[0]) for kind in fields.values())
-    return not (is_opened and any(base in table.schema.declared for base in bases))
 
 
 def _add_default(draft: Draft, template: str, name: str, value: object, is_class: bool) -> None:

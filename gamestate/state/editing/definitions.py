@@ -16,7 +16,7 @@ from gamestate.model.template import Template, classes_for, template_name, templ
 from gamestate.model.values import freeze_metadata, same, sorted_map
 from gamestate.state.editing.draft import Draft
 from gamestate.state.metadata.defaults import Defaults, Settings, defaults_of
-from gamestate.state.queries.bindings import require_not_renamed
+from gamestate.state.queries import bindings
 from gamestate.state.storage.rows import BASES, FIELDS, TEMPLATE
 from gamestate.state.storage.schema import Schema
 from symbols import Symbol
@@ -140,7 +140,7 @@ def making(
     draft: Draft, record: Template, template: type[Template] | Symbol | str | None
 ) -> tuple[list[Define], str]:
     """The commands that must come before a record is made from an object, and the record's template."""
-    require_not_renamed(draft, record._template)
+    bindings.require_not_renamed(draft, record._template)
     if template is None:
         return declaring(draft, type(record)), template_of(record)
     name = template_name(template)
@@ -162,6 +162,8 @@ def require_own_template(draft: Draft, kind: type[Template]) -> None:
 
     A save names no classes. Its defaults may be older than its class's, but not those of another class.
     """
+    if kind.__module__ == bindings.__name__:  # it stands in for a class that is not imported
+        return
     schema, classes, rules = draft.schema, draft.classes(), draft.checked_by
     known, by = classes.setdefault(kind._template, (kind, rules))
     if by is not None and by is not rules:

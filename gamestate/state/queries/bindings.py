@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import is_subclass
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
-from gamestate.model.field_types import name_of
+from gamestate.model.field_types import UNDECLARED, name_of
 from gamestate.model.fields import SLOTS
 from gamestate.model.records import HIDDEN
 from gamestate.model.suggest import ending_like
 from gamestate.model.template import Template, classes_declared, classes_for, constructor, resolved
 from gamestate.model.values import same
-from gamestate.state.storage.rows import GAME_KEY, WAITING
+from gamestate.state.metadata.defaults import defaults_of
+from gamestate.state.storage.rows import FIELDS, GAME_KEY, WAITING
 from gamestate.state.storage.schema import Schema, Spec
 from gamestate.state.storage.table import Table
 from symbols.parser import normalize
@@ -86,9 +87,18 @@ def old_names(schema: Schema, template: str) -> list[str]:
     """If the world lacks the template of one of the game's classes, its own that have no class."""
     if (found := schema.old_names.get(template)) is None:
         is_new = not schema.family(template) and _has_class(template, without="gamestate.")
-        found = [name for name in schema.declared if is_new and not _has_class(name, without=__name__)]
-        schema.old_names[template] = found
+        classes = [name for name in schema.declared if is_new and is_from_class(schema, name)]
+        found = schema.old_names[template] = [n for n in classes if not _has_class(n, without=__name__)]
     return found
+
+
+def is_from_class(schema: Schema, template: str) -> bool:
+    """A row has fields of its own only where a step has let it hold any value."""
+    fields, bases = schema.metadata.get(FIELDS + template), schema[template].lineage[1:]
+    if not fields or defaults_of(schema.metadata, template).of_class:
+        return fields is not None
+    is_opened = all(UNDECLARED in (kind, kind[0]) for kind in fields.values())
+    return not (is_opened and any(base in schema.declared for base in bases))
 
 
 def is_used(table: Table, templates: Collection[str]) -> bool:
