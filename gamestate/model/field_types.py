@@ -6,7 +6,7 @@ A type is one of SCALARS' names, or a tuple that starts with its kind. docs/form
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from operator import ge, gt, le, lt
 from types import NoneType
@@ -152,6 +152,11 @@ class OfClass(tuple[Any, ...]):
         typed = super().__new__(cls, kind)
         typed.cls = of
         return typed
+
+
+def identity_of(kind: FieldType) -> Hashable:
+    """Equal only for the same type with the same classes. Its text tells Literal[1] from Literal[True]."""
+    return repr(kind), *(getattr(inner, "cls", None) for inner in all_types(kind))
 
 
 def inner_types(kind: FieldType) -> list[FieldType]:

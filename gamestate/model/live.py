@@ -1,7 +1,7 @@
 """The lists, dicts, sets, grids and dataclasses that a rule has in hand.
 
-They are ordinary Python objects, which tell nobody of a change. So each is compared with its stored form whenever the
-world is read. One that the rule has no name for any more is then let go, so that later reads need not look at it.
+They are ordinary Python objects, which tell nobody of a change. So each is compared with its stored form before
+anything else may read it. One that the rule has no name for any more is then let go, and is not compared again.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from msgspec.structs import force_setattr
 from gamestate.model.absent import ABSENT
 from gamestate.model.errors import SettingError
 from gamestate.model.fields import Field
-from gamestate.model.parts import COLLECTION, SCALARS, can_change, contents_of, refill
+from gamestate.model.parts import CONTAINERS, SCALAR_TYPES, can_change, contents_of, refill
 from gamestate.model.read_only import is_read_only
 from gamestate.model.sets import SortedSet, SortedView
 from gamestate.model.values import Invalid, same
@@ -63,10 +63,10 @@ class _Live(msgspec.Struct, eq=False):
 class LiveValues:
     """The source of objects that can be changed. It gathers their writes, and keeps the values that they gave out."""
 
-    __slots__ = ("__weakref__", "_ref", "live", "writes")
+    __slots__ = ("__weakref__", "_ref", "live", "was_read_after_close", "writes")
 
     def __init__(self) -> None:
-        self._ref = ref(self)
+        self._ref, self.was_read_after_close = ref(self), False
         self.writes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         self.live: dict[tuple[str, str], _Live] = {}  # by id and field
 
@@ -76,6 +76,7 @@ class LiveValues:
 
     def read(self, record: Any, field: Field, stored: Any) -> Any:
         if field.edit is None or self.writes.default_factory is None:
+            self.was_read_after_close |= field.edit is not None  # its object now has a read-only value
             return field.read(stored) if field.read else stored
         if (key := (record._key, field.name)) not in self.live:
             value = field.edit(stored)
@@ -85,7 +86,7 @@ class LiveValues:
                 return SortedView(live.value)
             value = SortedSet(live.value)
             self._release(key)
-        if type(value) not in SCALARS:
+        if type(value) not in SCALAR_TYPES:
             self.live[key], _holders[id(value)] = _Live(record, field, value, []), self._ref
         return value
 
@@ -103,7 +104,7 @@ class LiveValues:
         else:
             record.__dict__.pop(field.name, None)
         is_held = (
-            id(value) in _holders and isinstance(value, COLLECTION) and _holders[id(value)]() is not None
+            id(value) in _holders and isinstance(value, CONTAINERS) and _holders[id(value)]() is not None
         )
         if parts and not is_held and (type(value) is list or any(map(can_change, parts))):
             self.live[key], _holders[id(value)] = _Live(record, field, value, parts), self._ref

@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
+from keyword import iskeyword
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 import msgspec
@@ -151,7 +152,10 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
         # Text may stand for an address, or for a member of an enum.
         usual = ("union", *(each for each in options if each in ("Symbol", "None")))
         test = quick_test(usual if "Symbol" in options or read else field.kind, "value") or "False"
-        lines.append(f"value = message.{field.name}")
+        is_word = field.name.isidentifier() and not iskeyword(field.name)
+        lines.append(
+            f"value = message.{field.name}" if is_word else f"value = getattr(message, {field.name!r})"
+        )
         lines.append(
             f"if not ({test} or isinstance(value, messages_{number})): replace_{number}(message, value)"
         )

@@ -31,10 +31,20 @@ def pack(data: object) -> bytes:
 
 
 def packed_within(data: object, limit: int) -> msgspec.Raw | None:
-    """What `pack` can take in place of some data, if that has no grid and takes at most so many bytes."""
+    """What `pack` can take in place of some data, if that needs at most so many bytes. It stops early if not."""
+    room = limit
+
+    def encode_other(value: Any) -> Any:
+        nonlocal room
+        kind = type(value)
+        room -= len(value._items) if kind is FrozenList else len(value) if kind is FrozenSet else 1
+        if room < 0 or kind is Grid:
+            raise OverflowError
+        return _encode_other(value)
+
     try:
-        packed = _gridless_encoder.encode(data)
-    except SettingError:
+        packed = msgspec.msgpack.encode(data, enc_hook=encode_other)
+    except OverflowError:
         return None
     return msgspec.Raw(packed) if len(packed) <= limit else None
 
@@ -120,25 +130,22 @@ def _packed_symbol(printed: str) -> Ext:
     return Ext(SYMBOL_EXT, printed.encode())
 
 
-def _new_encoder(takes_grids: bool) -> msgspec.msgpack.Encoder:
-    def encode_other(value: Any) -> Any:
-        if (kind := type(value)) is FrozenList:
-            return [_LIST, *value._items]
-        if isinstance(value, Symbol):
-            return _packed_symbol(value.printed)
-        if kind is FrozenSet:
-            return _SET, *value
-        if kind is ItemDiff:
-            return _ITEM_DIFF, value.kind, value.entries
-        if value is ABSENT:
-            return _ABSENT
-        if kind is Grid and takes_grids:
-            return _packed_grid(value)
-        if type(plain := unboxed(value)) is not kind:
-            return plain
-        raise SettingError(f"a {kind.__name__} cannot be saved")
-
-    return msgspec.msgpack.Encoder(enc_hook=encode_other)
+def _encode_other(value: Any) -> Any:
+    if (kind := type(value)) is FrozenList:
+        return [_LIST, *value._items]
+    if isinstance(value, Symbol):
+        return _packed_symbol(value.printed)
+    if kind is FrozenSet:
+        return _SET, *value
+    if kind is ItemDiff:
+        return _ITEM_DIFF, value.kind, value.entries
+    if value is ABSENT:
+        return _ABSENT
+    if kind is Grid:
+        return _packed_grid(value)
+    if type(plain := unboxed(value)) is not kind:
+        return plain
+    raise SettingError(f"a {kind.__name__} cannot be saved")
 
 
 def _decode_extension(code: int, data: memoryview) -> Any:
@@ -149,6 +156,6 @@ def _decode_extension(code: int, data: memoryview) -> Any:
     return ABSENT if data == _ABSENT.data else _Tag(bytes(data))
 
 
-_encoder, _gridless_encoder = _new_encoder(True), _new_encoder(False)
+_encoder = msgspec.msgpack.Encoder(enc_hook=_encode_other)
 _raw_decoder = msgspec.msgpack.Decoder(msgspec.Raw)
 _any_decoder = decoder(Any)

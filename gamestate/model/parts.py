@@ -10,13 +10,13 @@ from gamestate.model.readers import is_value_class
 from gamestate.model.sets import SortedView
 from symbols import Call, Num, Text
 
-SCALARS = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
-COLLECTION = list, dict, set, Grid
+SCALAR_TYPES = frozenset({int, float, str, bool, bytes, type(None), Call, Num, Text})
+CONTAINERS = list, dict, set, Grid
 
 
 def parts_of(value: Any, is_flat: bool = False) -> list[Any]:
     """A value that has been checked, and all within it, if they can be changed or lead to what can."""
-    if type(value) in SCALARS or is_read_only(value):
+    if type(value) in SCALAR_TYPES or is_read_only(value):
         return []
     is_dataclass = hasattr(value, "__dataclass_fields__")
     if type(value) is SortedView:
@@ -27,12 +27,12 @@ def parts_of(value: Any, is_flat: bool = False) -> list[Any]:
         items = values_of(value).values()
     else:
         items = value.values() if isinstance(value, dict) else value
-    inner = [part for item in items if type(item) not in SCALARS for part in parts_of(item)]
+    inner = [part for item in items if type(item) not in SCALAR_TYPES for part in parts_of(item)]
     return [value, *inner] if inner or can_change(value) else []
 
 
 def can_change(part: Any) -> bool:
-    is_open = isinstance(part, COLLECTION) or (
+    is_open = isinstance(part, CONTAINERS) or (
         hasattr(part, "__dataclass_fields__") and not is_value_class(type(part))
     )
     return is_open and not is_read_only(part)
@@ -42,7 +42,7 @@ def contents_of(part: Any) -> Any:
     """What `refill` takes."""
     if isinstance(part, tuple) or type(part) is SortedView:
         return None
-    return part.copy() if isinstance(part, COLLECTION) else values_of(part)
+    return part.copy() if isinstance(part, CONTAINERS) else values_of(part)
 
 
 def refill(part: Any, contents: Any) -> None:

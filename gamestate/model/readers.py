@@ -4,11 +4,21 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
+from functools import lru_cache
 from inspect import isdatadescriptor
 from typing import Any, TypeAlias
 
 from gamestate.model.field_hints import stored_as
-from gamestate.model.field_types import TAG, FieldType, all_types, choices_of, family_of, options_of, unfolded
+from gamestate.model.field_types import (
+    TAG,
+    FieldType,
+    all_types,
+    choices_of,
+    family_of,
+    identity_of,
+    options_of,
+    unfolded,
+)
 from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
 from gamestate.model.grid import Grid
 from gamestate.model.read_only import ReadOnlyDict, ReadOnlyList, ReadOnlySet, guard, seal
@@ -47,7 +57,7 @@ def reader(kind: Any, is_editable: bool) -> Reader | None:
         case "constrained":
             return reader(kind[1], is_editable)
         case "recursive":
-            return _recursive_reader(kind, is_editable)
+            return _recursive_reader(identity_of(kind), kind, is_editable)
     return None
 
 
@@ -212,8 +222,9 @@ def _union_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader | None:
     return read_member
 
 
-def _recursive_reader(kind: tuple[Any, ...], is_editable: bool) -> Reader:
-    made: list[Reader] = []  # when a value first reaches this depth
+@lru_cache(maxsize=1024)  # so that one reader serves every depth
+def _recursive_reader(identity: object, kind: tuple[Any, ...], is_editable: bool) -> Reader:
+    made: list[Reader] = []  # at its first use
 
     def read(stored: Any) -> Any:
         if not made:

@@ -5,6 +5,7 @@ shared with the old stored form. Every other value, and every error, is the chec
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, compress, repeat
 from operator import is_, is_not
 from typing import Any, TypeAlias
@@ -19,6 +20,7 @@ from gamestate.model.field_types import (
     all_types,
     family_of,
     has_any,
+    identity_of,
     unfolded,
 )
 from gamestate.model.frozen import FrozenList, FrozenMap, FrozenSet
@@ -55,6 +57,11 @@ def update(value, old, parts):
 
 def updater(kind: Any, depth: int = MAX_DEPTH) -> Update:
     """`kind` is what `type_of` gave, which knows its classes."""
+    return _cached_updater(identity_of(kind), kind, depth)
+
+
+@lru_cache(maxsize=4096)  # or a recursive type would get one for each path into a value
+def _cached_updater(identity: object, kind: Any, depth: int) -> Update:
     check, has_parts, flat = checker(kind, "objects", depth), is_mutable(kind), is_flat(kind)
 
     def in_full(value: Any, old: Any, parts: list[Any]) -> Any:
@@ -106,10 +113,14 @@ def _list_updater(kind: Any, in_full: Update, depth: int) -> Update:
             is_same = len(value) == len(olds) and (not olds or all(map(is_, value, olds)))
             return old if is_same else check(value)
         if is_comparable and len(value) >= len(olds):
-            if value == olds:
-                return old
-            if _fit(check, added := value[len(olds) :]) and (new := old.with_added(value, added)) is not None:
-                return new
+            try:
+                if value == olds:
+                    return old
+                added = value[len(olds) :]
+                if _fit(check, added) and (new := old.with_added(value, added)) is not None:
+                    return new
+            except (TypeError, ValueError):  # from the `==` of an item such as an array
+                return check(value)
         if not _fit(check, changed := [*_changed(value, value, olds)]):
             return check(value)
         return FrozenList(value) if changed or len(value) < len(olds) else old

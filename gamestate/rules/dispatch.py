@@ -40,6 +40,10 @@ def name_of(function: object) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
+def wrong_kind(address: Symbol, targets: Targets) -> Refused:
+    return Refused(f"{address} is not a {wanted(targets)}.")
+
+
 def follow_way(world: World, g: object, e: Leave) -> list[Cmd]:
     """The last rule for `Leave`: take the way, if it is passable."""
     if to := world.leads(e.place, e.dir):
@@ -117,7 +121,7 @@ class Dispatcher:
         for address, targets in self.references(event):
             found = self.find(draft, address, None, False)
             if found and not fits(targets, draft.schema[found].lineage):
-                raise Refused(f"{address} is not a {wanted(targets)}.")
+                raise wrong_kind(address, targets)
 
     def learn(self, lineage: tuple[str, ...]) -> RuleList:
         templates = [*lineage, None]

@@ -17,8 +17,7 @@ from gamestate.model.errors import (
     rule_error,
 )
 from gamestate.model.events import Arrive, Event, Tick
-from gamestate.model.references import wanted
-from gamestate.rules.dispatch import Dispatcher, Dispatchers, Rule
+from gamestate.rules.dispatch import Dispatcher, Dispatchers, Rule, wrong_kind
 from gamestate.rules.nesting import DEEP, MAX_NESTING, deep_stack
 from gamestate.rules.timers import Timers
 from gamestate.state.editing.draft import Draft
@@ -77,7 +76,7 @@ class Executor(msgspec.Struct, gc=False):
                 row = None if needs_reach else draft.get(address.printed)
                 found = row.shape.template if row else dispatcher.find(draft, address, actor, needs_reach)
                 if taken and found and taken.isdisjoint(draft.schema[found].lineage):
-                    raise Refused(f"{address} is not a {wanted(dispatcher.targets[name])}.")
+                    raise wrong_kind(address, dispatcher.targets[name])
                 if subject is None:
                     subject, template = address.printed, template or found
         if dispatcher.has_inner_checks:

@@ -11,9 +11,9 @@ from gamestate.model.events import Event, Leave
 from gamestate.model.message_codec import as_data, from_data, to_data
 from gamestate.model.msgpack_codec import pack
 from gamestate.model.records import GAME, HIDDEN
-from gamestate.model.references import fits, wanted
+from gamestate.model.references import fits
 from gamestate.model.values import replace_symbols, symbols_in, unboxed
-from gamestate.rules.dispatch import Dispatcher, name_of
+from gamestate.rules.dispatch import Dispatcher, name_of, wrong_kind
 from gamestate.state import browse
 from gamestate.state.queries.reach import OutOfReach
 from gamestate.state.views.redaction import redacted
@@ -91,7 +91,7 @@ def resolved(visibility: Visibility, dispatcher: Dispatcher, event: Event, actor
     for address, targets in dispatcher.references(event):
         # Whatever a stand-in stands for, since the answer would tell its kind.
         if real.get(address.printed, address.printed) != address.printed and not fits(targets, (HIDDEN,)):
-            raise Refused(f"{address} is not a {wanted(targets)}.")
+            raise wrong_kind(address, targets)
     if (
         not is_trusted
         and isinstance(event, Leave)

@@ -71,7 +71,7 @@ def sources_of(world: World, key: str, setting: str | None) -> list[tuple[str, s
 
 
 def logged_as_written(after: World) -> set[str]:
-    """The settings whose edits a step's row has in full: a few scalars, or those that it wrote several times."""
+    """The settings whose edits a step's row has in full: those that end as scalars, unless one write has many."""
     table, names = after._table, set()
     for name, column in table.edited.items() if table.edited else ():
         if len(column) <= _FEW or name in table.merged:

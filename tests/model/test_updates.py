@@ -1,20 +1,25 @@
 """The quick ways to store a value give what the checker gives, errors included, whatever the field held before."""
 
 import enum
+from copy import copy
 from dataclasses import dataclass, field
+from functools import partial
 from random import Random
 from typing import Any, Literal, NamedTuple
 
+import numpy
 import pytest
 
 from gamestate import Event, Globals, Grid, MessageError, SettingError, Symbol, Template, WorldBuilder
+from gamestate.model import msgpack_codec, readers, updates
 from gamestate.model.field_checks import checker
 from gamestate.model.field_hints import type_of
 from gamestate.model.field_types import unfolded
 from gamestate.model.parts import parts_of
 from gamestate.model.readers import reader
 from gamestate.model.updates import updater
-from gamestate.model.values import MAX_DEPTH, Invalid, same
+from gamestate.model.values import MAX_DEPTH, Invalid, freeze_setting, same
+from gamestate.state.changes.delta import packed_if_small
 
 
 class Side(enum.Enum):
@@ -205,3 +210,51 @@ def test_what_a_rule_left_alone_is_shared_with_the_old_stored_value():
     new = updater(kind)(value, old, [])
     assert new["kept"] is old["kept"] and new["edited"][0] is old["edited"][0]
     assert new["edited"][1]["turns"] == 4 and new["edited"][1]["notes"] is old["edited"][1]["notes"]
+
+
+def test_a_recursive_type_is_compiled_once_for_each_depth_whatever_the_values_shapes(monkeypatch):
+    @dataclass
+    class Fork:
+        left: "Fork | None"
+        right: "Fork | None"
+
+    class Tree(Template):
+        root: Fork | None = None
+
+    def tree(depth):
+        return Fork(tree(depth - 1), tree(depth - 1)) if depth else None
+
+    made = []
+    for module, name in ((updates, "compiled"), (readers, "_record_reader")):
+        monkeypatch.setattr(module, name, partial(counted, made, getattr(module, name)))
+    assert copy(Tree(root=tree(7))).root == tree(7)
+    assert 7 <= len(made) < 30
+
+
+def counted(calls, function, *arguments, **options):
+    calls.append(function)
+    return function(*arguments, **options)
+
+
+@pytest.mark.parametrize("added", [[], [1]])
+def test_an_item_that_cannot_be_compared_is_named_in_a_long_list(added):
+    kind = type_of(list[int])
+    old = checker(kind, "objects")([*range(100)])
+    assert outcome(updater(kind), [numpy.arange(2), *range(1, 100), *added], old, [])[::2] == (
+        "invalid",
+        "[0]",
+    )
+
+
+def test_an_events_field_may_be_named_by_a_keyword():
+    kind = type(Event)("Route", (Event,), {"__annotations__": {"from": Symbol}})
+    assert getattr(kind("here"), "from") == Symbol("here")
+
+
+@pytest.mark.parametrize(
+    "inner", [[Symbol("a")] * 1000, set(range(1000)), [[[1]]] * 1000, Grid.full((9, 9), 0)]
+)
+def test_a_small_collection_with_a_large_one_inside_is_not_packed_whole(inner, monkeypatch):
+    calls = []
+    monkeypatch.setattr(msgpack_codec, "_encode_other", partial(counted, calls, msgpack_codec._encode_other))
+    assert packed_if_small([freeze_setting("it", "it", {"inner": inner})]) is None and len(calls) < 2

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from random import Random
+from weakref import WeakSet
 
 import pytest
 
@@ -75,3 +76,30 @@ def test_a_repeated_lookup_follows_every_kind_of_write(seed):
         before = store.world
         after = store.dispatch(Act(10 * seed + turn, 3)).after
         assert store.undo() == before and store.redo() == after
+
+
+class Count(Event): ...
+
+
+@pytest.mark.parametrize("is_read", [False, True])
+def test_a_record_that_is_held_weakly_cannot_be_changed_between_steps(is_read):
+    counting, held = Rules(), WeakSet()
+
+    @counting.on(Count)
+    def count(world, g, e):
+        held.update(units := g.all(Unit))
+        units[0].tags.append(units[0].hp)
+        return []
+
+    builder = gs.WorldBuilder()
+    id = builder.make(Unit(tags=[]), at=builder.place("room", "room"))
+    store = Store(builder.build(), counting)
+    store.dispatch(Count())
+    (unit,) = held
+    with pytest.raises(gs.SettingError, match="has ended"):
+        unit.hp = 99
+    if is_read:
+        with pytest.raises(gs.SettingError, match="read-only"):
+            unit.tags.append(99)
+    del unit
+    assert store.dispatch(Count()).after.get(id).tags == [0, 0]

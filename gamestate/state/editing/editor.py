@@ -74,7 +74,7 @@ class Editor(LiveValues):
     @staticmethod
     def of(draft: Draft, rules: object) -> Editor:
         editor: Editor | None = draft.selections.pop(_SPARE, None)
-        if editor is None:
+        if editor is None or editor.was_read_after_close:  # which a weak reference allows
             editor = Editor()
         elif (
             draft.edited
@@ -86,6 +86,7 @@ class Editor(LiveValues):
             editor._forget()
         editor._draft, editor._rules, editor._schema = draft, rules, draft.schema
         editor.seen, editor._asked = len(draft.written), 0
+        editor.writes.default_factory = dict
         return editor
 
     def get(self, address: Symbol | str, kind: type[Template]) -> Any:
@@ -184,17 +185,17 @@ class Editor(LiveValues):
         self._answers.clear()
         if self.live:
             self.release_all()
+        self.writes.clear()
+        self.writes.default_factory = None
         # A look at each object must not cost more than building those that the next step is likely to need.
-        if is_committed and len(records) <= 8 * (self._asked + 2):
+        if is_committed and 0 < len(records) <= 8 * self._asked:
             self.refresh()
             self._removed.clear()
-            listed = sum([len(objects) for _, objects in self._lists.values()]) if self._lists else 0
+            listed = sum([len(objects) for _, objects in self._lists.values()])
             if sum(map(getrefcount, records.values())) == _UNSHARED * len(records) + listed:
                 del self._draft
                 self._kept_for, draft.selections[_SPARE] = _version(draft), self
                 return
-        self.writes.default_factory = None
-        self.writes.clear()
         self._forget()
 
     def _forget(self) -> None:

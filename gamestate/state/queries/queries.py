@@ -8,6 +8,7 @@ from gamestate.model.absent import ABSENT
 from gamestate.model.errors import WorldError
 from gamestate.model.field_types import family_of, options_of
 from gamestate.model.fields import Field
+from gamestate.model.live import Writes
 from gamestate.model.template import Template, resolved, unknown_field
 from gamestate.model.values import Invalid
 from gamestate.state.queries.areas import FEW, in_area, is_inside
@@ -142,10 +143,17 @@ def _wanted(values: dict[str, Any]) -> Any:
     return wanted if len(wanted) > 1 else wanted[0]
 
 
+def _waiting_cells(table: Table) -> Writes | None:
+    """The values that replace those of the chunks. Any other kind of write that waits is settled."""
+    cells = table.cells
+    if table.records or (cells and table.may_unset):
+        table.settle()
+        return None
+    return cells
+
+
 def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[str]:
-    waiting = table.cells
-    if table.records or (waiting and table.may_unset):
-        waiting, _ = None, table.settle()
+    waiting = _waiting_cells(table)
     query = (template, *values)
     lookup = table.schema.lookups.get(query) or table.schema.lookup(query)
     found = lookup.having(table.chunks, values[query[1]] if len(query) == 2 else _wanted(values))
@@ -170,9 +178,7 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
 
 def _passing(table: Table, template: str, name: str, test: Test) -> list[str]:
     found: list[str] = []
-    if table.records or (table.cells and table.may_unset):
-        table.settle()
-    waiting, chunks = (table.cells or {}).get(name), table.chunks
+    waiting, chunks = (_waiting_cells(table) or {}).get(name), table.chunks
     for member in table.schema.family(template):
         default = table.defaults(member).get(name, ABSENT)
         for chunk in chunks[member].items if member in chunks else ():

@@ -65,7 +65,9 @@ class Table(msgspec.Struct, eq=False, gc=False):
     edited: Writes | None = (
         None  # the last of its draft's writes to each setting of the records that it did not place
     )
-    merged: frozenset[str] = frozenset()  # the names under which `edited` has more than one write
+    merged: frozenset[str] = (
+        frozenset()
+    )  # the names under which `edited` is not just the one column that was written
     placed: dict[str, str] | None = None  # by id: the template that its draft last put it in or took it from
     has_set: bool = False  # whether its draft wrote a setting other than through an object
     sought: dict[str, set[Any]] | None = None  # for some fields that are looked up, every value among `cells`
