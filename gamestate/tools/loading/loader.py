@@ -73,7 +73,7 @@ class Game(msgspec.Struct, frozen=True, dict=True):
         try:
             return upgrade(stored, game.upgrades, version, game.templates(stored))
         except UpgradeError as error:
-            raise UpgradeError(f"{file}: {error}" if file else str(error)) from error
+            raise UpgradeError(f"{file}: {error}" if file else str(error)) from error.__cause__
 
     def templates(self, stored: World | None = None) -> list[type[Template] | Define]:
         """The classes that its saves are brought up to: its module's, and those that its new world declares.

@@ -63,7 +63,7 @@ def test_after_ctrl_c_the_printed_command_goes_on_in_the_old_tab(page, tmp_path,
                 assert "SECRET" not in shown(page)
             process.send_signal(signal.SIGINT)
             _, _, *arguments = shlex.split(process.communicate(timeout=60)[0].splitlines()[-1])
-        assert arguments[0] == str(tmp_path / f"inspected-unsaved-{run}.db")
+        assert arguments[0] == str(tmp_path / "inspected-unsaved-1.db")  # the second run goes on in that file
 
 
 def test_the_page_says_when_a_game_has_got_the_wrong_rules(page, tmp_path):
