@@ -33,7 +33,7 @@ from gamestate.model.message import Message, fields_of
 from gamestate.model.message_codec import to_data
 from gamestate.model.msgpack_codec import decode, decoder, pack, restored, unpack
 from gamestate.model.records import Carried, Door, Open, Placed, SetAside, Shut
-from gamestate.model.values import MAX_METADATA_DEPTH, all_names, all_plain
+from gamestate.model.values import MAX_METADATA_DEPTH, all_flat, all_names, all_plain
 from gamestate.rules.step import Step
 from gamestate.state.changes.delta import Delta
 from gamestate.state.replay import logged_as_written, stored_edits
@@ -43,7 +43,19 @@ CHOSEN, UNCHOSEN, IDLE = b"c", b"u", b"i"  # a row's first byte, in upper case i
 CONVERTED = b"o"  # from format 1, which did not say whether an event was chosen
 _COMPRESSED_FROM = 2048  # bytes
 _DEPTH = 4 * MAX_METADATA_DEPTH  # an item diff takes several levels for each of a setting's
-_SIMPLE = ("None", "bool", "int", "float", "str", "Symbol", "literal", "tuple", "sequence", "union")
+_SIMPLE = (
+    "None",
+    "bool",
+    "int",
+    "float",
+    "str",
+    "Symbol",
+    "literal",
+    "tuple",
+    "namedtuple",
+    "sequence",
+    "union",
+)
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):
@@ -156,7 +168,11 @@ def _largest(compressed: bytes) -> int:
 
 def _as_data(message: Any) -> Any:
     kind: Any = type(message.event if type(message) is Emit else message)
-    return message if not _unsure_fields(kind) or _is_simple(message) else to_data(message)
+    if not _unsure_fields(kind) or _is_simple(message):
+        return message
+    if type(message) is Emit:  # whose `to_data` would go over the event's twice
+        return {"type": "Emit", "event": to_data(message.event), "actor": message.actor}
+    return to_data(message)
 
 
 def _is_simple(message: Any) -> bool:
@@ -165,11 +181,11 @@ def _is_simple(message: Any) -> bool:
     for name, takes_message in _unsure_fields(kind):
         value = getattr(message, name)
         if type(value) is dict:
-            is_simple = all_names(value) and all_plain(value.values())
+            is_simple = all_names(value) and all_flat(value.values())
         elif isinstance(value, Message):
             is_simple = takes_message and _is_simple(value)
         else:
-            is_simple = all_plain(value if type(value) is tuple else (value,))
+            is_simple = all_flat((value,))
         if not is_simple:
             return False
     return True
@@ -185,4 +201,10 @@ def _unsure_fields(kind: type[Message]) -> list[tuple[str, bool]]:
 def _is_simple_type(kind: Any) -> bool:
     if kind[0] == "message":
         return kind[1] in (Placed, Carried, SetAside, Open, Door, Shut)
-    return all(family_of(inner) in _SIMPLE for inner in all_types(kind))
+    return all(family_of(inner) in _SIMPLE or _is_simple_enum(inner) for inner in all_types(kind))
+
+
+def _is_simple_enum(kind: Any) -> bool:
+    return kind[0] == "enum" and all(
+        type(member.value) in (int, str) and member.value is member._value_ for member in kind.cls
+    )

@@ -182,10 +182,13 @@ def _tuple_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check
     inner = kind[1:] if kind[0] == "tuple" else tuple(part for _, part, _ in kind[2:])
     checks = [checker(part, accepts, depth - 1) for part in inner]
     accepted = (tuple, list, FrozenList) if accepts == "json" else (tuple, JsonArray)
+    all_fit = _all_usual(("tuple", *inner), depth)
 
     def check(value: Any) -> Any:
         if not isinstance(value, accepted) or len(value) != len(checks):
             raise _wrong(kind, value)
+        if all_fit([plain := tuple(value)]):
+            return plain
         return tuple(each(lambda pair: pair[0](pair[1]), zip(checks, value, strict=True)))
 
     return check
@@ -288,7 +291,7 @@ def _choice_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
     def is_member(value: Any) -> bool:
         """Another enum may have the same name."""
         return type(value).__name__ == kind[1] and all(
-            same(members.get(each._name_, ABSENT), each._value_)
+            same(members.get(each._name_, ABSENT), each.value)
             for each in (value if family == "flag" else (value,))
         )
 

@@ -25,7 +25,7 @@ class FrozenList(Sequence[Any]):
     def __init__(self, items: Iterable[Any] = ()) -> None:
         self._items = list(items)
         self._mark: object = None  # stands for this list in those that extend it, which so need not keep it
-        self._extends: tuple[object, ...] = ()  # the marks of the last few that it extends
+        self._extends: tuple[object, ...] = ()  # the marks of the last lists that it extends
 
     def tolist(self) -> list[Any]:
         return self._items.copy()
@@ -43,7 +43,7 @@ class FrozenList(Sequence[Any]):
         if new._items != items:
             return None
         self._mark = self._mark or object()
-        new._extends = (*self._extends[-7:], self._mark)
+        new._extends = (*self._extends[-127:], self._mark)
         return new
 
     append = extend = insert = pop = remove = clear = sort = reverse = refuse_change

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, compress, count
 from math import isfinite
 from operator import index, is_not
@@ -14,10 +14,15 @@ from gamestate.model.errors import SettingError
 from gamestate.model.frozen import refuse_change
 
 MAX_CELLS = 2**24
-_CHUNK = 1024  # bytes; a write copies one chunk and the tuple of them all
+_CHUNK = 1024  # bytes; the first write to a chunk copies it, and the tuple of them all
 _FORMATS = {"bool": "?", "int": "q", "float": "d"}
 _DTYPES = {"bool": "?", "int": "<i8", "float": "<f8"}
 _KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float"}  # by numpy's letter
+_FITS: dict[str, Callable[[Any], bool]] = {
+    "bool": lambda value: type(value) is bool,
+    "int": lambda value: type(value) is int and -(2**63) <= value < 2**63,
+    "float": lambda value: type(value) is float and isfinite(value),
+}
 
 
 class Grid:
@@ -31,12 +36,23 @@ class Grid:
     `Grid(array)` and `numpy.asarray(grid)` copy the cells, and keep the order of the axes.
     """
 
-    __slots__ = ("_chunks", "_data", "_height", "_is_stored", "_kind", "_per_chunk", "_unchanged", "_width")
+    __slots__ = (
+        "_chunks",
+        "_data",
+        "_height",
+        "_is_stored",
+        "_kind",
+        "_own",
+        "_per_chunk",
+        "_unchanged",
+        "_width",
+    )
     _kind: str
     _width: int
     _height: int
     _chunks: tuple[memoryview, ...]
     _data: bytes | None  # all of those, if they are slices of one
+    _own: Any  # the numbers of those that no other grid has, so that it may write to them
     _per_chunk: int
     _is_stored: bool  # and so read-only
     _unchanged: Grid | None  # its stored form, if that is known
@@ -46,6 +62,7 @@ class Grid:
             self._kind, self._width, self._height = cells._kind, cells._width, cells._height
             self._chunks, self._data, self._per_chunk = cells._chunks, cells._data, cells._per_chunk
             self._is_stored, self._unchanged = False, cells if cells._is_stored else cells._unchanged
+            self._own = cells._own = ()
         else:
             self._fill(*(_from_array(cells) if hasattr(cells, "dtype") else _from_lists(cells)))
 
@@ -103,12 +120,18 @@ class Grid:
         if self._is_stored:
             refuse_change()
         chunk, cell = self._locate(at)
-        kind, _, data = _from_lists([[value]])
-        if kind != self._kind:
-            if (kind, self._kind) != ("int", "float"):
+        if not _FITS[self._kind](value):
+            kind, _, data = _from_lists([[value]])
+            if kind != self._kind and (kind, self._kind) != ("int", "float"):
                 raise SettingError(f"this grid holds {self._kind}s, and {value!r} is not one")
-            data = struct.pack("<d", value)
-        self._become(self._with_bytes([(chunk * _CHUNK + cell * len(data), data)]))
+            (value,) = struct.unpack(_FORMATS[kind], data)
+        if chunk not in self._own:
+            chunks = [*self._chunks]
+            chunks[chunk] = self._view(bytearray(chunks[chunk]))
+            self._chunks, self._data, self._unchanged = tuple(chunks), None, None
+            self._own = self._own or set()
+            self._own.add(chunk)
+        self._chunks[chunk][cell] = value  # type: ignore[assignment]
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return map(tuple, self.tolist())
@@ -159,6 +182,7 @@ class Grid:
 
     def _become(self, stored: Grid) -> None:
         self._chunks, self._data, self._unchanged = stored._chunks, stored._data, stored
+        self._own = ()
 
     def _with_bytes(self, runs: Iterable[tuple[int, bytes]]) -> Grid:
         """The stored form, with runs of bytes replaced. No run crosses the end of a chunk."""
@@ -193,17 +217,18 @@ class Grid:
 
     def _fill(self, kind: str, shape: tuple[int, int], data: bytes) -> None:
         self._kind, (self._width, self._height), self._data = kind, shape, data
-        self._is_stored, self._unchanged = False, None
+        self._is_stored, self._unchanged, self._own = False, None, ()
         self._per_chunk = size = _CHUNK if kind == "bool" else _CHUNK // 8
         cells = self._view(data)
         self._chunks = tuple([cells[start : start + size] for start in range(0, len(cells), size)])
 
-    def _view(self, data: bytes) -> memoryview:
+    def _view(self, data: bytes | bytearray) -> memoryview:
         return memoryview(data).cast(_FORMATS[self._kind])  # type: ignore[call-overload,no-any-return]
 
     def _locate(self, at: Any) -> tuple[int, int]:
         try:
-            x, y = map(index, at)
+            x, y = at
+            x, y = index(x), index(y)
         except (TypeError, ValueError):
             raise TypeError(
                 f"a grid takes two whole numbers, as in grid[x, y], not {at!r:.80}; for slices, use numpy.asarray"

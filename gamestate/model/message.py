@@ -148,7 +148,10 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
         read, is_textual = reader(field.kind, False), "Symbol" in options or field.kind == "str"
         convert = partial(_convert, options, field.check, read) if read or is_textual else field.check
         names[f"replace_{number}"] = partial(_replace, field.name, convert)
-        names[f"messages_{number}"] = tuple(option[1] for option in options if option[0] == "message")
+        names[f"classes_{number}"] = (
+            *(option[1] for option in options if option[0] == "message"),
+            *(option.cls for option in options if option[0] == "enum"),
+        )
         # Text may stand for an address, or for a member of an enum.
         usual = ("union", *(each for each in options if each in ("Symbol", "None")))
         test = quick_test(usual if "Symbol" in options or read else field.kind, "value") or "False"
@@ -157,7 +160,7 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
             f"value = message.{field.name}" if is_word else f"value = getattr(message, {field.name!r})"
         )
         lines.append(
-            f"if not ({test} or isinstance(value, messages_{number})): replace_{number}(message, value)"
+            f"if not ({test} or isinstance(value, classes_{number})): replace_{number}(message, value)"
         )
     return compiled("\n    ".join(lines), "check", **names)
 

@@ -100,6 +100,9 @@ def to_data(message: Message) -> dict[str, Any]:
         # A command's value is checked against its field when it is run, where an enum or a dataclass is restored.
         if message._checks_any or not has_any(field.kind, "Any"):
             value = field.check(value)
+            if not _holds_messages(field.kind):
+                data[_key(field.name)] = value
+                continue
         value = as_data(value)
         depth = MAX_DEPTH + _OUTER_LEVELS.get(field.name, 0)
         data[_key(field.name)] = freeze_setting(message, field.name, value, depth)
@@ -190,6 +193,11 @@ def _json_forms(kind: Any) -> set[str]:
     if family in ("list", "set", "sequence", "tuple", "namedtuple"):
         return {"array"}
     return {"text"} if family in ("str", "Symbol") else {"object"} if family == "dataclass" else set()
+
+
+@lru_cache(maxsize=1024)
+def _holds_messages(kind: FieldType) -> bool:
+    return has_any(kind, "message")
 
 
 def _key(field: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import force_setattr
 
-from gamestate.model.field_types import FieldType, inner_types, needs_class
+from gamestate.model.field_types import FieldType, identity_of, inner_types, needs_class
 from gamestate.model.fields import Field
 from gamestate.model.quick_tests import compiled, quick_test
 
@@ -23,7 +23,7 @@ def __setattr__(record, name, value):
     return assign(record, name, value)
 """
 _CASE = """
-        if name == {name!r}{guard}:
+        if name {which}{guard}:
             {unpacking}
             if {test}:
                 record._writes[name][record._key] = {stored}
@@ -33,13 +33,19 @@ _CASE = """
 def setter(fields: Iterable[Field], assign: Setter) -> Setter:
     """`assign` takes every other write, and checks it in full."""
     names: dict[str, Any] = {"assign": assign, "force_setattr": force_setattr}
-    cases = [_case(field, names) for field in fields if not field.is_lazy]
+    by_type: dict[object, list[Field]] = {}
+    for field in fields:
+        if not field.is_lazy:
+            by_type.setdefault((field.kind, identity_of(field.typed)), []).append(field)
+    cases = [_case(alike, names) for alike in by_type.values()]
     return compiled(_SOURCE.format("".join(cases) or " pass"), "__setattr__", **names)
 
 
-def _case(field: Field, names: dict[str, Any]) -> str:
-    """It adds to `names` those that it uses."""
-    kind: Any = field.typed
+def _case(fields: list[Field], names: dict[str, Any]) -> str:
+    """For the fields of one type. It adds to `names` those that it uses."""
+    kind: Any = fields[0].typed
+    listed = ", ".join(repr(field.name) for field in fields)
+    which = f"in {{{listed}}}" if len(fields) > 1 else f"== {listed}"
     own = f"of_{len(names)}"
     guard, unpacking, stored = "", "", "value"
     if kind[0] == "enum":
@@ -57,7 +63,7 @@ def _case(field: Field, names: dict[str, Any]) -> str:
     else:
         tests = [_test(kind, "value")]
     source = _CASE.format(
-        name=field.name, guard=guard, unpacking=unpacking, test=" and ".join(tests), stored=stored
+        which=which, guard=guard, unpacking=unpacking, test=" and ".join(tests), stored=stored
     )
     return source if all(tests) else ""
 

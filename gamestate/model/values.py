@@ -110,6 +110,11 @@ def all_plain(values: Iterable[Any]) -> bool:
     return True
 
 
+def all_flat(values: Iterable[Any]) -> bool:
+    """Likewise, but a value may also be a tuple of such scalars."""
+    return all(all_plain(value if type(value) is tuple else (value,)) for value in values)
+
+
 def has_collection(stored: Any) -> bool:
     """Whether a stored value is a collection, or a tuple with one at any depth."""
     return any(map(has_collection, stored)) if type(stored) is tuple else type(stored) in COLLECTIONS

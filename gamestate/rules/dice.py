@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from typing import Any, NoReturn, overload
 
@@ -36,21 +36,23 @@ class RandomNumbers(msgspec.Struct, frozen=True):
 class WorldRandom(random.Random):
     """All of `random.Random`'s methods, on the world's dice."""
 
-    def __new__(cls, draw: Callable[[], float]) -> WorldRandom:
+    def __new__(cls, dice: Dice) -> WorldRandom:
         return super().__new__(cls, 0)  # type: ignore[call-arg]
 
-    def __init__(self, draw: Callable[[], float]) -> None:
-        self._draw, self.gauss_next = draw, None
+    def __init__(self, dice: Dice) -> None:
+        self._dice, self.gauss_next = dice, None
 
     def random(self) -> float:
-        return self._draw()
+        return self._dice.number(self._dice.drawn)
 
     def getrandbits(self, k: int, /) -> int:
+        if 0 < k <= 53:
+            return self._dice.draw() >> 53 - k
         if k < 0:
             raise ValueError("number of bits must be non-negative")
         bits = 0
         for _ in range(draws := -(-k // 53)):
-            bits = bits << 53 | int(self._draw() * 2**53)
+            bits = bits << 53 | self._dice.draw()
         return bits >> (53 * draws - k)
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:

@@ -11,7 +11,7 @@ from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.commands import Cmd, Go
 from gamestate.model.errors import MessageError, Refused, RuleError
 from gamestate.model.events import Arrive, Event, Leave, Notice, Tick
-from gamestate.model.field_types import options_of
+from gamestate.model.field_types import has_any, options_of
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
 from gamestate.model.references import Targets, fits, has_references, references_in, targets_of, wanted
@@ -91,7 +91,9 @@ class Dispatcher:
         self.collections = tuple(
             field.name
             for field in fields_of(event)
-            if field.name not in self.addresses and _holds_symbols(field.type)
+            if field.name not in self.addresses
+            and _holds_symbols(field.type)
+            and has_any(field.kind, "Symbol", "ref", "Any", "message")
         )
         self._referring = [field for field in fields_of(event) if has_references(field.kind)]
         self.targets = {field.name: targets_of(field.kind) for field in self._referring}

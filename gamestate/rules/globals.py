@@ -114,9 +114,7 @@ class Globals:
         for name in fields:
             if name in editor.writes or (editor.live and name not in runner.draft.schema.plain_fields):
                 self._flush(runner)
-        if len(fields) == 1 and at is None and within is None:
-            return editor.having(kind, fields)
-        return editor.all(kind, at, within, fields)
+        return editor.having(kind, at, within, fields) if fields else editor.all(kind, at, within, fields)
 
     def make(
         self,
@@ -146,8 +144,9 @@ class Globals:
     @property
     def random(self) -> random.Random:
         """For `shuffle`, `choice` and the rest, on the world's dice."""
-        dice = self._open_dice()
-        dice.random = dice.random or WorldRandom(dice.draw)
+        dice = self._dice if self._runner is not None and self._dice is not None else self._open_dice()
+        if dice.random is None:
+            dice.random = WorldRandom(dice)
         return dice.random
 
     @property
@@ -157,12 +156,12 @@ class Globals:
 
     def roll(self, sides: int) -> int:
         """A whole number from 1 to `sides`, from the next unread random number."""
-        if type(sides) is not int:
+        if type(sides) is not int or sides < 1:
             sides = unboxed(sides)
-        if not isinstance(sides, int) or sides < 1:
-            raise WorldError(f"a die has a whole number of sides from 1 up, not {sides!r}")
-        dice = self._dice if self._runner and self._dice else self._open_dice()
-        return 1 + (int(dice.number(dice.drawn) * 2.0**53) * sides >> 53)
+            if not isinstance(sides, int) or sides < 1:
+                raise WorldError(f"a die has a whole number of sides from 1 up, not {sides!r}")
+        dice = self._dice if self._runner is not None and self._dice is not None else self._open_dice()
+        return 1 + (dice.draw() * sides >> 53)
 
     def new_id(self, owner: Symbol | str, kind: str) -> Symbol:
         """An id that nothing has had, to pass to `Make` or `MakePlace`. Each call gives another."""

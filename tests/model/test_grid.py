@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 from random import Random
@@ -20,6 +21,17 @@ def test_a_grid_follows_nested_lists(shape, cells):
     assert same(grid.tolist(), model) and grid == Grid(model) and grid.shape == shape
     assert start == Grid.full(shape, cells[0])
     diff_size(start, frozen(grid))
+
+
+@pytest.mark.parametrize("take", [Grid, Grid.copy, copy.copy, copy.deepcopy, frozen])
+def test_a_write_never_reaches_a_copy_that_was_taken_between_writes(take):
+    grid, copies = Grid.full((40, 40), 0), []
+    for number in range(1, 4):
+        grid[0, 0] = grid[39, 39] = number
+        copies.append(take(grid))
+    grid[0, 0] = 9
+    Grid(copies[0])[0, 0] = 9
+    assert [(each[0, 0], each[39, 39]) for each in copies] == [(1, 1), (2, 2), (3, 3)]
 
 
 @pytest.mark.parametrize("at", [(2, 0), (0, 3), (-1, 0), (0, -1)])

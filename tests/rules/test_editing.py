@@ -415,3 +415,25 @@ def test_heapq_cannot_change_a_world():
     heapq.heappop(world.get(FISH, Fish).meals)
     heapq.heappush(world.get(PIKE, Fish).meals, "fish")
     assert [fish.meals for fish in world.all(Fish)] == [["fly", "worm"], []]
+
+
+def test_every_way_to_draw_reads_one_stream():
+    world, order = gs.WorldBuilder(seed=5).build(), random.Random(1)
+    numbers, g = gs.Globals(world).random_numbers[:600], gs.Globals(world, random_numbers=[0.25] * 3)
+    numbers[:3], at = [0.25] * 3, 0
+    while at < 500:
+        match order.randrange(5):
+            case 0:
+                assert g.roll(20) == 1 + int(numbers[at] * 20)
+            case 1:
+                assert g.random.random() == numbers[at]
+            case 2:
+                assert g.random.getrandbits(7) == int(numbers[at] * 128)
+            case 3:
+                at += order.choice([0, 1, 40])
+                assert g.random_numbers[at] == numbers[at]
+            case 4:
+                earlier = order.randrange(at + 1)
+                assert g.random_numbers[earlier] == numbers[earlier]
+                at -= earlier < at
+        at += 1

@@ -78,6 +78,27 @@ def test_a_repeated_lookup_follows_every_kind_of_write(seed):
         assert store.undo() == before and store.redo() == after
 
 
+@pytest.mark.parametrize("where", ["at", "within"])
+def test_a_repeated_lookup_in_a_location_follows_a_move(where):
+    builder = gs.WorldBuilder()
+    room, hall = builder.place("room", "room"), builder.place("hall", "room")
+    id = builder.make(Unit(), at=room)
+    g = gs.Globals(builder.build())
+    for place in (hall, room, hall):
+        g.do(gs.Move(id, gs.Placed(place)))
+        assert len(g.all(Unit, team=0, **{where: room})) == (place == room)
+
+
+def test_a_lookup_follows_a_record_that_changes_its_value_and_its_template():
+    builder = gs.WorldBuilder()
+    id = builder.make(Unit(hp=1), at=builder.place("room", "room"))
+    builder.template(Scout)
+    world = builder.build()
+    assert world.all(Unit, at="room", hp=1)
+    world = world.apply(gs.Set(id, "hp", 2), gs.Retemplate(id, Scout))
+    assert world.all(Unit) == world.all(Unit, at="room", hp=2) != []
+
+
 class Count(Event): ...
 
 

@@ -24,13 +24,25 @@ _unpack = struct.Struct("<" + "Q8x" * _BLOCK).unpack
 class Dice:
     """`given` are the first numbers, for a test that chooses them."""
 
-    __slots__ = ("_draft", "_given", "_seed", "_start", "_stored", "drawn", "is_open", "random")
+    __slots__ = (
+        "_block",
+        "_draft",
+        "_end",
+        "_given",
+        "_seed",
+        "_start",
+        "_stored",
+        "drawn",
+        "is_open",
+        "random",
+    )
+    _block: tuple[int, ...]  # the last that was read, whose numbers come just before the index `_end`
 
     def __init__(self, draft: Draft, given: Sequence[float]) -> None:
         note_dice_read()
         self._draft, self._given, self.is_open = draft, given, True
         self._seed, self._start = draft.get(SEED), draft.get(DRAWS)
-        self.drawn = self._stored = 0
+        self.drawn = self._stored = self._end = 0
         self.random: random.Random | None = None  # on these dice, once it has been asked for
 
     def store(self) -> None:
@@ -44,7 +56,7 @@ class Dice:
         seed, start = self._draft.get(SEED), self._draft.get(DRAWS)
         if seed != self._seed or start != self._start + self.drawn:
             self._seed, self._start, self._given = seed, start, self._given[self.drawn :]
-            self.drawn = self._stored = 0
+            self.drawn = self._stored = self._end = 0
 
     def number(self, index: int) -> float:
         if not 0 <= index < 2**32:
@@ -55,11 +67,16 @@ class Dice:
             self.drawn = index + 1
         if index < len(self._given):
             return self._given[index]
-        position: int = self._start + index
-        return _block(self._seed, position // _BLOCK)[position % _BLOCK] * 2.0**-53
+        number, at = divmod(self._start + index, _BLOCK)
+        self._block, self._end = _block(self._seed, number), index - at + _BLOCK
+        return self._block[at] * 2.0**-53  # type: ignore[no-any-return]
 
-    def draw(self) -> float:
-        return self.number(self.drawn)
+    def draw(self) -> int:
+        """The next number, as its 53 bits."""
+        if (at := self.drawn - self._end) < 0 and self.is_open:
+            self.drawn += 1
+            return self._block[at]
+        return int(self.number(self.drawn) * 2.0**53)
 
 
 @lru_cache(maxsize=8)

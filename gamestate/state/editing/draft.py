@@ -200,7 +200,10 @@ class Draft(Table, eq=False, gc=False):
 
     def write(self, writes: Writes) -> None:
         """Take some stored values. The cells of a field are copied only if another table or a log has them too."""
-        self.last = None
+        if (last := self.last) is not None:
+            self.last = None
+            if last.cells is None and last.chunks is not self.chunks:
+                self._settle_as(last)
         if (cells := self.cells) is None:
             cells, self.may_unset = {}, False
             self.cells = cells
@@ -285,6 +288,12 @@ class Draft(Table, eq=False, gc=False):
             links[direction] = to, barrier
         self.top[row.id] = row.with_links(links)
         self.written.append(row.id)
+
+    def _settle_as(self, last: Table) -> None:
+        """Take the chunks of a snapshot that a read has settled, or each later snapshot would do that work again."""
+        if self.written_at_last == len(self.written) and last.records is None:
+            self.chunks, self.scanned = last.chunks, 0
+            self.records = self.cells = self.sought = None
 
     def _correct_edits(self, edited: Writes, placed: dict[str, str]) -> None:
         """Leave out the records that were placed, and give the others the values that they have now."""

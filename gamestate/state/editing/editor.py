@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from enum import Enum
+from enum import EnumType
 from itertools import filterfalse
 from operator import itemgetter
 from sys import getrefcount
@@ -27,19 +27,14 @@ from gamestate.state.queries.queries import select
 from gamestate.state.queries.selection import Selection
 from gamestate.state.storage.rows import METADATA
 from gamestate.state.storage.schema import Schema
-from symbols import Symbol
+from symbols import Call, Num, Symbol, Text
 from symbols.parser import normalize
 
 Checkpoint: TypeAlias = tuple[Backup, int, int]
 
 _REMOVED = "it has been removed, or is of another class now"
-_KEPT_FOR = (
-    str,
-    int,
-    Symbol,
-    Enum,
-    NoneType,
-)  # values that are quick to hash, and cannot hold one of another type
+# Values that are quick to hash, and cannot hold one of another type.
+_KEPT_FOR = frozenset({str, int, bool, NoneType, Call, Num, Text})
 _SPARE = "~editor"  # its key among a table's selections, which no template can be
 _UNSHARED = sum(map(getrefcount, {"": object()}.values()))
 
@@ -67,7 +62,10 @@ class Editor(LiveValues):
         super().__init__()
         self._records: dict[str, Any] = {}
         self._lists: dict[object, tuple[Selection, list[Any]]] = {}  # the last result of some queries
-        self._answers: defaultdict[str, dict[object, list[Any]]] = defaultdict(dict)  # by field and query
+        # By fields and query. One with a location holds until a record arrives anywhere.
+        self._answers: defaultdict[tuple[str, ...], dict[object, tuple[object, list[Any]]]] = defaultdict(
+            dict
+        )
         self._removed: list[Any] = []
         self._kept_for: tuple[object, ...] = ()
 
@@ -115,15 +113,27 @@ class Editor(LiveValues):
             last = self._lists[found.query] = found, self._objects(found.ids, kind)
         return last[1].copy()
 
-    def having(self, kind: type[Template], fields: dict[str, Any]) -> list[Any]:
-        """As `all`, by one field. A loop often asks the same again, so the answer is kept until that is written."""
-        ((name, value),) = fields.items()
-        if not (isinstance(value, _KEPT_FOR) and isinstance(kind, type)):
-            return self.all(kind, None, None, fields)
-        answers = self._answers[name]
-        if (found := answers.get(query := (kind, type(value), value))) is None:
-            found = answers[query] = self.all(kind, None, None, fields)
-        return found.copy()
+    def having(
+        self,
+        kind: type[Template],
+        at: Symbol | str | None,
+        within: Symbol | str | None,
+        fields: dict[str, Any],
+    ) -> list[Any]:
+        """As `all`. A loop often asks the same again, so the answer is kept until one of those fields is written."""
+        query: tuple[object, ...] = (kind, at, within)
+        for value in fields.values():
+            if type(value) not in _KEPT_FOR and type(type(value)) is not EnumType and value is not bool:
+                return self.all(kind, at, within, fields)
+            query += type(value), value
+        answers, arrivals = self._answers[(*fields,)], (at or within) and self._draft.arrivals
+        try:
+            found = answers.get(query)
+        except TypeError:  # no class or no address, which `all` reports
+            found = None
+        if found is None or found[0] != arrivals:
+            found = answers[query] = arrivals, self.all(kind, at, within, fields)
+        return found[1].copy()
 
     def own(self, record: Any) -> dict[str, Any]:
         self.store()
@@ -143,9 +153,10 @@ class Editor(LiveValues):
         writes = {**self.writes}
         self.writes.clear()
         self._draft.write(writes)
-        for name in self._answers:
-            if name in writes:
-                self._answers[name].clear()
+        for names in self._answers:
+            for name in names:
+                if name in writes:
+                    self._answers[names].clear()
         return writes
 
     def refresh(self) -> None:
@@ -174,8 +185,9 @@ class Editor(LiveValues):
             force_setattr(record, "_writes", self.writes)
             force_setattr(record, "_source", self)
             keys.add(record._key)
-        self._lists.clear()
-        self._answers.clear()
+        if keys:
+            self._lists.clear()
+            self._answers.clear()
         self._reload(keys)
         self.restore(backup)
 

@@ -13,7 +13,7 @@ from gamestate.model.live import Writes
 from gamestate.model.meanings import event_meanings
 from gamestate.model.message_codec import as_data, to_data
 from gamestate.model.records import Carried, Placed, SetAside, Where
-from gamestate.model.values import freeze_metadata, has_collection, named
+from gamestate.model.values import all_flat, freeze_metadata, has_collection, named
 from gamestate.state.editing import clock, counters, invariants
 from gamestate.state.editing.definitions import conform_defaults, declare, define, require_own_template
 from gamestate.state.editing.draft import Draft
@@ -137,6 +137,8 @@ def _set(draft: Draft, command: c.Set) -> Writes | None:
 
 def as_logged(command: Any) -> c.Cmd:
     """A command with `settings` that has run, with a copy of those, since its rule may yet change them."""
+    if all_flat(command.settings.values()):
+        return replace(command, settings=dict(command.settings))  # type: ignore[no-any-return]
     stored = freeze_metadata("settings", as_data(dict(command.settings)))
     kept = {
         name: stored[name] if has_collection(stored[name]) else given

@@ -24,7 +24,7 @@ class _Index(msgspec.Struct):
 
 def in_area(table: Table, template: str, area: str) -> Iterable[Row]:
     """In no fixed order. It costs what it gives, after the first use for a template in a large area."""
-    family, chunks = table.schema.family(template), table.settle()
+    family, chunks = table.schema.family(template), table.listing(template)
     if sum(chunks[member].size for member in family if member in chunks) <= FEW:
         return [row for row in table.of_template(template) if is_inside(table, row, area)]
     near = list(islice(_walk(table, area), FEW + 1))

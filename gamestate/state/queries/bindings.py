@@ -35,7 +35,9 @@ class Binding:
         self.values = [spec.defaults.get(name, ABSENT) for name in self.names]
         # Otherwise each object is filled a field at a time.
         self.fits_slots = len(self.names) <= SLOTS and not spec.is_partial
-        self.is_as_stored = self.fits_slots and all(field.is_lazy or not field.read for field in self.fields)
+        self.readers = [
+            (at, each.read) for at, each in enumerate(self.fields) if each.read and not each.is_lazy
+        ]
 
 
 def binding(table: Table, template: str, kind: type[Template], key: str = "") -> Binding:

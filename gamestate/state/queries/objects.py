@@ -17,8 +17,11 @@ from gamestate.state.storage.table import Table
 def object_of(table: Table, row: Row, kind: type[Template], writes: Writes, source: object) -> Any:
     template, own = row.shape.template, table.own(row)
     bound = binding(table, template, kind, row.id)
-    if bound.is_as_stored:
-        return bound.make(row.id, template, writes, source, *map(own.get, bound.names, bound.values))
+    if bound.fits_slots:
+        values = [*map(own.get, bound.names, bound.values)]
+        for number, read in bound.readers:
+            values[number] = read(values[number])
+        return bound.make(row.id, template, writes, source, *values)
     fill(record := bound.make(row.id, template, writes, source), bound.defaults, own)
     return record
 
@@ -26,28 +29,40 @@ def object_of(table: Table, row: Row, kind: type[Template], writes: Writes, sour
 def objects_of(
     table: Table, ids: Sequence[str], kind: type[Template], writes: Writes, source: object
 ) -> list[Any]:
-    batch = Batch.of(table.settle(), ids, table.template_of, 64) if len(ids) > FEW else None
+    if len(ids) <= FEW:
+        return [object_of(table, row, kind, writes, source) for row in table.rows(ids)]
+    table.listing(kind._template)
+    cells = table.cells  # before the chunks, since another thread may settle it
+    batch = Batch.of(table.chunks, ids, table.template_of, 64)
     bindings = [binding(table, template, kind) for template in batch.templates] if batch else []
     if batch is None or not all(each.fits_slots for each in bindings):
         return [object_of(table, row, kind, writes, source) for row in table.rows(ids)]
-    slots = [_slot(batch, bindings, number) for number in range(max([len(each.names) for each in bindings]))]
+    names = max([each.names for each in bindings], key=len)
+    if cells and any(each.names != names[: len(each.names)] for each in bindings):
+        table.settle()  # since a slot then has the cells of several fields
+        return objects_of(table, ids, kind, writes, source)
+    slots = [_slot(batch, bindings, at, ids, cells and cells.get(name)) for at, name in enumerate(names)]
     rest = ids, _by_record(batch, batch.templates), repeat(writes), repeat(source), *slots
     if len({each.kind for each in bindings}) == 1:
         return list(map(bindings[0].make, *rest))
     return list(map(call, batch.repeated([each.make for each in bindings]), *rest))
 
 
-def _slot(batch: Batch, bindings: list[Binding], number: int) -> Iterable[Any]:
+def _slot(
+    batch: Batch, bindings: list[Binding], number: int, ids: Sequence[str], waiting: dict[str, Any] | None
+) -> Iterable[Any]:
     """What one slot of each object holds. Their classes may each have another field in it."""
     fields = [each.fields[number] if number < len(each.fields) else None for each in bindings]
     names = [field.name if field else None for field in fields]
     defaults = [each.values[number] if field else None for each, field in zip(bindings, fields, strict=True)]
     values: Iterable[Any]
-    if not any(name in chunk.columns for name, chunk in zip(names, batch.chunks, strict=True)):
+    if not (waiting or any(name in chunk.columns for name, chunk in zip(names, batch.chunks, strict=True))):
         values = _by_record(batch, defaults)
-    elif any(map(is_, values := batch.column(names), repeat(ABSENT))):
-        pairs = zip(values, _by_record(batch, defaults), strict=False)
-        values = [default if value is ABSENT else value for value, default in pairs]
+    else:
+        values = [*map(waiting.get, ids, batch.column(names))] if waiting else batch.column(names)
+        if any(map(is_, values, repeat(ABSENT))):
+            pairs = zip(values, _by_record(batch, defaults), strict=False)
+            values = [default if value is ABSENT else value for value, default in pairs]
     if any(readers := [None if field is None or field.is_lazy else field.read for field in fields]):
         return map(call, _by_record(batch, [read or _as_stored for read in readers]), values)
     return values

@@ -1,7 +1,8 @@
 """Finds the ids of a template's records: all of them, or by place and by value."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import compress
+from itertools import compress, repeat
+from operator import eq
 from typing import Any, TypeAlias
 
 from gamestate.model.absent import ABSENT
@@ -15,11 +16,13 @@ from gamestate.state.queries.areas import FEW, in_area, is_inside
 from gamestate.state.queries.bindings import binding, checked_class, old_names, require_not_renamed
 from gamestate.state.queries.selection import Selection, selection_at, whole_selection
 from gamestate.state.storage.rows import Row, in_order
-from gamestate.state.storage.table import MAX_READ, Table
+from gamestate.state.storage.table import Table
 from symbols import Symbol
 from symbols.symbol import printed_form
 
 _MAX_UNSETTLED = 96  # cells of one field that are quicker to scan than to put in their columns
+_MAX_SCANNED = 1024  # cells that are scanned in all, where there are more than that
+_FEW_HELD = 48  # things at a holder that are quicker to test than to look up by value
 
 Test: TypeAlias = Callable[[Any], object]
 """A function of a stored value, which tells whether its record is wanted."""
@@ -40,7 +43,7 @@ def select(
     if not fields and within is None and "at" not in declared:
         if at is None:
             return whole_selection(table, template)
-        if found := selection_at(table, template, at.printed if isinstance(at, Symbol) else printed_form(at)):
+        if found := selection_at(table, template, table.row_at(at).id):
             return found
     tests = {}
     for name, value in fields.items():
@@ -67,8 +70,7 @@ def select(
     else:
         keys = in_order(_passing(table, template, name := next(iter(tests)), tests.pop(name)))
     for name, test in tests.items():
-        stored = (table.setting(row, name, ABSENT) for row in table.rows(keys))
-        keys = [key for key, value in zip(keys, stored, strict=True) if test(value)]
+        keys = [*compress(keys, map(test, table.settings(keys, name)))]
     return keys
 
 
@@ -76,10 +78,18 @@ def find(
     table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
 ) -> Sequence[str]:
     """The ids, in order, that have this holder, lie in this area, and read as these stored values."""
-    if at is not None or within is not None:
-        rows = _located(table, template, at, within, values)
-        return in_order([row.id for row in rows if not values or _has(table, row, values)])
-    return _by_values(table, template, values) if values else whole_selection(table, template).ids
+    if at is None and within is None:
+        return _by_values(table, template, values) if values else whole_selection(table, template).ids
+    keys: Sequence[str]
+    if values and _is_narrow(table, template, at, values):
+        keys = _by_values(table, template, values)
+        if len(keys) <= FEW:
+            return _located(table, table.rows(keys), at, within)
+    if at is not None and (held := selection_at(table, template, at)):
+        keys = held.ids if within is None else _located(table, table.rows(held.ids), None, within)
+    else:
+        keys = in_order(_located(table, in_area(table, template, at or within or ""), at, at and within))
+    return _with_values(table, keys, values)
 
 
 def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Field]]:
@@ -116,26 +126,23 @@ def _is_true_as_stored(kind: Any) -> bool:
     return family_of(kind) in ("None", "list", "dict", "set")
 
 
-def _has(table: Table, row: Row, values: dict[str, Any]) -> bool:
-    return all(table.setting(row, name, ABSENT) == value for name, value in values.items())
+def _with_values(table: Table, keys: Sequence[str], values: dict[str, Any]) -> Sequence[str]:
+    for name, value in values.items():
+        keys = keys and [*compress(keys, map(eq, table.settings(keys, name), repeat(value)))]
+    return keys
 
 
-def _located(
-    table: Table, template: str, at: str | None, within: str | None, values: dict[str, Any]
-) -> list[Row]:
-    """The records in a location. It may leave out those that lack the values."""
-    rows: Iterable[Row] | None = None
-    if values and (at is None or table.holds_over(at, 8)):
-        lookup = table.schema.lookup((template, *values))
-        if lookup.is_narrow(table.settle() if table.records else table.chunks, _wanted(values)):
-            keys = _by_values(table, template, values)
-            rows = table.rows(keys) if len(keys) <= FEW else None
-    if rows is None and at is not None and not table.holds_over(at, MAX_READ):
-        family = table.schema.family(template)
-        rows = [row for row in table.held(at) if row.shape.template in family]
-    elif rows is None:
-        rows, within = in_area(table, template, at or within or ""), at and within
-    return [row for row in rows if at in (None, row.holder) and (not within or is_inside(table, row, within))]
+def _located(table: Table, rows: Iterable[Row], at: str | None, within: str | None) -> list[str]:
+    return [
+        row.id for row in rows if at in (None, row.holder) and (not within or is_inside(table, row, within))
+    ]
+
+
+def _is_narrow(table: Table, template: str, at: str | None, values: dict[str, Any]) -> bool:
+    """Whether it is quicker to start from the values than from the location."""
+    if at is not None and not table.holds_over(at, _FEW_HELD):
+        return False
+    return table.schema.lookup((template, *values)).is_narrow(table.listing(template), _wanted(values))
 
 
 def _wanted(values: dict[str, Any]) -> Any:
@@ -143,17 +150,17 @@ def _wanted(values: dict[str, Any]) -> Any:
     return wanted if len(wanted) > 1 else wanted[0]
 
 
-def _waiting_cells(table: Table) -> Writes | None:
-    """The values that replace those of the chunks. Any other kind of write that waits is settled."""
-    cells = table.cells
-    if table.records or (cells and table.may_unset):
+def _waiting_cells(table: Table, template: str) -> Writes | None:
+    """The values that replace those of a template's chunks. Any other kind of write that waits is settled."""
+    if table.records:
+        table.listing(template)
+    if table.may_unset and table.cells:
         table.settle()
-        return None
-    return cells
+    return table.cells
 
 
 def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[str]:
-    waiting = _waiting_cells(table)
+    waiting = _waiting_cells(table, template)
     query = (template, *values)
     lookup = table.schema.lookups.get(query) or table.schema.lookup(query)
     found = lookup.having(table.chunks, values[query[1]] if len(query) == 2 else _wanted(values))
@@ -161,8 +168,10 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
     for name in values if waiting else ():
         if cells := waiting and waiting.get(name):
             if len(cells) > _MAX_UNSETTLED:
-                table.settle()
-                return _by_values(table, template, values)
+                table.scanned += len(cells)
+                if table.scanned > _MAX_SCANNED:
+                    table.settle()
+                    return _by_values(table, template, values)
             if found:
                 unsure += cells.keys() & found
             sought = table.sought = table.sought or {}
@@ -170,15 +179,14 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
                 unsure += [key for key, written in cells.items() if written == value]
     if not unsure:
         return found
-    rows = (row for row in table.rows(unsure) if table.schema.is_a(row.shape.template, template))
-    return in_order(
-        [*{*found}.difference(unsure).union([row.id for row in rows if _has(table, row, values)])]
-    )
+    schema = table.schema
+    keys = [row.id for row in table.rows(unsure) if template in schema[row.shape.template].lineage]
+    return in_order([*{*found}.difference(unsure).union(_with_values(table, keys, values))])
 
 
 def _passing(table: Table, template: str, name: str, test: Test) -> list[str]:
     found: list[str] = []
-    waiting, chunks = (_waiting_cells(table) or {}).get(name), table.chunks
+    waiting, chunks = (_waiting_cells(table, template) or {}).get(name), table.chunks
     for member in table.schema.family(template):
         default = table.defaults(member).get(name, ABSENT)
         for chunk in chunks[member].items if member in chunks else ():

@@ -1,6 +1,6 @@
 """Finds the references that name nothing or the wrong kind."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import compress, repeat
 from operator import not_
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from gamestate.state.storage.rows import METADATA, TEMPLATE
 from gamestate.state.storage.schema import Schema
 from gamestate.state.storage.table import Table
 from gamestate.state.storage.versions import changed_entries, changed_rows
+from symbols import Symbol
 
 
 class Broken(NamedTuple):
@@ -81,19 +82,23 @@ def _written_cells(before: Table, table: Table, is_patched: bool) -> Iterator[tu
             lost.append(old)
     for name, column in table.edited.items() if is_next and table.edited else ():
         if name in schema.references:
-            yield from zip(_with_distinct_values(table, name, column), repeat(name))
+            yield from zip(_in_doubt(table, name, column), repeat(name))
     yield from sorted(referrers(table, lost))
 
 
-def _with_distinct_values(table: Table, name: str, keys: Collection[str]) -> Iterable[str]:
-    """Of the records in which a field has one type and the very same value, one is enough to check."""
-    found: dict[object, str] = {}
+def _in_doubt(table: Table, name: str, keys: Collection[str]) -> Iterator[str]:
+    """Leaves out the records whose field is None, or names a template that is known to fit there."""
     rows, schema = [*filter(None, table.rows(keys))], table.schema
-    values = table.own_settings([row.id for row in rows], name) if rows else ()
-    for row, value in zip(rows, values, strict=True):
-        if value is not None and (kind := schema[row.shape.template].references.get(name)):
-            found.setdefault(row.id if value is ABSENT else (id(kind), id(value)), row.id)
-    return found.values()
+    for row, value in zip(rows, table.own_settings([row.id for row in rows], name), strict=True):
+        if value is None:
+            continue
+        target = table.get(value.printed) if isinstance(value, Symbol) else None
+        link = target and (row.shape.template, name, target.shape.template)
+        if link not in schema.fitting and (kind := schema[row.shape.template].references.get(name)):
+            if link and not any(_in_value(table, row.id, name, kind, value)):
+                schema.fitting.add(link)
+            else:
+                yield row.id
 
 
 def _templates_to_check(schema: Schema, was: Schema | None) -> Iterator[str]:

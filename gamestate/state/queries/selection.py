@@ -24,7 +24,7 @@ class Selection(msgspec.Struct, eq=False):
 
 def whole_selection(table: Table, template: str) -> Selection:
     """All the records of a template."""
-    chunks = table.settle() if table.records else table.chunks
+    chunks = table.listing(template)
     members = [chunks[member] for member in table.schema.family(template) if member in chunks]
     firsts, found = [each.firsts for each in members], table.selections.get(template)
     is_known = found and found.schema is table.schema and len(found.source) == len(firsts)
@@ -47,7 +47,7 @@ def selection_at(table: Table, template: str, holder: str) -> Selection | None:
             return _kept(
                 table, query, _with_difference(table, found.ids, known.difference, template, holder), known
             )
-    if table.holds_over(table.row(holder).id, MAX_READ):
+    if table.holds_over(holder, MAX_READ):
         return None
     family, contents = set(table.schema.family(template)), table.contents(holder)
     return _kept(

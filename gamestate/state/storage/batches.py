@@ -9,7 +9,7 @@ from typing import Any
 
 from gamestate.state.storage.chunks import Chunk, Version
 
-FEW = 6  # records that are quicker to read one at a time
+FEW = 16  # records that are quicker to read one at a time
 
 
 class Batch:

@@ -15,6 +15,7 @@ from zlib import crc32
 from gamestate.model.absent import ABSENT
 
 MEAN_SIZE = 256
+MAX_KNOWN = 2048  # values of one field
 _MAX_READ = 256
 
 Columns: TypeAlias = dict[str, tuple[Any, ...]]
@@ -43,6 +44,10 @@ class Chunk:
     def own(self, key: str) -> dict[str, Any]:
         at = bisect_left(self.ids, key)
         return {name: value for name, column in self.columns.items() if (value := column[at]) is not ABSENT}
+
+    def cell(self, key: str, name: str) -> Any:
+        column = self.columns.get(name)
+        return ABSENT if column is None else column[bisect_left(self.ids, key)]
 
     def column(self, name: str) -> tuple[Any, ...]:
         """Each record's own value of a setting, or ABSENT."""
@@ -174,12 +179,28 @@ class Chunks:
 class Version(dict[str, Chunks]):
     """The chunks of each template. `mark` stands for it in caches, which so need not keep it."""
 
-    __slots__ = ("mark", "read")
+    __slots__ = ("_older", "known", "mark", "read")
 
     def __init__(self, chunks: Mapping[str, Chunks]) -> None:
         self.update(chunks)
         self.mark = object()
         self.read: dict[str, dict[str, Any]] = {}  # the settings of the records that were read lately
+        self.known: dict[str, dict[str, Any]] = {}  # by field and id: own values that were used lately
+        self._older: dict[str, dict[str, Any]] = {}  # the same of the version before
+
+    def follow(self, old: Version) -> None:
+        """Keep old versions small. The last keeps `known`, for the delta of a step that settles as it runs."""
+        old.read.clear()
+        old._older.clear()
+        self._older = old.known
+
+    def keep_known(self, old: Version, cells: Mapping[str, dict[str, Any]]) -> None:
+        """`old` must differ only by these cells, and by records that have been removed since."""
+        self.known = old.known.copy()
+        for name, column in cells.items():
+            known = self.known.pop(name, {})
+            if len(known) + len(column) <= MAX_KNOWN:
+                self.known[name] = known | column
 
     def own(self, template: str, key: str) -> dict[str, Any]:
         """The caller must not change them."""

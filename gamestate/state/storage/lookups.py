@@ -15,6 +15,7 @@ from gamestate.state.storage.indexes import Cells, read_index
 from gamestate.state.storage.rows import in_order
 
 _MAX_SCANNED = 24  # chunks; more are found through an index
+_MAX_SCANS = 5
 
 _Index: TypeAlias = dict[Any, tuple[str] | set[str]]
 """The ids that have each value. A set for each unique value would take four times the memory."""
@@ -66,6 +67,7 @@ class _Memory(msgspec.Struct):
     mark: object
     scanned: list[_Values]  # of the templates with few chunks
     indexed: list[tuple[str, Key]]  # the other templates
+    found: dict[Any, list[str]]  # the answers that took sorting
 
 
 class Lookup:
@@ -73,13 +75,15 @@ class Lookup:
 
     def __init__(self, keys: list[tuple[str, Key]]) -> None:
         self._keys = keys
-        self._last = _Memory(None, [], [])
+        self._last = _Memory(None, [], [], {})
 
     def having(self, version: Version, value: Hashable) -> list[str]:
-        """The ids that have a value, in order."""
+        """The ids that have a value, in order. The caller must not change them."""
         last = self._last
         if last.mark is not version.mark:
             last = self._last = self._memory(version)
+        if last.found and value in last.found:
+            return last.found[value]
         found, near = [], last.scanned
         for template, key in last.indexed:
             chunks = version[template]
@@ -91,7 +95,9 @@ class Lookup:
         for values in near:
             if value in values.distinct:
                 found += values.found.get(value) or _having(values, value)
-        return found and in_order(found)
+        if len(found) > 1:
+            found = last.found[value] = in_order(found)
+        return found
 
     def is_narrow(self, version: Version, value: Hashable) -> bool:
         """Whether it is quick to find all that have a value."""
@@ -103,7 +109,7 @@ class Lookup:
         )
 
     def _memory(self, version: Version) -> _Memory:
-        memory = _Memory(version.mark, [], [])
+        memory = _Memory(version.mark, [], [], {})
         for template, key in self._keys:
             if template in version and len(items := version[template].items) <= _MAX_SCANNED:
                 memory.scanned += [_values(chunk, key) for chunk in items]
@@ -125,10 +131,17 @@ def _values(chunk: Chunk, key: Key) -> _Values:
 
 
 def _having(values: _Values, value: Hashable) -> list[str]:
-    if len(values.distinct) == len(values.column):
-        return [values.ids[values.column.index(value)]]
-    found = values.found[value] = list(compress(values.ids, map(eq, values.column, repeat(value))))
-    return found
+    """After a few scans of a chunk, one pass answers for all its values."""
+    if len(values.found) >= _MAX_SCANS:
+        found: dict[Any, list[str]] = {}
+        for key, each in zip(values.ids, values.column, strict=True):
+            found.setdefault(each, []).append(key)
+        values.found = found
+    elif len(values.distinct) == len(values.column):
+        values.found[value] = [values.ids[values.column.index(value)]]
+    else:
+        values.found[value] = list(compress(values.ids, map(eq, values.column, repeat(value))))
+    return values.found[value]
 
 
 def _indexed(chunks: Chunks, key: Key, value: Any) -> Chunks:

@@ -131,6 +131,7 @@ class Schema(dict[str, Spec]):
         )
         self.old_names: dict[str, list[str]] = {}  # what `bindings.old_names` has found
         self.referring: dict[str, list[Any]] = {}  # what `referrers.columns_naming` has found
+        self.fitting: set[object] = set()  # what `references._in_doubt` has found
         self.is_partial = TEMPLATE + PARTIAL in metadata
         self.queried: dict[type, Any] = {}  # the classes that `all` has found to fit
         self._families: dict[str, list[str]] = {}

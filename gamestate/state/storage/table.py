@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import chain, filterfalse, islice, repeat
-from operator import attrgetter, itemgetter
+from operator import attrgetter, is_, itemgetter
 from typing import Any
 
 import msgspec
@@ -18,7 +18,7 @@ from gamestate.model.live import Writes
 from gamestate.model.suggest import suggestion
 from gamestate.state.storage.base import Base
 from gamestate.state.storage.batches import Batch
-from gamestate.state.storage.chunks import Chunks, Columns, Version
+from gamestate.state.storage.chunks import MAX_KNOWN, Chunks, Columns, Version
 from gamestate.state.storage.layer import Layer
 from gamestate.state.storage.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row, group_of
 from gamestate.state.storage.schema import Schema
@@ -73,6 +73,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
     sought: dict[str, set[Any]] | None = None  # for some fields that are looked up, every value among `cells`
     is_untidy: bool = False  # whether the next draft should first put all that waits in its place
     fingerprint: int | None = None
+    scanned: int = 0  # how many of `cells` lookups have read
 
     @staticmethod
     def on(base: Base, chunks: dict[str, Chunks], arrivals: int) -> Table:
@@ -144,25 +145,41 @@ class Table(msgspec.Struct, eq=False, gc=False):
         if (own := self.chunks.read.get(key)) is not None:
             return own.get(name, ABSENT)
         chunks = self.chunks[template]
-        chunk = chunks.items[bisect_right(chunks.firsts, key, 1) - 1]
-        column = chunk.columns.get(name)
-        return ABSENT if column is None else column[bisect_left(chunk.ids, key)]
+        return chunks.items[bisect_right(chunks.firsts, key, 1) - 1].cell(key, name)
 
     def own_settings(self, keys: Sequence[str], name: str) -> Sequence[Any]:
         """The same for several records."""
-        cells, records = self.cells, self.records
-        waiting = cells.get(name, NO_SETTINGS) if cells else NO_SETTINGS
+        waiting = self.cells.get(name, NO_SETTINGS) if self.cells else NO_SETTINGS
+        if len(waiting) >= len(keys) > 1 and keys[0] in waiting and keys[-1] in waiting:
+            try:
+                return itemgetter(*keys)(waiting)  # type: ignore[no-any-return]
+            except KeyError:
+                pass
+        if self.records:
+            new = chain.from_iterable(map(dict.items, self.records.values()))
+            waiting = {key: own.get(name, ABSENT) for key, own in new if own is not None} | waiting
+        known = (chunks := self.chunks).known.get(name) or {}
         try:
-            return itemgetter(*keys)(waiting) if len(keys) > 1 else (waiting[keys[0]],)
+            values = [*map(known.__getitem__, keys)]
         except KeyError:
-            rest = list(filterfalse(waiting.__contains__, keys))
-        batch = None if records or len(rest) < _MANY else Batch.of(self.chunks, rest, self.template_of, 12)
-        found = (
-            batch.column(repeat(name)) if batch else [self.own_setting(self.get(key), name) for key in rest]
-        )
-        if len(rest) == len(keys):
-            return found
-        return itemgetter(*keys)(waiting | dict(zip(rest, found, strict=True)))  # type: ignore[no-any-return]
+            if rest := [*filterfalse(waiting.__contains__, filterfalse(known.__contains__, keys))]:
+                known.update(zip(rest, self._in_columns(chunks, rest, name), strict=True))
+                chunks.known[name] = known if len(known) <= MAX_KNOWN else {}
+            values = [*map(known.get, keys)]
+        return [*map(waiting.get, keys, values)] if waiting else values
+
+    def settings(self, keys: Sequence[str], name: str) -> Sequence[Any]:
+        """What each of some records reads for a setting, or ABSENT."""
+        values = self.own_settings(keys, name)
+        if not any(map(is_, values, repeat(ABSENT))):
+            return values
+        top, entries, schema = self.top, self.layer.entries, self.schema
+        return [
+            schema[(top.get(key) or entries[key]).shape.template].defaults.get(name, ABSENT)
+            if value is ABSENT
+            else value
+            for key, value in zip(keys, values, strict=True)
+        ]
 
     def setting(self, row: Row, name: str, default: Any = None) -> Any:
         value = self.own_setting(row, name)
@@ -217,7 +234,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         return chain.from_iterable(map(self.with_template, self.schema.family(template)))
 
     def with_template(self, template: str) -> Iterator[Row]:
-        chunks = self.settle().get(template)
+        chunks = self.listing(template).get(template)
         return map(self.get, chunks.ids() if chunks else ())
 
     def keys(
@@ -226,7 +243,8 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """The keys from `low` up to `high`, in the order of their texts."""
         runs: list[Iterable[str]] = []
         if low < METADATA:
-            runs += [chunks.between(low, high, reverse) for chunks in self.settle().values()]
+            version = self.settle() if self.records else self.chunks
+            runs += [chunks.between(low, high, reverse) for chunks in version.values()]
         if high > METADATA:
             top, start = self._small_top(), max(low, METADATA)
             runs.append(filterfalse(top.__contains__, self.layer.metadata.between(start, high, reverse)))
@@ -268,6 +286,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
             self.layer = self.layer.merged(top)
             self.top = {}
 
+    def listing(self, template: str) -> Version:
+        """Chunks that have the right ids for a template and those that extend it. Cells may still wait."""
+        if (records := self.records) and (
+            template in records or not records.keys().isdisjoint(self.schema.family(template))
+        ):
+            return self.settle()
+        return self.chunks
+
     def settle(self) -> Version:
         """Move the writes that wait into the chunks, and give those. What the table reads as stays the same."""
         cells, records = self.cells, self.records
@@ -279,10 +305,18 @@ class Table(msgspec.Struct, eq=False, gc=False):
                     del chunks[template]
             for template, written in self._new_columns(chunks, cells).items() if cells else ():
                 chunks[template] = chunks[template].with_columns(written, self.may_unset)
-            self.chunks.read.clear()  # so that old versions stay small
+            if not (records and any(own is not None for each in records.values() for own in each.values())):
+                chunks.keep_known(self.chunks, cells or {})
+            chunks.follow(self.chunks)
             self.chunks = chunks  # in this order, since other threads read them in the other
             self.records = self.cells = self.sought = None
+            self.scanned = 0
         return self.chunks
+
+    def _in_columns(self, chunks: Version, keys: list[str], name: str) -> Sequence[Any]:
+        if len(keys) >= _MANY and (batch := Batch.of(chunks, keys, self.template_of, 12)):
+            return batch.column(repeat(name))
+        return [chunks[self.template_of(key)].chunk_of(key).cell(key, name) for key in keys]
 
     def _new_columns(self, chunks: Version, cells: Writes) -> dict[str, dict[int, Columns]]:
         found: dict[str, dict[int, Columns]] = {}
