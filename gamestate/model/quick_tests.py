@@ -53,4 +53,6 @@ def compiled(source: str, name: str, **names: Any) -> Callable[..., Any]:
     """The function that some source defines. It may use quick tests, and these names."""
     scope: dict[str, Any] = {**_SCOPE, "MIN_INT": MIN_INT, "MAX_INT": MAX_INT, **names}
     exec(_compile(source, "<gamestate>", "exec"), scope)
+    # Python tunes a piece of code to the one class and scope that it meets, so each function needs its own.
+    scope[name].__code__ = scope[name].__code__.replace()
     return scope[name]  # type: ignore[no-any-return]
