@@ -14,7 +14,7 @@ from gamestate.model.template import Template, resolved, unknown_field
 from gamestate.model.values import Invalid
 from gamestate.state.queries.areas import FEW, in_area, is_inside
 from gamestate.state.queries.bindings import binding, checked_class, old_names, require_not_renamed
-from gamestate.state.queries.selection import Selection, selection_at, whole_selection
+from gamestate.state.queries.selection import Selection, is_crowded, selection_at, whole_selection
 from gamestate.state.storage.rows import Row, in_order
 from gamestate.state.storage.table import Table
 from symbols import Symbol
@@ -22,7 +22,6 @@ from symbols.symbol import printed_form
 
 _MAX_UNSETTLED = 96  # cells of one field that are quicker to scan than to put in their columns
 _MAX_SCANNED = 1024  # cells that are scanned in all, where there are more than that
-_FEW_HELD = 48  # things at a holder that are quicker to test than to look up by value
 
 Test: TypeAlias = Callable[[Any], object]
 """A function of a stored value, which tells whether its record is wanted."""
@@ -140,7 +139,7 @@ def _located(table: Table, rows: Iterable[Row], at: str | None, within: str | No
 
 def _is_narrow(table: Table, template: str, at: str | None, values: dict[str, Any]) -> bool:
     """Whether it is quicker to start from the values than from the location."""
-    if at is not None and not table.holds_over(at, _FEW_HELD):
+    if at is not None and not is_crowded(table, at):
         return False
     return table.schema.lookup((template, *values)).is_narrow(table.listing(template), _wanted(values))
 

@@ -12,6 +12,7 @@ from gamestate.state.storage.schema import Schema
 from gamestate.state.storage.table import MAX_READ, Table
 
 _MAX_KEPT = 256
+_FEW_HELD = 48  # things at a holder that are quicker to test than to look up by value
 
 
 class Selection(msgspec.Struct, eq=False):
@@ -56,6 +57,13 @@ def selection_at(table: Table, template: str, holder: str) -> Selection | None:
         in_order([row.id for row in table.rows(contents) if row.shape.template in family]),
         contents,
     )
+
+
+def is_crowded(table: Table, holder: str) -> bool:
+    """Whether a holder has many things, or has had lately. Counting them costs more than a lookup by value."""
+    if (query := (None, holder)) not in table.selections and table.holds_over(holder, _FEW_HELD):
+        _kept(table, query, [], None)
+    return query in table.selections
 
 
 def _with_difference(table: Table, ids: Sequence[str], key: str, template: str, holder: str) -> list[str]:

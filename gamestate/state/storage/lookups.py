@@ -101,6 +101,8 @@ class Lookup:
 
     def is_narrow(self, version: Version, value: Hashable) -> bool:
         """Whether it is quick to find all that have a value."""
+        if (last := self._last).mark is version.mark and not last.indexed:
+            return True
         found = ((version[template], key) for template, key in self._keys if template in version)
         return all(
             len(chunks.items) <= _MAX_SCANNED
