@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from gamestate.model.errors import SettingError
-from gamestate.model.field_types import OPTIONAL, RECORDS, FieldType, all_types, inner_types, options_of
+from gamestate.model.field_types import OPTIONAL, RECORDS, FieldType, all_types, inner_types, variants_of
 from gamestate.model.frozen import FrozenList, FrozenMap
 from gamestate.model.template import Template, classes_for, resolved
 from gamestate.model.values import freeze_metadata, same
@@ -96,9 +96,9 @@ def _full_fields(key: str, stored: Any) -> Any:
 
 
 def _is_fuller(new: FieldType, old: FieldType) -> bool:
-    """Whether one type is the other, but for what format 2 left out."""
-    news = options_of(new)
-    return all(any(_is_fuller_option(one, other) for one in news) for other in options_of(old))
+    """Whether one type is the other, but for what format 2 left out. A `Ref` is no fuller `Symbol`."""
+    news = variants_of(new)
+    return all(any(_is_fuller_option(one, other) for one in news) for other in variants_of(old))
 
 
 def _is_fuller_option(new: Any, old: Any) -> bool:
