@@ -24,6 +24,7 @@ from gamestate.history.entries import (
 from gamestate.history.step_rows import logged
 from gamestate.history.steps import Span, reading, world_after
 from gamestate.model.changes import Change
+from gamestate.model.declarations import Declaration, lineage_of
 from gamestate.model.errors import GameStateError, MessageError, Refused, SaveError, StoreError
 from gamestate.model.events import Event
 from gamestate.model.grid import Grid
@@ -176,8 +177,13 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
     if not (isinstance(trace, Trace) and isinstance(rules, Rules)):
         given = f"{type(trace).__name__} and {type(rules).__name__}"
         raise StoreError(f"replay takes a Trace and Rules, not {given}; Trace.load reads a file")
-    present = trace.start.templates  # the steps themselves declare the others
-    world = with_templates(trace.start, [d for d in declared_by(templates) if d.template in present])
+    world, code = trace.start, declared_by(templates)
+    bases = {each.template: each.bases for each in code if isinstance(each, Declaration)}
+    # The steps themselves declare the others.
+    present = {
+        base for name in world.templates for base in (lineage_of(name, bases) if name in bases else (name,))
+    }
+    world = with_templates(world, [each for each in code if each.template in present])
     known = known_events(rules.events)
     for number, traced in enumerate(map(_read_step, trace.steps), trace.first + 1):
         data = (format1.message_of if trace.format == 1 else logged)(traced.event)
@@ -198,7 +204,7 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
         if trace.format == 1:
             recorded, changes = _as_in_format_1(recorded, step)
         if trace.format < 3:
-            skipped = _not_in_old_traces(step, changes)
+            skipped = _not_in_old_traces(step, (*recorded, *changes))
             recorded, changes = (
                 tuple(c for c in side if (c.address, c.what) not in skipped) for side in (recorded, changes)
             )
@@ -212,7 +218,8 @@ def replay(trace: Trace, rules: Rules, templates: Templates | None = None) -> Di
 
 def _not_in_old_traces(step: Step, changes: tuple[TracedChange, ...]) -> set[tuple[str, str]]:
     """The address and part of each change that formats 1 and 2 hold in another form, or not at all."""
-    parts, names = format2.unrecorded(step.changes), format2_types.unstored_names(step.after)
+    parts = format2.unrecorded(((c.what, c.sides) for c in changes), step.after)
+    names = format2_types.unstored_names(step.after)
     return {
         (c.address, c.what)
         for c in changes

@@ -275,11 +275,13 @@ def unmade(
     return record
 
 
-def classes_for(kind: type[Template], lineage: Sequence[str]) -> list[type[Template]]:
-    """The classes of these templates, from `kind` down: in their order, and then the newest first."""
+def classes_for(kind: type[Template], lineage: Sequence[str] | None = None) -> list[type[Template]]:
+    """The classes of these templates or of any, from `kind` down: in their order, and then the newest first."""
     found = [kind]
     for other in found:
         found += [sub for sub in reversed(other.__subclasses__()) if sub not in found]
+    if lineage is None:
+        return found
     return sorted((c for c in found if c._template in lineage), key=lambda c: lineage.index(c._template))
 
 

@@ -14,7 +14,15 @@ from gamestate.model.events import Arrive, Event, Leave, Notice, Tick
 from gamestate.model.field_types import options_of
 from gamestate.model.message import fields_of
 from gamestate.model.records import Door, Open
-from gamestate.model.references import Targets, fits, has_references, references_in, targets_of, wanted
+from gamestate.model.references import (
+    Targets,
+    fits,
+    has_references,
+    references_in,
+    targets_of,
+    templates_in,
+    wanted,
+)
 from gamestate.model.values import symbols_in
 from gamestate.state.editing.draft import Draft
 from gamestate.state.queries.reach import mentioned, named
@@ -95,6 +103,7 @@ class Dispatcher:
         )
         self._referring = [field for field in fields_of(event) if has_references(field.kind)]
         self.targets = {field.name: targets_of(field.kind) for field in self._referring}
+        self.named = sorted({name for field in self._referring for name in templates_in(field.kind)} - {""})
         limited = {name: frozenset(each) for name, each in self.targets.items() if "" not in each}
         self.targeted = [
             (name, limited.get(name)) for name in self.addresses

@@ -215,14 +215,15 @@ class Rules:
         return Step(world, after, event, acting, rule, tuple(run.log), dropped)
 
     def check(self, world: World) -> None:
-        """Raise `UpgradeError` if these rules cannot read an event that waits in the world, or name a renamed class.
+        """Raise `UpgradeError` if these rules cannot read an event that waits in the world, or name a changed class.
 
         A store does this as it opens, and `step` when it first meets a world.
         """
         check_once(world, self.events, lambda: self._check(world))
 
     def _check(self, world: World) -> None:
-        check_names(world, dict(self.hooks.visible), self._templates)
+        named = (name for event in self.events for name in self._dispatchers[event].named)
+        check_names(world, dict(self.hooks.visible), (*self._templates, *named))
         check_waiting_events(world, self.events)
 
     def candidates(self, world: World, actor: Symbol | str | None = None) -> Iterator[Event]:
@@ -232,6 +233,7 @@ class Rules:
     def _candidates(
         self, world: World, actor: Symbol | str | None, unlisted: dict[str, str] | None
     ) -> Iterator[Event]:
+        self.check(world)
         acting = browse.actor(world, actor)
         viewer = self._viewer(world, actor)
         visibility = self._secrets.shared_visibility(world, viewer) if viewer else None

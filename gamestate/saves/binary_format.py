@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from gamestate.model.errors import SaveError
 from gamestate.model.msgpack_codec import decoder
 from gamestate.saves.envelope import FORMAT, SaveInfo, seal, unseal
-from gamestate.saves.old import format1, format2_pages
-from gamestate.saves.old.format2_types import with_full_types
+from gamestate.saves.old import format1, format2, format2_pages
 from gamestate.saves.pages import Body, decoded
 from gamestate.saves.reader import table_of
 from gamestate.saves.templates import Templates
@@ -44,7 +43,7 @@ def loads(
         raise SaveError(f"a save is bytes, not {type(data).__name__}")
     info, body = unseal(bytes(data))
     world = World(table_in(info, body))
-    return upgrade(with_full_types(world) if info.format == 2 else world, upgrades, version, templates)
+    return (format2.upgraded if info.format == 2 else upgrade)(world, upgrades, version, templates)
 
 
 def table_in(info: SaveInfo, body: memoryview) -> Table:

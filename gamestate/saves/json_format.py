@@ -10,7 +10,7 @@ from gamestate.model.json_codec import setting_to_json
 from gamestate.saves.envelope import FORMAT, check_size, freeze_summary
 from gamestate.saves.json_document import Settings
 from gamestate.saves.json_reader import read_json
-from gamestate.saves.old.format2_types import with_full_types
+from gamestate.saves.old import format2
 from gamestate.saves.templates import Templates
 from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.saves.writer import check_loaded_references, table_to_save
@@ -86,7 +86,7 @@ def from_json(
 ) -> World:
     """The world that `to_json` wrote, checked whole. An error gives the path of what is wrong."""
     world, format_ = read_json(text)
-    return upgrade(with_full_types(world) if format_ == 2 else world, upgrades, version, templates)
+    return (format2.upgraded if format_ == 2 else upgrade)(world, upgrades, version, templates)
 
 
 def _counters_to_json(table: Table, rows: list[Row]) -> Iterator[dict[str, Any]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from gamestate.model.errors import UpgradeError
 from gamestate.saves.templates import Templates, declared_by, with_templates
 from gamestate.state.editing.draft import Draft
+from gamestate.state.queries.bindings import in_upgrade_step
 from gamestate.state.storage.rows import VERSION
 from gamestate.state.world import World
 
@@ -68,12 +69,15 @@ def upgrade(
             f"and the upgrade from version {missing} to {missing + 1} is missing: pass the game's steps as upgrades="
         )
     for start in steps:
+        token = in_upgrade_step.set(True)
         try:
             world = upgrades[start](world)
         except Exception as error:
             raise UpgradeError(
                 f"the upgrade from version {start} failed: {type(error).__name__}: {error}"
             ) from error
+        finally:
+            in_upgrade_step.reset(token)
         if not isinstance(world, World):
             raise UpgradeError(f"the upgrade from version {start} gave {type(world).__name__}, not a World")
         draft = Draft.of(world._table)

@@ -347,7 +347,7 @@ def check_once(world: World, rules: object, check: Callable[[], object]) -> None
 
 
 def check_names(world: World, judged: Mapping[str, object], others: Iterable[str] = ()) -> None:
-    """Refuse a template that was renamed, and a misnamed one among those that `visible` judges."""
+    """Refuse a template that would miss records, and a misnamed one among those that `visible` judges."""
     for template in (*others, *judged) if world._table.schema.declared else ():
         require_not_renamed(world._table, template)
     for template in judged:

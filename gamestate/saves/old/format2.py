@@ -4,20 +4,27 @@ Their metadata is valid as it is. It reads as if each default came from the temp
 A database's history tells which came from play, and the game's code tells the bases.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.changes import Change
-from gamestate.model.declarations import Declaration, lineage_of
+from gamestate.model.declarations import Declaration, declarations, lineage_of
+from gamestate.model.errors import SettingError
 from gamestate.model.frozen import FrozenMap
+from gamestate.model.template import Template, classes_for
 from gamestate.model.values import same
-from gamestate.saves.templates import Definition
+from gamestate.saves.old.format2_types import with_full_types
+from gamestate.saves.templates import Definition, Templates
+from gamestate.saves.upgrade import Upgrades, upgrade
 from gamestate.state.editing.definitions import put_entries
 from gamestate.state.editing.draft import Draft
 from gamestate.state.metadata.defaults import Defaults, defaults_of
+from gamestate.state.queries.bindings import is_current
 from gamestate.state.storage.rows import BASES, FIELDS, SOURCES, TEMPLATE
 from gamestate.state.storage.schema import Schema, Spec
 from gamestate.state.world import World
@@ -58,7 +65,7 @@ def completed(
     for name, declared in classes.items():
         if declared.bases and name in schema.declared:
             _add_bases(draft, declared, classes)
-    return World(draft.commit()) if draft.written else world
+    return _with_bases(World(draft.commit()) if draft.written else world)
 
 
 def with_play_kept(world: World, new_world: World) -> World:
@@ -68,6 +75,23 @@ def with_play_kept(world: World, new_world: World) -> World:
         stored, row = draft.get(TEMPLATE + name), rows[TEMPLATE + name]
         if not (stored is None or FIELDS + name in rows | draft.schema.metadata or same(stored, row)):
             put_entries(draft, {SOURCES + name: Defaults(row=row).sources()})
+    return World(draft.commit()) if draft.written else world
+
+
+def upgraded(
+    world: World, upgrades: Upgrades | None, version: int | None, templates: Templates | None
+) -> World:
+    """As `upgrade`, for a file's world. Its steps were written for a world without the bases."""
+    return _with_bases(upgrade(with_full_types(world), upgrades, version, templates))
+
+
+def _with_bases(world: World) -> World:
+    """Those of the classes that have been imported."""
+    draft = Draft.of(world._table)
+    for kind in filter(is_current, classes_for(Template, draft.schema.declared)):
+        with suppress(SettingError):  # its types cannot be resolved
+            if (found := declarations(kind))[kind].bases and kind._template not in draft.schema.bases:
+                _add_bases(draft, found[kind], {each.template: each for each in found.values()})
     return World(draft.commit()) if draft.written else world
 
 
@@ -104,9 +128,16 @@ def _without_meanings(held: Any) -> Any:
     return held if held is ABSENT else FrozenMap(pair for pair in held.items() if pair[0] != "meanings")
 
 
-def unrecorded(changes: Sequence[Change]) -> set[str]:
-    """The parts of a step that an old trace holds in another form: a class's types, and what it has from its bases."""
-    parts = (
-        ("bases", "defaults", "fields") if any(change.part == "bases" for change in changes) else ("fields",)
-    )
-    return {f"{change.part} {change.name}" for change in changes if change.part in parts}
+def unrecorded(changes: Iterable[tuple[str, str]], after: World) -> set[str]:
+    """The parts of a step that an old trace holds in another form. `changes` has the parts and sides of both forms.
+
+    It had a base's fields and defaults as the subclass's own, and declared that base only with a record of its own.
+    """
+    schema, olds = after._table.schema, {(what, sides.partition(" → ")[0]) for what, sides in changes}
+    shared = {f"defaults {base}" for name in schema.bases for base in schema[name].lineage}
+    forms = Counter(what for what, _ in olds)
+    return {
+        what
+        for what, old in olds
+        if what.startswith(("bases ", "fields ")) or (what in shared and (old == "(none)" or forms[what] > 1))
+    }

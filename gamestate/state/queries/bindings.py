@@ -3,12 +3,15 @@
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
+from functools import lru_cache
 from operator import attrgetter
 from traceback import walk_stack
 from typing import Any, TypeVar
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import is_subclass
+from gamestate.model.declarations import declarations
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import UNDECLARED, name_of
 from gamestate.model.fields import SLOTS
@@ -21,8 +24,12 @@ from gamestate.state.storage.rows import FIELDS, GAME_KEY, WAITING
 from gamestate.state.storage.schema import Schema, Spec
 from gamestate.state.storage.table import Table
 from symbols.parser import normalize
+from symbols.syntax import extends
 
 T = TypeVar("T", bound=Template)
+
+in_upgrade_step = ContextVar("in_upgrade_step", default=False)
+"""A step runs before the classes apply, so a base that was added since is nothing to it."""
 
 
 class Binding:
@@ -48,6 +55,7 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
     except (KeyError, TypeError):
         pass
     if checked_class(kind)._template and kind._template not in spec.lineage:
+        require_not_renamed(table, kind._template)
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
     # With no class given, one that the world does not declare would be another game's.
     declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
@@ -57,9 +65,17 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
 
 
 def require_not_renamed(table: Table, template: str) -> None:
-    """Refuse a class that the world lacks, if the world has records of one that the program lacks."""
+    """Refuse a class that would miss records, since theirs has been renamed or has gained it as a base."""
     if not (names := old_names(table.schema, template)):
         return
+    extending = () if in_upgrade_step.get() else _extending(template, classes_declared[0])
+    for name in sorted(name for name in names if name in extending):
+        known = table.classes().get(name, (None,))[0]  # the program may have another version of it too
+        if not (known and is_current(known)) or template in (b._template for b in declarations(known)):
+            raise UpgradeError(
+                f"this world's {name} was saved without the base {template}, which its class has now. "
+                "Load the world with that class in templates="
+            )
     used = [name for name in names if is_used(table, table.schema.family(name))]
     if names := [name for name in used if not _has_class(name, without=__name__)]:
         old = repr(names[0]) if len(names) == 1 else "OLD_NAME"
@@ -84,12 +100,30 @@ def require_not_misnamed(schema: Schema, template: str) -> None:
 
 
 def old_names(schema: Schema, template: str) -> list[str]:
-    """If the world lacks the template of one of the game's classes, its own that have no class."""
-    if (found := schema.old_names.get(template)) is None:
+    """The templates whose records may belong to one of the game's classes, though the world does not say so.
+
+    They are those whose classes have it as a base and, if the world lacks it, those that have no class.
+    """
+    if (found := schema.old_names.get(key := f"{classes_declared[0]} {template}")) is None:
         is_new = not schema.family(template) and _has_class(template, without="gamestate.")
         classes = [name for name in schema.declared if is_new and is_from_class(schema, name)]
-        found = schema.old_names[template] = [n for n in classes if not _has_class(n, without=__name__)]
+        found = [name for name in classes if not _has_class(name, without=__name__)]
+        extending = _extending(template, classes_declared[0]).intersection(schema.declared)
+        found = schema.old_names[key] = found + [
+            name for name in extending if not schema.is_a(name, template)
+        ]
     return found
+
+
+@lru_cache(maxsize=1024)
+def _extending(template: str, classes_so_far: int) -> frozenset[str]:
+    """Those whose names do not tell that their classes extend it. If it has several classes, all must agree."""
+    families = [
+        {kind._template for kind in classes_for(base) if is_current(kind)}
+        for base in filter(is_current, classes_for(Template, (template,)))
+    ]
+    names = set.intersection(*families or [set()])
+    return frozenset(name for name in names if not (extends(name, template) or extends(template, name)))
 
 
 def is_from_class(schema: Schema, template: str) -> bool:
@@ -117,6 +151,11 @@ def _has_class(template: str, without: str) -> bool:
         for kind in classes_for(Template, (template,))
         if not kind.__module__.startswith(without)
     )
+
+
+def is_current(kind: type[Template]) -> bool:
+    """False for one that stands in for others, or that its module has declared again."""
+    return kind.__module__ != __name__ and in_its_module(kind) in (kind, None)
 
 
 def in_its_module(kind: type[Template]) -> object:
