@@ -11,6 +11,7 @@
 
 from gamestate.saves.steps.addresses import rename_address
 from gamestate.saves.steps.composition import Upgrade, compose
+from gamestate.saves.steps.dataclasses import rename_dataclass
 from gamestate.saves.steps.events import rename_event, reshape_event
 from gamestate.saves.steps.places import remove_place, split_place
 from gamestate.saves.steps.settings import add_default, change_setting, rename_setting
@@ -23,6 +24,7 @@ __all__ = [
     "compose",
     "remove_place",
     "rename_address",
+    "rename_dataclass",
     "rename_event",
     "rename_setting",
     "rename_template",

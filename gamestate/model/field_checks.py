@@ -110,7 +110,9 @@ def _too_deep(value: Any) -> Any:
 
 
 def _wrong(kind: FieldType, value: Any, hint: str = "") -> Invalid:
-    return Invalid(f"takes {name_of(kind)}, not {type(value).__name__} {_brief.repr(value)}{hint}")
+    tag = value.get(TAG) if isinstance(value, Mapping) and has_any(kind, "dataclass") else None
+    given = f"{tag:.80}" if type(tag) is str else type(value).__name__
+    return Invalid(f"takes {name_of(kind)}, not {given} {_brief.repr(value)}{hint}")
 
 
 def _scalar_checker(kind: str, accepts: Accepts, depth: int) -> Check:
@@ -246,8 +248,10 @@ def _record_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
             return found | {TAG: name} if is_tagged else found
         if accepts == "objects" or not isinstance(value, Mapping):
             raise _wrong(kind, value, _subclass_hint(value, name))
+        if (is_tagged or TAG not in checks) and value.get(TAG, name) != name:
+            raise _wrong(kind, value)
         for part in value:
-            if part not in checks and (part, value[part]) != (TAG, name):  # a command's data is always tagged
+            if part not in checks and part != TAG:  # a command's data is always tagged
                 raise Invalid(f"takes {name}, which has no field {part!r:.80}{suggestion(str(part), checks)}")
         wanted = (part for part in checks if part in value or defaults[part] != OPTIONAL)
         return {part: value[part] if part in value else default(part) for part in wanted}

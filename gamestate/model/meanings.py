@@ -1,10 +1,10 @@
-"""What stored data meant, where the data cannot tell: the member of an enum, or the fields of a `NamedTuple`.
+"""What stored data meant, where the data cannot tell: an enum's member, a `NamedTuple`'s fields, or a dataclass.
 
 A world keeps these where it has no type for the data: in a waiting event, and in a field that an upgrade step changed.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from enum import Enum, Flag
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -20,9 +20,16 @@ from gamestate.model.values import all_plain, same, thaw
 from symbols import Symbol
 
 Path: TypeAlias = tuple[str | int | None, ...]
-"""Each step is a map's key if that is text, a tuple's index, KEY for the keys of a map, or else None."""
+"""Each step is a map's key if that is text, a tuple's index, KEY for the keys of a map, or else None.
+
+A map's tag comes before its key, since two classes may each have a field of one name.
+"""
 
 KEY = -1
+
+
+class Misread(Exception):
+    """Why a value must not be read as its new type, and the remedy, with `{step}` for the step that changes it."""
 
 
 class Meaning(NamedTuple):
@@ -41,7 +48,9 @@ class Meaning(NamedTuple):
             return same(self.value, part)
         if self.family == "namedtuple":
             return isinstance(part, tuple)
-        return isinstance(part, Mapping) and self.value in (None, part.get(TAG))
+        if not isinstance(part, Mapping):
+            return False
+        return part.get(TAG) == self.name or (self.value is None and (TAG not in part or TAG in self.names))
 
 
 class Meanings:
@@ -57,6 +66,14 @@ class Meanings:
 
     def of(self, path: Path, part: Any) -> list[Meaning]:
         return [meaning for meaning in self._by_path.get(path, ()) if meaning.describes(part)]
+
+    def tagged(self, data: Any, path: Path = ()) -> Any:
+        """With the name of each dataclass, so that it is read as that class or not at all."""
+        return with_tag(rebuilt(data, path, self.tagged), self.of(path, data))
+
+
+def with_tag(part: Any, known: Iterable[Meaning]) -> Any:
+    return next(({TAG: meaning.name} | part for meaning in known if meaning.family == "dataclass"), part)
 
 
 def meaning_of(path: Path, kind: tuple[Any, ...], part: Any) -> Meaning:
@@ -78,14 +95,21 @@ def meaning_of(path: Path, kind: tuple[Any, ...], part: Any) -> Meaning:
     return Meaning(path, family, name, part, tuple(names), others)
 
 
-def misreading(old: Meaning, kind: tuple[Any, ...]) -> str | None:
-    """Why a part would mean something else as an enum, a flag or a `NamedTuple` of this type."""
+def require_meaning(old: Meaning, kind: tuple[Any, ...]) -> None:
+    """Raises `Misread` if a part would mean something else as an enum, a flag or a record of this type."""
     family, name, *members = kind
     all_names = [member[0] for member in members]
+    remedy = "It needs an upgrade step, {step}, whose function returns a new value for it"
+    if family == old.family == "dataclass" and name != old.name:
+        rename = (
+            f"If the class was only renamed, add the step rename_dataclass({old.name!r}, {name!r}) instead"
+        )
+        raise Misread(f"{old.name} would be read as {name}. {remedy}. {rename}")
+    remedy += ". If only a name has changed, the function may return its value unchanged"
     if family == old.family == "namedtuple":
         for was, now in zip(old.names, all_names, strict=False):
             if was != now and not _is_renamed(old, [was], [now], all_names):
-                return f"{old.name}.{was} would be read as {name}.{now}"
+                raise Misread(f"{old.name}.{was} would be read as {name}.{now}. {remedy}")
     elif family in ("enum", "flag") and old.family in ("enum", "flag"):
         new = meaning_of(old.path, kind, old.value).names
         # Another name for the same value is an alias.
@@ -93,8 +117,7 @@ def misreading(old: Meaning, kind: tuple[Any, ...]) -> str | None:
         kept = [meaning_of(old.path, kind, values[was]).names if was in values else () for was in old.names]
         is_same = all(kept) and {member for names in kept for member in names} == set(new)
         if not (is_same or _is_renamed(old, old.names, new, all_names)):
-            return f"{_shown(old.name, old.names)} would be read as {_shown(name, new)}"
-    return None
+            raise Misread(f"{_shown(old.name, old.names)} would be read as {_shown(name, new)}. {remedy}")
 
 
 def _is_renamed(old: Meaning, was: Collection[str], now: Collection[str], all_names: list[str]) -> bool:
@@ -110,12 +133,17 @@ def _shown(name: str, members: tuple[str, ...]) -> str:
 def rebuilt(data: Any, path: Path, change: Callable[[Any, Path], Any]) -> Any:
     """A collection of the same type, with each key and item changed. Anything else stays as it is."""
     if isinstance(data, Mapping):
+        path = _inside(data, path)
         return {change(k, (*path, KEY)): change(item, (*path, _step(k))) for k, item in data.items()}
     if isinstance(data, tuple):
         return tuple([change(item, (*path, index)) for index, item in enumerate(data)])
     if isinstance(data, list | Set):
         return type(data)([change(item, (*path, None)) for item in data])  # type: ignore[call-arg]
     return data
+
+
+def _inside(data: Mapping[Any, Any], path: Path) -> Path:
+    return (*path, tag) if type(tag := data.get(TAG)) is str else path
 
 
 def _step(key: Any) -> str | None:
@@ -125,6 +153,7 @@ def _step(key: Any) -> str | None:
 def paired(data: Any, value: Any, path: Path = ()) -> Iterator[tuple[Path, Any, Any]]:
     """Each part of stored data, with the part of an object that it stands for, or ABSENT if that has none."""
     yield path, data, value
+    path = _inside(data, path) if isinstance(data, Mapping) else path
     if isinstance(data, Mapping) and isinstance(value, Mapping):
         for (key, item), other in zip(data.items(), _in_order_of(data, value), strict=True):
             yield from paired(key, other, (*path, KEY))
@@ -149,18 +178,13 @@ def _in_order_of(data: Iterable[Any], items: Iterable[Any]) -> list[Any]:
     return [next(left_over, ABSENT) if item is ABSENT else item for item in found]
 
 
-def event_parts(data: Any, command: Emit) -> Iterable[tuple[Path, Any, Any]]:
-    """As `paired`, for the event of an `Emit`. Its paths start with the name of its class."""
-    return paired(data["event"], command.event, (data["event"]["type"],))
-
-
 def event_meanings(stored: Iterable[Any], commands: Iterable[Cmd]) -> tuple[Meaning, ...]:
     """Those of the events in a waiting list. A command's own values have the types of their fields."""
     parts = (
         part
         for data, command in zip(stored, commands, strict=True)
         if type(command) is Emit and not all_plain(astuple(command.event))
-        for part in event_parts(data, command)
+        for part in paired(data["event"], command.event)
     )
     return in_order(meaning_of(at, kind, part) for at, part, value in parts if (kind := kind_of(value)))
 
@@ -172,7 +196,7 @@ def in_order(meanings: Iterable[Meaning]) -> tuple[Meaning, ...]:
 def kind_of(value: Any) -> tuple[Any, ...] | None:
     """As much of the type of an enum's member, a `NamedTuple` or a dataclass as its meaning needs."""
     if is_dataclass(value) and not isinstance(value, Symbol):
-        return "dataclass", type(value).__name__
+        return "dataclass", type(value).__name__, *((field.name,) for field in fields(value))
     if isinstance(value, Enum):
         return _enum_kind(type(value))
     if isinstance(value, tuple) and hasattr(value, "_fields"):

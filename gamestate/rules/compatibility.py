@@ -8,7 +8,7 @@ from gamestate.model.commands import Cmd, Emit
 from gamestate.model.errors import MessageError, UnknownType, UpgradeError
 from gamestate.model.events import Event
 from gamestate.model.field_types import has_any
-from gamestate.model.meanings import Meanings, event_parts, kind_of, misreading
+from gamestate.model.meanings import Meanings, Misread, kind_of, paired, require_meaning
 from gamestate.model.message import fields_of
 from gamestate.model.message_codec import from_data
 from gamestate.model.values import loosened
@@ -23,43 +23,48 @@ def check_waiting_events(world: World, events: Sequence[type[Event]]) -> None:
         meanings = Meanings(held._meanings)
         for data in held.commands:
             try:
-                _require_same_meaning(data, waiting_command(data, events), meanings)
-            except MessageError as error:
+                _require_same_meaning(data, waiting_command(data, events, held._meanings), meanings)
+            except (MessageError, Misread) as error:
                 if not (held._is_unanswered and isinstance(error, UnknownType)):
                     raise unreadable(held.due, error) from None
 
 
 def _require_same_meaning(data: Any, command: Cmd, meanings: Meanings) -> None:
-    for path, part, value in event_parts(data, command) if type(command) is Emit else ():
+    for path, part, value in paired(data["event"], command.event) if type(command) is Emit else ():
         field = ".".join(step for step in path if isinstance(step, str))
         if value is ABSENT:
             raise MessageError(f"{field}, which is {part!r:.80}, would be lost")
         if isinstance(part, Symbol) != isinstance(value, Symbol):
             raise MessageError(f"in {field}, {part!r:.80} would be read as {value!r:.80}")
         for meaning in meanings.of(path, part):
-            if (kind := kind_of(value)) and (reason := misreading(meaning, kind)):
-                raise MessageError(f"in {field}, {reason}")
-            if not (kind or meaning.may_be_renamed) and _takes_any(command, path[1]):
+            if kind := kind_of(value):
+                try:
+                    require_meaning(meaning, kind)
+                except Misread as reason:
+                    raise Misread(f"in {field}, {reason}") from None
+            elif meaning.family == "dataclass":  # which would keep its tag
+                raise Misread(
+                    f"in {field}, {meaning.name} would be read as plain data. Have a {{step}} step give dict(value)"
+                )
+            elif not meaning.may_be_renamed and _takes_any(command, path[1]):
                 raise MessageError(f"in {field}, {meaning.name} would be read as plain data")
-            if meaning.family == "dataclass" and _extends(meaning.name, base := type(value)):
-                raise MessageError(f"in {field}, a {meaning.name} would be read as its base, {base.__name__}")
 
 
 def _takes_any(emit: Any, name: object) -> bool:
     return any(field.name == name and has_any(field.kind, "Any") for field in fields_of(type(emit.event)))
 
 
-def _extends(name: str, base: type) -> bool:
-    subclasses: list[type] = [] if base.__name__ == name else type.__subclasses__(base)
-    return any(each.__name__ == name or _extends(name, each) for each in subclasses)
-
-
-def unreadable(due: int | None, error: MessageError) -> UpgradeError:
-    return UpgradeError(
-        f"an event that waits until {due} ms does not fit these rules: {error}. "
-        "If they are this game's and its class has changed, add an upgrade with rename_event or reshape_event"
+def unreadable(due: int | None, error: MessageError | Misread) -> UpgradeError:
+    steps = "rename_event, reshape_event or rename_dataclass"
+    told = (
+        str(error).replace("{step}", "reshape_event")
+        if isinstance(error, Misread)
+        else f"{error}. If they are this game's and its class has changed, add an upgrade with {steps}"
     )
+    return UpgradeError(f"an event that waits until {due} ms does not fit these rules: {told}")
 
 
-def waiting_command(data: Any, events: Sequence[type[Event]]) -> Cmd:
+def waiting_command(data: Any, events: Sequence[type[Event]], meanings: Sequence[Any]) -> Cmd:
+    if meanings and data["type"] == "Emit" and (classes := [m for m in meanings if m[1] == "dataclass"]):
+        data = {**data, "event": Meanings(classes).tagged(loosened(data["event"]))}
     return from_data(data, Cmd, events, loosened)

@@ -103,7 +103,7 @@ class Timers(msgspec.Struct, gc=False):
     def _release(self, held: Any, due: int, events: Events, run: Run) -> None:
         self.running = _Running(held, self.running)
         try:
-            commands = [waiting_command(data, events) for data in held["commands"]]
+            commands = [waiting_command(data, events, held.get("meanings", ())) for data in held["commands"]]
             run(commands, held["actor"].printed if held["actor"] else self.draft.friend())
         except (Refused, UnknownType) as error:
             name = held.get("name")

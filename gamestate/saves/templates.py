@@ -11,12 +11,13 @@ from gamestate.model.commands import Define
 from gamestate.model.declarations import Declaration, add_class, declarations
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import UNDECLARED
+from gamestate.model.meanings import Misread
 from gamestate.model.template import Template
 from gamestate.model.values import loosened, same, sorted_map
 from gamestate.saves.old.format2_types import old_defaults
 from gamestate.saves.renames import require_no_rename
 from gamestate.saves.steps.references import Command, rewrite_commands
-from gamestate.saves.type_changes import Misread, converted, stored_type
+from gamestate.saves.type_changes import converted, stored_type
 from gamestate.state.editing.definitions import (
     conform_defaults,
     declaration_in,
@@ -42,6 +43,7 @@ Definition: TypeAlias = Declaration | Define
 """What a game's code says of one template: its class, or its row."""
 
 _USAGE = "templates is a list of subclasses of Template, and of rows as Define(template, settings)"
+_UNFIT = "the save does not fit the game's classes"
 
 
 def declared_by(templates: Templates | None) -> list[Definition]:
@@ -150,8 +152,8 @@ def _brought_up(world: World, wanted: list[Definition]) -> World:
         return World(table)
     except SettingError as error:
         raise UpgradeError(
-            f"the save does not fit the game's classes: {error}. Add an upgrade step, such as "
-            "change_setting, rename_setting or add_default"
+            f"{_UNFIT}: {error}. Add an upgrade step, such as "
+            "change_setting, rename_setting, rename_dataclass or add_default"
         ) from None
 
 
@@ -217,7 +219,10 @@ def _converted(old: Table, spec: Spec, label: str, settings: Mapping[str, Any]) 
         try:
             found[name] = loosened(value) if same(was, now) else converted(value, was, now)
         except Misread as reason:
-            raise SettingError(f"{label}: the setting {name!r} would be misread, since {reason}") from None
+            told = str(reason).replace("{step}", "change_setting")
+            raise UpgradeError(
+                f"{_UNFIT}: {label}: the setting {name!r} would be misread, since {told}"
+            ) from None
     return found
 
 
@@ -225,11 +230,14 @@ def _check_waiting(old: Table, draft: Draft) -> None:
     templates: dict[object, str] = {}
 
     def checked(command: Command, label: str) -> Command | None:
-        if written := checked_settings(draft, command, label, templates):
+        if written := checked_settings(draft, command, label, templates, partial(_converted, old)):
             spec, settings = written
             if command["type"] == "Unset" and spec.fields is not None and command["name"] not in spec.fields:
                 return None  # its field is gone, so there is nothing to unset
-            _converted(old, spec, label, settings)
+            if settings:  # a dataclass may have gained its tag
+                return command | (
+                    {"value": settings[command["name"]]} if "value" in command else {"settings": settings}
+                )
         return command
 
     rewrite_commands(draft, checked)

@@ -8,16 +8,21 @@ from typing import Any
 
 from gamestate.model.field_checks import checker
 from gamestate.model.field_types import TAG, UNDECLARED, FieldType, needs_class, options_of
-from gamestate.model.meanings import Meaning, Meanings, Path, meaning_of, misreading, rebuilt
+from gamestate.model.meanings import (
+    Meaning,
+    Meanings,
+    Misread,
+    Path,
+    meaning_of,
+    rebuilt,
+    require_meaning,
+    with_tag,
+)
 from gamestate.model.values import Invalid, loosened
 from gamestate.state.storage.rows import FIELDS
 from gamestate.state.storage.schema import Schema
 
 _CLASSES = ("enum", "flag", "namedtuple", "dataclass")
-
-
-class Misread(Exception):
-    """Why a value must not be read as its new type."""
 
 
 def stored_type(schema: Schema, template: str, name: str) -> FieldType:
@@ -52,7 +57,9 @@ def converted(value: Any, old: FieldType, new: FieldType) -> Any:
         known = meanings.of(path, part)
         members = _members(kind, part)
         if "Any" in members and known and old[0] != UNDECLARED:
-            raise Misread(f"{known[0].name} would be read as plain data")
+            raise Misread(
+                f"{known[0].name} would be read as plain data. To accept that, add an upgrade step, {{step}}"
+            )
         of_its_class = [m for m in members if any(m[:2] == (each.family, each.name) for each in known)]
         for member in of_its_class or members:
             if not of_its_class and _is_tagged(member) and isinstance(part, Mapping) and TAG not in part:
@@ -62,10 +69,9 @@ def converted(value: Any, old: FieldType, new: FieldType) -> Any:
                 found = {TAG: member[1]} | found
             if of_its_class or len(members) == 1 or _fits(found, member):
                 for meaning in known if member[0] in _CLASSES else ():
-                    if reason := misreading(meaning, member):
-                        raise Misread(reason)
+                    require_meaning(meaning, member)
                 return found
-        return part
+        return with_tag(part, known) if any(member[0] == "dataclass" for member in members) else part
 
     return convert(loosened(value), (), new) if meanings else loosened(value)
 
@@ -84,7 +90,8 @@ def _members(kind: FieldType, value: Any) -> list[Any]:
     if len(members) == 1:
         return members
     if not isinstance(value, Mapping):
-        return [member for member in members if member[0] not in ("dict", "dataclass")]
+        others = (member for member in members if member[0] not in ("dict", "dataclass"))
+        return [member for member in others if member != "None" or value is None]
     named = [member for member in members if member[:2] == ("dataclass", value.get(TAG))]
     return named or [member for member in members if member == "Any" or member[0] in ("dict", "dataclass")]
 

@@ -98,11 +98,9 @@ def test_a_class_may_gain_its_first_subclass_or_lose_its_last(read):
 def test_a_subclass_is_never_read_as_its_base_when_its_field_widens():
     base, burn = family(AB, Burn=[])
     mixed = [base(AB.A), burn(AB.B)]
-    for read in IN_FIELDS:
+    for read in READS:
         assert read(burn, burn(AB.A), base) == read(burn | base, burn(AB.A), base) == burn(AB.A)
         assert read(list[base], mixed, list[burn | base]) == mixed
-    with pytest.raises(UpgradeError, match="Burn would be read as its base, Effect"):
-        in_a_waiting_event(burn, burn(AB.A), base)
 
 
 @pytest.mark.parametrize("read", READS)

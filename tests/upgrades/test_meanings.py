@@ -74,7 +74,9 @@ def changed(dice, shape):
         ((family, name, {"x": parts["x"]}), False),
     ]
     wider = ("union", (family, "Other", parts), shape)
-    return dice.choice([*options, (wider, True)] if family == "dataclass" else options)
+    return dice.choice(
+        [*options, (wider, True), ((family, "Other", parts), False)] if family == "dataclass" else options
+    )
 
 
 def as_type(shape):
@@ -181,6 +183,11 @@ def in_a_waiting_command(old, value, new):
     return read_field(world_of(mage(old)).apply(Wait(1), Set("it", "x", value)), new)
 
 
+def in_a_waiting_object(old, value, new):
+    world = world_of(kind := mage(old)).apply(gs.Remove("it"), Wait(1), gs.Make(kind(x=value), "tower"))
+    return read_field(world, new)
+
+
 def after_steps_that_move_it(old, value, new):
     steps = {
         1: change_setting("mage", "x", lambda x: {"k": x}),
@@ -199,7 +206,7 @@ def in_an_event_that_steps_move(old, value, new):
     return read_event(waiting(old, value), list[new], "Chant", upgrades={1: step})[0]
 
 
-IN_FIELDS = [in_a_record, in_a_default_from_play, in_a_row, in_a_waiting_command]
+IN_FIELDS = [in_a_record, in_a_default_from_play, in_a_row, in_a_waiting_command, in_a_waiting_object]
 
 
 @pytest.mark.parametrize(
@@ -216,8 +223,7 @@ def test_a_random_change_to_a_random_type_keeps_the_meaning_or_names_a_step(read
             found = read(old, value, as_type(new))
         except UpgradeError as error:
             assert "change_setting" in str(error) or "reshape_event" in str(error), seed
-            # Data that has left its field no longer tells which of several dataclasses it is.
-            assert not is_safe or (read not in IN_FIELDS and "union" in str(new)), (seed, error)
+            assert not is_safe, (seed, error)
             outcomes["refused"] += 1
         else:
             assert meaning(found) == meaning(value), seed
@@ -251,8 +257,11 @@ def test_a_step_says_what_a_member_becomes(new, change, expected):
 
 def test_a_step_that_changes_nothing_accepts_no_new_numbers():
     world, step = world_of(mage(FIRE_ICE), x=FIRE_ICE.ICE), change_setting("mage", "x", lambda x: x)
-    with pytest.raises(UpgradeError, match=r"Element\.ICE would be read as Element\.ACID"):
+    told = r"Element\.ICE would be read as Element\.ACID.*{}, whose function returns a new value"
+    with pytest.raises(UpgradeError, match=told.format("change_setting")):
         read_field(world, WITH_ACID, upgrades={1: step})
+    with pytest.raises(UpgradeError, match=told.format("reshape_event")):
+        read_event(waiting(FIRE_ICE, FIRE_ICE.ICE), WITH_ACID, upgrades={1: reshape_event("Cast", dict)})
 
 
 def test_an_alias_renames_a_member_without_a_step():

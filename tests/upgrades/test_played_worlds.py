@@ -100,6 +100,7 @@ OTHERS = [
     ready.add_default(Hoard, "luck", (1, 2)),
     ready.change_setting("potion", "dose", lambda dose: {dose: b""}),
     ready.change_setting(Hoard, "count", str),
+    ready.rename_dataclass("Burn", "Scorch"),
     ready.split_place(YARD, "house(shed)", things=["potion", BO], ways=["N"], link=("E", "W")),
     ready.remove_place(YARD, into=HALL),
     ready.remove_place(HALL, into=CELLAR),

@@ -61,7 +61,9 @@ def _event_step(action: str, name: str, rewrite: Callable[[Fields], Fields | Non
             return type(value)(map(within, value))
         if not isinstance(value, dict):
             return value
-        value = {key: within(item) for key, item in value.items()}
+        value.update(
+            {key: within(item) for key, item in value.items()}
+        )  # in place, so that it keeps its mark
         if value.get("type") != name:
             return value
         event = rewrite(value)
@@ -74,11 +76,11 @@ def _event_step(action: str, name: str, rewrite: Callable[[Fields], Fields | Non
                 marks = Marks(old)
                 if command["type"] != "Emit":
                     commands.append(command)
-                elif event := within(marks.marked(command["event"], (command["event"]["type"],))):
+                elif event := within(marks.marked(command["event"])):
                     stored = freeze_metadata("waiting", as_data(event))
                     commands.append(command | {"event": stored})
                     is_unchanged = stored["type"] == name and same(stored, command["event"])
-                    meanings += marks.kept(stored, event, is_unchanged, (stored["type"],))
+                    meanings += marks.kept(stored, event, is_unchanged)
             entry = {**held, "commands": commands, "meanings": in_order(meanings)}
             if not meanings:
                 del entry["meanings"]

@@ -1,4 +1,4 @@
-"""Follows enums and `NamedTuple`s through a step's function, which sees only plain data.
+"""Follows enums, `NamedTuple`s and dataclasses through a step's function, which sees only plain data.
 
 Each is given as a subclass of its plain type. One that comes back keeps its meaning, wherever the function has put it.
 A bool and None have no subclass, so each that comes back counts as the one that was given.
@@ -10,7 +10,7 @@ from typing import Any
 from gamestate.model.meanings import Meaning, Meanings, Path, paired, rebuilt
 from gamestate.model.values import thaw
 
-_MARKED = {base: type(base.__name__, (base,), {"meanings": ()}) for base in (int, float, str, tuple)}
+_MARKED = {base: type(base.__name__, (base,), {"meanings": ()}) for base in (int, float, str, tuple, dict)}
 
 
 class Marks:
@@ -20,22 +20,22 @@ class Marks:
         self._meanings = meanings
         self._unmarked: list[Meaning] = []
 
-    def marked(self, stored: Any, path: Path = ()) -> Any:
+    def marked(self, stored: Any) -> Any:
         """As `thaw`."""
-        return self._mark(thaw(stored), path) if self._meanings else thaw(stored)
+        return self._mark(thaw(stored), ()) if self._meanings else thaw(stored)
 
-    def kept(self, stored: Any, result: Any, is_unchanged: bool, path: Path = ()) -> Iterator[Meaning]:
+    def kept(self, stored: Any, result: Any, is_unchanged: bool) -> Iterator[Meaning]:
         """The meanings in the function's result, which has been stored as `stored`.
 
         A function that leaves a value unchanged accepts new names for its members and fields.
         """
-        for at, _, part in paired(stored, result, path):
+        for at, _, part in paired(stored, result):
             is_marked = type(part) in _MARKED.values()
             for meaning in part.meanings if is_marked else (m for m in self._unmarked if m.value is part):
                 yield meaning._replace(path=at, may_be_renamed=meaning.may_be_renamed or is_unchanged)
 
     def _mark(self, part: Any, path: Path) -> Any:
-        known = [meaning for meaning in self._meanings.of(path, part) if meaning.family != "dataclass"]
+        known = self._meanings.of(path, part)
         found = rebuilt(part, path, self._mark)
         if known and type(found) in _MARKED:
             found = _MARKED[type(found)](found)

@@ -1,5 +1,6 @@
 """Adding a default, and changing or renaming a setting."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
@@ -101,7 +102,7 @@ def change_setting(
         )
 
     def write(world: World, draft: Draft) -> None:
-        table, meanings = world._table, set[Meaning]()
+        table, meanings = world._table, defaultdict[str, set[Meaning]](set)
         if key != GAME_KEY:
             require_template(table, key)
 
@@ -113,7 +114,10 @@ def change_setting(
                 value = change(marks.marked(old))
                 if value is not ABSENT:
                     found[name] = freeze_setting(label, name, as_data(value))
-                    meanings.update(marks.kept(found[name], value, same(old, found[name])))
+                    declarer = next(
+                        (each for each in table.schema[template].lineage if each in declaring), ""
+                    )
+                    meanings[declarer].update(marks.kept(found[name], value, same(old, found[name])))
             return found
 
         def in_command(command: Command, label: str) -> Command | None:
@@ -146,8 +150,8 @@ def change_setting(
             if table.schema.is_a(row.shape.template, key) and name in (own := table.own(row)):
                 draft.put_settings(row, changed(own, row.shape.template, row.id))
         rewrite_commands(draft, in_command)
-        for member in declaring if meanings else ():
-            _allow_any_value(draft, member, name, meanings)
+        for member in declaring:
+            _allow_any_value(draft, member, name, meanings[member])
 
     return checked_step(f"change the setting {name!r} of {key}", write)
 

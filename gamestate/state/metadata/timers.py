@@ -5,7 +5,7 @@ events, and "unanswered" if it emits an event that had no rule when it began to 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from gamestate.model.values import loosened
@@ -37,11 +37,17 @@ def next_key(table: Table, due: int) -> str:
 
 
 def checked_settings(
-    table: Table, command: Mapping[str, Any], label: str, templates: dict[object, str]
+    table: Table,
+    command: Mapping[str, Any],
+    label: str,
+    templates: dict[object, str],
+    read: Callable[[Spec, str, Mapping[str, Any]], dict[str, Any]] = lambda spec, label, given: loosened(
+        given
+    ),
 ) -> tuple[Spec, Mapping[str, Any]] | None:
     """The template that a waiting command writes to, and what it writes. One that does not fit would stop the clock.
 
-    `templates` gathers those of the records that earlier commands make or change.
+    `templates` gathers those of the records that earlier commands make or change. `read` gives the settings as data.
     """
     kind, target = command["type"], command.get("id")
     if kind in ("Make", "MakePlace", "Retemplate", "Define"):
@@ -51,11 +57,11 @@ def checked_settings(
         return None
     spec, settings = table.schema[template], dict[str, Any]()
     if kind in ("Make", "MakePlace"):
-        spec.own_settings(label, loosened(settings := command.get("settings") or {}))
+        spec.own_settings(label, settings := read(spec, label, command.get("settings") or {}))
     elif kind == "Define" and "fields" not in command:
-        spec.stored_settings(label, loosened(settings := command.get("settings") or {}))
+        spec.stored_settings(label, settings := read(spec, label, command.get("settings") or {}))
     elif kind == "Set":
-        spec.stored_settings(label, loosened(settings := {command["name"]: command["value"]}))
+        spec.stored_settings(label, settings := read(spec, label, {command["name"]: command["value"]}))
     elif kind in ("Swing", "Flip"):
         spec.stored(label, "open" if kind == "Swing" else "on", command.get("open", True))
     return spec, settings
