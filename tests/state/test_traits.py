@@ -1,6 +1,9 @@
 """Every `Template` base counts, and two classes never share a template."""
 
 import copy
+import sys
+from functools import partial
+from types import ModuleType
 
 import pytest
 
@@ -230,3 +233,35 @@ def test_a_class_may_be_imported_after_its_records_were_read_and_copied_as_their
     g = gs.Globals(g.world)
     g.make(Late(), at="office")
     assert len(g.all(Late)) == 3
+
+
+@pytest.fixture
+def keys(monkeypatch):
+    def run(name):
+        monkeypatch.setitem(sys.modules, name, sys.modules.get(name) or ModuleType(name))
+        exec("import gamestate\nclass Fob(gamestate.Template):\n    code: int = 0", vars(sys.modules[name]))
+        return sys.modules[name].Fob
+
+    return run
+
+
+def test_a_read_gives_the_class_that_its_world_was_built_or_loaded_with(keys):
+    doors, piano = keys("doors"), keys("piano")
+    built = world_with(doors)
+    for world in (built, loads(dumps(built), templates=[doors]), gs.Rules().seen_by(built, "ann")):
+        assert type(world.get("it")) is doors
+        for read in (world.all, partial(world.get, "it")):
+            with pytest.raises(gs.WorldError, match="both the template fob"):
+                read(piano)
+    reloaded = keys("doors")
+    assert type(built.get("it")) is type(built.all(reloaded)[0]) is reloaded
+
+
+def test_a_read_does_not_guess_between_the_classes_of_two_modules(keys):
+    doors = keys("doors")
+    world, piano = loads(dumps(world_with(doors))), keys("piano")
+    with pytest.raises(gs.WorldError, match="Fob of piano or of doors"):
+        world.get("it")
+    assert type(world.get("it", doors)) is doors
+    for kind in (doors, piano):
+        assert type(gs.upgrade(world, templates=[kind]).get("it")) is kind

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import is_subclass
-from gamestate.model.declarations import declarations
+from gamestate.model.declarations import declarations, is_one_definition, name_clash
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import UNDECLARED, name_of
 from gamestate.model.fields import SLOTS
@@ -57,9 +57,13 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
     if checked_class(kind)._template and kind._template not in spec.lineage:
         require_not_renamed(table, kind._template)
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
+    if (known := _known_class(table, kind._template)) and _is_mistaken(
+        kind, known, table.schema[kind._template]
+    ):
+        raise name_clash(known, kind)
     # With no class given, one that the world does not declare would be another game's.
     declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
-    best = _with_other_bases(table.schema, spec, _fitting_class(spec, classes_for(kind, declared)))
+    best = _with_other_bases(table, spec, _fitting_class(table, spec, classes_for(kind, declared)))
     found = spec.bindings[kind] = Binding(best, spec)
     return found
 
@@ -171,14 +175,15 @@ def checked_class(kind: Any) -> type[Template]:
     return kind  # type: ignore[no-any-return]
 
 
-def _with_other_bases(schema: Schema, spec: Spec, kind: type[Template]) -> type[Template]:
+def _with_other_bases(table: Table, spec: Spec, kind: type[Template]) -> type[Template]:
     """One id gives one object. So where the program has a record's bases but not its class, that extends them all."""
+    schema = table.schema
     declared = [name for name in spec.lineage if name in (*schema.declared, "person")]
     bases = [kind]
     for name in declared:
         if not any(schema.is_a(name, base._template) or schema.is_a(base._template, name) for base in bases):
             with suppress(WorldError, UpgradeError):
-                bases.append(_fitting_class(spec, classes_for(Template, (name,))))
+                bases.append(_fitting_class(table, spec, classes_for(Template, (name,))))
     if len(bases) == 1:
         return kind
     bases.sort(key=lambda base: spec.lineage.index(base._template))
@@ -186,7 +191,27 @@ def _with_other_bases(schema: Schema, spec: Spec, kind: type[Template]) -> type[
     return resolved(type(name, tuple(bases), {}, template=declared[0]))
 
 
-def _fitting_class(spec: Spec, candidates: list[type[Template]]) -> type[Template]:
+def _known_class(table: Table, template: str) -> type[Template] | None:
+    """The one that the world was built or loaded with, unless it has passed to another version of its game."""
+    kind, rules = table.classes().get(template, (None, None))
+    return kind if rules is None or rules is table.checked_by else None
+
+
+def _is_mistaken(kind: type[Template], known: type[Template], spec: Spec) -> bool:
+    """A world from before an upgrade has the same known classes as the one after, though they may not be its own."""
+    if (
+        kind.__module__ == __name__
+        or issubclass(known, kind)
+        or issubclass(kind, known)
+        or is_one_definition(kind, known)
+    ):
+        return False
+    return not _disagreement(spec, known) and _has_defaults(known, spec) >= _has_defaults(
+        resolved(kind), spec
+    )
+
+
+def _fitting_class(table: Table, spec: Spec, candidates: list[type[Template]]) -> type[Template]:
     if not candidates:
         raise WorldError(f"no class has been declared for the template {spec.template}")
     # Reloading a game's code declares its classes again.
@@ -196,14 +221,31 @@ def _fitting_class(spec: Spec, candidates: list[type[Template]]) -> type[Templat
         # Another game's class may have the same name, and only some of the fields or other defaults.
         if len(fitting) == 1:
             return fitting[0]
-        return max(
-            fitting, key=lambda other: (len(other._fields), _has_defaults(other, spec), _is_callers(other))
-        )
+        return _likeliest(table, spec, fitting)
     raise UpgradeError(
         f"the class {candidates[0].__name__} does not fit this world's {spec.template}: {errors[0]}. "
         "Load the world with templates=[...], which brings it up to the classes. "
         "An upgrade step runs before that, so it reads with `find` and `setting`"
     )
+
+
+def _likeliest(table: Table, spec: Spec, classes: list[type[Template]]) -> type[Template]:
+    """Of equals the newest, unless they are those of two modules."""
+    template = classes[0]._template
+    given, is_sure = table.classes().get(template, (None,))[0], bool(_known_class(table, template))
+
+    def rank(kind: type[Template]) -> tuple[int, ...]:
+        is_given = given is not None and is_one_definition(kind, given)
+        return is_given and is_sure, len(kind._fields), _has_defaults(kind, spec), _is_callers(kind), is_given
+
+    best = max(classes, key=rank)
+    for other in classes if in_its_module(best) is best else ():
+        if in_its_module(other) is other and not is_one_definition(best, other) and rank(other) == rank(best):
+            raise WorldError(
+                f"this world's {template} may be the {best.__name__} of {best.__module__} or of "
+                f"{other.__module__}: give the class to the read, or load the world with it in templates="
+            )
+    return best
 
 
 def _is_callers(kind: type[Template]) -> bool:

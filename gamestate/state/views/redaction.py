@@ -48,7 +48,9 @@ from symbols.symbol import unchecked
 
 def redacted(visibility: Visibility) -> World:
     base = RedactedBase(visibility)
-    return World(Table.on(base, base.chunks(), visibility.table.arrivals))
+    table = Table.on(base, base.chunks(), visibility.table.arrivals)
+    table.classes().update(visibility.table.classes())
+    return World(table)
 
 
 def changes_seen(before: World, after: World) -> list[Change]:
