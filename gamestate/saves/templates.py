@@ -109,13 +109,10 @@ def with_templates(world: World, wanted: Iterable[Definition]) -> World:
     wanted = list(wanted)
     world = _brought_up(world, wanted)
     known = world._table.classes()
-    before = known.copy()
     for declared in (each for each in wanted if isinstance(each, Declaration)):
         # The world may be shared with a program that has another class, and then either will do.
         if (kind := declared._class) and known.setdefault(declared.template, (kind, None))[0] is not kind:
             known[declared.template] = kind, object()
-    for spec in [*world._table.schema.values()] if known != before else ():
-        spec.bindings.clear()  # they were chosen without these classes
     return world
 
 

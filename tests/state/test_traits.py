@@ -265,3 +265,9 @@ def test_a_read_does_not_guess_between_the_classes_of_two_modules(keys):
     assert type(world.get("it", doors)) is doors
     for kind in (doors, piano):
         assert type(gs.upgrade(world, templates=[kind]).get("it")) is kind
+
+
+def test_two_worlds_of_one_save_may_each_have_their_own_class(keys):
+    kinds = [keys("doors"), keys("piano")]
+    worlds = [loads(dumps(world_with(kinds[0])), templates=[kind]) for kind in kinds]
+    assert [type(world.get("it")) for world in worlds * 2] == kinds * 2

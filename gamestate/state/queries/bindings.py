@@ -35,6 +35,8 @@ in_upgrade_step = ContextVar("in_upgrade_step", default=False)
 class Binding:
     """A class, with the defaults that one template gives its fields."""
 
+    only_for: object = None  # set if a world with this schema and other known classes might choose another
+
     def __init__(self, kind: type[Template], spec: Spec) -> None:
         self.kind, self.make, self.classes_declared = kind, constructor(kind), classes_declared[0]
         self.names, self.fields = tuple(kind._fields), tuple(kind._fields.values())
@@ -50,21 +52,25 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
     spec = table.schema[template]
     try:
         found: Binding = spec.bindings[kind]
-        if found.classes_declared == classes_declared[0]:
+        if found.classes_declared == classes_declared[0] or found.only_for == (
+            classes_declared,
+            table.classes(),
+        ):
             return found
     except (KeyError, TypeError):
         pass
     if checked_class(kind)._template and kind._template not in spec.lineage:
         require_not_renamed(table, kind._template)
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
-    if (known := _known_class(table, kind._template)) and _is_mistaken(
-        kind, known, table.schema[kind._template]
-    ):
+    known = _known_class(table, kind._template) or kind
+    if known is not kind and _is_mistaken(kind, known, table.schema[kind._template]):
         raise name_clash(known, kind)
     # With no class given, one that the world does not declare would be another game's.
     declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
     best = _with_other_bases(table, spec, _fitting_class(table, spec, classes_for(kind, declared)))
     found = spec.bindings[kind] = Binding(best, spec)
+    if _has_rival(best, spec):
+        found.classes_declared, found.only_for = 0, (classes_declared.copy(), table.classes().copy())
     return found
 
 
@@ -195,6 +201,11 @@ def _known_class(table: Table, template: str) -> type[Template] | None:
     """The one that the world was built or loaded with, unless it has passed to another version of its game."""
     kind, rules = table.classes().get(template, (None, None))
     return kind if rules is None or rules is table.checked_by else None
+
+
+def _has_rival(kind: type[Template], spec: Spec) -> bool:
+    others = classes_for(Template, (kind._template,))
+    return any(not (is_one_definition(kind, other) or _disagreement(spec, other)) for other in others)
 
 
 def _is_mistaken(kind: type[Template], known: type[Template], spec: Spec) -> bool:
