@@ -3,12 +3,15 @@
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
+from functools import lru_cache
 from operator import attrgetter
 from traceback import walk_stack
 from typing import Any, TypeVar
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import is_subclass
+from gamestate.model.declarations import declarations, is_one_definition, name_clash
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import UNDECLARED, name_of
 from gamestate.model.fields import SLOTS
@@ -21,12 +24,18 @@ from gamestate.state.storage.rows import FIELDS, GAME_KEY, WAITING
 from gamestate.state.storage.schema import Schema, Spec
 from gamestate.state.storage.table import Table
 from symbols.parser import normalize
+from symbols.syntax import extends
 
 T = TypeVar("T", bound=Template)
+
+in_upgrade_step = ContextVar("in_upgrade_step", default=False)
+"""A step runs before the classes apply, so a base that was added since is nothing to it."""
 
 
 class Binding:
     """A class, with the defaults that one template gives its fields."""
+
+    only_for: object = None  # set if a world with this schema and other known classes might choose another
 
     def __init__(self, kind: type[Template], spec: Spec) -> None:
         self.kind, self.make, self.classes_declared = kind, constructor(kind), classes_declared[0]
@@ -45,23 +54,40 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
     spec = table.schema[template]
     try:
         found: Binding = spec.bindings[kind]
-        if found.classes_declared == classes_declared[0]:
+        if found.classes_declared == classes_declared[0] or found.only_for == (
+            classes_declared,
+            table.classes(),
+        ):
             return found
     except (KeyError, TypeError):
         pass
     if checked_class(kind)._template and kind._template not in spec.lineage:
+        require_not_renamed(table, kind._template)
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
+    known = _known_class(table, kind._template) or kind
+    if known is not kind and _is_mistaken(kind, known, table.schema[kind._template]):
+        raise name_clash(known, kind)
     # With no class given, one that the world does not declare would be another game's.
     declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
-    best = _with_other_bases(table.schema, spec, _fitting_class(spec, classes_for(kind, declared)))
+    best = _with_other_bases(table, spec, _fitting_class(table, spec, classes_for(kind, declared)))
     found = spec.bindings[kind] = Binding(best, spec)
+    if _has_rival(best, spec):
+        found.classes_declared, found.only_for = 0, (classes_declared.copy(), table.classes().copy())
     return found
 
 
 def require_not_renamed(table: Table, template: str) -> None:
-    """Refuse a class that the world lacks, if the world has records of one that the program lacks."""
+    """Refuse a class that would miss records, since theirs has been renamed or has gained it as a base."""
     if not (names := old_names(table.schema, template)):
         return
+    extending = () if in_upgrade_step.get() else _extending(template, classes_declared[0])
+    for name in sorted(name for name in names if name in extending):
+        known = table.classes().get(name, (None,))[0]  # the program may have another version of it too
+        if not (known and is_current(known)) or template in (b._template for b in declarations(known)):
+            raise UpgradeError(
+                f"this world's {name} was saved without the base {template}, which its class has now. "
+                "Load the world with that class in templates="
+            )
     used = [name for name in names if is_used(table, table.schema.family(name))]
     if names := [name for name in used if not _has_class(name, without=__name__)]:
         old = repr(names[0]) if len(names) == 1 else "OLD_NAME"
@@ -86,12 +112,30 @@ def require_not_misnamed(schema: Schema, template: str) -> None:
 
 
 def old_names(schema: Schema, template: str) -> list[str]:
-    """If the world lacks the template of one of the game's classes, its own that have no class."""
-    if (found := schema.old_names.get(template)) is None:
+    """The templates whose records may belong to one of the game's classes, though the world does not say so.
+
+    They are those whose classes have it as a base and, if the world lacks it, those that have no class.
+    """
+    if (found := schema.old_names.get(key := f"{classes_declared[0]} {template}")) is None:
         is_new = not schema.family(template) and _has_class(template, without="gamestate.")
         classes = [name for name in schema.declared if is_new and is_from_class(schema, name)]
-        found = schema.old_names[template] = [n for n in classes if not _has_class(n, without=__name__)]
+        found = [name for name in classes if not _has_class(name, without=__name__)]
+        extending = _extending(template, classes_declared[0]).intersection(schema.declared)
+        found = schema.old_names[key] = found + [
+            name for name in extending if not schema.is_a(name, template)
+        ]
     return found
+
+
+@lru_cache(maxsize=1024)
+def _extending(template: str, classes_so_far: int) -> frozenset[str]:
+    """Those whose names do not tell that their classes extend it. If it has several classes, all must agree."""
+    families = [
+        {kind._template for kind in classes_for(base) if is_current(kind)}
+        for base in filter(is_current, classes_for(Template, (template,)))
+    ]
+    names = set.intersection(*families or [set()])
+    return frozenset(name for name in names if not (extends(name, template) or extends(template, name)))
 
 
 def is_from_class(schema: Schema, template: str) -> bool:
@@ -121,6 +165,11 @@ def _has_class(template: str, without: str) -> bool:
     )
 
 
+def is_current(kind: type[Template]) -> bool:
+    """False for one that stands in for others, or that its module has declared again."""
+    return kind.__module__ != __name__ and in_its_module(kind) in (kind, None)
+
+
 def in_its_module(kind: type[Template]) -> object:
     """What has the class's name now, if anything has. A class that was replaced may stay in memory for a while."""
     with suppress(KeyError, AttributeError):
@@ -134,14 +183,15 @@ def checked_class(kind: Any) -> type[Template]:
     return kind  # type: ignore[no-any-return]
 
 
-def _with_other_bases(schema: Schema, spec: Spec, kind: type[Template]) -> type[Template]:
+def _with_other_bases(table: Table, spec: Spec, kind: type[Template]) -> type[Template]:
     """One id gives one object. So where the program has a record's bases but not its class, that extends them all."""
+    schema = table.schema
     declared = [name for name in spec.lineage if name in (*schema.declared, "person")]
     bases = [kind]
     for name in declared:
         if not any(schema.is_a(name, base._template) or schema.is_a(base._template, name) for base in bases):
             with suppress(WorldError, UpgradeError):
-                bases.append(_fitting_class(spec, classes_for(Template, (name,))))
+                bases.append(_fitting_class(table, spec, classes_for(Template, (name,))))
     if len(bases) == 1:
         return kind
     bases.sort(key=lambda base: spec.lineage.index(base._template))
@@ -149,7 +199,32 @@ def _with_other_bases(schema: Schema, spec: Spec, kind: type[Template]) -> type[
     return resolved(type(name, tuple(bases), {}, template=declared[0]))
 
 
-def _fitting_class(spec: Spec, candidates: list[type[Template]]) -> type[Template]:
+def _known_class(table: Table, template: str) -> type[Template] | None:
+    """The one that the world was built or loaded with, unless it has passed to another version of its game."""
+    kind, rules = table.classes().get(template, (None, None))
+    return kind if rules is None or rules is table.checked_by else None
+
+
+def _has_rival(kind: type[Template], spec: Spec) -> bool:
+    others = classes_for(Template, (kind._template,))
+    return any(not (is_one_definition(kind, other) or _disagreement(spec, other)) for other in others)
+
+
+def _is_mistaken(kind: type[Template], known: type[Template], spec: Spec) -> bool:
+    """A world from before an upgrade has the same known classes as the one after, though they may not be its own."""
+    if (
+        kind.__module__ == __name__
+        or issubclass(known, kind)
+        or issubclass(kind, known)
+        or is_one_definition(kind, known)
+    ):
+        return False
+    return not _disagreement(spec, known) and _has_defaults(known, spec) >= _has_defaults(
+        resolved(kind), spec
+    )
+
+
+def _fitting_class(table: Table, spec: Spec, candidates: list[type[Template]]) -> type[Template]:
     if not candidates:
         raise WorldError(f"no class has been declared for the template {spec.template}")
     # Reloading a game's code declares its classes again.
@@ -159,14 +234,31 @@ def _fitting_class(spec: Spec, candidates: list[type[Template]]) -> type[Templat
         # Another game's class may have the same name, and only some of the fields or other defaults.
         if len(fitting) == 1:
             return fitting[0]
-        return max(
-            fitting, key=lambda other: (len(other._fields), _has_defaults(other, spec), _is_callers(other))
-        )
+        return _likeliest(table, spec, fitting)
     raise UpgradeError(
         f"the class {candidates[0].__name__} does not fit this world's {spec.template}: {errors[0]}. "
         "Load the world with templates=[...], which brings it up to the classes. "
         "An upgrade step runs before that, so it reads with `find` and `setting`"
     )
+
+
+def _likeliest(table: Table, spec: Spec, classes: list[type[Template]]) -> type[Template]:
+    """Of equals the newest, unless they are those of two modules."""
+    template = classes[0]._template
+    given, is_sure = table.classes().get(template, (None,))[0], bool(_known_class(table, template))
+
+    def rank(kind: type[Template]) -> tuple[int, ...]:
+        is_given = given is not None and is_one_definition(kind, given)
+        return is_given and is_sure, len(kind._fields), _has_defaults(kind, spec), _is_callers(kind), is_given
+
+    best = max(classes, key=rank)
+    for other in classes if in_its_module(best) is best else ():
+        if in_its_module(other) is other and not is_one_definition(best, other) and rank(other) == rank(best):
+            raise WorldError(
+                f"this world's {template} may be the {best.__name__} of {best.__module__} or of "
+                f"{other.__module__}: give the class to the read, or load the world with it in templates="
+            )
+    return best
 
 
 def _is_callers(kind: type[Template]) -> bool:
