@@ -2,7 +2,6 @@
 
 import copy
 import sys
-from functools import partial
 from types import ModuleType
 
 import pytest
@@ -250,9 +249,8 @@ def test_a_read_gives_the_class_that_its_world_was_built_or_loaded_with(keys):
     built = world_with(doors)
     for world in (built, loads(dumps(built), templates=[doors]), gs.Rules().seen_by(built, "ann")):
         assert type(world.get("it")) is doors
-        for read in (world.all, partial(world.get, "it")):
-            with pytest.raises(gs.WorldError, match="both the template fob"):
-                read(piano)
+        # One version's rules may read the other's world, as in `compare`.
+        assert type(world.get("it", piano)) is type(world.all(piano)[0]) is piano
     reloaded = keys("doors")
     assert type(built.get("it")) is type(built.all(reloaded)[0]) is reloaded
 

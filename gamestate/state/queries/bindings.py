@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.annotations import is_subclass
-from gamestate.model.declarations import declarations, is_one_definition, name_clash
+from gamestate.model.declarations import declarations, is_one_definition
 from gamestate.model.errors import SettingError, UpgradeError, WorldError
 from gamestate.model.field_types import UNDECLARED, name_of
 from gamestate.model.fields import SLOTS
@@ -64,9 +64,6 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
     if checked_class(kind)._template and kind._template not in spec.lineage:
         require_not_renamed(table, kind._template)
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
-    known = _known_class(table, kind._template) or kind
-    if known is not kind and _is_mistaken(kind, known, table.schema[kind._template]):
-        raise name_clash(known, kind)
     # With no class given, one that the world does not declare would be another game's.
     declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
     best = _with_other_bases(table, spec, _fitting_class(table, spec, classes_for(kind, declared)))
@@ -199,29 +196,9 @@ def _with_other_bases(table: Table, spec: Spec, kind: type[Template]) -> type[Te
     return resolved(type(name, tuple(bases), {}, template=declared[0]))
 
 
-def _known_class(table: Table, template: str) -> type[Template] | None:
-    """The one that the world was built or loaded with, unless it has passed to another version of its game."""
-    kind, rules = table.classes().get(template, (None, None))
-    return kind if rules is None or rules is table.checked_by else None
-
-
 def _has_rival(kind: type[Template], spec: Spec) -> bool:
     others = classes_for(Template, (kind._template,))
     return any(not (is_one_definition(kind, other) or _disagreement(spec, other)) for other in others)
-
-
-def _is_mistaken(kind: type[Template], known: type[Template], spec: Spec) -> bool:
-    """A world from before an upgrade has the same known classes as the one after, though they may not be its own."""
-    if (
-        kind.__module__ == __name__
-        or issubclass(known, kind)
-        or issubclass(kind, known)
-        or is_one_definition(kind, known)
-    ):
-        return False
-    return not _disagreement(spec, known) and _has_defaults(known, spec) >= _has_defaults(
-        resolved(kind), spec
-    )
 
 
 def _fitting_class(table: Table, spec: Spec, candidates: list[type[Template]]) -> type[Template]:
@@ -245,11 +222,11 @@ def _fitting_class(table: Table, spec: Spec, candidates: list[type[Template]]) -
 def _likeliest(table: Table, spec: Spec, classes: list[type[Template]]) -> type[Template]:
     """Of equals the newest, unless they are those of two modules."""
     template = classes[0]._template
-    given, is_sure = table.classes().get(template, (None,))[0], bool(_known_class(table, template))
+    given = table.classes().get(template, (None,))[0]
 
     def rank(kind: type[Template]) -> tuple[int, ...]:
         is_given = given is not None and is_one_definition(kind, given)
-        return is_given and is_sure, len(kind._fields), _has_defaults(kind, spec), _is_callers(kind), is_given
+        return len(kind._fields), _has_defaults(kind, spec), _is_callers(kind), is_given
 
     best = max(classes, key=rank)
     for other in classes if in_its_module(best) is best else ():
