@@ -17,6 +17,7 @@ step overwrote.
 Readers ignore extra members at the end of a step.
 """
 
+import dataclasses
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -185,7 +186,7 @@ def _is_simple(message: Any) -> bool:
         elif isinstance(value, Message):
             is_simple = takes_message and _is_simple(value)
         else:
-            is_simple = all_flat((value,))
+            is_simple = all_plain(value if type(value) is tuple else (value,))
         if not is_simple:
             return False
     return True
@@ -201,10 +202,13 @@ def _unsure_fields(kind: type[Message]) -> list[tuple[str, bool]]:
 def _is_simple_type(kind: Any) -> bool:
     if kind[0] == "message":
         return kind[1] in (Placed, Carried, SetAside, Open, Door, Shut)
-    return all(family_of(inner) in _SIMPLE or _is_simple_enum(inner) for inner in all_types(kind))
+    return all(map(_is_simple_part, all_types(kind)))
 
 
-def _is_simple_enum(kind: Any) -> bool:
-    return kind[0] == "enum" and all(
-        type(member.value) in (int, str) and member.value is member._value_ for member in kind.cls
-    )
+def _is_simple_part(kind: Any) -> bool:
+    if kind[0] == "enum":
+        return all(type(each.value) in (int, str) and each.value is each._value_ for each in kind.cls)
+    if kind[0] == "dataclass":  # whose tag, if it needs one, is no field of its class
+        names = [field.name for field in dataclasses.fields(kind.cls) if field.init and field.name[0] != "_"]
+        return names == [name for name, _, _ in kind[2:]]
+    return family_of(kind) in _SIMPLE

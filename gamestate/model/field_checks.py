@@ -263,7 +263,7 @@ def _record_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
         if family == "namedtuple":
             if accepts == "objects" and type(value).__name__ != name:
                 raise _wrong(kind, value)
-            if isinstance(value, tuple | list) and len(value) < len(checks):
+            if isinstance(value, (tuple, list)) and len(value) < len(checks):
                 value = (*value, *map(default, list(checks)[len(value) :]))
             return check_tuple(value)
         stored = {}
@@ -275,7 +275,26 @@ def _record_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
                 raise
         return FrozenMap(stored)
 
-    return check
+    # After an error it checks again, for the place. Records within records would multiply that.
+    if (
+        family != "dataclass"
+        or is_tagged
+        or not parts
+        or any(has_any(p[1], "dataclass", "recursive") for p in parts)
+    ):
+        return check
+    names = frozenset(checks)
+
+    def check_quickly(value: Any) -> Any:
+        if (cls := type(value)).__name__ == name and hasattr(cls, "__dataclass_fields__"):
+            try:
+                if names.issuperset(getattr(value, "__dict__", ())):
+                    return FrozenMap({part: each(getattr(value, part)) for part, each in checks.items()})
+            except (Invalid, AttributeError):
+                pass
+        return check(value)
+
+    return check_quickly
 
 
 def _subclass_hint(value: object, name: str) -> str:

@@ -208,6 +208,16 @@ def _dataclass_updater(kind: Any, in_full: Update, depth: int) -> Update | None:
     return compiled(source, "update", FrozenMap=FrozenMap, Invalid=Invalid, **scope)
 
 
+def _namedtuple_updater(kind: Any, in_full: Update, depth: int) -> Update | None:
+    cls, size = kind.cls, len(kind) - 2
+
+    def update(value: Any, old: Any, parts: list[Any]) -> Any:
+        is_alike = type(value) is cls and type(old) is tuple and len(old) == size
+        return old if is_alike and all(map(is_, value, old)) else in_full(value, old, parts)
+
+    return update if all(_is_plain(inner) for _, inner, _ in kind[2:]) else None
+
+
 def _union_updater(kind: Any, in_full: Update, depth: int) -> Update | None:
     members = [member for member in kind[1:] if member != "None"]
     by_class = {each.cls: updater(each, depth) for each in members if each[0] == "dataclass"}
@@ -267,6 +277,7 @@ _UPDATERS: dict[str, Callable[[Any, Update, int], Update | None]] = {
     "dict": _dict_updater,
     "set": _set_updater,
     "dataclass": _dataclass_updater,
+    "namedtuple": _namedtuple_updater,
     "union": _union_updater,
     "recursive": _recursive_updater,
     "Grid": _grid_updater,

@@ -112,7 +112,7 @@ def all_plain(values: Iterable[Any]) -> bool:
 
 def all_flat(values: Iterable[Any]) -> bool:
     """Likewise, but a value may also be a tuple of such scalars."""
-    return all(all_plain(value if type(value) is tuple else (value,)) for value in values)
+    return all_plain([item for value in values for item in (value if type(value) is tuple else (value,))])
 
 
 def has_collection(stored: Any) -> bool:

@@ -41,7 +41,22 @@ class Burn:
     amount: int
 
 
+@dataclass
+class Shot:
+    word: Word
+    at: Spot | None
+    heal: Heal
+    force: float = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Private:
+    _amount: int
+
+
 CASES = [
+    (Shot, Shot(Word.NO, Spot(1, Word.YES), Heal(2))),
+    (Private | None, Private(1)),
     (Word, Word.NO),
     (Rank | None, Rank.HIGH),
     (Heading, Heading.NORTH),

@@ -139,6 +139,8 @@ class Draft(Table, eq=False, gc=False):
 
     def roll_back(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. Later writes stay listed, and change nothing."""
+        if self.last is snapshot and self.written_at_last == len(self.written):
+            return  # as after most refusals
         cells, records, self.top = snapshot.cells, snapshot.records, snapshot.top.copy()
         self.layer, self.schema, self.held_ids = snapshot.layer, snapshot.schema, snapshot.held_ids
         self.cells, self.records = cells and cells.copy(), records and _copied(records)

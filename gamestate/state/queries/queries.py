@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress, repeat
 from operator import eq
+from types import FunctionType
 from typing import Any, TypeAlias
 
 from gamestate.model.absent import ABSENT
@@ -107,7 +108,9 @@ def _queried(table: Table, kind: type[Template]) -> tuple[str, Mapping[str, Fiel
 
 def _is_a_value(field: Field, value: object) -> bool:
     """A class whose objects a field holds may also have a `__call__`."""
-    return any(type(value) is getattr(option, "cls", None) for option in options_of(field.typed))
+    return type(value) is not FunctionType and any(
+        type(value) is getattr(option, "cls", None) for option in options_of(field.typed)
+    )
 
 
 def _test_of(table: Table, field: Field, test: Test) -> Test:
@@ -163,24 +166,28 @@ def _by_values(table: Table, template: str, values: dict[str, Any]) -> Sequence[
     query = (template, *values)
     lookup = table.schema.lookups.get(query) or table.schema.lookup(query)
     found = lookup.having(table.chunks, values[query[1]] if len(query) == 2 else _wanted(values))
-    unsure: list[str] = []  # the columns do not have the latest writes to these yet
-    for name in values if waiting else ():
-        if cells := waiting and waiting.get(name):
+    if not waiting:
+        return found
+    gained: list[str] = []  # the columns do not have the latest writes to these yet
+    for name, value in values.items():
+        if cells := waiting.get(name):
             if len(cells) > _MAX_UNSETTLED:
                 table.scanned += len(cells)
                 if table.scanned > _MAX_SCANNED:
                     table.settle()
                     return _by_values(table, template, values)
-            if found:
-                unsure += cells.keys() & found
+            if found and not cells.keys().isdisjoint(found):
+                found = [key for key in found if cells.get(key, value) == value]
             sought = table.sought = table.sought or {}
-            if (value := values[name]) in (sought.get(name) or sought.setdefault(name, {*cells.values()})):
-                unsure += [key for key, written in cells.items() if written == value]
-    if not unsure:
+            if value in (sought.get(name) or sought.setdefault(name, {*cells.values()})):
+                gained += [key for key, written in cells.items() if written == value]
+    for name, value in values.items() if len(values) > 1 else ():
+        if gained and (cells := waiting.get(name)):
+            gained = [key for key in gained if cells.get(key, value) == value]
+    if not gained:
         return found
-    schema = table.schema
-    keys = [row.id for row in table.rows(unsure) if template in schema[row.shape.template].lineage]
-    return in_order([*{*found}.difference(unsure).union(_with_values(table, keys, values))])
+    keys = [row.id for row in table.rows(gained) if template in table.schema[row.shape.template].lineage]
+    return in_order([*{*found, *(_with_values(table, keys, values) if len(values) > 1 else keys)}])
 
 
 def _passing(table: Table, template: str, name: str, test: Test) -> list[str]:

@@ -71,6 +71,10 @@ def _added(old: Any, new: Any) -> Any:
 def _written_cells(before: Table, table: Table, is_patched: bool) -> Iterator[tuple[str, str]]:
     """The id and field of each reference that was written, or whose target has another template now."""
     schema, is_next = table.schema, table.origin is before.written
+    if not is_next and table.chunks is before.chunks and table.records == before.records:
+        was, now = before.cells or {}, table.cells or {}
+        if all(was.get(name) is now.get(name) for name in schema.references):
+            return  # as after most commands that waited
     # A draft lists its own writes by field, which spares a look at the records whose other fields changed.
     rows = changed_rows(before, table) if is_next else changed_entries(before, table)
     lost = []

@@ -149,15 +149,16 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     def own_settings(self, keys: Sequence[str], name: str) -> Sequence[Any]:
         """The same for several records."""
-        waiting = self.cells.get(name, NO_SETTINGS) if self.cells else NO_SETTINGS
+        waiting = (self.cells or NO_SETTINGS).get(name, NO_SETTINGS)
         if len(waiting) >= len(keys) > 1 and keys[0] in waiting and keys[-1] in waiting:
             try:
                 return itemgetter(*keys)(waiting)  # type: ignore[no-any-return]
             except KeyError:
                 pass
-        if self.records:
-            new = chain.from_iterable(map(dict.items, self.records.values()))
-            waiting = {key: own.get(name, ABSENT) for key, own in new if own is not None} | waiting
+        if records := self.records:
+            given = chain.from_iterable(map(dict.items, records.values()))
+            if new := {key: own.get(name, ABSENT) for key, own in given if own is not None}:
+                waiting = new | waiting
         known = (chunks := self.chunks).known.get(name) or {}
         try:
             values = [*map(known.__getitem__, keys)]
