@@ -355,7 +355,7 @@ def _recursive_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> C
 
 
 def _message_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Check:
-    """Only the field of an event or a command has this type. A message is checked already, and never changes."""
+    """Only the field of an event or a command has this type. A message is checked already."""
     cls = kind[1]
 
     def check(value: Any) -> Any:
@@ -366,7 +366,7 @@ def _message_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Che
                 raise Invalid(f"is malformed: {error}") from None
         if not isinstance(value, cls):
             raise _wrong(kind, value)
-        return value
+        return value._unshared() if value._may_hold_lists else value
 
     return check
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from enum import Enum
 from functools import partial
 from keyword import iskeyword
-from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import msgspec
 from msgspec.structs import force_setattr
@@ -14,7 +14,7 @@ from gamestate.model.annotations import field_types, is_subclass, remember_scope
 from gamestate.model.errors import MessageError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
-from gamestate.model.field_types import FieldType, options_of
+from gamestate.model.field_types import FieldType, has_any, options_of
 from gamestate.model.quick_tests import compiled, quick_test
 from gamestate.model.readers import Reader, reader
 from gamestate.model.template import Template, template_name
@@ -54,6 +54,7 @@ class Message(
     """The tags make msgspec encode a message in the form that `message_codec.to_data` gives, for the log."""
 
     _checks_any: ClassVar[bool] = True  # False where a field of any type is checked later, by what it is for
+    _may_hold_lists: ClassVar[bool] = False  # or dicts; a class learns this at its first use
     _optional: ClassVar[
         tuple[str, ...]
     ] = ()  # last fields that are left out of texts and data while None or False
@@ -77,10 +78,19 @@ class Message(
 
     def _learn_check(self) -> None:
         """A class's `_check` is this until its first use, when forward references can be resolved."""
+        kinds = ("union", *(field.kind for field in fields_of(type(self))))
+        type(self)._may_hold_lists = has_any(kinds, "list", "dict", "typeddict", "Any", "message")
         type(self)._check = check = _checker(type(self))  # type: ignore[assignment]
         check(self)
 
     _check = _learn_check
+
+    def _unshared(self) -> Self:
+        """A copy with its own lists and dicts. `heapq` and `eval` change even a read-only one."""
+        copy = msgspec.Struct.__copy__(self)  # type: ignore[attr-defined]
+        getattr(copy, "__dict__", {}).update(getattr(self, "__dict__", {}))
+        copy._check()
+        return copy  # type: ignore[no-any-return]
 
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
@@ -156,9 +166,8 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
         lines.append(
             f"value = message.{field.name}" if is_word else f"value = getattr(message, {field.name!r})"
         )
-        lines.append(
-            f"if not ({test} or isinstance(value, messages_{number})): replace_{number}(message, value)"
-        )
+        is_shareable = f"isinstance(value, messages_{number}) and not value._may_hold_lists"
+        lines.append(f"if not ({test} or {is_shareable}): replace_{number}(message, value)")
     return compiled("\n    ".join(lines), "check", **names)
 
 

@@ -94,4 +94,5 @@ def _event(kind: type[Event], case: dict[str, Any], unknown: dict[str, UnknownVa
         return None
     for name, value in unknown.items():
         force_setattr(event, name, value)
+    vars(event)["_may_hold_lists"] = False  # so that no step copies it, which would check its fields
     return event
