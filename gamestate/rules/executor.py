@@ -103,7 +103,8 @@ class Executor(msgspec.Struct, gc=False):
             if self.editor is not None and self.editor.seen != len(draft.written):
                 self.editor.refresh()
             try:
-                commands = rule.on_event(world if rule.view is None else rule.view(world, event), g, event)
+                given = event._unshared() if event._may_hold_lists else event
+                commands = rule.on_event(world if rule.view is None else rule.view(world, given), g, given)
                 if self.editor is not None or g._dice is not None:
                     g._flush(self)
             except (Refused, LimitError):
