@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 from gamestate.model.annotations import alternatives, is_subclass
 from gamestate.model.events import Event, Leave
 from gamestate.model.message import fields_of
-from gamestate.model.records import HIDDEN
+from gamestate.model.records import GAME, HIDDEN
 from gamestate.model.references import fits
 from gamestate.rules.dispatch import Dispatcher, Dispatchers
 from gamestate.state import browse
@@ -30,7 +30,7 @@ class Field(NamedTuple):
 
 class Listing(NamedTuple):
     fields: tuple[Field, ...]
-    unlisted: str | None  # a field that also has other values
+    unlisted: tuple[str, ...] = ()  # the fields that also have other values
 
 
 def candidates(
@@ -43,8 +43,8 @@ def candidates(
 ) -> Iterator[Event]:
     """Each way out, then each event with the usual values of its required fields.
 
-    A search needs every value, and passes `unlisted`. It also gets None, the values of fields with a default, and
-    the actor's place in any field. An event that has still other values goes in `unlisted`, with that field.
+    A search needs every value, and passes `unlisted`. It also gets None, the values of fields with a default, the
+    actor's place in any field, and GAME if nobody acts. An event with still other values goes in `unlisted`.
     """
     is_full = unlisted is not None
     listable = [
@@ -57,6 +57,8 @@ def candidates(
     templates = _templates(listable)
     if not actor:
         near = browse.templates_by_id(world)
+        if not is_full:
+            del near[GAME.printed]
     elif templates is None or templates or visibility:
         near = browse.in_reach(world, actor, templates)
     else:  # no event names anything
@@ -73,10 +75,12 @@ def candidates(
             name: [*constants, *(_addresses(world, near, place, dispatcher, name, is_full) if named else ())]
             for name, constants, named in listing.fields
         }
-        if unlisted is not None and listing.unlisted:
-            in_reach = all(options[field.name] for field in listing.fields if field.takes_addresses)
-            if in_reach or not event.reach:
-                unlisted[event.__name__] = listing.unlisted
+        if (
+            unlisted is not None
+            and listing.unlisted
+            and all(options[name] for name in options.keys() - listing.unlisted)
+        ):
+            unlisted[event.__name__] = listing.unlisted[0]
         for values in product(*options.values()):
             try:
                 made = event(**dict(zip(options, values, strict=True)))
@@ -107,26 +111,24 @@ def _usual_listing(event: type[Event]) -> Listing | None:
         for field in fields_of(event)
         if field.required
     )
-    return (
-        Listing(fields, None) if all(field.constants or field.takes_addresses for field in fields) else None
-    )
+    return Listing(fields) if all(field.constants or field.takes_addresses for field in fields) else None
 
 
 @lru_cache(maxsize=1024)
 def _full_listing(event: type[Event]) -> Listing:
-    fields, unlisted = [], None
+    fields, unlisted = [], []
     for field in fields_of(event):
         kinds = alternatives(field.type)
         listed = [(None,) if kind is NoneType else choices(kind) for kind in kinds if kind is not Symbol]
         constants = list(chain(*listed))
         has_flags = any(is_subclass(kind, Flag) for kind in kinds)
         if not all(listed) or has_flags or (Symbol in kinds and not event.reach):
-            unlisted = unlisted or field.name
+            unlisted.append(field.name)
             if not field.required:
                 continue
         constants.sort(key=lambda value: value != field.default)
         fields.append(Field(field.name, constants, Symbol in kinds))
-    return Listing(tuple(fields), unlisted)
+    return Listing(tuple(fields), tuple(unlisted))
 
 
 def _templates(listable: list[tuple[type[Event], Dispatcher, Listing]]) -> set[str] | None:

@@ -55,8 +55,9 @@ def field_types(world: World, template: str) -> Mapping[str, FieldType]:
 
 
 def templates_by_id(world: World) -> dict[str, str]:
-    """For every place and instance, in order."""
-    return {key: template(world, key) for key in sorted(keys(world), key=order_of) if key != GAME_KEY}
+    """For every place and instance, in order, and then for GAME."""
+    ordered = sorted(keys(world), key=lambda key: (key == GAME_KEY, order_of(key)))
+    return {key: template(world, key) for key in ordered}
 
 
 def links(world: World, key: str) -> dict[str, tuple[str, Barrier]]:

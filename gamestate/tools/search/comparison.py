@@ -21,9 +21,9 @@ BUDGET = 10_000
 class Agreement(int):
     """The number of cases, all alike. A case is one event in one position.
 
-    Only if it is `complete` was every event tried in every reachable position. `untried` says which events could
-    not be listed, and what to supply. `unreached` names the rules that were never asked, and `failed` counts the
-    cases in which both sides failed.
+    Only if it is `complete` was every event of the friend tried in every reachable position. `untried` says which
+    events could not be listed, and what to supply. `unreached` names the rules that were never asked, and `failed`
+    counts the cases in which both sides failed.
     """
 
     equal = True

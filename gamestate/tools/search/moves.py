@@ -1,6 +1,8 @@
 """The events that a search tries in a position, and the kinds of event that it cannot list."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from itertools import product
 
 from gamestate.model.annotations import alternatives
 from gamestate.model.errors import RuleError
@@ -10,6 +12,7 @@ from gamestate.rules.rulebook import Offer, Rules, every_candidate
 from gamestate.state.positions import Position
 from gamestate.state.world import World
 from gamestate.tools.event_compat import as_known
+from gamestate.tools.search.unlisted import accepted
 from symbols import Symbol
 
 _MAX_PLACES = 10_000  # whose events are kept
@@ -18,16 +21,19 @@ _MAX_PLACES = 10_000  # whose events are kept
 class Moves:
     """The friend's events under `rules` and `other`, as classes of `rules`."""
 
-    def __init__(self, start: World, rules: Rules, other: Rules | None) -> None:
+    def __init__(self, start: World, rules: Rules, other: Rules | None = None) -> None:
         self.offers_ticks = False
         self._classes = rules.events
+        self._unnoted = [Rules(each) for each in (rules, other) if each]  # for the offers to other persons
         self._rulebooks = [
             Rules(each, each.hooks._replace(offers=tuple(map(self._noting, each.hooks.offers))))
-            for each in filter(None, (rules, other))
+            for each in self._unnoted
         ]
         self._unlisted: dict[str, str] = {}  # for an event's name, a field with values that were left out
         self.offered: set[str] = set()  # the names of events
-        self._lacks_friend = not start.has_friend and bool(start.find("person"))
+        self._unplayed = ""  # a sentence, if other persons than the friend play
+        if not start.has_friend and start.find("person"):
+            self._unplayed = "No person's events were tried: choose a friend with play_as or PlayAs."
         self._depend_on_place = all(map(_lists_events_by_place, self._rulebooks))
         self._by_place: dict[Hashable, list[Event]] = {}
 
@@ -51,9 +57,27 @@ class Moves:
             for name, field in self._unlisted.items()
             if name not in self.offered
         ]
-        if self._lacks_friend:
-            sentences.append("No person's events were tried: choose a friend with play_as or PlayAs.")
-        return sentences
+        return [*sentences, self._unplayed] if self._unplayed else sentences
+
+    def note_halt(self, world: World, refused: list[Event]) -> None:
+        """The friend is refused every event. If another person is not, it is that person's turn.
+
+        A person in another place is given only the friend's events, since rules let anyone walk about.
+        """
+        if self._unplayed or not world.has_friend:
+            return
+        others = [person for person in world.find("person") if person != world.friend.id]
+        for person, rules in product(others, self._unnoted):
+            is_near = world.place_of(person) == world.friend.at
+            with suppress(Exception):  # an offer need not expect a person who is no player
+                for event in rules.candidates(world, person) if is_near else refused:
+                    if type(event) is not Tick and accepted(rules, world, event, person):
+                        self._unplayed = (
+                            f"Only the friend's events were tried, and {person} may play {event} when the "
+                            "friend may play nothing: pass the turn with PlayAs, or refuse in a guard each "
+                            "person who is no player."
+                        )
+                        return
 
     def _listed(self, world: World) -> list[Event]:
         try:

@@ -127,9 +127,13 @@ class Search:
                 yield from (self._trial(position, event) for event in onward)
                 self._frontier.defer(position)
                 continue
-            for event in self._events(position):
+            is_halted = True
+            for event in (events := self._events(position)):
                 for _ in self._repeats():
-                    yield self._trial(position, event)
+                    yield (trial := self._trial(position, event))
+                    is_halted = is_halted and (type(event) is Tick or not isinstance(trial.outcome, Step))
+            if is_halted:
+                self._moves.note_halt(position.world, events)
             self.expanded += position.weight()
 
     def _begin(self) -> None:
@@ -143,18 +147,27 @@ class Search:
     @cached_property
     def _unlisted(self) -> list[str]:
         """A sentence for the first event that nothing lists, and that may matter. It visits each position again."""
-        if not (kinds := unlisted_classes(self._rulebooks, self._moves.offered)):
+        kinds = unlisted_classes(self._rulebooks, self._moves.offered)
+        has_secrets = any(each and each.hooks.visible for each in (self._rules, self._other))
+        if not (kinds or has_secrets):
             return []
+        unveiled = Moves(self._start, *self._rulebooks)  # the events if nothing were hidden
         reached, expanded = self._reached, self.expanded
         self._begin()
         try:
             for position in chain([self.positions.first()], (trial.found for trial in self if trial.found)):
+                is_new = partial(self._is_new, position, reached)
+                tried = self.call(self._moves.at, position) if has_secrets else []
+                for event in self.call(unveiled.at, position) if has_secrets else ():
+                    if event not in tried and self.call(is_new, event):
+                        return [
+                            f"{event} was not tried, since it names what the friend cannot see, and a rule accepts "
+                            "it: have the rule refuse it, or search with rules that have no visible function."
+                        ]
                 for kind in kinds:
-                    if cause := self.call(
-                        doubt, position.world, kind, partial(self._is_new, position, reached)
-                    ):
+                    if cause := self.call(doubt, position.world, kind, is_new):
                         return [advice(cause, kind.__name__)]
-            return []
+            return unveiled.untried()
         finally:
             self.expanded = expanded
 

@@ -21,6 +21,7 @@ from gamestate.rules.rulebook import Rules
 from gamestate.rules.step import Step
 from gamestate.state import browse
 from gamestate.state.world import World
+from gamestate.tools.event_compat import as_known
 from gamestate.tools.search.unknown import UnknownValue
 from symbols.symbol import Symbol, unchecked
 
@@ -64,10 +65,10 @@ def doubt(world: World, kind: type[Event], is_new: Callable[[Event], bool]) -> s
     return None
 
 
-def accepted(rules: Rules, world: World, event: Event) -> Step | None:
+def accepted(rules: Rules, world: World, event: Event, actor: Symbol | None = None) -> Step | None:
     """A rule need not expect these events, so its failure leads nowhere, unless an `UnknownValue` may be why."""
     try:
-        return rules.step(world, event)
+        return rules.step(world, as_known(event, rules.events), actor)
     except GameStateError as error:
         has_unknown = UnknownValue in map(type, astuple(event))
         if has_unknown and (isinstance(error.__cause__, TypeError) or UnknownValue.__name__ in str(error)):

@@ -5,6 +5,7 @@ import pickle
 import re
 from collections import deque
 from contextlib import suppress
+from itertools import product
 from random import Random
 from typing import Literal
 
@@ -13,8 +14,10 @@ import pytest
 import gamestate as gs
 from gamestate import GAME, Emit, Event, Pull, Refused, Rules, Set, Swing, Symbol, Tick, Wait
 from gamestate.history import SettingEdited
+from gamestate.rules.rulebook import every_candidate
 from gamestate.tools import Inconclusive, compare, solve, survey
 from gamestate.tools.search.unlisted import unlisted_classes
+from tests import noughts
 from tests.tools.games import corridor, flipping, is_in, on_pull, played, room, things
 
 LEVER, DOOR = room(1).child("lever", 1), room(1).child("door", 1)
@@ -357,6 +360,158 @@ def test_persons_of_whom_none_is_played_leave_doubt():
     builder.make("person", at=builder.place(room(1), "room"))
     with pytest.raises(Inconclusive, match="play_as"):
         solve(builder.build(), Rules(), lambda world: False)
+
+
+BOB = room(1).child("person", 2)
+
+
+class Press(Event): ...
+
+
+def bobs_turn(winner, where, *more):
+    """Only Bob may act, until his event opens the door."""
+    world, rules = BARRED.apply(gs.Make("person", room(where), id=BOB), *more), opened_by(winner)
+    rules.guard(lambda world, g, e: None if g.actor == BOB or world.setting(DOOR, "open") else refuse())
+    return world, rules
+
+
+@pytest.mark.parametrize(
+    ("winner", "where", "more"),
+    [
+        (Press(), 1, []),
+        (Press(), 2, []),
+        (Pull(LEVER), 1, [gs.Move(LEVER, gs.Carried(BOB))]),
+        (Press(), 1, [Wait(5), gs.Flip(LEVER)]),
+    ],
+    ids=["near", "far", "with what he holds", "during a wait"],
+)
+def test_another_persons_turn_leaves_doubt_until_the_game_passes_it(winner, where, more):
+    world, rules = bobs_turn(winner, where, *more)
+    assert_inconclusive(world, rules, "pass the turn with PlayAs")
+    rules.after(type(winner))(lambda world, g, e: [gs.PlayAs(BARRED.friend.id)] if e == winner else [])
+    assert solve(world.apply(gs.PlayAs(BOB)), rules, lambda world: world.setting(DOOR, "open")) == [winner]
+
+
+def test_a_guard_says_that_a_person_is_no_player():
+    world, rules = bobs_turn(Press(), 1)
+    rules.guard(lambda world, g, e: None if g.actor == g.friend.id else refuse())
+    assert solve(world, rules, is_in(2)) is None
+
+
+def test_a_turn_that_comes_later_leaves_doubt():
+    world = noughts.new_world().apply(gs.PlayAs(noughts.PLAYERS["X"]))
+    with pytest.raises(Inconclusive, match=r"person\(O\)\) may play Mark"):
+        solve(world, noughts.rules, noughts.outcome)
+
+
+@pytest.mark.parametrize("where", [1, 2])
+@pytest.mark.parametrize("has_lever", [False, True])
+def test_a_person_who_only_could_act_is_not_taken_for_a_player(where, has_lever):
+    """The friend is locked in, with something to do or with nothing."""
+    world = corridor(3, things("lever", *[1] * has_lever, 2, on=False), door=1)
+    world, rules = world.apply(gs.Make("person", room(where))), flipping()
+    rules.offer(lambda world, actor: {world.friend.id: []}[actor])
+    assert solve(world, rules, is_in(2)) is None
+    assert compare(rules, rules, world).complete and survey(world, rules).complete
+
+
+class Unit(gs.Template): ...
+
+
+@pytest.mark.parametrize("has_friend", [False, True])
+@pytest.mark.parametrize("crowd", [0, 70])
+@pytest.mark.parametrize("template", [None, "game", "room", "box"])
+@pytest.mark.parametrize("second", [None, Symbol, Symbol | None, gs.Ref[Unit]], ids=str)
+def test_every_address_that_a_step_accepts_is_tried(has_friend, crowd, template, second):
+    builder, rules, heard = gs.WorldBuilder(), Rules(), set()
+    hall, yard, inner = (builder.place(id, "room") for id in ("hall", "yard", "hall(inner)"))
+    boxes = [builder.make("box", hall, settings={"open": is_open}) for is_open in (True, False, False)]
+    holders = [hall, yard, inner, gs.SetAside(), *boxes]
+    builder.way(hall, "N", yard, via=gs.Door(builder.make("box", yard, settings={"open": False})))
+    if has_friend:
+        builder.play_as(friend := builder.make("person", boxes[2]))
+        holders.append(gs.Carried(friend))
+    for holder in holders:
+        builder.make(Unit(), builder.make("box", holder, settings={"open": True}))
+    builder.template("rock")
+    world = builder.build()
+    ids = [GAME, *world.places, *world.instances]
+    world = world.apply(*[gs.Make("rock", hall)] * crowd)
+    fields = {"one": Symbol} | ({"two": second} if second else {})
+    kind = type(Event)("Name", (Event,), {"__annotations__": fields})
+    rules.on(kind, template)(lambda world, g, e: heard.add(e) or [])
+    for values in product(ids, repeat=len(fields)):
+        with suppress(Refused):
+            rules.step(world, kind(*values))
+    assert heard <= set(every_candidate(rules, world, {}))
+
+
+def test_an_event_that_names_the_game_is_tried_and_is_not_available():
+    world, rules = gs.WorldBuilder().build(), Rules()
+    rules.on(Pull)(lambda world, g, e: [Set(e.thing, "won", True)])
+    assert solve(world, rules, lambda world: world.setting(GAME, "won", False)) == [Pull(GAME)]
+    assert rules.available(world) == []
+
+
+def test_a_subclass_that_names_the_game_must_be_offered():
+    class Plea(Event):
+        chosen = False
+        to: Symbol
+
+    class Ask(Plea):
+        chosen = True
+        reach = False
+
+    rules = Rules()
+    rules.on(Plea, "game")(lambda world, g, e: [Swing(DOOR, True)] if type(e) is Ask else None)
+    assert_inconclusive(BARRED, rules, "list each Ask that matters")
+
+
+def test_a_number_in_place_of_an_address_must_be_offered_though_no_address_fits():
+    class Aim(Event):
+        at: gs.Ref[Unit] | int
+
+    assert_inconclusive(BARRED, opened_by(Aim(3)), "list each Aim that matters")
+
+
+@pytest.mark.parametrize("hidden", ["lever", "door"])
+def test_a_hidden_thing_or_way_that_a_rule_accepts_leaves_doubt(hidden):
+    world = BARRED.apply(Swing(DOOR, hidden == "door"))
+    rules = on_pull(lambda world, g, e: [Swing(DOOR, True)])
+    assert solve(world, rules, is_in(2))
+    rules.visible(hidden)(lambda world, viewer, id: False)
+    assert_inconclusive(world, rules, "names what the friend cannot see")
+    rules.guard(lambda world, g, e: refuse())
+    assert solve(world, rules, is_in(2)) is None
+
+
+def test_a_hidden_thing_with_a_number_must_be_offered():
+    class Turn(Event):
+        thing: Symbol
+        n: int
+
+    rules = Rules()
+    rules.on(Turn, "lever")(lambda world, g, e: [Swing(DOOR, e.n == 3)])
+    rules.visible("lever")(lambda world, viewer, id: False)
+    assert_inconclusive(BARRED, rules, "Turn.n")
+
+
+def test_an_offer_to_another_person_is_none_to_the_friend():
+    rules = Rules()
+    rules.on(Dial)(lambda world, g, e: refuse())
+    rules.offer(lambda world, actor: [Dial(1)] * (actor == BOB))
+    assert_inconclusive(BARRED.apply(gs.Make("person", room(1))), rules, "Dial.n")
+
+
+def test_a_hidden_thing_that_its_stand_in_can_name_leaves_no_doubt():
+    def loaded():
+        rules, tug = Rules(), type(Event)("Tug", (Event,), {"__annotations__": {"thing": Symbol}})
+        rules.on(tug)(lambda world, g, e: [gs.Flip(LEVER)] if e.thing == LEVER else refuse())
+        rules.visible("lever")(lambda world, viewer, id: False)
+        return rules
+
+    assert solve(BARRED, loaded(), is_in(2)) is None
+    assert compare(loaded(), loaded(), BARRED).complete
 
 
 def test_a_rule_for_ticks_needs_the_games_step_of_time():
