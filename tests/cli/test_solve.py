@@ -33,6 +33,16 @@ def test_each_ending_has_its_own_status(folder):
     assert run(*hopeless, "--json") == (1, "null\n", "")
 
 
+def test_a_search_says_that_it_played_no_other_person(folder):
+    (folder / "two.py").write_text(
+        "from tests.tools.games import corridor, flipping, is_in, things\n"
+        "rules, won, new_world = flipping(), is_in(2), lambda: corridor(2, things('person', 2), door=1)"
+    )
+    save(load_game("two.py").start(), "two.gsave")
+    for command in (("solve", "--rules"), ("check", "two.gsave", "--rules"), ("compare", "two.py")):
+        assert "Only the friend's events were tried" in run(*command, "two.py").out
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [

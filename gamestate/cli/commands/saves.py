@@ -26,7 +26,7 @@ from gamestate.cli.arguments import (
 )
 from gamestate.cli.display.boards import board_at, board_lines, fitting_size
 from gamestate.cli.display.maps import map_lines
-from gamestate.cli.display.records import record_lines, summary, tree_lines
+from gamestate.cli.display.records import record_lines, summary, tree_lines, whose_events
 from gamestate.cli.display.values import change_line
 from gamestate.cli.terminal import counted, say, say_all, say_json
 from gamestate.model.changes import record_to_json
@@ -174,7 +174,7 @@ def _tell(notes: dict[str, Any], world: World, unruled: bool) -> None:
             else "Places not reached before the search gave up"
         )
         _list(heading, notes["unreached"])
-        say_all(notes["untried"])
+        say_all(notes["untried"] or whose_events(world))
     _list("Ways that lead nowhere", ["{place}: {dir} → {to}".format_map(way) for way in notes["nowhere"]])
     _list("Other references to nothing", notes["dangling"])
     _list("Rules that failed", notes["rule_errors"])

@@ -20,6 +20,7 @@ from gamestate.cli.arguments import (
     lacks_its_rules,
     world_for,
 )
+from gamestate.cli.display.records import whose_events
 from gamestate.cli.terminal import counted, say, say_all, say_json, working
 from gamestate.tools.loading.loader import Game, load_function
 from gamestate.tools.profiling import profiles
@@ -73,7 +74,9 @@ def solve(
         say(f"Solved in {counted(len(events), 'event')}:", "title")
         _tell_events(events)
     else:
-        say("There is no solution." if events is None else "The goal holds already.")
+        say_all(
+            ["There is no solution.", *whose_events(world)] if events is None else ["The goal holds already."]
+        )
     raise typer.Exit(1 if events is None else 0)
 
 
@@ -97,7 +100,7 @@ def compare(
     if as_json:
         say_json({"equal": found.equal, "cases": found.cases, **_details(found)})
     elif isinstance(found, Agreement):
-        _tell_agreement(found, budget)
+        _tell_agreement(found, world, budget)
     else:
         _tell_difference(found, rules_a, rules_b)
     raise typer.Exit(0 if found.equal else 1)
@@ -115,10 +118,10 @@ def _details(found: Agreement | Difference) -> dict[str, Any]:
     return {"trace": trace, "shortest": found.shortest, "a": _told(found.a), "b": _told(found.b)}
 
 
-def _tell_agreement(found: Agreement, budget: int) -> None:
+def _tell_agreement(found: Agreement, world: World, budget: int) -> None:
     cases = counted(found.cases, "case")
     if found.complete:
-        say(f"The rules agree in all {cases}.")
+        say_all([f"The rules agree in all {cases}.", *whose_events(world)])
     else:
         why = "" if found.untried else f": the budget of {counted(budget, 'position')} ran out"
         say_all([f"The rules agree in {cases}. There are more{why}.", *found.untried])

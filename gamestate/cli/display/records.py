@@ -15,6 +15,12 @@ from symbols.symbol import unchecked
 _MAX_LISTED = 50
 
 
+def whose_events(world: World) -> list[str]:
+    """What to add to the result of a search, in a world where others might play."""
+    has_others = world.has_friend and len(world.find("person")) > 1
+    return ["Only the friend's events were tried, and no other person's."] if has_others else []
+
+
 def summary(world: World) -> str:
     size = f"{counted(len(world.places), 'place')}, {counted(len(world.instances), 'instance')}"
     return f"{size}, version {world.version}"
