@@ -12,6 +12,7 @@ from gamestate import (
     Emit,
     Fall,
     Globals,
+    Instance,
     Leave,
     Make,
     Open,
@@ -140,7 +141,10 @@ def weigh_plates(world: World, place: Symbol) -> list[Cmd]:
 
 
 def floor_plates(world: World, place: Symbol) -> list[FloorPlate]:
-    return [_floor_plate(world, place, plate) for plate in world.all(Plate, at=place)]
+    if not (plates := world.all(Plate, at=place)):
+        return []
+    things, people = things_in(world, place, *CARRIABLE), things_in(world, place, "person")
+    return [_floor_plate(world, place, plate, things, people) for plate in plates]
 
 
 def lies_on(plate: Plate | FloorPlate, x: object, z: object) -> bool:
@@ -175,8 +179,9 @@ def _give_prize(s: PlateState, g: Globals) -> list[Cmd]:
     ]
 
 
-def _floor_plate(world: World, place: Symbol, plate: Plate) -> FloorPlate:
-    things, people = things_in(world, place, *CARRIABLE), things_in(world, place, "person")
+def _floor_plate(
+    world: World, place: Symbol, plate: Plate, things: Sequence[Instance], people: Sequence[Instance]
+) -> FloorPlate:
     load = [t.id for t in things if lies_on(plate, t.settings.get("x"), t.settings.get("z"))]
     hidden = [id for id in plate.shows if id in world and world.setting(id, "hidden", False)]
     return FloorPlate(
