@@ -1,7 +1,7 @@
 import pytest
 
 from gamestate import GAME, Emit, Event, Leave, Refused, RuleError, Rules, Set, Tick, WorldBuilder
-from gamestate.tools import Profiler, solve
+from gamestate.tools import Inconclusive, Profiler, solve
 
 
 class Pass(Event): ...
@@ -48,7 +48,8 @@ def test_rules_made_from_others_keep_their_guards():
     for copy in (Rules(rules), rules.replace("pass", lambda world, g, e: []), Profiler(rules).rules):
         assert copy.available(world, "bob") == []
     waiting = world.apply(Set(GAME, "turn", "bob"))
-    assert solve(waiting, rules, lambda world: str(world.friend.at) == "hall") is None
+    with pytest.raises(Inconclusive, match="when the friend may play nothing"):
+        solve(waiting, rules, lambda world: str(world.friend.at) == "hall")
 
 
 @pytest.mark.parametrize(
