@@ -5,7 +5,7 @@ from collections.abc import Callable
 from enum import Enum
 from functools import partial
 from keyword import iskeyword
-from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import msgspec
 from msgspec.structs import force_setattr
@@ -14,8 +14,9 @@ from gamestate.model.annotations import field_types, is_subclass, remember_scope
 from gamestate.model.errors import MessageError
 from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
-from gamestate.model.field_types import FieldType, options_of
+from gamestate.model.field_types import FieldType, has_any, options_of
 from gamestate.model.quick_tests import compiled, quick_test
+from gamestate.model.read_only import ReadOnlyList
 from gamestate.model.readers import Reader, reader
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import Invalid
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 else:
     Address, TemplateName = Symbol, str
 
+_CHANGEABLE = "list", "dict", "typeddict", "Any", "message"
 _brief = reprlib.Repr()
 _brief.maxlevel, _brief.maxstring, _brief.maxother = 3, 200, 200
 
@@ -54,6 +56,8 @@ class Message(
     """The tags make msgspec encode a message in the form that `message_codec.to_data` gives, for the log."""
 
     _checks_any: ClassVar[bool] = True  # False where a field of any type is checked later, by what it is for
+    _may_hold_lists: ClassVar[bool] = False  # or dicts; a class learns this at its first use
+    _flat_lists: ClassVar[tuple[str, ...]] = ()  # those fields, if a flat copy serves for them all
     _optional: ClassVar[
         tuple[str, ...]
     ] = ()  # last fields that are left out of texts and data while None or False
@@ -77,10 +81,26 @@ class Message(
 
     def _learn_check(self) -> None:
         """A class's `_check` is this until its first use, when forward references can be resolved."""
+        shared = [field for field in fields_of(type(self)) if has_any(field.kind, *_CHANGEABLE)]
+        is_plain = all(
+            field.kind[0] == "list" and not has_any(field.kind[1], *_CHANGEABLE) for field in shared
+        )
+        type(self)._may_hold_lists = bool(shared)
+        type(self)._flat_lists = tuple(field.name for field in shared) if is_plain else ()
         type(self)._check = check = _checker(type(self))  # type: ignore[assignment]
         check(self)
 
     _check = _learn_check
+
+    def _unshared(self) -> Self:
+        """A copy with its own lists and dicts. `heapq` and `eval` change even a read-only one."""
+        copy = msgspec.Struct.__copy__(self)  # type: ignore[attr-defined]
+        getattr(copy, "__dict__", {}).update(getattr(self, "__dict__", {}))
+        for name in self._flat_lists:
+            force_setattr(copy, name, ReadOnlyList(getattr(self, name)))
+        if not self._flat_lists:
+            copy._check()
+        return copy  # type: ignore[no-any-return]
 
     def __str__(self) -> str:
         values = msgspec.structs.astuple(self)
@@ -148,10 +168,8 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
         read, is_textual = reader(field.kind, False), "Symbol" in options or field.kind == "str"
         convert = partial(_convert, options, field.check, read) if read or is_textual else field.check
         names[f"replace_{number}"] = partial(_replace, field.name, convert)
-        names[f"classes_{number}"] = (
-            *(option[1] for option in options if option[0] == "message"),
-            *(option.cls for option in options if option[0] == "enum"),
-        )
+        names[f"messages_{number}"] = tuple(option[1] for option in options if option[0] == "message")
+        names[f"enums_{number}"] = tuple(option.cls for option in options if option[0] == "enum")
         # Text may stand for an address, or for a member of an enum.
         usual = ("union", *(each for each in options if each in ("Symbol", "None")))
         test = quick_test(usual if "Symbol" in options or read else field.kind, "value") or "False"
@@ -159,9 +177,9 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
         lines.append(
             f"value = message.{field.name}" if is_word else f"value = getattr(message, {field.name!r})"
         )
-        lines.append(
-            f"if not ({test} or isinstance(value, classes_{number})): replace_{number}(message, value)"
-        )
+        is_shareable = f"isinstance(value, messages_{number}) and not value._may_hold_lists"
+        is_member = f"type(value) in enums_{number}"
+        lines.append(f"if not ({test} or {is_shareable} or {is_member}): replace_{number}(message, value)")
     return compiled("\n    ".join(lines), "check", **names)
 
 
