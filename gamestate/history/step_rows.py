@@ -171,7 +171,7 @@ def _as_data(message: Any) -> Any:
     kind: Any = type(message.event if type(message) is Emit else message)
     if not _unsure_fields(kind) or _is_simple(message):
         return message
-    if type(message) is Emit:  # whose `to_data` would go over the event's twice
+    if type(message) is Emit:  # whose own `to_data` would check the event's data again
         return {"type": "Emit", "event": to_data(message.event), "actor": message.actor}
     return to_data(message)
 

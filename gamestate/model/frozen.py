@@ -43,7 +43,7 @@ class FrozenList(Sequence[Any]):
         if new._items != items:
             return None
         self._mark = self._mark or object()
-        new._extends = (*self._extends[-127:], self._mark)
+        new._extends = (*self._extends[-63:], self._mark)
         return new
 
     append = extend = insert = pop = remove = clear = sort = reverse = refuse_change

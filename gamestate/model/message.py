@@ -16,7 +16,6 @@ from gamestate.model.field_checks import Check, checker
 from gamestate.model.field_hints import type_of
 from gamestate.model.field_types import FieldType, has_any, options_of
 from gamestate.model.quick_tests import compiled, quick_test
-from gamestate.model.read_only import ReadOnlyList
 from gamestate.model.readers import Reader, reader
 from gamestate.model.template import Template, template_name
 from gamestate.model.values import Invalid
@@ -57,7 +56,7 @@ class Message(
 
     _checks_any: ClassVar[bool] = True  # False where a field of any type is checked later, by what it is for
     _may_hold_lists: ClassVar[bool] = False  # or dicts; a class learns this at its first use
-    _flat_lists: ClassVar[tuple[str, ...]] = ()  # those fields, if a flat copy serves for them all
+    _flat_fields: ClassVar[tuple[str, ...]] = ()  # those fields, if a flat copy serves for them all
     _optional: ClassVar[
         tuple[str, ...]
     ] = ()  # last fields that are left out of texts and data while None or False
@@ -83,10 +82,11 @@ class Message(
         """A class's `_check` is this until its first use, when forward references can be resolved."""
         shared = [field for field in fields_of(type(self)) if has_any(field.kind, *_CHANGEABLE)]
         is_plain = all(
-            field.kind[0] == "list" and not has_any(field.kind[1], *_CHANGEABLE) for field in shared
+            field.kind[0] in ("list", "dict") and not has_any(field.kind[-1], *_CHANGEABLE)
+            for field in shared
         )
         type(self)._may_hold_lists = bool(shared)
-        type(self)._flat_lists = tuple(field.name for field in shared) if is_plain else ()
+        type(self)._flat_fields = tuple(field.name for field in shared) if is_plain else ()
         type(self)._check = check = _checker(type(self))  # type: ignore[assignment]
         check(self)
 
@@ -96,9 +96,9 @@ class Message(
         """A copy with its own lists and dicts. `heapq` and `eval` change even a read-only one."""
         copy = msgspec.Struct.__copy__(self)  # type: ignore[attr-defined]
         getattr(copy, "__dict__", {}).update(getattr(self, "__dict__", {}))
-        for name in self._flat_lists:
-            force_setattr(copy, name, ReadOnlyList(getattr(self, name)))
-        if not self._flat_lists:
+        for name in self._flat_fields:
+            force_setattr(copy, name, type(value := getattr(self, name))(value))
+        if not self._flat_fields:
             copy._check()
         return copy  # type: ignore[no-any-return]
 
@@ -169,7 +169,8 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
         convert = partial(_convert, options, field.check, read) if read or is_textual else field.check
         names[f"replace_{number}"] = partial(_replace, field.name, convert)
         names[f"messages_{number}"] = tuple(option[1] for option in options if option[0] == "message")
-        names[f"enums_{number}"] = tuple(option.cls for option in options if option[0] == "enum")
+        enums = [option.cls for option in options if option[0] == "enum" and "Symbol" not in options]
+        names[f"members_{number}"] = {id(member): member for each in enums for member in each}
         # Text may stand for an address, or for a member of an enum.
         usual = ("union", *(each for each in options if each in ("Symbol", "None")))
         test = quick_test(usual if "Symbol" in options or read else field.kind, "value") or "False"
@@ -178,7 +179,7 @@ def _checker(message: type[Message]) -> Callable[[Message], None]:
             f"value = message.{field.name}" if is_word else f"value = getattr(message, {field.name!r})"
         )
         is_shareable = f"isinstance(value, messages_{number}) and not value._may_hold_lists"
-        is_member = f"type(value) in enums_{number}"
+        is_member = f"id(value) in members_{number}"
         lines.append(f"if not ({test} or {is_shareable} or {is_member}): replace_{number}(message, value)")
     return compiled("\n    ".join(lines), "check", **names)
 

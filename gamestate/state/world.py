@@ -342,7 +342,8 @@ def check_once(world: World, rules: object, check: Callable[[], object]) -> None
     if world._table.checked_by is not rules:
         check()
         if world._table.checked_by is not None:  # these may be another version, with classes of its own
-            world._table.classes().clear()
+            known = world._table.classes()
+            known.update({template: (kind, object()) for template, (kind, _) in [*known.items()]})
         world._table.checked_by = rules
 
 

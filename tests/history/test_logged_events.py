@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from gamestate import Emit, Event, Refused, Rules, Store, Symbol, WorldBuilder
+from gamestate import Emit, Event, MessageError, Refused, Rules, Store, Symbol, WorldBuilder
 
 Word = StrEnum("Word", "YES NO")
 Rank = IntEnum("Rank", "LOW HIGH")
@@ -104,3 +104,17 @@ def test_an_address_in_a_named_tuple_must_be_there():
     given, rules, start = game(Aim)
     with pytest.raises(Refused):
         rules.step(start, given(Aim(Symbol("attic"))))
+
+
+def test_a_value_that_is_no_listed_member_of_its_enum_is_refused():
+    class Key(IntEnum):
+        UP = 1
+
+        @classmethod
+        def _missing_(cls, value):
+            member = int.__new__(cls, value)
+            member._name_, member._value_ = "OTHER", value
+            return member
+
+    with pytest.raises(MessageError, match="takes Key"):
+        game(Key)[0](Key(7))

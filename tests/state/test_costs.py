@@ -217,3 +217,35 @@ def test_worlds_that_differ_only_in_their_clock_or_dice_have_other_hashes():
     worlds = [Rules().step(world, Tick(ms)).after for ms in range(50)]
     worlds += [world.apply(gs.Reseed(seed)) for seed in range(2, 52)]
     assert len(set(map(hash, worlds))) == 100
+
+
+class Dust(Template): ...
+
+
+def test_a_lookup_does_not_pay_for_new_records_of_another_template():
+    def cost(made):
+        builder = gs.WorldBuilder()
+        builder.make(Ore(), at=builder.place(MINE, "room"))
+        shed = builder.place(SHED, "room")
+        g = gs.Globals(builder.build())
+        for _ in range(made):
+            g.make(Dust(), at=shed)
+        g.all(Ore, at=MINE)
+        return lines(lambda: g.all(Ore, at=MINE, grade=lambda grade: grade))
+
+    assert cost(400) < 1.5 * cost(4)
+
+
+def test_kept_worlds_do_not_each_keep_the_values_that_a_lookup_read():
+    builder = gs.WorldBuilder()
+    builder.place(MINE, "room")
+    ids = [builder.make(Ore(grade=1), at=MINE) for _ in range(1000)]
+    start = builder.build()
+
+    def branches(count):
+        kept = [start.apply(gs.Set(ids[0], "grade", 2), gs.Remove(id)) for id in ids[1:count]]
+        for world in kept:
+            assert not world.all(Ore, within=MINE, grade=lambda grade: grade > 2)
+
+    branches(5)
+    assert peak_bytes(lambda: branches(25)) - peak_bytes(lambda: branches(5)) < 20 * 20_000

@@ -269,3 +269,18 @@ def test_two_worlds_of_one_save_may_each_have_their_own_class(keys):
     kinds = [keys("doors"), keys("piano")]
     worlds = [loads(dumps(world_with(kinds[0])), templates=[kind]) for kind in kinds]
     assert [type(world.get("it")) for world in worlds * 2] == kinds * 2
+
+
+def test_each_version_of_a_game_reads_a_record_as_its_own_class(keys):
+    read, source = [], "rule = lambda world, g, e: read.append(type(g.get(e.thing))) or []"
+    kinds, rulebooks = [keys("doors"), keys("piano")], [gs.Rules(), gs.Rules()]
+    for kind, rules in zip(kinds, rulebooks, strict=True):
+        scope = vars(sys.modules[kind.__module__])
+        scope["read"] = read
+        exec(source, scope)
+        rules.on(gs.Pull, name="pull")(scope["rule"])
+    world = world_with(kinds[0])
+    for rules in rulebooks * 2:
+        rules.step(world, gs.Pull("it"))
+    assert read == kinds * 2
+    assert type(world_with(kinds[0]).get("it")) is kinds[0]

@@ -26,7 +26,7 @@ Heal, Cure, Mend, Burn, Calm = (
 
 def boxed(kind):
     box = make_dataclass("Box", [("inner", kind), ("type", str)])
-    return box, box(kind(1), "Heal!")
+    return box, box(kind(1), "Heal")
 
 
 SHAPES = [

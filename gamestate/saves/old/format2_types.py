@@ -96,7 +96,7 @@ def _full_fields(key: str, stored: Any) -> Any:
 
 
 def _is_fuller(new: FieldType, old: FieldType) -> bool:
-    """Whether one type is the other, but for what format 2 left out. A `Ref` is no fuller `Symbol`."""
+    """Whether one type is the other, but for what format 2 left out. A `Ref` differs from a `Symbol`."""
     news = variants_of(new)
     return all(any(_is_fuller_option(one, other) for one in news) for other in variants_of(old))
 

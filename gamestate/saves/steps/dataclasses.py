@@ -21,11 +21,12 @@ def rename_dataclass(old: str, new: str) -> Upgrade:
     def renamed(part: Any, path: Path = ()) -> Any:
         """In place, so that each part keeps its mark."""
         rebuilt(part, path, renamed)
-        if isinstance(part, dict) and part.get(TAG) == old:
-            part[TAG] = new
-        if isinstance(part, dict) and hasattr(part, "meanings"):
-            part.meanings = [
-                m._replace(name=new, value=m.value and new) if m.name == old else m for m in part.meanings
+        if isinstance(part, dict) and any(m.name == old for m in getattr(part, "meanings", ())):
+            if part.get(TAG) == old:
+                part[TAG] = new
+            marked: Any = part
+            marked.meanings = [
+                m._replace(name=new, value=m.value and new) if m.name == old else m for m in marked.meanings
             ]
         return part
 

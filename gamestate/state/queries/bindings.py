@@ -28,14 +28,14 @@ from symbols.syntax import extends
 
 T = TypeVar("T", bound=Template)
 
+_MAX_CHOICES = 32
+
 in_upgrade_step = ContextVar("in_upgrade_step", default=False)
-"""A step runs before the classes apply, so a base that was added since is nothing to it."""
+"""A step runs before the classes apply, so a base that was added since does not count."""
 
 
 class Binding:
     """A class, with the defaults that one template gives its fields."""
-
-    only_for: object = None  # set if a world with this schema and other known classes might choose another
 
     def __init__(self, kind: type[Template], spec: Spec) -> None:
         self.kind, self.make, self.classes_declared = kind, constructor(kind), classes_declared[0]
@@ -54,22 +54,30 @@ def binding(table: Table, template: str, kind: type[Template], key: str = "") ->
     spec = table.schema[template]
     try:
         found: Binding = spec.bindings[kind]
-        if found.classes_declared == classes_declared[0] or found.only_for == (
-            classes_declared,
-            table.classes(),
-        ):
+        if found.classes_declared == classes_declared[0]:
             return found
     except (KeyError, TypeError):
         pass
-    if checked_class(kind)._template and kind._template not in spec.lineage:
+    # A choice between the classes of two versions holds only for these rules, and for this world's known classes.
+    chooser = checked_class(kind), id(table.checked_by)
+    known = classes_declared[0], table.checked_by, [each for each, _ in table.classes().values()]
+    if (choice := spec.choices.get(chooser)) and choice[0] == known:
+        return choice[1]  # type: ignore[no-any-return]
+    if kind._template and kind._template not in spec.lineage:
         require_not_renamed(table, kind._template)
         raise WorldError(f"{key} is a {template}, which is not a {kind.__name__}")
     # With no class given, one that the world does not declare would be another game's.
     declared = [name for name in spec.lineage if kind._template or name in (*table.schema.declared, "person")]
-    best = _with_other_bases(table, spec, _fitting_class(table, spec, classes_for(kind, declared)))
-    found = spec.bindings[kind] = Binding(best, spec)
-    if _has_rival(best, spec):
-        found.classes_declared, found.only_for = 0, (classes_declared.copy(), table.classes().copy())
+    candidates = classes_for(kind, declared)
+    best = _fitting_class(table, spec, candidates)
+    found = Binding(_with_other_bases(table, spec, best), spec)
+    rivals = (other for other in candidates if other._template == best._template)
+    if any(not (is_one_definition(best, other) or _disagreement(spec, other)) for other in rivals):
+        if len(spec.choices) >= _MAX_CHOICES:
+            spec.choices.clear()
+        spec.choices[chooser] = known, found
+    else:
+        spec.bindings[kind] = found
     return found
 
 
@@ -196,11 +204,6 @@ def _with_other_bases(table: Table, spec: Spec, kind: type[Template]) -> type[Te
     return resolved(type(name, tuple(bases), {}, template=declared[0]))
 
 
-def _has_rival(kind: type[Template], spec: Spec) -> bool:
-    others = classes_for(Template, (kind._template,))
-    return any(not (is_one_definition(kind, other) or _disagreement(spec, other)) for other in others)
-
-
 def _fitting_class(table: Table, spec: Spec, candidates: list[type[Template]]) -> type[Template]:
     if not candidates:
         raise WorldError(f"no class has been declared for the template {spec.template}")
@@ -220,7 +223,7 @@ def _fitting_class(table: Table, spec: Spec, candidates: list[type[Template]]) -
 
 
 def _likeliest(table: Table, spec: Spec, classes: list[type[Template]]) -> type[Template]:
-    """Of equals the newest, unless they are those of two modules."""
+    """Of two that are as likely, it takes the newer. If two modules declare them, it raises."""
     template = classes[0]._template
     given = table.classes().get(template, (None,))[0]
 

@@ -6,6 +6,7 @@ Which ids start a chunk depends on those ids alone. So equal worlds have equal c
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, count, repeat
 from operator import is_, is_not, mod
@@ -15,7 +16,8 @@ from zlib import crc32
 from gamestate.model.absent import ABSENT
 
 MEAN_SIZE = 256
-MAX_KNOWN = 2048  # values of one field
+_MAX_KNOWN = 2048  # values of one field
+_MAX_RECENT = 4  # versions
 _MAX_READ = 256
 
 Columns: TypeAlias = dict[str, tuple[Any, ...]]
@@ -179,28 +181,29 @@ class Chunks:
 class Version(dict[str, Chunks]):
     """The chunks of each template. `mark` stands for it in caches, which so need not keep it."""
 
-    __slots__ = ("_older", "known", "mark", "read")
+    __slots__ = ("known", "mark", "read", "recent")
 
-    def __init__(self, chunks: Mapping[str, Chunks]) -> None:
+    def __init__(self, chunks: Mapping[str, Chunks], recent: deque[dict[str, Any]]) -> None:
         self.update(chunks)
         self.mark = object()
         self.read: dict[str, dict[str, Any]] = {}  # the settings of the records that were read lately
         self.known: dict[str, dict[str, Any]] = {}  # by field and id: own values that were used lately
-        self._older: dict[str, dict[str, Any]] = {}  # the same of the version before
+        self.recent = recent  # the `known` of the few versions of this world that have any
 
-    def follow(self, old: Version) -> None:
-        """Keep old versions small. The last keeps `known`, for the delta of a step that settles as it runs."""
-        old.read.clear()
-        old._older.clear()
-        self._older = old.known
+    def remember(self, name: str, values: dict[str, Any]) -> None:
+        if not self.known:
+            self.recent.append(self.known)
+            if len(self.recent) > _MAX_RECENT:
+                self.recent.popleft().clear()
+        self.known[name] = values if len(values) <= _MAX_KNOWN else {}
 
     def keep_known(self, old: Version, cells: Mapping[str, dict[str, Any]]) -> None:
         """`old` must differ only by these cells, and by records that have been removed since."""
-        self.known = old.known.copy()
+        known = old.known.copy()
         for name, column in cells.items():
-            known = self.known.pop(name, {})
-            if len(known) + len(column) <= MAX_KNOWN:
-                self.known[name] = known | column
+            known[name] = known.get(name, {}) | column if len(column) <= _MAX_KNOWN else {}
+        for name, values in known.items():
+            self.remember(name, values)
 
     def own(self, template: str, key: str) -> dict[str, Any]:
         """The caller must not change them."""

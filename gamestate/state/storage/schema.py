@@ -45,6 +45,7 @@ class Spec:
         self.lineage = lineage  # itself and all that it extends, the most specific first
         self.is_partial = is_partial
         self.bindings: dict[type, Any] = {}  # what makes its objects, for each class that it has been read as
+        self.choices: dict[object, Any] = {}  # the same, where two classes of one name both fit
         declared = {} if fields is None or is_partial else fields
         self.required = [
             name for name, kind in declared.items() if name not in defaults and kind != UNDECLARED

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import chain, filterfalse, islice, repeat
@@ -18,7 +19,7 @@ from gamestate.model.live import Writes
 from gamestate.model.suggest import suggestion
 from gamestate.state.storage.base import Base
 from gamestate.state.storage.batches import Batch
-from gamestate.state.storage.chunks import MAX_KNOWN, Chunks, Columns, Version
+from gamestate.state.storage.chunks import Chunks, Columns, Version
 from gamestate.state.storage.layer import Layer
 from gamestate.state.storage.rows import ASIDE, END, FRIEND, METADATA, TEMPLATE, Row, group_of
 from gamestate.state.storage.schema import Schema
@@ -77,7 +78,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
 
     @staticmethod
     def on(base: Base, chunks: dict[str, Chunks], arrivals: int) -> Table:
-        return Table({}, Layer.on(base), Version(chunks), arrivals, base.schema, {}, {}, [])
+        return Table({}, Layer.on(base), Version(chunks, deque()), arrivals, base.schema, {}, {}, [])
 
     def get(self, key: str) -> Any:
         """A row, a metadata value, or None."""
@@ -155,9 +156,10 @@ class Table(msgspec.Struct, eq=False, gc=False):
                 return itemgetter(*keys)(waiting)  # type: ignore[no-any-return]
             except KeyError:
                 pass
-        if records := self.records:
-            given = chain.from_iterable(map(dict.items, records.values()))
-            if new := {key: own.get(name, ABSENT) for key, own in given if own is not None}:
+        for given in (self.records or NO_SETTINGS).values():
+            if new := {
+                key: given[key].get(name, ABSENT) for key in given.keys() & keys if given[key] is not None
+            }:
                 waiting = new | waiting
         known = (chunks := self.chunks).known.get(name) or {}
         try:
@@ -165,7 +167,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         except KeyError:
             if rest := [*filterfalse(waiting.__contains__, filterfalse(known.__contains__, keys))]:
                 known.update(zip(rest, self._in_columns(chunks, rest, name), strict=True))
-                chunks.known[name] = known if len(known) <= MAX_KNOWN else {}
+                chunks.remember(name, known)
             values = [*map(known.get, keys)]
         return [*map(waiting.get, keys, values)] if waiting else values
 
@@ -299,7 +301,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
         """Move the writes that wait into the chunks, and give those. What the table reads as stays the same."""
         cells, records = self.cells, self.records
         if records or cells:
-            chunks = Version(self.chunks)
+            chunks = Version(self.chunks, self.chunks.recent)
             for template, given in records.items() if records else ():
                 chunks[template] = (chunks.get(template) or Chunks([], [], 0)).with_records(given)
                 if not chunks[template].size:
@@ -308,7 +310,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
                 chunks[template] = chunks[template].with_columns(written, self.may_unset)
             if not (records and any(own is not None for each in records.values() for own in each.values())):
                 chunks.keep_known(self.chunks, cells or {})
-            chunks.follow(self.chunks)
+            self.chunks.read.clear()  # so that old versions stay small
             self.chunks = chunks  # in this order, since other threads read them in the other
             self.records = self.cells = self.sought = None
             self.scanned = 0

@@ -16,6 +16,7 @@ from gamestate.tools.search.unlisted import accepted
 from symbols import Symbol
 
 _MAX_PLACES = 10_000  # whose events are kept
+_MAX_WIDE_HALTS = 16  # after so many, only the persons in the friend's place are tried
 
 
 class Moves:
@@ -31,6 +32,7 @@ class Moves:
         ]
         self._unlisted: dict[str, str] = {}  # for an event's name, a field with values that were left out
         self.offered: set[str] = set()  # the names of events
+        self._halts = 0
         self._unplayed = ""  # a sentence, if other persons than the friend play
         if not start.has_friend and start.find("person"):
             self._unplayed = "No person's events were tried: choose a friend with play_as or PlayAs."
@@ -66,7 +68,9 @@ class Moves:
         """
         if self._unplayed or not world.has_friend:
             return
-        others = [person for person in world.find("person") if person != world.friend.id]
+        self._halts += 1
+        area = world.friend.at if self._halts > _MAX_WIDE_HALTS else None
+        others = [person for person in world.find("person", within=area) if person != world.friend.id]
         for person, rules in product(others, self._unnoted):
             is_near = world.place_of(person) == world.friend.at
             with suppress(Exception):  # an offer need not expect a person who is no player
@@ -75,7 +79,7 @@ class Moves:
                         self._unplayed = (
                             f"Only the friend's events were tried, and {person} may play {event} when the "
                             "friend may play nothing: pass the turn with PlayAs, or refuse in a guard each "
-                            "person who is no player."
+                            "person who is not a player."
                         )
                         return
 
