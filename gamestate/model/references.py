@@ -42,12 +42,6 @@ def targets_of(kind: FieldType) -> Targets:
     return _choices(kind).targets
 
 
-@lru_cache(maxsize=4096)
-def is_single(kind: FieldType) -> bool:
-    """Whether a value of this type has no reference other than itself."""
-    return all(family_of(each) == "ref" or not has_references(each) for each in variants_of(kind))
-
-
 def fits(targets: Targets, lineage: tuple[str, ...]) -> bool:
     return "" in targets or not targets.keys().isdisjoint(lineage)
 

@@ -10,15 +10,11 @@ from sortedcontainers import SortedList
 
 from gamestate.model.absent import ABSENT
 from gamestate.model.field_types import FieldType
-from gamestate.model.references import is_single, references_in, templates_in
-from gamestate.state.storage.chunks import Chunks
+from gamestate.model.references import references_in, templates_in
 from gamestate.state.storage.indexes import Cells, read_index
 from gamestate.state.storage.rows import END, Row
 from gamestate.state.storage.schema import Schema
 from gamestate.state.storage.table import Table
-from symbols import Symbol
-
-_MAX_SCANNED = 512  # records whose references are quicker to read than to index
 
 _Index: TypeAlias = "SortedList[tuple[str, str]]"
 """Each target, with the id of a record that names it."""
@@ -62,7 +58,7 @@ def referrers(table: Table, rows: Sequence[Row]) -> set[tuple[str, str]]:
             targets.setdefault(column, []).append(row.id)
     for column, keys in targets.items():
         if (chunks := table.settle().get(column.template)) is not None:
-            found.update(zip(_referring(chunks, column, keys), repeat(column.name)))
+            found.update(zip(read_index(chunks, column, partial(_owners, keys)), repeat(column.name)))
     return found
 
 
@@ -77,18 +73,6 @@ def columns_naming(schema: Schema, template: str) -> list[Column]:
             if not templates_in(kind).isdisjoint(lineage)
         ]
     return schema.referring[template]
-
-
-def _referring(chunks: Chunks, column: Column, targets: list[str]) -> list[str]:
-    if chunks.size > _MAX_SCANNED or not is_single(column.kind):
-        return read_index(chunks, column, partial(_owners, targets))
-    wanted = set(targets)
-    return [
-        key
-        for chunk in chunks.items
-        for key, value in zip(chunk.ids, chunk.values(column.name, column.default), strict=True)
-        if value is not None and isinstance(value, Symbol) and value.printed in wanted
-    ]
 
 
 def _owners(targets: list[str], index: _Index) -> list[str]:
