@@ -289,7 +289,7 @@ def _record_checker(kind: tuple[Any, ...], accepts: Accepts, depth: int) -> Chec
         if (cls := type(value)).__name__ == name and hasattr(cls, "__dataclass_fields__"):
             try:
                 if names.issuperset(getattr(value, "__dict__", ())):
-                    return FrozenMap({part: each(getattr(value, part)) for part, each in checks.items()})
+                    return FrozenMap({part: checks[part](getattr(value, part)) for part in checks})
             except (Invalid, AttributeError):
                 pass
         return check(value)

@@ -184,17 +184,6 @@ class Grid:
         self._chunks, self._data, self._unchanged = stored._chunks, stored._data, stored
         self._own = ()
 
-    def _with_bytes(self, runs: Iterable[tuple[int, bytes]]) -> Grid:
-        """The stored form, with runs of bytes replaced. No run crosses the end of a chunk."""
-        chunks = list(self._chunks)
-        for offset, data in runs:
-            number, start = divmod(offset, _CHUNK)
-            old = chunks[number].tobytes()
-            chunks[number] = self._view(old[:start] + data + old[start + len(data) :])
-        stored = Grid(self)
-        stored._chunks, stored._is_stored, stored._data, stored._unchanged = tuple(chunks), True, None, None
-        return stored
-
     def _differences(self, other: Grid) -> Iterator[tuple[int, bytes]]:
         """For a grid of the same shape and kind: runs of the exclusive or of their bytes, each with its offset."""
         if self._data and self._data == other._data:
@@ -206,14 +195,17 @@ class Grid:
                 yield number * _CHUNK + len(old) - len(run), run.rstrip(b"\0")
 
     def _with_differences(self, runs: Iterable[tuple[int, bytes]]) -> Grid:
-        changed = []
+        """The stored form, changed by what `_differences` gave. No run crosses the end of a chunk."""
+        chunks = list(self._chunks)
         for offset, run in runs:
             number, start = divmod(offset, _CHUNK)
-            old = self._chunks[number].tobytes()[start : start + len(run)]
-            if offset < 0 or len(old) != len(run):
+            old, end = chunks[number].tobytes(), start + len(run)
+            if offset < 0 or len(old[start:end]) != len(run):
                 raise SettingError("a change lies outside its grid")
-            changed.append((offset, _xor(old, run)))
-        return self._with_bytes(changed)
+            chunks[number] = self._view(old[:start] + _xor(old[start:end], run) + old[end:])
+        stored = Grid(self)
+        stored._chunks, stored._is_stored, stored._data, stored._unchanged = tuple(chunks), True, None, None
+        return stored
 
     def _fill(self, kind: str, shape: tuple[int, int], data: bytes) -> None:
         self._kind, (self._width, self._height), self._data = kind, shape, data

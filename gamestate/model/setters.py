@@ -36,7 +36,7 @@ def setter(fields: Iterable[Field], assign: Setter) -> Setter:
     by_type: dict[object, list[Field]] = {}
     for field in fields:
         if not field.is_lazy:
-            by_type.setdefault((field.kind, identity_of(field.typed)), []).append(field)
+            by_type.setdefault(identity_of(field.typed), []).append(field)
     cases = [_case(alike, names) for alike in by_type.values()]
     return compiled(_SOURCE.format("".join(cases) or " pass"), "__setattr__", **names)
 

@@ -144,7 +144,7 @@ class Globals:
     @property
     def random(self) -> random.Random:
         """For `shuffle`, `choice` and the rest, on the world's dice."""
-        dice = self._dice if self._runner is not None and self._dice is not None else self._open_dice()
+        dice = self._open_dice()
         if dice.random is None:
             dice.random = WorldRandom(dice)
         return dice.random

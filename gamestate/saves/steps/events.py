@@ -61,9 +61,8 @@ def _event_step(action: str, name: str, rewrite: Callable[[Fields], Fields | Non
             return type(value)(map(within, value))
         if not isinstance(value, dict):
             return value
-        value.update(
-            {key: within(item) for key, item in value.items()}
-        )  # in place, so that it keeps its mark
+        # In place, so that it keeps its mark.
+        value.update({key: within(item) for key, item in value.items()})
         if value.get("type") != name:
             return value
         event = rewrite(value)

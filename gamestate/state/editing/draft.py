@@ -204,8 +204,10 @@ class Draft(Table, eq=False, gc=False):
         """Take some stored values. The cells of a field are copied only if another table or a log has them too."""
         if (last := self.last) is not None:
             self.last = None
-            if last.cells is None and last.chunks is not self.chunks:
-                self._settle_as(last)
+            # A read has settled the snapshot. Without its chunks, each later one would do that work again.
+            is_settled = last.cells is None and last.records is None and last.chunks is not self.chunks
+            if is_settled and self.written_at_last == len(self.written):
+                self._take_settled(last.chunks)
         if (cells := self.cells) is None:
             cells, self.may_unset = {}, False
             self.cells = cells
@@ -290,12 +292,6 @@ class Draft(Table, eq=False, gc=False):
             links[direction] = to, barrier
         self.top[row.id] = row.with_links(links)
         self.written.append(row.id)
-
-    def _settle_as(self, last: Table) -> None:
-        """Take the chunks of a snapshot that a read has settled, or each later snapshot would do that work again."""
-        if self.written_at_last == len(self.written) and last.records is None:
-            self.chunks, self.scanned = last.chunks, 0
-            self.records = self.cells = self.sought = None
 
     def _correct_edits(self, edited: Writes, placed: dict[str, str]) -> None:
         """Leave out the records that were placed, and give the others the values that they have now."""

@@ -29,11 +29,8 @@ def object_of(table: Table, row: Row, kind: type[Template], writes: Writes, sour
 def objects_of(
     table: Table, ids: Sequence[str], kind: type[Template], writes: Writes, source: object
 ) -> list[Any]:
-    if len(ids) <= FEW:
-        return [object_of(table, row, kind, writes, source) for row in table.rows(ids)]
-    table.listing(kind._template)
-    cells = table.cells  # before the chunks, since another thread may settle it
-    batch = Batch.of(table.chunks, ids, table.template_of, 64)
+    cells = table.cells  # before the chunks, which may settle them
+    batch = Batch.of(table.listing(kind._template), ids, table.template_of, 64) if len(ids) > FEW else None
     bindings = [binding(table, template, kind) for template in batch.templates] if batch else []
     if batch is None or not all(each.fits_slots for each in bindings):
         return [object_of(table, row, kind, writes, source) for row in table.rows(ids)]

@@ -22,7 +22,7 @@ from symbols import Symbol
 from symbols.symbol import printed_form
 
 _MAX_UNSETTLED = 96  # cells of one field that are quicker to scan than to put in their columns
-_MAX_SCANNED = 1024  # cells that are scanned in all, where there are more than that
+_MAX_SCANNED = 1024  # cells of fields with more that lookups may scan in all, before those are settled
 
 Test: TypeAlias = Callable[[Any], object]
 """A function of a stored value, which tells whether its record is wanted."""

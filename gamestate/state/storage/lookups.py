@@ -15,7 +15,7 @@ from gamestate.state.storage.indexes import Cells, read_index
 from gamestate.state.storage.rows import in_order
 
 _MAX_SCANNED = 24  # chunks; more are found through an index
-_MAX_SCANS = 5
+_MAX_SCANS = 5  # of one chunk's column, after which its values are grouped
 
 _Index: TypeAlias = dict[Any, tuple[str] | set[str]]
 """The ids that have each value. A set for each unique value would take four times the memory."""

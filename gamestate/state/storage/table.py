@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from heapq import merge
@@ -145,8 +144,7 @@ class Table(msgspec.Struct, eq=False, gc=False):
             return records[template][key].get(name, ABSENT)
         if (own := self.chunks.read.get(key)) is not None:
             return own.get(name, ABSENT)
-        chunks = self.chunks[template]
-        return chunks.items[bisect_right(chunks.firsts, key, 1) - 1].cell(key, name)
+        return self.chunks[template].chunk_of(key).cell(key, name)
 
     def own_settings(self, keys: Sequence[str], name: str) -> Sequence[Any]:
         """The same for several records."""
@@ -311,10 +309,14 @@ class Table(msgspec.Struct, eq=False, gc=False):
             if not (records and any(own is not None for each in records.values() for own in each.values())):
                 chunks.keep_known(self.chunks, cells or {})
             self.chunks.read.clear()  # so that old versions stay small
-            self.chunks = chunks  # in this order, since other threads read them in the other
-            self.records = self.cells = self.sought = None
-            self.scanned = 0
+            self._take_settled(chunks)
         return self.chunks
+
+    def _take_settled(self, chunks: Version) -> None:
+        """Take chunks that have all the writes that wait."""
+        self.chunks = chunks  # in this order, since other threads read them in the other
+        self.records = self.cells = self.sought = None
+        self.scanned = 0
 
     def _in_columns(self, chunks: Version, keys: list[str], name: str) -> Sequence[Any]:
         if len(keys) >= _MANY and (batch := Batch.of(chunks, keys, self.template_of, 12)):
